@@ -1,0 +1,113 @@
+// The one seam between polygpu and a vendor's runtime. It is as low as those runtimes (a current device,
+// one-way peer access, status codes) and holds no policy. The build links exactly one implementation.
+#pragma once
+
+#include <polygpu/detail/kernel_entry.hpp>
+#include <polygpu/device_properties.hpp>
+#include <polygpu/launch_shape.hpp>
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "status.hpp"
+
+namespace polygpu::backend {
+
+/// The vendor's number for a whole GPU.
+enum class Ordinal : int {};
+
+using Stream = struct OpaqueStream*;
+using Event = struct OpaqueEvent*;
+using Graph = struct OpaqueGraph*;
+
+// Calls that create or enqueue something act on the calling thread's current device. A call that fails
+// leaves the vendor's last-error slot clear, so the failure cannot be blamed on the user's next launch.
+
+// ---- Devices
+
+std::string_view name() noexcept;
+/// The environment variables with which this vendor's runtime hides devices.
+std::span<const char* const> visibility_variables() noexcept;
+
+Status count_devices(int& count) noexcept;
+Status read_properties(Ordinal device, DeviceProperties& properties);
+Status read_memory(std::size_t& free_bytes, std::size_t& total_bytes) noexcept;
+Status current_device(Ordinal& device) noexcept;
+Status select_device(Ordinal device) noexcept;
+/// Like select_device, but never starts a device that nothing has used yet.
+Status restore_device(Ordinal device) noexcept;
+
+/// A share of a GPU's compute units.
+struct Partition {
+  struct OpaquePartition* handle = nullptr;
+  int compute_units = 0;
+};
+/// Splits the current device into equal partitions, which last as long as the process.
+Status split_device(int count, std::vector<Partition>& partitions);
+
+Status can_access_peer(Ordinal accessor, Ordinal owner, bool& possible) noexcept;
+/// Lets the current device reach the memory of `owner`.
+Status enable_peer_access(Ordinal owner) noexcept;
+
+// ---- Streams and events. Lower numbers are higher priorities, and 0 is the default.
+
+Status read_priority_range(int& lowest, int& highest) noexcept;
+Status create_stream(int priority, Stream& stream) noexcept;
+Status create_stream(const Partition& partition, int priority, Stream& stream) noexcept;
+Status query(Stream stream) noexcept;
+Status synchronize(Stream stream) noexcept;
+Status wait(Stream stream, Event event) noexcept;
+
+class HostCallback {
+ public:
+  /// Called on a thread of the runtime, which must not be called from there.
+  virtual void run(bool stream_is_healthy) noexcept = 0;
+
+ protected:
+  ~HostCallback() = default;
+};
+Status add_callback(Stream stream, HostCallback& callback) noexcept;
+
+Status create_event(bool timed, Event& event) noexcept;
+Status destroy(Event event) noexcept;
+Status record(Event event, Stream stream) noexcept;
+Status query(Event event) noexcept;
+Status synchronize(Event event) noexcept;
+Status read_elapsed(Event start, Event stop, float& milliseconds) noexcept;
+
+// ---- Memory
+
+Status allocate_device(std::size_t bytes, std::byte*& memory) noexcept;
+Status free_device(std::byte* memory) noexcept;
+/// Page-locked host memory that every device can reach at the same address.
+Status allocate_pinned(std::size_t bytes, std::byte*& memory) noexcept;
+Status free_pinned(std::byte* memory) noexcept;
+bool is_pinned(const std::byte* memory) noexcept;
+
+/// A pool gave `bytes` of an allocation to a new owner: at once, or in the order of `stream` if that is not
+/// null. Empty on a GPU; it lets the simulator treat recycled memory like fresh memory.
+void block_handed_out(std::byte* memory, std::size_t bytes, Stream stream) noexcept;
+void block_taken_back(std::byte* memory) noexcept;
+
+/// Copies in any direction; the pointers say which.
+Status copy(std::byte* to, const std::byte* from, std::size_t bytes, Stream stream) noexcept;
+Status copy_rows(std::byte* to, std::size_t to_pitch, const std::byte* from, std::size_t from_pitch,
+                 std::size_t row_bytes, std::size_t rows, Stream stream) noexcept;
+Status fill(std::byte* memory, std::byte value, std::size_t bytes, Stream stream) noexcept;
+
+// ---- Kernels and graphs
+
+/// Lets a kernel use more dynamic shared memory than it gets without asking.
+Status allow_shared_memory(const detail::KernelEntry& kernel, std::size_t bytes) noexcept;
+Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,
+              Stream stream) noexcept;
+
+Status begin_capture(Stream stream) noexcept;
+/// Ends the capture, even if it fails, and makes what was captured ready to launch.
+Status end_capture(Stream stream, Graph& graph) noexcept;
+Status launch(Graph graph, Stream stream) noexcept;
+Status destroy(Graph graph) noexcept;
+
+}  // namespace polygpu::backend

@@ -1,0 +1,85 @@
+// cuBLAS and hipBLAS: the same functions under other names and numbers, which "blas_dialect.hpp" gives.
+#include <new>
+
+#include "blas.hpp"
+#include "blas_dialect.hpp"
+#include "common/blas_functions.hpp"
+#include "common/shared_library.hpp"
+
+namespace polygpu::backend {
+namespace {
+
+struct Library {
+  BlasDialect dialect = blas_dialect();
+  SharedLibrary file{dialect.files};
+  blas::Create* create = file.find<blas::Create>(dialect.create);
+  blas::SetStream* set_stream = file.find<blas::SetStream>(dialect.set_stream);
+  blas::SetUnits* set_units = file.find<blas::SetUnits>(dialect.set_units);
+  blas::Gemm<float>* sgemm = file.find<blas::Gemm<float>>(dialect.sgemm);
+  blas::Gemm<double>* dgemm = file.find<blas::Gemm<double>>(dialect.dgemm);
+  blas::GemmEx* gemm_ex = file.find<blas::GemmEx>(dialect.gemm_ex);
+
+  [[nodiscard]] bool is_complete() const noexcept { return create && set_stream && sgemm && dgemm && gemm_ex; }
+
+  [[nodiscard]] int operation(const BlasProduct::Operand& operand) const noexcept {
+    return operand.transposed ? dialect.transposed : dialect.not_transposed;
+  }
+
+  Status status_of(int code) const noexcept {
+    if (code == 0) return {};
+    if (code == dialect.allocation_failed) return {Outcome::out_of_memory, code, "BLAS_STATUS_ALLOC_FAILED"};
+    if (code == dialect.not_supported) return {Outcome::unsupported, code, "BLAS_STATUS_NOT_SUPPORTED"};
+    return {Outcome::failure, code, "the BLAS library reported an error"};
+  }
+};
+
+const Library& library() {
+  static const Library& loaded = *new Library;
+  return loaded;
+}
+
+template <class Real>
+int call_gemm(blas::Gemm<Real>* gemm, Blas blas, const BlasProduct& product) noexcept {
+  const auto& [input, m, n, k, wide_alpha, wide_beta, a, b, c, ldc] = product;
+  const auto alpha = static_cast<Real>(wide_alpha);
+  const auto beta = static_cast<Real>(wide_beta);
+  return gemm(blas, library().operation(a), library().operation(b), m, n, k, &alpha,
+              static_cast<const Real*>(a.data), a.leading_dimension, static_cast<const Real*>(b.data),
+              b.leading_dimension, &beta, static_cast<Real*>(c), ldc);
+}
+
+int call_gemm_ex(int input_type, Blas blas, const BlasProduct& product) noexcept {
+  const auto& [input, m, n, k, wide_alpha, wide_beta, a, b, c, ldc] = product;
+  const auto alpha = static_cast<float>(wide_alpha);
+  const auto beta = static_cast<float>(wide_beta);
+  const BlasDialect& dialect = library().dialect;
+  return library().gemm_ex(blas, library().operation(a), library().operation(b), m, n, k, &alpha, a.data,
+                           input_type, a.leading_dimension, b.data, input_type, b.leading_dimension, &beta, c,
+                           dialect.float32, ldc, dialect.compute_float32, dialect.default_algorithm);
+}
+
+}  // namespace
+
+std::string_view blas_name() noexcept { return blas_library_name; }
+
+Status create_blas(Stream stream, int compute_units, Blas& blas) noexcept {
+  const Library& loaded = library();
+  if (!loaded.is_complete()) return unsupported("its shared library was not found");
+  int code = loaded.create(&blas);
+  if (code == 0) code = loaded.set_stream(blas, stream);
+  if (code == 0 && compute_units != 0 && loaded.set_units != nullptr) code = loaded.set_units(blas, compute_units);
+  return loaded.status_of(code);
+}
+
+Status multiply(Blas blas, const BlasProduct& product) noexcept {
+  const Library& loaded = library();
+  switch (product.input) {
+    case detail::Scalar::float32: return loaded.status_of(call_gemm(loaded.sgemm, blas, product));
+    case detail::Scalar::float64: return loaded.status_of(call_gemm(loaded.dgemm, blas, product));
+    case detail::Scalar::float16: return loaded.status_of(call_gemm_ex(loaded.dialect.float16, blas, product));
+    case detail::Scalar::bfloat16: break;
+  }
+  return loaded.status_of(call_gemm_ex(loaded.dialect.bfloat16, blas, product));
+}
+
+}  // namespace polygpu::backend

@@ -1,0 +1,10 @@
+// For builds without a split-precision kernel of their own, which use the portable form.
+#include "split_product.hpp"
+
+namespace polygpu::backend {
+
+bool has_fused_split(const DeviceProperties&) noexcept { return false; }
+
+Status multiply_split(const SplitProduct&, Stream) noexcept { return unsupported("this build has no fused split-precision kernel"); }
+
+}  // namespace polygpu::backend

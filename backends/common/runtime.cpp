@@ -1,0 +1,202 @@
+// The calls that differ between CUDA, HIP and the simulator by their prefix alone.
+#include "common/runtime.hpp"
+
+namespace polygpu::backend {
+namespace {
+
+Outcome outcome_of(POLYGPU_VENDOR(Error_t) error) noexcept {
+  switch (error) {
+    case POLYGPU_VENDOR(ErrorNotReady): return Outcome::not_ready;
+    case POLYGPU_VENDOR(ErrorPeerAccessAlreadyEnabled): return Outcome::already_enabled;
+    case POLYGPU_VENDOR(ErrorMemoryAllocation): return Outcome::out_of_memory;
+    case POLYGPU_VENDOR(ErrorNoDevice): return Outcome::no_device;
+    case POLYGPU_VENDOR(ErrorInvalidDeviceFunction): return Outcome::no_kernel_image;
+    case POLYGPU_VENDOR(ErrorNotSupported): return Outcome::unsupported;
+    case POLYGPU_VENDOR(ErrorIllegalAddress):
+    case POLYGPU_VENDOR(ErrorAssert):
+    case POLYGPU_VENDOR(ErrorLaunchFailure): return Outcome::device_lost;
+    default: return vendor::outcome_of(error);
+  }
+}
+
+POLYGPU_VENDOR(GraphExec_t) native(Graph graph) noexcept {
+  return reinterpret_cast<POLYGPU_VENDOR(GraphExec_t)>(graph);
+}
+
+}  // namespace
+
+Status failure_of(POLYGPU_VENDOR(Error_t) error) noexcept {
+  // Only our own error is cleared: "not ready" is not stored by every runtime, and the slot may be the user's.
+  if (POLYGPU_VENDOR(PeekAtLastError)() == error) static_cast<void>(POLYGPU_VENDOR(GetLastError)());
+  return {outcome_of(error), static_cast<int>(error), vendor::name_of(error)};
+}
+
+std::string_view name() noexcept { return vendor::name; }
+
+std::span<const char* const> visibility_variables() noexcept { return vendor::visibility_variables; }
+
+Status count_devices(int& count) noexcept {
+  count = 0;
+  return status_of(POLYGPU_VENDOR(GetDeviceCount)(&count));
+}
+
+Status read_properties(Ordinal device, DeviceProperties& properties) {
+  vendor::DeviceProp raw{};
+  const Status status = status_of(POLYGPU_VENDOR(GetDeviceProperties)(&raw, static_cast<int>(device)));
+  if (!status.ok()) return status;
+  const auto extent = [](const auto& sizes) { return Extent(sizes[0], sizes[1], sizes[2]); };
+  properties.name = raw.name;
+  properties.architecture = vendor::architecture_of(raw);
+  properties.memory_bytes = raw.totalGlobalMem;
+  properties.compute_units = raw.multiProcessorCount;
+  properties.warp_size = raw.warpSize;
+  properties.max_block_threads = static_cast<std::size_t>(raw.maxThreadsPerBlock);
+  properties.max_block = extent(raw.maxThreadsDim);
+  properties.max_grid = extent(raw.maxGridSize);
+  properties.max_shared_bytes = vendor::max_shared_bytes_of(raw);
+  properties.integrated = raw.integrated != 0;
+  return status;
+}
+
+Status read_memory(std::size_t& free_bytes, std::size_t& total_bytes) noexcept {
+  return status_of(POLYGPU_VENDOR(MemGetInfo)(&free_bytes, &total_bytes));
+}
+
+Status current_device(Ordinal& device) noexcept {
+  int ordinal = 0;
+  const Status status = status_of(POLYGPU_VENDOR(GetDevice)(&ordinal));
+  device = Ordinal{ordinal};
+  return status;
+}
+
+Status select_device(Ordinal device) noexcept {
+  return status_of(POLYGPU_VENDOR(SetDevice)(static_cast<int>(device)));
+}
+
+Status can_access_peer(Ordinal accessor, Ordinal owner, bool& possible) noexcept {
+  int answer = 0;
+  const Status status =
+      status_of(POLYGPU_VENDOR(DeviceCanAccessPeer)(&answer, static_cast<int>(accessor), static_cast<int>(owner)));
+  possible = answer != 0;
+  return status;
+}
+
+Status enable_peer_access(Ordinal owner) noexcept {
+  return status_of(POLYGPU_VENDOR(DeviceEnablePeerAccess)(static_cast<int>(owner), 0));
+}
+
+Status read_priority_range(int& lowest, int& highest) noexcept {
+  return status_of(POLYGPU_VENDOR(DeviceGetStreamPriorityRange)(&lowest, &highest));
+}
+
+Status create_stream(int priority, Stream& stream) noexcept {
+  POLYGPU_VENDOR(Stream_t) created = nullptr;
+  const Status status =
+      status_of(POLYGPU_VENDOR(StreamCreateWithPriority)(&created, POLYGPU_VENDOR(StreamNonBlocking), priority));
+  stream = reinterpret_cast<Stream>(created);
+  return status;
+}
+
+Status query(Stream stream) noexcept { return status_of(POLYGPU_VENDOR(StreamQuery)(native(stream))); }
+
+Status synchronize(Stream stream) noexcept { return status_of(POLYGPU_VENDOR(StreamSynchronize)(native(stream))); }
+
+Status wait(Stream stream, Event event) noexcept {
+  return status_of(POLYGPU_VENDOR(StreamWaitEvent)(native(stream), native(event), 0));
+}
+
+// Not LaunchHostFunc, which ROCm 5.2 does not export and which CUDA skips after an error.
+Status add_callback(Stream stream, HostCallback& callback) noexcept {
+  const auto run = [](POLYGPU_VENDOR(Stream_t), auto error, void* target) {
+    static_cast<HostCallback*>(target)->run(static_cast<int>(error) == 0);
+  };
+  return status_of(POLYGPU_VENDOR(StreamAddCallback)(native(stream), run, &callback, 0));
+}
+
+Status create_event(bool timed, Event& event) noexcept {
+  POLYGPU_VENDOR(Event_t) created = nullptr;
+  const unsigned flags = timed ? POLYGPU_VENDOR(EventDefault) : POLYGPU_VENDOR(EventDisableTiming);
+  const Status status = status_of(POLYGPU_VENDOR(EventCreateWithFlags)(&created, flags));
+  event = reinterpret_cast<Event>(created);
+  return status;
+}
+
+Status destroy(Event event) noexcept { return status_of(POLYGPU_VENDOR(EventDestroy)(native(event))); }
+
+Status record(Event event, Stream stream) noexcept {
+  return status_of(POLYGPU_VENDOR(EventRecord)(native(event), native(stream)));
+}
+
+Status query(Event event) noexcept { return status_of(POLYGPU_VENDOR(EventQuery)(native(event))); }
+
+Status synchronize(Event event) noexcept { return status_of(POLYGPU_VENDOR(EventSynchronize)(native(event))); }
+
+Status read_elapsed(Event start, Event stop, float& milliseconds) noexcept {
+  return status_of(POLYGPU_VENDOR(EventElapsedTime)(&milliseconds, native(start), native(stop)));
+}
+
+Status allocate_device(std::size_t bytes, std::byte*& memory) noexcept {
+  void* allocated = nullptr;
+  const Status status = status_of(POLYGPU_VENDOR(Malloc)(&allocated, bytes));
+  memory = static_cast<std::byte*>(allocated);
+  return status;
+}
+
+Status free_device(std::byte* memory) noexcept { return status_of(POLYGPU_VENDOR(Free)(memory)); }
+
+Status allocate_pinned(std::size_t bytes, std::byte*& memory) noexcept {
+  void* allocated = nullptr;
+  const Status status = status_of(vendor::allocate_pinned(&allocated, bytes));
+  memory = static_cast<std::byte*>(allocated);
+  return status;
+}
+
+Status free_pinned(std::byte* memory) noexcept { return status_of(vendor::free_pinned(memory)); }
+
+bool is_pinned(const std::byte* memory) noexcept {
+  vendor::PointerAttributes attributes{};
+  return status_of(POLYGPU_VENDOR(PointerGetAttributes)(&attributes, memory)).ok() && vendor::is_pinned(attributes);
+}
+
+Status copy(std::byte* to, const std::byte* from, std::size_t bytes, Stream stream) noexcept {
+  return status_of(POLYGPU_VENDOR(MemcpyAsync)(to, from, bytes, POLYGPU_VENDOR(MemcpyDefault), native(stream)));
+}
+
+Status copy_rows(std::byte* to, std::size_t to_pitch, const std::byte* from, std::size_t from_pitch,
+                 std::size_t row_bytes, std::size_t rows, Stream stream) noexcept {
+  return status_of(POLYGPU_VENDOR(Memcpy2DAsync)(to, to_pitch, from, from_pitch, row_bytes, rows,
+                                                 POLYGPU_VENDOR(MemcpyDefault), native(stream)));
+}
+
+Status fill(std::byte* memory, std::byte value, std::size_t bytes, Stream stream) noexcept {
+  return status_of(POLYGPU_VENDOR(MemsetAsync)(memory, std::to_integer<int>(value), bytes, native(stream)));
+}
+
+Status allow_shared_memory(const detail::KernelEntry& kernel, std::size_t bytes) noexcept {
+  return status_of(POLYGPU_VENDOR(FuncSetAttribute)(
+      kernel.function, POLYGPU_VENDOR(FuncAttributeMaxDynamicSharedMemorySize), static_cast<int>(bytes)));
+}
+
+// Relaxed, so that pools may grow and other threads may go on working during a capture.
+Status begin_capture(Stream stream) noexcept {
+  return status_of(POLYGPU_VENDOR(StreamBeginCapture)(native(stream), POLYGPU_VENDOR(StreamCaptureModeRelaxed)));
+}
+
+Status end_capture(Stream stream, Graph& graph) noexcept {
+  POLYGPU_VENDOR(Graph_t) captured = nullptr;
+  Status status = status_of(POLYGPU_VENDOR(StreamEndCapture)(native(stream), &captured));
+  if (!status.ok()) return status;
+  POLYGPU_VENDOR(GraphExec_t) executable = nullptr;
+  status = status_of(POLYGPU_VENDOR(GraphInstantiateWithFlags)(&executable, captured, 0));
+  static_cast<void>(status_of(POLYGPU_VENDOR(GraphDestroy)(captured)));
+  graph = reinterpret_cast<Graph>(executable);
+  return status;
+}
+
+Status launch(Graph graph, Stream stream) noexcept {
+  return status_of(POLYGPU_VENDOR(GraphLaunch)(native(graph), native(stream)));
+}
+
+Status destroy(Graph graph) noexcept { return status_of(POLYGPU_VENDOR(GraphExecDestroy)(native(graph))); }
+
+}  // namespace polygpu::backend

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <string>
+#include <vector>
+
+namespace polygpu::backend {
+
+/// An optional library. It is never unloaded: vendors' libraries register exit handlers and own threads.
+class SharedLibrary {
+ public:
+  /// Opens the first of `names` that loads.
+  explicit SharedLibrary(const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      handle_ = dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+      if (handle_ != nullptr) break;
+    }
+  }
+
+  /// Null if the library or the function is missing.
+  template <class Function>
+  [[nodiscard]] Function* find(const char* name) const noexcept {
+    return handle_ != nullptr ? reinterpret_cast<Function*>(dlsym(handle_, name)) : nullptr;
+  }
+
+ private:
+  void* handle_ = nullptr;
+};
+
+}  // namespace polygpu::backend

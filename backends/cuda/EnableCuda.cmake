@@ -1,0 +1,35 @@
+# Enables the CUDA language, for the GPUs present unless CMAKE_CUDA_ARCHITECTURES is given.
+
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  find_program(POLYGPU_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES bin)
+  if(NOT POLYGPU_NVCC)
+    message(FATAL_ERROR "nvcc was not found. Install the CUDA toolkit, 12 or 13, and put it on PATH or set CUDA_HOME.")
+  endif()
+  set(CMAKE_CUDA_COMPILER "${POLYGPU_NVCC}" CACHE FILEPATH "")
+endif()
+
+if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                  OUTPUT_VARIABLE polygpu_present RESULT_VARIABLE polygpu_failed ERROR_QUIET)
+  string(REGEX MATCHALL "[0-9]+\\.[0-9]" polygpu_present "${polygpu_present}")
+  if(polygpu_present AND NOT polygpu_failed)
+    string(REPLACE "." "" polygpu_present "${polygpu_present}")
+    list(REMOVE_DUPLICATES polygpu_present)
+    message(STATUS "Building for the NVIDIA GPUs present: ${polygpu_present}")
+  else()
+    # Code for 80 also runs on 86 and 89, and newer GPUs compile 90's PTX.
+    set(polygpu_present 75-real 80-real 90)
+    message(STATUS "No NVIDIA GPU is present: building for ${polygpu_present}")
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${polygpu_present}" CACHE STRING "The NVIDIA architectures to build for")
+endif()
+
+enable_language(CUDA)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+  message(FATAL_ERROR "polygpu needs CUDA 12 or later for C++20, but ${CMAKE_CUDA_COMPILER} is ${CMAKE_CUDA_COMPILER_VERSION}")
+endif()
+if(CMAKE_VERSION VERSION_LESS 3.25.2)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+find_package(CUDAToolkit REQUIRED)

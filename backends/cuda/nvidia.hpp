@@ -1,0 +1,42 @@
+// Facts about NVIDIA's runtime, shared by the cuda backend and by the hip backend on an NVIDIA GPU.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <array>
+#include <string>
+
+#include "status.hpp"
+
+namespace polygpu::backend::nvidia {
+
+inline constexpr std::array<const char*, 1> visibility_variables{"CUDA_VISIBLE_DEVICES"};
+
+inline std::string architecture(int major, int minor) { return "sm_" + std::to_string(major * 10 + minor); }
+
+inline Outcome outcome_of(cudaError_t error) {
+  switch (error) {
+    case cudaErrorInsufficientDriver: {
+      // The same code stands for no driver at all.
+      int version = 0;
+      return cudaDriverGetVersion(&version) == cudaSuccess && version > 0 ? Outcome::driver_too_old
+                                                                          : Outcome::no_driver;
+    }
+    case cudaErrorStubLibrary: return Outcome::no_driver;
+    case cudaErrorSystemDriverMismatch:
+    case cudaErrorCompatNotSupportedOnDevice:
+    case cudaErrorUnsupportedPtxVersion: return Outcome::driver_too_old;
+    case cudaErrorDevicesUnavailable: return Outcome::device_unavailable;
+    case cudaErrorNoKernelImageForDevice: return Outcome::no_kernel_image;
+    case cudaErrorECCUncorrectable:
+    case cudaErrorHardwareStackError:
+    case cudaErrorIllegalInstruction:
+    case cudaErrorInvalidAddressSpace:
+    case cudaErrorInvalidPc:
+    case cudaErrorLaunchTimeout:
+    case cudaErrorMisalignedAddress: return Outcome::device_lost;
+    default: return Outcome::failure;
+  }
+}
+
+}  // namespace polygpu::backend::nvidia

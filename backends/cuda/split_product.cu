@@ -1,0 +1,121 @@
+// The fused split-precision product for Hopper, after Ootomo and Yokota (arXiv 2203.03341).
+//
+// With a = a_high + a_low and b likewise, a b is a_high b_high + a_high b_low + a_low b_high to 22 bits. Tensor cores
+// round their running sum toward zero, and that bias would add up over a long sum. So each tile of depth 64 is
+// summed from zero, the small terms first, and is then added to the total by the ordinary units, which round to
+// nearest. While one warpgroup adds, the other keeps the tensor cores busy; a further warp fetches tiles.
+#include "common/runtime.hpp"
+#include "cuda/hopper.cuh"
+#include "split_product.hpp"
+
+namespace polygpu::backend {
+namespace {
+
+constexpr unsigned stages = 3;
+constexpr unsigned warpgroup_threads = 128;
+constexpr unsigned warpgroup_lines = 64;
+constexpr unsigned multiplying_threads = 2 * warpgroup_threads;
+constexpr unsigned block_threads = multiplying_threads + 32;
+constexpr unsigned instruction_depth = 16;
+// Blocks that run together cover a patch of this many tiles of rows, so that they share their operands in L2.
+constexpr unsigned patch_rows = 12;
+
+struct Tile {
+  Half high[split_part_halves];
+  Half low[split_part_halves];
+};
+
+struct alignas(1024) Shared {
+  Tile a[stages];
+  Tile b[stages];
+  hopper::Barrier filled[stages];
+  hopper::Barrier emptied[stages];
+};
+
+constexpr std::size_t shared_bytes = sizeof(Shared) + alignof(Shared);
+
+__device__ void fetch_tiles(Shared& shared, const Tile* a, const Tile* b, unsigned count) {
+  for (unsigned tile = 0; tile < count; ++tile) {
+    const unsigned stage = tile % stages;
+    if (tile >= stages) shared.emptied[stage].wait(tile / stages - 1);
+    shared.filled[stage].arrive_expecting(2 * sizeof(Tile));
+    hopper::copy_in_bulk(&shared.a[stage], a + tile, sizeof(Tile), shared.filled[stage]);
+    hopper::copy_in_bulk(&shared.b[stage], b + tile, sizeof(Tile), shared.filled[stage]);
+  }
+}
+
+__device__ void multiply_parts(hopper::Sums& sums, const Half* a, const Half* b, bool accumulate) {
+  const std::uint64_t a_lines = hopper::describe(a);
+  const std::uint64_t b_lines = hopper::describe(b);
+#pragma unroll
+  for (unsigned depth = 0; depth < split_tile_depth; depth += instruction_depth) {
+    const unsigned advance = depth * sizeof(Half) / 16;
+    hopper::multiply(sums, a_lines + advance, b_lines + advance, accumulate || depth != 0);
+  }
+}
+
+__device__ void multiply_tiles(Shared& shared, const SplitProduct& product, std::size_t first_row, std::size_t first_column) {
+  const unsigned first_line = threadIdx.x / warpgroup_threads * warpgroup_lines;
+  hopper::Sums total = {};
+  hopper::Sums sums = {};
+  for (unsigned tile = 0; tile < product.depth_tiles; ++tile) {
+    const unsigned stage = tile % stages;
+    const Half* a_high = shared.a[stage].high + first_line * split_tile_depth;
+    const Half* a_low = shared.a[stage].low + first_line * split_tile_depth;
+    shared.filled[stage].wait(tile / stages);
+    hopper::begin_products();
+    multiply_parts(sums, a_low, shared.b[stage].high, false);
+    multiply_parts(sums, a_high, shared.b[stage].low, true);
+    multiply_parts(sums, a_high, shared.b[stage].high, true);
+    hopper::finish_products(sums);
+    if (threadIdx.x % 32 == 0) shared.emptied[stage].arrive();
+#pragma unroll
+    for (int i = 0; i < hopper::sums_per_thread; ++i) total[i] += sums[i];
+  }
+
+  // A warp has 16 rows. Of every 8 columns a thread has two neighbours, in two rows that are 8 apart.
+  const std::size_t row = first_row + threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4;
+  const std::size_t column = first_column + threadIdx.x % 4 * 2;
+#pragma unroll
+  for (int i = 0; i < hopper::sums_per_thread; ++i) product.output.store(row + i / 2 % 2 * 8, column + i / 4 * 8 + i % 2, total[i]);
+}
+
+__global__ void __launch_bounds__(block_threads, 1) split_product(const __grid_constant__ SplitProduct product, unsigned row_tiles, unsigned column_tiles) {
+  if (*product.is_refused != 0) return;
+  extern __shared__ unsigned char memory[];
+  auto& shared = *reinterpret_cast<Shared*>(memory + -hopper::shared_address(memory) % alignof(Shared));
+  if (threadIdx.x < stages) {
+    shared.filled[threadIdx.x].initialize(1);
+    shared.emptied[threadIdx.x].initialize(multiplying_threads / 32);
+  }
+  __syncthreads();
+
+  const unsigned first_in_patch = blockIdx.x / (patch_rows * column_tiles) * patch_rows;
+  const unsigned rows_in_patch = min(patch_rows, row_tiles - first_in_patch);
+  const unsigned in_patch = blockIdx.x % (patch_rows * column_tiles);
+  const std::size_t row_tile = first_in_patch + in_patch % rows_in_patch;
+  const std::size_t column_tile = in_patch / rows_in_patch;
+
+  if (threadIdx.x < multiplying_threads) {
+    multiply_tiles(shared, product, row_tile * split_tile_lines, column_tile * split_tile_lines);
+  } else if (threadIdx.x == multiplying_threads) {
+    fetch_tiles(shared, reinterpret_cast<const Tile*>(product.a) + row_tile * product.depth_tiles,
+                reinterpret_cast<const Tile*>(product.b) + column_tile * product.depth_tiles, static_cast<unsigned>(product.depth_tiles));
+  }
+}
+
+}  // namespace
+
+bool has_fused_split(const DeviceProperties& device) noexcept { return device.architecture == "sm_90"; }
+
+Status multiply_split(const SplitProduct& product, Stream stream) noexcept {
+  const Status status = status_of(cudaFuncSetAttribute(split_product, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+  if (!status.ok()) return status;
+  SplitProduct argument = product;
+  auto row_tiles = static_cast<unsigned>(divide_up(product.output.rows, split_tile_lines));
+  auto column_tiles = static_cast<unsigned>(divide_up(product.output.columns, split_tile_lines));
+  void* arguments[] = {&argument, &row_tiles, &column_tiles};
+  return status_of(cudaLaunchKernel(split_product, row_tiles * column_tiles, block_threads, arguments, shared_bytes, native(stream)));
+}
+
+}  // namespace polygpu::backend

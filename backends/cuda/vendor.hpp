@@ -1,0 +1,30 @@
+// Where CUDA's runtime differs from the others by more than its prefix.
+#pragma once
+
+#include <polygpu/backend/runtime.hpp>
+
+#include <cstddef>
+#include <string_view>
+
+#include "cuda/nvidia.hpp"
+
+namespace polygpu::backend::vendor {
+
+inline constexpr std::string_view name = "cuda";
+using nvidia::outcome_of;
+using nvidia::visibility_variables;
+
+using DeviceProp = cudaDeviceProp;
+using PointerAttributes = cudaPointerAttributes;
+
+inline const char* name_of(cudaError_t error) { return cudaGetErrorName(error); }
+inline std::string architecture_of(const DeviceProp& device) { return nvidia::architecture(device.major, device.minor); }
+inline std::size_t max_shared_bytes_of(const DeviceProp& device) { return device.sharedMemPerBlockOptin; }
+inline bool is_pinned(const PointerAttributes& pointer) { return pointer.type == cudaMemoryTypeHost; }
+
+inline cudaError_t allocate_pinned(void** memory, std::size_t bytes) {
+  return cudaHostAlloc(memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
+}
+inline cudaError_t free_pinned(void* memory) { return cudaFreeHost(memory); }
+
+}  // namespace polygpu::backend::vendor

@@ -1,0 +1,18 @@
+# Sets POLYGPU_ROCM_ROOT, the folder with include/hip, and POLYGPU_HIP_VERSION.
+
+find_program(POLYGPU_HIPCONFIG hipconfig HINTS ENV ROCM_PATH PATH_SUFFIXES bin)
+if(POLYGPU_HIPCONFIG)
+  execute_process(COMMAND "${POLYGPU_HIPCONFIG}" --path OUTPUT_VARIABLE polygpu_hip_path OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
+file(GLOB polygpu_rocm_releases /opt/rocm-*)
+list(SORT polygpu_rocm_releases COMPARE NATURAL ORDER DESCENDING)
+find_path(POLYGPU_ROCM_ROOT include/hip/hip_version.h
+          PATHS ENV ROCM_PATH ${polygpu_hip_path} /opt/rocm ${polygpu_rocm_releases} /usr NO_DEFAULT_PATH)
+if(NOT POLYGPU_ROCM_ROOT)
+  message(FATAL_ERROR "HIP was not found. Install ROCm, 5.2 to 7 (Debian and Ubuntu: hipcc libamdhip64-dev rocm-device-libs), or set ROCM_PATH.")
+endif()
+
+file(STRINGS "${POLYGPU_ROCM_ROOT}/include/hip/hip_version.h" polygpu_hip_lines REGEX "#define HIP_VERSION_(MAJOR|MINOR|PATCH) ")
+string(REGEX MATCHALL "[0-9]+" polygpu_hip_numbers "${polygpu_hip_lines}")
+list(JOIN polygpu_hip_numbers . POLYGPU_HIP_VERSION)
+message(STATUS "Found HIP ${POLYGPU_HIP_VERSION} in ${POLYGPU_ROCM_ROOT}")

@@ -1,0 +1,49 @@
+#pragma once
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+
+// On an NVIDIA GPU hipBLAS only forwards to cuBLAS.
+#include "cuda/blas_dialect.hpp"
+
+#else
+
+#include <hip/hip_version.h>
+
+#include <string>
+#include <string_view>
+
+#include "common/blas_functions.hpp"
+
+namespace polygpu::backend {
+
+inline constexpr std::string_view blas_library_name = "hipBLAS";
+
+// Only the hipBLAS of the ROCm release that we link is loaded: another would bring a second HIP runtime.
+// ROCm 7 gave hipblasGemmEx the types that CUDA numbers, under the old name.
+inline BlasDialect blas_dialect() {
+  constexpr bool has_new_types = HIP_VERSION_MAJOR >= 7;
+  constexpr int soname = HIP_VERSION_MAJOR >= 6 ? HIP_VERSION_MAJOR - 4 : HIP_VERSION_MINOR >= 6 ? 1 : 0;
+  const std::string file = "libhipblas.so." + std::to_string(soname);
+  return {
+      .files = {file, POLYGPU_VENDOR_LIBRARY_DIR "/" + file},
+      .create = "hipblasCreate",
+      .set_stream = "hipblasSetStream",
+      .set_units = "",
+      .sgemm = "hipblasSgemm",
+      .dgemm = "hipblasDgemm",
+      .gemm_ex = "hipblasGemmEx",
+      .not_transposed = 111,
+      .transposed = 112,
+      .float16 = has_new_types ? 2 : 150,
+      .bfloat16 = has_new_types ? 14 : 168,
+      .float32 = has_new_types ? 0 : 151,
+      .compute_float32 = has_new_types ? 2 : 151,
+      .default_algorithm = 160,
+      .allocation_failed = 2,
+      .not_supported = 7,
+  };
+}
+
+}  // namespace polygpu::backend
+
+#endif

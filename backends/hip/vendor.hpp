@@ -1,0 +1,73 @@
+// Where HIP's runtime differs from the others by more than its prefix, from ROCm 5.2 to 7.
+#pragma once
+
+#include <polygpu/backend/runtime.hpp>
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "status.hpp"
+#ifdef __HIP_PLATFORM_NVIDIA__
+#include "cuda/nvidia.hpp"
+#endif
+
+namespace polygpu::backend::vendor {
+
+inline constexpr std::string_view name = "hip";
+
+using DeviceProp = hipDeviceProp_t;
+using PointerAttributes = hipPointerAttribute_t;
+
+// Portable alone would lose the coherence that the default flags give.
+inline hipError_t allocate_pinned(void** memory, std::size_t bytes) {
+  return hipHostMalloc(memory, bytes, hipHostMallocPortable | hipHostMallocMapped);
+}
+inline hipError_t free_pinned(void* memory) { return hipHostFree(memory); }
+
+inline const char* name_of(hipError_t error) { return hipGetErrorName(error); }
+
+inline bool is_pinned(const PointerAttributes& pointer) {
+#if HIP_VERSION_MAJOR >= 6
+  return pointer.type == hipMemoryTypeHost;
+#else
+  return pointer.memoryType == hipMemoryTypeHost && pointer.devicePointer != nullptr;
+#endif
+}
+
+#ifdef __HIP_PLATFORM_NVIDIA__
+
+using nvidia::visibility_variables;
+
+inline Outcome outcome_of(hipError_t error) {
+  return error == hipErrorNoBinaryForGpu ? Outcome::no_kernel_image : nvidia::outcome_of(hipErrorToCudaError(error));
+}
+inline std::string architecture_of(const DeviceProp& device) { return nvidia::architecture(device.major, device.minor); }
+
+#else
+
+inline constexpr std::array<const char*, 4> visibility_variables{"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                                                 "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
+
+inline Outcome outcome_of(hipError_t error) {
+  switch (error) {
+    case hipErrorInsufficientDriver: return Outcome::driver_too_old;
+    case hipErrorNoBinaryForGpu: return Outcome::no_kernel_image;
+    case hipErrorECCNotCorrectable:
+    case hipErrorLaunchTimeOut: return Outcome::device_lost;
+    default: return Outcome::failure;
+  }
+}
+
+/// "gfx90a" of "gfx90a:sramecc+:xnack-".
+inline std::string architecture_of(const DeviceProp& device) {
+  const std::string_view with_features = device.gcnArchName;
+  return std::string(with_features.substr(0, with_features.find(':')));
+}
+
+#endif
+
+inline std::size_t max_shared_bytes_of(const DeviceProp& device) { return device.sharedMemPerBlock; }
+
+}  // namespace polygpu::backend::vendor

@@ -1,0 +1,144 @@
+// Runtime calls: streams, callbacks and events.
+#include <algorithm>
+
+#include "sim/machine.hpp"
+
+using namespace polygpu::sim;
+
+namespace {
+
+std::shared_ptr<Event> uncaptured_event(Call& call, polygpuSimEvent_t handle) {
+  auto event = call.machine.events.at(handle);
+  require(!event->capture, polygpuSimErrorCapturedEvent);
+  require_healthy(*event->device);
+  return event;
+}
+
+// Waiting for a captured event draws a stream into that capture.
+void join_capture(Stream& stream, const Event& event) {
+  require(!event.capture->ended, polygpuSimErrorCapturedEvent);
+  require(!stream.capture || stream.capture == event.capture, polygpuSimErrorStreamCaptureMerge);
+  stream.capture = event.capture;
+  stream.capture_tail.insert(event.captured.begin(), event.captured.end());
+}
+
+}  // namespace
+
+polygpuSimError_t polygpuSimStreamCreateWithPriority(polygpuSimStream_t* stream, unsigned flags, int priority) {
+  return api([&](Call& call) {
+    Machine& machine = call.machine;
+    require(stream != nullptr && flags <= polygpuSimStreamNonBlocking);
+    const int clamped = std::clamp(priority, machine.limits.highest_priority, machine.limits.lowest_priority);
+    *stream = machine.streams.add(machine.engine.create_stream(call.current_device(), flags == polygpuSimStreamDefault, clamped));
+  });
+}
+
+polygpuSimError_t polygpuSimStreamDestroy(polygpuSimStream_t stream) {
+  return api([&](Call& call) {
+    const auto destroyed = call.machine.streams.at(stream);
+    call.machine.streams.remove(stream);
+    call.machine.engine.destroy(*destroyed);
+    if (call.machine.config.vendor == Vendor::amd) call.machine.engine.wait_unless_hung(call.lock, destroyed->tail());
+  });
+}
+
+polygpuSimError_t polygpuSimStreamQuery(polygpuSimStream_t stream) {
+  return api([&](Call& call) {
+    const auto queried = call.stream(stream);
+    require_not_capturing(*queried);
+    return call.machine.engine.poll(call.lock, queried->tail()) ? polygpuSimSuccess : polygpuSimErrorNotReady;
+  });
+}
+
+polygpuSimError_t polygpuSimStreamSynchronize(polygpuSimStream_t stream) {
+  return api([&](Call& call) { call.synchronize(*call.stream(stream)); });
+}
+
+polygpuSimError_t polygpuSimStreamWaitEvent(polygpuSimStream_t stream, polygpuSimEvent_t event, unsigned flags) {
+  return api([&](Call& call) {
+    const auto waiter = call.stream(stream);
+    const auto awaited = call.machine.events.at(event);
+    require(flags == 0);
+    if (awaited->capture) return join_capture(*waiter, *awaited);
+    if (!awaited->marker.stream) return;
+    if (waiter->capture) waiter->capture->spoiled = true;
+    require(!waiter->capture, polygpuSimErrorStreamCaptureIsolation);
+    call.enqueue(*waiter, {}, {awaited->marker});
+  });
+}
+
+polygpuSimError_t polygpuSimStreamAddCallback(polygpuSimStream_t stream, polygpuSimStreamCallback_t callback,
+                                              void* data, unsigned flags) {
+  return api([&](Call& call) {
+    const auto target = call.stream(stream);
+    require(callback != nullptr && flags == 0);
+    require_not_capturing(*target);
+    call.enqueue(*target, {Work::Kind::callback, [=, &device = target->device] {
+                             callback(stream, device.lost, data);
+                             return polygpuSimSuccess;
+                           }});
+  });
+}
+
+polygpuSimError_t polygpuSimEventCreateWithFlags(polygpuSimEvent_t* event, unsigned flags) {
+  return api([&](Call& call) {
+    require(event != nullptr);
+    auto created = std::make_shared<Event>();
+    created->device = &call.current_device();
+    created->timed = (flags & polygpuSimEventDisableTiming) == 0;
+    *event = call.machine.events.add(std::move(created));
+  });
+}
+
+polygpuSimError_t polygpuSimEventDestroy(polygpuSimEvent_t event) {
+  return api([&](Call& call) { call.machine.events.remove(event); });
+}
+
+polygpuSimError_t polygpuSimEventRecord(polygpuSimEvent_t event, polygpuSimStream_t stream) {
+  return api([&](Call& call) {
+    const auto recorded = call.machine.events.at(event);
+    const auto target = call.stream(stream);
+    require(recorded->device == &target->device, polygpuSimErrorInvalidResourceHandle);
+    recorded->capture = target->capture;
+    recorded->captured = target->capture_tail;
+    if (target->capture) return;
+
+    Work stamp;
+    if (recorded->timed) {
+      recorded->time = std::make_shared<Clock::time_point>();
+      stamp.run = [time = recorded->time] {
+        *time = Clock::now();
+        return polygpuSimSuccess;
+      };
+    }
+    // A blocking stream's event also stands for the default stream's earlier work, so it takes an operation.
+    if (recorded->timed || target->blocking) call.enqueue(*target, std::move(stamp));
+    recorded->marker = target->tail();
+  });
+}
+
+polygpuSimError_t polygpuSimEventQuery(polygpuSimEvent_t event) {
+  return api([&](Call& call) {
+    const Marker marker = uncaptured_event(call, event)->marker;
+    return call.machine.engine.poll(call.lock, marker) ? polygpuSimSuccess : polygpuSimErrorNotReady;
+  });
+}
+
+polygpuSimError_t polygpuSimEventSynchronize(polygpuSimEvent_t event) {
+  return api([&](Call& call) {
+    const auto awaited = uncaptured_event(call, event);
+    call.machine.engine.wait(call.lock, Marker(awaited->marker));
+    require_healthy(*awaited->device);
+  });
+}
+
+polygpuSimError_t polygpuSimEventElapsedTime(float* milliseconds, polygpuSimEvent_t start, polygpuSimEvent_t stop) {
+  return api([&](Call& call) {
+    const auto first = uncaptured_event(call, start);
+    const auto last = uncaptured_event(call, stop);
+    require(first->time && last->time && first->device == last->device, polygpuSimErrorInvalidResourceHandle);
+    if (!first->marker.is_reached() || !last->marker.is_reached()) return polygpuSimErrorNotReady;
+    output(milliseconds) = std::chrono::duration<float, std::milli>(*last->time - *first->time).count();
+    return polygpuSimSuccess;
+  });
+}

@@ -1,0 +1,238 @@
+#include "sim/block_runner.hpp"
+
+#include <bit>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+#include <thread>
+
+#include "sim/address_space.hpp"
+
+namespace polygpu::sim {
+namespace {
+
+constexpr unsigned spins_before_yielding = 8;
+constexpr unsigned rounds_before_stalling = 16;
+constexpr std::size_t shared_alignment = 128;
+
+POLYGPU_SIM_PER_THREAD BlockRunner* current_runner = nullptr;
+
+template <class Visit>
+void for_each_lane(std::uint64_t lanes, Visit visit) {
+  for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
+}
+
+constexpr std::uint64_t bit(unsigned lane) { return std::uint64_t{1} << lane; }
+
+}  // namespace
+
+BlockRunner& BlockRunner::current() noexcept {
+  if (current_runner == nullptr) {
+    std::fputs("polygpu: a device function was called outside a kernel\n", stderr);
+    std::abort();
+  }
+  return *current_runner;
+}
+
+void BlockRunner::prepare(const Grid& grid, Host& host) {
+  grid_ = &grid;
+  host_ = &host;
+  warp_size_ = static_cast<unsigned>(grid.warp_size);
+  blockDim = grid.threads;
+  gridDim = grid.blocks;
+  warpSize = grid.warp_size;
+  threads_.clear();
+
+  std::size_t room = grid.shared_bytes + shared_alignment;
+  shared_memory_.resize(room);
+  void* start = shared_memory_.data();
+  dynamic_shared = static_cast<unsigned char*>(std::align(shared_alignment, grid.shared_bytes, start, room));
+}
+
+polygpuSimError_t BlockRunner::run(uint3 block) {
+  blockIdx = block;
+  threadIdx = {0, 0, 0};
+  threads_are_fibers = false;
+  std::memset(dynamic_shared, poison, grid_->shared_bytes);
+  spins_ = yields_ = 0;
+  fibers_in_use_ = 1;
+  running_fiber_ = &fiber(0);
+  current_runner = this;
+  host_fiber_.switch_to(*running_fiber_);
+  current_runner = nullptr;
+  return error_;
+}
+
+Fiber& BlockRunner::fiber(std::size_t number) {
+  if (number == fibers_.size()) fibers_.push_back(std::make_unique<Fiber>(serve_threads, number));
+  return *fibers_[number];
+}
+
+// A fiber outlives its block, and picks up here for the next thread that it is given.
+void BlockRunner::serve_threads() {
+  BlockRunner& runner = current();
+  while (true) {
+    try {
+      runner.grid_->kernel->run_threads();
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "polygpu: a kernel ended with an exception: %s\n", error.what());
+      runner.error_ = polygpuSimErrorLaunchFailure;
+    }
+    if (threads_are_fibers && runner.error_ == polygpuSimSuccess) {
+      runner.finish_thread();
+    } else {
+      runner.running_fiber_->switch_to(runner.host_fiber_);
+    }
+  }
+}
+
+// The threads before the running one have finished, and those after it have not begun.
+void BlockRunner::turn_into_fibers() {
+  threads_are_fibers = true;
+  const dim3 size = blockDim;
+  const unsigned count = size.x * size.y * size.z;
+  for (auto number = static_cast<unsigned>(threads_.size()); number < count; ++number) {
+    threads_.emplace_back().index = {number % size.x, number / size.x % size.y, number / size.x / size.y};
+  }
+  running_ = threadIdx.x + size.x * (threadIdx.y + size.y * threadIdx.z);
+  live_ = count - running_;
+  warps_.fill({});
+  for (unsigned number = running_; number < count; ++number) {
+    warps_[number / warp_size_].live |= bit(number % warp_size_);
+    threads_[number].fiber = number == running_ ? running_fiber_ : nullptr;
+    if (number != running_) ready_.push(number);
+  }
+}
+
+void BlockRunner::finish_thread() {
+  const unsigned number = running_ / warp_size_;
+  Warp& warp = warps_[number];
+  warp.live &= ~bit(running_ % warp_size_);
+  if (--live_ == 0) return running_fiber_->switch_to(host_fiber_);
+
+  // Nobody waits for a thread that has returned.
+  release_barrier_if_full();
+  for_each_lane(warp.waiting, [&](unsigned lane) {
+    if ((warp.waiting & bit(lane)) != 0) release_lanes_if_met(number, threads_[number * warp_size_ + lane].mask);
+  });
+  switch_to_next();
+}
+
+void BlockRunner::switch_to_next() {
+  if (ready_.empty()) release_diverged_lanes();
+  running_ = ready_.pop();
+  Thread& next = threads_[running_];
+  if (next.fiber == nullptr) next.fiber = &fiber(fibers_in_use_++);
+  threadIdx = next.index;
+  if (next.fiber != running_fiber_) std::exchange(running_fiber_, next.fiber)->switch_to(*next.fiber);
+}
+
+int BlockRunner::barrier(bool vote) {
+  if (!threads_are_fibers) turn_into_fibers();
+  votes_ += vote ? 1 : 0;
+  at_barrier_.push_back(running_);
+  release_barrier_if_full();
+  switch_to_next();
+  return votes_at_last_barrier_;
+}
+
+void BlockRunner::release_barrier_if_full() {
+  if (at_barrier_.size() < live_) return;
+  for (const unsigned thread : at_barrier_) ready_.push(thread);
+  at_barrier_.clear();
+  votes_at_last_barrier_ = std::exchange(votes_, 0);
+}
+
+WarpResult BlockRunner::exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site) {
+  if (!threads_are_fibers) turn_into_fibers();
+  const std::uint64_t own = bit(running_ % warp_size_);
+  Thread& self = threads_[running_];
+  self.mask = mask | own;
+  self.offered = value;
+  self.source_lane = source_lane;
+  self.site = site;
+  warps_[running_ / warp_size_].waiting |= own;
+  release_lanes_if_met(running_ / warp_size_, self.mask);
+  switch_to_next();
+  return self.result;
+}
+
+void BlockRunner::release_lanes_if_met(unsigned warp, std::uint64_t mask) {
+  const std::uint64_t lanes = mask & warps_[warp].live;
+  if ((warps_[warp].waiting & lanes) != lanes) return;
+  const Thread* threads = &threads_[std::size_t{warp} * warp_size_];
+  const Thread& first = threads[std::countr_zero(lanes)];
+  bool agree = true;
+  for_each_lane(lanes, [&](unsigned lane) { agree = agree && threads[lane].site == first.site && (threads[lane].mask & lanes) == lanes; });
+  if (agree) release_lanes(warp, lanes);
+}
+
+void BlockRunner::release_lanes(unsigned warp, std::uint64_t lanes) {
+  Thread* threads = &threads_[std::size_t{warp} * warp_size_];
+  std::uint64_t nonzero = 0;
+  for_each_lane(lanes, [&](unsigned lane) { nonzero |= threads[lane].offered != 0 ? bit(lane) : 0; });
+  for_each_lane(lanes, [&](unsigned lane) {
+    const auto source = static_cast<unsigned>(threads[lane].source_lane);
+    const bool took_part = source < warp_size_ && (lanes & bit(source)) != 0;
+    threads[lane].result = {threads[took_part ? source : lane].offered, nonzero, lanes};
+    ready_.push(warp * warp_size_ + lane);
+  });
+  warps_[warp].waiting &= ~lanes;
+}
+
+// The earliest site goes first, so that lanes that took a branch catch up with those that skipped it.
+bool BlockRunner::release_diverged_lanes() {
+  for (unsigned warp = 0; warp < warps_.size(); ++warp) {
+    if (warps_[warp].waiting == 0) continue;
+    const Thread* threads = &threads_[std::size_t{warp} * warp_size_];
+    const Thread* first = nullptr;
+    for_each_lane(warps_[warp].waiting, [&](unsigned lane) {
+      if (first == nullptr || threads[lane].site < first->site) first = &threads[lane];
+    });
+    std::uint64_t lanes = 0;
+    for_each_lane(warps_[warp].waiting, [&](unsigned lane) {
+      if (threads[lane].site == first->site && threads[lane].mask == first->mask) lanes |= bit(lane);
+    });
+    release_lanes(warp, lanes);
+    return true;
+  }
+  return false;
+}
+
+void BlockRunner::note_spinning() {
+  const bool is_same_thread = std::memcmp(&last_spinner_, &threadIdx, sizeof threadIdx) == 0;
+  last_spinner_ = threadIdx;
+  spins_ = is_same_thread ? spins_ + 1 : 0;
+  if (spins_ < spins_before_yielding) return;
+
+  spins_ = 0;
+  if (!threads_are_fibers) turn_into_fibers();
+  if (++yields_ > rounds_before_stalling * live_) {
+    yields_ = 0;
+    if (!release_diverged_lanes() && !host_->block_is_stalled()) fail(polygpuSimErrorLaunchFailure);
+    std::this_thread::yield();
+  }
+  ready_.push(running_);
+  switch_to_next();
+}
+
+void BlockRunner::fail(polygpuSimError_t error) {
+  error_ = error;
+  running_fiber_->switch_to(host_fiber_);
+  std::abort();
+}
+
+int block_barrier(bool vote) { return BlockRunner::current().barrier(vote); }
+
+WarpResult warp_exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site) {
+  return BlockRunner::current().exchange(mask, value, source_lane, site);
+}
+
+void hint_spinning() {
+  if (current_runner != nullptr) current_runner->note_spinning();
+}
+
+void fault(polygpuSimError_t error) { BlockRunner::current().fail(error); }
+
+}  // namespace polygpu::sim

@@ -1,0 +1,107 @@
+// Runs one block at a time: its threads, its barrier and its warps.
+#pragma once
+
+#include <polygpu/sim/kernel.hpp>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "sim/device.hpp"
+#include "sim/fiber.hpp"
+#include "sim/grid.hpp"
+
+namespace polygpu::sim {
+
+class BlockRunner {
+ public:
+  class Host {
+   public:
+    /// The block's threads have been spinning for a while. Returns false if the kernel has failed elsewhere.
+    virtual bool block_is_stalled() = 0;
+
+   protected:
+    ~Host() = default;
+  };
+
+  /// The runner of the block that the calling host thread is in.
+  static BlockRunner& current() noexcept;
+
+  /// Binds the runner to the calling host thread for the blocks of `grid`.
+  void prepare(const Grid& grid, Host& host);
+  polygpuSimError_t run(uint3 block);
+  /// A fault leaves fibers in the middle of the kernel.
+  [[nodiscard]] bool is_reusable() const noexcept { return error_ == polygpuSimSuccess; }
+
+  int barrier(bool vote);
+  WarpResult exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site);
+  void note_spinning();
+  [[noreturn]] void fail(polygpuSimError_t error);
+
+ private:
+  struct Thread {
+    uint3 index;
+    Fiber* fiber;
+    std::uint64_t mask;
+    std::uint64_t offered;
+    int source_lane;
+    int site;
+    WarpResult result;
+  };
+
+  struct Warp {
+    std::uint64_t live;
+    std::uint64_t waiting;
+  };
+
+  /// A queue of thread numbers. No thread is in it twice, so a block's worth of room is enough.
+  class Ready {
+   public:
+    [[nodiscard]] bool empty() const { return head_ == tail_; }
+    void push(unsigned thread) { slots_[tail_++ % max_block_threads] = thread; }
+    unsigned pop() { return slots_[head_++ % max_block_threads]; }
+
+   private:
+    std::array<unsigned, max_block_threads> slots_{};
+    unsigned head_ = 0;
+    unsigned tail_ = 0;
+  };
+
+  [[noreturn]] static void serve_threads();
+  void turn_into_fibers();
+  void finish_thread();
+  void switch_to_next();
+  Fiber& fiber(std::size_t number);
+  void release_barrier_if_full();
+  void release_lanes_if_met(unsigned warp, std::uint64_t mask);
+  void release_lanes(unsigned warp, std::uint64_t lanes);
+  bool release_diverged_lanes();
+
+  const Grid* grid_ = nullptr;
+  Host* host_ = nullptr;
+  unsigned warp_size_ = 0;
+  polygpuSimError_t error_ = polygpuSimSuccess;
+  std::vector<unsigned char> shared_memory_;
+
+  Fiber host_fiber_;
+  std::vector<std::unique_ptr<Fiber>> fibers_;
+  std::size_t fibers_in_use_ = 0;
+  Fiber* running_fiber_ = nullptr;
+
+  std::vector<Thread> threads_;
+  unsigned running_ = 0;
+  unsigned live_ = 0;
+  Ready ready_;
+  std::array<Warp, max_block_threads / 32> warps_{};
+
+  std::vector<unsigned> at_barrier_;
+  int votes_ = 0;
+  int votes_at_last_barrier_ = 0;
+
+  uint3 last_spinner_{};
+  unsigned spins_ = 0;
+  unsigned yields_ = 0;
+};
+
+}  // namespace polygpu::sim

@@ -1,0 +1,207 @@
+#include "sim/config.hpp"
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+#include "common/text.hpp"
+
+namespace polygpu::sim {
+namespace {
+
+constexpr int max_devices = 64;
+
+struct Setting {
+  std::string_view key;
+  std::string_view value;
+
+  [[noreturn]] void reject(std::string_view allowed) const {
+    throw std::invalid_argument(text::concat("POLYGPU_SIM: '", value, "' is not a value for '", key, "', which takes ", allowed));
+  }
+
+  template <class Number>
+  [[nodiscard]] Number number(std::string_view digits, Number least, Number most, std::string_view allowed) const {
+    const auto parsed = text::to_number<Number>(digits);
+    if (!parsed || !(*parsed >= least && *parsed <= most)) reject(allowed);
+    return *parsed;
+  }
+
+  [[nodiscard]] std::uint64_t count(std::string_view digits, std::uint64_t least, std::string_view allowed) const {
+    return number(digits, least, std::numeric_limits<std::uint64_t>::max(), allowed);
+  }
+
+  /// The enumerator in the place that the value has among `names`.
+  template <class Enum>
+  [[nodiscard]] Enum choice(std::initializer_list<std::string_view> names) const {
+    const auto* found = std::ranges::find(names, value);
+    if (found == names.end()) reject("one of " + text::join(names, ", "));
+    return static_cast<Enum>(found - names.begin());
+  }
+
+  DeviceConfig& device(Config& config, std::string_view digits, std::string_view form) const {
+    const std::size_t last = config.devices.size() - 1;
+    return config.devices[number<std::size_t>(digits, 0, last, text::concat(form, ", with devices from 0 to ", last))];
+  }
+
+  template <class Set>
+  void for_each_device(Config& config, Set set) const {
+    const auto values = text::split(value, '/');
+    if (values.size() != 1 && values.size() != config.devices.size()) {
+      reject(text::concat("one value, or one for each of the ", config.devices.size(), " devices, separated by '/'"));
+    }
+    for (std::size_t i = 0; i < config.devices.size(); ++i) set(config.devices[i], values[i % values.size()]);
+  }
+
+  void mark_devices(Config& config, bool DeviceConfig::*flag, bool state) const {
+    for (const auto digits : text::split(value, '/')) device(config, digits, "DEVICE or DEVICE/DEVICE/...").*flag = state;
+  }
+};
+
+void set_memory(Config& config, const Setting& setting) {
+  setting.for_each_device(config, [&](DeviceConfig& device, std::string_view size) {
+    device.memory_bytes = text::to_bytes(size).value_or(0);
+    if (device.memory_bytes == 0) setting.reject("a size such as 512MiB or 2GiB");
+  });
+}
+
+void set_warp(Config& config, const Setting& setting) {
+  setting.for_each_device(config, [&](DeviceConfig& device, std::string_view lanes) {
+    if (lanes != "32" && lanes != "64") setting.reject("32 or 64");
+    device.warp_size = lanes == "32" ? 32 : 64;
+  });
+}
+
+void set_speed(Config& config, const Setting& setting) {
+  setting.for_each_device(config, [&](DeviceConfig& device, std::string_view speed) {
+    device.speed = setting.number(speed, 0.01, 100.0, "a relative speed from 0.01 to 100");
+  });
+  const double fastest = std::ranges::max(config.devices, {}, &DeviceConfig::speed).speed;
+  for (DeviceConfig& device : config.devices) device.speed /= fastest;
+}
+
+void set_vendor(Config& config, const Setting& setting) {
+  config.vendor = setting.choice<Vendor>({"nvidia", "amd"});
+  for (DeviceConfig& device : config.devices) device.warp_size = config.vendor == Vendor::amd ? 64 : 32;
+}
+
+template <LinkFault::Kind kind>
+void add_link_faults(Config& config, const Setting& setting) {
+  constexpr std::string_view form = "FROM:TO or FROM:TO@TRANSFERS for two different devices";
+  for (const auto fault : text::split(setting.value, '/')) {
+    const auto link_and_count = text::split(fault, '@');
+    const auto ends = text::split(link_and_count[0], ':');
+    if (link_and_count.size() > 2 || ends.size() != 2) setting.reject(form);
+    const int from = setting.device(config, ends[0], form).number;
+    const int to = setting.device(config, ends[1], form).number;
+    if (from == to) setting.reject(form);
+    config.link_faults.push_back({kind, from, to, link_and_count.size() == 2 ? setting.count(link_and_count[1], 0, form) : 0});
+  }
+}
+
+void set_allocation_fault(Config& config, const Setting& setting) {
+  const bool persists = setting.value.ends_with('+');
+  const auto digits = setting.value.substr(0, setting.value.size() - (persists ? 1 : 0));
+  config.allocation_fault = {setting.count(digits, 1, "N (the Nth allocation, from 1) or N+ (all from then on)"), persists};
+}
+
+void add_losses(Config& config, const Setting& setting) {
+  constexpr std::string_view form = "DEVICE@OPERATION, counting operations from 1";
+  for (const auto loss : text::split(setting.value, '/')) {
+    const auto parts = text::split(loss, '@');
+    if (parts.size() != 2) setting.reject(form);
+    setting.device(config, parts[0], form).lost_at_operation = setting.count(parts[1], 1, form);
+  }
+}
+
+void resize(Config& config, int count) {
+  config.devices.clear();
+  for (int number = 0; number < count; ++number) config.devices.emplace_back().number = number;
+}
+
+struct Key {
+  std::string_view name;
+  void (*apply)(Config&, const Setting&);
+};
+
+// Applied in this order, whatever the order in the text: later keys depend on the first two.
+constexpr auto keys = std::to_array<Key>({
+    {"devices", [](Config& c, const Setting& s) { resize(c, s.number(s.value, 0, max_devices, "a count from 0 to 64")); }},
+    {"vendor", set_vendor},
+    {"memory", set_memory},
+    {"warp", set_warp},
+    {"speed", set_speed},
+    {"peer", [](Config& c, const Setting& s) { c.peers = s.choice<Peers>({"all", "pairs", "none"}); }},
+    {"max_peers", [](Config& c, const Setting& s) { c.max_peers = s.count(s.value, 0, "a count"); }},
+    {"schedule", [](Config& c, const Setting& s) { c.schedule = s.choice<Schedule>({"threads", "lazy", "random"}); }},
+    {"seed", [](Config& c, const Setting& s) { c.seed = s.count(s.value, 0, "a whole number"); }},
+    {"corrupt", add_link_faults<LinkFault::Kind::corrupt>},
+    {"drop", add_link_faults<LinkFault::Kind::drop>},
+    {"hang", add_link_faults<LinkFault::Kind::hang>},
+    {"fail_alloc", set_allocation_fault},
+    {"lose", add_losses},
+    {"busy", [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::busy, true); }},
+    {"integrated", [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::integrated, true); }},
+    {"no_image", [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::has_kernel_images, false); }},
+    {"driver", [](Config& c, const Setting& s) { c.driver = s.choice<Driver>({"ok", "missing", "old"}); }},
+    {"after_exit", [](Config& c, const Setting& s) { c.after_exit = s.choice<AfterExit>({"unloading", "abort"}); }},
+});
+
+Setting parse_setting(std::string_view entry) {
+  const std::size_t equals = entry.find('=');
+  const auto key = text::trim(entry.substr(0, equals));
+  if (equals != std::string_view::npos && std::ranges::count(keys, key, &Key::name) != 0) {
+    return {key, text::trim(entry.substr(equals + 1))};
+  }
+  std::vector<std::string_view> names(keys.size());
+  std::ranges::transform(keys, names.begin(), &Key::name);
+  throw std::invalid_argument(text::concat("POLYGPU_SIM: '", entry, "' is not KEY=VALUE with one of the keys ", text::join(names, ", ")));
+}
+
+// Both vendors stop at the first entry that names no device. A repeat is dropped by AMD, and hides every
+// device from CUDA.
+std::vector<DeviceConfig> filter(const std::vector<DeviceConfig>& devices, std::string_view list, Vendor vendor) {
+  std::vector<DeviceConfig> kept;
+  for (const auto entry : text::split(list, ',')) {
+    const auto index = text::to_number<std::size_t>(entry);
+    if (!index || *index >= devices.size()) break;
+    if (std::ranges::count(kept, devices[*index].number, &DeviceConfig::number) == 0) {
+      kept.push_back(devices[*index]);
+    } else if (vendor == Vendor::nvidia) {
+      return {};
+    }
+  }
+  return kept;
+}
+
+}  // namespace
+
+Config parse_config(std::string_view settings) {
+  std::vector<Setting> given;
+  for (const auto entry : text::split(settings, ',')) {
+    if (!entry.empty()) given.push_back(parse_setting(entry));
+  }
+  Config config;
+  resize(config, 4);
+  for (const Key& key : keys) {
+    for (const Setting& setting : given) {
+      if (setting.key == key.name) key.apply(config, setting);
+    }
+    if (config.devices.empty()) break;  // nothing is left to describe
+  }
+  return config;
+}
+
+std::vector<DeviceConfig> visible_devices(const Config& config) {
+  std::vector<DeviceConfig> devices = config.devices;
+  auto list = text::environment("CUDA_VISIBLE_DEVICES");
+  if (config.vendor == Vendor::amd) {
+    if (const auto first = text::environment("ROCR_VISIBLE_DEVICES")) devices = filter(devices, *first, config.vendor);
+    if (const auto own = text::environment("HIP_VISIBLE_DEVICES")) list = own;
+  }
+  return list ? filter(devices, *list, config.vendor) : devices;
+}
+
+}  // namespace polygpu::sim

@@ -1,0 +1,61 @@
+// The simulated machine, as POLYGPU_SIM describes it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace polygpu::sim {
+
+enum class Vendor : std::uint8_t { nvidia, amd };
+enum class Peers : std::uint8_t { all, pairs, none };
+enum class Schedule : std::uint8_t { threads, lazy, random };
+enum class Driver : std::uint8_t { ok, missing, old };
+enum class AfterExit : std::uint8_t { unloading, abort };
+
+struct DeviceConfig {
+  int number = 0;  ///< Its place in the machine, which visibility variables do not change.
+  std::size_t memory_bytes = std::size_t{512} << 20;
+  int warp_size = 32;
+  double speed = 1;  ///< Relative to the fastest device.
+  bool busy = false;
+  bool integrated = false;
+  bool has_kernel_images = true;
+  std::optional<std::uint64_t> lost_at_operation;
+};
+
+struct LinkFault {
+  enum class Kind : std::uint8_t { corrupt, drop, hang };
+  Kind kind;
+  int from;
+  int to;
+  std::uint64_t sound_transfers;
+};
+
+struct AllocationFault {
+  std::uint64_t first;
+  bool persists;
+};
+
+struct Config {
+  std::vector<DeviceConfig> devices;
+  Vendor vendor = Vendor::nvidia;
+  Peers peers = Peers::all;
+  std::size_t max_peers = 64;
+  Schedule schedule = Schedule::threads;
+  std::uint64_t seed = 1;
+  Driver driver = Driver::ok;
+  AfterExit after_exit = AfterExit::unloading;
+  std::vector<LinkFault> link_faults;
+  std::optional<AllocationFault> allocation_fault;
+};
+
+/// Throws std::invalid_argument with a message that names the setting and what is allowed.
+Config parse_config(std::string_view settings);
+
+/// The devices that the vendor's visibility variables leave, in the order that they give.
+std::vector<DeviceConfig> visible_devices(const Config& config);
+
+}  // namespace polygpu::sim

@@ -1,0 +1,179 @@
+#include "sim/engine.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <thread>
+
+#include "sim/device.hpp"
+
+namespace polygpu::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Under a stepped schedule, work that nobody asks for starts by itself after this long: the host, or a kernel,
+// may be spinning on memory that it will write.
+constexpr auto stall_limit = 500ms;
+// How long a step is awaited before others may go on beside it. A callback may be a gate that the host holds.
+constexpr auto callback_patience = 20ms;
+constexpr auto work_patience = 1000ms;
+
+thread_local bool is_worker = false;
+
+std::chrono::nanoseconds thread_cpu_time() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+Error run_at_speed(const Work& work, double speed) {
+  if (work.kind != Work::Kind::compute || speed >= 1) return work.run();
+  const auto start = thread_cpu_time();
+  const Error error = work.run();
+  std::this_thread::sleep_for((thread_cpu_time() - start) * (1 / speed - 1));
+  return error;
+}
+
+const Marker* first_obstacle(const Stream& stream) {
+  const auto& after = stream.queue.front().after;
+  const auto found = std::ranges::find_if_not(after, &Marker::is_reached);
+  return found == after.end() ? nullptr : &*found;
+}
+
+/// The stream whose front operation must finish first for `marker`, which is not reached, to come nearer.
+Stream& root_cause(const Marker& marker) {
+  Stream* stream = marker.stream.get();
+  while (const Marker* obstacle = first_obstacle(*stream)) stream = obstacle->stream.get();
+  return *stream;
+}
+
+}  // namespace
+
+Engine::Engine(std::mutex& machine_mutex, const Config& config)
+    : mutex_(machine_mutex), schedule_(config.schedule), random_(config.seed) {}
+
+bool Engine::on_worker() noexcept { return is_worker; }
+
+std::shared_ptr<Stream> Engine::create_stream(Device& device, bool blocking, int priority) {
+  std::erase_if(streams_, [](const auto& stream) { return stream->destroyed && stream->queue.empty(); });
+  return streams_.emplace_back(std::make_shared<Stream>(device, blocking, priority));
+}
+
+void Engine::destroy(Stream& stream) {
+  stream.destroyed = true;
+  stream.work_arrived.notify_one();
+}
+
+void Engine::submit(Lock& lock, Stream& stream, Operation operation) {
+  if (!stream.has_worker) {
+    std::thread([this, kept = stream.shared_from_this()] { serve(*kept); }).detach();
+    stream.has_worker = true;
+  }
+  stream.queue.push_back(std::move(operation));
+  stream.work_arrived.notify_one();
+  if (schedule_ == Schedule::threads) return;
+  last_activity_ = Clock::now();
+  while (schedule_ == Schedule::random && random_() % 3 == 0 && advance_any(lock)) {
+  }
+}
+
+void Engine::wait(Lock& lock, const Marker& marker) {
+  while (!marker.is_reached()) {
+    if (schedule_ == Schedule::threads) {
+      marker.stream->progressed.wait(lock);
+    } else if (!advance_toward(lock, marker)) {
+      marker.stream->progressed.wait_for(lock, 1ms);
+    }
+  }
+}
+
+void Engine::wait_unless_hung(Lock& lock, const Marker& marker) {
+  while (!marker.is_reached() && !root_cause(marker).hung) {
+    if (!advance_toward(lock, marker)) marker.stream->progressed.wait_for(lock, 1ms);
+  }
+}
+
+bool Engine::poll(Lock& lock, const Marker& marker) {
+  if (marker.is_reached()) return true;
+  advance_toward(lock, marker);
+  return false;
+}
+
+void Engine::shut_down(Lock& lock) {
+  stopped_ = true;
+  fell_idle_.wait_for(lock, work_patience, [this] { return running_ == 0; });
+}
+
+void Engine::serve(Stream& stream) {
+  is_worker = true;
+  Lock lock(mutex_);
+  while (true) {
+    stream.work_arrived.wait(lock, [&] { return !stream.queue.empty() || stream.destroyed; });
+    if (stream.queue.empty()) return;
+    await_turn(lock, stream);
+    stream.hung = stream.queue.front().work.kind == Work::Kind::hang;
+    if (stream.hung || stopped_) {
+      stream.progressed.notify_all();
+      return;
+    }
+    run_front(lock, stream);
+    stream.queue.pop_front();
+    ++stream.finished;
+    stream.released = false;
+    stream.progressed.notify_all();
+  }
+}
+
+void Engine::await_turn(Lock& lock, Stream& stream) {
+  while (const Marker* obstacle = first_obstacle(stream)) obstacle->stream->progressed.wait(lock);
+  while (schedule_ != Schedule::threads && !stream.released && Clock::now() < last_activity_ + stall_limit) {
+    stream.work_arrived.wait_for(lock, stall_limit);
+  }
+  stream.released = true;
+}
+
+void Engine::run_front(Lock& lock, Stream& stream) {
+  Operation& operation = stream.queue.front();
+  Device& device = stream.device;
+  if (!operation.work.run || (device.lost != polygpuSimSuccess && operation.work.kind != Work::Kind::callback)) return;
+
+  ++running_;
+  Work work = std::move(operation.work);
+  lock.unlock();
+  const Error error = run_at_speed(work, device.config.speed);
+  work = {};  // the captures die outside the lock, too
+  lock.lock();
+  if (device.lost == polygpuSimSuccess) device.lost = error;
+  if (--running_ == 0) fell_idle_.notify_all();
+}
+
+bool Engine::advance_toward(Lock& lock, const Marker& marker) {
+  if (schedule_ == Schedule::threads) return false;
+  if (schedule_ == Schedule::random) return advance_any(lock);
+  Stream& stream = root_cause(marker);
+  if (stream.released) return false;
+  release(lock, stream);
+  return true;
+}
+
+bool Engine::advance_any(Lock& lock) {
+  std::vector<Stream*> ready;
+  for (const auto& stream : streams_) {
+    if (!stream->queue.empty() && !stream->released && first_obstacle(*stream) == nullptr) ready.push_back(stream.get());
+  }
+  if (ready.empty()) return false;
+  release(lock, *ready[random_() % ready.size()]);
+  return true;
+}
+
+void Engine::release(Lock& lock, Stream& stream) {
+  const Marker step{stream.shared_from_this(), stream.finished + 1};
+  const bool is_callback = stream.queue.front().work.kind == Work::Kind::callback;
+  stream.released = true;
+  stream.work_arrived.notify_one();
+  last_activity_ = Clock::now();
+  stream.progressed.wait_for(lock, is_callback ? callback_patience : work_patience,
+                             [&] { return step.is_reached() || stream.hung; });
+}
+
+}  // namespace polygpu::sim

@@ -1,0 +1,68 @@
+#include "sim/fiber.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+#ifdef POLYGPU_SIM_ASAN
+#include <sanitizer/asan_interface.h>
+#endif
+
+namespace polygpu::sim {
+namespace {
+
+// A CUDA thread may have 512 KiB of local memory. Only the pages that are touched cost anything.
+constexpr std::size_t stack_bytes = std::size_t{640} << 10;
+// Each guard page splits a mapping, and Linux allows a process 65530 of those by default.
+constexpr int max_guard_pages = 16384;
+
+void* map_stack() {
+  void* stack = mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  if (stack == MAP_FAILED) return nullptr;
+  madvise(stack, stack_bytes, MADV_NOHUGEPAGE);
+  static std::atomic<int> guard_pages = 0;
+  if (guard_pages++ < max_guard_pages) mprotect(stack, static_cast<std::size_t>(sysconf(_SC_PAGESIZE)), PROT_NONE);
+  return stack;
+}
+
+}  // namespace
+
+Fiber::Fiber(Entry entry, std::size_t number) : entry_(entry), stack_bytes_(stack_bytes) {
+  void* stack = map_stack();
+  if (stack == nullptr) throw std::bad_alloc();
+  stack_ = stack;
+  const std::size_t usable = stack_bytes - number % 128 * 448;
+  context_ = boost::context::detail::make_fcontext(static_cast<std::byte*>(stack) + usable, usable, begin);
+}
+
+Fiber::~Fiber() {
+  if (entry_ == nullptr) return;
+#ifdef POLYGPU_SIM_ASAN
+  __asan_unpoison_memory_region(stack_, stack_bytes_);
+#endif
+  munmap(const_cast<void*>(stack_), stack_bytes_);
+}
+
+void Fiber::begin(boost::context::detail::transfer_t transfer) {
+  auto& self = *static_cast<Fiber*>(transfer.data);
+  self.arrive(transfer);
+  self.entry_();
+  std::abort();
+}
+
+#ifdef POLYGPU_SIM_ASAN
+
+void Fiber::announce_leaving(const Fiber& next) {
+  __sanitizer_start_switch_fiber(&fake_stack_, next.stack_, next.stack_bytes_);
+}
+
+void Fiber::announce_arrival() {
+  __sanitizer_finish_switch_fiber(fake_stack_, &resumed_by_->stack_, &resumed_by_->stack_bytes_);
+}
+
+#endif
+
+}  // namespace polygpu::sim

@@ -1,0 +1,103 @@
+#include "sim/grid.hpp"
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "sim/block_runner.hpp"
+
+namespace polygpu::sim {
+namespace {
+
+// As on a GPU, only so many blocks are resident at once.
+constexpr std::size_t max_resident_blocks = 256;
+
+/// Runners are kept, since their fibers' stacks are slow to make.
+class RunnerLoan {
+ public:
+  RunnerLoan() {
+    const std::scoped_lock lock(spares().mutex);
+    if (spares().runners.empty()) {
+      runner_ = std::make_unique<BlockRunner>();
+    } else {
+      runner_ = std::move(spares().runners.back());
+      spares().runners.pop_back();
+    }
+  }
+  RunnerLoan(const RunnerLoan&) = delete;
+  RunnerLoan& operator=(const RunnerLoan&) = delete;
+  ~RunnerLoan() {
+    const std::scoped_lock lock(spares().mutex);
+    if (runner_->is_reusable()) spares().runners.push_back(std::move(runner_));
+  }
+
+  BlockRunner* operator->() const { return runner_.get(); }
+
+ private:
+  struct Spares {
+    std::mutex mutex;
+    std::vector<std::unique_ptr<BlockRunner>> runners;
+  };
+  static Spares& spares() {
+    static Spares& kept = *new Spares;
+    return kept;
+  }
+
+  std::unique_ptr<BlockRunner> runner_;
+};
+
+class GridRun final : public BlockRunner::Host {
+ public:
+  explicit GridRun(const Grid& grid) : grid_(grid), count_(std::uint64_t{grid.blocks.x} * grid.blocks.y * grid.blocks.z) {}
+
+  polygpuSimError_t run() {
+    run_blocks();
+    while (std::thread* helper = next_helper()) helper->join();
+    return error_;
+  }
+
+  bool block_is_stalled() override {
+    const std::scoped_lock lock(mutex_);
+    if (next_ < count_ && helpers_.size() + 1 < max_resident_blocks) {
+      helpers_.push_back(std::make_unique<std::thread>([this] { run_blocks(); }));
+    }
+    return error_ == polygpuSimSuccess;
+  }
+
+ private:
+  void run_blocks() {
+    const RunnerLoan runner;
+    const dim3 size = grid_.blocks;
+    runner->prepare(grid_, *this);
+    for (std::uint64_t block = next_++; block < count_ && error_ == polygpuSimSuccess; block = next_++) {
+      uint3 index{static_cast<unsigned>(block), 0, 0};
+      if (block >= size.x) {
+        index = {static_cast<unsigned>(block % size.x), static_cast<unsigned>(block / size.x % size.y),
+                 static_cast<unsigned>(block / size.x / size.y)};
+      }
+      auto none = polygpuSimSuccess;
+      if (const auto error = runner->run(index); error != none) error_.compare_exchange_strong(none, error);
+    }
+  }
+
+  std::thread* next_helper() {
+    const std::scoped_lock lock(mutex_);
+    return joined_ < helpers_.size() ? helpers_[joined_++].get() : nullptr;
+  }
+
+  const Grid& grid_;
+  const std::uint64_t count_;
+  std::atomic<std::uint64_t> next_ = 0;
+  std::atomic<polygpuSimError_t> error_ = polygpuSimSuccess;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<std::thread>> helpers_;
+  std::size_t joined_ = 0;
+};
+
+}  // namespace
+
+polygpuSimError_t run(const Grid& grid) { return GridRun(grid).run(); }
+
+}  // namespace polygpu::sim

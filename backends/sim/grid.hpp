@@ -1,0 +1,22 @@
+#pragma once
+
+#include <polygpu/sim/kernel.hpp>
+
+#include <cstddef>
+#include <memory>
+
+namespace polygpu::sim {
+
+/// A launch that has been accepted.
+struct Grid {
+  std::shared_ptr<const Kernel> kernel;
+  dim3 blocks;
+  dim3 threads;
+  std::size_t shared_bytes;
+  int warp_size;
+};
+
+/// Runs the blocks in order on the calling thread, and on further threads if a block waits for a later one.
+polygpuSimError_t run(const Grid& grid);
+
+}  // namespace polygpu::sim

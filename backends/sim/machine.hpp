@@ -1,0 +1,136 @@
+// The simulated machine, and the frame that every runtime call runs in.
+#pragma once
+
+#include <polygpu/sim/runtime_api.h>
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <new>
+#include <string>
+#include <system_error>
+#include <type_traits>
+
+#include "sim/address_space.hpp"
+#include "sim/config.hpp"
+#include "sim/device.hpp"
+#include "sim/engine.hpp"
+
+namespace polygpu::sim {
+
+/// Thrown inside a runtime call to make it return `error`.
+struct Refusal {
+  Error error;
+};
+
+inline void require(bool condition, Error otherwise = polygpuSimErrorInvalidValue) {
+  if (!condition) throw Refusal{otherwise};
+}
+
+/// The objects behind one kind of handle. Handles are never reused, so a stale one is always noticed.
+template <class Handle, class Object>
+class HandleTable {
+ public:
+  Handle add(std::shared_ptr<Object> object) {
+    const auto handle = reinterpret_cast<Handle>(next_ += 16);  // NOLINT(performance-no-int-to-ptr)
+    objects_.emplace(handle, std::move(object));
+    return handle;
+  }
+
+  [[nodiscard]] const std::shared_ptr<Object>& at(Handle handle) const {
+    const auto found = objects_.find(handle);
+    require(found != objects_.end(), polygpuSimErrorInvalidResourceHandle);
+    return found->second;
+  }
+
+  void remove(Handle handle) { require(objects_.erase(handle) == 1, polygpuSimErrorInvalidResourceHandle); }
+
+ private:
+  std::map<Handle, std::shared_ptr<Object>> objects_;
+  std::uintptr_t next_ = 0x1000;
+};
+
+/// Made at the first call and never destroyed. One mutex guards all of it.
+struct Machine {
+  static Machine& instance();
+
+  std::string config_error;  ///< Why POLYGPU_SIM was refused, if it was.
+  Config config;
+  Limits limits = limits_of(config.vendor);
+  std::mutex mutex;
+  Engine engine{mutex, config};
+  std::deque<Device> devices;
+  AddressSpace memory;
+  HandleTable<polygpuSimStream_t, Stream> streams;
+  HandleTable<polygpuSimEvent_t, Event> events;
+  HandleTable<polygpuSimGraph_t, GraphNodes> graphs;
+  HandleTable<polygpuSimGraphExec_t, GraphNodes> executables;
+  std::map<std::pair<const void*, int>, std::size_t> shared_bytes_requested;  ///< By kernel and device.
+  std::uint64_t allocations = 0;
+  std::atomic<Error> closed = polygpuSimSuccess;  ///< Set at exit, and in the child of a fork.
+
+  [[nodiscard]] bool are_wired(const Device& one, const Device& other) const;
+
+ private:
+  Machine();
+};
+
+struct HostThread {
+  int device = 0;
+  Error last_error = polygpuSimSuccess;
+};
+HostThread& host_thread() noexcept;
+
+/// One runtime call, holding the machine's lock.
+class Call {
+ public:
+  Call();
+
+  Device& device(int ordinal);
+  /// The calling thread's device, started and not lost.
+  Device& current_device();
+  std::shared_ptr<Stream> stream(polygpuSimStream_t handle);
+
+  /// Queues work under the legacy default stream's rules, or adds it to the stream's capture.
+  void enqueue(Stream& stream, Work work, std::vector<Marker> after = {});
+  void synchronize(Stream& stream);
+  void drain(const Device& device);
+
+  Machine& machine;
+  Lock lock;
+};
+
+void start(Device& device);
+void require_healthy(const Device& device);
+/// Refuses, and spoils the capture as the vendors do, if the stream is capturing.
+void require_not_capturing(const Stream& stream);
+
+Error note_result(Error error) noexcept;
+
+/// Runs the body of a runtime call, which returns nothing or an error, or throws a Refusal.
+template <class Body>
+Error api(Body body) noexcept {
+  try {
+    Call call;
+    if constexpr (std::is_void_v<decltype(body(call))>) {
+      body(call);
+      return note_result(polygpuSimSuccess);
+    } else {
+      return note_result(body(call));
+    }
+  } catch (const Refusal& refusal) {
+    return note_result(refusal.error);
+  } catch (const std::exception&) {  // the host has run out of memory or threads
+    return note_result(polygpuSimErrorMemoryAllocation);
+  }
+}
+
+template <class T>
+T& output(T* pointer) {
+  require(pointer != nullptr);
+  return *pointer;
+}
+
+}  // namespace polygpu::sim

@@ -1,0 +1,101 @@
+// The simulator's queues of work.
+#pragma once
+
+#include <polygpu/sim/runtime_types.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <set>
+#include <vector>
+
+namespace polygpu::sim {
+
+using Error = polygpuSimError_t;
+using Clock = std::chrono::steady_clock;
+
+struct Device;
+struct Stream;
+
+/// A point in a stream: reached once its first `position` operations have finished.
+struct Marker {
+  std::shared_ptr<Stream> stream;
+  std::uint64_t position = 0;
+
+  [[nodiscard]] bool is_reached() const;
+};
+
+/// Something that a stream does. It runs without the machine's lock; an error loses the device.
+struct Work {
+  enum class Kind : std::uint8_t {
+    ordering,  ///< Events and the simulator's own housekeeping, which `lose=` does not count.
+    transfer,
+    compute,   ///< Slowed by `speed=`.
+    callback,  ///< Runs even on a lost device.
+    hang,
+  };
+  Kind kind = Kind::ordering;
+  std::function<Error()> run;
+};
+
+struct Operation {
+  Work work;
+  std::vector<Marker> after;
+};
+
+using NodeSet = std::set<std::size_t>;
+
+struct GraphNode {
+  Work work;
+  NodeSet after;
+};
+
+/// In the order of their capture, so each comes after those that it depends on.
+using GraphNodes = std::vector<GraphNode>;
+
+struct Capture {
+  Stream* origin = nullptr;
+  GraphNodes nodes;
+  bool spoiled = false;
+  bool ended = false;
+};
+
+struct Stream : std::enable_shared_from_this<Stream> {
+  Stream(Device& owner, bool is_blocking, int given_priority)
+      : device(owner), blocking(is_blocking), priority(given_priority) {}
+
+  Device& device;
+  bool blocking;  ///< Whether it keeps the legacy default stream's rules.
+  int priority;
+
+  std::deque<Operation> queue;  ///< The front one may be running.
+  std::uint64_t finished = 0;
+  bool released = false;  ///< The schedule has let the front operation start.
+  bool hung = false;
+  bool has_worker = false;
+  bool destroyed = false;
+  std::condition_variable work_arrived;
+  std::condition_variable progressed;
+
+  std::shared_ptr<Capture> capture;
+  NodeSet capture_tail;
+
+  [[nodiscard]] Marker tail() { return {shared_from_this(), finished + queue.size()}; }
+};
+
+inline bool Marker::is_reached() const { return !stream || stream->finished >= position; }
+
+struct Event {
+  Device* device = nullptr;
+  bool timed = false;
+  Marker marker;
+  std::shared_ptr<Clock::time_point> time;  ///< Each record has its own, which it fills when it is reached.
+
+  std::shared_ptr<Capture> capture;
+  NodeSet captured;
+};
+
+}  // namespace polygpu::sim

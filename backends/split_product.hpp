@@ -1,0 +1,61 @@
+// The seam for a backend's own split-precision kernel. src/matmul/split_gemm.cpp prepares its operands.
+#pragma once
+
+#include <polygpu/half.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "backend.hpp"
+
+namespace polygpu::backend {
+
+/// A line is a row of A or a column of B. For the fused kernel, an operand is stored as tiles of this many lines and
+/// this depth, padded with zeros; a tile's high halves come first, and then its low halves.
+inline constexpr std::size_t split_tile_lines = 128;
+inline constexpr std::size_t split_tile_depth = 64;
+inline constexpr std::size_t split_part_halves = split_tile_lines * split_tile_depth;
+
+/// Where the high halves of a line's eight elements from `depth` on lie. Within a tile the eights are permuted as
+/// tensor cores want them in shared memory, so that a tile gets there in one plain copy.
+POLYGPU_HOST_DEVICE inline std::size_t split_offset(std::size_t line, std::size_t depth, std::size_t depth_tiles) {
+  const std::size_t tile = line / split_tile_lines * depth_tiles + depth / split_tile_depth;
+  const std::size_t eight = (depth % split_tile_depth / 8) ^ (line % 8);
+  return tile * 2 * split_part_halves + line % split_tile_lines * split_tile_depth + eight * 8;
+}
+
+/// 2^exponent, for a normal result.
+POLYGPU_HOST_DEVICE inline float power_of_two(int exponent) {
+  return detail::same_bits<float>(static_cast<std::uint32_t>(exponent + 127) << 23);
+}
+
+/// Turns sums over scaled lines into elements of a row-major C.
+struct SplitOutput {
+  const int* row_exponents;  ///< A line's elements are its halves times two to this power.
+  const int* column_exponents;
+  float alpha, beta;
+  float* c;
+  std::size_t rows, columns, leading_dimension;
+
+  POLYGPU_HOST_DEVICE void store(std::size_t row, std::size_t column, float sum) const {
+    if (row >= rows || column >= columns) return;
+    // In two steps, since the power alone may be out of range when the result is not.
+    const int exponent = row_exponents[row] + column_exponents[column];
+    const float product = alpha * (sum * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2));
+    float& element = c[row * leading_dimension + column];
+    element = beta == 0 ? product : product + beta * element;
+  }
+};
+
+struct SplitProduct {
+  const Half* a;
+  const Half* b;
+  std::size_t depth_tiles;
+  SplitOutput output;
+  const int* is_refused;  ///< On the device. If it is not 0, the kernel does nothing.
+};
+
+bool has_fused_split(const DeviceProperties& device) noexcept;
+Status multiply_split(const SplitProduct& product, Stream stream) noexcept;
+
+}  // namespace polygpu::backend

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <polygpu/launch_shape.hpp>
+
+#include <cstddef>
+#include <string>
+
+namespace polygpu {
+
+struct DeviceProperties {
+  std::string name;
+  std::string architecture;      ///< "sm_90", "gfx90a" or "sim".
+  std::size_t memory_bytes = 0;  ///< Of a partition, its share.
+  int compute_units = 0;         ///< Of a partition, its share, which the vendor may round down.
+  int warp_size = 0;
+  std::size_t max_block_threads = 0;
+  Extent max_block;
+  Extent max_grid;
+  std::size_t max_shared_bytes = 0;  ///< For one block.
+  bool integrated = false;           ///< It shares the host's memory.
+};
+
+}  // namespace polygpu

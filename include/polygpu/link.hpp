@@ -1,0 +1,34 @@
+#pragma once
+
+#include <polygpu/device.hpp>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace polygpu {
+
+enum class Route : std::uint8_t {
+  direct,
+  staged,  ///< Through pinned host memory, pipelined.
+};
+
+std::string_view to_string(Route route) noexcept;
+
+/// How data gets from one device to another. The other direction is a link of its own.
+struct Link {
+  Device from;
+  Device to;
+  Route route;
+  bool probed;  ///< Whether real data has been tried on it. A direct route is only a hope until then.
+  std::string reason;
+};
+
+/// What is known so far. This enables nothing and starts no device.
+Link describe_link(Device from, Device to);
+
+/// Enables peer access and tries the link with real data, unless that has been done. Copies and kernels do this
+/// by themselves when they first need the link, except under graph capture.
+Link probe_link(Device from, Device to);
+
+}  // namespace polygpu

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <polygpu/distribution.hpp>
+#include <polygpu/gemm.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace polygpu {
+
+struct MatmulOptions {
+  double alpha = 1;
+  double beta = 0;  ///< If 0, C is not read.
+  MatmulKernel kernel = MatmulKernel::automatic;
+  Precision precision = Precision::plain;
+  /// How the rows of C are dealt to the devices.
+  Distribution distribution = Distribution::block();
+  /// The most memory to allocate on each device. By default, nine tenths of what is free.
+  std::optional<std::size_t> memory_limit{};
+  /// Called on the calling thread with the fraction done, about ten times a second and at the end. If it throws,
+  /// the product is abandoned.
+  std::function<void(double)> progress{};
+};
+
+struct MatmulReport {
+  struct DeviceWork {
+    std::size_t rows = 0;
+    std::string kernel;  ///< "cuBLAS", "hipBLAS", "OpenBLAS" or "portable"; empty if the device had no work.
+    std::size_t memory_bytes = 0;
+    std::size_t uploaded_bytes = 0;
+    std::size_t bytes_from_peers = 0;
+    std::size_t tile_products = 0;
+    std::size_t split_tile_products = 0;  ///< Those that Precision::split could serve.
+  };
+
+  std::vector<DeviceWork> devices;  ///< In the group's order.
+};
+
+namespace detail {
+MatmulReport matmul(const DeviceGroup& group, const Product& product, const MatmulOptions& options);
+}  // namespace detail
+
+/// Computes C = alpha A B + beta C over a group, from host memory to host memory, and returns when C is complete.
+/// The matrices may be pageable or pinned, and larger than the devices' memory. Their types are as for gemm().
+/// Arguments are checked before C is touched; after a later failure its contents are unspecified.
+template <class A, class B, class C>
+MatmulReport matmul(const DeviceGroup& group, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
+                    const MatmulOptions& options = {}) {
+  return detail::matmul(group, detail::product_of(a, b, c), options);
+}
+
+}  // namespace polygpu

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace polygpu {
+
+/// The indices from `begin` up to, but not including, `end`.
+struct Range {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+
+  [[nodiscard]] std::size_t size() const noexcept { return end - begin; }
+  friend bool operator==(const Range&, const Range&) = default;
+};
+
+/// The indices that one device gets, in the order that it keeps them. A cyclic share takes no more room than a
+/// contiguous one.
+class Share {
+ public:
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
+  /// The index of the whole that is at `place` in the share. Throws if there is no such place.
+  [[nodiscard]] std::size_t operator[](std::size_t place) const;
+
+  /// The share, or the part at some places of it, as the fewest ranges.
+  [[nodiscard]] std::vector<Range> ranges() const { return ranges({0, size_}); }
+  [[nodiscard]] std::vector<Range> ranges(Range places) const;
+
+ private:
+  friend class Distribution;
+
+  /// `count` ranges of `length`, each `stride` after the one before.
+  struct Run {
+    std::size_t place, begin, length, stride, count;
+  };
+
+  void append(Range first, std::size_t stride = 0, std::size_t count = 1);
+  [[nodiscard]] Range rest_of_range(std::size_t place) const;
+
+  std::vector<Run> runs_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace polygpu

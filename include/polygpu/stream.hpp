@@ -1,0 +1,67 @@
+#pragma once
+
+#include <polygpu/device.hpp>
+#include <polygpu/source_location.hpp>
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+
+namespace polygpu {
+
+class Event;
+
+namespace detail {
+class StreamState;
+}  // namespace detail
+
+/// Which stream's kernels start first when several could. Not every device has three levels.
+enum class Priority : std::uint8_t { low, normal, high };
+
+/// A queue of work on one device, which never waits for the vendor's default stream. Copies of a Stream name
+/// the same queue, any thread may use it, and queued work still runs after the last copy has gone.
+class Stream {
+ public:
+  explicit Stream(Device device, Priority priority = Priority::normal);
+  // No move operations, so there is no such thing as an empty Stream.
+  Stream(const Stream&) = default;
+  Stream& operator=(const Stream&) = default;
+  ~Stream() = default;
+
+  [[nodiscard]] Device device() const noexcept;
+  [[nodiscard]] Priority priority() const noexcept;
+
+  /// Whether all queued work has finished.
+  [[nodiscard]] bool is_idle(SourceLocation where = SourceLocation::current()) const;
+  void synchronize(SourceLocation where = SourceLocation::current()) const;
+  /// Throws an Error of kind `timeout` if work remains after that long. The work goes on.
+  void synchronize(std::chrono::nanoseconds timeout, SourceLocation where = SourceLocation::current()) const;
+
+  /// An event for the work queued so far.
+  [[nodiscard]] Event record(SourceLocation where = SourceLocation::current()) const;
+  /// Makes later work wait for an event, or for what another stream has queued so far, on any device.
+  void wait(const Event& event, SourceLocation where = SourceLocation::current()) const;
+  void wait(const Stream& other, SourceLocation where = SourceLocation::current()) const;
+
+  /// Calls a function on a thread of the runtime when the stream gets here; later work waits for it. It must not
+  /// call polygpu or the vendor. It is skipped if the device is lost. If it throws, synchronize() rethrows.
+  void add_callback(std::function<void()> function, SourceLocation where = SourceLocation::current()) const;
+
+  friend bool operator==(const Stream&, const Stream&) = default;
+
+ private:
+  friend detail::Access;
+
+  std::shared_ptr<detail::StreamState> state_;
+};
+
+/// A Stream as an argument. It also notes the line of the call, for error messages.
+struct StreamAt {
+  StreamAt(const Stream& given, SourceLocation at = SourceLocation::current()) noexcept : stream(given), where(at) {}
+
+  const Stream& stream;
+  SourceLocation where;
+};
+
+}  // namespace polygpu

@@ -1,0 +1,61 @@
+// What every program here has in common: --help, --version, --json and --gpu-devices, and the exit statuses
+// 0, 1 (it failed) and 2 (bad usage). CLI11 stays behind this header, out of the way of device compilers.
+#pragma once
+
+#include <polygpu/device_group.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+struct UsageError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Program {
+ public:
+  Program(const std::string& name, const std::string& description);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program();
+
+  void flag(const std::string& name, bool& value, const std::string& help);
+  void option(const std::string& name, std::string& value, const std::string& help);
+  void option(const std::string& name, std::size_t& value, const std::string& help);
+  /// Whatever `parse` throws is bad usage.
+  void option(const std::string& name, const std::string& placeholder, const std::function<void(const std::string&)>& parse,
+              const std::string& help);
+
+  template <class T>
+  void choice(const std::string& name, T& value, const std::vector<std::pair<std::string, T>>& choices, const std::string& help) {
+    std::string names;
+    for (const auto& choice : choices) names += (names.empty() ? "" : "|") + choice.first;
+    const auto parse = [&value, choices, names](const std::string& given) {
+      for (const auto& choice : choices) {
+        if (choice.first == given) return void(value = choice.second);
+      }
+      throw UsageError("'" + given + "' is not one of " + names);
+    };
+    option(name, names, parse, help);
+  }
+
+  /// Parses the command line, calls `work`, reports what it throws, and returns the exit status.
+  int run(int argc, char** argv, const std::function<int()>& work);
+
+  [[nodiscard]] bool was_given(const std::string& name) const;
+  [[nodiscard]] bool wants_json() const;
+  /// The devices of --gpu-devices, or else of POLYGPU_DEVICES, or else all. None is started.
+  [[nodiscard]] std::vector<polygpu::Device> chosen_devices() const;
+  [[nodiscard]] polygpu::DeviceGroup group() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Numbers separated by commas.
+std::vector<double> parse_numbers(const std::string& list);

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <polygpu/matrix.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <random>
+#include <type_traits>
+
+/// The largest error against float64 among some elements of C = A B, each relative to that element of |A||B|.
+/// Elements whose exact value is not finite are passed over; a NaN anywhere else counts as an infinite error.
+template <class A, class C>
+double sampled_error(const polygpu::MatrixView<A>& a, const polygpu::MatrixView<A>& b, const polygpu::MatrixView<C>& c) {
+  constexpr int samples = 200;
+  std::mt19937_64 random(1);
+  double worst = 0;
+  for (int sample = 0; sample < samples && c.rows() != 0 && c.columns() != 0; ++sample) {
+    const std::size_t row = random() % c.rows();
+    const std::size_t column = random() % c.columns();
+    long double exact = 0;
+    long double scale = std::numeric_limits<std::remove_const_t<C>>::min();
+    for (std::size_t k = 0; k < a.columns(); ++k) {
+      const long double term = static_cast<long double>(static_cast<C>(a(row, k))) * static_cast<C>(b(k, column));
+      exact += term;
+      scale += std::abs(term);
+    }
+    const auto error = static_cast<double>(std::abs(c(row, column) - exact) / scale);
+    if (std::isfinite(static_cast<C>(exact))) worst = std::isnan(error) ? HUGE_VAL : std::max(worst, error);
+  }
+  return worst;
+}

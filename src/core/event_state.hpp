@@ -1,0 +1,30 @@
+#pragma once
+
+#include <polygpu/event.hpp>
+
+#include <atomic>
+#include <memory>
+
+#include "backend.hpp"
+
+namespace polygpu::detail {
+
+class Capture;
+
+struct EventState {
+  EventState(DeviceState& owner, Timing timed);
+  EventState(const EventState&) = delete;
+  EventState& operator=(const EventState&) = delete;
+  ~EventState();
+
+  DeviceState& device;
+  const Timing timing;
+  backend::Event handle = nullptr;
+  std::atomic<bool> is_recorded = false;
+  std::shared_ptr<Capture> capture;  ///< The one that it was last recorded in, if any.
+};
+
+/// Throws if the event was moved from.
+EventState& state_of(const Event& event);
+
+}  // namespace polygpu::detail

@@ -1,0 +1,84 @@
+// The frame of a library call: what is being done, on which device, for which line of the caller's.
+#pragma once
+
+#include <polygpu/device_guard.hpp>
+#include <polygpu/error.hpp>
+#include <polygpu/stream.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "backend.hpp"
+#include "common/text.hpp"
+
+namespace polygpu::detail {
+
+/// Turns failures into errors that say all that.
+class Operation {
+ public:
+  /// Throws if the vendor must not be called here, or if the device was lost earlier.
+  Operation(const char* name, DeviceState& device, SourceLocation where = {});
+  Operation(const char* name, const StreamAt& stream);
+
+  [[nodiscard]] DeviceState& device() const noexcept { return device_; }
+  [[nodiscard]] SourceLocation where() const noexcept { return where_; }
+  /// The same operation, as far as it concerns another device.
+  [[nodiscard]] Operation on(DeviceState& other) const { return {name_, other, where_}; }
+
+  void check(backend::Status status) const {
+    if (!status.ok()) fail(status);
+  }
+  /// For a query: false for "not ready".
+  [[nodiscard]] bool is_done(backend::Status status) const {
+    if (status.outcome == backend::Outcome::not_ready) return false;
+    check(status);
+    return true;
+  }
+
+  [[noreturn]] void fail(backend::Status status) const;
+  [[noreturn]] void fail(ErrorKind kind, std::string_view cause) const;
+  [[noreturn]] void fail(std::string_view cause, const OutOfMemory::Bytes& bytes) const;
+
+  template <class... Parts>
+  [[noreturn]] void reject(const Parts&... cause) const {
+    fail(ErrorKind::invalid_argument, text::concat(cause...));
+  }
+
+ private:
+  [[nodiscard]] std::string message(std::string_view cause) const;
+  [[nodiscard]] Error::Details details(int vendor_code = 0) const;
+
+  const char* name_;
+  DeviceState& device_;
+  SourceLocation where_;
+};
+
+/// An Operation whose device is started, and is the vendor's current one until the end of the scope.
+class Call : public Operation {
+ public:
+  explicit Call(const Operation& operation);
+  Call(const char* name, DeviceState& device, SourceLocation where = {}) : Call(Operation(name, device, where)) {}
+  Call(const char* name, const StreamAt& stream) : Call(Operation(name, stream)) {}
+  Call(const Call&) = delete;
+  Call& operator=(const Call&) = delete;
+  ~Call();
+
+ private:
+  std::optional<backend::Ordinal> previous_;
+};
+
+/// Makes the operation's device current. Returns the one to put back, unless it was current already.
+std::optional<backend::Ordinal> enter_device(const Operation& operation);
+void leave_device(backend::Ordinal previous) noexcept;
+
+/// What a status means, and what to do about it.
+std::string explain(backend::Status status);
+
+/// For errors that concern no device.
+template <class... Parts>
+[[noreturn]] void reject(const Parts&... message) {
+  throw Error(ErrorKind::invalid_argument, text::concat(message...));
+}
+
+}  // namespace polygpu::detail

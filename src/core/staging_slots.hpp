@@ -1,0 +1,63 @@
+// The pinned memory that copies are staged through. It is taken when first needed and has a fixed bound for each
+// GPU, whatever the size of the copies: 2 x 64 MiB for pageable memory and 32 MiB for peers.
+#pragma once
+
+#include <polygpu/event.hpp>
+
+#include <array>
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "core/operation.hpp"
+
+namespace polygpu::detail {
+
+/// Slots for one direction of a GPU's copies with pageable memory, shared by all threads.
+class SlotPool {
+ public:
+  static constexpr std::size_t slot_bytes = std::size_t{2} << 20;
+  static constexpr std::size_t max_slots = 32;
+
+  struct Slot {
+    std::byte* memory = nullptr;
+    backend::Event last_use = nullptr;
+  };
+
+  struct GiveBack {
+    SlotPool* pool;
+    void operator()(Slot* slot) const noexcept;
+  };
+  using Lease = std::unique_ptr<Slot, GiveBack>;
+
+  /// A slot that the device is done with. If all are leased: waits for one, or without `may_wait` returns null.
+  Lease acquire(const Call& call, bool may_wait);
+
+ private:
+  Slot* add_slot(const Call& call, std::unique_lock<std::mutex>& lock);
+
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  std::deque<Slot> slots_;
+  std::deque<Slot*> idle_;  ///< The longest idle first.
+  std::size_t reserved_ = 0;
+};
+
+/// Slots for staged copies from one GPU to others. Events alone order their use, so the host never waits.
+struct PeerSlots {
+  static constexpr std::size_t slot_bytes = std::size_t{8} << 20;
+
+  struct Slot {
+    std::byte* memory = nullptr;
+    std::optional<Event> drained;
+  };
+
+  std::mutex mutex;
+  std::array<Slot, 4> slots;
+  std::size_t turn = 0;
+};
+
+}  // namespace polygpu::detail

@@ -1,0 +1,90 @@
+#include <polygpu/event.hpp>
+#include <polygpu/stream.hpp>
+#include <polygpu/stream_pool.hpp>
+
+#include "core/capture.hpp"
+#include "core/device_state.hpp"
+#include "core/event_state.hpp"
+#include "core/stream_state.hpp"
+
+namespace polygpu {
+
+using detail::Call;
+
+Stream::Stream(Device device, Priority priority) : state_(detail::state_of(device).lease_stream(priority)) {}
+
+Device Stream::device() const noexcept { return state_->device.handle(); }
+
+Priority Stream::priority() const noexcept { return state_->priority; }
+
+bool Stream::is_idle(SourceLocation where) const { return state_->is_idle(Call("querying a stream", {*this, where})); }
+
+void Stream::synchronize(SourceLocation where) const {
+  state_->synchronize(Call("synchronizing a stream", {*this, where}));
+  state_->callbacks.rethrow();
+}
+
+void Stream::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) const {
+  const Call call("synchronizing a stream", {*this, where});
+  detail::poll(call, timeout, [&] { return state_->is_idle(call); });
+  state_->callbacks.rethrow();
+}
+
+Event Stream::record(SourceLocation where) const {
+  Event event(device());
+  event.record({*this, where});
+  return event;
+}
+
+void Stream::wait(const Event& event, SourceLocation where) const {
+  const Call call("waiting for an event", {*this, where});
+  const detail::EventState& awaited = detail::state_of(event);
+  if (!awaited.is_recorded) return;
+  if (awaited.capture) {
+    awaited.capture->join(call, *state_);
+  } else {
+    state_->refuse_capture(call, "waiting for work outside the capture");
+  }
+  call.check(backend::wait(state_->handle, awaited.handle));
+}
+
+void Stream::wait(const Stream& other, SourceLocation where) const {
+  if (other != *this) wait(other.record(where), where);
+}
+
+void Stream::add_callback(std::function<void()> function, SourceLocation where) const {
+  const Call call("adding a callback", {*this, where});
+  if (!function) call.reject("the function is empty");
+  state_->refuse_capture(call, "a host callback");
+  state_->callbacks.add(call, state_->handle, std::move(function));
+}
+
+StreamPool::StreamPool(Device device, std::size_t size) : device_(device) { resize(size); }
+
+Stream StreamPool::next() {
+  const detail::Operation operation("taking a pooled stream", detail::state_of(device_));
+  const std::scoped_lock lock(mutex_);
+  if (turn_ >= size_) turn_ = 0;
+  if (turn_ == streams_.size()) streams_.emplace_back(device_);
+  return streams_[turn_++];
+}
+
+std::size_t StreamPool::size() const {
+  const std::scoped_lock lock(mutex_);
+  return size_;
+}
+
+void StreamPool::resize(std::size_t size) {
+  if (size < 1 || size > max_size) detail::reject("a stream pool has from 1 to ", max_size, " streams, not ", size);
+  const std::scoped_lock lock(mutex_);
+  size_ = size;
+}
+
+void StreamPool::synchronize() const {
+  std::unique_lock lock(mutex_);
+  const std::vector<Stream> streams = streams_;
+  lock.unlock();
+  for (const Stream& stream : streams) stream.synchronize(SourceLocation{});
+}
+
+}  // namespace polygpu

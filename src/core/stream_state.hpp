@@ -1,0 +1,99 @@
+#pragma once
+
+#include <polygpu/stream.hpp>
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <thread>
+
+#include "backend.hpp"
+#include "core/callbacks.hpp"
+#include "core/operation.hpp"
+
+namespace polygpu::backend {
+struct OpaqueBlas;
+}  // namespace polygpu::backend
+
+namespace polygpu::detail {
+
+class Capture;
+
+/// Names the work that a stream had queued at some moment. Unlike an event, it costs nothing to take.
+enum class Stamp : std::uint64_t {};
+
+/// A vendor stream, which lives as long as the process and serves one Stream after another.
+class StreamState {
+ public:
+  StreamState(DeviceState& owner, backend::Stream vendor_stream, Priority level)
+      : device(owner), handle(vendor_stream), priority(level) {}
+
+  [[nodiscard]] Stamp stamp() const noexcept { return Stamp{epoch_.load(std::memory_order_relaxed)}; }
+  /// Whether the stamped work is known to have finished, without asking the vendor.
+  [[nodiscard]] bool is_known_past(Stamp stamp) const noexcept { return stamp <= passed_.load(std::memory_order_acquire); }
+  /// Asks the vendor, and never blocks. A stream that is never idle gets an event for a later call to find.
+  bool has_passed(const Operation& operation, Stamp stamp);
+
+  /// Makes `other` wait for all that this stream has queued.
+  void hold_back(const Operation& operation, const StreamState& other);
+
+  bool is_idle(const Call& call);
+  void synchronize(const Call& call);
+
+  [[nodiscard]] bool is_capturing() const noexcept { return is_capturing_.load(std::memory_order_relaxed); }
+  [[nodiscard]] std::shared_ptr<Capture> capture();
+  void set_capture(std::shared_ptr<Capture> capture);
+  /// Throws if the stream is capturing, before the vendor spoils the capture.
+  void refuse_capture(const Operation& operation, const char* what) const;
+
+  /// A stream on another device that does this stream's work there, so that no two streams share one.
+  Stream companion(DeviceState& other);
+
+  DeviceState& device;
+  const backend::Stream handle;
+  const Priority priority;
+  Callbacks callbacks;
+  std::atomic<bool> is_abandoned = false;  ///< It is stuck on a dead link, and nothing may wait for it.
+
+  std::mutex blas_mutex;
+  backend::OpaqueBlas* blas = nullptr;
+
+ private:
+  /// Returns a stamp for all that is queued, and makes later stamps differ from it.
+  Stamp close_epoch() noexcept { return Stamp{epoch_++}; }
+  void record_fence(const Call& call);
+  void note_passed(Stamp stamp) noexcept;
+
+  std::atomic<std::uint64_t> epoch_ = 1;
+  std::atomic<Stamp> passed_{};
+  std::atomic<bool> is_capturing_ = false;
+
+  std::mutex mutex_;
+  backend::Event fence_ = nullptr;
+  Stamp fenced_{};
+  std::shared_ptr<Capture> capture_;
+
+  std::mutex companions_mutex_;
+  std::map<DeviceState*, Stream> companions_;
+};
+
+inline StreamState& state_of(const Stream& stream) noexcept { return *Access::state(stream); }
+
+/// Polls until `is_done()`, or throws a timeout. The vendors have no wait with a deadline.
+template <class IsDone>
+void poll(const Operation& operation, std::chrono::nanoseconds timeout, IsDone is_done) {
+  using namespace std::chrono_literals;
+  const auto start = std::chrono::steady_clock::now();
+  while (!is_done()) {
+    const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
+    if (waited >= timeout) {
+      operation.fail(ErrorKind::timeout, text::concat("the work had not finished after ", timeout / 1.0ms, " ms"));
+    }
+    if (waited > 50us) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 16, 1ms));
+  }
+}
+
+}  // namespace polygpu::detail

@@ -1,0 +1,120 @@
+// Products by the vendor's BLAS. It is loaded by name and called through our own declarations, so it has to get a
+// known product right before it is trusted.
+#include <polygpu/buffer.hpp>
+#include <polygpu/copy.hpp>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <mutex>
+#include <vector>
+
+#include "blas.hpp"
+#include "core/device_state.hpp"
+#include "core/log.hpp"
+#include "matmul/device_product.hpp"
+
+namespace polygpu::detail {
+namespace {
+
+/// Small whole numbers, so that every type gets the product exactly; three sizes and mixed layouts, so that no
+/// confusion of arguments goes unnoticed.
+template <class Input, class Output>
+bool gets_known_product_right(Device device) {
+  constexpr std::size_t rows = 8;
+  constexpr std::size_t columns = 24;
+  constexpr std::size_t depth = 16;
+  const auto element = [](std::size_t index) { return static_cast<float>(index * 5 % 7) - 3; };
+  std::vector<Input> values;
+  for (std::size_t index = 0; index < (rows + columns) * depth; ++index) values.emplace_back(element(index));
+
+  const Stream stream(device);
+  const StreamAt at(stream, {});
+  DeviceBuffer<Input> operands(at, values.size());
+  DeviceBuffer<Output> c(at, rows * columns);
+  copy(at, values, operands);
+  fill(at, c, 1);
+  const MatrixView a(operands.subspan(0, rows * depth), rows, depth);
+  const MatrixView b(operands.subspan(rows * depth, columns * depth), depth, columns, Layout::column_major);
+  blas_gemm(at, {product_of(a, b, MatrixView(c, rows, columns)), 2, 3});
+  std::vector<Output> result(c.size());
+  copy(at, c, result);
+
+  for (std::size_t index = 0; index < result.size(); ++index) {
+    Output expected = 3;
+    for (std::size_t k = 0; k < depth; ++k) {
+      expected += 2 * element(index / columns * depth + k) * element((rows + index % columns) * depth + k);
+    }
+    if (result[index] != expected) return false;
+  }
+  return true;
+}
+
+std::optional<std::string> find_problem(Device device, Scalar input) {
+  constexpr std::array trials{gets_known_product_right<Half, float>, gets_known_product_right<BFloat16, float>,
+                              gets_known_product_right<float, float>, gets_known_product_right<double, double>};
+  try {
+    if (trials.at(static_cast<std::size_t>(input))(device)) return std::nullopt;
+    const std::string problem = text::concat(backend::blas_name(), " got a known product wrong");
+    log(LogLevel::warn, problem, " on device ", device.index());
+    return problem;
+  } catch (const Error& error) {
+    // These say nothing about the library, so it gets another try next time.
+    if (error.kind() != ErrorKind::unsupported && error.kind() != ErrorKind::vendor) throw;
+    log(LogLevel::info, backend::blas_name(), " cannot be used: ", error.what());
+    return text::concat(backend::blas_name(), " cannot be used (", error.what(), ')');
+  }
+}
+
+// BLAS is column-major, and so sees each row-major matrix as its transpose.
+backend::BlasProduct::Operand operand_of(const RawMatrix& matrix) {
+  return {matrix.data, static_cast<int>(matrix.leading_dimension), !matrix.is_row_major()};
+}
+
+}  // namespace
+
+const std::optional<std::string>& blas_problem(Device device, Scalar input) {
+  struct Verdict {
+    std::mutex mutex;
+    bool is_known = false;
+    std::optional<std::string> problem;
+  };
+  static auto& verdicts = *new std::vector<std::array<Verdict, 4>>(discover().devices.size());
+  Verdict& verdict = verdicts[static_cast<std::size_t>(state_of(device).gpu.ordinal)].at(static_cast<std::size_t>(input));
+  const std::scoped_lock lock(verdict.mutex);
+  if (!verdict.is_known) verdict.problem = find_problem(device, input);
+  verdict.is_known = true;
+  return verdict.problem;
+}
+
+bool fits_blas(const Product& product) noexcept {
+  return std::ranges::all_of(std::array{&product.a, &product.b, &product.c}, [](const RawMatrix* matrix) {
+    return std::max({matrix->rows, matrix->columns, matrix->leading_dimension}) <= std::numeric_limits<int>::max();
+  });
+}
+
+// A handle for each stream: rocBLAS keeps one workspace in a handle, which two streams would race for.
+void blas_gemm(const StreamAt& stream, const DeviceProduct& product) {
+  const Call call("multiplying", stream);
+  StreamState& queue = state_of(stream.stream);
+  const std::scoped_lock lock(queue.blas_mutex);
+  if (queue.blas == nullptr) {
+    const backend::Partition* partition = queue.device.gpu.partition(queue.device.partition);
+    backend::Blas created = nullptr;
+    call.check(backend::create_blas(queue.handle, partition != nullptr ? partition->compute_units : 0, created));
+    queue.blas = created;
+  }
+  const RawMatrix& c = product.c;
+  call.check(backend::multiply(queue.blas, {.input = product.input,
+                                            .m = static_cast<int>(c.columns),
+                                            .n = static_cast<int>(c.rows),
+                                            .k = static_cast<int>(product.a.columns),
+                                            .alpha = product.alpha,
+                                            .beta = product.beta,
+                                            .a = operand_of(product.b),
+                                            .b = operand_of(product.a),
+                                            .c = c.data,
+                                            .c_leading_dimension = static_cast<int>(c.leading_dimension)}));
+}
+
+}  // namespace polygpu::detail

@@ -1,0 +1,298 @@
+// Copies with pageable memory block their caller, so each device gets two threads: one feeds it tiles and queues
+// their products, and one drains finished tiles of C. Events order the work on the devices. The threads' counters
+// only say that an event has been recorded, and so may be waited for.
+#include "matmul/executor.hpp"
+
+#include <polygpu/buffer.hpp>
+#include <polygpu/copy.hpp>
+#include <polygpu/event.hpp>
+#include <polygpu/link.hpp>
+
+#include <algorithm>
+#include <deque>
+#include <cstdlib>
+
+#include "core/crew.hpp"
+#include "matmul/host_tiles.hpp"
+#include "matmul/lanes.hpp"
+
+namespace polygpu::detail {
+namespace {
+
+// How far the host may run ahead of a device.
+constexpr std::size_t steps_in_flight = 16;
+constexpr std::chrono::milliseconds progress_interval{100};
+
+struct Job {
+  const TilePlan& plan;
+  const Product& product;
+  const MatmulOptions& options;
+};
+
+/// A device's memory and streams for the time of a product.
+class Workspace {
+ public:
+  Workspace(const Assignment& assignment, std::size_t slot_bytes)
+      : lanes(lease_lanes(assignment.device)),
+        memory_({lanes->compute[0], {}}, slot_bytes),
+        split_count_({lanes->compute[0], {}}, assignment.method.tries_split ? 1 : 0) {
+    if (split_count_.empty()) return;
+    fill({lanes->compute[0], {}}, split_count_, 0);
+    lanes->compute[1].wait(lanes->compute[0], {});
+  }
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace() {
+    if (std::uncaught_exceptions() > exceptions_at_start_) lanes->drain();
+  }
+
+  Region take(std::size_t bytes) {
+    const auto part = memory_.subspan(std::exchange(taken_, taken_ + bytes), bytes);
+    return region_of(part);
+  }
+
+  unsigned* split_count() { return split_count_.data(); }
+
+  /// When all products have finished.
+  std::size_t read_split_count() {
+    std::array<unsigned, 1> count{};
+    if (!split_count_.empty()) copy(lanes->compute[0], split_count_, count);
+    return count[0];
+  }
+
+  const LanesLease lanes;
+
+ private:
+  DeviceBuffer<std::byte> memory_;
+  DeviceBuffer<unsigned> split_count_;
+  std::size_t taken_ = 0;
+  int exceptions_at_start_ = std::uncaught_exceptions();
+};
+
+RawMatrix tile_in(const Region& memory, const RawMatrix& host, Range rows, Range columns) {
+  return RawMatrix::over(memory, host.element_bytes, rows.size(), columns.size(), host.layout);
+}
+
+RawMatrix tile_of_b(const Job& job, const Step& step) {
+  return job.product.b.block(step.depth.begin, step.columns.begin, step.depth.size(), step.columns.size());
+}
+
+struct Slot {
+  Slot(Device device, const Region& its_memory) : memory(its_memory), filled(device), released{Event(device), Event(device)} {}
+
+  void await_release(const Stream& stream) const {
+    for (const Event& event : released) stream.wait(event);
+  }
+
+  Region memory;
+  Event filled;
+  std::array<Event, 2> released;  ///< By each compute stream; a slot of C, by the download stream.
+};
+
+class Ring {
+ public:
+  Ring(Device device, Workspace& workspace, TilePlan::Ring shape) {
+    for (std::size_t slot = 0; slot < shape.slots; ++slot) slots_.emplace_back(device, workspace.take(shape.slot_bytes));
+  }
+
+  Slot& operator[](const Step::Tile& tile) { return slots_[tile.number % slots_.size()]; }
+  /// How many earlier tiles must have left before this one's slot is free.
+  [[nodiscard]] std::size_t predecessors(const Step::Tile& tile) const { return tile.number + 1 - std::min(tile.number + 1, slots_.size()); }
+
+ private:
+  std::vector<Slot> slots_;
+};
+
+class Worker {
+ public:
+  Worker(const Job& job, std::size_t number, const Assignment& assignment)
+      : job_(job),
+        number_(number),
+        assignment_(assignment),
+        workspace_(assignment, job.plan.slot_bytes(number)),
+        lanes_(*workspace_.lanes),
+        a_(assignment.device, workspace_, job.plan.a_ring(number)),
+        b_(assignment.device, workspace_, job.plan.b_ring()),
+        c_(assignment.device, workspace_, job.plan.c_ring(number)),
+        host_a_(job.product.a, assignment.rows),
+        host_c_(job.product.c, assignment.rows) {}
+
+  void feed(Crew& crew) {
+    std::deque<Event> in_flight;
+    for (std::size_t index = 0; index < job_.plan.steps(); ++index) {
+      const Step step = job_.plan.step(index);
+      const Range rows = job_.plan.rows(number_, step.row_tile);
+      const Stream& compute = lanes_.compute.at(lane_of(step));
+      // Others are waiting for a tile that is ours to upload; one that is theirs gets time to arrive.
+      const bool uploads_b = step.b.is_new && &uploader_of(step) == this;
+      if (uploads_b) load_b(crew, step);
+      if (step.a.is_new && rows.size() != 0) load_a(step, rows);
+      if (step.b.is_new && !uploads_b) load_b(crew, step);
+      if (step.c.is_new) claim_c(crew, step, rows, compute);
+      if (rows.size() != 0) multiply(step, rows, compute);
+      if (step.completes_c) {
+        c_[step.c].filled.record(compute);
+        crew.advance(c_tiles_queued_, step.c.number + 1);
+      }
+      in_flight.push_back(compute.record());
+      while (!in_flight.empty() && (in_flight.size() > steps_in_flight || index + 1 == job_.plan.steps() || in_flight.front().is_reached())) {
+        in_flight.front().synchronize();
+        in_flight.pop_front();
+        crew.advance(steps_done, index + 1 - in_flight.size());
+      }
+    }
+    // A tile may have been loaded for the others' sake alone.
+    lanes_.upload.synchronize();
+    lanes_.from_peers.synchronize();
+    assignment_.report.split_tile_products = workspace_.read_split_count();
+  }
+
+  void drain(Crew& crew) {
+    HostTiles host(job_.product.c, assignment_.rows);
+    for (std::size_t tile = 0; tile < job_.plan.c_tiles(); ++tile) {
+      const Step step = job_.plan.step(tile * job_.plan.depth_tiles());
+      const Range rows = job_.plan.rows(number_, step.row_tile);
+      Slot& slot = c_[step.c];
+      crew.await(c_tiles_queued_, tile + 1);
+      lanes_.download.wait(slot.filled);
+      if (rows.size() != 0) host.download(lanes_.download, tile_in(slot.memory, job_.product.c, rows, step.columns), rows, step.columns);
+      slot.released[0].record(lanes_.download);
+      crew.advance(c_tiles_drained_, tile + 1);
+    }
+    lanes_.download.synchronize();
+  }
+
+  std::vector<Worker*> island;  ///< With this one. Its members take turns at uploading B's tiles.
+  Crew::Counter steps_done = 0;
+
+ private:
+  static std::size_t lane_of(const Step& step) { const char* v = std::getenv("K_LANES"); return step.c.number % (v ? std::atoi(v) : 2); }  // KNOB
+
+  Worker& uploader_of(const Step& step) { return *island[step.b.number % island.size()]; }
+
+  void load_a(const Step& step, Range rows) {
+    Slot& slot = a_[step.a];
+    const RawMatrix tile = tile_in(slot.memory, job_.product.a, rows, step.depth);
+    slot.await_release(lanes_.upload);
+    host_a_.upload(lanes_.upload, rows, step.depth, tile);
+    slot.filled.record(lanes_.upload);
+    assignment_.report.uploaded_bytes += tile.region().bytes();
+  }
+
+  void load_b(Crew& crew, const Step& step) {
+    Worker& uploader = uploader_of(step);
+    const Stream& stream = &uploader == this ? lanes_.upload : lanes_.from_peers;
+    await_free_b_slot(crew, step.b, stream);
+    const auto tile_on = [&](Worker& worker) { return tile_in(worker.b_[step.b].memory, job_.product.b, step.depth, step.columns); };
+    if (&uploader == this) {
+      copy(stream, tile_of_b(job_, step), tile_on(*this));
+    } else {
+      crew.await(uploader.b_tiles_queued_, step.b.number + 1);
+      stream.wait(uploader.b_[step.b].filled);
+      copy(stream, tile_on(uploader), tile_on(*this));
+    }
+    b_[step.b].filled.record(stream);
+    crew.advance(b_tiles_queued_, step.b.number + 1);
+    (&uploader == this ? assignment_.report.uploaded_bytes : assignment_.report.bytes_from_peers) += tile_on(*this).region().bytes();
+  }
+
+  void await_free_b_slot(Crew& crew, const Step::Tile& tile, const Stream& stream) {
+    const std::size_t predecessors = b_.predecessors(tile);
+    if (predecessors == 0) return;
+    b_[tile].await_release(stream);
+    stream.wait(b_[tile].filled);  // in case that no product has read it
+    // If the slot's last tile was ours to upload, the others copy it from here.
+    if (island[(predecessors - 1) % island.size()] != this) return;
+    for (Worker* other : island) {
+      crew.await(other->b_tiles_queued_, predecessors);
+      if (other != this) stream.wait(other->b_[tile].filled);
+    }
+  }
+
+  void claim_c(Crew& crew, const Step& step, Range rows, const Stream& compute) {
+    Slot& slot = c_[step.c];
+    crew.await(c_tiles_drained_, c_.predecessors(step.c));
+    if (job_.options.beta == 0 || rows.size() == 0) return slot.await_release(compute);
+    const RawMatrix tile = tile_in(slot.memory, job_.product.c, rows, step.columns);
+    slot.await_release(lanes_.upload);
+    host_c_.upload(lanes_.upload, rows, step.columns, tile);
+    compute.wait(lanes_.upload);
+    assignment_.report.uploaded_bytes += tile.region().bytes();
+  }
+
+  void multiply(const Step& step, Range rows, const Stream& compute) {
+    const auto& [input, a, b, c] = job_.product;
+    const Product tiles{input, tile_in(a_[step.a].memory, a, rows, step.depth), tile_in(b_[step.b].memory, b, step.depth, step.columns),
+                        tile_in(c_[step.c].memory, c, rows, step.columns)};
+    for (const Slot* slot : {&a_[step.a], &b_[step.b]}) compute.wait(slot->filled);
+    enqueue_product(compute, {tiles, job_.options.alpha, step.c.is_new ? job_.options.beta : 1}, assignment_.method, workspace_.split_count());
+    for (Slot* slot : {&a_[step.a], &b_[step.b]}) slot->released.at(lane_of(step)).record(compute);
+    ++assignment_.report.tile_products;
+  }
+
+  const Job& job_;
+  std::size_t number_;
+  const Assignment& assignment_;
+  Workspace workspace_;
+  const Lanes& lanes_;
+  Ring a_, b_, c_;
+  HostTiles host_a_, host_c_;
+  Crew::Counter b_tiles_queued_ = 0;
+  Crew::Counter c_tiles_queued_ = 0;
+  Crew::Counter c_tiles_drained_ = 0;
+};
+
+/// With one step on one device there is nothing to overlap, and threads and events would cost more than the product.
+void execute_at_once(const Job& job, const Assignment& assignment) {
+  const auto& [input, a, b, c] = job.product;
+  const Step step = job.plan.step(0);
+  const Range rows = job.plan.rows(0, 0);
+  Workspace workspace(assignment, job.plan.slot_bytes(0));
+  const Product tiles{input, tile_in(workspace.take(job.plan.a_ring(0).slot_bytes), a, rows, step.depth),
+                      tile_in(workspace.take(job.plan.b_ring().slot_bytes), b, step.depth, step.columns),
+                      tile_in(workspace.take(job.plan.c_ring(0).slot_bytes), c, rows, step.columns)};
+  const Stream& stream = workspace.lanes->compute[0];
+  const bool reads_c = job.options.beta != 0;
+  // The one worker has every row, so their order within its share does not matter.
+  copy(stream, a, tiles.a);
+  copy(stream, b, tiles.b);
+  if (reads_c) copy(stream, c, tiles.c);
+  enqueue_product(stream, {tiles, job.options.alpha, job.options.beta}, assignment.method, workspace.split_count());
+  copy(stream, tiles.c, c);
+  if (c.space == MemorySpace::pinned) stream.synchronize();
+
+  assignment.report.uploaded_bytes = a.region().bytes() + b.region().bytes() + (reads_c ? c.region().bytes() : 0);
+  assignment.report.tile_products = 1;
+  assignment.report.split_tile_products = workspace.read_split_count();
+}
+
+}  // namespace
+
+void execute(const TilePlan& plan, const std::vector<Assignment>& assignments, const Product& product, const MatmulOptions& options) {
+  const Job job{plan, product, options};
+  if (plan.steps() == 1 && assignments.size() == 1) return execute_at_once(job, assignments[0]);
+
+  const auto islands = find_islands(assignments.size(), [&](std::size_t from, std::size_t to) {
+    return probe_link(assignments[from].device, assignments[to].device).route == Route::direct;
+  });
+  std::deque<Worker> workers;
+  for (const Assignment& assignment : assignments) workers.emplace_back(job, workers.size(), assignment);
+  for (const auto& island : islands) {
+    for (const std::size_t member : island) {
+      for (const std::size_t other : island) workers[member].island.push_back(&workers[other]);
+    }
+  }
+
+  Crew crew;
+  for (Worker& worker : workers) {
+    crew.start([&] { worker.feed(crew); });
+    crew.start([&] { worker.drain(crew); });
+  }
+  while (!crew.finish_within(progress_interval)) {
+    std::size_t done = 0;
+    for (const Worker& worker : workers) done += crew.read(worker.steps_done);
+    if (options.progress) options.progress(static_cast<double>(done) / static_cast<double>(workers.size() * plan.steps()));
+  }
+}
+
+}  // namespace polygpu::detail

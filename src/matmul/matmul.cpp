@@ -1,0 +1,93 @@
+// Checks a product over a group, deals its rows out, and finds a plan that fits the devices' memory.
+#include <polygpu/matmul.hpp>
+#include <polygpu/units.hpp>
+
+#include <algorithm>
+
+#include "core/device_state.hpp"
+#include "core/log.hpp"
+#include "matmul/executor.hpp"
+
+namespace polygpu::detail {
+namespace {
+
+/// All that is left to do when A B is empty or does not count.
+template <class Real>
+void scale_on_host(const RawMatrix& matrix, double beta) {
+  const auto c = Access::make<MatrixView<Real>>(matrix.is_row_major() ? matrix : matrix.transposed());
+  for (std::size_t row = 0; row < c.rows() && c.columns() != 0; ++row) {
+    for (std::size_t column = 0; column < c.columns(); ++column) c(row, column) = beta == 0 ? 0 : static_cast<Real>(beta) * c(row, column);
+  }
+}
+
+std::size_t memory_for(const Assignment& assignment, std::size_t slot_bytes, const TileShape& tile) {
+  const std::size_t slots = Pool::round_up(slot_bytes);
+  if (!assignment.method.tries_split) return slots;
+  // Scratch for each of the two compute streams, and a counter.
+  return slots + 2 * Pool::round_up(split_scratch_bytes(assignment.device, tile.rows, tile.columns, tile.depth)) + Pool::round_up(1);
+}
+
+[[noreturn]] void report_no_room(const Assignment& assignment, std::size_t needed, std::size_t budget, bool is_limit) {
+  const Operation operation("matmul", state_of(assignment.device));
+  const std::string cause = "the smallest tiles need " + format_bytes(needed) + " of device memory, but ";
+  if (is_limit) operation.reject(cause, "the memory limit is ", format_bytes(budget));
+  operation.fail(cause + "only " + format_bytes(budget) + " is free", {needed, budget, operation.device().memory.statistics().held_bytes});
+}
+
+TilePlan make_plan(const std::vector<Assignment>& assignments, const Product& product, std::size_t limit) {
+  TilingProblem problem{{}, product.b.columns, product.b.rows, product.a.element_bytes, product.c.element_bytes,
+                        [&](std::size_t worker, std::size_t slot_bytes, const TileShape& tile) { return memory_for(assignments[worker], slot_bytes, tile); }};
+  for (const Assignment& assignment : assignments) problem.workers.push_back({assignment.rows.size(), limit});
+  TilePlan plan(problem);
+
+  // Asking a driver for its free memory takes longer than a small product, so the pool's cache is asked first.
+  bool is_short = false;
+  for (std::size_t worker = 0; worker < assignments.size(); ++worker) {
+    Pool& pool = state_of(assignments[worker].device).memory;
+    const bool is_cached = plan.memory_bytes(worker) <= pool.cached_bytes();
+    const std::size_t room = is_cached ? pool.cached_bytes() : pool.available_bytes() / 10 * 9;
+    problem.workers[worker].memory_bytes = std::min(limit, room);
+    is_short = is_short || plan.memory_bytes(worker) > room;
+  }
+  if (is_short) plan = TilePlan(problem);
+  if (const auto worker = plan.worker_over_budget()) {
+    const std::size_t needed = plan.memory_bytes(*worker);
+    report_no_room(assignments[*worker], needed, needed > limit ? limit : problem.workers[*worker].memory_bytes, needed > limit);
+  }
+  const TileShape tile = plan.tile(0);
+  log(LogLevel::debug, "matmul in ", plan.steps(), " steps of ", tile.rows, " x ", tile.columns, " x ", tile.depth);
+  return plan;
+}
+
+}  // namespace
+
+MatmulReport matmul(const DeviceGroup& group, const Product& product, const MatmulOptions& options) {
+  check_product("matmul", product, options.precision);
+  const auto& [input, a, b, c] = product;
+  if (a.space == MemorySpace::device || b.space == MemorySpace::device || c.space == MemorySpace::device) {
+    reject("matmul: the matrices must be in host memory; use gemm() for those on a device");
+  }
+  const std::vector<Share> shares = options.distribution.split(c.rows, group);
+  const bool needs_devices = c.columns != 0 && a.columns != 0 && options.alpha != 0;
+  MatmulReport report{std::vector<MatmulReport::DeviceWork>(group.size())};
+  std::vector<Assignment> assignments;
+  for (std::size_t place = 0; place < group.size(); ++place) {
+    report.devices[place].rows = shares[place].size();
+    if (shares[place].empty() || !needs_devices) continue;
+    const Method method = choose_method(group[place], input, options.kernel, options.precision);
+    report.devices[place].kernel = method.kernel_name();
+    assignments.push_back({group[place], shares[place], method, report.devices[place]});
+  }
+
+  if (assignments.empty()) {
+    (input == Scalar::float64 ? scale_on_host<double> : scale_on_host<float>)(c, options.beta);
+  } else {
+    const TilePlan plan = make_plan(assignments, product, options.memory_limit.value_or(Pool::unlimited));
+    for (std::size_t worker = 0; worker < assignments.size(); ++worker) assignments[worker].report.memory_bytes = plan.memory_bytes(worker);
+    execute(plan, assignments, product, options);
+  }
+  if (options.progress) options.progress(1);
+  return report;
+}
+
+}  // namespace polygpu::detail

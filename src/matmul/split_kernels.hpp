@@ -1,0 +1,175 @@
+// The kernels that turn float32 lines into pairs of float16, and decide whether that is accurate enough.
+//
+// Each line is scaled by the power of two that brings its largest element into [2^14, 2^15). An element of at least
+// 2^-2 then keeps 22 bits in its two halves. A smaller one is "lossy": it is off by up to 2^-25, which puts up to
+// 2^-10 into a sum. That is harmless if the sum is large anyway: where both lines have "large" elements, of 2^7 or
+// more, at four places for each lossy element, the damage stays below 2^-26 of that element of |A||B|.
+#pragma once
+
+#include <polygpu/half.hpp>
+#include <polygpu/kernel.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+#include "matmul/lines.hpp"
+#include "split_product.hpp"
+
+namespace polygpu::detail::split {
+
+constexpr unsigned square_size = 64;
+constexpr unsigned block_threads = 256;
+constexpr unsigned threads_per_line = square_size / 8;
+constexpr unsigned verdict_threads = 1024;
+
+constexpr int top_exponent = 14;
+constexpr float least_large = 0x1p7F;
+constexpr float least_exact = 0x1p-2F;
+/// For the BLAS form, low halves are stored times 2^11, which keeps them normal: some tensor cores flush subnormals.
+constexpr float low_scale = 0x1p11F;
+
+struct LineFacts {
+  unsigned largest_bits;  ///< Of the magnitude, which orders like the number and puts infinities and NaN on top.
+  unsigned not_large;
+  unsigned lossy;
+};
+
+struct Operand {
+  Lines<float> lines;
+  std::size_t padded_count;
+  std::size_t padded_depth;
+  LineFacts* facts;
+  int* exponents;
+  Half* halves;
+};
+
+struct alignas(16) Eight {
+  Half values[8];
+};
+
+POLYGPU_DEVICE inline bool can_be_scaled(unsigned largest_bits) {
+  constexpr unsigned least_bits = (127 - 100) << 23;
+  return largest_bits == 0 || (largest_bits >= least_bits && largest_bits < 0x7f800000);
+}
+
+POLYGPU_DEVICE inline int exponent_of(unsigned largest_bits) {
+  return largest_bits != 0 && can_be_scaled(largest_bits) ? static_cast<int>(largest_bits >> 23) - 127 - top_exponent : 0;
+}
+
+/// Reads the block's square of the operand in the order of its memory, whichever that is, and then calls
+/// visit(line, depth, eight elements) twice on every thread, so that eight neighbouring threads share a line.
+template <class Visit>
+POLYGPU_DEVICE void visit_square(const Operand& operand, Visit visit) {
+  __shared__ float square[square_size][square_size + 1];
+  const bool by_depth = operand.lines.is_depth_contiguous;
+  const auto squares_in_run = static_cast<unsigned>((by_depth ? operand.padded_depth : operand.padded_count) / square_size);
+  const std::size_t first_inner = std::size_t{blockIdx.x % squares_in_run} * square_size;
+  const std::size_t first_outer = std::size_t{blockIdx.x / squares_in_run} * square_size;
+  const std::size_t first_line = by_depth ? first_outer : first_inner;
+  const std::size_t first_depth = by_depth ? first_inner : first_outer;
+
+  constexpr unsigned reads = square_size * square_size / block_threads;
+  constexpr unsigned jump = block_threads / square_size;
+  const unsigned inner = threadIdx.x % square_size;
+  const unsigned outer = threadIdx.x / square_size;
+  const bool is_inside = first_inner + inner < (by_depth ? operand.lines.depth : operand.lines.count);
+  const std::size_t outer_end = is_inside ? (by_depth ? operand.lines.count : operand.lines.depth) : 0;
+  float values[reads];
+  POLYGPU_UNROLL
+  for (unsigned i = 0; i < reads; ++i) {
+    const std::size_t run = first_outer + (outer + i * jump);
+    values[i] = run < outer_end ? operand.lines.data[run * operand.lines.leading_dimension + first_inner + inner] : 0;
+  }
+  POLYGPU_UNROLL
+  for (unsigned i = 0; i < reads; ++i) (by_depth ? square[outer + i * jump][inner] : square[inner][outer + i * jump]) = values[i];
+  __syncthreads();
+
+  const unsigned depth = threadIdx.x % threads_per_line * 8;
+  POLYGPU_UNROLL
+  for (unsigned pass = 0; pass < 2; ++pass) {
+    const unsigned line = threadIdx.x / threads_per_line + pass * square_size / 2;
+    visit(first_line + line, first_depth + depth, &square[line][depth]);
+  }
+}
+
+template <class Combine>
+POLYGPU_DEVICE unsigned across_line(unsigned value, Combine combine) {
+  POLYGPU_UNROLL
+  for (int distance = 1; distance < static_cast<int>(threads_per_line); distance *= 2) value = combine(value, warp::shuffle_xor(value, distance));
+  return value;
+}
+
+static __global__ void __launch_bounds__(block_threads) find_largest(Operand operand) {
+  visit_square(operand, [&](std::size_t line, std::size_t, const float* elements) {
+    const auto larger = [](unsigned one, unsigned other) { return one > other ? one : other; };
+    unsigned largest = 0;
+    POLYGPU_UNROLL
+    for (int i = 0; i < 8; ++i) largest = larger(largest, same_bits<unsigned>(elements[i]) & 0x7fffffffU);
+    largest = across_line(largest, larger);
+    if (threadIdx.x % threads_per_line == 0) atomicMax(&operand.facts[line].largest_bits, largest);
+  });
+}
+
+/// For the fused kernel the halves go into its tiles; for BLAS, into a matrix of high halves and one of low halves.
+template <bool fused>
+__global__ void __launch_bounds__(block_threads) write_halves(Operand operand) {
+  visit_square(operand, [&](std::size_t line, std::size_t depth, const float* elements) {
+    LineFacts& facts = operand.facts[line];
+    const int exponent = exponent_of(facts.largest_bits);
+    const float scale = backend::power_of_two(-exponent);
+    Eight high;
+    Eight low;
+    unsigned counts = 0;  // the lossy ones in the upper half
+    POLYGPU_UNROLL
+    for (int i = 0; i < 8; ++i) {
+      const float scaled = elements[i] * scale;
+      const float magnitude = fabsf(scaled);
+      high.values[i] = Half(fused || magnitude >= 0x1p-14F ? scaled : 0);
+      low.values[i] = Half((scaled - static_cast<float>(high.values[i])) * (fused ? 1 : low_scale));
+      counts += (magnitude < least_large ? 1U : 0U) + (magnitude < least_exact && elements[i] != 0 ? 1U << 16 : 0U);
+    }
+    const std::size_t at = fused ? backend::split_offset(line, depth, operand.padded_depth / backend::split_tile_depth) : line * operand.padded_depth + depth;
+    *reinterpret_cast<Eight*>(operand.halves + at) = high;
+    *reinterpret_cast<Eight*>(operand.halves + at + (fused ? backend::split_part_halves : operand.padded_count * operand.padded_depth)) = low;
+
+    counts = across_line(counts, [](unsigned one, unsigned other) { return one + other; });
+    if (threadIdx.x % threads_per_line != 0) return;
+    if (depth == 0) operand.exponents[line] = exponent;
+    if (counts != 0) atomicAdd(&facts.not_large, counts & 0xffffU);
+    if (counts >> 16 != 0) atomicAdd(&facts.lossy, counts >> 16);
+  });
+}
+
+/// Adds the calling thread's lines to the worst of their operand. A line of zeros gives exact sums whatever it meets.
+POLYGPU_DEVICE inline void note_worst(const Operand& operand, LineFacts& worst) {
+  LineFacts own{};
+  for (std::size_t line = threadIdx.x; line < operand.lines.count; line += verdict_threads) {
+    const LineFacts facts = operand.facts[line];
+    if (facts.largest_bits == 0) continue;
+    if (!can_be_scaled(facts.largest_bits)) own.largest_bits = 1;
+    if (facts.not_large > own.not_large) own.not_large = facts.not_large;
+    if (facts.lossy > own.lossy) own.lossy = facts.lossy;
+  }
+  if (own.largest_bits != 0) atomicMax(&worst.largest_bits, own.largest_bits);
+  if (own.not_large != 0) atomicMax(&worst.not_large, own.not_large);
+  if (own.lossy != 0) atomicMax(&worst.lossy, own.lossy);
+}
+
+static __global__ void __launch_bounds__(verdict_threads) judge(Operand a, Operand b, int* is_refused, unsigned* split_count) {
+  __shared__ LineFacts worst[2];
+  if (threadIdx.x < 2) worst[threadIdx.x] = {};
+  __syncthreads();
+  note_worst(a, worst[0]);
+  note_worst(b, worst[1]);
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+
+  const std::size_t lossy = std::size_t{worst[0].lossy} + worst[1].lossy;
+  const std::size_t not_both_large = std::size_t{worst[0].not_large} + worst[1].not_large;
+  const bool is_accurate = lossy == 0 || not_both_large + 4 * lossy <= a.padded_depth;
+  const bool is_served = is_accurate && worst[0].largest_bits == 0 && worst[1].largest_bits == 0;
+  *is_refused = is_served ? 0 : 1;
+  if (is_served && split_count != nullptr) atomicAdd(split_count, 1U);
+}
+
+}  // namespace polygpu::detail::split

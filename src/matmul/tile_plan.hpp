@@ -1,0 +1,96 @@
+// How a product is cut into tiles and in what order they are multiplied. Nothing here touches a device.
+//
+// Each device has some rows of A and C and needs all of B. All follow one schedule, so that they want the same tile
+// of B at about the same time: for each column of tiles, for each row of tiles, along the depth. A device with more
+// rows has taller tiles, not more of them. Tiles pass through rings of slots, each load taking the next slot.
+#pragma once
+
+#include <polygpu/share.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace polygpu::detail {
+
+struct TileShape {
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t depth;
+};
+
+struct TilingProblem {
+  struct Worker {
+    std::size_t rows;  ///< At least 1, like the other sizes.
+    std::size_t memory_bytes;
+  };
+
+  std::vector<Worker> workers;
+  std::size_t columns;
+  std::size_t depth;
+  std::size_t input_bytes;
+  std::size_t output_bytes;
+  /// The memory that a worker needs for slots of so many bytes and for multiplying such tiles.
+  std::function<std::size_t(std::size_t worker, std::size_t slot_bytes, const TileShape&)> memory_for;
+};
+
+struct Step {
+  /// Loads, and tiles of C, are numbered in order from 0.
+  struct Tile {
+    std::size_t number;
+    bool is_new;
+  };
+
+  std::size_t row_tile;
+  Range columns;
+  Range depth;
+  Tile a, b, c;
+  bool completes_c;
+};
+
+class TilePlan {
+ public:
+  struct Ring {
+    std::size_t slots;
+    std::size_t slot_bytes;
+  };
+
+  /// The plan with the tiles that are best for speed, or with smaller ones if memory is short. If even the smallest
+  /// do not fit, the plan has those, and worker_over_budget() says so.
+  explicit TilePlan(TilingProblem problem);
+
+  [[nodiscard]] std::optional<std::size_t> worker_over_budget() const;
+
+  [[nodiscard]] std::size_t steps() const noexcept { return c_tiles() * depth_tiles(); }
+  [[nodiscard]] std::size_t c_tiles() const noexcept { return row_tiles_ * column_tiles(); }
+  [[nodiscard]] std::size_t depth_tiles() const noexcept;
+  [[nodiscard]] Step step(std::size_t index) const noexcept;
+  /// Places among the worker's own rows. The last ones may be empty.
+  [[nodiscard]] Range rows(std::size_t worker, std::size_t row_tile) const noexcept;
+
+  [[nodiscard]] TileShape tile(std::size_t worker) const noexcept;
+  [[nodiscard]] Ring a_ring(std::size_t worker) const noexcept;
+  [[nodiscard]] Ring b_ring() const noexcept;
+  [[nodiscard]] Ring c_ring(std::size_t worker) const noexcept;
+  [[nodiscard]] std::size_t slot_bytes(std::size_t worker) const noexcept;
+  [[nodiscard]] std::size_t memory_bytes(std::size_t worker) const;
+
+ private:
+  [[nodiscard]] std::size_t column_tiles() const noexcept;
+  [[nodiscard]] std::size_t step_bytes(std::size_t worker) const noexcept;
+  bool halve_longest_side(std::size_t worker);
+  bool fits_keeping_most();
+
+  TilingProblem problem_;
+  std::size_t row_tiles_ = 1;
+  std::size_t tile_columns_;
+  std::size_t tile_depth_;
+  bool keeps_a_ = true;  ///< All of A stays on the device.
+  bool keeps_b_ = true;  ///< A column of B's tiles stays until it has met every row of tiles.
+};
+
+/// Groups workers into islands, within each of which all links are direct. A tile of B is uploaded once for each.
+std::vector<std::vector<std::size_t>> find_islands(std::size_t workers, const std::function<bool(std::size_t, std::size_t)>& is_direct);
+
+}  // namespace polygpu::detail

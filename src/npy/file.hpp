@@ -1,0 +1,32 @@
+#pragma once
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <string>
+#include <system_error>
+
+#include "npy/header.hpp"
+
+namespace polygpu::detail::npy {
+
+[[noreturn]] inline void fail_with_errno() { throw Problem(std::generic_category().message(errno)); }
+
+/// An open file descriptor.
+class File {
+ public:
+  File(const std::string& path, int flags) : descriptor_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+    if (descriptor_ < 0) fail_with_errno();
+  }
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() { close(descriptor_); }
+
+  [[nodiscard]] int descriptor() const noexcept { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace polygpu::detail::npy

@@ -1,0 +1,162 @@
+#include <polygpu/half.hpp>
+#include <polygpu/npy.hpp>
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <vector>
+
+#include "core/operation.hpp"
+#include "npy/file.hpp"
+
+namespace polygpu {
+namespace detail {
+
+using npy::Problem;
+
+struct NpyState {
+  // Without O_NONBLOCK, opening a pipe that nobody writes would hang.
+  explicit NpyState(const std::string& its_path) : path(its_path), file(its_path, O_RDONLY | O_NONBLOCK) {}
+
+  void read(std::size_t offset, void* into, std::size_t bytes) const {
+    for (std::size_t done = 0; done < bytes;) {
+      const ssize_t count = pread(file.descriptor(), static_cast<char*>(into) + done, bytes - done, static_cast<off_t>(offset + done));
+      if (count < 0 && errno == EINTR) continue;
+      if (count < 0) npy::fail_with_errno();
+      if (count == 0) throw Problem("it was truncated while it was being read");
+      done += static_cast<std::size_t>(count);
+    }
+  }
+
+  std::string path;
+  npy::File file;
+  npy::Header header{};
+  std::size_t data_offset = 0;
+};
+
+namespace {
+
+constexpr std::size_t max_header_bytes = std::size_t{1} << 20;
+constexpr std::size_t chunk_elements = std::size_t{1} << 17;
+
+std::size_t size_of(const npy::File& file) {
+  struct stat facts {};
+  if (fstat(file.descriptor(), &facts) != 0) npy::fail_with_errno();
+  if (S_ISDIR(facts.st_mode)) throw Problem("it is a directory");
+  if (!S_ISREG(facts.st_mode)) throw Problem("it is a pipe or a device, whose size cannot be checked; save it to a file first");
+  return static_cast<std::size_t>(facts.st_size);
+}
+
+/// Returns where the header's dictionary lies.
+std::pair<std::size_t, std::size_t> read_preamble(const NpyState& state, std::size_t file_bytes) {
+  std::string start(std::min<std::size_t>(file_bytes, 12), '\0');
+  state.read(0, start.data(), start.size());
+  if (start.empty()) throw Problem("it is empty");
+  if (start.starts_with("PK")) throw Problem("it is a zip archive such as an .npz file; save one array with numpy.save");
+  if (!npy::magic.starts_with(start.substr(0, npy::magic.size()))) throw Problem("it is not an .npy file: NumPy's magic string is missing");
+  if (start.size() < 12) throw Problem("it is truncated inside its header");
+
+  const auto byte = [&](std::size_t at) { return std::size_t{static_cast<unsigned char>(start[at])}; };
+  if (byte(6) < 1 || byte(6) > 3 || byte(7) != 0) {
+    throw Problem(text::concat("it has format version ", byte(6), '.', byte(7), ", but only 1.0, 2.0 and 3.0 are known"));
+  }
+  const std::size_t offset = byte(6) == 1 ? 10 : 12;
+  const std::size_t length = byte(8) | byte(9) << 8 | (byte(6) == 1 ? 0 : byte(10) << 16 | byte(11) << 24);
+  if (length > file_bytes - offset) throw Problem(text::concat("it is truncated inside its header, which claims ", length, " bytes"));
+  if (length > max_header_bytes) throw Problem(text::concat("its header of ", length, " bytes is longer than the limit of 1 MiB"));
+  return {offset, length};
+}
+
+void read_header(NpyState& state) {
+  const std::size_t file_bytes = size_of(state.file);
+  const auto [offset, length] = read_preamble(state, file_bytes);
+  std::string dictionary(length, '\0');
+  state.read(offset, dictionary.data(), length);
+  const npy::Header& header = state.header = npy::parse_header(dictionary);
+  state.data_offset = offset + length;
+
+  const std::size_t present = file_bytes - state.data_offset;
+  std::size_t promised = 0;
+  const bool overflows = __builtin_mul_overflow(header.rows, header.columns, &promised) || __builtin_mul_overflow(promised, header.type.bytes, &promised);
+  if (overflows || promised > present) {
+    throw Problem(text::concat("it is truncated: its header promises ", header.rows, " x ", header.columns, ' ', header.type.name(), " elements (",
+                               overflows ? "over 2^64" : std::to_string(promised), " bytes), but the file holds ", present, " bytes of data"));
+  }
+}
+
+template <class Stored, class Real>
+void read_as(const NpyState& state, std::span<Real> values) {
+  const bool is_swapped = state.header.type.is_swapped;
+  if (std::is_same_v<Stored, Real> && !is_swapped) return state.read(state.data_offset, values.data(), values.size_bytes());
+
+  std::vector<std::array<std::byte, sizeof(Stored)>> chunk;
+  for (std::size_t first = 0; first < values.size(); first += chunk.size()) {
+    chunk.resize(std::min(chunk_elements, values.size() - first));
+    state.read(state.data_offset + first * sizeof(Stored), chunk.data(), chunk.size() * sizeof(Stored));
+    std::ranges::transform(chunk, values.subspan(first).begin(), [&](auto bytes) {
+      if (is_swapped) std::ranges::reverse(bytes);
+      using Number = std::conditional_t<std::is_same_v<Stored, Half>, float, Stored>;
+      return static_cast<Real>(static_cast<Number>(std::bit_cast<Stored>(bytes)));
+    });
+  }
+}
+
+/// Reads as the one of `Stored` that has the file's element size.
+template <class... Stored, class Real>
+void read_as_one_of(const NpyState& state, std::span<Real> values) {
+  ((sizeof(Stored) == state.header.type.bytes ? read_as<Stored>(state, values) : void()), ...);
+}
+
+[[noreturn]] void fail_to_read(const std::string& path, const Problem& problem) {
+  throw Error(ErrorKind::io, text::concat("cannot read ", path, ": ", problem.what()));
+}
+
+template <class Real>
+MatrixView<Real> read_matrix(const NpyState& state, std::span<Real> storage) {
+  const auto& [type, layout, rows, columns] = state.header;
+  if (storage.size() != rows * columns) reject(state.path, " has ", rows * columns, " elements, but the storage has room for ", storage.size());
+  try {
+    if (type.kind == 'f') {
+      read_as_one_of<Half, float, double>(state, storage);
+    } else if (type.kind == 'i') {
+      read_as_one_of<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(state, storage);
+    } else {
+      read_as_one_of<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(state, storage);
+    }
+  } catch (const Problem& problem) {
+    fail_to_read(state.path, problem);
+  }
+  return {storage, rows, columns, layout};
+}
+
+}  // namespace
+}  // namespace detail
+
+NpyReader::NpyReader(const std::string& path) {
+  try {
+    auto state = std::make_shared<detail::NpyState>(path);
+    detail::read_header(*state);
+    state_ = std::move(state);
+  } catch (const detail::Problem& problem) {
+    detail::fail_to_read(path, problem);
+  }
+}
+
+std::size_t NpyReader::rows() const noexcept { return state_->header.rows; }
+
+std::size_t NpyReader::columns() const noexcept { return state_->header.columns; }
+
+Layout NpyReader::layout() const noexcept { return state_->header.layout; }
+
+std::string NpyReader::type_name() const { return state_->header.type.name(); }
+
+bool NpyReader::fits_float() const noexcept { return state_->header.type.kind == 'f' && state_->header.type.bytes <= sizeof(float); }
+
+MatrixView<float> NpyReader::read(std::span<float> storage) const { return detail::read_matrix(*state_, storage); }
+
+MatrixView<double> NpyReader::read(std::span<double> storage) const { return detail::read_matrix(*state_, storage); }
+
+}  // namespace polygpu

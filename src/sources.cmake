@@ -1,0 +1,60 @@
+target_sources(polygpu PRIVATE
+  backends/common/runtime.cpp
+  src/core/callbacks.cpp
+  src/core/copy.cpp
+  src/core/copy_batch.cpp
+  src/core/crew.cpp
+  src/core/device.cpp
+  src/core/device_state.cpp
+  src/core/discovery.cpp
+  src/core/event.cpp
+  src/core/graph.cpp
+  src/core/host_transfers.cpp
+  src/core/host_workers.cpp
+  src/core/launch.cpp
+  src/core/link_probe.cpp
+  src/core/links.cpp
+  src/core/log.cpp
+  src/core/matrix.cpp
+  src/core/memory.cpp
+  src/core/native.cpp
+  src/core/operation.cpp
+  src/core/peer_transfers.cpp
+  src/core/pool.cpp
+  src/core/process.cpp
+  src/core/regions.cpp
+  src/core/settings.cpp
+  src/core/staging_slots.cpp
+  src/core/stream.cpp
+  src/core/stream_state.cpp
+  src/core/units.cpp
+  src/matmul/blas_gemm.cpp
+  src/matmul/executor.cpp
+  src/matmul/gemm.cpp
+  src/matmul/host_tiles.cpp
+  src/matmul/lanes.cpp
+  src/matmul/matmul.cpp
+  src/matmul/tile_plan.cpp
+  src/multi/device_group.cpp
+  src/multi/distribution.cpp
+  src/multi/share.cpp
+  src/npy/header.cpp
+  src/npy/reader.cpp
+  src/npy/writer.cpp)
+
+polygpu_compile_for_device(polygpu
+  src/core/kernels.cpp
+  src/matmul/portable_gemm.cpp
+  src/matmul/split_gemm.cpp
+  src/multi/speed.cpp)
+
+set_source_files_properties(src/core/discovery.cpp PROPERTIES COMPILE_DEFINITIONS "POLYGPU_VERSION=\"${PROJECT_VERSION}\"")
+
+# spdlog and fmt are compiled into this one file, under other names, so that programs need neither and may bring
+# their own versions.
+polygpu_find_spdlog(spdlog_headers spdlog_definitions)
+list(REMOVE_ITEM spdlog_headers ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+list(TRANSFORM spdlog_headers PREPEND -isystem)
+set_source_files_properties(src/core/log.cpp PROPERTIES
+  COMPILE_DEFINITIONS "${spdlog_definitions};FMT_HEADER_ONLY;spdlog=polygpu_spdlog;fmt=polygpu_fmt"
+  COMPILE_OPTIONS "${spdlog_headers};-fvisibility=hidden;-O1")

@@ -1,0 +1,64 @@
+polygpu_find_catch2()
+
+add_executable(polygpu-tests
+  backends/blas_dialect_test.cpp
+  core/copy_batch_test.cpp
+  core/copy_test.cpp
+  core/device_test.cpp
+  core/graph_test.cpp
+  core/kernel_test.cpp
+  core/link_test.cpp
+  core/memory_test.cpp
+  core/process_test.cpp
+  core/stream_test.cpp
+  core/values_test.cpp
+  matmul/gemm_test.cpp
+  matmul/matmul_test.cpp
+  matmul/tile_plan_test.cpp
+  multi/device_group_test.cpp
+  multi/distribution_test.cpp
+  npy/npy_test.cpp
+  programs/programs_test.cpp
+  support/products.cpp
+  support/support.cpp)
+polygpu_add_sources(polygpu-tests support/kernels.cpp)
+if(POLYGPU_BACKEND STREQUAL "sim")
+  target_sources(polygpu-tests PRIVATE backends/sim_test.cpp)
+endif()
+target_include_directories(polygpu-tests PRIVATE support ../src ../backends ../backends/${POLYGPU_BACKEND})
+target_link_libraries(polygpu-tests PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+add_dependencies(polygpu-tests gpu-info matmul polygpu-bench)
+polygpu_enable_warnings(polygpu-tests)
+
+# The suite spends its time in the library, and Catch2 is slow to compile.
+target_compile_options(polygpu-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+set_source_files_properties(support/kernels.cpp support/products.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
+target_precompile_headers(polygpu-tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/catch.hpp>")
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  target_link_libraries(polygpu-tests PRIVATE Catch2::Catch2WithMain)
+else()
+  target_sources(polygpu-tests PRIVATE support/catch2_main.cpp)
+  set_source_files_properties(support/catch2_main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+  target_link_libraries(polygpu-tests PRIVATE Catch2::Catch2)
+endif()
+
+# polygpu_test(<name> <Catch2 filter> [<variable>=<value>...])
+function(polygpu_test name filter)
+  add_test(NAME ${name} COMMAND polygpu-tests "${filter}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 900)
+endfunction()
+
+# Tests tagged [device] run on whatever machine they find, so they are repeated on several.
+foreach(area backends core matmul multi npy programs)
+  polygpu_test(${area} "[${area}]")
+endforeach()
+polygpu_test(partitions "[device]" POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB)
+polygpu_test(peer-access-off "[device]" POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB POLYGPU_PEER=off)
+if(POLYGPU_BACKEND STREQUAL "sim")
+  polygpu_test(one-device "[device]" POLYGPU_SIM=devices=1)
+  polygpu_test(amd-lazy "[device]" POLYGPU_SIM=devices=3,vendor=amd,warp=64/32/64,peer=pairs,schedule=lazy)
+  polygpu_test(eight-random "[device]" POLYGPU_SIM=devices=8,max_peers=3,schedule=random)
+endif()
+
+add_test(NAME numpy COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/programs/with_numpy.sh" "${CMAKE_CURRENT_SOURCE_DIR}/programs/numpy_test.py" $<TARGET_FILE:matmul>)
+set_tests_properties(numpy PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)

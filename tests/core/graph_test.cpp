@@ -1,0 +1,84 @@
+#include "kernels.hpp"
+#include "support.hpp"
+
+TEST_CASE("a graph runs its work at each launch, and not at capture", "[core][device]") {
+  NEEDS_DEVICES(1);
+  const pg::Stream stream(test::last_device());
+  const pg::Stream side(stream.device());
+  auto totals = test::upload(stream, std::vector{0, 0});
+  pg::PinnedBuffer<int> input(stream, 1);
+  const pg::Graph graph = pg::Graph::capture(stream, [&] {
+    side.wait(stream);
+    test::add(side, totals.subspan(0, 1), totals.subspan(0, 1), 1);
+    pg::DeviceBuffer<int> temporary(stream, 1);
+    pg::CopyBatch batch;
+    batch.add(input, temporary);
+    pg::copy(stream, batch);
+    test::add(stream, temporary, totals.subspan(1, 1), 100);
+    stream.wait(side);
+  });
+  CHECK(test::download(stream, totals) == std::vector{0, 0});
+  for (int launch = 1; launch <= 3; ++launch) {
+    const pg::Stream& where = launch == 2 ? side : stream;
+    auto bystander = test::upload(where, std::vector{-1});  // would get the temporary's memory, were it free
+    input[0] = launch;
+    graph.launch(where);
+    CHECK(test::download(where, totals) == std::vector{launch, 100 + launch});
+    CHECK(test::download(where, bystander) == std::vector{-1});
+  }
+}
+
+TEST_CASE("a graph keeps its buffers until it goes", "[core][device]") {
+  NEEDS_DEVICES(1);
+  const pg::Stream stream(test::first_device());
+  const pg::MemoryPool pool = stream.device().memory_pool();
+  const std::size_t before = pool.statistics().used_bytes;
+  std::optional<pg::DeviceBuffer<int>> buffer(std::in_place, stream, 100);
+  std::optional graph = pg::Graph::capture(stream, [&] { pg::fill(stream, *buffer, 1); });
+  buffer.reset();
+  CHECK(pool.statistics().used_bytes == before + 400);
+  graph->launch(stream);
+  graph.reset();
+  CHECK(pool.statistics().used_bytes == before);
+  stream.synchronize();
+}
+
+TEST_CASE("a graph may copy between devices", "[core][device]") {
+  NEEDS_DEVICES(2);
+  const pg::Stream here(pg::Device::at(0));
+  const pg::Stream there(pg::Device::at(1));
+  if (GENERATE(false, true)) pg::probe_link(here.device(), there.device());
+  pg::DeviceBuffer<int> source(here, 900000);
+  pg::DeviceBuffer<int> target(there, source.size());
+  const pg::Graph graph = pg::Graph::capture(here, [&] { pg::copy(here, source, target); });
+  for (const unsigned seed : {1, 2}) {
+    const std::vector<int> values = test::random_ints(source.size(), seed);
+    pg::copy(here, values, source);
+    graph.launch(here);
+    CHECK(test::same(test::download(here, target), values));
+  }
+  CHECK_FAILS(invalid_argument, "'graph' is on device 0, 'stream' is on device 1", graph.launch(there));
+}
+
+TEST_CASE("what cannot be captured is refused, and the stream lives on", "[core][device]") {
+  NEEDS_DEVICES(1);
+  const pg::Stream stream(test::first_device());
+  const pg::Stream side(stream.device());
+  pg::DeviceBuffer<int> buffer(stream, 1);
+  std::vector host{5};
+  const pg::Event earlier = side.record();
+  const auto capture = [&](const std::function<void()>& enqueue) { pg::Graph::capture(stream, enqueue); };
+  CHECK_FAILS(bad_state, "PinnedBuffer", capture([&] { pg::copy(stream, host, buffer); }));
+  CHECK_FAILS(bad_state, "waiting on the host", capture([&] { stream.synchronize(); }));
+  CHECK_FAILS(bad_state, "callback", capture([&] { stream.add_callback([] {}); }));
+  CHECK_FAILS(bad_state, "outside the capture", capture([&] { stream.wait(earlier); }));
+  CHECK_FAILS(bad_state, "second capture", capture([&] { capture([] {}); }));
+  CHECK_FAILS(bad_state, "cannot see it", capture([&] { stream.record().synchronize(); }));
+  CHECK_FAILS(bad_state, "must wait for every stream", capture([&] {
+                side.wait(stream);
+                pg::fill(side, buffer, 0);
+              }));
+  pg::copy(stream, host, buffer);
+  side.wait(stream);
+  CHECK(test::download(side, buffer) == host);
+}

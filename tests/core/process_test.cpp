@@ -1,0 +1,73 @@
+// Exit, fork and lost devices.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "kernels.hpp"
+#include "support.hpp"
+
+namespace {
+
+/// The exit status of a forked child that runs `work`.
+int in_fork(const std::function<bool()>& work) {
+  const pid_t child = fork();
+  if (child == 0) _exit(work() ? 0 : 1);
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+bool round_trip_works(int device) {
+  const pg::Stream stream(pg::Device::at(device));
+  const std::vector<int> values = test::random_ints(300000);
+  return test::download(stream, test::upload(stream, values)) == values;
+}
+
+}  // namespace
+
+TEST_CASE("statics that outlive the driver call nothing", "[core]") {
+  SKIP_UNLESS(test::is_child() || !pg::discover().devices.empty(), "it needs a device");
+  IN_ENVIRONMENTS("POLYGPU_SIM=after_exit=abort");
+  // Made before the driver starts, and so destroyed after it has shut down.
+  static std::optional<pg::DeviceBuffer<int>> buffer;
+  static std::optional<pg::Event> event;
+  static std::optional<pg::Graph> graph;
+  const pg::Stream stream(pg::Device::at(0));
+  buffer.emplace(stream, 10);
+  event = stream.record();
+  graph = pg::Graph::capture(stream, [&] { pg::fill(stream, *buffer, 0); });
+  CHECK(round_trip_works(0));
+}
+
+TEST_CASE("the library works in a fork made before its first use, and says so after", "[core]") {
+  ON_SIMULATED("");
+  CHECK(in_fork([] { return round_trip_works(0); }) == 0);
+
+  std::optional<pg::Stream> stream(std::in_place, pg::Device::at(0));
+  std::optional<pg::DeviceBuffer<int>> buffer(std::in_place, *stream, 10);
+  CHECK(round_trip_works(0));
+  CHECK(in_fork([&] {
+          const bool is_refused = test::mismatch(pg::ErrorKind::bad_state, "fork", [&] { pg::fill(*stream, *buffer, 0); }).empty();
+          buffer.reset();
+          stream.reset();
+          return is_refused;
+        }) == 0);
+  CHECK(round_trip_works(0));
+}
+
+TEST_CASE("a lost device repeats its first error, and everything can still be destroyed", "[core]") {
+  ON_SIMULATED("", "POLYGPU_SIM=vendor=amd,schedule=lazy");
+  const pg::Stream stream(pg::Device::at(1));
+  const pg::DeviceBuffer<int> buffer(stream, 10);
+  const pg::Event event = stream.record();
+  std::atomic<bool> has_run = false;
+  {
+    const test::Gate gate(stream);
+    test::fault(stream);
+    stream.add_callback([&] { has_run = true; });
+  }
+  CHECK_FAILS(device_lost, "unrecoverable", stream.synchronize());
+  CHECK_FAILS(device_lost, "IllegalAddress", pg::DeviceBuffer<int>(stream, 10));
+  CHECK_FAILS(device_lost, "on device 1", pg::Device::at(1).synchronize());
+  CHECK(!has_run);
+  CHECK(round_trip_works(0));
+}

@@ -1,0 +1,86 @@
+"""The matmul program against NumPy, on files that NumPy wrote. Takes the program's path."""
+
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+
+MATMUL = Path(sys.argv.pop(1))
+
+
+class AgreesWithNumpy(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.random = np.random.default_rng(1)
+
+    def matrix(self, rows, columns, dtype="f4"):
+        values = self.random.uniform(-9, 9, (rows, columns))
+        return (abs(values) if np.dtype(dtype).kind == "u" else values).astype(dtype)
+
+    def run_matmul(self, *options):
+        files = ["--a", "a.npy", "--b", "b.npy", "--out", "c.npy"]
+        command = [MATMUL.resolve(), *files, *options]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, check=False)
+
+    def check(self, a, b, dtype, *options, version=None):
+        for name, array in (("a.npy", a), ("b.npy", b)):
+            with (self.folder / name).open("wb") as file:
+                np.lib.format.write_array(file, array, version=version)
+        result = self.run_matmul(*options)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        c = np.load(self.folder / "c.npy")
+        a, b = a.astype("f8"), b.astype("f8")
+        self.assertEqual((c.dtype, c.shape), (np.dtype(dtype), (len(a), b.shape[1])))
+        self.assertTrue(np.all(abs(c - a @ b) <= 16 * np.finfo(dtype).eps * (abs(a) @ abs(b))))
+
+    def test_shapes(self):
+        for m, n, k in [(1, 1, 1), (3, 1001, 7), (1237, 911, 1531), (0, 4, 3), (4, 0, 3), (4, 3, 0)]:
+            with self.subTest(shape=(m, n, k)):
+                self.check(self.matrix(m, k), self.matrix(k, n), "f4")
+
+    def test_versions_orders_and_byte_orders(self):
+        a, b = self.matrix(37, 53), self.matrix(53, 29)
+        self.check(np.asfortranarray(a), b.astype(">f4"), "f4", version=(2, 0))
+        self.check(a.astype(">f8"), np.asfortranarray(b, "f8"), "f8", version=(3, 0))
+
+    def test_types(self):
+        cases = [("f2", ">f2", "f4"), ("f2", "f4", "f4"), ("f4", "f8", "f8"), ("i1", ">i8", "f8"), ("u2", "?", "f8")]
+        for left, right, product in cases:
+            with self.subTest(types=(left, right)):
+                self.check(self.matrix(19, 23, left), self.matrix(23, 17, right), product)
+
+    def test_options(self):
+        a, b = np.asfortranarray(self.matrix(201, 1100)), self.matrix(1100, 131)
+        self.check(a, b, "f4", "--kernel", "portable", "--distribution", "cyclic")
+        self.check(a, b, "f4", "--memory-limit", "256KiB")
+        self.check(a, b, "f4", "--precision", "split")
+        self.check(a.astype("f2"), b.astype("f2"), "f4", "--precision", "fp16")
+
+    def test_refusals(self):
+        np.save(self.folder / "b.npy", self.matrix(3, 3))
+        cases = {
+            "3-dimensional": np.zeros((3, 3, 3)),
+            "complex": np.zeros((3, 3), "c8"),
+            "named fields": np.zeros((3, 3), [("x", "f4")]),
+            "Python objects": np.zeros((3, 3), object),
+            "shapes do not match": np.zeros((3, 4)),
+        }
+        for cause, array in cases.items():
+            with self.subTest(cause=cause):
+                np.save(self.folder / "a.npy", array)
+                result = self.run_matmul()
+                self.assertEqual(result.returncode, 1)
+                self.assertIn(cause, result.stderr)
+                self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["a.npy", "b.npy"])
+
+
+if __name__ == "__main__":
+    if subprocess.run([MATMUL.with_name("gpu-info")], capture_output=True, check=False).returncode != 0:
+        print("skipped: numpy: it needs a device")
+        sys.exit(77)
+    unittest.main()

@@ -1,0 +1,134 @@
+#include "support.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+
+namespace test {
+namespace {
+
+std::string quoted(const std::string& text) {
+  std::string safe = "'";
+  for (const char letter : text) safe += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+  return safe + "'";
+}
+
+std::string test_name() { return Catch::getResultCapture().getCurrentTestName(); }
+
+}  // namespace
+
+void report_skip(const std::string& need) { std::printf("skipped: %s: %s\n", test_name().c_str(), need.c_str()); }
+
+bool is_child() { return std::getenv("POLYGPU_TEST_CHILD") != nullptr; }
+
+void run_in_children(const std::vector<std::string>& environments) {
+  std::string filter;
+  for (const char letter : test_name()) filter += letter == ',' ? std::string("\\,") : std::string(1, letter);
+  for (const std::string& environment : environments) {
+    const Finished child = run("POLYGPU_TEST_CHILD=1 " + environment + " " + program("polygpu-tests") + " " + test::quoted(filter));
+    INFO(environment << "\n" << child.out << child.err);
+    CHECK(child.status == 0);
+    CHECK(contains(child.out, "All tests passed"));
+  }
+}
+
+std::string mismatch(pg::ErrorKind kind, const std::string& fragment, const std::function<void()>& action) {
+  try {
+    action();
+    return "nothing was thrown";
+  } catch (const pg::Error& error) {
+    if (error.kind() != kind) return std::string("another kind of error: ") + error.what();
+    return contains(error.what(), fragment) ? "" : error.what();
+  }
+}
+
+bool contains(const std::string& text, const std::string& fragment) { return text.find(fragment) != std::string::npos; }
+
+Finished run(const std::string& command, bool inherit) {
+  const TemporaryFolder folder;
+  std::string reset = "unset POLYGPU_SIM POLYGPU_DEVICES POLYGPU_PARTITIONS POLYGPU_PEER POLYGPU_LOG; ";
+  if (pg::backend_name() == "sim") reset += "unset CUDA_VISIBLE_DEVICES HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES; ";
+  const std::string line = (inherit ? "(" : "(" + reset) + command + ") >" + test::quoted(folder / "out") + " 2>" + test::quoted(folder / "err");
+  const int status = std::system(line.c_str());
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, folder.read("out"), folder.read("err")};
+}
+
+std::string program(const std::string& name) { return test::quoted(std::filesystem::canonical("/proc/self/exe").parent_path() / name); }
+
+TemporaryFolder::TemporaryFolder() {
+  std::string pattern = std::filesystem::temp_directory_path() / "polygpu test XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("cannot make " + pattern);
+  path_ = pattern;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string TemporaryFolder::write(const std::string& name, const std::string& content) const {
+  std::ofstream(path_ / name, std::ios::binary) << content;
+  return path_ / name;
+}
+
+std::string TemporaryFolder::read(const std::string& name) const {
+  std::ostringstream content;
+  content << std::ifstream(path_ / name, std::ios::binary).rdbuf();
+  return content.str();
+}
+
+std::ptrdiff_t TemporaryFolder::entries() const { return std::distance(std::filesystem::directory_iterator(path_), {}); }
+
+Gate::Gate(const pg::Stream& stream) {
+  stream.add_callback([is_open = is_open_] {
+    const auto deadline = std::chrono::steady_clock::now() + 10s;
+    while (!*is_open) {
+      if (std::chrono::steady_clock::now() > deadline) throw std::runtime_error("a gate was never opened");
+      std::this_thread::sleep_for(200us);
+    }
+  });
+}
+
+std::vector<int> random_ints(std::size_t count, unsigned seed) {
+  std::vector<int> values(count);
+  unsigned state = seed;
+  for (int *value = values.data(), *end = value + count; value != end; ++value) *value = static_cast<int>((state = state * 1664525 + 1013904223) >> 8);
+  return values;
+}
+
+Anywhere::Anywhere(pg::MemorySpace space, const pg::Stream& stream, const std::vector<int>& values)
+    : space_(space),
+      host_(values.size()),
+      pinned_(stream, space == pg::MemorySpace::pinned ? values.size() : 0),
+      on_device_(stream, space == pg::MemorySpace::device ? values.size() : 0) {
+  visit([&](auto span) { pg::copy(stream, values, span); });
+  stream.synchronize();
+}
+
+std::vector<int> Anywhere::read() {
+  std::vector<int> values(host_.size());
+  visit([&](auto span) { pg::copy(pinned_.stream(), span, values); });
+  return values;
+}
+
+void for_each_direction(const std::function<void(const pg::Stream&, pg::MemorySpace, const pg::Stream&, pg::MemorySpace, const pg::Stream&)>& check) {
+  using enum pg::MemorySpace;
+  const pg::Stream here(first_device());
+  const pg::Stream there(last_device());
+  const pg::Stream between(pg::discover().devices[pg::discover().devices.size() / 2]);
+  const std::vector<std::array<pg::Stream, 3>> casts{{here, here, here}, {here, here, there}, {there, here, there}, {between, there, here}};
+  for (std::size_t cast = 0; cast < casts.size(); ++cast) {
+    for (const pg::MemorySpace from : {host, pinned, device}) {
+      for (const pg::MemorySpace to : {host, pinned, device}) {
+        CAPTURE(cast, from, to);
+        check(casts[cast][0], from, casts[cast][1], to, casts[cast][2]);
+      }
+    }
+  }
+}
+
+}  // namespace test

@@ -1,0 +1,36 @@
+// cuBLAS or hipBLAS for the baselines. They are loaded at run time, so the bench builds and starts without them.
+// All matrices are row-major float32, and a constructor throws Skipped if its library is missing.
+#pragma once
+
+#include <polygpu/stream.hpp>
+
+#include <cstddef>
+#include <memory>
+
+namespace bench::raw {
+
+struct Shape {
+  std::size_t rows, columns, depth;
+};
+
+class Blas {
+ public:
+  explicit Blas(const polygpu::Stream& stream);
+  /// Queues the product of matrices on the device.
+  void multiply(Shape shape, const float* a, const float* b, float* c) const;
+
+ private:
+  std::shared_ptr<void> handle_;
+};
+
+class BlasXt {
+ public:
+  explicit BlasXt(polygpu::Device device);
+  /// Multiplies matrices in host memory.
+  void multiply(Shape shape, const float* a, const float* b, float* c, std::size_t tile) const;
+
+ private:
+  std::shared_ptr<void> handle_;
+};
+
+}  // namespace bench::raw
