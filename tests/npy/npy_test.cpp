@@ -64,7 +64,8 @@ TEST_CASE("damaged files are read or refused, and never crash", "[npy]") {
     std::string damaged = good;
     damaged[random() % good.size()] = good[random() % good.size()];
     try {
-      CHECK(values_of(folder.write("a.npy", damaged)).size() <= 12);
+      const std::size_t elements = values_of(folder.write("a.npy", damaged)).size();
+      CHECK(elements <= 12);
     } catch (const pg::Error& error) {
       CHECK(error.kind() == pg::ErrorKind::io);
     }
