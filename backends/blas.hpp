@@ -11,7 +11,8 @@ namespace polygpu::backend {
 
 using Blas = struct OpaqueBlas*;
 
-/// C = alpha op(A) op(B) + beta C in BLAS's column-major terms. C is float64 for float64 inputs, else float32.
+/// C = alpha op(A) op(B) + beta C in BLAS's column-major terms. C is float64 for float64 inputs, else
+/// float32.
 struct BlasProduct {
   struct Operand {
     const void* data;

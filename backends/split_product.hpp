@@ -10,15 +10,16 @@
 
 namespace polygpu::backend {
 
-/// A line is a row of A or a column of B. For the fused kernel, an operand is stored as tiles of this many lines and
-/// this depth, padded with zeros; a tile's high halves come first, and then its low halves.
+/// A line is a row of A or a column of B. For the fused kernel, an operand is stored as tiles of this many
+/// lines and this depth, padded with zeros; a tile's high halves come first, and then its low halves.
 inline constexpr std::size_t split_tile_lines = 128;
 inline constexpr std::size_t split_tile_depth = 64;
 inline constexpr std::size_t split_part_halves = split_tile_lines * split_tile_depth;
 
-/// Where the high halves of a line's eight elements from `depth` on lie. Within a tile the eights are permuted as
-/// tensor cores want them in shared memory, so that a tile gets there in one plain copy.
-POLYGPU_HOST_DEVICE inline std::size_t split_offset(std::size_t line, std::size_t depth, std::size_t depth_tiles) {
+/// Where the high halves of a line's eight elements from `depth` on lie. Within a tile the eights are
+/// permuted as tensor cores want them in shared memory, so that a tile gets there in one plain copy.
+POLYGPU_HOST_DEVICE inline std::size_t split_offset(std::size_t line, std::size_t depth,
+                                                    std::size_t depth_tiles) {
   const std::size_t tile = line / split_tile_lines * depth_tiles + depth / split_tile_depth;
   const std::size_t eight = (depth % split_tile_depth / 8) ^ (line % 8);
   return tile * 2 * split_part_halves + line % split_tile_lines * split_tile_depth + eight * 8;

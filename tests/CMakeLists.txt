@@ -32,13 +32,11 @@ polygpu_enable_warnings(polygpu-tests)
 
 # The suite spends its time in the library, and Catch2 is slow to compile.
 target_compile_options(polygpu-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-set_source_files_properties(support/kernels.cpp support/products.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
-target_precompile_headers(polygpu-tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_SOURCE_DIR}/support/catch.hpp>")
+set_source_files_properties(support/kernels.cpp support/products.cpp PROPERTIES COMPILE_OPTIONS -O2)
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_link_libraries(polygpu-tests PRIVATE Catch2::Catch2WithMain)
 else()
   target_sources(polygpu-tests PRIVATE support/catch2_main.cpp)
-  set_source_files_properties(support/catch2_main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   target_link_libraries(polygpu-tests PRIVATE Catch2::Catch2)
 endif()
 
@@ -62,3 +60,4 @@ endif()
 
 add_test(NAME numpy COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/programs/with_numpy.sh" "${CMAKE_CURRENT_SOURCE_DIR}/programs/numpy_test.py" $<TARGET_FILE:matmul>)
 set_tests_properties(numpy PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
+add_test(NAME setup COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/programs/setup_test.sh")

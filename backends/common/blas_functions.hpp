@@ -29,12 +29,12 @@ using SetStream = int(Blas, Stream);
 using SetUnits = int(Blas, int);
 
 template <class Real>
-using Gemm = int(Blas, int a_operation, int b_operation, int m, int n, int k, const Real* alpha, const Real* a,
-                 int lda, const Real* b, int ldb, const Real* beta, Real* c, int ldc);
+using Gemm = int(Blas, int a_operation, int b_operation, int m, int n, int k, const Real* alpha,
+                 const Real* a, int lda, const Real* b, int ldb, const Real* beta, Real* c, int ldc);
 
-using GemmEx = int(Blas, int a_operation, int b_operation, int m, int n, int k, const void* alpha, const void* a,
-                   int a_type, int lda, const void* b, int b_type, int ldb, const void* beta, void* c, int c_type,
-                   int ldc, int compute_type, int algorithm);
+using GemmEx = int(Blas, int a_operation, int b_operation, int m, int n, int k, const void* alpha,
+                   const void* a, int a_type, int lda, const void* b, int b_type, int ldb, const void* beta,
+                   void* c, int c_type, int ldc, int compute_type, int algorithm);
 
 }  // namespace blas
 }  // namespace polygpu::backend

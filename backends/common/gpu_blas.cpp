@@ -19,7 +19,9 @@ struct Library {
   blas::Gemm<double>* dgemm = file.find<blas::Gemm<double>>(dialect.dgemm);
   blas::GemmEx* gemm_ex = file.find<blas::GemmEx>(dialect.gemm_ex);
 
-  [[nodiscard]] bool is_complete() const noexcept { return create && set_stream && sgemm && dgemm && gemm_ex; }
+  [[nodiscard]] bool is_complete() const noexcept {
+    return create && set_stream && sgemm && dgemm && gemm_ex;
+  }
 
   [[nodiscard]] int operation(const BlasProduct::Operand& operand) const noexcept {
     return operand.transposed ? dialect.transposed : dialect.not_transposed;
@@ -67,7 +69,8 @@ Status create_blas(Stream stream, int compute_units, Blas& blas) noexcept {
   if (!loaded.is_complete()) return unsupported("its shared library was not found");
   int code = loaded.create(&blas);
   if (code == 0) code = loaded.set_stream(blas, stream);
-  if (code == 0 && compute_units != 0 && loaded.set_units != nullptr) code = loaded.set_units(blas, compute_units);
+  if (code == 0 && compute_units != 0 && loaded.set_units != nullptr)
+    code = loaded.set_units(blas, compute_units);
   return loaded.status_of(code);
 }
 
@@ -76,7 +79,8 @@ Status multiply(Blas blas, const BlasProduct& product) noexcept {
   switch (product.input) {
     case detail::Scalar::float32: return loaded.status_of(call_gemm(loaded.sgemm, blas, product));
     case detail::Scalar::float64: return loaded.status_of(call_gemm(loaded.dgemm, blas, product));
-    case detail::Scalar::float16: return loaded.status_of(call_gemm_ex(loaded.dialect.float16, blas, product));
+    case detail::Scalar::float16:
+      return loaded.status_of(call_gemm_ex(loaded.dialect.float16, blas, product));
     case detail::Scalar::bfloat16: break;
   }
   return loaded.status_of(call_gemm_ex(loaded.dialect.bfloat16, blas, product));

@@ -9,8 +9,8 @@ void block_taken_back(std::byte*) noexcept {}
 
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,
               Stream stream) noexcept {
-  return status_of(POLYGPU_VENDOR(LaunchKernel)(kernel.function, native(shape.grid), native(shape.block), arguments,
-                                                shape.shared_bytes, native(stream)));
+  return status_of(POLYGPU_VENDOR(LaunchKernel)(kernel.function, native(shape.grid), native(shape.block),
+                                                arguments, shape.shared_bytes, native(stream)));
 }
 
 }  // namespace polygpu::backend

@@ -5,6 +5,8 @@ namespace polygpu::backend {
 
 bool has_fused_split(const DeviceProperties&) noexcept { return false; }
 
-Status multiply_split(const SplitProduct&, Stream) noexcept { return unsupported("this build has no fused split-precision kernel"); }
+Status multiply_split(const SplitProduct&, Stream) noexcept {
+  return unsupported("this build has no fused split-precision kernel");
+}
 
 }  // namespace polygpu::backend

@@ -26,7 +26,8 @@ POLYGPU_VENDOR(GraphExec_t) native(Graph graph) noexcept {
 }  // namespace
 
 Status failure_of(POLYGPU_VENDOR(Error_t) error) noexcept {
-  // Only our own error is cleared: "not ready" is not stored by every runtime, and the slot may be the user's.
+  // Only our own error is cleared: "not ready" is not stored by every runtime, and the slot may be the
+  // user's.
   if (POLYGPU_VENDOR(PeekAtLastError)() == error) static_cast<void>(POLYGPU_VENDOR(GetLastError)());
   return {outcome_of(error), static_cast<int>(error), vendor::name_of(error)};
 }
@@ -75,8 +76,8 @@ Status select_device(Ordinal device) noexcept {
 
 Status can_access_peer(Ordinal accessor, Ordinal owner, bool& possible) noexcept {
   int answer = 0;
-  const Status status =
-      status_of(POLYGPU_VENDOR(DeviceCanAccessPeer)(&answer, static_cast<int>(accessor), static_cast<int>(owner)));
+  const Status status = status_of(
+      POLYGPU_VENDOR(DeviceCanAccessPeer)(&answer, static_cast<int>(accessor), static_cast<int>(owner)));
   possible = answer != 0;
   return status;
 }
@@ -91,15 +92,17 @@ Status read_priority_range(int& lowest, int& highest) noexcept {
 
 Status create_stream(int priority, Stream& stream) noexcept {
   POLYGPU_VENDOR(Stream_t) created = nullptr;
-  const Status status =
-      status_of(POLYGPU_VENDOR(StreamCreateWithPriority)(&created, POLYGPU_VENDOR(StreamNonBlocking), priority));
+  const Status status = status_of(
+      POLYGPU_VENDOR(StreamCreateWithPriority)(&created, POLYGPU_VENDOR(StreamNonBlocking), priority));
   stream = reinterpret_cast<Stream>(created);
   return status;
 }
 
 Status query(Stream stream) noexcept { return status_of(POLYGPU_VENDOR(StreamQuery)(native(stream))); }
 
-Status synchronize(Stream stream) noexcept { return status_of(POLYGPU_VENDOR(StreamSynchronize)(native(stream))); }
+Status synchronize(Stream stream) noexcept {
+  return status_of(POLYGPU_VENDOR(StreamSynchronize)(native(stream)));
+}
 
 Status wait(Stream stream, Event event) noexcept {
   return status_of(POLYGPU_VENDOR(StreamWaitEvent)(native(stream), native(event), 0));
@@ -129,7 +132,9 @@ Status record(Event event, Stream stream) noexcept {
 
 Status query(Event event) noexcept { return status_of(POLYGPU_VENDOR(EventQuery)(native(event))); }
 
-Status synchronize(Event event) noexcept { return status_of(POLYGPU_VENDOR(EventSynchronize)(native(event))); }
+Status synchronize(Event event) noexcept {
+  return status_of(POLYGPU_VENDOR(EventSynchronize)(native(event)));
+}
 
 Status read_elapsed(Event start, Event stop, float& milliseconds) noexcept {
   return status_of(POLYGPU_VENDOR(EventElapsedTime)(&milliseconds, native(start), native(stop)));
@@ -155,11 +160,13 @@ Status free_pinned(std::byte* memory) noexcept { return status_of(vendor::free_p
 
 bool is_pinned(const std::byte* memory) noexcept {
   vendor::PointerAttributes attributes{};
-  return status_of(POLYGPU_VENDOR(PointerGetAttributes)(&attributes, memory)).ok() && vendor::is_pinned(attributes);
+  return status_of(POLYGPU_VENDOR(PointerGetAttributes)(&attributes, memory)).ok() &&
+         vendor::is_pinned(attributes);
 }
 
 Status copy(std::byte* to, const std::byte* from, std::size_t bytes, Stream stream) noexcept {
-  return status_of(POLYGPU_VENDOR(MemcpyAsync)(to, from, bytes, POLYGPU_VENDOR(MemcpyDefault), native(stream)));
+  return status_of(
+      POLYGPU_VENDOR(MemcpyAsync)(to, from, bytes, POLYGPU_VENDOR(MemcpyDefault), native(stream)));
 }
 
 Status copy_rows(std::byte* to, std::size_t to_pitch, const std::byte* from, std::size_t from_pitch,
@@ -179,7 +186,8 @@ Status allow_shared_memory(const detail::KernelEntry& kernel, std::size_t bytes)
 
 // Relaxed, so that pools may grow and other threads may go on working during a capture.
 Status begin_capture(Stream stream) noexcept {
-  return status_of(POLYGPU_VENDOR(StreamBeginCapture)(native(stream), POLYGPU_VENDOR(StreamCaptureModeRelaxed)));
+  return status_of(
+      POLYGPU_VENDOR(StreamBeginCapture)(native(stream), POLYGPU_VENDOR(StreamCaptureModeRelaxed)));
 }
 
 Status end_capture(Stream stream, Graph& graph) noexcept {

@@ -54,7 +54,8 @@ inline std::string_view trim(std::string_view text) {
 /// The trimmed parts between separators, empty ones included.
 inline std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
-  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(std::min(end + 1, text.size()))) {
+  for (std::size_t end = 0; end != std::string_view::npos;
+       text.remove_prefix(std::min(end + 1, text.size()))) {
     end = text.find(separator);
     parts.push_back(trim(text.substr(0, end)));
   }
@@ -86,7 +87,8 @@ inline std::optional<std::size_t> to_bytes(std::string_view text) {
   if (!unit.empty() && unit != "b") {
     const std::size_t power = std::string_view("kmgt").find(unit[0]);
     const std::string suffix = unit.substr(1);
-    if (power == std::string_view::npos || !(suffix.empty() || suffix == "ib" || suffix == "b")) return std::nullopt;
+    if (power == std::string_view::npos || !(suffix.empty() || suffix == "ib" || suffix == "b"))
+      return std::nullopt;
     bytes *= std::pow(suffix == "b" ? 1000.0 : 1024.0, static_cast<double>(power + 1));
   }
   if (bytes >= 0x1p63) return std::nullopt;

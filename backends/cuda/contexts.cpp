@@ -6,13 +6,15 @@ namespace polygpu::backend {
 
 using nvidia::status_of;
 
-// Since CUDA 12, selecting a device creates its context, which costs hundreds of megabytes and may be refused.
+// Since CUDA 12, selecting a device creates its context, which costs hundreds of megabytes and may be
+// refused.
 Status restore_device(Ordinal device) noexcept {
   static const auto read_state = POLYGPU_DRIVER_FUNCTION(cuDevicePrimaryCtxGetState);
   static const auto set_current = POLYGPU_DRIVER_FUNCTION(cuCtxSetCurrent);
   unsigned flags = 0;
   int started = 1;
-  if (read_state != nullptr && set_current != nullptr) read_state(static_cast<CUdevice>(device), &flags, &started);
+  if (read_state != nullptr && set_current != nullptr)
+    read_state(static_cast<CUdevice>(device), &flags, &started);
   return started != 0 ? select_device(device) : status_of(set_current(nullptr));
 }
 
@@ -27,7 +29,9 @@ struct GreenContexts {
   decltype(cuGreenCtxCreate)* create = POLYGPU_DRIVER_FUNCTION(cuGreenCtxCreate);
   decltype(cuGreenCtxStreamCreate)* create_stream = POLYGPU_DRIVER_FUNCTION(cuGreenCtxStreamCreate);
 
-  [[nodiscard]] bool are_available() const noexcept { return read && split && describe && create && create_stream; }
+  [[nodiscard]] bool are_available() const noexcept {
+    return read && split && describe && create && create_stream;
+  }
 };
 
 const GreenContexts& green_contexts() {
@@ -67,7 +71,8 @@ Status split_device(int count, std::vector<Partition>& partitions) {
     CUdevResourceDesc description = nullptr;
     CUgreenCtx context = nullptr;
     CUresult result = green.describe(&description, &group, 1);
-    if (result == CUDA_SUCCESS) result = green.create(&context, description, device, CU_GREEN_CTX_DEFAULT_STREAM);
+    if (result == CUDA_SUCCESS)
+      result = green.create(&context, description, device, CU_GREEN_CTX_DEFAULT_STREAM);
     if (result != CUDA_SUCCESS) return status_of(result);
     partitions.push_back({reinterpret_cast<OpaquePartition*>(context), static_cast<int>(group.sm.smCount)});
   }
@@ -76,8 +81,8 @@ Status split_device(int count, std::vector<Partition>& partitions) {
 
 Status create_stream(const Partition& partition, int priority, Stream& stream) noexcept {
   CUstream created = nullptr;
-  const CUresult result = green_contexts().create_stream(&created, reinterpret_cast<CUgreenCtx>(partition.handle),
-                                                         CU_STREAM_NON_BLOCKING, priority);
+  const CUresult result = green_contexts().create_stream(
+      &created, reinterpret_cast<CUgreenCtx>(partition.handle), CU_STREAM_NON_BLOCKING, priority);
   stream = reinterpret_cast<Stream>(created);
   return status_of(result);
 }

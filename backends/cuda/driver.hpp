@@ -21,8 +21,8 @@ inline Status status_of(CUresult result) noexcept {
   if (result == CUDA_SUCCESS) return {};
   const char* name = "a CUDA driver error";
   if (const auto name_of = POLYGPU_DRIVER_FUNCTION(cuGetErrorName)) name_of(result, &name);
-  return {result == CUDA_ERROR_OUT_OF_MEMORY ? Outcome::out_of_memory : Outcome::failure, static_cast<int>(result),
-          name != nullptr ? name : "an unknown CUDA driver error"};
+  return {result == CUDA_ERROR_OUT_OF_MEMORY ? Outcome::out_of_memory : Outcome::failure,
+          static_cast<int>(result), name != nullptr ? name : "an unknown CUDA driver error"};
 }
 
 }  // namespace polygpu::backend::nvidia

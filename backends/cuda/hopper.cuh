@@ -17,18 +17,24 @@ class Barrier {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
   }
 
-  __device__ void arrive() { asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this)) : "memory"); }
-
-  __device__ void arrive_expecting(unsigned bytes) {
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)), "r"(bytes) : "memory");
+  __device__ void arrive() {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
   }
 
-  /// Waits for the end of a phase, counted from 0. Only the current phase and the one before can be told apart.
+  __device__ void arrive_expecting(unsigned bytes) {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)),
+                 "r"(bytes)
+                 : "memory");
+  }
+
+  /// Waits for the end of a phase, counted from 0. Only the current phase and the one before can be told
+  /// apart.
   __device__ void wait(unsigned phase) {
     unsigned has_ended = 0;
     while (has_ended == 0) {
       asm volatile(
-          "{ .reg .pred ended; mbarrier.try_wait.parity.shared::cta.b64 ended, [%1], %2; selp.u32 %0, 1, 0, ended; }"
+          "{ .reg .pred ended; mbarrier.try_wait.parity.shared::cta.b64 ended, [%1], %2; selp.u32 %0, 1, 0, "
+          "ended; }"
           : "=r"(has_ended)
           : "r"(shared_address(this)), "r"(phase % 2)
           : "memory");
@@ -41,9 +47,11 @@ class Barrier {
 
 /// Starts a copy from global to shared memory, whose bytes arrive at `barrier`.
 __device__ inline void copy_in_bulk(void* to, const void* from, unsigned bytes, Barrier& barrier) {
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(shared_address(to)),
-               "l"(from), "r"(bytes), "r"(shared_address(&barrier))
-               : "memory");
+  asm volatile(
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+          shared_address(to)),
+      "l"(from), "r"(bytes), "r"(shared_address(&barrier))
+      : "memory");
 }
 
 /// Describes lines of 128 bytes in shared memory, swizzled in groups of eight lines.
@@ -60,8 +68,9 @@ using Sums = float[sums_per_thread];
 
 __device__ inline void begin_products() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 
-#define POLYGPU_EIGHT(i) \
-  "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]), "+f"(d[i + 6]), "+f"(d[i + 7])
+#define POLYGPU_EIGHT(i)                                                                      \
+  "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]), \
+      "+f"(d[i + 6]), "+f"(d[i + 7])
 
 /// Starts d = a b, or d += a b, for 64 lines of A and 128 of B at a depth of 16.
 __device__ inline void multiply(Sums& d, std::uint64_t a, std::uint64_t b, bool accumulate) {
@@ -73,8 +82,8 @@ __device__ inline void multiply(Sums& d, std::uint64_t a, std::uint64_t b, bool 
       "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
       "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
       "}, %64, %65, accumulate, 1, 1, 0, 0; }"
-      : POLYGPU_EIGHT(0), POLYGPU_EIGHT(8), POLYGPU_EIGHT(16), POLYGPU_EIGHT(24), POLYGPU_EIGHT(32), POLYGPU_EIGHT(40),
-        POLYGPU_EIGHT(48), POLYGPU_EIGHT(56)
+      : POLYGPU_EIGHT(0), POLYGPU_EIGHT(8), POLYGPU_EIGHT(16), POLYGPU_EIGHT(24), POLYGPU_EIGHT(32),
+        POLYGPU_EIGHT(40), POLYGPU_EIGHT(48), POLYGPU_EIGHT(56)
       : "l"(a), "l"(b), "r"(static_cast<int>(accumulate)));
 }
 

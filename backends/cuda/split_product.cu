@@ -1,9 +1,10 @@
 // The fused split-precision product for Hopper, after Ootomo and Yokota (arXiv 2203.03341).
 //
-// With a = a_high + a_low and b likewise, a b is a_high b_high + a_high b_low + a_low b_high to 22 bits. Tensor cores
-// round their running sum toward zero, and that bias would add up over a long sum. So each tile of depth 64 is
-// summed from zero, the small terms first, and is then added to the total by the ordinary units, which round to
-// nearest. While one warpgroup adds, the other keeps the tensor cores busy; a further warp fetches tiles.
+// With a = a_high + a_low and b likewise, a b is a_high b_high + a_high b_low + a_low b_high to 22 bits.
+// Tensor cores round their running sum toward zero, and that bias would add up over a long sum. So each tile
+// of depth 64 is summed from zero, the small terms first, and is then added to the total by the ordinary
+// units, which round to nearest. While one warpgroup adds, the other keeps the tensor cores busy; a further
+// warp fetches tiles.
 #include "common/runtime.hpp"
 #include "cuda/hopper.cuh"
 #include "split_product.hpp"
@@ -54,7 +55,8 @@ __device__ void multiply_parts(hopper::Sums& sums, const Half* a, const Half* b,
   }
 }
 
-__device__ void multiply_tiles(Shared& shared, const SplitProduct& product, std::size_t first_row, std::size_t first_column) {
+__device__ void multiply_tiles(Shared& shared, const SplitProduct& product, std::size_t first_row,
+                               std::size_t first_column) {
   const unsigned first_line = threadIdx.x / warpgroup_threads * warpgroup_lines;
   hopper::Sums total = {};
   hopper::Sums sums = {};
@@ -77,10 +79,12 @@ __device__ void multiply_tiles(Shared& shared, const SplitProduct& product, std:
   const std::size_t row = first_row + threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4;
   const std::size_t column = first_column + threadIdx.x % 4 * 2;
 #pragma unroll
-  for (int i = 0; i < hopper::sums_per_thread; ++i) product.output.store(row + i / 2 % 2 * 8, column + i / 4 * 8 + i % 2, total[i]);
+  for (int i = 0; i < hopper::sums_per_thread; ++i)
+    product.output.store(row + i / 2 % 2 * 8, column + i / 4 * 8 + i % 2, total[i]);
 }
 
-__global__ void __launch_bounds__(block_threads, 1) split_product(const __grid_constant__ SplitProduct product, unsigned row_tiles, unsigned column_tiles) {
+__global__ void __launch_bounds__(block_threads, 1)
+    split_product(const __grid_constant__ SplitProduct product, unsigned row_tiles, unsigned column_tiles) {
   if (*product.is_refused != 0) return;
   extern __shared__ unsigned char memory[];
   auto& shared = *reinterpret_cast<Shared*>(memory + -hopper::shared_address(memory) % alignof(Shared));
@@ -100,7 +104,8 @@ __global__ void __launch_bounds__(block_threads, 1) split_product(const __grid_c
     multiply_tiles(shared, product, row_tile * split_tile_lines, column_tile * split_tile_lines);
   } else if (threadIdx.x == multiplying_threads) {
     fetch_tiles(shared, reinterpret_cast<const Tile*>(product.a) + row_tile * product.depth_tiles,
-                reinterpret_cast<const Tile*>(product.b) + column_tile * product.depth_tiles, static_cast<unsigned>(product.depth_tiles));
+                reinterpret_cast<const Tile*>(product.b) + column_tile * product.depth_tiles,
+                static_cast<unsigned>(product.depth_tiles));
   }
 }
 
@@ -109,13 +114,15 @@ __global__ void __launch_bounds__(block_threads, 1) split_product(const __grid_c
 bool has_fused_split(const DeviceProperties& device) noexcept { return device.architecture == "sm_90"; }
 
 Status multiply_split(const SplitProduct& product, Stream stream) noexcept {
-  const Status status = status_of(cudaFuncSetAttribute(split_product, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+  const Status status = status_of(
+      cudaFuncSetAttribute(split_product, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
   if (!status.ok()) return status;
   SplitProduct argument = product;
   auto row_tiles = static_cast<unsigned>(divide_up(product.output.rows, split_tile_lines));
   auto column_tiles = static_cast<unsigned>(divide_up(product.output.columns, split_tile_lines));
   void* arguments[] = {&argument, &row_tiles, &column_tiles};
-  return status_of(cudaLaunchKernel(split_product, row_tiles * column_tiles, block_threads, arguments, shared_bytes, native(stream)));
+  return status_of(cudaLaunchKernel(split_product, row_tiles * column_tiles, block_threads, arguments,
+                                    shared_bytes, native(stream)));
 }
 
 }  // namespace polygpu::backend

@@ -18,7 +18,9 @@ using DeviceProp = cudaDeviceProp;
 using PointerAttributes = cudaPointerAttributes;
 
 inline const char* name_of(cudaError_t error) { return cudaGetErrorName(error); }
-inline std::string architecture_of(const DeviceProp& device) { return nvidia::architecture(device.major, device.minor); }
+inline std::string architecture_of(const DeviceProp& device) {
+  return nvidia::architecture(device.major, device.minor);
+}
 inline std::size_t max_shared_bytes_of(const DeviceProp& device) { return device.sharedMemPerBlockOptin; }
 inline bool is_pinned(const PointerAttributes& pointer) { return pointer.type == cudaMemoryTypeHost; }
 

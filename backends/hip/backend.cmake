@@ -13,6 +13,8 @@ endif()
 if(POLYGPU_HIP_PLATFORM STREQUAL "nvidia")
   include(backends/cuda/nvidia.cmake)
   target_compile_definitions(polygpu PUBLIC __HIP_PLATFORM_NVIDIA__)
+  # HIP 5 declares its graph functions for nvcc alone.
+  set_source_files_properties(backends/common/runtime.cpp PROPERTIES LANGUAGE CUDA)
 else()
   include(backends/hip/EnableHip.cmake)
   find_library(POLYGPU_HIP_LIBRARY amdhip64 HINTS "${POLYGPU_ROCM_ROOT}" PATH_SUFFIXES lib lib64 REQUIRED)

@@ -41,14 +41,17 @@ inline bool is_pinned(const PointerAttributes& pointer) {
 using nvidia::visibility_variables;
 
 inline Outcome outcome_of(hipError_t error) {
-  return error == hipErrorNoBinaryForGpu ? Outcome::no_kernel_image : nvidia::outcome_of(hipErrorToCudaError(error));
+  return error == hipErrorNoBinaryForGpu ? Outcome::no_kernel_image
+                                         : nvidia::outcome_of(hipErrorToCudaError(error));
 }
-inline std::string architecture_of(const DeviceProp& device) { return nvidia::architecture(device.major, device.minor); }
+inline std::string architecture_of(const DeviceProp& device) {
+  return nvidia::architecture(device.major, device.minor);
+}
 
 #else
 
-inline constexpr std::array<const char*, 4> visibility_variables{"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-                                                                 "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
+inline constexpr std::array<const char*, 4> visibility_variables{
+    "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
 
 inline Outcome outcome_of(hipError_t error) {
   switch (error) {

@@ -11,7 +11,11 @@ constexpr std::align_val_t alignment{256};
 }  // namespace
 
 Allocation::Allocation(polygpuSimMemoryType kind, Device& owner, std::size_t size)
-    : type(kind), device(owner), bytes(size), data(static_cast<std::byte*>(::operator new(size, alignment))), usable_bytes(size) {
+    : type(kind),
+      device(owner),
+      bytes(size),
+      data(static_cast<std::byte*>(::operator new(size, alignment))),
+      usable_bytes(size) {
   std::memset(data, poison, bytes);
 }
 

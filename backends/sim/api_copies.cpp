@@ -14,7 +14,9 @@ struct End {
   std::size_t pitch;
   AddressSpace::Entry allocation;  ///< Null for pageable memory.
 
-  [[nodiscard]] bool on_device() const { return allocation && allocation->type == polygpuSimMemoryTypeDevice; }
+  [[nodiscard]] bool on_device() const {
+    return allocation && allocation->type == polygpuSimMemoryTypeDevice;
+  }
 };
 
 struct Shape {
@@ -32,10 +34,13 @@ End locate(Call& call, const void* address, std::size_t pitch, Shape shape) {
 }
 
 void require_direction(polygpuSimMemcpyKind kind, const End& from, const End& to) {
-  require(kind >= polygpuSimMemcpyHostToHost && kind <= polygpuSimMemcpyDefault, polygpuSimErrorInvalidMemcpyDirection);
+  require(kind >= polygpuSimMemcpyHostToHost && kind <= polygpuSimMemcpyDefault,
+          polygpuSimErrorInvalidMemcpyDirection);
   if (kind == polygpuSimMemcpyDefault) return;
   // Pinned memory is mapped, so it may stand for either side.
-  const auto fits = [](const End& end, bool is_device) { return is_device ? end.allocation != nullptr : !end.on_device(); };
+  const auto fits = [](const End& end, bool is_device) {
+    return is_device ? end.allocation != nullptr : !end.on_device();
+  };
   require(fits(from, kind == polygpuSimMemcpyDeviceToHost || kind == polygpuSimMemcpyDeviceToDevice) &&
           fits(to, kind == polygpuSimMemcpyHostToDevice || kind == polygpuSimMemcpyDeviceToDevice));
 }
@@ -52,7 +57,8 @@ std::optional<LinkFault::Kind> fault_on_link(Machine& machine, const End& from, 
   const Device& source = from.allocation->device;
   const Device& target = to.allocation->device;
   const bool is_enabled = source.peers.contains(target.ordinal) || target.peers.contains(source.ordinal);
-  if (!machine.are_wired(source, target) || (machine.config.vendor == Vendor::nvidia && !is_enabled)) return std::nullopt;
+  if (!machine.are_wired(source, target) || (machine.config.vendor == Vendor::nvidia && !is_enabled))
+    return std::nullopt;
   for (LinkFault& fault : machine.config.link_faults) {
     if (fault.from != source.config.number || fault.to != target.config.number) continue;
     if (fault.sound_transfers == 0) return fault.kind;
@@ -84,9 +90,9 @@ Work upload_of_snapshot(const End& to, const End& from, Shape shape) {
 
 }  // namespace
 
-polygpuSimError_t polygpuSimMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
-                                          std::size_t row_bytes, std::size_t rows, polygpuSimMemcpyKind kind,
-                                          polygpuSimStream_t stream) {
+polygpuSimError_t polygpuSimMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
+                                          std::size_t from_pitch, std::size_t row_bytes, std::size_t rows,
+                                          polygpuSimMemcpyKind kind, polygpuSimStream_t stream) {
   return api([&](Call& call) {
     const auto queue = call.stream(stream);
     if (row_bytes == 0 || rows == 0) return;
@@ -103,12 +109,13 @@ polygpuSimError_t polygpuSimMemcpy2DAsync(void* to, std::size_t to_pitch, const 
   });
 }
 
-polygpuSimError_t polygpuSimMemcpyAsync(void* to, const void* from, std::size_t bytes, polygpuSimMemcpyKind kind,
-                                        polygpuSimStream_t stream) {
+polygpuSimError_t polygpuSimMemcpyAsync(void* to, const void* from, std::size_t bytes,
+                                        polygpuSimMemcpyKind kind, polygpuSimStream_t stream) {
   return polygpuSimMemcpy2DAsync(to, bytes, from, bytes, bytes, 1, kind, stream);
 }
 
-polygpuSimError_t polygpuSimMemsetAsync(void* memory, int value, std::size_t bytes, polygpuSimStream_t stream) {
+polygpuSimError_t polygpuSimMemsetAsync(void* memory, int value, std::size_t bytes,
+                                        polygpuSimStream_t stream) {
   return api([&](Call& call) {
     const auto queue = call.stream(stream);
     if (bytes == 0) return;

@@ -6,13 +6,16 @@
 
 using namespace polygpu::sim;
 
-polygpuSimError_t polygpuSimGetLastError() { return std::exchange(host_thread().last_error, polygpuSimSuccess); }
+polygpuSimError_t polygpuSimGetLastError() {
+  return std::exchange(host_thread().last_error, polygpuSimSuccess);
+}
 
 polygpuSimError_t polygpuSimPeekAtLastError() { return host_thread().last_error; }
 
 const char* polygpuSimGetErrorName(polygpuSimError_t error) {
   switch (error) {
-#define POLYGPU_SIM_CASE(name, code, text) case polygpuSim##name: return "polygpuSim" #name;
+#define POLYGPU_SIM_CASE(name, code, text) \
+  case polygpuSim##name: return "polygpuSim" #name;
     POLYGPU_SIM_ERRORS(POLYGPU_SIM_CASE)
 #undef POLYGPU_SIM_CASE
   }
@@ -23,7 +26,8 @@ const char* polygpuSimGetErrorString(polygpuSimError_t error) {
   const std::string& config_error = Machine::instance().config_error;
   if (error == polygpuSimErrorInitializationError && !config_error.empty()) return config_error.c_str();
   switch (error) {
-#define POLYGPU_SIM_CASE(name, code, text) case polygpuSim##name: return text;
+#define POLYGPU_SIM_CASE(name, code, text) \
+  case polygpuSim##name: return text;
     POLYGPU_SIM_ERRORS(POLYGPU_SIM_CASE)
 #undef POLYGPU_SIM_CASE
   }
@@ -88,7 +92,9 @@ polygpuSimError_t polygpuSimGetDeviceProperties(polygpuSimDeviceProp* properties
 }
 
 polygpuSimError_t polygpuSimDeviceCanAccessPeer(int* possible, int device, int peer) {
-  return api([&](Call& call) { output(possible) = call.machine.are_wired(call.device(device), call.device(peer)) ? 1 : 0; });
+  return api([&](Call& call) {
+    output(possible) = call.machine.are_wired(call.device(device), call.device(peer)) ? 1 : 0;
+  });
 }
 
 polygpuSimError_t polygpuSimDeviceEnablePeerAccess(int peer, unsigned flags) {

@@ -51,9 +51,10 @@ polygpuSimError_t polygpuSimGraphDestroy(polygpuSimGraph_t graph) {
   return api([&](Call& call) { call.machine.graphs.remove(graph); });
 }
 
-polygpuSimError_t polygpuSimGraphInstantiateWithFlags(polygpuSimGraphExec_t* executable, polygpuSimGraph_t graph,
-                                                      unsigned long long) {
-  return api([&](Call& call) { output(executable) = call.machine.executables.add(call.machine.graphs.at(graph)); });
+polygpuSimError_t polygpuSimGraphInstantiateWithFlags(polygpuSimGraphExec_t* executable,
+                                                      polygpuSimGraph_t graph, unsigned long long) {
+  return api(
+      [&](Call& call) { output(executable) = call.machine.executables.add(call.machine.graphs.at(graph)); });
 }
 
 polygpuSimError_t polygpuSimGraphLaunch(polygpuSimGraphExec_t executable, polygpuSimStream_t stream) {

@@ -12,7 +12,8 @@ namespace polygpu::sim {
 namespace {
 
 bool is_within(dim3 size, dim3 limit) {
-  return size.x >= 1 && size.y >= 1 && size.z >= 1 && size.x <= limit.x && size.y <= limit.y && size.z <= limit.z;
+  return size.x >= 1 && size.y >= 1 && size.z >= 1 && size.x <= limit.x && size.y <= limit.y &&
+         size.z <= limit.z;
 }
 
 void require_launchable(const Machine& machine, dim3 grid, dim3 block) {
@@ -28,7 +29,8 @@ void require_launchable(const Machine& machine, dim3 grid, dim3 block) {
 
 std::size_t shared_bytes_allowed(const Machine& machine, const void* function, const Device& device) {
   const auto requested = machine.shared_bytes_requested.find({function, device.ordinal});
-  return std::max(machine.limits.shared_bytes, requested == machine.shared_bytes_requested.end() ? 0 : requested->second);
+  return std::max(machine.limits.shared_bytes,
+                  requested == machine.shared_bytes_requested.end() ? 0 : requested->second);
 }
 
 }  // namespace
@@ -43,7 +45,8 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
     require_launchable(call.machine, configuration.grid, configuration.block);
     require(configuration.shared_bytes <= shared_bytes_allowed(call.machine, function, device));
 
-    const Grid grid{std::move(kernel), configuration.grid, configuration.block, configuration.shared_bytes, device.config.warp_size};
+    const Grid grid{std::move(kernel), configuration.grid, configuration.block, configuration.shared_bytes,
+                    device.config.warp_size};
     call.enqueue(*stream, {Work::Kind::compute, [grid] { return run(grid); }});
   });
 }
@@ -52,7 +55,8 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
 
 using namespace polygpu::sim;
 
-polygpuSimError_t polygpuSimFuncSetAttribute(const void* kernel, polygpuSimFuncAttribute attribute, int value) {
+polygpuSimError_t polygpuSimFuncSetAttribute(const void* kernel, polygpuSimFuncAttribute attribute,
+                                             int value) {
   return api([&](Call& call) {
     require(kernel != nullptr, polygpuSimErrorInvalidDeviceFunction);
     if (attribute != polygpuSimFuncAttributeMaxDynamicSharedMemorySize) return;

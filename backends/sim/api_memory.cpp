@@ -21,7 +21,8 @@ void* allocate(Call& call, polygpuSimMemoryType type, std::size_t bytes) {
   Device& device = call.current_device();
   if (bytes == 0) return nullptr;
   const bool on_device = type == polygpuSimMemoryTypeDevice;
-  const bool fits = bytes < host_memory_bytes() && (!on_device || bytes <= device.config.memory_bytes - device.allocated_bytes);
+  const bool fits = bytes < host_memory_bytes() &&
+                    (!on_device || bytes <= device.config.memory_bytes - device.allocated_bytes);
   require(!next_allocation_fails(call.machine) && fits, polygpuSimErrorMemoryAllocation);
   void* memory = call.machine.memory.add(type, device, bytes)->data;
   if (on_device) device.allocated_bytes += bytes;
@@ -74,7 +75,8 @@ polygpuSimError_t polygpuSimFreeHost(void* memory) {
   return api([&](Call& call) { release(call, polygpuSimMemoryTypeHost, memory); });
 }
 
-polygpuSimError_t polygpuSimPointerGetAttributes(polygpuSimPointerAttributes* attributes, const void* memory) {
+polygpuSimError_t polygpuSimPointerGetAttributes(polygpuSimPointerAttributes* attributes,
+                                                 const void* memory) {
   return api([&](Call& call) {
     const auto allocation = call.machine.memory.find(memory);
     void* address = const_cast<void*>(memory);
@@ -82,7 +84,8 @@ polygpuSimError_t polygpuSimPointerGetAttributes(polygpuSimPointerAttributes* at
       output(attributes) = {polygpuSimMemoryTypeUnregistered, -2, nullptr, address};
     } else {
       const bool on_device = allocation->type == polygpuSimMemoryTypeDevice;
-      output(attributes) = {allocation->type, allocation->device.ordinal, address, on_device ? nullptr : address};
+      output(attributes) = {allocation->type, allocation->device.ordinal, address,
+                            on_device ? nullptr : address};
     }
   });
 }

@@ -24,12 +24,14 @@ void join_capture(Stream& stream, const Event& event) {
 
 }  // namespace
 
-polygpuSimError_t polygpuSimStreamCreateWithPriority(polygpuSimStream_t* stream, unsigned flags, int priority) {
+polygpuSimError_t polygpuSimStreamCreateWithPriority(polygpuSimStream_t* stream, unsigned flags,
+                                                     int priority) {
   return api([&](Call& call) {
     Machine& machine = call.machine;
     require(stream != nullptr && flags <= polygpuSimStreamNonBlocking);
     const int clamped = std::clamp(priority, machine.limits.highest_priority, machine.limits.lowest_priority);
-    *stream = machine.streams.add(machine.engine.create_stream(call.current_device(), flags == polygpuSimStreamDefault, clamped));
+    *stream = machine.streams.add(
+        machine.engine.create_stream(call.current_device(), flags == polygpuSimStreamDefault, clamped));
   });
 }
 
@@ -38,7 +40,8 @@ polygpuSimError_t polygpuSimStreamDestroy(polygpuSimStream_t stream) {
     const auto destroyed = call.machine.streams.at(stream);
     call.machine.streams.remove(stream);
     call.machine.engine.destroy(*destroyed);
-    if (call.machine.config.vendor == Vendor::amd) call.machine.engine.wait_unless_hung(call.lock, destroyed->tail());
+    if (call.machine.config.vendor == Vendor::amd)
+      call.machine.engine.wait_unless_hung(call.lock, destroyed->tail());
   });
 }
 
@@ -54,7 +57,8 @@ polygpuSimError_t polygpuSimStreamSynchronize(polygpuSimStream_t stream) {
   return api([&](Call& call) { call.synchronize(*call.stream(stream)); });
 }
 
-polygpuSimError_t polygpuSimStreamWaitEvent(polygpuSimStream_t stream, polygpuSimEvent_t event, unsigned flags) {
+polygpuSimError_t polygpuSimStreamWaitEvent(polygpuSimStream_t stream, polygpuSimEvent_t event,
+                                            unsigned flags) {
   return api([&](Call& call) {
     const auto waiter = call.stream(stream);
     const auto awaited = call.machine.events.at(event);
@@ -132,7 +136,8 @@ polygpuSimError_t polygpuSimEventSynchronize(polygpuSimEvent_t event) {
   });
 }
 
-polygpuSimError_t polygpuSimEventElapsedTime(float* milliseconds, polygpuSimEvent_t start, polygpuSimEvent_t stop) {
+polygpuSimError_t polygpuSimEventElapsedTime(float* milliseconds, polygpuSimEvent_t start,
+                                             polygpuSimEvent_t stop) {
   return api([&](Call& call) {
     const auto first = uncaptured_event(call, start);
     const auto last = uncaptured_event(call, stop);

@@ -18,8 +18,8 @@ constexpr int not_transposed = 111;
 constexpr int transposed = 112;
 
 template <class Real>
-using Gemm = void(int order, int a_operation, int b_operation, int m, int n, int k, Real alpha, const Real* a, int lda,
-                  const Real* b, int ldb, Real beta, Real* c, int ldc);
+using Gemm = void(int order, int a_operation, int b_operation, int m, int n, int k, Real alpha, const Real* a,
+                  int lda, const Real* b, int ldb, Real beta, Real* c, int ldc);
 
 struct OpenBlas {
   SharedLibrary file{{"libopenblas.so.0", "libopenblas.so"}};
@@ -37,9 +37,10 @@ template <class Real>
 void call_gemm(Gemm<Real>* gemm, const BlasProduct& product) {
   const auto& [input, m, n, k, alpha, beta, a, b, c, ldc] = product;
   const std::scoped_lock lock(open_blas().mutex);
-  gemm(column_major, a.transposed ? transposed : not_transposed, b.transposed ? transposed : not_transposed, m, n, k,
-       static_cast<Real>(alpha), static_cast<const Real*>(a.data), a.leading_dimension, static_cast<const Real*>(b.data),
-       b.leading_dimension, static_cast<Real>(beta), static_cast<Real*>(c), ldc);
+  gemm(column_major, a.transposed ? transposed : not_transposed, b.transposed ? transposed : not_transposed,
+       m, n, k, static_cast<Real>(alpha), static_cast<const Real*>(a.data), a.leading_dimension,
+       static_cast<const Real*>(b.data), b.leading_dimension, static_cast<Real>(beta), static_cast<Real*>(c),
+       ldc);
 }
 
 /// Points `operand`, which op() makes rows by columns, at a float32 copy of itself.
@@ -49,7 +50,8 @@ std::vector<float> widen(BlasProduct::Operand& operand, int rows, int columns) {
   const auto lines = static_cast<std::size_t>(operand.transposed ? rows : columns);
   std::vector<float> wide(length * lines);
   for (std::size_t line = 0; line < lines; ++line) {
-    const Narrow* narrow = static_cast<const Narrow*>(operand.data) + line * static_cast<std::size_t>(operand.leading_dimension);
+    const Narrow* narrow =
+        static_cast<const Narrow*>(operand.data) + line * static_cast<std::size_t>(operand.leading_dimension);
     for (std::size_t i = 0; i < length; ++i) wide[line * length + i] = static_cast<float>(narrow[i]);
   }
   operand = {wide.data(), static_cast<int>(length), operand.transposed};
@@ -78,14 +80,16 @@ sim::Error run(const BlasProduct& product) {
 std::string_view blas_name() noexcept { return "OpenBLAS"; }
 
 Status create_blas(Stream stream, int /*compute_units*/, Blas& blas) noexcept {
-  if (open_blas().sgemm == nullptr || open_blas().dgemm == nullptr) return unsupported("its shared library was not found");
+  if (open_blas().sgemm == nullptr || open_blas().dgemm == nullptr)
+    return unsupported("its shared library was not found");
   blas = reinterpret_cast<Blas>(stream);
   return {};
 }
 
 Status multiply(Blas blas, const BlasProduct& product) noexcept {
   return status_of(sim::api([&](sim::Call& call) {
-    call.enqueue(*call.stream(reinterpret_cast<polygpuSimStream_t>(blas)), {sim::Work::Kind::compute, [product] { return run(product); }});
+    call.enqueue(*call.stream(reinterpret_cast<polygpuSimStream_t>(blas)),
+                 {sim::Work::Kind::compute, [product] { return run(product); }});
   }));
 }
 

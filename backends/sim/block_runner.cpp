@@ -114,7 +114,8 @@ void BlockRunner::finish_thread() {
   // Nobody waits for a thread that has returned.
   release_barrier_if_full();
   for_each_lane(warp.waiting, [&](unsigned lane) {
-    if ((warp.waiting & bit(lane)) != 0) release_lanes_if_met(number, threads_[number * warp_size_ + lane].mask);
+    if ((warp.waiting & bit(lane)) != 0)
+      release_lanes_if_met(number, threads_[number * warp_size_ + lane].mask);
   });
   switch_to_next();
 }
@@ -164,7 +165,9 @@ void BlockRunner::release_lanes_if_met(unsigned warp, std::uint64_t mask) {
   const Thread* threads = &threads_[std::size_t{warp} * warp_size_];
   const Thread& first = threads[std::countr_zero(lanes)];
   bool agree = true;
-  for_each_lane(lanes, [&](unsigned lane) { agree = agree && threads[lane].site == first.site && (threads[lane].mask & lanes) == lanes; });
+  for_each_lane(lanes, [&](unsigned lane) {
+    agree = agree && threads[lane].site == first.site && (threads[lane].mask & lanes) == lanes;
+  });
   if (agree) release_lanes(warp, lanes);
 }
 

@@ -19,17 +19,20 @@ struct Setting {
   std::string_view value;
 
   [[noreturn]] void reject(std::string_view allowed) const {
-    throw std::invalid_argument(text::concat("POLYGPU_SIM: '", value, "' is not a value for '", key, "', which takes ", allowed));
+    throw std::invalid_argument(
+        text::concat("POLYGPU_SIM: '", value, "' is not a value for '", key, "', which takes ", allowed));
   }
 
   template <class Number>
-  [[nodiscard]] Number number(std::string_view digits, Number least, Number most, std::string_view allowed) const {
+  [[nodiscard]] Number number(std::string_view digits, Number least, Number most,
+                              std::string_view allowed) const {
     const auto parsed = text::to_number<Number>(digits);
     if (!parsed || !(*parsed >= least && *parsed <= most)) reject(allowed);
     return *parsed;
   }
 
-  [[nodiscard]] std::uint64_t count(std::string_view digits, std::uint64_t least, std::string_view allowed) const {
+  [[nodiscard]] std::uint64_t count(std::string_view digits, std::uint64_t least,
+                                    std::string_view allowed) const {
     return number(digits, least, std::numeric_limits<std::uint64_t>::max(), allowed);
   }
 
@@ -43,20 +46,23 @@ struct Setting {
 
   DeviceConfig& device(Config& config, std::string_view digits, std::string_view form) const {
     const std::size_t last = config.devices.size() - 1;
-    return config.devices[number<std::size_t>(digits, 0, last, text::concat(form, ", with devices from 0 to ", last))];
+    return config
+        .devices[number<std::size_t>(digits, 0, last, text::concat(form, ", with devices from 0 to ", last))];
   }
 
   template <class Set>
   void for_each_device(Config& config, Set set) const {
     const auto values = text::split(value, '/');
     if (values.size() != 1 && values.size() != config.devices.size()) {
-      reject(text::concat("one value, or one for each of the ", config.devices.size(), " devices, separated by '/'"));
+      reject(text::concat("one value, or one for each of the ", config.devices.size(),
+                          " devices, separated by '/'"));
     }
     for (std::size_t i = 0; i < config.devices.size(); ++i) set(config.devices[i], values[i % values.size()]);
   }
 
-  void mark_devices(Config& config, bool DeviceConfig::*flag, bool state) const {
-    for (const auto digits : text::split(value, '/')) device(config, digits, "DEVICE or DEVICE/DEVICE/...").*flag = state;
+  void mark_devices(Config& config, bool DeviceConfig::* flag, bool state) const {
+    for (const auto digits : text::split(value, '/'))
+      device(config, digits, "DEVICE or DEVICE/DEVICE/...").*flag = state;
   }
 };
 
@@ -97,14 +103,16 @@ void add_link_faults(Config& config, const Setting& setting) {
     const int from = setting.device(config, ends[0], form).number;
     const int to = setting.device(config, ends[1], form).number;
     if (from == to) setting.reject(form);
-    config.link_faults.push_back({kind, from, to, link_and_count.size() == 2 ? setting.count(link_and_count[1], 0, form) : 0});
+    config.link_faults.push_back(
+        {kind, from, to, link_and_count.size() == 2 ? setting.count(link_and_count[1], 0, form) : 0});
   }
 }
 
 void set_allocation_fault(Config& config, const Setting& setting) {
   const bool persists = setting.value.ends_with('+');
   const auto digits = setting.value.substr(0, setting.value.size() - (persists ? 1 : 0));
-  config.allocation_fault = {setting.count(digits, 1, "N (the Nth allocation, from 1) or N+ (all from then on)"), persists};
+  config.allocation_fault = {
+      setting.count(digits, 1, "N (the Nth allocation, from 1) or N+ (all from then on)"), persists};
 }
 
 void add_losses(Config& config, const Setting& setting) {
@@ -128,14 +136,18 @@ struct Key {
 
 // Applied in this order, whatever the order in the text: later keys depend on the first two.
 constexpr auto keys = std::to_array<Key>({
-    {"devices", [](Config& c, const Setting& s) { resize(c, s.number(s.value, 0, max_devices, "a count from 0 to 64")); }},
+    {"devices",
+     [](Config& c, const Setting& s) {
+       resize(c, s.number(s.value, 0, max_devices, "a count from 0 to 64"));
+     }},
     {"vendor", set_vendor},
     {"memory", set_memory},
     {"warp", set_warp},
     {"speed", set_speed},
     {"peer", [](Config& c, const Setting& s) { c.peers = s.choice<Peers>({"all", "pairs", "none"}); }},
     {"max_peers", [](Config& c, const Setting& s) { c.max_peers = s.count(s.value, 0, "a count"); }},
-    {"schedule", [](Config& c, const Setting& s) { c.schedule = s.choice<Schedule>({"threads", "lazy", "random"}); }},
+    {"schedule",
+     [](Config& c, const Setting& s) { c.schedule = s.choice<Schedule>({"threads", "lazy", "random"}); }},
     {"seed", [](Config& c, const Setting& s) { c.seed = s.count(s.value, 0, "a whole number"); }},
     {"corrupt", add_link_faults<LinkFault::Kind::corrupt>},
     {"drop", add_link_faults<LinkFault::Kind::drop>},
@@ -144,9 +156,11 @@ constexpr auto keys = std::to_array<Key>({
     {"lose", add_losses},
     {"busy", [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::busy, true); }},
     {"integrated", [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::integrated, true); }},
-    {"no_image", [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::has_kernel_images, false); }},
+    {"no_image",
+     [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::has_kernel_images, false); }},
     {"driver", [](Config& c, const Setting& s) { c.driver = s.choice<Driver>({"ok", "missing", "old"}); }},
-    {"after_exit", [](Config& c, const Setting& s) { c.after_exit = s.choice<AfterExit>({"unloading", "abort"}); }},
+    {"after_exit",
+     [](Config& c, const Setting& s) { c.after_exit = s.choice<AfterExit>({"unloading", "abort"}); }},
 });
 
 Setting parse_setting(std::string_view entry) {
@@ -157,12 +171,14 @@ Setting parse_setting(std::string_view entry) {
   }
   std::vector<std::string_view> names(keys.size());
   std::ranges::transform(keys, names.begin(), &Key::name);
-  throw std::invalid_argument(text::concat("POLYGPU_SIM: '", entry, "' is not KEY=VALUE with one of the keys ", text::join(names, ", ")));
+  throw std::invalid_argument(text::concat(
+      "POLYGPU_SIM: '", entry, "' is not KEY=VALUE with one of the keys ", text::join(names, ", ")));
 }
 
 // Both vendors stop at the first entry that names no device. A repeat is dropped by AMD, and hides every
 // device from CUDA.
-std::vector<DeviceConfig> filter(const std::vector<DeviceConfig>& devices, std::string_view list, Vendor vendor) {
+std::vector<DeviceConfig> filter(const std::vector<DeviceConfig>& devices, std::string_view list,
+                                 Vendor vendor) {
   std::vector<DeviceConfig> kept;
   for (const auto entry : text::split(list, ',')) {
     const auto index = text::to_number<std::size_t>(entry);
@@ -198,7 +214,8 @@ std::vector<DeviceConfig> visible_devices(const Config& config) {
   std::vector<DeviceConfig> devices = config.devices;
   auto list = text::environment("CUDA_VISIBLE_DEVICES");
   if (config.vendor == Vendor::amd) {
-    if (const auto first = text::environment("ROCR_VISIBLE_DEVICES")) devices = filter(devices, *first, config.vendor);
+    if (const auto first = text::environment("ROCR_VISIBLE_DEVICES"))
+      devices = filter(devices, *first, config.vendor);
     if (const auto own = text::environment("HIP_VISIBLE_DEVICES")) list = own;
   }
   return list ? filter(devices, *list, config.vendor) : devices;

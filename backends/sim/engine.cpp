@@ -11,8 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Under a stepped schedule, work that nobody asks for starts by itself after this long: the host, or a kernel,
-// may be spinning on memory that it will write.
+// Under a stepped schedule, work that nobody asks for starts by itself after this long: the host, or a
+// kernel, may be spinning on memory that it will write.
 constexpr auto stall_limit = 500ms;
 // How long a step is awaited before others may go on beside it. A callback may be a gate that the host holds.
 constexpr auto callback_patience = 20ms;
@@ -135,7 +135,9 @@ void Engine::await_turn(Lock& lock, Stream& stream) {
 void Engine::run_front(Lock& lock, Stream& stream) {
   Operation& operation = stream.queue.front();
   Device& device = stream.device;
-  if (!operation.work.run || (device.lost != polygpuSimSuccess && operation.work.kind != Work::Kind::callback)) return;
+  if (!operation.work.run ||
+      (device.lost != polygpuSimSuccess && operation.work.kind != Work::Kind::callback))
+    return;
 
   ++running_;
   Work work = std::move(operation.work);
@@ -159,7 +161,8 @@ bool Engine::advance_toward(Lock& lock, const Marker& marker) {
 bool Engine::advance_any(Lock& lock) {
   std::vector<Stream*> ready;
   for (const auto& stream : streams_) {
-    if (!stream->queue.empty() && !stream->released && first_obstacle(*stream) == nullptr) ready.push_back(stream.get());
+    if (!stream->queue.empty() && !stream->released && first_obstacle(*stream) == nullptr)
+      ready.push_back(stream.get());
   }
   if (ready.empty()) return false;
   release(lock, *ready[random_() % ready.size()]);

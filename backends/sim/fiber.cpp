@@ -20,11 +20,13 @@ constexpr std::size_t stack_bytes = std::size_t{640} << 10;
 constexpr int max_guard_pages = 16384;
 
 void* map_stack() {
-  void* stack = mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+  void* stack = mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (stack == MAP_FAILED) return nullptr;
   madvise(stack, stack_bytes, MADV_NOHUGEPAGE);
   static std::atomic<int> guard_pages = 0;
-  if (guard_pages++ < max_guard_pages) mprotect(stack, static_cast<std::size_t>(sysconf(_SC_PAGESIZE)), PROT_NONE);
+  if (guard_pages++ < max_guard_pages)
+    mprotect(stack, static_cast<std::size_t>(sysconf(_SC_PAGESIZE)), PROT_NONE);
   return stack;
 }
 

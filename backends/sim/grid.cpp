@@ -50,7 +50,8 @@ class RunnerLoan {
 
 class GridRun final : public BlockRunner::Host {
  public:
-  explicit GridRun(const Grid& grid) : grid_(grid), count_(std::uint64_t{grid.blocks.x} * grid.blocks.y * grid.blocks.z) {}
+  explicit GridRun(const Grid& grid)
+      : grid_(grid), count_(std::uint64_t{grid.blocks.x} * grid.blocks.y * grid.blocks.z) {}
 
   polygpuSimError_t run() {
     run_blocks();

@@ -121,7 +121,8 @@ void Call::enqueue(Stream& stream, Work work, std::vector<Marker> after) {
   Device& owner = stream.device;
   if (&stream == owner.null_stream.get()) {
     for (const auto& other : machine.engine.streams()) {
-      if (&other->device == &owner && other->blocking && !other->queue.empty()) after.push_back(other->tail());
+      if (&other->device == &owner && other->blocking && !other->queue.empty())
+        after.push_back(other->tail());
     }
   } else if (stream.blocking) {
     after.push_back(owner.null_stream->tail());

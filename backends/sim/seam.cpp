@@ -19,7 +19,9 @@ void quietly(Body body) noexcept {
 
 }  // namespace
 
-Status restore_device(Ordinal device) noexcept { return status_of(polygpuSimRestoreDevice(static_cast<int>(device))); }
+Status restore_device(Ordinal device) noexcept {
+  return status_of(polygpuSimRestoreDevice(static_cast<int>(device)));
+}
 
 // Simulated streams already run side by side, so a partition needs nothing of its own.
 Status split_device(int count, std::vector<Partition>& partitions) {
@@ -27,7 +29,9 @@ Status split_device(int count, std::vector<Partition>& partitions) {
   return {};
 }
 
-Status create_stream(const Partition&, int priority, Stream& stream) noexcept { return create_stream(priority, stream); }
+Status create_stream(const Partition&, int priority, Stream& stream) noexcept {
+  return create_stream(priority, stream);
+}
 
 void block_handed_out(std::byte* memory, std::size_t bytes, Stream stream) noexcept {
   quietly([&](sim::Call& call) {
@@ -49,7 +53,8 @@ void block_taken_back(std::byte* memory) noexcept {
   quietly([&](sim::Call& call) { call.machine.memory.find(memory)->usable_bytes = 0; });
 }
 
-Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments, Stream stream) noexcept {
+Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,
+              Stream stream) noexcept {
   std::unique_ptr<const sim::Kernel> bound(kernel.bind(kernel.function, arguments));
   return status_of(sim::launch({native(shape.grid), native(shape.block), shape.shared_bytes, native(stream)},
                                kernel.function, std::move(bound)));

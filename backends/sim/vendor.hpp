@@ -13,8 +13,8 @@
 namespace polygpu::backend::vendor {
 
 inline constexpr std::string_view name = "sim";
-inline constexpr std::array<const char*, 4> visibility_variables{"POLYGPU_SIM", "ROCR_VISIBLE_DEVICES",
-                                                                 "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"};
+inline constexpr std::array<const char*, 4> visibility_variables{
+    "POLYGPU_SIM", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"};
 
 using DeviceProp = polygpuSimDeviceProp;
 using PointerAttributes = polygpuSimPointerAttributes;
@@ -34,7 +34,8 @@ inline Outcome outcome_of(polygpuSimError_t error) {
 
 // The text of an initialization error says what is wrong with POLYGPU_SIM.
 inline const char* name_of(polygpuSimError_t error) {
-  return error == polygpuSimErrorInitializationError ? polygpuSimGetErrorString(error) : polygpuSimGetErrorName(error);
+  return error == polygpuSimErrorInitializationError ? polygpuSimGetErrorString(error)
+                                                     : polygpuSimGetErrorName(error);
 }
 
 inline std::string architecture_of(const DeviceProp& device) { return device.gcnArchName; }

@@ -15,8 +15,9 @@ void release(Block* block) noexcept;
 
 /// Owns uninitialized memory from a pool of its stream's device. Use DeviceBuffer and PinnedBuffer.
 ///
-/// It may be dropped while work on it is queued: the memory is reused only after its own stream, and every other
-/// stream that used it through copy(), fill(), a span argument of launch() or used_on(), is done with it.
+/// It may be dropped while work on it is queued: the memory is reused only after its own stream, and every
+/// other stream that used it through copy(), fill(), a span argument of launch() or used_on(), is done with
+/// it.
 template <class T, MemorySpace where>
 class BasicBuffer {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>, "elements are moved as bytes");
@@ -57,7 +58,9 @@ class BasicBuffer {
 
   /// As BasicSpan's.
   [[nodiscard]] auto subspan(std::size_t offset, std::size_t count) { return span().subspan(offset, count); }
-  [[nodiscard]] auto subspan(std::size_t offset, std::size_t count) const { return span().subspan(offset, count); }
+  [[nodiscard]] auto subspan(std::size_t offset, std::size_t count) const {
+    return span().subspan(offset, count);
+  }
   auto used_on(StreamAt stream) { return span().used_on(stream); }
   auto used_on(StreamAt stream) const { return span().used_on(stream); }  // NOLINT(modernize-use-nodiscard)
 

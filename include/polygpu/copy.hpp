@@ -16,11 +16,11 @@ void copy(const StreamAt& stream, const RawMatrix& source, const RawMatrix& dest
 void fill(const StreamAt& stream, const Region& destination, const std::byte* value, std::size_t value_bytes);
 }  // namespace detail
 
-/// Copies between buffers, spans and host ranges of the same size, which must not overlap, in any direction and
-/// in the order of `stream`, which may be on any device.
+/// Copies between buffers, spans and host ranges of the same size, which must not overlap, in any direction
+/// and in the order of `stream`, which may be on any device.
 ///
-/// With a host range such as a std::vector, it returns once that range has been read or filled, and it cannot be
-/// captured in a graph. Between device and pinned memory it returns at once.
+/// With a host range such as a std::vector, it returns once that range has been read or filled, and it cannot
+/// be captured in a graph. Between device and pinned memory it returns at once.
 template <class Source, class Destination>
   requires detail::CopyableTo<const Source, Destination>
 void copy(StreamAt stream, const Source& source, Destination&& destination) {
@@ -29,7 +29,8 @@ void copy(StreamAt stream, const Source& source, Destination&& destination) {
 
 /// The pitched form, for views of the same shape and layout.
 template <class T>
-void copy(StreamAt stream, const MatrixView<const std::type_identity_t<T>>& source, const MatrixView<T>& destination) {
+void copy(StreamAt stream, const MatrixView<const std::type_identity_t<T>>& source,
+          const MatrixView<T>& destination) {
   static_assert(!std::is_const_v<T>, "the destination is read-only");
   detail::copy(stream, detail::Access::state(source), detail::Access::state(destination));
 }
@@ -39,7 +40,8 @@ template <detail::Located Destination>
 void fill(StreamAt stream, Destination&& destination, const detail::ElementOf<Destination>& value) {
   static_assert(!std::is_const_v<detail::ElementOf<Destination>>, "the destination is read-only");
   static_assert(sizeof value <= detail::max_fill_element_bytes, "use parallel_for for elements this large");
-  detail::fill(stream, detail::region_of(destination), reinterpret_cast<const std::byte*>(&value), sizeof value);
+  detail::fill(stream, detail::region_of(destination), reinterpret_cast<const std::byte*>(&value),
+               sizeof value);
 }
 
 }  // namespace polygpu

@@ -39,9 +39,9 @@ struct BatchState {
 
 }  // namespace detail
 
-/// Many small copies, in any mix of directions, that are made together at a fraction of the cost of a call each.
-/// They happen in no particular order, so none may write what another reads or writes. A batch may be copied
-/// again and again while its memory lives.
+/// Many small copies, in any mix of directions, that are made together at a fraction of the cost of a call
+/// each. They happen in no particular order, so none may write what another reads or writes. A batch may be
+/// copied again and again while its memory lives.
 class CopyBatch {
  public:
   /// Takes what copy() takes.

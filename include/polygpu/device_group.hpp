@@ -18,8 +18,8 @@ class DeviceGroup {
     std::string reason;
   };
 
-  /// Every device that starts, but integrated ones only if no other does. If POLYGPU_DEVICES is set, that list.
-  /// Throws, with the reasons, if no device is left.
+  /// Every device that starts, but integrated ones only if no other does. If POLYGPU_DEVICES is set, that
+  /// list. Throws, with the reasons, if no device is left.
   static DeviceGroup all();
   /// A list such as "0,2-3".
   static DeviceGroup parse(std::string_view list);

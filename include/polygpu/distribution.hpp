@@ -44,11 +44,13 @@ class Distribution {
 
   /// Deals out host items, such as file names. `parts` is a group or a number.
   template <class Item, class Parts>
-  [[nodiscard]] std::vector<std::vector<Item>> split_items(std::vector<Item> items, const Parts& parts) const {
+  [[nodiscard]] std::vector<std::vector<Item>> split_items(std::vector<Item> items,
+                                                           const Parts& parts) const {
     std::vector<std::vector<Item>> dealt;
     for (const Share& share : split(items.size(), parts)) {
       std::vector<Item>& own = dealt.emplace_back();
-      for (std::size_t place = 0; place < share.size(); ++place) own.push_back(std::move(items[share[place]]));
+      for (std::size_t place = 0; place < share.size(); ++place)
+        own.push_back(std::move(items[share[place]]));
     }
     return dealt;
   }

@@ -10,15 +10,16 @@
 namespace polygpu {
 
 enum class MatmulKernel : std::uint8_t {
-  automatic,  ///< The vendor's BLAS if it loads and gets a known product right, otherwise the portable kernel.
+  automatic,  ///< The vendor's BLAS if it loads and gets a known product right, otherwise the portable
+              ///< kernel.
   vendor,
   portable,
 };
 
 enum class Precision : std::uint8_t {
   plain,
-  /// For float32: the same accuracy from float16 tensor cores, by splitting each number in two. Inputs that this
-  /// cannot serve take the plain path by themselves.
+  /// For float32: the same accuracy from float16 tensor cores, by splitting each number in two. Inputs that
+  /// this cannot serve take the plain path by themselves.
   split,
 };
 
@@ -46,7 +47,8 @@ template <class A, class B, class C>
 Product product_of(const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c) noexcept {
   using Input = std::remove_const_t<A>;
   static_assert(std::is_same_v<Input, std::remove_const_t<B>>, "A and B must have the same element type");
-  static_assert(scalar_of<Input> != Scalar::float64 || std::is_same_v<Input, double>, "A and B must hold float, double, Half or BFloat16");
+  static_assert(scalar_of<Input> != Scalar::float64 || std::is_same_v<Input, double>,
+                "A and B must hold float, double, Half or BFloat16");
   static_assert(std::is_same_v<C, std::conditional_t<std::is_same_v<Input, double>, double, float>>,
                 "C must be writable, and hold double for double inputs and float for the others");
   return {scalar_of<Input>, Access::state(a), Access::state(b), Access::state(c)};
@@ -57,10 +59,11 @@ void gemm(const StreamAt& stream, const Product& product, const GemmOptions& opt
 }  // namespace detail
 
 /// Queues C = alpha A B + beta C for matrices in the memory of the stream's device. Transposes and leading
-/// dimensions are the views'. A and B hold float, double, Half or BFloat16; the last two are summed in float, and
-/// C then holds float. C must not overlap A or B.
+/// dimensions are the views'. A and B hold float, double, Half or BFloat16; the last two are summed in float,
+/// and C then holds float. C must not overlap A or B.
 template <class A, class B, class C>
-void gemm(StreamAt stream, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c, const GemmOptions& options = {}) {
+void gemm(StreamAt stream, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
+          const GemmOptions& options = {}) {
   detail::gemm(stream, detail::product_of(a, b, c), options);
 }
 

@@ -15,9 +15,9 @@ struct GraphState;
 /// Copies of a Graph name the same work.
 class Graph {
  public:
-  /// Records, without running it, what `enqueue` puts on `stream` and on streams that wait for it. `stream` must
-  /// wait for those in turn before `enqueue` returns. Synchronizing, callbacks and copies with host ranges are
-  /// refused meanwhile.
+  /// Records, without running it, what `enqueue` puts on `stream` and on streams that wait for it. `stream`
+  /// must wait for those in turn before `enqueue` returns. Synchronizing, callbacks and copies with host
+  /// ranges are refused meanwhile.
   ///
   /// The graph keeps alive the buffers that `enqueue` makes on those streams, and those that it uses through
   /// copy(), fill(), a span argument of launch() or used_on().

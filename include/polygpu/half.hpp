@@ -75,7 +75,9 @@ struct BFloat16 {
     bits = static_cast<std::uint16_t>(is_nan ? (word >> 16) | 0x40U : detail::shift_rounding(word, 16));
   }
 
-  POLYGPU_HOST_DEVICE explicit operator float() const noexcept { return detail::same_bits<float>(std::uint32_t{bits} << 16); }
+  POLYGPU_HOST_DEVICE explicit operator float() const noexcept {
+    return detail::same_bits<float>(std::uint32_t{bits} << 16);
+  }
 };
 
 }  // namespace polygpu

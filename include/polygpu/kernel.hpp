@@ -1,5 +1,6 @@
 // For files with device code, which are compiled through polygpu_add_sources(). Kernels are written in the
-// language that CUDA and HIP share: __global__, threadIdx, __shared__, __syncthreads(), atomicAdd() and so on.
+// language that CUDA and HIP share: __global__, threadIdx, __shared__, __syncthreads(), atomicAdd() and so
+// on.
 #pragma once
 
 #include <polygpu/kernel/launch.hpp>

@@ -14,7 +14,9 @@ struct Extent {
   constexpr Extent() = default;
   template <std::integral X, std::integral Y = int, std::integral Z = int>
   constexpr Extent(X width, Y height = 1, Z depth = 1) noexcept
-      : x(static_cast<std::size_t>(width)), y(static_cast<std::size_t>(height)), z(static_cast<std::size_t>(depth)) {}
+      : x(static_cast<std::size_t>(width)),
+        y(static_cast<std::size_t>(height)),
+        z(static_cast<std::size_t>(depth)) {}
 
   friend bool operator==(const Extent&, const Extent&) = default;
 };

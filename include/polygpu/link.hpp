@@ -27,8 +27,8 @@ struct Link {
 /// What is known so far. This enables nothing and starts no device.
 Link describe_link(Device from, Device to);
 
-/// Enables peer access and tries the link with real data, unless that has been done. Copies and kernels do this
-/// by themselves when they first need the link, except under graph capture.
+/// Enables peer access and tries the link with real data, unless that has been done. Copies and kernels do
+/// this by themselves when they first need the link, except under graph capture.
 Link probe_link(Device from, Device to);
 
 }  // namespace polygpu

@@ -20,8 +20,8 @@ struct MatmulOptions {
   Distribution distribution = Distribution::block();
   /// The most memory to allocate on each device. By default, nine tenths of what is free.
   std::optional<std::size_t> memory_limit{};
-  /// Called on the calling thread with the fraction done, about ten times a second and at the end. If it throws,
-  /// the product is abandoned.
+  /// Called on the calling thread with the fraction done, about ten times a second and at the end. If it
+  /// throws, the product is abandoned.
   std::function<void(double)> progress{};
 };
 
@@ -43,12 +43,12 @@ namespace detail {
 MatmulReport matmul(const DeviceGroup& group, const Product& product, const MatmulOptions& options);
 }  // namespace detail
 
-/// Computes C = alpha A B + beta C over a group, from host memory to host memory, and returns when C is complete.
-/// The matrices may be pageable or pinned, and larger than the devices' memory. Their types are as for gemm().
-/// Arguments are checked before C is touched; after a later failure its contents are unspecified.
+/// Computes C = alpha A B + beta C over a group, from host memory to host memory, and returns when C is
+/// complete. The matrices may be pageable or pinned, and larger than the devices' memory. Their types are as
+/// for gemm(). Arguments are checked before C is touched; after a later failure its contents are unspecified.
 template <class A, class B, class C>
-MatmulReport matmul(const DeviceGroup& group, const MatrixView<A>& a, const MatrixView<B>& b, const MatrixView<C>& c,
-                    const MatmulOptions& options = {}) {
+MatmulReport matmul(const DeviceGroup& group, const MatrixView<A>& a, const MatrixView<B>& b,
+                    const MatrixView<C>& c, const MatmulOptions& options = {}) {
   return detail::matmul(group, detail::product_of(a, b, c), options);
 }
 

@@ -15,7 +15,8 @@ namespace detail {
 
 enum class Scalar : std::uint8_t { float16, bfloat16, float32, float64 };
 
-/// A MatrixView without its element type. A line is a row of a row-major matrix, or a column of the other kind.
+/// A MatrixView without its element type. A line is a row of a row-major matrix, or a column of the other
+/// kind.
 struct RawMatrix {
   std::byte* data = nullptr;
   std::size_t element_bytes = 1;
@@ -27,15 +28,17 @@ struct RawMatrix {
   Origin origin{};
 
   /// Throws if the matrix does not fit into `storage`.
-  static RawMatrix over(const Region& storage, std::size_t element_bytes, std::size_t rows, std::size_t columns,
-                        Layout layout, std::optional<std::size_t> leading_dimension = std::nullopt);
+  static RawMatrix over(const Region& storage, std::size_t element_bytes, std::size_t rows,
+                        std::size_t columns, Layout layout,
+                        std::optional<std::size_t> leading_dimension = std::nullopt);
 
   [[nodiscard]] bool is_row_major() const noexcept { return layout == Layout::row_major; }
   [[nodiscard]] std::size_t offset(std::size_t row, std::size_t column) const noexcept {
     return is_row_major() ? row * leading_dimension + column : column * leading_dimension + row;
   }
   [[nodiscard]] RawMatrix transposed() const noexcept;
-  [[nodiscard]] RawMatrix block(std::size_t row, std::size_t column, std::size_t height, std::size_t width) const;
+  [[nodiscard]] RawMatrix block(std::size_t row, std::size_t column, std::size_t height,
+                                std::size_t width) const;
   /// Its lines.
   [[nodiscard]] Region region() const noexcept;
 };
@@ -46,13 +49,16 @@ struct RawMatrix {
 template <class T>
 class MatrixView {
  public:
-  /// Views a buffer, a span or a host range. The leading dimension, or pitch, is the distance in elements from
-  /// one row to the next (column-major: column); by default there is no gap. Throws if the matrix does not fit.
+  /// Views a buffer, a span or a host range. The leading dimension, or pitch, is the distance in elements
+  /// from one row to the next (column-major: column); by default there is no gap. Throws if the matrix does
+  /// not fit.
   template <detail::Contiguous Storage>
-    requires std::is_same_v<const detail::ElementOf<Storage>, const T> && std::is_convertible_v<detail::ElementOf<Storage>*, T*>
+    requires std::is_same_v<const detail::ElementOf<Storage>, const T> &&
+             std::is_convertible_v<detail::ElementOf<Storage>*, T*>
   MatrixView(Storage&& storage, std::size_t rows, std::size_t columns, Layout layout = Layout::row_major,
              std::optional<std::size_t> leading_dimension = std::nullopt)
-      : state_(detail::RawMatrix::over(detail::region_of(storage), sizeof(T), rows, columns, layout, leading_dimension)) {}
+      : state_(detail::RawMatrix::over(detail::region_of(storage), sizeof(T), rows, columns, layout,
+                                       leading_dimension)) {}
 
   template <class Mutable>
     requires(std::is_same_v<const Mutable, T> && !std::is_const_v<Mutable>)
@@ -66,12 +72,15 @@ class MatrixView {
   [[nodiscard]] MemorySpace memory_space() const noexcept { return state_.space; }
 
   /// Unchecked, and for host and pinned memory alone.
-  T& operator()(std::size_t row, std::size_t column) const noexcept { return data()[state_.offset(row, column)]; }
+  T& operator()(std::size_t row, std::size_t column) const noexcept {
+    return data()[state_.offset(row, column)];
+  }
 
   /// The same memory, with rows and columns exchanged.
   [[nodiscard]] MatrixView transposed() const noexcept { return MatrixView(state_.transposed()); }
   /// The part whose first element is (row, column). Throws if it does not lie inside.
-  [[nodiscard]] MatrixView block(std::size_t row, std::size_t column, std::size_t rows, std::size_t columns) const {
+  [[nodiscard]] MatrixView block(std::size_t row, std::size_t column, std::size_t rows,
+                                 std::size_t columns) const {
     return MatrixView(state_.block(row, column, rows, columns));
   }
 

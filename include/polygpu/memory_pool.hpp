@@ -31,8 +31,8 @@ class MemoryPool {
   [[nodiscard]] std::optional<std::size_t> limit() const;
   void set_limit(std::optional<std::size_t> bytes) const;
 
-  /// Gives cached memory back to the driver until no more than `keep_bytes` is held, or none is cached. This may
-  /// wait for the device.
+  /// Gives cached memory back to the driver until no more than `keep_bytes` is held, or none is cached. This
+  /// may wait for the device.
   void trim(std::size_t keep_bytes = 0) const;
 
  private:

@@ -15,12 +15,12 @@ namespace detail {
 struct NpyState;
 }  // namespace detail
 
-/// An open .npy file of format 1.0 to 3.0 with a two-dimensional array of floats, integers or booleans, in either
-/// order and either byte order.
+/// An open .npy file of format 1.0 to 3.0 with a two-dimensional array of floats, integers or booleans, in
+/// either order and either byte order.
 class NpyReader {
  public:
-  /// Reads and checks the header alone. Throws an error that names the file and the cause if it is anything else,
-  /// or holds less than its header promises.
+  /// Reads and checks the header alone. Throws an error that names the file and the cause if it is anything
+  /// else, or holds less than its header promises.
   explicit NpyReader(const std::string& path);
 
   [[nodiscard]] std::size_t rows() const noexcept;
@@ -31,7 +31,8 @@ class NpyReader {
   /// Whether the elements are float16 or float32.
   [[nodiscard]] bool fits_float() const noexcept;
 
-  /// Converts the elements into `storage`, which must have room for exactly all of them, in the file's layout.
+  /// Converts the elements into `storage`, which must have room for exactly all of them, in the file's
+  /// layout.
   [[nodiscard]] MatrixView<float> read(std::span<float> storage) const;
   [[nodiscard]] MatrixView<double> read(std::span<double> storage) const;
 

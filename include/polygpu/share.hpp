@@ -14,8 +14,8 @@ struct Range {
   friend bool operator==(const Range&, const Range&) = default;
 };
 
-/// The indices that one device gets, in the order that it keeps them. A cyclic share takes no more room than a
-/// contiguous one.
+/// The indices that one device gets, in the order that it keeps them. A cyclic share takes no more room than
+/// a contiguous one.
 class Share {
  public:
   [[nodiscard]] std::size_t size() const noexcept { return size_; }

@@ -62,11 +62,13 @@ class BasicSpan {
     if (offset > size_ || count > size_ - offset) detail::reject_subspan(offset, count, size_);
     return {data_ + offset, count, state_};
   }
-  [[nodiscard]] BasicSpan subspan(std::size_t offset) const { return subspan(offset, offset < size_ ? size_ - offset : 0); }
+  [[nodiscard]] BasicSpan subspan(std::size_t offset) const {
+    return subspan(offset, offset < size_ ? size_ - offset : 0);
+  }
 
-  /// Declares that a kernel on `stream` will use this memory through a lambda capture or a raw pointer, where the
-  /// library cannot see it. The memory is then not reused before that stream is done with it, and peer access
-  /// is enabled if the stream is on another device. Needless on the buffer's own stream.
+  /// Declares that a kernel on `stream` will use this memory through a lambda capture or a raw pointer, where
+  /// the library cannot see it. The memory is then not reused before that stream is done with it, and peer
+  /// access is enabled if the stream is on another device. Needless on the buffer's own stream.
   BasicSpan used_on(StreamAt stream) const {  // NOLINT(modernize-use-nodiscard)
     detail::use_in_kernel(stream, where, state_, !std::is_const_v<T>);
     return *this;

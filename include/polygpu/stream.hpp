@@ -44,8 +44,9 @@ class Stream {
   void wait(const Event& event, SourceLocation where = SourceLocation::current()) const;
   void wait(const Stream& other, SourceLocation where = SourceLocation::current()) const;
 
-  /// Calls a function on a thread of the runtime when the stream gets here; later work waits for it. It must not
-  /// call polygpu or the vendor. It is skipped if the device is lost. If it throws, synchronize() rethrows.
+  /// Calls a function on a thread of the runtime when the stream gets here; later work waits for it. It must
+  /// not call polygpu or the vendor. It is skipped if the device is lost. If it throws, synchronize()
+  /// rethrows.
   void add_callback(std::function<void()> function, SourceLocation where = SourceLocation::current()) const;
 
   friend bool operator==(const Stream&, const Stream&) = default;
@@ -58,7 +59,8 @@ class Stream {
 
 /// A Stream as an argument. It also notes the line of the call, for error messages.
 struct StreamAt {
-  StreamAt(const Stream& given, SourceLocation at = SourceLocation::current()) noexcept : stream(given), where(at) {}
+  StreamAt(const Stream& given, SourceLocation at = SourceLocation::current()) noexcept
+      : stream(given), where(at) {}
 
   const Stream& stream;
   SourceLocation where;

@@ -15,7 +15,8 @@ template <class Number>
 Number parse_number(std::string_view text, const char* expected) {
   Number number{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != text.data() + text.size()) throw UsageError("'" + std::string(text) + "' is not " + expected);
+  if (error != std::errc{} || end != text.data() + text.size())
+    throw UsageError("'" + std::string(text) + "' is not " + expected);
   return number;
 }
 
@@ -27,31 +28,46 @@ struct Program::State {
   std::string devices;
 
   int complain(const std::string& message, int status) const {
-    std::fprintf(stderr, "%s: %s\n%s", app.get_name().c_str(), message.c_str(), status == 2 ? "Try --help.\n" : "");
+    std::fprintf(stderr, "%s: %s\n%s", app.get_name().c_str(), message.c_str(),
+                 status == 2 ? "Try --help.\n" : "");
     return status;
   }
 };
 
-Program::Program(const std::string& name, const std::string& description) : state_(std::make_unique<State>()) {
+Program::Program(const std::string& name, const std::string& description)
+    : state_(std::make_unique<State>()) {
   state_->app.name(name);
   state_->app.description(description);
-  state_->app.set_version_flag("--version", name + " " + std::string(polygpu::version()) + " (" + std::string(polygpu::backend_name()) + ")");
+  state_->app.set_version_flag("--version", name + " " + std::string(polygpu::version()) + " (" +
+                                                std::string(polygpu::backend_name()) + ")");
   flag("--json", state_->json, "Print the result as JSON");
-  state_->app.add_option("--gpu-devices", state_->devices, "The devices to use, such as 0,2-3 (default: POLYGPU_DEVICES, or all)")->type_name("LIST");
+  state_->app
+      .add_option("--gpu-devices", state_->devices,
+                  "The devices to use, such as 0,2-3 (default: POLYGPU_DEVICES, or all)")
+      ->type_name("LIST");
 }
 
 Program::~Program() = default;
 
-void Program::flag(const std::string& name, bool& value, const std::string& help) { state_->app.add_flag(name, value, help); }
-
-void Program::option(const std::string& name, std::string& value, const std::string& help) { state_->app.add_option(name, value, help); }
-
-void Program::option(const std::string& name, std::size_t& value, const std::string& help) {
-  option(name, "N", [&value](const std::string& text) { value = parse_number<std::size_t>(text, "a whole number from 0 up"); }, help);
+void Program::flag(const std::string& name, bool& value, const std::string& help) {
+  state_->app.add_flag(name, value, help);
 }
 
-void Program::option(const std::string& name, const std::string& placeholder, const std::function<void(const std::string&)>& parse,
-                     const std::string& help) {
+void Program::option(const std::string& name, std::string& value, const std::string& help) {
+  state_->app.add_option(name, value, help);
+}
+
+void Program::option(const std::string& name, std::size_t& value, const std::string& help) {
+  option(
+      name, "N",
+      [&value](const std::string& text) {
+        value = parse_number<std::size_t>(text, "a whole number from 0 up");
+      },
+      help);
+}
+
+void Program::option(const std::string& name, const std::string& placeholder,
+                     const std::function<void(const std::string&)>& parse, const std::string& help) {
   const auto parse_or_refuse = [name, parse](const std::string& text) {
     try {
       parse(text);
@@ -66,7 +82,9 @@ int Program::run(int argc, char** argv, const std::function<int()>& work) {
   try {
     state_->app.parse(argc, argv);
     const int status = work();
-    return std::fflush(stdout) == 0 && std::ferror(stdout) == 0 ? status : state_->complain("cannot write to standard output", 1);
+    return std::fflush(stdout) == 0 && std::ferror(stdout) == 0
+               ? status
+               : state_->complain("cannot write to standard output", 1);
   } catch (const CLI::Success& request) {
     return state_->app.exit(request);
   } catch (const CLI::ParseError& error) {
@@ -102,7 +120,8 @@ std::vector<double> parse_numbers(const std::string& list) {
   std::vector<double> numbers;
   for (std::size_t start = 0; start <= list.size();) {
     const std::size_t end = std::min(list.find(',', start), list.size());
-    numbers.push_back(parse_number<double>(CLI::detail::trim_copy(list.substr(start, end - start)), "a number"));
+    numbers.push_back(
+        parse_number<double>(CLI::detail::trim_copy(list.substr(start, end - start)), "a number"));
     start = end + 1;
   }
   return numbers;

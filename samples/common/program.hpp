@@ -27,11 +27,12 @@ class Program {
   void option(const std::string& name, std::string& value, const std::string& help);
   void option(const std::string& name, std::size_t& value, const std::string& help);
   /// Whatever `parse` throws is bad usage.
-  void option(const std::string& name, const std::string& placeholder, const std::function<void(const std::string&)>& parse,
-              const std::string& help);
+  void option(const std::string& name, const std::string& placeholder,
+              const std::function<void(const std::string&)>& parse, const std::string& help);
 
   template <class T>
-  void choice(const std::string& name, T& value, const std::vector<std::pair<std::string, T>>& choices, const std::string& help) {
+  void choice(const std::string& name, T& value, const std::vector<std::pair<std::string, T>>& choices,
+              const std::string& help) {
     std::string names;
     for (const auto& choice : choices) names += (names.empty() ? "" : "|") + choice.first;
     const auto parse = [&value, choices, names](const std::string& given) {

@@ -8,7 +8,9 @@
 using namespace std::chrono_literals;
 
 Progress::Progress(std::string label)
-    : label_(std::move(label)), on_terminal_(isatty(STDERR_FILENO) != 0), next_(std::chrono::steady_clock::now() + 1s) {}
+    : label_(std::move(label)),
+      on_terminal_(isatty(STDERR_FILENO) != 0),
+      next_(std::chrono::steady_clock::now() + 1s) {}
 
 Progress::~Progress() {
   if (has_shown_ && on_terminal_) std::fputs("\r\033[K", stderr);

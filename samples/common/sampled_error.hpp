@@ -12,7 +12,8 @@
 /// The largest error against float64 among some elements of C = A B, each relative to that element of |A||B|.
 /// Elements whose exact value is not finite are passed over; a NaN anywhere else counts as an infinite error.
 template <class A, class C>
-double sampled_error(const polygpu::MatrixView<A>& a, const polygpu::MatrixView<A>& b, const polygpu::MatrixView<C>& c) {
+double sampled_error(const polygpu::MatrixView<A>& a, const polygpu::MatrixView<A>& b,
+                     const polygpu::MatrixView<C>& c) {
   constexpr int samples = 200;
   std::mt19937_64 random(1);
   double worst = 0;
@@ -22,7 +23,8 @@ double sampled_error(const polygpu::MatrixView<A>& a, const polygpu::MatrixView<
     long double exact = 0;
     long double scale = std::numeric_limits<std::remove_const_t<C>>::min();
     for (std::size_t k = 0; k < a.columns(); ++k) {
-      const long double term = static_cast<long double>(static_cast<C>(a(row, k))) * static_cast<C>(b(k, column));
+      const long double term =
+          static_cast<long double>(static_cast<C>(a(row, k))) * static_cast<C>(b(k, column));
       exact += term;
       scale += std::abs(term);
     }

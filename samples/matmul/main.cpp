@@ -26,21 +26,24 @@ struct Request {
 };
 
 template <class Input, class Real>
-Outcome multiply(const pg::DeviceGroup& group, pg::MatrixView<Input> a, pg::MatrixView<Input> b, pg::MatrixView<Real> c, Request request) {
+Outcome multiply(const pg::DeviceGroup& group, pg::MatrixView<Input> a, pg::MatrixView<Input> b,
+                 pg::MatrixView<Real> c, Request request) {
   Outcome outcome{.rows = c.rows(), .columns = c.columns(), .depth = a.columns()};
   Progress progress("multiplying");
   request.options.progress = [&](double fraction) { progress.show(fraction); };
   for (std::size_t run = 0; run < request.repeat; ++run) {
     const auto start = std::chrono::steady_clock::now();
     outcome.report = pg::matmul(group, a, b, c, request.options);
-    outcome.seconds = std::min(outcome.seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    outcome.seconds = std::min(
+        outcome.seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
   outcome.sampled_error = sampled_error(a, b, c);
   return outcome;
 }
 
 template <class Narrow>
-Outcome multiply_rounded(const pg::DeviceGroup& group, pg::MatrixView<float> a, pg::MatrixView<float> b, pg::MatrixView<float> c, const Request& request) {
+Outcome multiply_rounded(const pg::DeviceGroup& group, pg::MatrixView<float> a, pg::MatrixView<float> b,
+                         pg::MatrixView<float> c, const Request& request) {
   const auto round = [](pg::MatrixView<float> wide, std::vector<Narrow>& narrow) {
     narrow = std::vector<Narrow>(wide.data(), wide.data() + wide.rows() * wide.columns());
     return pg::MatrixView(narrow, wide.rows(), wide.columns(), wide.layout());
@@ -52,7 +55,8 @@ Outcome multiply_rounded(const pg::DeviceGroup& group, pg::MatrixView<float> a, 
 
 /// `load` fills two vectors and returns views of them.
 template <class Real, class Load>
-void run(const Program& program, Request request, std::size_t rows, std::size_t columns, std::size_t depth, Load load) {
+void run(const Program& program, Request request, std::size_t rows, std::size_t columns, std::size_t depth,
+         Load load) {
   const pg::DeviceGroup group = program.group();
   if (program.was_given("--weights")) require_weight_for_each(request.options.distribution, group);
   require_host_memory(rows, columns, depth, sizeof(Real));
@@ -69,7 +73,8 @@ void run(const Program& program, Request request, std::size_t rows, std::size_t 
     outcome.type = sizeof(Real) == sizeof(float) ? "float32" : "float64";
   } else if constexpr (std::is_same_v<Real, float>) {
     const bool is_fp16 = request.arithmetic == Arithmetic::fp16;
-    outcome = (is_fp16 ? multiply_rounded<pg::Half> : multiply_rounded<pg::BFloat16>)(group, a, b, c, request);
+    outcome =
+        (is_fp16 ? multiply_rounded<pg::Half> : multiply_rounded<pg::BFloat16>)(group, a, b, c, request);
     outcome.type = is_fp16 ? "float16" : "bfloat16";
   }
   if (program.was_given("--out")) pg::write_npy(request.out_path, c);
@@ -80,10 +85,14 @@ void run_on_files(const Program& program, const Request& request) {
   const pg::NpyReader a(request.a_path);
   const pg::NpyReader b(request.b_path);
   require_matching_shapes(request.a_path, a, request.b_path, b);
-  const auto load = [&](auto& a_values, auto& b_values) { return std::pair(a.read(a_values), b.read(b_values)); };
-  if (a.fits_float() && b.fits_float()) return run<float>(program, request, a.rows(), b.columns(), a.columns(), load);
+  const auto load = [&](auto& a_values, auto& b_values) {
+    return std::pair(a.read(a_values), b.read(b_values));
+  };
+  if (a.fits_float() && b.fits_float())
+    return run<float>(program, request, a.rows(), b.columns(), a.columns(), load);
   if (request.arithmetic != Arithmetic::plain) {
-    throw UsageError("this --precision is for float32 input, but the files hold " + a.type_name() + " and " + b.type_name());
+    throw UsageError("this --precision is for float32 input, but the files hold " + a.type_name() + " and " +
+                     b.type_name());
   }
   run<double>(program, request, a.rows(), b.columns(), a.columns(), load);
 }
@@ -108,24 +117,37 @@ int main(int argc, char** argv) {
   program.option("--b", request.b_path, "The right matrix, an .npy file");
   program.option("--out", request.out_path, "Where to write the product, as an .npy file");
   program.option("--size", request.size, "Multiply random N x N matrices instead of files");
-  program.option("--distribution", "NAME", [&](const auto& name) { options.distribution = pg::Distribution::parse(name); },
-                 "How rows are dealt out: block (default), cyclic, block-cyclic[:SIZE], memory, speed");
-  program.option("--weights", "LIST", [&](const auto& list) { options.distribution = pg::Distribution::weighted(parse_numbers(list)); },
-                 "Deal rows out in proportion, with a weight for each device, such as 3,1");
-  program.option("--memory-limit", "SIZE", [&](const auto& size) { options.memory_limit = pg::parse_bytes(size); },
-                 "The most memory to use on each device, such as 512MiB");
+  program.option(
+      "--distribution", "NAME",
+      [&](const auto& name) { options.distribution = pg::Distribution::parse(name); },
+      "How rows are dealt out: block (default), cyclic, block-cyclic[:SIZE], memory, speed");
+  program.option(
+      "--weights", "LIST",
+      [&](const auto& list) { options.distribution = pg::Distribution::weighted(parse_numbers(list)); },
+      "Deal rows out in proportion, with a weight for each device, such as 3,1");
+  program.option(
+      "--memory-limit", "SIZE", [&](const auto& size) { options.memory_limit = pg::parse_bytes(size); },
+      "The most memory to use on each device, such as 512MiB");
   program.choice("--kernel", options.kernel,
-                 {{"auto", pg::MatmulKernel::automatic}, {"vendor", pg::MatmulKernel::vendor}, {"portable", pg::MatmulKernel::portable}},
+                 {{"auto", pg::MatmulKernel::automatic},
+                  {"vendor", pg::MatmulKernel::vendor},
+                  {"portable", pg::MatmulKernel::portable}},
                  "The vendor's BLAS or polygpu's own kernel (default: the vendor's if it works)");
   program.choice("--precision", request.arithmetic,
-                 {{"plain", Arithmetic::plain}, {"split", Arithmetic::split}, {"fp16", Arithmetic::fp16}, {"bf16", Arithmetic::bf16}},
+                 {{"plain", Arithmetic::plain},
+                  {"split", Arithmetic::split},
+                  {"fp16", Arithmetic::fp16},
+                  {"bf16", Arithmetic::bf16}},
                  "split: float32 accuracy from tensor cores; fp16, bf16: round the input to that first");
-  program.option("--repeat", request.repeat, "Multiply N times and report the fastest; the first time includes loading the BLAS");
+  program.option("--repeat", request.repeat,
+                 "Multiply N times and report the fastest; the first time includes loading the BLAS");
 
   return program.run(argc, argv, [&] {
     const bool is_random = program.was_given("--size");
-    if (program.was_given("--a") == is_random || program.was_given("--b") == is_random) throw UsageError("give either --a and --b, or --size");
-    if (program.was_given("--weights") && program.was_given("--distribution")) throw UsageError("give either --weights or --distribution");
+    if (program.was_given("--a") == is_random || program.was_given("--b") == is_random)
+      throw UsageError("give either --a and --b, or --size");
+    if (program.was_given("--weights") && program.was_given("--distribution"))
+      throw UsageError("give either --weights or --distribution");
     if (request.repeat == 0) throw UsageError("--repeat must be at least 1");
     if (program.was_given("--out")) pg::require_writable(request.out_path);
     (is_random ? run_on_random_input : run_on_files)(program, request);

@@ -16,18 +16,23 @@ namespace pg = polygpu;
 
 namespace {
 
-std::string shape_text(std::size_t rows, std::size_t columns) { return std::to_string(rows) + " x " + std::to_string(columns); }
+std::string shape_text(std::size_t rows, std::size_t columns) {
+  return std::to_string(rows) + " x " + std::to_string(columns);
+}
 
 double gigaflops(const Outcome& outcome) {
-  return 2e-9 * static_cast<double>(outcome.rows) * static_cast<double>(outcome.columns) * static_cast<double>(outcome.depth) / outcome.seconds;
+  return 2e-9 * static_cast<double>(outcome.rows) * static_cast<double>(outcome.columns) *
+         static_cast<double>(outcome.depth) / outcome.seconds;
 }
 
 }  // namespace
 
-void require_matching_shapes(const std::string& a_path, const pg::NpyReader& a, const std::string& b_path, const pg::NpyReader& b) {
+void require_matching_shapes(const std::string& a_path, const pg::NpyReader& a, const std::string& b_path,
+                             const pg::NpyReader& b) {
   if (a.columns() == b.rows()) return;
-  throw std::runtime_error("the shapes do not match: " + a_path + " is " + shape_text(a.rows(), a.columns()) + " and " + b_path + " is " +
-                           shape_text(b.rows(), b.columns()) + ", but A needs as many columns as B has rows");
+  throw std::runtime_error("the shapes do not match: " + a_path + " is " + shape_text(a.rows(), a.columns()) +
+                           " and " + b_path + " is " + shape_text(b.rows(), b.columns()) +
+                           ", but A needs as many columns as B has rows");
 }
 
 void require_weight_for_each(const pg::Distribution& weighted, const pg::DeviceGroup& group) {
@@ -38,41 +43,54 @@ void require_weight_for_each(const pg::Distribution& weighted, const pg::DeviceG
   }
 }
 
-void require_host_memory(std::size_t rows, std::size_t columns, std::size_t depth, std::size_t element_bytes) {
+void require_host_memory(std::size_t rows, std::size_t columns, std::size_t depth,
+                         std::size_t element_bytes) {
   const auto bytes = [&](std::size_t height, std::size_t width) {
     return static_cast<double>(height) * static_cast<double>(width) * static_cast<double>(element_bytes);
   };
   const double needed = bytes(rows, depth) + bytes(depth, columns) + bytes(rows, columns);
   const auto present = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   if (needed <= static_cast<double>(present)) return;
-  throw std::runtime_error("multiplying " + shape_text(rows, depth) + " by " + shape_text(depth, columns) + " needs " +
-                           (needed < 0x1p63 ? pg::format_bytes(static_cast<std::size_t>(needed)) : "over 8 EiB") +
-                           " of host memory, but this machine has " + pg::format_bytes(present));
+  throw std::runtime_error(
+      "multiplying " + shape_text(rows, depth) + " by " + shape_text(depth, columns) + " needs " +
+      (needed < 0x1p63 ? pg::format_bytes(static_cast<std::size_t>(needed)) : "over 8 EiB") +
+      " of host memory, but this machine has " + pg::format_bytes(present));
 }
 
 void print_as_table(const pg::DeviceGroup& group, const Outcome& outcome) {
   std::printf("%s times %s, %s, on the %s backend\n\n", shape_text(outcome.rows, outcome.depth).c_str(),
-              shape_text(outcome.depth, outcome.columns).c_str(), outcome.type, std::string(pg::backend_name()).c_str());
+              shape_text(outcome.depth, outcome.columns).c_str(), outcome.type,
+              std::string(pg::backend_name()).c_str());
   std::printf("device %9s %7s %11s %11s  %s\n", "rows", "share", "uploaded", "from peers", "kernel");
   for (std::size_t place = 0; place < group.size(); ++place) {
     const auto& work = outcome.report.devices[place];
     std::string kernel = work.kernel.empty() ? "-" : work.kernel;
     if (work.split_tile_products != 0) {
-      kernel = "split precision for " + std::to_string(work.split_tile_products) + " of " + std::to_string(work.tile_products) + " tiles";
+      kernel = "split precision for " + std::to_string(work.split_tile_products) + " of " +
+               std::to_string(work.tile_products) + " tiles";
     }
-    std::printf("%6d %9zu %6.1f%% %11s %11s  %s\n", group[place].index(), work.rows,
-                100.0 * static_cast<double>(work.rows) / static_cast<double>(std::max<std::size_t>(outcome.rows, 1)),
-                pg::format_bytes(work.uploaded_bytes).c_str(), pg::format_bytes(work.bytes_from_peers).c_str(), kernel.c_str());
+    std::printf(
+        "%6d %9zu %6.1f%% %11s %11s  %s\n", group[place].index(), work.rows,
+        100.0 * static_cast<double>(work.rows) / static_cast<double>(std::max<std::size_t>(outcome.rows, 1)),
+        pg::format_bytes(work.uploaded_bytes).c_str(), pg::format_bytes(work.bytes_from_peers).c_str(),
+        kernel.c_str());
   }
   std::printf("\ntime   %.4f s, from host memory to host memory\n", outcome.seconds);
-  std::printf("rate   %.1f GFLOP/s%s\n", gigaflops(outcome), pg::backend_name() == "sim" ? " (the CPU's: the devices are simulated)" : "");
+  std::printf("rate   %.1f GFLOP/s%s\n", gigaflops(outcome),
+              pg::backend_name() == "sim" ? " (the CPU's: the devices are simulated)" : "");
   std::printf("error  %.1e against float64, sampled, relative to |A||B|\n", outcome.sampled_error);
 }
 
 void print_as_json(const pg::DeviceGroup& group, const Outcome& outcome) {
-  Json json{{"version", 1},           {"backend", pg::backend_name()}, {"m", outcome.rows},
-            {"n", outcome.columns},   {"k", outcome.depth},            {"dtype", outcome.type},
-            {"seconds", outcome.seconds}, {"gflops", gigaflops(outcome)}, {"sampled_error", outcome.sampled_error}};
+  Json json{{"version", 1},
+            {"backend", pg::backend_name()},
+            {"m", outcome.rows},
+            {"n", outcome.columns},
+            {"k", outcome.depth},
+            {"dtype", outcome.type},
+            {"seconds", outcome.seconds},
+            {"gflops", gigaflops(outcome)},
+            {"sampled_error", outcome.sampled_error}};
   for (std::size_t place = 0; place < group.size(); ++place) {
     const auto& work = outcome.report.devices[place];
     json["rows_per_device"].push_back(work.rows);

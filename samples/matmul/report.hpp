@@ -8,7 +8,8 @@
 #include <limits>
 #include <string>
 
-void require_matching_shapes(const std::string& a_path, const polygpu::NpyReader& a, const std::string& b_path, const polygpu::NpyReader& b);
+void require_matching_shapes(const std::string& a_path, const polygpu::NpyReader& a,
+                             const std::string& b_path, const polygpu::NpyReader& b);
 void require_weight_for_each(const polygpu::Distribution& weighted, const polygpu::DeviceGroup& group);
 /// Linux would grant the memory, and kill the process when it is touched.
 void require_host_memory(std::size_t rows, std::size_t columns, std::size_t depth, std::size_t element_bytes);

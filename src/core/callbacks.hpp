@@ -11,8 +11,8 @@
 
 namespace polygpu::detail {
 
-/// A stream's host callbacks. A finished one is destroyed later, on a caller's thread, because what it captured
-/// may call the vendor as it goes.
+/// A stream's host callbacks. A finished one is destroyed later, on a caller's thread, because what it
+/// captured may call the vendor as it goes.
 class Callbacks {
  public:
   void add(const Call& call, backend::Stream stream, std::function<void()> function);

@@ -1,5 +1,5 @@
-// A batch is one kernel that reads a table of pieces. Where that kernel cannot reach both sides, the pieces are
-// packed on one side, moved by one ordinary copy, and unpacked on the other.
+// A batch is one kernel that reads a table of pieces. Where that kernel cannot reach both sides, the pieces
+// are packed on one side, moved by one ordinary copy, and unpacked on the other.
 #include <polygpu/buffer.hpp>
 #include <polygpu/copy.hpp>
 #include <polygpu/copy_batch.hpp>
@@ -23,7 +23,9 @@ constexpr std::size_t max_table_pieces = std::size_t{16} << 10;
 constexpr std::size_t max_packed_bytes = std::size_t{16} << 20;
 constexpr std::size_t packed_alignment = 16;
 
-Place place_of(const Region& region) { return {region.space, region.space == MemorySpace::device ? region.origin.device : nullptr}; }
+Place place_of(const Region& region) {
+  return {region.space, region.space == MemorySpace::device ? region.origin.device : nullptr};
+}
 
 void copy_in_kernel(const StreamAt& stream, std::span<const Piece> pieces) {
   const Operation operation("batched copy", stream);
@@ -32,7 +34,8 @@ void copy_in_kernel(const StreamAt& stream, std::span<const Piece> pieces) {
   Pool& pool = queue.is_capturing() ? queue.device.pinned : queue.device.batch_tables;
   for (std::size_t first = 0; first < pieces.size(); first += max_table_pieces) {
     const auto part = pieces.subspan(first, std::min(max_table_pieces, pieces.size() - first));
-    const std::unique_ptr<Block, decltype(&release)> table(&pool.allocate(operation, queue, part.size_bytes()), release);
+    const std::unique_ptr<Block, decltype(&release)> table(
+        &pool.allocate(operation, queue, part.size_bytes()), release);
     std::memcpy(table->data, part.data(), part.size_bytes());
     launch_piece_copies(stream, reinterpret_cast<const Piece*>(table->data), part.size());
   }
@@ -44,7 +47,8 @@ void copy_on_host(std::span<const Piece> pieces) {
   for (const Piece& piece : pieces) bytes += piece.bytes;
   for_each_on_host(divide_up(pieces.size(), pieces_per_turn), threads_for_copy(bytes), [&](std::size_t turn) {
     const auto rest = pieces.subspan(turn * pieces_per_turn);
-    for (const Piece& piece : rest.first(std::min(pieces_per_turn, rest.size()))) std::memcpy(piece.to, piece.from, piece.bytes);
+    for (const Piece& piece : rest.first(std::min(pieces_per_turn, rest.size())))
+      std::memcpy(piece.to, piece.from, piece.bytes);
   });
 }
 
@@ -67,7 +71,8 @@ class PackedSide {
       stream_.stream.synchronize(stream_.where);
       return copy_on_host(pieces);
     }
-    on_device(stream_.stream, *place_.device, [&](const Stream& there) { copy_in_kernel({there, stream_.where}, pieces); });
+    on_device(stream_.stream, *place_.device,
+              [&](const Stream& there) { copy_in_kernel({there, stream_.where}, pieces); });
   }
 
   Region region;
@@ -80,11 +85,14 @@ class PackedSide {
 };
 
 void copy_packed(const StreamAt& stream, const BatchState::Direction& direction) {
-  const auto padded = [](const Piece& piece) { return divide_up(piece.bytes, packed_alignment) * packed_alignment; };
+  const auto padded = [](const Piece& piece) {
+    return divide_up(piece.bytes, packed_alignment) * packed_alignment;
+  };
   for (std::span<const Piece> rest = direction.pieces; !rest.empty();) {
     std::size_t count = 0;
     std::size_t bytes = 0;
-    for (; count < rest.size() && bytes + padded(rest[count]) <= max_packed_bytes; ++count) bytes += padded(rest[count]);
+    for (; count < rest.size() && bytes + padded(rest[count]) <= max_packed_bytes; ++count)
+      bytes += padded(rest[count]);
     const PackedSide source(stream, direction.from, bytes);
     const PackedSide destination(stream, direction.to, bytes);
 
@@ -124,22 +132,27 @@ void copy_direction(const StreamAt& stream, const BatchState::Direction& directi
 void BatchState::add(const Region& source, const Region& destination) {
   const std::size_t bytes = source.row_bytes;
   if (bytes != destination.row_bytes) {
-    reject("batched copy ", size, ": the source has ", bytes, " bytes but the destination has ", destination.row_bytes);
+    reject("batched copy ", size, ": the source has ", bytes, " bytes but the destination has ",
+           destination.row_bytes);
   }
-  if (std::less{}(source.data, destination.data + bytes) && std::less{}(destination.data, source.data + bytes)) {
+  if (std::less{}(source.data, destination.data + bytes) &&
+      std::less{}(destination.data, source.data + bytes)) {
     reject("batched copy ", size, ": the source and the destination overlap");
   }
   const Place from = place_of(source);
   const Place to = place_of(destination);
-  auto direction = std::ranges::find_if(directions, [&](const Direction& known) { return known.from == from && known.to == to; });
+  auto direction = std::ranges::find_if(
+      directions, [&](const Direction& known) { return known.from == from && known.to == to; });
   if (direction == directions.end()) direction = directions.insert(direction, {from, to, {}});
   for (std::size_t at = 0; at < bytes; at += max_piece_bytes) {
-    direction->pieces.push_back({source.data + at, destination.data + at, std::min(max_piece_bytes, bytes - at)});
+    direction->pieces.push_back(
+        {source.data + at, destination.data + at, std::min(max_piece_bytes, bytes - at)});
   }
   // Most batches use the same two buffers throughout; a repeat that is missed only costs time.
   for (Block* block : {source.origin.block, destination.origin.block}) {
     const std::size_t count = blocks.size();
-    const bool is_recent = (count >= 1 && blocks[count - 1] == block) || (count >= 2 && blocks[count - 2] == block);
+    const bool is_recent =
+        (count >= 1 && blocks[count - 1] == block) || (count >= 2 && blocks[count - 2] == block);
     if (block != nullptr && !is_recent) blocks.push_back(block);
   }
   ++size;

@@ -18,7 +18,9 @@ std::size_t Device::free_memory() const {
   std::size_t free = 0;
   std::size_t total = 0;
   call.check(backend::read_memory(free, total));
-  return state_->is_partition() ? std::min(free, properties().memory_bytes - state_->memory.statistics().held_bytes) : free;
+  return state_->is_partition()
+             ? std::min(free, properties().memory_bytes - state_->memory.statistics().held_bytes)
+             : free;
 }
 
 StreamPool& Device::stream_pool() const noexcept { return state_->stream_pool; }
@@ -45,9 +47,11 @@ void Device::synchronize() const {
 }
 
 void require_same_device(std::string_view operation, std::initializer_list<NamedDevice> arguments) {
-  if (std::ranges::adjacent_find(arguments, std::not_equal_to{}, &NamedDevice::device) == arguments.end()) return;
+  if (std::ranges::adjacent_find(arguments, std::not_equal_to{}, &NamedDevice::device) == arguments.end())
+    return;
   std::vector<std::string> places;
-  for (const auto& [name, device] : arguments) places.push_back(text::concat('\'', name, "' is on device ", device.index()));
+  for (const auto& [name, device] : arguments)
+    places.push_back(text::concat('\'', name, "' is on device ", device.index()));
   detail::reject(operation, " needs its arguments on one device, but ", text::join(places, ", "));
 }
 

@@ -30,7 +30,8 @@ void Gpu::start(const Operation& operation) {
     partitions_.clear();
     status = backend::split_device(partition_count, partitions_);
     if (status.outcome == backend::Outcome::unsupported) {
-      operation.fail(ErrorKind::unsupported, text::concat("POLYGPU_PARTITIONS is ", partition_count, ", but ", status.text));
+      operation.fail(ErrorKind::unsupported,
+                     text::concat("POLYGPU_PARTITIONS is ", partition_count, ", but ", status.text));
     }
   }
   operation.check(status);
@@ -87,7 +88,8 @@ std::shared_ptr<StreamState> DeviceState::lease_stream(Priority priority) {
     backend::Stream handle = nullptr;
     const backend::Partition* part = gpu.partition(partition);
     const int level = gpu.priority_of(priority);
-    call.check(part != nullptr ? backend::create_stream(*part, level, handle) : backend::create_stream(level, handle));
+    call.check(part != nullptr ? backend::create_stream(*part, level, handle)
+                               : backend::create_stream(level, handle));
     const std::scoped_lock lock(streams_mutex_);
     stream = streams_.emplace_back(std::make_unique<StreamState>(*this, handle, priority)).get();
   }

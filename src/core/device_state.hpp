@@ -1,5 +1,5 @@
-// What the library keeps for each GPU and each device. None of it is ever destroyed, so that handles stay valid
-// and nothing calls the driver while the process exits.
+// What the library keeps for each GPU and each device. None of it is ever destroyed, so that handles stay
+// valid and nothing calls the driver while the process exits.
 #pragma once
 
 #include <polygpu/device.hpp>

@@ -16,7 +16,8 @@ namespace {
 std::string variables_in_force() {
   std::vector<std::string> assignments;
   for (const char* variable : backend::visibility_variables()) {
-    if (const auto value = text::environment(variable)) assignments.push_back(text::concat(variable, "='", *value, '\''));
+    if (const auto value = text::environment(variable))
+      assignments.push_back(text::concat(variable, "='", *value, '\''));
   }
   return text::join(assignments, " and ");
 }
@@ -24,13 +25,16 @@ std::string variables_in_force() {
 std::string explain_absence(backend::Status status) {
   if (!status.ok() && status.outcome != backend::Outcome::no_device) return explain(status);
   const std::string variables = variables_in_force();
-  if (!variables.empty()) return text::concat("the ", backend::name(), " runtime shows no GPU; they may be hidden by ", variables);
-  return text::concat("the ", backend::name(), " runtime found no GPU; check that there is one, that its driver is "
+  if (!variables.empty())
+    return text::concat("the ", backend::name(), " runtime shows no GPU; they may be hidden by ", variables);
+  return text::concat("the ", backend::name(),
+                      " runtime found no GPU; check that there is one, that its driver is "
                       "loaded, and that you may open its files in /dev");
 }
 
 std::string describe_range(const std::vector<Device>& devices) {
-  return devices.size() == 1 ? "the only device is 0" : text::concat("the devices are 0 to ", devices.size() - 1);
+  return devices.size() == 1 ? "the only device is 0"
+                             : text::concat("the devices are 0 to ", devices.size() - 1);
 }
 
 std::vector<Device> select(const std::vector<Device>& devices, std::string_view list) {
@@ -44,7 +48,8 @@ std::vector<Device> select(const std::vector<Device>& devices, std::string_view 
     }
     if (*last >= devices.size()) reject("there is no device ", *last, ": ", describe_range(devices));
     for (std::size_t index = *first; index <= *last; ++index) {
-      if (std::ranges::count(chosen, devices[index]) != 0) reject("device ", index, " is listed twice in '", list, '\'');
+      if (std::ranges::count(chosen, devices[index]) != 0)
+        reject("device ", index, " is listed twice in '", list, '\'');
       chosen.push_back(devices[index]);
     }
   }
@@ -80,14 +85,16 @@ struct Registry {
       if (!backend::read_properties(gpu.ordinal, properties).ok()) properties.name = "unreadable GPU";
       log(LogLevel::debug, "found GPU ", ordinal, ": ", properties.name, ", ", properties.architecture);
       for (int part = 0; part < settings.partitions; ++part) {
-        found.devices.push_back(states.emplace_back(static_cast<int>(states.size()), gpu, part, properties).handle());
+        found.devices.push_back(
+            states.emplace_back(static_cast<int>(states.size()), gpu, part, properties).handle());
       }
     }
   }
 
   void apply_selection() {
     const auto list = text::environment("POLYGPU_DEVICES");
-    if (list && text::trim(*list).empty()) reject("POLYGPU_DEVICES is empty, which hides every device; unset it to use them all");
+    if (list && text::trim(*list).empty())
+      reject("POLYGPU_DEVICES is empty, which hides every device; unset it to use them all");
     try {
       found.selected = list ? select(found.devices, *list) : found.devices;
     } catch (const Error& error) {
@@ -115,11 +122,14 @@ const Settings& settings() noexcept { return registry().settings; }
 
 const Discovery& discover() noexcept { return detail::registry().found; }
 
-std::vector<Device> parse_devices(std::string_view list) { return detail::select(detail::existing_devices(), list); }
+std::vector<Device> parse_devices(std::string_view list) {
+  return detail::select(detail::existing_devices(), list);
+}
 
 Device Device::at(int index) {
   const std::vector<Device>& devices = detail::existing_devices();
-  if (index < 0 || index >= std::ssize(devices)) detail::reject("there is no device ", index, ": ", detail::describe_range(devices));
+  if (index < 0 || index >= std::ssize(devices))
+    detail::reject("there is no device ", index, ": ", detail::describe_range(devices));
   return devices[static_cast<std::size_t>(index)];
 }
 

@@ -11,7 +11,9 @@ namespace {
 
 /// The handle of an event that the host may ask about.
 backend::Event host_visible(const Operation& operation, const EventState& event) {
-  if (event.capture) operation.fail(ErrorKind::bad_state, "the event was recorded in a graph capture, where the host cannot see it");
+  if (event.capture)
+    operation.fail(ErrorKind::bad_state,
+                   "the event was recorded in a graph capture, where the host cannot see it");
   return event.handle;
 }
 
@@ -44,7 +46,8 @@ using detail::Call;
 using detail::host_visible;
 using detail::state_of;
 
-Event::Event(Device device, Timing timing) : state_(std::make_unique<detail::EventState>(state_of(device), timing)) {}
+Event::Event(Device device, Timing timing)
+    : state_(std::make_unique<detail::EventState>(state_of(device), timing)) {}
 Event::Event(Event&&) noexcept = default;
 Event& Event::operator=(Event&&) noexcept = default;
 Event::~Event() = default;

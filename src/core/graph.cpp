@@ -13,7 +13,8 @@ namespace detail {
 
 void Capture::join(const Operation& operation, StreamState& stream) {
   const std::scoped_lock lock(mutex_);
-  if (has_ended_) operation.fail(ErrorKind::bad_state, "the event was recorded in a graph capture that has ended");
+  if (has_ended_)
+    operation.fail(ErrorKind::bad_state, "the event was recorded in a graph capture that has ended");
   if (stream.capture().get() == this) return;
   stream.refuse_capture(operation, "joining a second capture");
   streams_.push_back(&stream);
@@ -62,7 +63,8 @@ Graph Graph::capture(StreamAt stream, const std::function<void()>& enqueue) {
 
   bool has_begun = false;
   const auto finish = [&] {
-    const backend::Status status = has_begun ? backend::end_capture(origin.handle, graph->handle) : backend::Status{};
+    const backend::Status status =
+        has_begun ? backend::end_capture(origin.handle, graph->handle) : backend::Status{};
     graph->blocks = capture->end();
     return status;
   };
@@ -76,7 +78,8 @@ Graph Graph::capture(StreamAt stream, const std::function<void()>& enqueue) {
   }
   const detail::Call call(operation);
   if (const backend::Status status = finish(); !status.ok()) {
-    call.fail(ErrorKind::bad_state, detail::explain(status) + "; the stream must wait for every stream that joined the capture");
+    call.fail(ErrorKind::bad_state,
+              detail::explain(status) + "; the stream must wait for every stream that joined the capture");
   }
   return Graph(std::move(graph));
 }

@@ -48,7 +48,8 @@ std::size_t cores_in_mask() {
 class Workers {
  public:
   static Workers& instance() {
-    static Workers& workers = *new Workers;  // its threads are never joined, so neither exit nor fork can hang
+    static Workers& workers =
+        *new Workers;  // its threads are never joined, so neither exit nor fork can hang
     return workers;
   }
 
@@ -138,11 +139,14 @@ void copy_past_cache(std::byte* to, const std::byte* from, std::size_t bytes) no
 }  // namespace
 
 std::size_t host_thread_count() {
-  static const std::size_t count = std::clamp<std::size_t>(std::min(cores_in_mask(), cores_in_quota()), 1, max_host_threads);
+  static const std::size_t count =
+      std::clamp<std::size_t>(std::min(cores_in_mask(), cores_in_quota()), 1, max_host_threads);
   return count;
 }
 
-std::size_t threads_for_copy(std::size_t bytes) { return std::clamp<std::size_t>(bytes / min_bytes_per_thread, 1, host_thread_count()); }
+std::size_t threads_for_copy(std::size_t bytes) {
+  return std::clamp<std::size_t>(bytes / min_bytes_per_thread, 1, host_thread_count());
+}
 
 void share_out(std::size_t threads, const std::function<void()>& share) {
   if (threads <= 1) return share();

@@ -10,12 +10,12 @@ namespace polygpu::detail {
 
 inline constexpr std::size_t max_host_threads = 16;
 
-/// How many threads a copy may use, the caller's included: the cores that the affinity mask and the cgroup's quota
-/// leave to this process, up to max_host_threads.
+/// How many threads a copy may use, the caller's included: the cores that the affinity mask and the cgroup's
+/// quota leave to this process, up to max_host_threads.
 std::size_t host_thread_count();
 
-/// Runs `share` on the calling thread and on as many idle workers as join in, up to `threads` in all. Each must
-/// take parts of the job until none is left. Returns when all have, and rethrows the first exception.
+/// Runs `share` on the calling thread and on as many idle workers as join in, up to `threads` in all. Each
+/// must take parts of the job until none is left. Returns when all have, and rethrows the first exception.
 void share_out(std::size_t threads, const std::function<void()>& share);
 
 /// Calls part(index) for every index below `count`, on up to `threads` threads.

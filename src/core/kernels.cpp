@@ -47,7 +47,8 @@ __global__ void copy_pieces(const Piece* table, std::size_t count) {
   const std::size_t index = std::size_t{blockIdx.x} * pieces_per_block + threadIdx.y;
   if (index >= count) return;
   const Piece piece = table[index];
-  const auto alignment = reinterpret_cast<std::uintptr_t>(piece.from) | reinterpret_cast<std::uintptr_t>(piece.to) | piece.bytes;
+  const auto alignment =
+      reinterpret_cast<std::uintptr_t>(piece.from) | reinterpret_cast<std::uintptr_t>(piece.to) | piece.bytes;
   if (alignment % sizeof(Word16) == 0) {
     copy_as<Word16>(piece);
   } else if (alignment % sizeof(Word4) == 0) {
@@ -58,7 +59,8 @@ __global__ void copy_pieces(const Piece* table, std::size_t count) {
 }
 
 /// Fills `size` bytes from `offset` on with the bytes of `value` that belong there.
-void fill_bytes(const StreamAt& stream, std::byte* memory, std::size_t offset, std::size_t size, std::span<const std::byte> value) {
+void fill_bytes(const StreamAt& stream, std::byte* memory, std::size_t offset, std::size_t size,
+                std::span<const std::byte> value) {
   RepeatBytes repeat{memory + offset, value.size(), {}};
   for (std::size_t i = 0; i < value.size(); ++i) repeat.value[i] = value[(offset + i) % value.size()];
   parallel_for(stream, size, repeat);
@@ -68,7 +70,8 @@ void fill_bytes(const StreamAt& stream, std::byte* memory, std::size_t offset, s
 
 void launch_empty_kernel(const StreamAt& stream) { launch(stream, {1, 1}, do_nothing); }
 
-void launch_fill(const StreamAt& stream, std::byte* memory, std::size_t bytes, std::span<const std::byte> value) {
+void launch_fill(const StreamAt& stream, std::byte* memory, std::size_t bytes,
+                 std::span<const std::byte> value) {
   const std::size_t head = -reinterpret_cast<std::uintptr_t>(memory) % sizeof(Word16);
   if (sizeof(Word16) % value.size() != 0 || bytes <= head) return fill_bytes(stream, memory, 0, bytes, value);
 
@@ -83,7 +86,8 @@ void launch_fill(const StreamAt& stream, std::byte* memory, std::size_t bytes, s
 }
 
 void launch_piece_copies(const StreamAt& stream, const Piece* table, std::size_t count) {
-  launch(stream, {divide_up(count, pieces_per_block), {threads_per_piece, pieces_per_block}}, copy_pieces, table, count);
+  launch(stream, {divide_up(count, pieces_per_block), {threads_per_piece, pieces_per_block}}, copy_pieces,
+         table, count);
 }
 
 }  // namespace polygpu::detail

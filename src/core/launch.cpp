@@ -17,7 +17,9 @@ constexpr std::size_t shared_bytes_unasked = std::size_t{48} << 10;
 
 std::string describe(Extent size) { return text::concat(size.x, " x ", size.y, " x ", size.z); }
 
-bool is_within(Extent size, Extent limit) { return size.x <= limit.x && size.y <= limit.y && size.z <= limit.z; }
+bool is_within(Extent size, Extent limit) {
+  return size.x <= limit.x && size.y <= limit.y && size.z <= limit.z;
+}
 
 void check_shape(const Operation& operation, const LaunchShape& shape) {
   const DeviceProperties& limits = operation.device().properties;
@@ -27,13 +29,18 @@ void check_shape(const Operation& operation, const LaunchShape& shape) {
     operation.reject("a block of ", describe(block), " threads is not possible: it needs from 1 to ",
                      limits.max_block_threads, " in all, within ", describe(limits.max_block));
   }
-  if (!is_within(grid, limits.max_grid)) operation.reject("a grid of ", describe(grid), " blocks exceeds the limit of ", describe(limits.max_grid));
+  if (!is_within(grid, limits.max_grid))
+    operation.reject("a grid of ", describe(grid), " blocks exceeds the limit of ",
+                     describe(limits.max_grid));
   // Refused on every backend, so that what runs on one vendor's GPUs runs on the other's.
   if (grid.x * block.x > std::numeric_limits<std::uint32_t>::max()) {
-    operation.reject(grid.x, " blocks of ", block.x, " threads reach 2^32 in x, which AMD GPUs refuse; use parallel_for or a loop in the kernel");
+    operation.reject(
+        grid.x, " blocks of ", block.x,
+        " threads reach 2^32 in x, which AMD GPUs refuse; use parallel_for or a loop in the kernel");
   }
   if (shared_bytes > limits.max_shared_bytes) {
-    operation.reject(shared_bytes, " bytes of shared memory exceed the limit of ", format_bytes(limits.max_shared_bytes));
+    operation.reject(shared_bytes, " bytes of shared memory exceed the limit of ",
+                     format_bytes(limits.max_shared_bytes));
   }
 }
 
@@ -43,16 +50,20 @@ void launch(const StreamAt& stream, const LaunchShape& shape, const KernelEntry&
   const Call call("launch", stream);
   check_shape(call, shape);
   if (shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) return;
-  if (shape.shared_bytes > shared_bytes_unasked) call.check(backend::allow_shared_memory(kernel, shape.shared_bytes));
+  if (shape.shared_bytes > shared_bytes_unasked)
+    call.check(backend::allow_shared_memory(kernel, shape.shared_bytes));
   call.check(backend::launch(kernel, shape, arguments, state_of(stream.stream).handle));
 }
 
-void check_transform(const StreamAt& stream, const TransformOperand& output, std::initializer_list<TransformOperand> inputs) {
+void check_transform(const StreamAt& stream, const TransformOperand& output,
+                     std::initializer_list<TransformOperand> inputs) {
   const Operation operation("transform", stream);
   for (int number = 1; const auto& [size, region] : inputs) {
-    if (size != output.size) operation.reject("input ", number, " has ", size, " elements but the output has ", output.size);
+    if (size != output.size)
+      operation.reject("input ", number, " has ", size, " elements but the output has ", output.size);
     const bool is_in_place = region.data == output.region.data && region.bytes() == output.region.bytes();
-    if (!is_in_place && overlap(region, output.region)) operation.reject("input ", number, " partly overlaps the output");
+    if (!is_in_place && overlap(region, output.region))
+      operation.reject("input ", number, " partly overlaps the output");
     ++number;
   }
 }

@@ -1,4 +1,5 @@
-// Some machines advertise peer access, accept every call, and then drop or garble the data, or never deliver it.
+// Some machines advertise peer access, accept every call, and then drop or garble the data, or never deliver
+// it.
 #include <polygpu/buffer.hpp>
 #include <polygpu/copy.hpp>
 
@@ -20,7 +21,8 @@ constexpr std::size_t part_words = std::size_t{16} << 10;
 constexpr std::size_t parts = 4;
 
 /// Queues one side's two parts on its stream.
-void send(const Stream& stream, DeviceSpan<std::uint32_t> source, DeviceSpan<std::uint32_t> target, std::size_t first_part, Piece& table) {
+void send(const Stream& stream, DeviceSpan<std::uint32_t> source, DeviceSpan<std::uint32_t> target,
+          std::size_t first_part, Piece& table) {
   const auto part_of = [](DeviceSpan<std::uint32_t> whole, std::size_t part) {
     const auto words = whole.subspan(part * part_words, part_words);
     return region_of(words);
@@ -29,7 +31,8 @@ void send(const Stream& stream, DeviceSpan<std::uint32_t> source, DeviceSpan<std
   const Call call("probing a link", queue.device);
   for (const auto& side : {source, target}) note_use(call, Access::state(side).block, queue);
   enqueue_transfer(call, {part_of(source, first_part), part_of(target, first_part)}, queue);
-  table = {part_of(source, first_part + 1).data, part_of(target, first_part + 1).data, part_words * sizeof(std::uint32_t)};
+  table = {part_of(source, first_part + 1).data, part_of(target, first_part + 1).data,
+           part_words * sizeof(std::uint32_t)};
   launch_piece_copies({stream, {}}, &table, 1);
 }
 
@@ -58,9 +61,10 @@ std::optional<std::string> find_link_fault(DeviceState& from, DeviceState& to) {
   DeviceBuffer<std::uint32_t> source(at_source, sent.size());
   DeviceBuffer<std::uint32_t> target(at_target, sent.size());
 
-  // No word of the target starts out right. This also waits out other work that keeps the devices busy, so that the
-  // deadline measures the link alone.
-  std::ranges::generate(sent, [random = std::minstd_rand()]() mutable { return static_cast<std::uint32_t>(random()); });
+  // No word of the target starts out right. This also waits out other work that keeps the devices busy, so
+  // that the deadline measures the link alone.
+  std::ranges::generate(
+      sent, [random = std::minstd_rand()]() mutable { return static_cast<std::uint32_t>(random()); });
   copy(at_source, sent, source);
   launch_empty_kernel(at_source);
   fill(at_target, target, 0);
@@ -68,13 +72,15 @@ std::optional<std::string> find_link_fault(DeviceState& from, DeviceState& to) {
   out.synchronize();
   in.synchronize();
 
-  const std::string hung = text::concat("a direct transfer did not finish within ", deadline.count(), " s; suspect ACS or the IOMMU");
+  const std::string hung = text::concat("a direct transfer did not finish within ", deadline.count(),
+                                        " s; suspect ACS or the IOMMU");
   send(out, source, target, 0, push[0]);
   if (!finishes_in_time(out)) return hung;
   send(in, source, target, 2, pull[0]);
   copy(at_target, target, received);
   if (!finishes_in_time(in)) return hung;
-  if (!std::ranges::equal(sent, received)) return "a direct transfer delivered corrupt data; suspect the IOMMU or ACS";
+  if (!std::ranges::equal(sent, received))
+    return "a direct transfer delivered corrupt data; suspect the IOMMU or ACS";
   return std::nullopt;
 }
 

@@ -30,7 +30,9 @@ LinkState& link_state(const DeviceState& from, const DeviceState& to) {
 /// What the settings and the hardware say, without trying.
 Link predict(DeviceState& from, DeviceState& to) {
   const Operation operation("describing a link", from);
-  const auto link = [&](Route route, const char* reason) { return Link{from.handle(), to.handle(), route, false, reason}; };
+  const auto link = [&](Route route, const char* reason) {
+    return Link{from.handle(), to.handle(), route, false, reason};
+  };
   if (&from == &to) return link(Route::direct, "the same device");
   if (!settings().peer_access) return link(Route::staged, "POLYGPU_PEER=off");
   if (&from.gpu == &to.gpu) return link(Route::direct, "partitions of one GPU");
@@ -63,8 +65,8 @@ Link try_out(DeviceState& from, DeviceState& to) {
   }
   if (problem) link.route = Route::staged;
   link.reason = problem.value_or("real data arrived intact");
-  log(problem && link.probed ? LogLevel::warn : LogLevel::debug, "copies from device ", from.index, " to device ", to.index,
-      " are ", to_string(link.route), ": ", link.reason);
+  log(problem && link.probed ? LogLevel::warn : LogLevel::debug, "copies from device ", from.index,
+      " to device ", to.index, " are ", to_string(link.route), ": ", link.reason);
   return link;
 }
 
@@ -86,15 +88,18 @@ bool is_direct(const StreamState& stream, DeviceState& from, DeviceState& to) {
   return settle(from, to).route == Route::direct;
 }
 
-void require_direct(const Operation& operation, const StreamState& stream, DeviceState& from, DeviceState& to) {
+void require_direct(const Operation& operation, const StreamState& stream, DeviceState& from,
+                    DeviceState& to) {
   if (is_direct(stream, from, to)) return;
   const Link link = describe_link(from.handle(), to.handle());
   if (link.route == Route::direct) {
-    operation.fail(ErrorKind::bad_state, text::concat("the link from device ", from.index, " to device ", to.index,
-                                                      " cannot be tried during a graph capture; call probe_link() first"));
+    operation.fail(ErrorKind::bad_state,
+                   text::concat("the link from device ", from.index, " to device ", to.index,
+                                " cannot be tried during a graph capture; call probe_link() first"));
   }
-  operation.fail(ErrorKind::unsupported, text::concat("there is no direct link from device ", from.index, " to device ", to.index,
-                                                      " (", link.reason, "); copy the data instead"));
+  operation.fail(ErrorKind::unsupported,
+                 text::concat("there is no direct link from device ", from.index, " to device ", to.index,
+                              " (", link.reason, "); copy the data instead"));
 }
 
 }  // namespace detail
@@ -104,9 +109,12 @@ std::string_view to_string(Route route) noexcept { return route == Route::direct
 Link describe_link(Device from, Device to) {
   detail::DeviceState& source = detail::state_of(from);
   detail::DeviceState& target = detail::state_of(to);
-  return detail::link_state(source, target).is_settled ? detail::settle(source, target) : detail::predict(source, target);
+  return detail::link_state(source, target).is_settled ? detail::settle(source, target)
+                                                       : detail::predict(source, target);
 }
 
-Link probe_link(Device from, Device to) { return detail::settle(detail::state_of(from), detail::state_of(to)); }
+Link probe_link(Device from, Device to) {
+  return detail::settle(detail::state_of(from), detail::state_of(to));
+}
 
 }  // namespace polygpu

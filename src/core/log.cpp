@@ -30,7 +30,8 @@ bool is_logged(LogLevel level) noexcept { return level >= threshold.load(std::me
 
 void write_log(LogLevel level, std::string_view message) {
   static_assert(static_cast<int>(LogLevel::error) == spdlog::level::err);
-  logger().log(static_cast<spdlog::level::level_enum>(level), spdlog::string_view_t(message.data(), message.size()));
+  logger().log(static_cast<spdlog::level::level_enum>(level),
+               spdlog::string_view_t(message.data(), message.size()));
 }
 
 }  // namespace polygpu::detail

@@ -1,4 +1,5 @@
-// Logging to stderr. spdlog stays behind this header: it is slow to compile, and nvcc cannot compile it at all.
+// Logging to stderr. spdlog stays behind this header: it is slow to compile, and nvcc cannot compile it at
+// all.
 #pragma once
 
 #include <string_view>

@@ -61,6 +61,8 @@ void MemoryPool::set_limit(std::optional<std::size_t> bytes) const {
   if (bytes) trim(*bytes);
 }
 
-void MemoryPool::trim(std::size_t keep_bytes) const { state_->trim({"trimming a pool", state_->device()}, keep_bytes); }
+void MemoryPool::trim(std::size_t keep_bytes) const {
+  state_->trim({"trimming a pool", state_->device()}, keep_bytes);
+}
 
 }  // namespace polygpu

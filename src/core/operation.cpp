@@ -21,16 +21,19 @@ Meaning meaning_of(Outcome outcome) {
     case Outcome::no_driver:
       return {ErrorKind::no_device, "no GPU driver is installed; install one, or use the sim backend"};
     case Outcome::driver_too_old:
-      return {ErrorKind::no_device, "the GPU driver is too old for this build; update it, or build with an older toolkit"};
+      return {ErrorKind::no_device,
+              "the GPU driver is too old for this build; update it, or build with an older toolkit"};
     case Outcome::device_unavailable:
-      return {ErrorKind::device_unavailable, "the device is busy; another process may hold it in exclusive mode"};
+      return {ErrorKind::device_unavailable,
+              "the device is busy; another process may hold it in exclusive mode"};
     case Outcome::no_kernel_image:
       return {ErrorKind::device_unavailable,
               "this build has no kernels for the device; add its architecture to CMAKE_CUDA_ARCHITECTURES or "
               "CMAKE_HIP_ARCHITECTURES"};
     case Outcome::device_lost:
       return {ErrorKind::device_lost,
-              "the device is lost, most often through a fault in an earlier kernel; this is unrecoverable until the "
+              "the device is lost, most often through a fault in an earlier kernel; this is unrecoverable "
+              "until the "
               "process restarts"};
     case Outcome::unsupported: return {ErrorKind::unsupported, "not supported"};
     default: return {ErrorKind::vendor, "the runtime reported an error"};
@@ -45,12 +48,14 @@ std::string explain(backend::Status status) {
   return text::concat(meaning, " (", status.text, ", code ", status.code, ')');
 }
 
-Operation::Operation(const char* name, DeviceState& device, SourceLocation where) : name_(name), device_(device), where_(where) {
+Operation::Operation(const char* name, DeviceState& device, SourceLocation where)
+    : name_(name), device_(device), where_(where) {
   if (const char* prohibition = vendor_prohibition()) fail(ErrorKind::bad_state, prohibition);
   if (const backend::Status* loss = device.gpu.loss()) fail(*loss);
 }
 
-Operation::Operation(const char* name, const StreamAt& stream) : Operation(name, state_of(stream.stream).device, stream.where) {}
+Operation::Operation(const char* name, const StreamAt& stream)
+    : Operation(name, state_of(stream.stream).device, stream.where) {}
 
 std::string Operation::message(std::string_view cause) const {
   std::string place;
@@ -66,13 +71,17 @@ Error::Details Operation::details(int vendor_code) const { return {device_.index
 void Operation::fail(backend::Status status) const {
   if (status.outcome == Outcome::device_lost) device_.gpu.mark_lost(status);
   std::string cause = explain(status);
-  if (status.outcome == Outcome::no_kernel_image) cause += text::concat("; the device is a ", device_.properties.name, ", ", device_.properties.architecture);
+  if (status.outcome == Outcome::no_kernel_image)
+    cause +=
+        text::concat("; the device is a ", device_.properties.name, ", ", device_.properties.architecture);
   const ErrorKind kind = meaning_of(status.outcome).kind;
   if (kind == ErrorKind::out_of_memory) throw OutOfMemory(message(cause), details(status.code), {});
   throw Error(kind, message(cause), details(status.code));
 }
 
-void Operation::fail(ErrorKind kind, std::string_view cause) const { throw Error(kind, message(cause), details()); }
+void Operation::fail(ErrorKind kind, std::string_view cause) const {
+  throw Error(kind, message(cause), details());
+}
 
 void Operation::fail(std::string_view cause, const OutOfMemory::Bytes& bytes) const {
   throw OutOfMemory(message(cause), details(), bytes);

@@ -58,7 +58,8 @@ class Operation {
 class Call : public Operation {
  public:
   explicit Call(const Operation& operation);
-  Call(const char* name, DeviceState& device, SourceLocation where = {}) : Call(Operation(name, device, where)) {}
+  Call(const char* name, DeviceState& device, SourceLocation where = {})
+      : Call(Operation(name, device, where)) {}
   Call(const char* name, const StreamAt& stream) : Call(Operation(name, stream)) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;

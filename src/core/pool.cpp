@@ -31,7 +31,9 @@ void await_uses(const Operation& operation, const Block& block) {
 
 }  // namespace
 
-std::size_t Pool::round_up(std::size_t bytes) noexcept { return divide_up(bytes, granule_for(bytes)) * granule_for(bytes); }
+std::size_t Pool::round_up(std::size_t bytes) noexcept {
+  return divide_up(bytes, granule_for(bytes)) * granule_for(bytes);
+}
 
 Block& Pool::allocate(const Operation& operation, StreamState& stream, std::size_t bytes) {
   const std::size_t capacity = round_up(bytes);
@@ -51,7 +53,8 @@ Block& Pool::allocate(const Operation& operation, StreamState& stream, std::size
   hand_out(*block, stream, bytes);
   lock.unlock();
 
-  backend::block_handed_out(block->data, bytes, stream.is_known_past(block->inherited) ? nullptr : stream.handle);
+  backend::block_handed_out(block->data, bytes,
+                            stream.is_known_past(block->inherited) ? nullptr : stream.handle);
   if (const auto capture = stream.capture()) capture->hold(*block);
   return *block;
 }
@@ -59,7 +62,8 @@ Block& Pool::allocate(const Operation& operation, StreamState& stream, std::size
 /// The smallest, and of those the latest, acceptable block that wastes at most a fifth.
 template <class Accept>
 Block* Pool::take_cached(std::size_t capacity, Accept accept) {
-  for (auto size = cached_.lower_bound(capacity); size != cached_.end() && size->first - capacity <= capacity / 4; ++size) {
+  for (auto size = cached_.lower_bound(capacity);
+       size != cached_.end() && size->first - capacity <= capacity / 4; ++size) {
     std::vector<Block*>& blocks = size->second;
     const auto found = std::find_if(blocks.rbegin(), blocks.rend(), accept);
     if (found == blocks.rend()) continue;
@@ -75,8 +79,11 @@ Block* Pool::take_cached(std::size_t capacity, Accept accept) {
 Block* Pool::take_ready(const Operation& operation, StreamState& stream, std::size_t capacity) {
   // A stream's own earlier work comes first anyway. Not so for the host, or for a graph that runs elsewhere.
   const StreamState* ordered = space_ == MemorySpace::device && !stream.is_capturing() ? &stream : nullptr;
-  const auto is_settled = [&](const Block::Use& use) { return use.stream == ordered || use.stream->is_known_past(use.until); };
-  if (Block* block = take_cached(capacity, [&](const Block* cached) { return std::ranges::all_of(cached->uses, is_settled); })) {
+  const auto is_settled = [&](const Block::Use& use) {
+    return use.stream == ordered || use.stream->is_known_past(use.until);
+  };
+  if (Block* block = take_cached(
+          capacity, [&](const Block* cached) { return std::ranges::all_of(cached->uses, is_settled); })) {
     return block;
   }
 
@@ -87,7 +94,8 @@ Block* Pool::take_ready(const Operation& operation, StreamState& stream, std::si
     asked.push_back(use.stream);
     return use.stream->has_passed(operation, use.until);
   };
-  return take_cached(capacity, [&](const Block* cached) { return std::ranges::all_of(cached->uses, turns_out_settled); });
+  return take_cached(
+      capacity, [&](const Block* cached) { return std::ranges::all_of(cached->uses, turns_out_settled); });
 }
 
 Block* Pool::take_by_waiting(const Operation& operation, std::size_t capacity) {
@@ -105,8 +113,8 @@ Block* Pool::take_from_driver(const Operation& operation, std::size_t capacity) 
   statistics_.held_bytes += capacity;  // reserved, since the driver is slow and the lock is let go meanwhile
   lock.unlock();
   std::byte* data = nullptr;
-  const backend::Status status =
-      space_ == MemorySpace::device ? backend::allocate_device(capacity, data) : backend::allocate_pinned(capacity, data);
+  const backend::Status status = space_ == MemorySpace::device ? backend::allocate_device(capacity, data)
+                                                               : backend::allocate_pinned(capacity, data);
   lock.lock();
   if (!status.ok()) {
     statistics_.held_bytes -= capacity;
@@ -169,13 +177,15 @@ void Pool::trim(const Operation& operation, std::size_t keep_bytes) {
   std::unique_lock lock(mutex_);
   while (statistics_.held_bytes > keep_bytes) {
     Block* block = nullptr;
-    for (auto size = cached_.rbegin(); size != cached_.rend() && block == nullptr; ++size) block = take_cached(size->first, can_be_awaited);
+    for (auto size = cached_.rbegin(); size != cached_.rend() && block == nullptr; ++size)
+      block = take_cached(size->first, can_be_awaited);
     if (block == nullptr) return;
     statistics_.held_bytes -= block->capacity;
     lock.unlock();
     await_uses(operation, *block);
     const Call call(operation.on(device_));
-    call.check(space_ == MemorySpace::device ? backend::free_device(block->data) : backend::free_pinned(block->data));
+    call.check(space_ == MemorySpace::device ? backend::free_device(block->data)
+                                             : backend::free_pinned(block->data));
     log(LogLevel::debug, "device ", device_.index, " gave back ", format_bytes(block->capacity));
     lock.lock();
     spare_records_.push_back(block);
@@ -196,8 +206,10 @@ std::size_t Pool::cached_bytes() {
 void Pool::report_exhaustion(const Operation& operation, std::size_t bytes) {
   const bool on_device = space_ == MemorySpace::device;
   const std::optional<std::size_t> own_limit = limit();
-  const OutOfMemory::Bytes account{bytes, on_device || own_limit ? available_bytes() : 0, statistics().held_bytes};
-  std::string cause = text::concat("out of ", on_device ? "device" : "pinned host", " memory: ", format_bytes(bytes), " requested, ");
+  const OutOfMemory::Bytes account{bytes, on_device || own_limit ? available_bytes() : 0,
+                                   statistics().held_bytes};
+  std::string cause = text::concat("out of ", on_device ? "device" : "pinned host",
+                                   " memory: ", format_bytes(bytes), " requested, ");
   if (on_device || own_limit) cause += format_bytes(account.free) + " free, ";
   cause += format_bytes(account.held) + " held by polygpu's buffers";
   if (own_limit) cause += ", whose pool is limited to " + format_bytes(*own_limit);

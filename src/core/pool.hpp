@@ -1,8 +1,9 @@
 // A stream-ordered cache of the vendor's allocations.
 //
-// Blocks are neither split nor merged, so a block's dependencies stay its own, trimming can always give back all
-// that is cached, and memory checkers see each buffer as an allocation. Freeing calls no vendor function: it only
-// stamps the streams that used the block. Whether they have got that far is asked when the block is next wanted.
+// Blocks are neither split nor merged, so a block's dependencies stay its own, trimming can always give back
+// all that is cached, and memory checkers see each buffer as an allocation. Freeing calls no vendor function:
+// it only stamps the streams that used the block. Whether they have got that far is asked when the block is
+// next wanted.
 #pragma once
 
 #include <polygpu/memory_pool.hpp>
@@ -44,7 +45,8 @@ class Pool {
  public:
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
-  Pool(DeviceState& device, MemorySpace space, std::size_t ceiling) : device_(device), space_(space), ceiling_(ceiling) {}
+  Pool(DeviceState& device, MemorySpace space, std::size_t ceiling)
+      : device_(device), space_(space), ceiling_(ceiling) {}
 
   /// The size of the block that serves a request.
   static std::size_t round_up(std::size_t bytes) noexcept;

@@ -17,7 +17,8 @@ void watch_process() {
   std::atexit([] { process_problem = "the process is exiting, and the driver may have shut down"; });
   pthread_atfork(nullptr, nullptr, [] {
     process_problem =
-        "GPUs cannot be used in the child of a fork once the parent has used them; fork before the first polygpu "
+        "GPUs cannot be used in the child of a fork once the parent has used them; fork before the first "
+        "polygpu "
         "call, or start the child with exec";
   });
 }

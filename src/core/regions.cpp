@@ -9,8 +9,12 @@ namespace polygpu::detail {
 
 bool overlap(const Region& one, const Region& other) noexcept {
   if (one.bytes() == 0 || other.bytes() == 0) return false;
-  const auto start = [](const Region& region, std::size_t row) { return reinterpret_cast<std::uintptr_t>(region.data) + row * region.pitch; };
-  const auto end = [&](const Region& region, std::size_t row) { return start(region, row) + region.row_bytes; };
+  const auto start = [](const Region& region, std::size_t row) {
+    return reinterpret_cast<std::uintptr_t>(region.data) + row * region.pitch;
+  };
+  const auto end = [&](const Region& region, std::size_t row) {
+    return start(region, row) + region.row_bytes;
+  };
   if (end(one, one.rows - 1) <= start(other, 0) || end(other, other.rows - 1) <= start(one, 0)) return false;
   // Blocks of one matrix interleave without touching, so walk the rows of both in address order.
   for (std::size_t i = 0, j = 0; i < one.rows && j < other.rows;) {

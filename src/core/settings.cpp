@@ -21,8 +21,9 @@ std::optional<std::string> read(const char* variable) {
 }
 
 [[noreturn]] void reject(const char* variable, std::string_view allowed) {
-  throw Error(ErrorKind::invalid_argument,
-              text::concat(variable, " is '", text::environment(variable).value_or(""), "', but must be ", allowed));
+  throw Error(
+      ErrorKind::invalid_argument,
+      text::concat(variable, " is '", text::environment(variable).value_or(""), "', but must be ", allowed));
 }
 
 /// The place of the variable's value among `names`.

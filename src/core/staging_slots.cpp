@@ -24,7 +24,9 @@ SlotPool::Slot* SlotPool::add_slot(const Call& call, std::unique_lock<std::mutex
   --reserved_;
   returned_.notify_all();
   if (status.outcome != backend::Outcome::out_of_memory) call.fail(status);
-  if (reserved_ == 0) call.fail(text::concat("out of pinned host memory for a staging slot of ", format_bytes(slot_bytes)), {.requested = slot_bytes});
+  if (reserved_ == 0)
+    call.fail(text::concat("out of pinned host memory for a staging slot of ", format_bytes(slot_bytes)),
+              {.requested = slot_bytes});
   return nullptr;
 }
 

@@ -1,5 +1,5 @@
-// The pinned memory that copies are staged through. It is taken when first needed and has a fixed bound for each
-// GPU, whatever the size of the copies: 2 x 64 MiB for pageable memory and 32 MiB for peers.
+// The pinned memory that copies are staged through. It is taken when first needed and has a fixed bound for
+// each GPU, whatever the size of the copies: 2 x 64 MiB for pageable memory and 32 MiB for peers.
 #pragma once
 
 #include <polygpu/event.hpp>
@@ -19,7 +19,7 @@ namespace polygpu::detail {
 /// Slots for one direction of a GPU's copies with pageable memory, shared by all threads.
 class SlotPool {
  public:
-  static constexpr std::size_t slot_bytes = std::size_t{2} << 20;
+  static constexpr std::size_t slot_bytes = std::size_t{8} << 20;
   static constexpr std::size_t max_slots = 32;
 
   struct Slot {
@@ -33,7 +33,8 @@ class SlotPool {
   };
   using Lease = std::unique_ptr<Slot, GiveBack>;
 
-  /// A slot that the device is done with. If all are leased: waits for one, or without `may_wait` returns null.
+  /// A slot that the device is done with. If all are leased: waits for one, or without `may_wait` returns
+  /// null.
   Lease acquire(const Call& call, bool may_wait);
 
  private:

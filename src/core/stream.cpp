@@ -17,7 +17,9 @@ Device Stream::device() const noexcept { return state_->device.handle(); }
 
 Priority Stream::priority() const noexcept { return state_->priority; }
 
-bool Stream::is_idle(SourceLocation where) const { return state_->is_idle(Call("querying a stream", {*this, where})); }
+bool Stream::is_idle(SourceLocation where) const {
+  return state_->is_idle(Call("querying a stream", {*this, where}));
+}
 
 void Stream::synchronize(SourceLocation where) const {
   state_->synchronize(Call("synchronizing a stream", {*this, where}));
@@ -75,7 +77,8 @@ std::size_t StreamPool::size() const {
 }
 
 void StreamPool::resize(std::size_t size) {
-  if (size < 1 || size > max_size) detail::reject("a stream pool has from 1 to ", max_size, " streams, not ", size);
+  if (size < 1 || size > max_size)
+    detail::reject("a stream pool has from 1 to ", max_size, " streams, not ", size);
   const std::scoped_lock lock(mutex_);
   size_ = size;
 }

@@ -65,7 +65,9 @@ void StreamState::set_capture(std::shared_ptr<Capture> capture) {
 }
 
 void StreamState::refuse_capture(const Operation& operation, const char* what) const {
-  if (is_capturing()) operation.fail(ErrorKind::bad_state, text::concat(what, " is not possible while the stream is captured into a graph"));
+  if (is_capturing())
+    operation.fail(ErrorKind::bad_state,
+                   text::concat(what, " is not possible while the stream is captured into a graph"));
 }
 
 Stream StreamState::companion(DeviceState& other) {

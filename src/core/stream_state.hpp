@@ -33,7 +33,9 @@ class StreamState {
 
   [[nodiscard]] Stamp stamp() const noexcept { return Stamp{epoch_.load(std::memory_order_relaxed)}; }
   /// Whether the stamped work is known to have finished, without asking the vendor.
-  [[nodiscard]] bool is_known_past(Stamp stamp) const noexcept { return stamp <= passed_.load(std::memory_order_acquire); }
+  [[nodiscard]] bool is_known_past(Stamp stamp) const noexcept {
+    return stamp <= passed_.load(std::memory_order_acquire);
+  }
   /// Asks the vendor, and never blocks. A stream that is never idle gets an event for a later call to find.
   bool has_passed(const Operation& operation, Stamp stamp);
 
@@ -90,7 +92,8 @@ void poll(const Operation& operation, std::chrono::nanoseconds timeout, IsDone i
   while (!is_done()) {
     const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
     if (waited >= timeout) {
-      operation.fail(ErrorKind::timeout, text::concat("the work had not finished after ", timeout / 1.0ms, " ms"));
+      operation.fail(ErrorKind::timeout,
+                     text::concat("the work had not finished after ", timeout / 1.0ms, " ms"));
     }
     if (waited > 50us) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 16, 1ms));
   }

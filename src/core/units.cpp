@@ -18,7 +18,8 @@ std::string format_bytes(std::size_t bytes) {
 
 std::size_t parse_bytes(std::string_view text) {
   if (const auto bytes = text::to_bytes(text::trim(text))) return *bytes;
-  throw Error(ErrorKind::invalid_argument, text::concat('\'', text, "' is not a size such as 4096, 512MiB, 1.5GiB or 2GB"));
+  throw Error(ErrorKind::invalid_argument,
+              text::concat('\'', text, "' is not a size such as 4096, 512MiB, 1.5GiB or 2GB"));
 }
 
 }  // namespace polygpu

@@ -1,5 +1,5 @@
-// Products by the vendor's BLAS. It is loaded by name and called through our own declarations, so it has to get a
-// known product right before it is trusted.
+// Products by the vendor's BLAS. It is loaded by name and called through our own declarations, so it has to
+// get a known product right before it is trusted.
 #include <polygpu/buffer.hpp>
 #include <polygpu/copy.hpp>
 
@@ -17,8 +17,8 @@
 namespace polygpu::detail {
 namespace {
 
-/// Small whole numbers, so that every type gets the product exactly; three sizes and mixed layouts, so that no
-/// confusion of arguments goes unnoticed.
+/// Small whole numbers, so that every type gets the product exactly; three sizes and mixed layouts, so that
+/// no confusion of arguments goes unnoticed.
 template <class Input, class Output>
 bool gets_known_product_right(Device device) {
   constexpr std::size_t rows = 8;
@@ -51,8 +51,9 @@ bool gets_known_product_right(Device device) {
 }
 
 std::optional<std::string> find_problem(Device device, Scalar input) {
-  constexpr std::array trials{gets_known_product_right<Half, float>, gets_known_product_right<BFloat16, float>,
-                              gets_known_product_right<float, float>, gets_known_product_right<double, double>};
+  constexpr std::array trials{
+      gets_known_product_right<Half, float>, gets_known_product_right<BFloat16, float>,
+      gets_known_product_right<float, float>, gets_known_product_right<double, double>};
   try {
     if (trials.at(static_cast<std::size_t>(input))(device)) return std::nullopt;
     const std::string problem = text::concat(backend::blas_name(), " got a known product wrong");
@@ -80,7 +81,8 @@ const std::optional<std::string>& blas_problem(Device device, Scalar input) {
     std::optional<std::string> problem;
   };
   static auto& verdicts = *new std::vector<std::array<Verdict, 4>>(discover().devices.size());
-  Verdict& verdict = verdicts[static_cast<std::size_t>(state_of(device).gpu.ordinal)].at(static_cast<std::size_t>(input));
+  Verdict& verdict =
+      verdicts[static_cast<std::size_t>(state_of(device).gpu.ordinal)].at(static_cast<std::size_t>(input));
   const std::scoped_lock lock(verdict.mutex);
   if (!verdict.is_known) verdict.problem = find_problem(device, input);
   verdict.is_known = true;
@@ -89,7 +91,8 @@ const std::optional<std::string>& blas_problem(Device device, Scalar input) {
 
 bool fits_blas(const Product& product) noexcept {
   return std::ranges::all_of(std::array{&product.a, &product.b, &product.c}, [](const RawMatrix* matrix) {
-    return std::max({matrix->rows, matrix->columns, matrix->leading_dimension}) <= std::numeric_limits<int>::max();
+    return std::max({matrix->rows, matrix->columns, matrix->leading_dimension}) <=
+           std::numeric_limits<int>::max();
   });
 }
 
@@ -101,7 +104,8 @@ void blas_gemm(const StreamAt& stream, const DeviceProduct& product) {
   if (queue.blas == nullptr) {
     const backend::Partition* partition = queue.device.gpu.partition(queue.device.partition);
     backend::Blas created = nullptr;
-    call.check(backend::create_blas(queue.handle, partition != nullptr ? partition->compute_units : 0, created));
+    call.check(
+        backend::create_blas(queue.handle, partition != nullptr ? partition->compute_units : 0, created));
     queue.blas = created;
   }
   const RawMatrix& c = product.c;

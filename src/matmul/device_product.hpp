@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "split_product.hpp"
+
 namespace polygpu::detail {
 
 /// C = alpha A B + beta C, with a row-major C and matrices that have been checked.
@@ -30,7 +32,8 @@ struct Method {
 void check_product(const char* operation, const Product& product, Precision precision);
 Method choose_method(Device device, Scalar input, MatmulKernel kernel, Precision precision);
 /// `split_count`, on the device, counts the products that split precision served. It may be null.
-void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Method method, unsigned* split_count = nullptr);
+void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Method method,
+                     unsigned* split_count = nullptr);
 
 /// Why the vendor's BLAS cannot be used for these inputs, if it cannot. Tried once for each GPU.
 const std::optional<std::string>& blas_problem(Device device, Scalar input);
@@ -43,6 +46,7 @@ void portable_gemm(const StreamAt& stream, const DeviceProduct& product, const i
 /// Below this depth, plain float32 makes so few rounding errors that split precision cannot match it.
 inline constexpr std::size_t min_split_depth = 1024;
 void split_gemm(const StreamAt& stream, const DeviceProduct& product, unsigned* split_count);
+void fused_split_gemm(const StreamAt& stream, const backend::SplitProduct& product);
 /// The device memory that split_gemm() takes while it runs.
 std::size_t split_scratch_bytes(Device device, std::size_t rows, std::size_t columns, std::size_t depth);
 

@@ -1,6 +1,6 @@
-// Copies with pageable memory block their caller, so each device gets two threads: one feeds it tiles and queues
-// their products, and one drains finished tiles of C. Events order the work on the devices. The threads' counters
-// only say that an event has been recorded, and so may be waited for.
+// Copies with pageable memory block their caller, so each device gets two threads: one feeds it tiles and
+// queues their products, and one drains finished tiles of C. Events order the work on the devices. The
+// threads' counters only say that an event has been recorded, and so may be waited for.
 #include "matmul/executor.hpp"
 
 #include <polygpu/buffer.hpp>
@@ -9,8 +9,8 @@
 #include <polygpu/link.hpp>
 
 #include <algorithm>
-#include <deque>
 #include <cstdlib>
+#include <deque>
 
 #include "core/crew.hpp"
 #include "matmul/host_tiles.hpp"
@@ -78,7 +78,8 @@ RawMatrix tile_of_b(const Job& job, const Step& step) {
 }
 
 struct Slot {
-  Slot(Device device, const Region& its_memory) : memory(its_memory), filled(device), released{Event(device), Event(device)} {}
+  Slot(Device device, const Region& its_memory)
+      : memory(its_memory), filled(device), released{Event(device), Event(device)} {}
 
   void await_release(const Stream& stream) const {
     for (const Event& event : released) stream.wait(event);
@@ -92,12 +93,15 @@ struct Slot {
 class Ring {
  public:
   Ring(Device device, Workspace& workspace, TilePlan::Ring shape) {
-    for (std::size_t slot = 0; slot < shape.slots; ++slot) slots_.emplace_back(device, workspace.take(shape.slot_bytes));
+    for (std::size_t slot = 0; slot < shape.slots; ++slot)
+      slots_.emplace_back(device, workspace.take(shape.slot_bytes));
   }
 
   Slot& operator[](const Step::Tile& tile) { return slots_[tile.number % slots_.size()]; }
   /// How many earlier tiles must have left before this one's slot is free.
-  [[nodiscard]] std::size_t predecessors(const Step::Tile& tile) const { return tile.number + 1 - std::min(tile.number + 1, slots_.size()); }
+  [[nodiscard]] std::size_t predecessors(const Step::Tile& tile) const {
+    return tile.number + 1 - std::min(tile.number + 1, slots_.size());
+  }
 
  private:
   std::vector<Slot> slots_;
@@ -135,7 +139,8 @@ class Worker {
         crew.advance(c_tiles_queued_, step.c.number + 1);
       }
       in_flight.push_back(compute.record());
-      while (!in_flight.empty() && (in_flight.size() > steps_in_flight || index + 1 == job_.plan.steps() || in_flight.front().is_reached())) {
+      while (!in_flight.empty() && (in_flight.size() > steps_in_flight || index + 1 == job_.plan.steps() ||
+                                    in_flight.front().is_reached())) {
         in_flight.front().synchronize();
         in_flight.pop_front();
         crew.advance(steps_done, index + 1 - in_flight.size());
@@ -155,7 +160,9 @@ class Worker {
       Slot& slot = c_[step.c];
       crew.await(c_tiles_queued_, tile + 1);
       lanes_.download.wait(slot.filled);
-      if (rows.size() != 0) host.download(lanes_.download, tile_in(slot.memory, job_.product.c, rows, step.columns), rows, step.columns);
+      if (rows.size() != 0)
+        host.download(lanes_.download, tile_in(slot.memory, job_.product.c, rows, step.columns), rows,
+                      step.columns);
       slot.released[0].record(lanes_.download);
       crew.advance(c_tiles_drained_, tile + 1);
     }
@@ -166,7 +173,10 @@ class Worker {
   Crew::Counter steps_done = 0;
 
  private:
-  static std::size_t lane_of(const Step& step) { const char* v = std::getenv("K_LANES"); return step.c.number % (v ? std::atoi(v) : 2); }  // KNOB
+  static std::size_t lane_of(const Step& step) {
+    const char* v = std::getenv("K_LANES");
+    return step.c.number % (v ? std::atoi(v) : 2);
+  }  // KNOB
 
   Worker& uploader_of(const Step& step) { return *island[step.b.number % island.size()]; }
 
@@ -183,7 +193,9 @@ class Worker {
     Worker& uploader = uploader_of(step);
     const Stream& stream = &uploader == this ? lanes_.upload : lanes_.from_peers;
     await_free_b_slot(crew, step.b, stream);
-    const auto tile_on = [&](Worker& worker) { return tile_in(worker.b_[step.b].memory, job_.product.b, step.depth, step.columns); };
+    const auto tile_on = [&](Worker& worker) {
+      return tile_in(worker.b_[step.b].memory, job_.product.b, step.depth, step.columns);
+    };
     if (&uploader == this) {
       copy(stream, tile_of_b(job_, step), tile_on(*this));
     } else {
@@ -193,7 +205,8 @@ class Worker {
     }
     b_[step.b].filled.record(stream);
     crew.advance(b_tiles_queued_, step.b.number + 1);
-    (&uploader == this ? assignment_.report.uploaded_bytes : assignment_.report.bytes_from_peers) += tile_on(*this).region().bytes();
+    (&uploader == this ? assignment_.report.uploaded_bytes : assignment_.report.bytes_from_peers) +=
+        tile_on(*this).region().bytes();
   }
 
   void await_free_b_slot(Crew& crew, const Step::Tile& tile, const Stream& stream) {
@@ -222,10 +235,12 @@ class Worker {
 
   void multiply(const Step& step, Range rows, const Stream& compute) {
     const auto& [input, a, b, c] = job_.product;
-    const Product tiles{input, tile_in(a_[step.a].memory, a, rows, step.depth), tile_in(b_[step.b].memory, b, step.depth, step.columns),
+    const Product tiles{input, tile_in(a_[step.a].memory, a, rows, step.depth),
+                        tile_in(b_[step.b].memory, b, step.depth, step.columns),
                         tile_in(c_[step.c].memory, c, rows, step.columns)};
     for (const Slot* slot : {&a_[step.a], &b_[step.b]}) compute.wait(slot->filled);
-    enqueue_product(compute, {tiles, job_.options.alpha, step.c.is_new ? job_.options.beta : 1}, assignment_.method, workspace_.split_count());
+    enqueue_product(compute, {tiles, job_.options.alpha, step.c.is_new ? job_.options.beta : 1},
+                    assignment_.method, workspace_.split_count());
     for (Slot* slot : {&a_[step.a], &b_[step.b]}) slot->released.at(lane_of(step)).record(compute);
     ++assignment_.report.tile_products;
   }
@@ -242,7 +257,8 @@ class Worker {
   Crew::Counter c_tiles_drained_ = 0;
 };
 
-/// With one step on one device there is nothing to overlap, and threads and events would cost more than the product.
+/// With one step on one device there is nothing to overlap, and threads and events would cost more than the
+/// product.
 void execute_at_once(const Job& job, const Assignment& assignment) {
   const auto& [input, a, b, c] = job.product;
   const Step step = job.plan.step(0);
@@ -257,18 +273,21 @@ void execute_at_once(const Job& job, const Assignment& assignment) {
   copy(stream, a, tiles.a);
   copy(stream, b, tiles.b);
   if (reads_c) copy(stream, c, tiles.c);
-  enqueue_product(stream, {tiles, job.options.alpha, job.options.beta}, assignment.method, workspace.split_count());
+  enqueue_product(stream, {tiles, job.options.alpha, job.options.beta}, assignment.method,
+                  workspace.split_count());
   copy(stream, tiles.c, c);
   if (c.space == MemorySpace::pinned) stream.synchronize();
 
-  assignment.report.uploaded_bytes = a.region().bytes() + b.region().bytes() + (reads_c ? c.region().bytes() : 0);
+  assignment.report.uploaded_bytes =
+      a.region().bytes() + b.region().bytes() + (reads_c ? c.region().bytes() : 0);
   assignment.report.tile_products = 1;
   assignment.report.split_tile_products = workspace.read_split_count();
 }
 
 }  // namespace
 
-void execute(const TilePlan& plan, const std::vector<Assignment>& assignments, const Product& product, const MatmulOptions& options) {
+void execute(const TilePlan& plan, const std::vector<Assignment>& assignments, const Product& product,
+             const MatmulOptions& options) {
   const Job job{plan, product, options};
   if (plan.steps() == 1 && assignments.size() == 1) return execute_at_once(job, assignments[0]);
 
@@ -291,7 +310,8 @@ void execute(const TilePlan& plan, const std::vector<Assignment>& assignments, c
   while (!crew.finish_within(progress_interval)) {
     std::size_t done = 0;
     for (const Worker& worker : workers) done += crew.read(worker.steps_done);
-    if (options.progress) options.progress(static_cast<double>(done) / static_cast<double>(workers.size() * plan.steps()));
+    if (options.progress)
+      options.progress(static_cast<double>(done) / static_cast<double>(workers.size() * plan.steps()));
   }
 }
 

@@ -17,8 +17,9 @@ struct Assignment {
   MatmulReport::DeviceWork& report;
 };
 
-/// Carries a plan out, with one assignment for each of its workers. Whatever happens, no device touches the host's
-/// matrices after it has returned.
-void execute(const TilePlan& plan, const std::vector<Assignment>& assignments, const Product& product, const MatmulOptions& options);
+/// Carries a plan out, with one assignment for each of its workers. Whatever happens, no device touches the
+/// host's matrices after it has returned.
+void execute(const TilePlan& plan, const std::vector<Assignment>& assignments, const Product& product,
+             const MatmulOptions& options);
 
 }  // namespace polygpu::detail

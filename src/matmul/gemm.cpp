@@ -6,28 +6,34 @@
 #include "core/device_state.hpp"
 #include "core/regions.hpp"
 #include "matmul/device_product.hpp"
-#include "split_product.hpp"
 
 namespace polygpu::detail {
 
 // A column-major C is the row-major transpose of B^T A^T.
 DeviceProduct::DeviceProduct(const Product& product, double given_alpha, double given_beta)
-    : Product(product.c.is_row_major() ? product : Product{product.input, product.b.transposed(), product.a.transposed(), product.c.transposed()}),
+    : Product(product.c.is_row_major() ? product
+                                       : Product{product.input, product.b.transposed(),
+                                                 product.a.transposed(), product.c.transposed()}),
       alpha(given_alpha),
       beta(given_beta) {}
 
-std::string_view Method::kernel_name() const noexcept { return uses_blas ? backend::blas_name() : "portable"; }
+std::string_view Method::kernel_name() const noexcept {
+  return uses_blas ? backend::blas_name() : "portable";
+}
 
 void check_product(const char* operation, const Product& product, Precision precision) {
   const auto& [input, a, b, c] = product;
   if (a.columns != b.rows) {
-    reject(operation, ": A is ", a.rows, " x ", a.columns, " and B is ", b.rows, " x ", b.columns, ", but A needs as many columns as B has rows");
+    reject(operation, ": A is ", a.rows, " x ", a.columns, " and B is ", b.rows, " x ", b.columns,
+           ", but A needs as many columns as B has rows");
   }
   if (c.rows != a.rows || c.columns != b.columns) {
     reject(operation, ": the product is ", a.rows, " x ", b.columns, " but C is ", c.rows, " x ", c.columns);
   }
-  if (overlap(c.region(), a.region()) || overlap(c.region(), b.region())) reject(operation, ": C overlaps A or B");
-  if (precision == Precision::split && input != Scalar::float32) reject(operation, ": split precision is for float32 alone");
+  if (overlap(c.region(), a.region()) || overlap(c.region(), b.region()))
+    reject(operation, ": C overlaps A or B");
+  if (precision == Precision::split && input != Scalar::float32)
+    reject(operation, ": split precision is for float32 alone");
 }
 
 Method choose_method(Device device, Scalar input, MatmulKernel kernel, Precision precision) {
@@ -35,26 +41,35 @@ Method choose_method(Device device, Scalar input, MatmulKernel kernel, Precision
   if (kernel != MatmulKernel::portable) {
     const auto& problem = blas_problem(device, input);
     if (problem && kernel == MatmulKernel::vendor) {
-      Operation("choosing a matmul kernel", state_of(device)).fail(ErrorKind::unsupported, *problem + "; choose the portable kernel");
+      Operation("choosing a matmul kernel", state_of(device))
+          .fail(ErrorKind::unsupported, *problem + "; choose the portable kernel");
     }
     method.uses_blas = !problem;
   }
   if (precision == Precision::split) {
-    method.tries_split = backend::has_fused_split(device.properties()) || (method.uses_blas && !blas_problem(device, Scalar::float16));
+    method.tries_split = backend::has_fused_split(device.properties()) ||
+                         (method.uses_blas && !blas_problem(device, Scalar::float16));
   }
   return method;
 }
 
-void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Method method, unsigned* split_count) {
+void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Method method,
+                     unsigned* split_count) {
   if (product.c.rows == 0 || product.c.columns == 0) return;
   if (product.alpha == 0 || product.a.columns == 0) {
     // As in BLAS, A and B are then not read.
-    const Product without_depth{product.input, product.a.block(0, 0, product.a.rows, 0), product.b.block(0, 0, 0, product.b.columns), product.c};
+    const Product without_depth{product.input, product.a.block(0, 0, product.a.rows, 0),
+                                product.b.block(0, 0, 0, product.b.columns), product.c};
     return portable_gemm(stream, {without_depth, 0, product.beta});
   }
   if (!fits_blas(product)) return portable_gemm(stream, product);
-  if (method.tries_split && product.a.columns >= min_split_depth) return split_gemm(stream, product, split_count);
+  if (method.tries_split && product.a.columns >= min_split_depth)
+    return split_gemm(stream, product, split_count);
   method.uses_blas ? blas_gemm(stream, product) : portable_gemm(stream, product);
+}
+
+void fused_split_gemm(const StreamAt& stream, const backend::SplitProduct& product) {
+  Call("multiplying", stream).check(backend::multiply_split(product, state_of(stream.stream).handle));
 }
 
 void gemm(const StreamAt& stream, const Product& product, const GemmOptions& options) {
@@ -62,12 +77,15 @@ void gemm(const StreamAt& stream, const Product& product, const GemmOptions& opt
   check_product("gemm", product, options.precision);
   for (const auto& [name, matrix] : {std::pair{"a", &product.a}, {"b", &product.b}, {"c", &product.c}}) {
     if (matrix->region().bytes() == 0) continue;
-    if (matrix->space != MemorySpace::device) operation.reject('\'', name, "' is in host memory; use matmul() for that");
+    if (matrix->space != MemorySpace::device)
+      operation.reject('\'', name, "' is in host memory; use matmul() for that");
     require_same_device("gemm", {{name, matrix->origin.device->handle()}, {"stream", stream.stream}});
     note_use(operation, matrix->origin.block, state_of(stream.stream));
   }
-  if (options.kernel == MatmulKernel::vendor && !fits_blas(product)) operation.reject("the vendor's BLAS takes sizes below 2^31");
-  enqueue_product(stream, {product, options.alpha, options.beta}, choose_method(stream.stream.device(), product.input, options.kernel, options.precision));
+  if (options.kernel == MatmulKernel::vendor && !fits_blas(product))
+    operation.reject("the vendor's BLAS takes sizes below 2^31");
+  enqueue_product(stream, {product, options.alpha, options.beta},
+                  choose_method(stream.stream.device(), product.input, options.kernel, options.precision));
 }
 
 }  // namespace polygpu::detail

@@ -13,11 +13,13 @@ RawMatrix part_of(const RawMatrix& matrix, Range rows, Range columns) {
 
 /// Calls move(rows in the matrix, the same rows in the packed tile) for each range, on several threads.
 template <class Move>
-void for_each_range(const RawMatrix& matrix, const std::vector<Range>& ranges, Range columns, const RawMatrix& packed, Move move) {
+void for_each_range(const RawMatrix& matrix, const std::vector<Range>& ranges, Range columns,
+                    const RawMatrix& packed, Move move) {
   std::vector<std::size_t> places{0};
   for (const Range& range : ranges) places.push_back(places.back() + range.size());
   for_each_on_host(ranges.size(), threads_for_copy(packed.region().bytes()), [&](std::size_t index) {
-    move(part_of(matrix, ranges[index], columns).region(), part_of(packed, {places[index], places[index + 1]}, {0, packed.columns}).region());
+    move(part_of(matrix, ranges[index], columns).region(),
+         part_of(packed, {places[index], places[index + 1]}, {0, packed.columns}).region());
   });
 }
 
@@ -32,7 +34,8 @@ void HostTiles::upload(const StreamAt& stream, Range places, Range columns, cons
   const std::vector<Range> ranges = rows_.ranges(places);
   if (ranges.size() == 1) return copy(stream, part_of(matrix_, ranges[0], columns), tile);
   const RawMatrix packed = packed_like(tile);
-  for_each_range(matrix_, ranges, columns, packed, [](const Region& whole, const Region& own) { copy_on_host({whole, own}, false); });
+  for_each_range(matrix_, ranges, columns, packed,
+                 [](const Region& whole, const Region& own) { copy_on_host({whole, own}, false); });
   copy(stream, packed, tile);
 }
 
@@ -41,7 +44,8 @@ void HostTiles::download(const StreamAt& stream, const RawMatrix& tile, Range pl
   if (ranges.size() == 1) return copy(stream, tile, part_of(matrix_, ranges[0], columns));
   const RawMatrix packed = packed_like(tile);
   copy(stream, tile, packed);
-  for_each_range(matrix_, ranges, columns, packed, [](const Region& whole, const Region& own) { copy_on_host({own, whole}, false); });
+  for_each_range(matrix_, ranges, columns, packed,
+                 [](const Region& whole, const Region& own) { copy_on_host({own, whole}, false); });
 }
 
 }  // namespace polygpu::detail

@@ -22,7 +22,10 @@ Spares& spares() {
 }  // namespace
 
 Lanes::Lanes(Device device)
-    : upload(device, Priority::high), from_peers(device, Priority::high), download(device, Priority::high), compute{Stream(device), Stream(device)} {}
+    : upload(device, Priority::high),
+      from_peers(device, Priority::high),
+      download(device, Priority::high),
+      compute{Stream(device), Stream(device)} {}
 
 void Lanes::drain() const noexcept {
   for (const Stream* stream : {&upload, &from_peers, &compute.front(), &compute.back(), &download}) {
@@ -41,7 +44,8 @@ void ReturnLanes::operator()(Lanes* lanes) const noexcept {
 LanesLease lease_lanes(Device device) {
   std::unique_lock lock(spares().mutex);
   auto& all = spares().lanes;
-  const auto found = std::ranges::find(all, device, [](const Lanes* lanes) { return lanes->upload.device(); });
+  const auto found =
+      std::ranges::find(all, device, [](const Lanes* lanes) { return lanes->upload.device(); });
   if (found == all.end()) {
     lock.unlock();
     return LanesLease(new Lanes(device));

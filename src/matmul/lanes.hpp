@@ -15,7 +15,8 @@ struct Lanes {
   Stream upload;
   Stream from_peers;
   Stream download;
-  /// Tiles of C alternate between two, so that one product fills the units that another's last blocks leave idle.
+  /// Tiles of C alternate between two, so that one product fills the units that another's last blocks leave
+  /// idle.
   std::array<Stream, 2> compute;
 
   /// Waits for all, whatever fails.

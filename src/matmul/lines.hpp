@@ -7,7 +7,8 @@
 
 namespace polygpu::detail {
 
-/// An operand as kernels see it: the rows of A, or the columns of B, each running along the depth of the product.
+/// An operand as kernels see it: the rows of A, or the columns of B, each running along the depth of the
+/// product.
 template <class T>
 struct Lines {
   const T* data;
@@ -25,7 +26,8 @@ struct Lines {
   template <class Real>
   [[nodiscard]] POLYGPU_DEVICE Real at(std::size_t line, std::size_t k) const {
     if (line >= count || k >= depth) return 0;
-    return static_cast<Real>(data[is_depth_contiguous ? line * leading_dimension + k : k * leading_dimension + line]);
+    return static_cast<Real>(
+        data[is_depth_contiguous ? line * leading_dimension + k : k * leading_dimension + line]);
   }
 };
 

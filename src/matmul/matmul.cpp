@@ -16,7 +16,8 @@ template <class Real>
 void scale_on_host(const RawMatrix& matrix, double beta) {
   const auto c = Access::make<MatrixView<Real>>(matrix.is_row_major() ? matrix : matrix.transposed());
   for (std::size_t row = 0; row < c.rows() && c.columns() != 0; ++row) {
-    for (std::size_t column = 0; column < c.columns(); ++column) c(row, column) = beta == 0 ? 0 : static_cast<Real>(beta) * c(row, column);
+    for (std::size_t column = 0; column < c.columns(); ++column)
+      c(row, column) = beta == 0 ? 0 : static_cast<Real>(beta) * c(row, column);
   }
 }
 
@@ -24,23 +25,34 @@ std::size_t memory_for(const Assignment& assignment, std::size_t slot_bytes, con
   const std::size_t slots = Pool::round_up(slot_bytes);
   if (!assignment.method.tries_split) return slots;
   // Scratch for each of the two compute streams, and a counter.
-  return slots + 2 * Pool::round_up(split_scratch_bytes(assignment.device, tile.rows, tile.columns, tile.depth)) + Pool::round_up(1);
+  return slots +
+         2 * Pool::round_up(split_scratch_bytes(assignment.device, tile.rows, tile.columns, tile.depth)) +
+         Pool::round_up(1);
 }
 
-[[noreturn]] void report_no_room(const Assignment& assignment, std::size_t needed, std::size_t budget, bool is_limit) {
+[[noreturn]] void report_no_room(const Assignment& assignment, std::size_t needed, std::size_t budget,
+                                 bool is_limit) {
   const Operation operation("matmul", state_of(assignment.device));
   const std::string cause = "the smallest tiles need " + format_bytes(needed) + " of device memory, but ";
   if (is_limit) operation.reject(cause, "the memory limit is ", format_bytes(budget));
-  operation.fail(cause + "only " + format_bytes(budget) + " is free", {needed, budget, operation.device().memory.statistics().held_bytes});
+  operation.fail(cause + "only " + format_bytes(budget) + " is free",
+                 {needed, budget, operation.device().memory.statistics().held_bytes});
 }
 
 TilePlan make_plan(const std::vector<Assignment>& assignments, const Product& product, std::size_t limit) {
-  TilingProblem problem{{}, product.b.columns, product.b.rows, product.a.element_bytes, product.c.element_bytes,
-                        [&](std::size_t worker, std::size_t slot_bytes, const TileShape& tile) { return memory_for(assignments[worker], slot_bytes, tile); }};
+  TilingProblem problem{{},
+                        product.b.columns,
+                        product.b.rows,
+                        product.a.element_bytes,
+                        product.c.element_bytes,
+                        [&](std::size_t worker, std::size_t slot_bytes, const TileShape& tile) {
+                          return memory_for(assignments[worker], slot_bytes, tile);
+                        }};
   for (const Assignment& assignment : assignments) problem.workers.push_back({assignment.rows.size(), limit});
   TilePlan plan(problem);
 
-  // Asking a driver for its free memory takes longer than a small product, so the pool's cache is asked first.
+  // Asking a driver for its free memory takes longer than a small product, so the pool's cache is asked
+  // first.
   bool is_short = false;
   for (std::size_t worker = 0; worker < assignments.size(); ++worker) {
     Pool& pool = state_of(assignments[worker].device).memory;
@@ -52,10 +64,12 @@ TilePlan make_plan(const std::vector<Assignment>& assignments, const Product& pr
   if (is_short) plan = TilePlan(problem);
   if (const auto worker = plan.worker_over_budget()) {
     const std::size_t needed = plan.memory_bytes(*worker);
-    report_no_room(assignments[*worker], needed, needed > limit ? limit : problem.workers[*worker].memory_bytes, needed > limit);
+    report_no_room(assignments[*worker], needed,
+                   needed > limit ? limit : problem.workers[*worker].memory_bytes, needed > limit);
   }
   const TileShape tile = plan.tile(0);
-  log(LogLevel::debug, "matmul in ", plan.steps(), " steps of ", tile.rows, " x ", tile.columns, " x ", tile.depth);
+  log(LogLevel::debug, "matmul in ", plan.steps(), " steps of ", tile.rows, " x ", tile.columns, " x ",
+      tile.depth);
   return plan;
 }
 
@@ -83,7 +97,8 @@ MatmulReport matmul(const DeviceGroup& group, const Product& product, const Matm
     (input == Scalar::float64 ? scale_on_host<double> : scale_on_host<float>)(c, options.beta);
   } else {
     const TilePlan plan = make_plan(assignments, product, options.memory_limit.value_or(Pool::unlimited));
-    for (std::size_t worker = 0; worker < assignments.size(); ++worker) assignments[worker].report.memory_bytes = plan.memory_bytes(worker);
+    for (std::size_t worker = 0; worker < assignments.size(); ++worker)
+      assignments[worker].report.memory_bytes = plan.memory_bytes(worker);
     execute(plan, assignments, product, options);
   }
   if (options.progress) options.progress(1);

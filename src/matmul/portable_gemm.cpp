@@ -8,22 +8,30 @@
 namespace polygpu::detail {
 namespace {
 
-using FastTiling = portable::Tiling<128, 128, 8, 8, 16, 2>;
+using FastTiling = portable::Tiling<128, 128, 16, 16, 8, 2>;
 // For doubles, which need twice the registers, and for 16-bit inputs, whose fast path is the vendor's.
 using ModestTiling = portable::Tiling<64, 64, 8, 4, 8, 2>;
 
 template <class Input, class Real, class Tiles>
 void launch_portable(const StreamAt& stream, const DeviceProduct& product, const int* only_if) {
   using Problem = portable::Problem<Input, Real>;
-  const Problem problem{Lines<Input>::rows_of(product.a), Lines<Input>::columns_of(product.b), static_cast<Real>(product.alpha),
-                        static_cast<Real>(product.beta), reinterpret_cast<Real*>(product.c.data), product.c.leading_dimension, only_if};
+  const Problem problem{Lines<Input>::rows_of(product.a),
+                        Lines<Input>::columns_of(product.b),
+                        static_cast<Real>(product.alpha),
+                        static_cast<Real>(product.beta),
+                        reinterpret_cast<Real*>(product.c.data),
+                        product.c.leading_dimension,
+                        only_if};
   void (*const kernels[2][2])(Problem, unsigned) = {
-      {portable::multiply<Input, Real, Tiles, false, false>, portable::multiply<Input, Real, Tiles, false, true>},
-      {portable::multiply<Input, Real, Tiles, true, false>, portable::multiply<Input, Real, Tiles, true, true>},
+      {portable::multiply<Input, Real, Tiles, false, false>,
+       portable::multiply<Input, Real, Tiles, false, true>},
+      {portable::multiply<Input, Real, Tiles, true, false>,
+       portable::multiply<Input, Real, Tiles, true, true>},
   };
   const std::size_t column_tiles = divide_up(problem.b.count, Tiles::tile_columns);
   launch(stream, {divide_up(problem.a.count, Tiles::tile_rows) * column_tiles, Tiles::threads},
-         kernels[problem.a.is_depth_contiguous][problem.b.is_depth_contiguous], problem, static_cast<unsigned>(column_tiles));
+         kernels[problem.a.is_depth_contiguous][problem.b.is_depth_contiguous], problem,
+         static_cast<unsigned>(column_tiles));
 }
 
 }  // namespace

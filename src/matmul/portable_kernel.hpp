@@ -1,6 +1,6 @@
-// The portable matmul kernel. A block computes a tile of C, and each thread a patch of that in registers. Thin slabs
-// of A and B pass through two buffers of shared memory: while one is multiplied, the next is on its way.
-// Nothing here depends on the width of a warp.
+// The portable matmul kernel. A block computes a tile of C, and each thread a patch of that in registers.
+// Thin slabs of A and B pass through two buffers of shared memory: while one is multiplied, the next is on
+// its way. Nothing here depends on the width of a warp.
 #pragma once
 
 #include <polygpu/kernel.hpp>
@@ -49,11 +49,14 @@ using Slab = Four<Real>[depth][lines / 4 + 1];
 template <class Input, class Real, int lines, int depth, int threads, bool depth_contiguous>
 class SlabLoader {
  public:
-  POLYGPU_DEVICE SlabLoader(const Lines<Input>& operand, std::size_t first_line) : operand_(operand), first_line_(first_line) {
-    const bool is_aligned = reinterpret_cast<std::uintptr_t>(operand.data) % alignof(Four<Input>) == 0 && operand.leading_dimension % 4 == 0;
+  POLYGPU_DEVICE SlabLoader(const Lines<Input>& operand, std::size_t first_line)
+      : operand_(operand), first_line_(first_line) {
+    const bool is_aligned = reinterpret_cast<std::uintptr_t>(operand.data) % alignof(Four<Input>) == 0 &&
+                            operand.leading_dimension % 4 == 0;
     whole_slabs_end_ = is_aligned && first_line + lines <= operand.count ? operand.depth / depth * depth : 0;
     const std::size_t line = first_line + line_of(0);
-    next_ = depth_contiguous ? line * operand.leading_dimension + depth_of(0) : depth_of(0) * operand.leading_dimension + line;
+    next_ = depth_contiguous ? line * operand.leading_dimension + depth_of(0)
+                             : depth_of(0) * operand.leading_dimension + line;
   }
 
   /// Slabs must be fetched in order.
@@ -61,7 +64,8 @@ class SlabLoader {
     if (first_depth < whole_slabs_end_) {
       POLYGPU_UNROLL
       for (int load = 0; load < loads; ++load) {
-        const auto four = *reinterpret_cast<const Four<Input>*>(operand_.data + next_ + operand_.leading_dimension * (load * jump));
+        const auto four = *reinterpret_cast<const Four<Input>*>(operand_.data + next_ +
+                                                                operand_.leading_dimension * (load * jump));
         POLYGPU_UNROLL
         for (int i = 0; i < 4; ++i) held_[load].values[i] = static_cast<Real>(four.values[i]);
       }
@@ -84,7 +88,8 @@ class SlabLoader {
     for (int load = 0; load < loads; ++load) {
       if constexpr (depth_contiguous) {
         POLYGPU_UNROLL
-        for (int i = 0; i < 4; ++i) slab[depth_of(load) + i][line_of(load) / 4].values[line_of(load) % 4] = held_[load].values[i];
+        for (int i = 0; i < 4; ++i)
+          slab[depth_of(load) + i][line_of(load) / 4].values[line_of(load) % 4] = held_[load].values[i];
       } else {
         slab[depth_of(load)][line_of(load) / 4] = held_[load];
       }
@@ -93,14 +98,19 @@ class SlabLoader {
 
  private:
   static constexpr int loads = lines * depth / 4 / threads;
-  /// Neighbouring threads read neighbouring fours, this many in a run; a thread's next load is `jump` runs on.
+  /// Neighbouring threads read neighbouring fours, this many in a run; a thread's next load is `jump` runs
+  /// on.
   static constexpr int run = (depth_contiguous ? depth : lines) / 4;
   static constexpr int jump = threads / run;
 
   POLYGPU_DEVICE static unsigned along_run() { return threadIdx.x % run * 4; }
   POLYGPU_DEVICE static unsigned which_run(int load) { return threadIdx.x / run + load * jump; }
-  POLYGPU_DEVICE static unsigned line_of(int load) { return depth_contiguous ? which_run(load) : along_run(); }
-  POLYGPU_DEVICE static unsigned depth_of(int load) { return depth_contiguous ? along_run() : which_run(load); }
+  POLYGPU_DEVICE static unsigned line_of(int load) {
+    return depth_contiguous ? which_run(load) : along_run();
+  }
+  POLYGPU_DEVICE static unsigned depth_of(int load) {
+    return depth_contiguous ? along_run() : which_run(load);
+  }
 
   const Lines<Input>& operand_;
   std::size_t first_line_;
@@ -109,8 +119,9 @@ class SlabLoader {
   Four<Real> held_[loads];
 };
 
-/// A thread's sums. Its rows and columns come in fours that are spread evenly over the tile, and 32 neighbouring
-/// threads form a rectangle of 4 by 8, so that their reads of shared memory are few and free of conflicts.
+/// A thread's sums. Its rows and columns come in fours that are spread evenly over the tile, and 32
+/// neighbouring threads form a rectangle of 4 by 8, so that their reads of shared memory are few and free of
+/// conflicts.
 template <class Real, class Tiles>
 class Patch {
  public:
@@ -126,19 +137,22 @@ class Patch {
     POLYGPU_UNROLL
     for (int i = 0; i < Tiles::patch_rows / 4; ++i) factors.a[i] = a[k][down_ + i * Tiles::threads_down];
     POLYGPU_UNROLL
-    for (int j = 0; j < Tiles::patch_columns / 4; ++j) factors.b[j] = b[k][across_ + j * Tiles::threads_across];
+    for (int j = 0; j < Tiles::patch_columns / 4; ++j)
+      factors.b[j] = b[k][across_ + j * Tiles::threads_across];
   }
 
   POLYGPU_DEVICE void add_products(const Factors& factors) {
     POLYGPU_UNROLL
     for (int i = 0; i < Tiles::patch_rows; ++i) {
       POLYGPU_UNROLL
-      for (int j = 0; j < Tiles::patch_columns; ++j) sums_[i][j] += factors.a[i / 4].values[i % 4] * factors.b[j / 4].values[j % 4];
+      for (int j = 0; j < Tiles::patch_columns; ++j)
+        sums_[i][j] += factors.a[i / 4].values[i % 4] * factors.b[j / 4].values[j % 4];
     }
   }
 
   template <class Input>
-  POLYGPU_DEVICE void write(const Problem<Input, Real>& problem, std::size_t first_row, std::size_t first_column) const {
+  POLYGPU_DEVICE void write(const Problem<Input, Real>& problem, std::size_t first_row,
+                            std::size_t first_column) const {
     POLYGPU_UNROLL
     for (int i = 0; i < Tiles::patch_rows; ++i) {
       const std::size_t row = first_row + ((down_ + i / 4 * Tiles::threads_down) * 4 + i % 4);
@@ -147,7 +161,8 @@ class Patch {
         const std::size_t column = first_column + ((across_ + j / 4 * Tiles::threads_across) * 4 + j % 4);
         if (row >= problem.a.count || column >= problem.b.count) continue;
         Real& element = problem.c[row * problem.c_leading_dimension + column];
-        element = problem.beta == 0 ? problem.alpha * sums_[i][j] : problem.alpha * sums_[i][j] + problem.beta * element;
+        element = problem.beta == 0 ? problem.alpha * sums_[i][j]
+                                    : problem.alpha * sums_[i][j] + problem.beta * element;
       }
     }
   }
@@ -161,7 +176,8 @@ class Patch {
 };
 
 template <class Input, class Real, class Tiles, bool a_depth_contiguous, bool b_depth_contiguous>
-__global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks) multiply(Problem<Input, Real> problem, unsigned column_tiles) {
+__global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks)
+    multiply(Problem<Input, Real> problem, unsigned column_tiles) {
   if (problem.only_if != nullptr && *problem.only_if == 0) return;
   using ThreadPatch = Patch<Real, Tiles>;
   constexpr int depth = Tiles::slab_depth;
@@ -170,8 +186,10 @@ __global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks) multip
 
   const std::size_t first_row = std::size_t{blockIdx.x / column_tiles} * Tiles::tile_rows;
   const std::size_t first_column = std::size_t{blockIdx.x % column_tiles} * Tiles::tile_columns;
-  SlabLoader<Input, Real, Tiles::tile_rows, depth, Tiles::threads, a_depth_contiguous> a_loader(problem.a, first_row);
-  SlabLoader<Input, Real, Tiles::tile_columns, depth, Tiles::threads, b_depth_contiguous> b_loader(problem.b, first_column);
+  SlabLoader<Input, Real, Tiles::tile_rows, depth, Tiles::threads, a_depth_contiguous> a_loader(problem.a,
+                                                                                                first_row);
+  SlabLoader<Input, Real, Tiles::tile_columns, depth, Tiles::threads, b_depth_contiguous> b_loader(
+      problem.b, first_column);
   ThreadPatch patch;
   typename ThreadPatch::Factors factors[2];
 

@@ -1,11 +1,10 @@
-// Float32 accuracy from float16 tensor cores. Whether the inputs allow it is decided on the device, so that the
-// host never waits: both the split and the plain product are queued, and one of them does nothing.
+// Float32 accuracy from float16 tensor cores. Whether the inputs allow it is decided on the device, so that
+// the host never waits: both the split and the plain product are queued, and one of them does nothing.
 #include <polygpu/copy.hpp>
 
 #include <bit>
 #include <cmath>
 
-#include "core/stream_state.hpp"
 #include "matmul/device_product.hpp"
 #include "matmul/split_kernels.hpp"
 
@@ -22,7 +21,8 @@ struct ScratchLayout {
       : padded_depth(divide_up(depth, backend::split_tile_depth) * backend::split_tile_depth) {
     a.padded_count = divide_up(rows, backend::split_tile_lines) * backend::split_tile_lines;
     b.padded_count = divide_up(columns, backend::split_tile_lines) * backend::split_tile_lines;
-    for (Operand* operand : {&a, &b}) operand->facts = reserve(operand->padded_count * sizeof(split::LineFacts));
+    for (Operand* operand : {&a, &b})
+      operand->facts = reserve(operand->padded_count * sizeof(split::LineFacts));
     is_refused = reserve(sizeof(int));
     for (Operand* operand : {&a, &b}) {
       operand->exponents = reserve(operand->padded_count * sizeof(int));
@@ -39,11 +39,16 @@ struct ScratchLayout {
   std::size_t is_refused, sums;  // the facts, which start as zeros, end at is_refused
 };
 
-split::Operand prepare(const StreamAt& stream, const Lines<float>& lines, std::byte* scratch, const ScratchLayout::Operand& place,
-                       std::size_t padded_depth, bool fused) {
-  const split::Operand operand{lines, place.padded_count, padded_depth, reinterpret_cast<split::LineFacts*>(scratch + place.facts),
-                               reinterpret_cast<int*>(scratch + place.exponents), reinterpret_cast<Half*>(scratch + place.halves)};
-  const LaunchShape squares{place.padded_count / split::square_size * (padded_depth / split::square_size), split::block_threads};
+split::Operand prepare(const StreamAt& stream, const Lines<float>& lines, std::byte* scratch,
+                       const ScratchLayout::Operand& place, std::size_t padded_depth, bool fused) {
+  const split::Operand operand{lines,
+                               place.padded_count,
+                               padded_depth,
+                               reinterpret_cast<split::LineFacts*>(scratch + place.facts),
+                               reinterpret_cast<int*>(scratch + place.exponents),
+                               reinterpret_cast<Half*>(scratch + place.halves)};
+  const LaunchShape squares{place.padded_count / split::square_size * (padded_depth / split::square_size),
+                            split::block_threads};
   launch(stream, squares, split::find_largest, operand);
   void (*const write_halves[])(split::Operand) = {split::write_halves<false>, split::write_halves<true>};
   launch(stream, squares, write_halves[fused], operand);
@@ -61,21 +66,24 @@ struct StoreSums {
   }
 };
 
-// Tensor cores round their sum toward zero, with a bias that grows like its length, while float32's own error grows
-// like the root of the depth. So the large term is summed in pieces of about that root, which BLAS adds properly.
+// Tensor cores round their sum toward zero, with a bias that grows like its length, while float32's own error
+// grows like the root of the depth. So the large term is summed in pieces of about that root, which BLAS adds
+// properly.
 void sum_with_blas(const StreamAt& stream, const split::Operand& a, const split::Operand& b, float* sums) {
   const std::size_t depth = a.padded_depth;
   const auto part = [&](const split::Operand& operand, bool low) {
     Half* halves = operand.halves + (low ? operand.padded_count * depth : 0);
     return RawMatrix{reinterpret_cast<std::byte*>(halves), sizeof(Half), operand.padded_count, depth, depth};
   };
-  const RawMatrix c{reinterpret_cast<std::byte*>(sums), sizeof(float), a.padded_count, b.padded_count, b.padded_count};
+  const RawMatrix c{reinterpret_cast<std::byte*>(sums), sizeof(float), a.padded_count, b.padded_count,
+                    b.padded_count};
   const auto add = [&](const RawMatrix& rows, const RawMatrix& columns, double alpha, double beta) {
     blas_gemm(stream, {{Scalar::float16, rows, columns.transposed(), c}, alpha, beta});
   };
   add(part(a, true), part(b, false), 1 / split::low_scale, 0);
   add(part(a, false), part(b, true), 1 / split::low_scale, 1);
-  const std::size_t piece = std::bit_floor(static_cast<std::size_t>(2 * std::sqrt(static_cast<double>(depth))));
+  const std::size_t piece =
+      std::bit_floor(static_cast<std::size_t>(2 * std::sqrt(static_cast<double>(depth))));
   for (std::size_t first = 0; first < depth; first += piece) {
     const std::size_t size = std::min(piece, depth - first);
     add(part(a, false).block(0, first, c.rows, size), part(b, false).block(0, first, c.columns, size), 1, 1);
@@ -85,7 +93,9 @@ void sum_with_blas(const StreamAt& stream, const split::Operand& a, const split:
 }  // namespace
 
 std::size_t split_scratch_bytes(Device device, std::size_t rows, std::size_t columns, std::size_t depth) {
-  return depth < min_split_depth ? 0 : ScratchLayout(rows, columns, depth, backend::has_fused_split(device.properties())).bytes;
+  return depth < min_split_depth
+             ? 0
+             : ScratchLayout(rows, columns, depth, backend::has_fused_split(device.properties())).bytes;
 }
 
 void split_gemm(const StreamAt& stream, const DeviceProduct& product, unsigned* split_count) {
@@ -95,17 +105,24 @@ void split_gemm(const StreamAt& stream, const DeviceProduct& product, unsigned* 
   DeviceBuffer<std::byte> scratch(stream, layout.bytes);
   fill(stream, scratch.subspan(0, layout.is_refused), std::byte{0});
 
-  const auto a = prepare(stream, Lines<float>::rows_of(product.a), scratch.data(), layout.a, layout.padded_depth, fused);
-  const auto b = prepare(stream, Lines<float>::columns_of(product.b), scratch.data(), layout.b, layout.padded_depth, fused);
+  const auto a =
+      prepare(stream, Lines<float>::rows_of(product.a), scratch.data(), layout.a, layout.padded_depth, fused);
+  const auto b = prepare(stream, Lines<float>::columns_of(product.b), scratch.data(), layout.b,
+                         layout.padded_depth, fused);
   auto* is_refused = reinterpret_cast<int*>(scratch.data() + layout.is_refused);
   launch(stream, {1, split::verdict_threads}, split::judge, a, b, is_refused, split_count);
 
-  const backend::SplitOutput output{a.exponents, b.exponents, static_cast<float>(product.alpha), static_cast<float>(product.beta),
-                                    reinterpret_cast<float*>(c.data), c.rows, c.columns, c.leading_dimension};
+  const backend::SplitOutput output{a.exponents,
+                                    b.exponents,
+                                    static_cast<float>(product.alpha),
+                                    static_cast<float>(product.beta),
+                                    reinterpret_cast<float*>(c.data),
+                                    c.rows,
+                                    c.columns,
+                                    c.leading_dimension};
   if (fused) {
-    const Call call("multiplying", stream);
-    const backend::SplitProduct halves{a.halves, b.halves, layout.padded_depth / backend::split_tile_depth, output, is_refused};
-    call.check(backend::multiply_split(halves, state_of(stream.stream).handle));
+    fused_split_gemm(
+        stream, {a.halves, b.halves, layout.padded_depth / backend::split_tile_depth, output, is_refused});
   } else {
     auto* sums = reinterpret_cast<float*>(scratch.data() + layout.sums);
     sum_with_blas(stream, a, b, sums);

@@ -1,9 +1,10 @@
 // The kernels that turn float32 lines into pairs of float16, and decide whether that is accurate enough.
 //
-// Each line is scaled by the power of two that brings its largest element into [2^14, 2^15). An element of at least
-// 2^-2 then keeps 22 bits in its two halves. A smaller one is "lossy": it is off by up to 2^-25, which puts up to
-// 2^-10 into a sum. That is harmless if the sum is large anyway: where both lines have "large" elements, of 2^7 or
-// more, at four places for each lossy element, the damage stays below 2^-26 of that element of |A||B|.
+// Each line is scaled by the power of two that brings its largest element into [2^14, 2^15). An element of at
+// least 2^-2 then keeps 22 bits in its two halves. A smaller one is "lossy": it is off by up to 2^-25, which
+// puts up to 2^-10 into a sum. That is harmless if the sum is large anyway: where both lines have "large"
+// elements, of 2^7 or more, at four places for each lossy element, the damage stays below 2^-26 of that
+// element of |A||B|.
 #pragma once
 
 #include <polygpu/half.hpp>
@@ -25,11 +26,13 @@ constexpr unsigned verdict_threads = 1024;
 constexpr int top_exponent = 14;
 constexpr float least_large = 0x1p7F;
 constexpr float least_exact = 0x1p-2F;
-/// For the BLAS form, low halves are stored times 2^11, which keeps them normal: some tensor cores flush subnormals.
+/// For the BLAS form, low halves are stored times 2^11, which keeps them normal: some tensor cores flush
+/// subnormals.
 constexpr float low_scale = 0x1p11F;
 
 struct LineFacts {
-  unsigned largest_bits;  ///< Of the magnitude, which orders like the number and puts infinities and NaN on top.
+  unsigned
+      largest_bits;  ///< Of the magnitude, which orders like the number and puts infinities and NaN on top.
   unsigned not_large;
   unsigned lossy;
 };
@@ -53,7 +56,9 @@ POLYGPU_DEVICE inline bool can_be_scaled(unsigned largest_bits) {
 }
 
 POLYGPU_DEVICE inline int exponent_of(unsigned largest_bits) {
-  return largest_bits != 0 && can_be_scaled(largest_bits) ? static_cast<int>(largest_bits >> 23) - 127 - top_exponent : 0;
+  return largest_bits != 0 && can_be_scaled(largest_bits)
+             ? static_cast<int>(largest_bits >> 23) - 127 - top_exponent
+             : 0;
 }
 
 /// Reads the block's square of the operand in the order of its memory, whichever that is, and then calls
@@ -62,7 +67,8 @@ template <class Visit>
 POLYGPU_DEVICE void visit_square(const Operand& operand, Visit visit) {
   __shared__ float square[square_size][square_size + 1];
   const bool by_depth = operand.lines.is_depth_contiguous;
-  const auto squares_in_run = static_cast<unsigned>((by_depth ? operand.padded_depth : operand.padded_count) / square_size);
+  const auto squares_in_run =
+      static_cast<unsigned>((by_depth ? operand.padded_depth : operand.padded_count) / square_size);
   const std::size_t first_inner = std::size_t{blockIdx.x % squares_in_run} * square_size;
   const std::size_t first_outer = std::size_t{blockIdx.x / squares_in_run} * square_size;
   const std::size_t first_line = by_depth ? first_outer : first_inner;
@@ -78,10 +84,12 @@ POLYGPU_DEVICE void visit_square(const Operand& operand, Visit visit) {
   POLYGPU_UNROLL
   for (unsigned i = 0; i < reads; ++i) {
     const std::size_t run = first_outer + (outer + i * jump);
-    values[i] = run < outer_end ? operand.lines.data[run * operand.lines.leading_dimension + first_inner + inner] : 0;
+    values[i] =
+        run < outer_end ? operand.lines.data[run * operand.lines.leading_dimension + first_inner + inner] : 0;
   }
   POLYGPU_UNROLL
-  for (unsigned i = 0; i < reads; ++i) (by_depth ? square[outer + i * jump][inner] : square[inner][outer + i * jump]) = values[i];
+  for (unsigned i = 0; i < reads; ++i)
+    (by_depth ? square[outer + i * jump][inner] : square[inner][outer + i * jump]) = values[i];
   __syncthreads();
 
   const unsigned depth = threadIdx.x % threads_per_line * 8;
@@ -95,7 +103,8 @@ POLYGPU_DEVICE void visit_square(const Operand& operand, Visit visit) {
 template <class Combine>
 POLYGPU_DEVICE unsigned across_line(unsigned value, Combine combine) {
   POLYGPU_UNROLL
-  for (int distance = 1; distance < static_cast<int>(threads_per_line); distance *= 2) value = combine(value, warp::shuffle_xor(value, distance));
+  for (int distance = 1; distance < static_cast<int>(threads_per_line); distance *= 2)
+    value = combine(value, warp::shuffle_xor(value, distance));
   return value;
 }
 
@@ -110,7 +119,8 @@ static __global__ void __launch_bounds__(block_threads) find_largest(Operand ope
   });
 }
 
-/// For the fused kernel the halves go into its tiles; for BLAS, into a matrix of high halves and one of low halves.
+/// For the fused kernel the halves go into its tiles; for BLAS, into a matrix of high halves and one of low
+/// halves.
 template <bool fused>
 __global__ void __launch_bounds__(block_threads) write_halves(Operand operand) {
   visit_square(operand, [&](std::size_t line, std::size_t depth, const float* elements) {
@@ -126,11 +136,16 @@ __global__ void __launch_bounds__(block_threads) write_halves(Operand operand) {
       const float magnitude = fabsf(scaled);
       high.values[i] = Half(fused || magnitude >= 0x1p-14F ? scaled : 0);
       low.values[i] = Half((scaled - static_cast<float>(high.values[i])) * (fused ? 1 : low_scale));
-      counts += (magnitude < least_large ? 1U : 0U) + (magnitude < least_exact && elements[i] != 0 ? 1U << 16 : 0U);
+      counts +=
+          (magnitude < least_large ? 1U : 0U) + (magnitude < least_exact && elements[i] != 0 ? 1U << 16 : 0U);
     }
-    const std::size_t at = fused ? backend::split_offset(line, depth, operand.padded_depth / backend::split_tile_depth) : line * operand.padded_depth + depth;
+    const std::size_t at =
+        fused ? backend::split_offset(line, depth, operand.padded_depth / backend::split_tile_depth)
+              : line * operand.padded_depth + depth;
     *reinterpret_cast<Eight*>(operand.halves + at) = high;
-    *reinterpret_cast<Eight*>(operand.halves + at + (fused ? backend::split_part_halves : operand.padded_count * operand.padded_depth)) = low;
+    *reinterpret_cast<Eight*>(
+        operand.halves + at +
+        (fused ? backend::split_part_halves : operand.padded_count * operand.padded_depth)) = low;
 
     counts = across_line(counts, [](unsigned one, unsigned other) { return one + other; });
     if (threadIdx.x % threads_per_line != 0) return;
@@ -140,7 +155,8 @@ __global__ void __launch_bounds__(block_threads) write_halves(Operand operand) {
   });
 }
 
-/// Adds the calling thread's lines to the worst of their operand. A line of zeros gives exact sums whatever it meets.
+/// Adds the calling thread's lines to the worst of their operand. A line of zeros gives exact sums whatever
+/// it meets.
 POLYGPU_DEVICE inline void note_worst(const Operand& operand, LineFacts& worst) {
   LineFacts own{};
   for (std::size_t line = threadIdx.x; line < operand.lines.count; line += verdict_threads) {
@@ -155,7 +171,8 @@ POLYGPU_DEVICE inline void note_worst(const Operand& operand, LineFacts& worst) 
   if (own.lossy != 0) atomicMax(&worst.lossy, own.lossy);
 }
 
-static __global__ void __launch_bounds__(verdict_threads) judge(Operand a, Operand b, int* is_refused, unsigned* split_count) {
+static __global__ void __launch_bounds__(verdict_threads)
+    judge(Operand a, Operand b, int* is_refused, unsigned* split_count) {
   __shared__ LineFacts worst[2];
   if (threadIdx.x < 2) worst[threadIdx.x] = {};
   __syncthreads();

@@ -8,10 +8,13 @@
 namespace polygpu::detail {
 namespace {
 
-inline std::size_t knob(const char* name, std::size_t fallback) { const char* v = std::getenv(name); return v ? std::strtoull(v, nullptr, 10) : fallback; }  // KNOB
+inline std::size_t knob(const char* name, std::size_t fallback) {
+  const char* v = std::getenv(name);
+  return v ? std::strtoull(v, nullptr, 10) : fallback;
+}  // KNOB
 
-// Nothing overlaps the first upload and the last download, so a step should be a small part of the whole; but it must
-// be large enough to fill a GPU and to be worth its calls.
+// Nothing overlaps the first upload and the last download, so a step should be a small part of the whole; but
+// it must be large enough to fill a GPU and to be worth its calls.
 #define parts_of_whole knob("K_PARTS", 16)
 #define min_step_bytes (knob("K_MINSTEP", 12) << 20)
 #define max_step_bytes (knob("K_MAXSTEP", 192) << 20)
@@ -33,9 +36,11 @@ Range part_of(std::size_t whole, std::size_t side, std::size_t index) {
 
 }  // namespace
 
-TilePlan::TilePlan(TilingProblem problem) : problem_(std::move(problem)), tile_columns_(problem_.columns), tile_depth_(problem_.depth) {
+TilePlan::TilePlan(TilingProblem problem)
+    : problem_(std::move(problem)), tile_columns_(problem_.columns), tile_depth_(problem_.depth) {
   const auto& workers = problem_.workers;
-  const auto busiest = static_cast<std::size_t>(std::ranges::max_element(workers, {}, &TilingProblem::Worker::rows) - workers.begin());
+  const auto busiest = static_cast<std::size_t>(
+      std::ranges::max_element(workers, {}, &TilingProblem::Worker::rows) - workers.begin());
   const std::size_t wanted = std::clamp(step_bytes(busiest) / parts_of_whole, min_step_bytes, max_step_bytes);
   while (step_bytes(busiest) > wanted) halve_longest_side(busiest);
   while (!fits_keeping_most() && halve_longest_side(worker_over_budget().value_or(0))) {
@@ -113,12 +118,14 @@ TilePlan::Ring TilePlan::a_ring(std::size_t worker) const noexcept {
 
 TilePlan::Ring TilePlan::b_ring() const noexcept {
   const bool is_reused = keeps_b_ && row_tiles_ > 1;
-  return {is_reused ? std::min(depth_tiles() + ring_slots - 1, depth_tiles() * column_tiles()) : std::min(ring_slots, steps()),
+  return {is_reused ? std::min(depth_tiles() + ring_slots - 1, depth_tiles() * column_tiles())
+                    : std::min(ring_slots, steps()),
           round_up(tile_depth_ * tile_columns_ * problem_.input_bytes, 256)};
 }
 
 TilePlan::Ring TilePlan::c_ring(std::size_t worker) const noexcept {
-  return {std::min(ring_slots, c_tiles()), round_up(tile(worker).rows * tile_columns_ * problem_.output_bytes, 256)};
+  return {std::min(ring_slots, c_tiles()),
+          round_up(tile(worker).rows * tile_columns_ * problem_.output_bytes, 256)};
 }
 
 std::size_t TilePlan::slot_bytes(std::size_t worker) const noexcept {
@@ -127,13 +134,17 @@ std::size_t TilePlan::slot_bytes(std::size_t worker) const noexcept {
   return bytes;
 }
 
-std::size_t TilePlan::memory_bytes(std::size_t worker) const { return problem_.memory_for(worker, slot_bytes(worker), tile(worker)); }
+std::size_t TilePlan::memory_bytes(std::size_t worker) const {
+  return problem_.memory_for(worker, slot_bytes(worker), tile(worker));
+}
 
-std::vector<std::vector<std::size_t>> find_islands(std::size_t workers, const std::function<bool(std::size_t, std::size_t)>& is_direct) {
+std::vector<std::vector<std::size_t>> find_islands(
+    std::size_t workers, const std::function<bool(std::size_t, std::size_t)>& is_direct) {
   std::vector<std::vector<std::size_t>> islands;
   for (std::size_t worker = 0; worker < workers; ++worker) {
     const auto home = std::ranges::find_if(islands, [&](const auto& island) {
-      return std::ranges::all_of(island, [&](std::size_t member) { return is_direct(member, worker) && is_direct(worker, member); });
+      return std::ranges::all_of(
+          island, [&](std::size_t member) { return is_direct(member, worker) && is_direct(worker, member); });
     });
     (home != islands.end() ? *home : islands.emplace_back()).push_back(worker);
   }

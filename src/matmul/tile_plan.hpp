@@ -1,8 +1,9 @@
 // How a product is cut into tiles and in what order they are multiplied. Nothing here touches a device.
 //
-// Each device has some rows of A and C and needs all of B. All follow one schedule, so that they want the same tile
-// of B at about the same time: for each column of tiles, for each row of tiles, along the depth. A device with more
-// rows has taller tiles, not more of them. Tiles pass through rings of slots, each load taking the next slot.
+// Each device has some rows of A and C and needs all of B. All follow one schedule, so that they want the
+// same tile of B at about the same time: for each column of tiles, for each row of tiles, along the depth. A
+// device with more rows has taller tiles, not more of them. Tiles pass through rings of slots, each load
+// taking the next slot.
 #pragma once
 
 #include <polygpu/share.hpp>
@@ -56,8 +57,8 @@ class TilePlan {
     std::size_t slot_bytes;
   };
 
-  /// The plan with the tiles that are best for speed, or with smaller ones if memory is short. If even the smallest
-  /// do not fit, the plan has those, and worker_over_budget() says so.
+  /// The plan with the tiles that are best for speed, or with smaller ones if memory is short. If even the
+  /// smallest do not fit, the plan has those, and worker_over_budget() says so.
   explicit TilePlan(TilingProblem problem);
 
   [[nodiscard]] std::optional<std::size_t> worker_over_budget() const;
@@ -90,7 +91,9 @@ class TilePlan {
   bool keeps_b_ = true;  ///< A column of B's tiles stays until it has met every row of tiles.
 };
 
-/// Groups workers into islands, within each of which all links are direct. A tile of B is uploaded once for each.
-std::vector<std::vector<std::size_t>> find_islands(std::size_t workers, const std::function<bool(std::size_t, std::size_t)>& is_direct);
+/// Groups workers into islands, within each of which all links are direct. A tile of B is uploaded once for
+/// each.
+std::vector<std::vector<std::size_t>> find_islands(
+    std::size_t workers, const std::function<bool(std::size_t, std::size_t)>& is_direct);
 
 }  // namespace polygpu::detail

@@ -11,7 +11,8 @@ namespace polygpu {
 DeviceGroup::DeviceGroup(std::vector<Device> devices) : devices_(std::move(devices)) {
   if (devices_.empty()) throw Error(ErrorKind::no_device, "a device group needs at least one device");
   for (const Device device : devices_) {
-    if (std::ranges::count(devices_, device) > 1) detail::reject("device ", device.index(), " is in the group twice");
+    if (std::ranges::count(devices_, device) > 1)
+      detail::reject("device ", device.index(), " is in the group twice");
   }
   for (const Device device : devices_) device.start();
 }
@@ -29,7 +30,8 @@ DeviceGroup DeviceGroup::all() {
   std::vector<Exclusion> excluded;
   for (const Device device : candidates) {
     if (device.properties().integrated && !started.empty() && !started.front().properties().integrated) {
-      excluded.push_back({device, text::concat("device ", device.index(), " is integrated, and there is a discrete GPU")});
+      excluded.push_back(
+          {device, text::concat("device ", device.index(), " is integrated, and there is a discrete GPU")});
       continue;
     }
     try {
@@ -46,7 +48,8 @@ DeviceGroup DeviceGroup::all() {
     throw Error(ErrorKind::no_device, "no device could be started:" + reasons);
   }
   for (const auto& [device, reason] : excluded) {
-    detail::log(device.properties().integrated ? detail::LogLevel::info : detail::LogLevel::warn, "leaving out a device: ", reason);
+    detail::log(device.properties().integrated ? detail::LogLevel::info : detail::LogLevel::warn,
+                "leaving out a device: ", reason);
   }
   DeviceGroup group(std::move(started));
   group.excluded_ = std::move(excluded);

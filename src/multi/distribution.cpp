@@ -43,12 +43,14 @@ RangesByPart split_by_weight(std::size_t count, std::size_t parts, const std::ve
 }
 
 void require_exact_cover(const RangesByPart& ranges, std::size_t count, std::size_t parts) {
-  if (ranges.size() != parts) reject("the custom distribution made ", ranges.size(), " shares for ", parts, " devices");
+  if (ranges.size() != parts)
+    reject("the custom distribution made ", ranges.size(), " shares for ", parts, " devices");
   std::vector<Range> all;
   for (const auto& own : ranges) {
     for (const Range& range : own) {
       if (range.begin > range.end || range.end > count) {
-        reject("the custom distribution's range from ", range.begin, " to ", range.end, " does not lie within 0 to ", count);
+        reject("the custom distribution's range from ", range.begin, " to ", range.end,
+               " does not lie within 0 to ", count);
       }
       if (range.size() != 0) all.push_back(range);
     }
@@ -63,7 +65,9 @@ void require_exact_cover(const RangesByPart& ranges, std::size_t count, std::siz
 }
 
 /// min(a * b, limit), without overflow.
-std::size_t product_up_to(std::size_t a, std::size_t b, std::size_t limit) { return a > limit / b ? limit : a * b; }
+std::size_t product_up_to(std::size_t a, std::size_t b, std::size_t limit) {
+  return a > limit / b ? limit : a * b;
+}
 
 }  // namespace
 
@@ -76,9 +80,11 @@ Distribution Distribution::block_cyclic(std::size_t block_size) {
 
 Distribution Distribution::weighted(std::vector<double> weights) {
   for (const double weight : weights) {
-    if (!std::isfinite(weight) || weight < 0) reject("a weight must be finite and not negative, unlike ", weight);
+    if (!std::isfinite(weight) || weight < 0)
+      reject("a weight must be finite and not negative, unlike ", weight);
   }
-  if (std::ranges::none_of(weights, [](double weight) { return weight > 0; })) reject("at least one weight must be above 0");
+  if (std::ranges::none_of(weights, [](double weight) { return weight > 0; }))
+    reject("at least one weight must be above 0");
   Distribution made(Kind::weighted);
   made.weights_ = std::move(weights);
   return made;
@@ -97,9 +103,11 @@ Distribution Distribution::parse(std::string_view name) {
   if (name == "memory") return by_free_memory();
   if (name == "speed") return by_speed();
   if (const auto parts = text::split(name, ':'); parts[0] == "block-cyclic" && parts.size() <= 2) {
-    if (const auto size = parts.size() == 1 ? default_block_size : text::to_number<std::size_t>(parts[1])) return block_cyclic(*size);
+    if (const auto size = parts.size() == 1 ? default_block_size : text::to_number<std::size_t>(parts[1]))
+      return block_cyclic(*size);
   }
-  reject('\'', name, "' is not one of the distributions block, cyclic, block-cyclic, block-cyclic:SIZE, memory, speed");
+  reject('\'', name,
+         "' is not one of the distributions block, cyclic, block-cyclic, block-cyclic:SIZE, memory, speed");
 }
 
 Distribution Distribution::with_granule(std::size_t granule) const {
@@ -113,7 +121,9 @@ std::vector<Share> Distribution::split(std::size_t count, const DeviceGroup& gro
   if (kind_ != Kind::free_memory && kind_ != Kind::speed) return split(count, group.size());
   std::vector<double> weights;
   for (const Device device : group) {
-    weights.push_back(kind_ == Kind::speed ? measured_speed(device) : static_cast<double>(detail::state_of(device).memory.available_bytes()));
+    weights.push_back(kind_ == Kind::speed
+                          ? measured_speed(device)
+                          : static_cast<double>(detail::state_of(device).memory.available_bytes()));
   }
   if (std::ranges::max(weights) == 0) throw OutOfMemory("no device of the group has any free memory", {}, {});
   return weighted(std::move(weights)).with_granule(granule_).split(count, group.size());
@@ -132,12 +142,14 @@ std::vector<Share> Distribution::split(std::size_t count, std::size_t parts) con
       require_exact_cover(ranges, granules, parts);
       break;
     case Kind::free_memory:
-    case Kind::speed: reject("a distribution by memory or by speed needs a device group, not a number of parts");
+    case Kind::speed:
+      reject("a distribution by memory or by speed needs a device group, not a number of parts");
   }
   std::vector<Share> shares(parts);
   for (std::size_t part = 0; part < parts; ++part) {
     for (const Range& range : ranges[part]) {
-      shares[part].append({product_up_to(range.begin, granule_, count), product_up_to(range.end, granule_, count)});
+      shares[part].append(
+          {product_up_to(range.begin, granule_, count), product_up_to(range.end, granule_, count)});
     }
   }
   return shares;
@@ -149,7 +161,8 @@ std::vector<Share> Distribution::split_cyclically(std::size_t count, std::size_t
   const std::size_t length = product_up_to(block_size_, granule_, count);
   const std::size_t blocks = count / length;
   for (std::size_t part = 0; part < std::min(parts, blocks); ++part) {
-    shares[part].append({part * length, (part + 1) * length}, product_up_to(parts, length, count), divide_up(blocks - part, parts));
+    shares[part].append({part * length, (part + 1) * length}, product_up_to(parts, length, count),
+                        divide_up(blocks - part, parts));
   }
   shares[blocks % parts].append({blocks * length, count});
   return shares;

@@ -19,7 +19,8 @@ struct MultiplyAdd {
 
   POLYGPU_DEVICE void operator()(std::size_t index) const {
     float values[chains];
-    for (int chain = 0; chain < chains; ++chain) values[chain] = static_cast<float>(index % 64) + static_cast<float>(chain);
+    for (int chain = 0; chain < chains; ++chain)
+      values[chain] = static_cast<float>(index % 64) + static_cast<float>(chain);
     for (int round = 0; round < rounds; ++round) {
       POLYGPU_UNROLL
       for (float& value : values) value = value * 0.999F + 0.5F;
@@ -48,7 +49,8 @@ double measure(Device device) {
   };
   for (int rounds = 32;; rounds *= 4) {
     const double seconds = least_seconds_for(rounds);
-    if (seconds >= long_enough_seconds) return 2.0 * chains * rounds * static_cast<double>(sums.size()) / seconds;
+    if (seconds >= long_enough_seconds)
+      return 2.0 * chains * rounds * static_cast<double>(sums.size()) / seconds;
   }
 }
 

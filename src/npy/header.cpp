@@ -77,10 +77,14 @@ ElementType parse_type(std::string_view descr) {
   std::string_view code = descr;
   const bool has_order = !code.empty() && std::string_view("<>|=").find(code[0]) != std::string_view::npos;
   if (has_order) code.remove_prefix(1);
-  constexpr std::array<std::string_view, 12> known{"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"};
+  constexpr std::array<std::string_view, 12> known{"f2", "f4", "f8", "i1", "i2", "i4",
+                                                   "i8", "u1", "u2", "u4", "u8", "b1"};
   if (std::ranges::count(known, code) == 0) {
-    const char* what = code.starts_with('c') ? "complex numbers" : code.starts_with('O') ? "Python objects" : "elements";
-    throw Problem(text::concat("it holds ", what, " of type '", descr.substr(0, 24), "', but only float16, float32, float64, integers and booleans can be read"));
+    const char* what = code.starts_with('c')   ? "complex numbers"
+                       : code.starts_with('O') ? "Python objects"
+                                               : "elements";
+    throw Problem(text::concat("it holds ", what, " of type '", descr.substr(0, 24),
+                               "', but only float16, float32, float64, integers and booleans can be read"));
   }
   return {code[0], static_cast<std::size_t>(code[1] - '0'), descr[0] == (native_order == '<' ? '>' : '<')};
 }
@@ -113,19 +117,28 @@ Header parse_header(std::string_view dictionary) {
     }
   });
   scanner.expect_end();
-  if (!type || !layout || !shape) throw Problem(text::concat("its header lacks '", !type ? "descr" : !layout ? "fortran_order" : "shape", '\''));
+  if (!type || !layout || !shape)
+    throw Problem(text::concat("its header lacks '",
+                               !type     ? "descr"
+                               : !layout ? "fortran_order"
+                                         : "shape",
+                               '\''));
   if (shape->size() != 2) {
-    throw Problem(text::concat("it has the ", shape->size(), "-dimensional shape (", text::join(*shape, ", "), "), but a matrix has 2 dimensions"));
+    throw Problem(text::concat("it has the ", shape->size(), "-dimensional shape (", text::join(*shape, ", "),
+                               "), but a matrix has 2 dimensions"));
   }
   return {*type, *layout, shape->front(), shape->back()};
 }
 
 std::string make_preamble(const Header& header) {
-  std::string dictionary = text::concat("{'descr': '", native_order, header.type.kind, header.type.bytes, "', 'fortran_order': ",
-                                        header.layout == Layout::row_major ? "False" : "True", ", 'shape': (", header.rows, ", ", header.columns, "), }");
+  std::string dictionary =
+      text::concat("{'descr': '", native_order, header.type.kind, header.type.bytes,
+                   "', 'fortran_order': ", header.layout == Layout::row_major ? "False" : "True",
+                   ", 'shape': (", header.rows, ", ", header.columns, "), }");
   // NumPy starts the data at a multiple of 64, after the magic, the version, the length and a newline.
   dictionary.append(63 - (magic.size() + 4 + dictionary.size()) % 64, ' ') += '\n';
-  return text::concat(magic, '\1', '\0', static_cast<char>(dictionary.size() % 256), static_cast<char>(dictionary.size() / 256), dictionary);
+  return text::concat(magic, '\1', '\0', static_cast<char>(dictionary.size() % 256),
+                      static_cast<char>(dictionary.size() / 256), dictionary);
 }
 
 }  // namespace polygpu::detail::npy

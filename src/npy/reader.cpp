@@ -23,7 +23,8 @@ struct NpyState {
 
   void read(std::size_t offset, void* into, std::size_t bytes) const {
     for (std::size_t done = 0; done < bytes;) {
-      const ssize_t count = pread(file.descriptor(), static_cast<char*>(into) + done, bytes - done, static_cast<off_t>(offset + done));
+      const ssize_t count = pread(file.descriptor(), static_cast<char*>(into) + done, bytes - done,
+                                  static_cast<off_t>(offset + done));
       if (count < 0 && errno == EINTR) continue;
       if (count < 0) npy::fail_with_errno();
       if (count == 0) throw Problem("it was truncated while it was being read");
@@ -43,10 +44,11 @@ constexpr std::size_t max_header_bytes = std::size_t{1} << 20;
 constexpr std::size_t chunk_elements = std::size_t{1} << 17;
 
 std::size_t size_of(const npy::File& file) {
-  struct stat facts {};
+  struct stat facts{};
   if (fstat(file.descriptor(), &facts) != 0) npy::fail_with_errno();
   if (S_ISDIR(facts.st_mode)) throw Problem("it is a directory");
-  if (!S_ISREG(facts.st_mode)) throw Problem("it is a pipe or a device, whose size cannot be checked; save it to a file first");
+  if (!S_ISREG(facts.st_mode))
+    throw Problem("it is a pipe or a device, whose size cannot be checked; save it to a file first");
   return static_cast<std::size_t>(facts.st_size);
 }
 
@@ -55,18 +57,23 @@ std::pair<std::size_t, std::size_t> read_preamble(const NpyState& state, std::si
   std::string start(std::min<std::size_t>(file_bytes, 12), '\0');
   state.read(0, start.data(), start.size());
   if (start.empty()) throw Problem("it is empty");
-  if (start.starts_with("PK")) throw Problem("it is a zip archive such as an .npz file; save one array with numpy.save");
-  if (!npy::magic.starts_with(start.substr(0, npy::magic.size()))) throw Problem("it is not an .npy file: NumPy's magic string is missing");
+  if (start.starts_with("PK"))
+    throw Problem("it is a zip archive such as an .npz file; save one array with numpy.save");
+  if (!npy::magic.starts_with(start.substr(0, npy::magic.size())))
+    throw Problem("it is not an .npy file: NumPy's magic string is missing");
   if (start.size() < 12) throw Problem("it is truncated inside its header");
 
   const auto byte = [&](std::size_t at) { return std::size_t{static_cast<unsigned char>(start[at])}; };
   if (byte(6) < 1 || byte(6) > 3 || byte(7) != 0) {
-    throw Problem(text::concat("it has format version ", byte(6), '.', byte(7), ", but only 1.0, 2.0 and 3.0 are known"));
+    throw Problem(text::concat("it has format version ", byte(6), '.', byte(7),
+                               ", but only 1.0, 2.0 and 3.0 are known"));
   }
   const std::size_t offset = byte(6) == 1 ? 10 : 12;
   const std::size_t length = byte(8) | byte(9) << 8 | (byte(6) == 1 ? 0 : byte(10) << 16 | byte(11) << 24);
-  if (length > file_bytes - offset) throw Problem(text::concat("it is truncated inside its header, which claims ", length, " bytes"));
-  if (length > max_header_bytes) throw Problem(text::concat("its header of ", length, " bytes is longer than the limit of 1 MiB"));
+  if (length > file_bytes - offset)
+    throw Problem(text::concat("it is truncated inside its header, which claims ", length, " bytes"));
+  if (length > max_header_bytes)
+    throw Problem(text::concat("its header of ", length, " bytes is longer than the limit of 1 MiB"));
   return {offset, length};
 }
 
@@ -80,17 +87,21 @@ void read_header(NpyState& state) {
 
   const std::size_t present = file_bytes - state.data_offset;
   std::size_t promised = 0;
-  const bool overflows = __builtin_mul_overflow(header.rows, header.columns, &promised) || __builtin_mul_overflow(promised, header.type.bytes, &promised);
+  const bool overflows = __builtin_mul_overflow(header.rows, header.columns, &promised) ||
+                         __builtin_mul_overflow(promised, header.type.bytes, &promised);
   if (overflows || promised > present) {
-    throw Problem(text::concat("it is truncated: its header promises ", header.rows, " x ", header.columns, ' ', header.type.name(), " elements (",
-                               overflows ? "over 2^64" : std::to_string(promised), " bytes), but the file holds ", present, " bytes of data"));
+    throw Problem(text::concat("it is truncated: its header promises ", header.rows, " x ", header.columns,
+                               ' ', header.type.name(), " elements (",
+                               overflows ? "over 2^64" : std::to_string(promised),
+                               " bytes), but the file holds ", present, " bytes of data"));
   }
 }
 
 template <class Stored, class Real>
 void read_as(const NpyState& state, std::span<Real> values) {
   const bool is_swapped = state.header.type.is_swapped;
-  if (std::is_same_v<Stored, Real> && !is_swapped) return state.read(state.data_offset, values.data(), values.size_bytes());
+  if (std::is_same_v<Stored, Real> && !is_swapped)
+    return state.read(state.data_offset, values.data(), values.size_bytes());
 
   std::vector<std::array<std::byte, sizeof(Stored)>> chunk;
   for (std::size_t first = 0; first < values.size(); first += chunk.size()) {
@@ -117,7 +128,8 @@ void read_as_one_of(const NpyState& state, std::span<Real> values) {
 template <class Real>
 MatrixView<Real> read_matrix(const NpyState& state, std::span<Real> storage) {
   const auto& [type, layout, rows, columns] = state.header;
-  if (storage.size() != rows * columns) reject(state.path, " has ", rows * columns, " elements, but the storage has room for ", storage.size());
+  if (storage.size() != rows * columns)
+    reject(state.path, " has ", rows * columns, " elements, but the storage has room for ", storage.size());
   try {
     if (type.kind == 'f') {
       read_as_one_of<Half, float, double>(state, storage);
@@ -153,10 +165,16 @@ Layout NpyReader::layout() const noexcept { return state_->header.layout; }
 
 std::string NpyReader::type_name() const { return state_->header.type.name(); }
 
-bool NpyReader::fits_float() const noexcept { return state_->header.type.kind == 'f' && state_->header.type.bytes <= sizeof(float); }
+bool NpyReader::fits_float() const noexcept {
+  return state_->header.type.kind == 'f' && state_->header.type.bytes <= sizeof(float);
+}
 
-MatrixView<float> NpyReader::read(std::span<float> storage) const { return detail::read_matrix(*state_, storage); }
+MatrixView<float> NpyReader::read(std::span<float> storage) const {
+  return detail::read_matrix(*state_, storage);
+}
 
-MatrixView<double> NpyReader::read(std::span<double> storage) const { return detail::read_matrix(*state_, storage); }
+MatrixView<double> NpyReader::read(std::span<double> storage) const {
+  return detail::read_matrix(*state_, storage);
+}
 
 }  // namespace polygpu

@@ -26,10 +26,12 @@ void write_all(const File& file, const void* data, std::size_t bytes) {
 }
 
 void write_matrix(const File& file, const detail::RawMatrix& matrix) {
-  const std::string preamble = make_preamble({{'f', matrix.element_bytes, false}, matrix.layout, matrix.rows, matrix.columns});
+  const std::string preamble =
+      make_preamble({{'f', matrix.element_bytes, false}, matrix.layout, matrix.rows, matrix.columns});
   write_all(file, preamble.data(), preamble.size());
   const detail::Region lines = detail::Transfer{matrix.region(), matrix.region()}.flattened().from;
-  for (std::size_t line = 0; line < lines.rows && lines.row_bytes != 0; ++line) write_all(file, lines.data + line * lines.pitch, lines.row_bytes);
+  for (std::size_t line = 0; line < lines.rows && lines.row_bytes != 0; ++line)
+    write_all(file, lines.data + line * lines.pitch, lines.row_bytes);
 }
 
 /// A file beside its target that takes the target's place on commit(), and otherwise disappears.
@@ -47,8 +49,10 @@ class Draft {
   [[nodiscard]] const File& file() const noexcept { return file_; }
 
   void commit() const {
-    if (struct stat earlier{}; stat(target_.c_str(), &earlier) == 0) fchmod(file_.descriptor(), earlier.st_mode);
-    if (fsync(file_.descriptor()) != 0 || std::rename(draft_.c_str(), target_.c_str()) != 0) fail_with_errno();
+    if (struct stat earlier{}; stat(target_.c_str(), &earlier) == 0)
+      fchmod(file_.descriptor(), earlier.st_mode);
+    if (fsync(file_.descriptor()) != 0 || std::rename(draft_.c_str(), target_.c_str()) != 0)
+      fail_with_errno();
   }
 
  private:
@@ -57,8 +61,8 @@ class Draft {
   File file_;
 };
 
-/// Runs write(is_special) for a path that could be written, where special files are those like /dev/null, which
-/// must not be replaced.
+/// Runs write(is_special) for a path that could be written, where special files are those like /dev/null,
+/// which must not be replaced.
 template <class Write>
 void writing(const std::string& path, Write write) {
   try {
@@ -75,7 +79,8 @@ void writing(const std::string& path, Write write) {
 }
 
 void write_raw(const std::string& path, const detail::RawMatrix& matrix) {
-  if (matrix.space == MemorySpace::device) detail::reject("cannot write ", path, ": the matrix is in device memory");
+  if (matrix.space == MemorySpace::device)
+    detail::reject("cannot write ", path, ": the matrix is in device memory");
   writing(path, [&](bool is_special) {
     if (is_special) return write_matrix(File(path, O_WRONLY), matrix);
     const Draft draft(path);
@@ -86,9 +91,13 @@ void write_raw(const std::string& path, const detail::RawMatrix& matrix) {
 
 }  // namespace
 
-void write_npy(const std::string& path, const MatrixView<const float>& matrix) { write_raw(path, detail::Access::state(matrix)); }
+void write_npy(const std::string& path, const MatrixView<const float>& matrix) {
+  write_raw(path, detail::Access::state(matrix));
+}
 
-void write_npy(const std::string& path, const MatrixView<const double>& matrix) { write_raw(path, detail::Access::state(matrix)); }
+void write_npy(const std::string& path, const MatrixView<const double>& matrix) {
+  write_raw(path, detail::Access::state(matrix));
+}
 
 void require_writable(const std::string& path) {
   writing(path, [&](bool is_special) {

@@ -23,7 +23,8 @@ template <class Result, class... Parameters>
 auto convention_of(Result (*)(Parameters...)) -> Passed<Result> (*)(Passed<Parameters>...);
 
 template <class Ours, class Theirs>
-constexpr bool is_called_alike = std::is_same_v<decltype(convention_of(std::declval<Ours*>())), decltype(convention_of(std::declval<Theirs*>()))>;
+constexpr bool is_called_alike = std::is_same_v<decltype(convention_of(std::declval<Ours*>())),
+                                                decltype(convention_of(std::declval<Theirs*>()))>;
 
 }  // namespace
 
@@ -39,12 +40,17 @@ TEST_CASE("our cuBLAS declarations agree with cublas_v2.h", "[backends]") {
   CHECK(ours.set_stream == SPELLING(cublasSetStream));
   CHECK(ours.sgemm == SPELLING(cublasSgemm));
   CHECK(ours.dgemm == SPELLING(cublasDgemm));
-  CHECK(std::vector{ours.not_transposed, ours.transposed, ours.float16, ours.bfloat16, ours.float32, ours.compute_float32, ours.default_algorithm, ours.allocation_failed, ours.not_supported} ==
-        std::vector<int>{CUBLAS_OP_N, CUBLAS_OP_T, CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT, CUBLAS_STATUS_ALLOC_FAILED, CUBLAS_STATUS_NOT_SUPPORTED});
+  CHECK(std::vector{ours.not_transposed, ours.transposed, ours.float16, ours.bfloat16, ours.float32,
+                    ours.compute_float32, ours.default_algorithm, ours.allocation_failed,
+                    ours.not_supported} ==
+        std::vector<int>{CUBLAS_OP_N, CUBLAS_OP_T, CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F,
+                         CUBLAS_GEMM_DEFAULT, CUBLAS_STATUS_ALLOC_FAILED, CUBLAS_STATUS_NOT_SUPPORTED});
 }
 
 #else
 
-TEST_CASE("our cuBLAS declarations agree with cublas_v2.h", "[backends]") { test::report_skip("it needs an NVIDIA build and that header"); }
+TEST_CASE("our cuBLAS declarations agree with cublas_v2.h", "[backends]") {
+  test::report_skip("it needs an NVIDIA build and that header");
+}
 
 #endif

@@ -19,7 +19,8 @@ std::string refusal_of(const char* settings) {
 /// The order in which callbacks on three streams ran.
 std::string order_of_callbacks() {
   std::string order;
-  const std::vector<pg::Stream> streams{pg::Stream(pg::Device::at(0)), pg::Stream(pg::Device::at(0)), pg::Stream(pg::Device::at(1))};
+  const std::vector<pg::Stream> streams{pg::Stream(pg::Device::at(0)), pg::Stream(pg::Device::at(0)),
+                                        pg::Stream(pg::Device::at(1))};
   std::mutex mutex;
   for (int turn = 0; turn < 9; ++turn) {
     streams[turn % 3].add_callback([&, turn] {
@@ -34,7 +35,8 @@ std::string order_of_callbacks() {
 }  // namespace
 
 TEST_CASE("POLYGPU_SIM describes a machine", "[backends]") {
-  const auto config = pg::sim::parse_config("warp=32/64/32, devices=3,memory=1GiB,speed=2/1/4,corrupt=0:1@5/2:0,lose=1@7,vendor=amd");
+  const auto config = pg::sim::parse_config(
+      "warp=32/64/32, devices=3,memory=1GiB,speed=2/1/4,corrupt=0:1@5/2:0,lose=1@7,vendor=amd");
   REQUIRE(config.devices.size() == 3);
   CHECK(config.devices[0].warp_size == 32);
   CHECK(config.devices[1].warp_size == 64);
@@ -47,7 +49,8 @@ TEST_CASE("POLYGPU_SIM describes a machine", "[backends]") {
   CHECK(test::contains(refusal_of("warp=48"), "'48' is not a value for 'warp', which takes 32 or 64"));
   CHECK(test::contains(refusal_of("warp=32/64"), "one for each of the 4 devices"));
   CHECK(test::contains(refusal_of("peer=some"), "all, pairs, none"));
-  for (const char* settings : {"devices", "devices=-1", "devices=65", "memory=0", "speed=nan", "corrupt=0:0", "hang=0:9", "lose=1", "fail_alloc=0"}) {
+  for (const char* settings : {"devices", "devices=-1", "devices=65", "memory=0", "speed=nan", "corrupt=0:0",
+                               "hang=0:9", "lose=1", "fail_alloc=0"}) {
     CHECK(test::contains(refusal_of(settings), "POLYGPU_SIM: "));
   }
 }
@@ -86,7 +89,8 @@ TEST_CASE("fresh and recycled memory is never zero, and copies stay inside a buf
     pg::DeviceBuffer<int> buffer(stream, 3);
     CHECK(test::download(stream, buffer) == std::vector(3, -1));
     pg::fill(stream, buffer, 0);
-    CHECK_FAILS(vendor, "InvalidValue", pg::fill(stream, pg::DeviceSpan<int>::borrow(stream.device(), buffer.data(), 4), 0));
+    CHECK_FAILS(vendor, "InvalidValue",
+                pg::fill(stream, pg::DeviceSpan<int>::borrow(stream.device(), buffer.data(), 4), 0));
   }
 }
 

@@ -15,21 +15,23 @@ TEST_CASE("a batch copies scattered ranges in every direction", "[core][device]"
     std::copy_n(&values[moves.back().from], moves.back().count, &expected[to]);
   }
 
-  test::for_each_direction([&](const pg::Stream& stream, auto from, const pg::Stream& here, auto to, const pg::Stream& there) {
-    test::Anywhere source(from, here, values);
-    test::Anywhere target(to, there, std::vector<int>(size));
-    pg::CopyBatch batch;
-    source.visit([&](auto one) {
-      target.visit([&](auto other) {
-        for (const Move& move : moves) batch.add(one.subspan(move.from, move.count), other.subspan(move.to, move.count));
+  test::for_each_direction(
+      [&](const pg::Stream& stream, auto from, const pg::Stream& here, auto to, const pg::Stream& there) {
+        test::Anywhere source(from, here, values);
+        test::Anywhere target(to, there, std::vector<int>(size));
+        pg::CopyBatch batch;
+        source.visit([&](auto one) {
+          target.visit([&](auto other) {
+            for (const Move& move : moves)
+              batch.add(one.subspan(move.from, move.count), other.subspan(move.to, move.count));
+          });
+        });
+        CHECK(batch.size() == moves.size());
+        pg::copy(stream, batch);
+        batch.clear();
+        stream.synchronize();
+        CHECK(test::same(target.read(), expected));
       });
-    });
-    CHECK(batch.size() == moves.size());
-    pg::copy(stream, batch);
-    batch.clear();
-    stream.synchronize();
-    CHECK(test::same(target.read(), expected));
-  });
 }
 
 TEST_CASE("one batch may mix directions, be long, and copy single bytes", "[core][device]") {
@@ -50,6 +52,7 @@ TEST_CASE("one batch may mix directions, be long, and copy single bytes", "[core
   CHECK(test::same(on_host, values));
   CHECK(test::same(test::download(stream, reversed), std::vector(values.rbegin(), values.rend())));
 
-  CHECK_FAILS(invalid_argument, "batched copy 40000: the source has 2 bytes", batch.add(source.subspan(0, 2), reversed));
+  CHECK_FAILS(invalid_argument, "batched copy 40000: the source has 2 bytes",
+              batch.add(source.subspan(0, 2), reversed));
   CHECK_FAILS(invalid_argument, "overlap", batch.add(reversed.subspan(0, 2), reversed.subspan(1, 2)));
 }

@@ -5,36 +5,41 @@ TEST_CASE("copy works in every direction", "[core][device]") {
   NEEDS_DEVICES(1);
   const std::size_t size = GENERATE(0, 1, 16385, 700001);
   const std::vector<int> values = test::random_ints(size);
-  test::for_each_direction([&](const pg::Stream& stream, auto from, const pg::Stream& here, auto to, const pg::Stream& there) {
-    test::Anywhere source(from, here, values);
-    test::Anywhere target(to, there, std::vector<int>(size));
-    source.visit([&](auto one) { target.visit([&](auto other) { pg::copy(stream, one, other); }); });
-    stream.synchronize();
-    CHECK(test::same(target.read(), values));
-  });
+  test::for_each_direction(
+      [&](const pg::Stream& stream, auto from, const pg::Stream& here, auto to, const pg::Stream& there) {
+        test::Anywhere source(from, here, values);
+        test::Anywhere target(to, there, std::vector<int>(size));
+        source.visit([&](auto one) { target.visit([&](auto other) { pg::copy(stream, one, other); }); });
+        stream.synchronize();
+        CHECK(test::same(target.read(), values));
+      });
 }
 
 TEST_CASE("pitched copies touch their block alone", "[core][device]") {
   NEEDS_DEVICES(1);
-  const auto [rows, columns] = GENERATE(std::pair<std::size_t, std::size_t>(3, 5), std::pair<std::size_t, std::size_t>(601, 499),
-                                        std::pair<std::size_t, std::size_t>(2, 300001));
+  const auto [rows, columns] =
+      GENERATE(std::pair<std::size_t, std::size_t>(3, 5), std::pair<std::size_t, std::size_t>(601, 499),
+               std::pair<std::size_t, std::size_t>(2, 300001));
   const std::size_t height = rows, width = columns;
   const std::vector<int> values = test::random_ints((height + 1) * (width + 3));
   const std::vector<int> background(height * (width + 2), -7);
   std::vector<int> expected = background;
-  for (std::size_t row = 0; row < height; ++row) std::copy_n(&values[(row + 1) * (width + 3) + 2], width, &expected[row * (width + 2)]);
+  for (std::size_t row = 0; row < height; ++row)
+    std::copy_n(&values[(row + 1) * (width + 3) + 2], width, &expected[row * (width + 2)]);
 
-  test::for_each_direction([&](const pg::Stream& stream, auto from, const pg::Stream& here, auto to, const pg::Stream& there) {
-    test::Anywhere source(from, here, values);
-    test::Anywhere target(to, there, background);
-    source.visit([&](auto one) {
-      target.visit([&](auto other) {
-        pg::copy(stream, pg::MatrixView(one, height + 1, width + 3).block(1, 2, height, width), pg::MatrixView(other, height, width, pg::Layout::row_major, width + 2));
+  test::for_each_direction(
+      [&](const pg::Stream& stream, auto from, const pg::Stream& here, auto to, const pg::Stream& there) {
+        test::Anywhere source(from, here, values);
+        test::Anywhere target(to, there, background);
+        source.visit([&](auto one) {
+          target.visit([&](auto other) {
+            pg::copy(stream, pg::MatrixView(one, height + 1, width + 3).block(1, 2, height, width),
+                     pg::MatrixView(other, height, width, pg::Layout::row_major, width + 2));
+          });
+        });
+        stream.synchronize();
+        CHECK(test::same(target.read(), expected));
       });
-    });
-    stream.synchronize();
-    CHECK(test::same(target.read(), expected));
-  });
 }
 
 TEST_CASE("copies larger than all the staging slots arrive whole", "[core][device]") {
@@ -72,16 +77,20 @@ TEST_CASE("copies that make no sense are refused", "[core][device]") {
   const pg::Stream stream(test::first_device());
   pg::DeviceBuffer<int> buffer(stream, 12);
   std::vector<int> host(11);
-  CHECK_FAILS(invalid_argument, "the source has 44 bytes but the destination has 48", pg::copy(stream, host, buffer));
+  CHECK_FAILS(invalid_argument, "the source has 44 bytes but the destination has 48",
+              pg::copy(stream, host, buffer));
   CHECK_FAILS(invalid_argument, "copy on device 0 at copy_test.cpp:", pg::copy(stream, host, buffer));
   CHECK_FAILS(invalid_argument, "overlap", pg::copy(stream, buffer.subspan(0, 6), buffer.subspan(5, 6)));
   const pg::MatrixView matrix(buffer, 3, 4);
   CHECK_NOTHROW(pg::copy(stream, matrix.block(0, 0, 3, 2), matrix.block(0, 2, 3, 2)));
-  CHECK_FAILS(invalid_argument, "is 3 x 4 but the destination is 2 x 5", pg::copy(stream, matrix, pg::MatrixView(host, 2, 5)));
-  CHECK_FAILS(invalid_argument, "column-major", pg::copy(stream, matrix.block(0, 0, 3, 3), pg::MatrixView(host, 3, 3).transposed()));
+  CHECK_FAILS(invalid_argument, "is 3 x 4 but the destination is 2 x 5",
+              pg::copy(stream, matrix, pg::MatrixView(host, 2, 5)));
+  CHECK_FAILS(invalid_argument, "column-major",
+              pg::copy(stream, matrix.block(0, 0, 3, 3), pg::MatrixView(host, 3, 3).transposed()));
 }
 
-TEMPLATE_TEST_CASE("fill sets its span alone", "[core][device]", char, short, int, double, (std::array<char, 3>), (std::array<int, 4>), (std::array<int, 5>)) {
+TEMPLATE_TEST_CASE("fill sets its span alone", "[core][device]", char, short, int, double,
+                   (std::array<char, 3>), (std::array<int, 4>), (std::array<int, 5>)) {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
   TestType value{};
@@ -110,7 +119,8 @@ TEST_CASE("chunks cover a transfer once, and overlap is exact", "[core]") {
     return Region{memory.data() + random() % 100, row_bytes, random() % 8, row_bytes + random() % 12};
   };
   const auto mark = [&](std::vector<int>& marks, const Region& region) {
-    for (std::size_t byte = 0; byte < region.bytes(); ++byte) ++marks[region.data - memory.data() + byte / region.row_bytes * region.pitch + byte % region.row_bytes];
+    for (std::size_t byte = 0; byte < region.bytes(); ++byte)
+      ++marks[region.data - memory.data() + byte / region.row_bytes * region.pitch + byte % region.row_bytes];
   };
   for (int trial = 0; trial < 1000; ++trial) {
     const Region one = random_region();

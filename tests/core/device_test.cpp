@@ -36,7 +36,8 @@ TEST_CASE("device lists keep their order and refuse nonsense", "[core]") {
   std::vector<int> indices;
   for (const pg::Device device : pg::parse_devices("3, 0-1")) indices.push_back(device.index());
   CHECK(indices == std::vector{3, 0, 1});
-  for (const char* list : {"", "a", "0,,1", "2-1", "-1", "0-1-2", "1.5"}) CHECK_FAILS(invalid_argument, "such as 0,2-3", pg::parse_devices(list));
+  for (const char* list : {"", "a", "0,,1", "2-1", "-1", "0-1-2", "1.5"})
+    CHECK_FAILS(invalid_argument, "such as 0,2-3", pg::parse_devices(list));
   CHECK_FAILS(invalid_argument, "the devices are 0 to 3", pg::parse_devices("0-99999999999"));
   CHECK_FAILS(invalid_argument, "device 1 is listed twice", pg::parse_devices("0-2,1"));
 }
@@ -54,7 +55,9 @@ TEST_CASE("guards nest, and the library leaves the current device alone", "[core
   {
     const pg::DeviceGuard from_buffer(buffer);
     CHECK(current_ordinal() == pg::native_ordinal(last));
-    { const pg::DeviceGuard inner{std::optional(first)}; }
+    {
+      const pg::DeviceGuard inner{std::optional(first)};
+    }
     const pg::DeviceGuard nothing;
     CHECK(current_ordinal() == pg::native_ordinal(last));
   }
@@ -68,10 +71,13 @@ TEST_CASE("vendor calls work on our streams, events and memory", "[core][device]
   const pg::Event done(stream.device());
   pg::DeviceBuffer<unsigned char> buffer(stream, 3);
   const pg::DeviceGuard guard(stream);
-  CHECK(POLYGPU_VENDOR(MemsetAsync)(buffer.data(), 5, 3, pg::native_handle(stream)) == POLYGPU_VENDOR(Success));
-  CHECK(POLYGPU_VENDOR(EventRecord)(pg::native_handle(done), pg::native_handle(stream)) == POLYGPU_VENDOR(Success));
+  CHECK(POLYGPU_VENDOR(MemsetAsync)(buffer.data(), 5, 3, pg::native_handle(stream)) ==
+        POLYGPU_VENDOR(Success));
+  CHECK(POLYGPU_VENDOR(EventRecord)(pg::native_handle(done), pg::native_handle(stream)) ==
+        POLYGPU_VENDOR(Success));
   other.wait(done);
-  CHECK(test::download(other, pg::DeviceSpan<unsigned char>::borrow(stream.device(), buffer.data(), 3)) == std::vector<unsigned char>{5, 5, 5});
+  CHECK(test::download(other, pg::DeviceSpan<unsigned char>::borrow(stream.device(), buffer.data(), 3)) ==
+        std::vector<unsigned char>{5, 5, 5});
 }
 
 TEST_CASE("the same-device check names the arguments", "[core][device]") {
@@ -80,7 +86,8 @@ TEST_CASE("the same-device check names the arguments", "[core][device]") {
   const pg::DeviceBuffer<int> x(here, 1);
   const pg::DeviceBuffer<int> y(pg::Stream(pg::Device::at(1)), 1);
   CHECK_NOTHROW(pg::require_same_device("axpy", {{"x", x}, {"stream", here}}));
-  CHECK_FAILS(invalid_argument, "axpy needs its arguments on one device, but 'x' is on device 0, 'y' is on device 1",
+  CHECK_FAILS(invalid_argument,
+              "axpy needs its arguments on one device, but 'x' is on device 0, 'y' is on device 1",
               pg::require_same_device("axpy", {{"x", x}, {"y", y.span()}}));
 }
 

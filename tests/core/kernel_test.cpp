@@ -27,14 +27,16 @@ TEST_CASE("impossible launches are refused with the limit", "[core][device]") {
 TEST_CASE("shared memory, barriers and atomics", "[core][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::last_device());
-  const std::size_t most = std::min<std::size_t>(stream.device().properties().max_shared_bytes, 64 << 10) / sizeof(int);
+  const std::size_t most =
+      std::min<std::size_t>(stream.device().properties().max_shared_bytes, 64 << 10) / sizeof(int);
   for (const std::size_t per_block : {std::size_t{77}, most}) {
     std::vector<int> values = test::random_ints(3 * per_block);
     auto buffer = test::upload(stream, values);
     auto total = test::upload(stream, std::vector{0ULL});
     test::reverse_blocks(stream, buffer, per_block);
     test::sum_by_blocks(stream, buffer, total);
-    for (std::size_t block = 0; block < 3; ++block) std::ranges::reverse(std::span(values).subspan(block * per_block, per_block));
+    for (std::size_t block = 0; block < 3; ++block)
+      std::ranges::reverse(std::span(values).subspan(block * per_block, per_block));
     CHECK(test::same(test::download(stream, buffer), values));
     CHECK(test::download(stream, total)[0] == std::accumulate(values.begin(), values.end(), 0ULL));
   }
@@ -51,13 +53,14 @@ TEST_CASE("a thread may spin until a later one writes", "[core][device]") {
 TEST_CASE("index launches cover any count within both vendors' limits", "[core]") {
   for (const std::size_t count : {0ULL, 1ULL, (1ULL << 31) + 1, 4294966785ULL, (1ULL << 32) + 1}) {
     std::size_t covered = 0;
-    pg::detail::for_each_index_launch(count, [&](const pg::LaunchShape& shape, std::size_t first, unsigned size) {
-      CHECK(first == covered);
-      CHECK(size != 0);
-      CHECK(shape.grid.x * shape.block.x >= size);
-      CHECK(shape.grid.x * shape.block.x < 1ULL << 32);
-      covered += size;
-    });
+    pg::detail::for_each_index_launch(count,
+                                      [&](const pg::LaunchShape& shape, std::size_t first, unsigned size) {
+                                        CHECK(first == covered);
+                                        CHECK(size != 0);
+                                        CHECK(shape.grid.x * shape.block.x >= size);
+                                        CHECK(shape.grid.x * shape.block.x < 1ULL << 32);
+                                        covered += size;
+                                      });
     CHECK(covered == count);
   }
 }
@@ -79,7 +82,8 @@ TEST_CASE("transform is right at any size and alignment, and in place", "[core][
   std::vector<int> x = test::random_ints(size + 2, 1);
   const std::vector<int> y = test::random_ints(size, 2);
   auto in_place = test::upload(stream, x);
-  test::twice_plus(stream, in_place.subspan(offset, size), in_place.subspan(offset, size), test::upload(stream, y));
+  test::twice_plus(stream, in_place.subspan(offset, size), in_place.subspan(offset, size),
+                   test::upload(stream, y));
   for (std::size_t i = 0; i < size; ++i) x[offset + i] = 2 * x[offset + i] + y[i];
   CHECK(test::same(test::download(stream, in_place), x));
 }
@@ -92,19 +96,25 @@ TEST_CASE("transform mixes element types, and checks its arguments", "[core][dev
   pg::DeviceBuffer<std::array<float, 3>> triples(stream, 3);
   test::widen(stream, wide, bytes);
   test::combine(stream, triples, bytes, wide);
-  CHECK(test::download(stream, triples) == std::vector<std::array<float, 3>>{{1, 1.5, 2.5}, {2, 2.5, 4.5}, {3, 3.5, 6.5}});
+  CHECK(test::download(stream, triples) ==
+        std::vector<std::array<float, 3>>{{1, 1.5, 2.5}, {2, 2.5, 4.5}, {3, 3.5, 6.5}});
 
   pg::DeviceBuffer<int> ints(stream, 8);
-  CHECK_FAILS(invalid_argument, "input 2 has 3 elements", test::twice_plus(stream, ints, ints, ints.subspan(0, 3)));
-  CHECK_FAILS(invalid_argument, "input 1 partly overlaps", test::twice_plus(stream, ints.subspan(0, 4), ints.subspan(1, 4), ints.subspan(4, 4)));
+  CHECK_FAILS(invalid_argument, "input 2 has 3 elements",
+              test::twice_plus(stream, ints, ints, ints.subspan(0, 3)));
+  CHECK_FAILS(invalid_argument, "input 1 partly overlaps",
+              test::twice_plus(stream, ints.subspan(0, 4), ints.subspan(1, 4), ints.subspan(4, 4)));
 }
 
 TEST_CASE("warp operations are right in whole, partial and thinned warps", "[core][device]") {
   NEEDS_DEVICES(1);
   const int threads = GENERATE(128, 90);
   const int leave_every = GENERATE(0, 5);
-  const auto is_live = [&](int thread) { return thread < threads && (leave_every == 0 || thread % leave_every != 0); };
-  for (const pg::Device device : std::span(pg::discover().devices).first(std::min<std::size_t>(2, pg::discover().devices.size()))) {
+  const auto is_live = [&](int thread) {
+    return thread < threads && (leave_every == 0 || thread % leave_every != 0);
+  };
+  for (const pg::Device device :
+       std::span(pg::discover().devices).first(std::min<std::size_t>(2, pg::discover().devices.size()))) {
     const pg::Stream stream(device);
     pg::DeviceBuffer<test::LaneView> buffer(stream, threads);
     pg::fill(stream, buffer, {});
@@ -129,10 +139,14 @@ TEST_CASE("warp operations are right in whole, partial and thinned warps", "[cor
       const test::LaneView& view = views[thread];
       CAPTURE(threads, leave_every, thread);
       REQUIRE(std::tuple(view.size, view.lane, view.index) == std::tuple(size, lane, thread / size));
-      REQUIRE(std::tuple(view.odd_lanes, view.any_is_third, view.all_are_low) == std::tuple(expected.odd_lanes, thread < size, expected.all_are_low));
+      REQUIRE(std::tuple(view.odd_lanes, view.any_is_third, view.all_are_low) ==
+              std::tuple(expected.odd_lanes, thread < size, expected.all_are_low));
       REQUIRE(std::tuple(view.sum, view.largest) == std::tuple(expected.sum, expected.largest));
-      REQUIRE(std::tuple(view.ordered_scan, view.ordered_total) == std::tuple(expected.ordered_scan, expected.ordered_total));
-      const auto is_from = [&](double value, int source) { return !is_live(source) || value == source + 0.5; };
+      REQUIRE(std::tuple(view.ordered_scan, view.ordered_total) ==
+              std::tuple(expected.ordered_scan, expected.ordered_total));
+      const auto is_from = [&](double value, int source) {
+        return !is_live(source) || value == source + 0.5;
+      };
       REQUIRE(is_from(view.from_above, lane + 3 < size ? thread + 3 : thread));
       REQUIRE(is_from(view.from_below, lane >= 2 ? thread - 2 : thread));
       REQUIRE(is_from(view.from_neighbour, thread ^ 1));
@@ -151,6 +165,7 @@ TEST_CASE("a kernel reads a peer's memory, or is told why it cannot", "[core][de
     test::add(reader, source, target, 10);
     CHECK(test::download(reader, target) == std::vector{11, 12, 13});
   } else {
-    CHECK_FAILS(unsupported, "no direct link from device 0 to device 1", test::add(reader, source, target, 10));
+    CHECK_FAILS(unsupported, "no direct link from device 0 to device 1",
+                test::add(reader, source, target, 10));
   }
 }

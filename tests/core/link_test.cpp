@@ -30,7 +30,8 @@ TEST_CASE("a link is probed at first use, and not before", "[core]") {
 }
 
 TEST_CASE("a bad direction is staged, and the good one stays direct", "[core]") {
-  ON_SIMULATED("POLYGPU_SIM=corrupt=0:1", "POLYGPU_SIM=drop=0:1", "POLYGPU_SIM=corrupt=0:1@1,vendor=amd", "POLYGPU_SIM=hang=0:1");
+  ON_SIMULATED("POLYGPU_SIM=corrupt=0:1", "POLYGPU_SIM=drop=0:1", "POLYGPU_SIM=corrupt=0:1@1,vendor=amd",
+               "POLYGPU_SIM=hang=0:1");
   CHECK(arrives_intact(0, 1));
   CHECK(arrives_intact(1, 0));
   CHECK(link(0, 1).route == pg::Route::staged);
@@ -49,7 +50,8 @@ TEST_CASE("a bad direction is staged, and the good one stays direct", "[core]") 
 }
 
 TEST_CASE("links that are absent, refused or switched off are staged", "[core]") {
-  ON_SIMULATED("POLYGPU_SIM=peer=none", "POLYGPU_SIM=peer=pairs", "POLYGPU_SIM=max_peers=0", "POLYGPU_PEER=0 POLYGPU_SIM=vendor=amd,corrupt=1:2");
+  ON_SIMULATED("POLYGPU_SIM=peer=none", "POLYGPU_SIM=peer=pairs", "POLYGPU_SIM=max_peers=0",
+               "POLYGPU_PEER=0 POLYGPU_SIM=vendor=amd,corrupt=1:2");
   CHECK(arrives_intact(1, 2));
   CHECK(link(1, 2).route == pg::Route::staged);
   CHECK(!link(1, 2).probed);

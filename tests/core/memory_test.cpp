@@ -37,10 +37,12 @@ TEST_CASE("buffers own, spans view, and both know their device", "[core][device]
   static_assert(std::is_constructible_v<std::span<int>, pg::PinnedBuffer<int>&>);
 }
 
-TEMPLATE_TEST_CASE("pools count, reuse and trim", "[core][device]", pg::DeviceBuffer<char>, pg::PinnedBuffer<char>) {
+TEMPLATE_TEST_CASE("pools count, reuse and trim", "[core][device]", pg::DeviceBuffer<char>,
+                   pg::PinnedBuffer<char>) {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::last_device());
-  const CleanPool pool(TestType::space == pg::MemorySpace::device ? stream.device().memory_pool() : stream.device().pinned_pool());
+  const CleanPool pool(TestType::space == pg::MemorySpace::device ? stream.device().memory_pool()
+                                                                  : stream.device().pinned_pool());
   const pg::PoolStatistics before = pool.statistics();
   REQUIRE(before.held_bytes == 0);
   const void* address = TestType(stream, mebibyte).data();
@@ -67,7 +69,9 @@ TEST_CASE("out of memory trims first, then says what was asked, free and held", 
   const CleanPool pool(stream.device().memory_pool());
   pool.set_limit(8 * mebibyte);
   const pg::DeviceBuffer<char> kept(stream, 2 * mebibyte);
-  { const pg::DeviceBuffer<char> cached(stream, 3 * mebibyte); }
+  {
+    const pg::DeviceBuffer<char> cached(stream, 3 * mebibyte);
+  }
   CHECK_NOTHROW(pg::DeviceBuffer<char>(stream, 6 * mebibyte));
   try {
     const pg::DeviceBuffer<char> too_large(stream, 7 * mebibyte);
@@ -78,14 +82,17 @@ TEST_CASE("out of memory trims first, then says what was asked, free and held", 
     CHECK(error.device() == 0);
   }
   pool.set_limit(std::nullopt);
-  CHECK_FAILS(out_of_memory, "requested", pg::DeviceBuffer<char>(stream, stream.device().properties().memory_bytes + 1));
+  CHECK_FAILS(out_of_memory, "requested",
+              pg::DeviceBuffer<char>(stream, stream.device().properties().memory_bytes + 1));
   CHECK(test::download(stream, test::upload(stream, std::vector{1})) == std::vector{1});
 }
 
 TEST_CASE("a failed allocation is tried again", "[core]") {
   ON_SIMULATED("POLYGPU_SIM=fail_alloc=2");
   const pg::Stream stream(test::first_device());
-  { const pg::DeviceBuffer<char> cached(stream, 1000); }
+  {
+    const pg::DeviceBuffer<char> cached(stream, 1000);
+  }
   const pg::DeviceBuffer<char> second(stream, mebibyte);
   CHECK(stream.device().memory_pool().statistics().held_bytes == mebibyte);
 }
@@ -101,7 +108,9 @@ TEST_CASE("memory is not reused while another stream may touch it", "[core][devi
   test::add(b, result, result, 0);
   test::add_by_lambda(b, result, result, 0);
   pg::fill(b, result, 1);
-  { const pg::DeviceBuffer<int> spare(a, size), another(a, size); }
+  {
+    const pg::DeviceBuffer<int> spare(a, size), another(a, size);
+  }
   std::optional<pg::DeviceBuffer<int>> x(std::in_place, a, size);
   pg::fill(a, *x, 7);
   a.device().synchronize();
@@ -126,7 +135,9 @@ TEST_CASE("a block keeps its pending work when it changes hands", "[core][device
   const pg::Stream a(test::first_device());
   const pg::Stream c(test::first_device());
   const CleanPool pool(a.device().memory_pool());
-  { const pg::DeviceBuffer<unsigned char> spare(a, size), another(a, size); }
+  {
+    const pg::DeviceBuffer<unsigned char> spare(a, size), another(a, size);
+  }
   a.synchronize();
 
   test::Gate gate(a);
@@ -148,7 +159,9 @@ TEST_CASE("pinned memory is not handed to the host while a copy is pending", "[c
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
   pg::DeviceBuffer<int> target(stream, 100);
-  { const pg::PinnedBuffer<int> spare(stream, 100), another(stream, 100); }
+  {
+    const pg::PinnedBuffer<int> spare(stream, 100), another(stream, 100);
+  }
   stream.synchronize();
   test::Gate gate(stream);
   {

@@ -46,7 +46,9 @@ TEST_CASE("the library works in a fork made before its first use, and says so af
   std::optional<pg::DeviceBuffer<int>> buffer(std::in_place, *stream, 10);
   CHECK(round_trip_works(0));
   CHECK(in_fork([&] {
-          const bool is_refused = test::mismatch(pg::ErrorKind::bad_state, "fork", [&] { pg::fill(*stream, *buffer, 0); }).empty();
+          const bool is_refused = test::mismatch(pg::ErrorKind::bad_state, "fork", [&] {
+                                    pg::fill(*stream, *buffer, 0);
+                                  }).empty();
           buffer.reset();
           stream.reset();
           return is_refused;

@@ -53,7 +53,8 @@ TEST_CASE("an event stays on its device", "[core][device]") {
   NEEDS_DEVICES(2);
   pg::Event here(pg::Device::at(0), pg::Timing::on);
   const pg::Event there(pg::Device::at(1), pg::Timing::on);
-  CHECK_FAILS(invalid_argument, "'event' is on device 0, 'stream' is on device 1", here.record(pg::Stream(there.device())));
+  CHECK_FAILS(invalid_argument, "'event' is on device 0, 'stream' is on device 1",
+              here.record(pg::Stream(there.device())));
   CHECK_FAILS(invalid_argument, "'start' is on device 0, 'stop' is on device 1", pg::elapsed(here, there));
 }
 

@@ -7,7 +7,8 @@ namespace {
 using test::Matrix;
 
 template <class Input, class Real>
-Matrix<Real> on_device(const Matrix<Input>& a, const Matrix<Input>& b, Matrix<Real> c, const pg::GemmOptions& options) {
+Matrix<Real> on_device(const Matrix<Input>& a, const Matrix<Input>& b, Matrix<Real> c,
+                       const pg::GemmOptions& options) {
   const pg::Stream stream(test::last_device());
   const auto left = test::upload(stream, a.values);
   const auto right = test::upload(stream, b.values);
@@ -21,7 +22,9 @@ bool has_blas() { return !pg::detail::blas_problem(test::last_device(), pg::deta
 
 /// Multiplies on one device, and says whether split precision served.
 bool is_served(const Matrix<float>& a, const Matrix<float>& b, Matrix<float>& c) {
-  const auto work = pg::matmul({test::last_device()}, a.view(), b.view(), c.view(), {.precision = pg::Precision::split}).devices[0];
+  const auto work =
+      pg::matmul({test::last_device()}, a.view(), b.view(), c.view(), {.precision = pg::Precision::split})
+          .devices[0];
   return work.split_tile_products == work.tile_products;
 }
 
@@ -34,7 +37,8 @@ void scale_lines(pg::MatrixView<float> lines) {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("gemm is right for any shape, layout and leading dimension", "[matmul][device]", float, double, pg::Half, pg::BFloat16) {
+TEMPLATE_TEST_CASE("gemm is right for any shape, layout and leading dimension", "[matmul][device]", float,
+                   double, pg::Half, pg::BFloat16) {
   NEEDS_DEVICES(1);
   using Real = std::conditional_t<std::is_same_v<TestType, double>, double, float>;
   const pg::MatmulKernel kernel = GENERATE(pg::MatmulKernel::portable, pg::MatmulKernel::automatic);
@@ -42,15 +46,20 @@ TEMPLATE_TEST_CASE("gemm is right for any shape, layout and leading dimension", 
   for (unsigned trial = 0; trial < 24; ++trial) {
     // The first trials have whole, aligned tiles, in each of the eight layouts.
     const bool is_aligned = trial < 8;
-    const auto size = [&](std::size_t aligned) { return is_aligned ? aligned : std::array<std::size_t, 6>{0, 1, 7, 33, 64, 131}.at(random() % 6); };
-    const auto layout = [&](unsigned bit) { return (trial >> bit) % 2 == 0 ? pg::Layout::row_major : pg::Layout::column_major; };
+    const auto size = [&](std::size_t aligned) {
+      return is_aligned ? aligned : std::array<std::size_t, 6>{0, 1, 7, 33, 64, 131}.at(random() % 6);
+    };
+    const auto layout = [&](unsigned bit) {
+      return (trial >> bit) % 2 == 0 ? pg::Layout::row_major : pg::Layout::column_major;
+    };
     const std::size_t m = size(132), n = size(136), k = size(44), gap = is_aligned ? 4 : random() % 3;
     const double alpha = trial % 5 == 4 ? 0 : 1.5, beta = trial % 3 == 0 ? 0 : -0.5;
     const Matrix<TestType> a(m, k, 1, layout(0), gap), b(k, n, 2, layout(1), gap);
     Matrix<Real> c(m, n, 3, layout(2), gap);
     if (beta == 0 && m * n != 0) c.view()(0, 0) = NAN;
     CAPTURE(kernel, trial, m, n, k);
-    CHECK(test::product_error(a, b, c, on_device(a, b, c, {alpha, beta, kernel}), alpha, beta).largest < 8 * std::numeric_limits<Real>::epsilon());
+    CHECK(test::product_error(a, b, c, on_device(a, b, c, {alpha, beta, kernel}), alpha, beta).largest <
+          8 * std::numeric_limits<Real>::epsilon());
   }
 }
 
@@ -62,10 +71,12 @@ TEST_CASE("gemm refuses what it cannot do", "[matmul][device]") {
   std::vector<double> host(16);
   const pg::MatrixView a(one, 4, 4), c(other, 4, 4);
   CHECK_FAILS(invalid_argument, "A is 4 x 4 and B is 3 x 4", pg::gemm(stream, a, a.block(0, 0, 3, 4), c));
-  CHECK_FAILS(invalid_argument, "the product is 4 x 4 but C is 4 x 2", pg::gemm(stream, a, a, c.block(0, 0, 4, 2)));
+  CHECK_FAILS(invalid_argument, "the product is 4 x 4 but C is 4 x 2",
+              pg::gemm(stream, a, a, c.block(0, 0, 4, 2)));
   CHECK_FAILS(invalid_argument, "C overlaps", pg::gemm(stream, a, c, c));
   CHECK_FAILS(invalid_argument, "'b' is in host memory", pg::gemm(stream, a, pg::MatrixView(host, 4, 4), c));
-  CHECK_FAILS(invalid_argument, "float32 alone", pg::gemm(stream, a, a, c, {.precision = pg::Precision::split}));
+  CHECK_FAILS(invalid_argument, "float32 alone",
+              pg::gemm(stream, a, a, c, {.precision = pg::Precision::split}));
 }
 
 TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][device]") {
@@ -73,7 +84,9 @@ TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][de
   SKIP_UNLESS(has_blas(), "it needs the vendor's BLAS");
   const bool is_simulated = pg::backend_name() == "sim";
   using Shape = std::array<std::size_t, 3>;
-  for (const auto& shape : is_simulated ? std::vector<Shape>{{70, 45, 1100}} : std::vector<Shape>{{1025, 1153, 1024}, {2048, 2048, 4099}, {130, 257, 8192}}) {
+  for (const auto& shape :
+       is_simulated ? std::vector<Shape>{{70, 45, 1100}}
+                    : std::vector<Shape>{{1025, 1153, 1024}, {2048, 2048, 4099}, {130, 257, 8192}}) {
     const auto [m, n, k] = shape;
     for (const std::string_view inputs : {"signed", "positive", "scaled"}) {
       const double least = inputs == "positive" ? 0 : -1;
@@ -86,7 +99,9 @@ TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][de
       const Matrix<float> c(m, n, 3);
       const Matrix<float> plain = on_device(a, b, c, {.kernel = pg::MatmulKernel::vendor});
       const Matrix<float> split = on_device(a, b, c, {.precision = pg::Precision::split});
-      const auto error_of = [&](const Matrix<float>& result) { return test::product_error(a, b, c, result, 1, 0, c.values.size() / 3000 | 1); };
+      const auto error_of = [&](const Matrix<float>& result) {
+        return test::product_error(a, b, c, result, 1, 0, c.values.size() / 3000 | 1);
+      };
       const test::ProductError ours = error_of(split), theirs = error_of(plain);
       CAPTURE(shape, inputs);
       CHECK(ours.largest <= 1.5 * theirs.largest);
@@ -97,7 +112,8 @@ TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][de
 
 TEST_CASE("split precision takes alpha, beta and any layout of C", "[matmul][device]") {
   NEEDS_DEVICES(1);
-  const Matrix<float> a(33, 1030, 1, pg::Layout::column_major, 3), b(1030, 130, 2, pg::Layout::row_major, 1), c(33, 130, 3, pg::Layout::column_major, 2);
+  const Matrix<float> a(33, 1030, 1, pg::Layout::column_major, 3), b(1030, 130, 2, pg::Layout::row_major, 1),
+      c(33, 130, 3, pg::Layout::column_major, 2);
   const auto result = on_device(a, b, c, {.alpha = -2, .beta = 30, .precision = pg::Precision::split});
   CHECK(test::product_error(a, b, c, result, -2, 30).largest < 3e-7);
 }

@@ -5,7 +5,7 @@ namespace {
 
 using test::Matrix;
 
-std::size_t total(const pg::MatmulReport& report, std::size_t pg::MatmulReport::DeviceWork::*field) {
+std::size_t total(const pg::MatmulReport& report, std::size_t pg::MatmulReport::DeviceWork::* field) {
   std::size_t sum = 0;
   for (const auto& work : report.devices) sum += work.*field;
   return sum;
@@ -14,28 +14,38 @@ std::size_t total(const pg::MatmulReport& report, std::size_t pg::MatmulReport::
 struct Square {
   explicit Square(std::size_t size) : a(size, size, 1), b(size, size, 2), before(size, size, 3), c(before) {}
 
-  pg::MatmulReport multiply(const pg::MatmulOptions& options = {}) { return pg::matmul(pg::DeviceGroup::all(), a.view(), b.view(), c.view(), options); }
-  [[nodiscard]] bool is_right() const { return test::product_error(a, b, before, c, 1, 0, c.values.size() / 5000 | 1).largest < 1e-6; }
+  pg::MatmulReport multiply(const pg::MatmulOptions& options = {}) {
+    return pg::matmul(pg::DeviceGroup::all(), a.view(), b.view(), c.view(), options);
+  }
+  [[nodiscard]] bool is_right() const {
+    return test::product_error(a, b, before, c, 1, 0, c.values.size() / 5000 | 1).largest < 1e-6;
+  }
 
   Matrix<float> a, b, before, c;
 };
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("matmul is right for any shape, layout, distribution and memory", "[matmul][device]", float, double, pg::Half) {
+TEMPLATE_TEST_CASE("matmul is right for any shape, layout, distribution and memory", "[matmul][device]",
+                   float, double, pg::Half) {
   NEEDS_DEVICES(1);
   using Real = std::conditional_t<std::is_same_v<TestType, double>, double, float>;
   const auto group = pg::DeviceGroup::all();
   std::mt19937 random(sizeof(TestType));
   for (int trial = 0; trial < 30; ++trial) {
-    const auto size = [&] { return std::array<std::size_t, 8>{0, 1, 2, 17, 64, 90, 101, 150}.at(random() % 8); };
+    const auto size = [&] {
+      return std::array<std::size_t, 8>{0, 1, 2, 17, 64, 90, 101, 150}.at(random() % 8);
+    };
     const auto layout = [&] { return random() % 2 == 0 ? pg::Layout::row_major : pg::Layout::column_major; };
     std::vector<double> weights(group.size());
     for (double& weight : weights) weight = static_cast<double>(random() % 3 * (random() % 40));
     weights.back() += 1;
-    const std::array rules{pg::Distribution::block(), pg::Distribution::cyclic(), pg::Distribution::block_cyclic(7), pg::Distribution::weighted(weights)};
+    const std::array rules{pg::Distribution::block(), pg::Distribution::cyclic(),
+                           pg::Distribution::block_cyclic(7), pg::Distribution::weighted(weights)};
 
-    pg::MatmulOptions options{.alpha = trial % 10 == 9 ? 0 : 0.5, .beta = trial % 3 == 0 ? 2.0 : 0.0, .distribution = rules.at(random() % 4)};
+    pg::MatmulOptions options{.alpha = trial % 10 == 9 ? 0 : 0.5,
+                              .beta = trial % 3 == 0 ? 2.0 : 0.0,
+                              .distribution = rules.at(random() % 4)};
     if (trial % 4 != 0) options.memory_limit = (5000 + random() % 15000) * sizeof(Real);
     if (trial % 8 == 0) options.kernel = pg::MatmulKernel::portable;
     const std::size_t m = size(), n = size(), k = size();
@@ -47,7 +57,8 @@ TEMPLATE_TEST_CASE("matmul is right for any shape, layout, distribution and memo
 
     const pg::MatmulReport report = pg::matmul(group, a.view(), b.view(), c.view(), options);
     CAPTURE(trial, m, n, k);
-    CHECK(test::product_error(a, b, before, c, options.alpha, options.beta).largest < 8 * std::numeric_limits<Real>::epsilon());
+    CHECK(test::product_error(a, b, before, c, options.alpha, options.beta).largest <
+          8 * std::numeric_limits<Real>::epsilon());
     CHECK(total(report, &pg::MatmulReport::DeviceWork::rows) == m);
   }
 }
@@ -61,7 +72,8 @@ TEST_CASE("matmul takes pinned matrices", "[matmul][device]") {
   std::ranges::copy(square.b.values, b.begin());
   for (const std::size_t limit : {60 << 10, 250 << 10, 1 << 20}) {
     std::ranges::fill(c, NAN);
-    pg::matmul(pg::DeviceGroup::all(), square.a.view_of(a), square.b.view_of(b), square.c.view_of(c), {.memory_limit = limit});
+    pg::matmul(pg::DeviceGroup::all(), square.a.view_of(a), square.b.view_of(b), square.c.view_of(c),
+               {.memory_limit = limit});
     std::ranges::copy(c, square.c.values.begin());
     CHECK(square.is_right());
   }
@@ -76,7 +88,8 @@ TEST_CASE("matmul stays within its memory limit, and reports progress", "[matmul
   pool.reset_peaks();
   std::vector<double> progress;
   square.c = square.before;
-  const auto report = square.multiply({.memory_limit = 200000, .progress = [&](double fraction) { progress.push_back(fraction); }});
+  const auto report = square.multiply(
+      {.memory_limit = 200000, .progress = [&](double fraction) { progress.push_back(fraction); }});
   CHECK(square.is_right());
   CHECK(pool.statistics().peak_held_bytes <= 200000);
   CHECK(pool.statistics().peak_held_bytes == report.devices[0].memory_bytes);
@@ -91,7 +104,9 @@ TEST_CASE("matmul stays within its memory limit, and reports progress", "[matmul
 
 TEST_CASE("a tile of B leaves the host once for each island of linked devices", "[matmul]") {
   ON_SIMULATED("POLYGPU_SIM=peer=all", "POLYGPU_SIM=peer=pairs", "POLYGPU_SIM=peer=none");
-  const auto is_direct = [](int from, int to) { return pg::describe_link(pg::Device::at(from), pg::Device::at(to)).route == pg::Route::direct; };
+  const auto is_direct = [](int from, int to) {
+    return pg::describe_link(pg::Device::at(from), pg::Device::at(to)).route == pg::Route::direct;
+  };
   const std::size_t islands = is_direct(1, 2) ? 1 : is_direct(0, 1) ? 2 : 4;
   constexpr std::size_t bytes = std::size_t{1400} * 1400 * sizeof(float);
   Square square(1400);
@@ -103,7 +118,8 @@ TEST_CASE("a tile of B leaves the host once for each island of linked devices", 
 }
 
 TEST_CASE("matmul handles small, unequal and badly linked devices", "[matmul]") {
-  ON_SIMULATED("POLYGPU_SIM=devices=3,memory=1MiB/2MiB/1MiB", "POLYGPU_SIM=corrupt=0:1,drop=3:2,memory=1MiB,schedule=random");
+  ON_SIMULATED("POLYGPU_SIM=devices=3,memory=1MiB/2MiB/1MiB",
+               "POLYGPU_SIM=corrupt=0:1,drop=3:2,memory=1MiB,schedule=random");
   Square square(600);
   square.multiply();
   CHECK(square.is_right());
@@ -111,8 +127,11 @@ TEST_CASE("matmul handles small, unequal and badly linked devices", "[matmul]") 
 
 TEST_CASE("matmul ends in the right answer or a clear error when the machine fails", "[matmul]") {
   std::vector<std::string> machines;
-  for (int n = 1; n <= 24; ++n) machines.push_back("POLYGPU_SIM=devices=2,fail_alloc=" + std::to_string(n / 2 + n % 2) + (n % 2 == 0 ? "+" : ""));
-  for (int n = 1; n <= 90; n += 4) machines.push_back("POLYGPU_SIM=devices=2,lose=" + std::to_string(n % 8 / 4) + "@" + std::to_string(n));
+  for (int n = 1; n <= 24; ++n)
+    machines.push_back("POLYGPU_SIM=devices=2,fail_alloc=" + std::to_string(n / 2 + n % 2) +
+                       (n % 2 == 0 ? "+" : ""));
+  for (int n = 1; n <= 90; n += 4)
+    machines.push_back("POLYGPU_SIM=devices=2,lose=" + std::to_string(n % 8 / 4) + "@" + std::to_string(n));
   SKIP_UNLESS(pg::backend_name() == "sim", "it needs the simulator");
   if (!test::is_child()) return test::run_in_children(machines);
   Square square(160);
@@ -122,7 +141,8 @@ TEST_CASE("matmul ends in the right answer or a clear error when the machine fai
   } catch (const pg::Error& error) {
     CHECK((error.kind() == pg::ErrorKind::out_of_memory || error.kind() == pg::ErrorKind::device_lost));
   }
-  for (const pg::Device device : pg::discover().devices) CHECK(device.memory_pool().statistics().used_bytes == 0);
+  for (const pg::Device device : pg::discover().devices)
+    CHECK(device.memory_pool().statistics().used_bytes == 0);
 }
 
 TEST_CASE("a progress callback that throws abandons the product", "[matmul]") {
@@ -133,7 +153,9 @@ TEST_CASE("a progress callback that throws abandons the product", "[matmul]") {
     reached = fraction;
     throw std::logic_error("enough");
   };
-  CHECK_THROWS_AS(square.multiply({.kernel = pg::MatmulKernel::portable, .memory_limit = 100000, .progress = give_up}), std::logic_error);
+  CHECK_THROWS_AS(
+      square.multiply({.kernel = pg::MatmulKernel::portable, .memory_limit = 100000, .progress = give_up}),
+      std::logic_error);
   CHECK(reached < 1);
   square.multiply();
   CHECK(square.is_right());

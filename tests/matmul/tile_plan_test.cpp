@@ -9,10 +9,14 @@ namespace {
 using namespace pg::detail;
 
 TilingProblem problem_of(std::vector<TilingProblem::Worker> workers, std::size_t columns, std::size_t depth) {
-  return {std::move(workers), columns, depth, 4, 4, [](std::size_t, std::size_t slot_bytes, const TileShape&) { return slot_bytes; }};
+  return {
+      std::move(workers), columns, depth, 4, 4, [](std::size_t, std::size_t slot_bytes, const TileShape&) {
+        return slot_bytes;
+      }};
 }
 
-/// Plays a worker's steps, and returns how many multiplications they make; 0 if a slot ever holds the wrong tile.
+/// Plays a worker's steps, and returns how many multiplications they make; 0 if a slot ever holds the wrong
+/// tile.
 std::size_t play(const TilePlan& plan, std::size_t worker) {
   std::array<std::map<std::size_t, std::pair<std::size_t, std::size_t>>, 3> slots;
   const std::array rings{plan.a_ring(worker), plan.b_ring(), plan.c_ring(worker)};
@@ -23,9 +27,12 @@ std::size_t play(const TilePlan& plan, std::size_t worker) {
     const auto holds = [&](std::size_t ring, Step::Tile tile, pg::Range down, pg::Range across) {
       auto& content = slots.at(ring)[tile.number % rings.at(ring).slots];
       if (tile.is_new) content = {down.begin, across.begin};
-      return content == std::pair(down.begin, across.begin) && down.size() * across.size() * 4 <= rings.at(ring).slot_bytes;
+      return content == std::pair(down.begin, across.begin) &&
+             down.size() * across.size() * 4 <= rings.at(ring).slot_bytes;
     };
-    if (!holds(0, step.a, rows, step.depth) || !holds(1, step.b, step.depth, step.columns) || !holds(2, step.c, rows, step.columns)) return 0;
+    if (!holds(0, step.a, rows, step.depth) || !holds(1, step.b, step.depth, step.columns) ||
+        !holds(2, step.c, rows, step.columns))
+      return 0;
     multiplications += rows.size() * step.columns.size() * step.depth.size();
   }
   return multiplications;
@@ -55,7 +62,8 @@ TEST_CASE("small products take one step, and large ones many", "[matmul]") {
     const TilePlan plan(problem_of({{16384, budget}}, 16384, 16384));
     std::size_t b_elements = 0;
     for (std::size_t index = 0; index < plan.steps(); ++index) {
-      if (const Step step = plan.step(index); step.b.is_new) b_elements += step.depth.size() * step.columns.size();
+      if (const Step step = plan.step(index); step.b.is_new)
+        b_elements += step.depth.size() * step.columns.size();
     }
     CHECK(plan.steps() >= 16);
     CHECK(b_elements == std::size_t{16384} * 16384);

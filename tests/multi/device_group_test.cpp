@@ -35,7 +35,8 @@ TEST_CASE("a detected group leaves out what fails, and a listed one fails", "[mu
 }
 
 TEST_CASE("an integrated GPU is used only when it is alone or asked for", "[multi]") {
-  ON_SIMULATED("POLYGPU_SIM=devices=2,integrated=0", "POLYGPU_SIM=devices=2,integrated=1,busy=0", "POLYGPU_SIM=integrated=1 POLYGPU_DEVICES=1");
+  ON_SIMULATED("POLYGPU_SIM=devices=2,integrated=0", "POLYGPU_SIM=devices=2,integrated=1,busy=0",
+               "POLYGPU_SIM=integrated=1 POLYGPU_DEVICES=1");
   CHECK(indices(pg::DeviceGroup::all()) == std::vector{1});
 }
 

@@ -23,10 +23,13 @@ TEST_CASE("each distribution deals as it says", "[multi]") {
   CHECK(sizes(Distribution::block().with_granule(4).split(10, 2)) == Sizes{8, 2});
   CHECK(sizes(Distribution::weighted({3, 0, 1}).split(100, 3)) == Sizes{75, 0, 25});
   CHECK(Distribution::cyclic().split(7, 3)[1].ranges() == std::vector<pg::Range>{{1, 2}, {4, 5}});
-  CHECK(Distribution::parse("block-cyclic:2").split(9, 2)[0].ranges() == std::vector<pg::Range>{{0, 2}, {4, 6}, {8, 9}});
-  CHECK(fixed({{{2, 3}, {0, 1}}, {{1, 2}}}).with_granule(2).split(5, 2)[0].ranges() == std::vector<pg::Range>{{4, 5}, {0, 2}});
+  CHECK(Distribution::parse("block-cyclic:2").split(9, 2)[0].ranges() ==
+        std::vector<pg::Range>{{0, 2}, {4, 6}, {8, 9}});
+  CHECK(fixed({{{2, 3}, {0, 1}}, {{1, 2}}}).with_granule(2).split(5, 2)[0].ranges() ==
+        std::vector<pg::Range>{{4, 5}, {0, 2}});
   using Names = std::vector<std::string>;
-  CHECK(Distribution::cyclic().split_items(Names{"a", "b", "c"}, 2) == std::vector<Names>{Names{"a", "c"}, Names{"b"}});
+  CHECK(Distribution::cyclic().split_items(Names{"a", "b", "c"}, 2) ==
+        std::vector<Names>{Names{"a", "c"}, Names{"b"}});
 }
 
 TEST_CASE("every index goes to exactly one share", "[multi]") {
@@ -38,14 +41,17 @@ TEST_CASE("every index goes to exactly one share", "[multi]") {
     std::vector<double> weights(parts);
     for (double& weight : weights) weight = static_cast<double>(random() % 4) / 3;
     weights[random() % parts] = 0.7;
-    for (const Distribution& rule : {Distribution::block(), Distribution::cyclic(), Distribution::block_cyclic(1 + random() % 20), Distribution::weighted(weights)}) {
+    for (const Distribution& rule :
+         {Distribution::block(), Distribution::cyclic(), Distribution::block_cyclic(1 + random() % 20),
+          Distribution::weighted(weights)}) {
       std::vector<int> times(count);
       bool is_consistent = true;
       for (const pg::Share& share : rule.with_granule(granule).split(count, parts)) {
         std::size_t place = 0;
         for (const pg::Range& range : share.ranges()) {
           is_consistent = is_consistent && range.begin % granule == 0;
-          for (std::size_t index = range.begin; index < range.end; ++index) times.at(index) += share[place++] == index ? 1 : 100;
+          for (std::size_t index = range.begin; index < range.end; ++index)
+            times.at(index) += share[place++] == index ? 1 : 100;
         }
         is_consistent = is_consistent && place == share.size();
       }
@@ -58,11 +64,14 @@ TEST_CASE("every index goes to exactly one share", "[multi]") {
 
 TEST_CASE("huge counts split without overflow or memory", "[multi]") {
   for (const std::size_t count : {(std::size_t{1} << 32) + 1, SIZE_MAX}) {
-    for (const Distribution& rule : {Distribution::block().with_granule(1000), Distribution::cyclic(), Distribution::block_cyclic(SIZE_MAX).with_granule(7),
+    for (const Distribution& rule : {Distribution::block().with_granule(1000), Distribution::cyclic(),
+                                     Distribution::block_cyclic(SIZE_MAX).with_granule(7),
                                      Distribution::weighted({1e308, 1e308, 1e-300})}) {
       const auto shares = rule.split(count, 3);
       CHECK(shares[0].size() + shares[1].size() + shares[2].size() == count);
-      CHECK(std::ranges::count_if(shares, [&](const pg::Share& share) { return !share.empty() && share[share.size() - 1] == count - 1; }) == 1);
+      CHECK(std::ranges::count_if(shares, [&](const pg::Share& share) {
+              return !share.empty() && share[share.size() - 1] == count - 1;
+            }) == 1);
     }
   }
 }

@@ -5,7 +5,8 @@ namespace {
 using namespace std::string_literals;
 
 std::string npy(const std::string& dictionary, const std::string& data, char version = 1) {
-  const std::string length{static_cast<char>(dictionary.size() % 256), static_cast<char>(dictionary.size() / 256)};
+  const std::string length{static_cast<char>(dictionary.size() % 256),
+                           static_cast<char>(dictionary.size() / 256)};
   return "\x93NUMPY"s + version + '\0' + length + (version == 1 ? ""s : "\0\0"s) + dictionary + data;
 }
 
@@ -18,7 +19,8 @@ std::vector<double> values_of(const std::string& path) {
   std::vector<double> storage(reader.rows() * reader.columns());
   const auto matrix = reader.read(storage);
   std::vector<double> by_rows;
-  for (std::size_t at = 0; at < storage.size(); ++at) by_rows.push_back(matrix(at / matrix.columns(), at % matrix.columns()));
+  for (std::size_t at = 0; at < storage.size(); ++at)
+    by_rows.push_back(matrix(at / matrix.columns(), at % matrix.columns()));
   return by_rows;
 }
 
@@ -30,7 +32,8 @@ TEST_CASE("element types and header dialects are read", "[npy]") {
   CHECK(read(npy(header(">i2", "(1, 2)"), "\xff\xfe\x01\x00"s)) == std::vector{-2.0, 256.0});
   CHECK(read(npy(header("|u1", "(2, 1)"), "\xff\x01 and a second array"s, 2)) == std::vector{255.0, 1.0});
   CHECK(read(npy(header("<f2", "(1L, 1L)"), "\x00\xc1"s, 3)) == std::vector{-2.5});
-  CHECK(read(npy(R"({"shape":(2,2,),"fortran_order":True,"descr":"i1"})", "\1\2\3\4")) == std::vector{1.0, 3.0, 2.0, 4.0});
+  CHECK(read(npy(R"({"shape":(2,2,),"fortran_order":True,"descr":"i1"})", "\1\2\3\4")) ==
+        std::vector{1.0, 3.0, 2.0, 4.0});
   CHECK(read(npy(header("<f8", "(0, 18446744073709551615)"), "")).empty());
 }
 
@@ -43,14 +46,16 @@ TEST_CASE("a bad file gets a message that names it and the cause", "[npy]") {
       {"\x93NUM", "it is truncated inside its header"},
       {"\x93NUMPY\2\0\xff\xff\xff\xff{"s, "it is truncated inside its header, which claims 4294967295"},
       {npy(header("<f4", "(1, 1)"), "1234", 4), "it has format version 4.0"},
-      {npy(header("<f4", "(2, 2)"), "123456789"), "it is truncated: its header promises 2 x 2 float32 elements (16 bytes), but the file holds 9"},
+      {npy(header("<f4", "(2, 2)"), "123456789"),
+       "it is truncated: its header promises 2 x 2 float32 elements (16 bytes), but the file holds 9"},
       {npy(header("<f8", "(4294967296, 4294967296)"), ""), "it is truncated"},
       {npy(header("<f4", "(3,)"), "123456789012"), "it has the 1-dimensional shape (3)"},
       {npy(header("<f4", "(-1, 2)"), ""), "its header is malformed: expected a size"},
       {npy(header("<U5", "(1, 1)"), ""), "it holds elements of type '<U5'"},
       {npy("{'descr': '<f4', 'shape': (0, 0)}", ""), "its header lacks 'fortran_order'"},
   };
-  for (const auto& entry : cases) CHECK_FAILS(io, "bad.npy: " + entry.second, pg::NpyReader(folder.write("bad.npy", entry.first)));
+  for (const auto& entry : cases)
+    CHECK_FAILS(io, "bad.npy: " + entry.second, pg::NpyReader(folder.write("bad.npy", entry.first)));
   CHECK_FAILS(io, "No such file", pg::NpyReader(folder / "absent.npy"));
   CHECK_FAILS(io, "directory", pg::NpyReader(folder / ""));
 }
@@ -58,7 +63,8 @@ TEST_CASE("a bad file gets a message that names it and the cause", "[npy]") {
 TEST_CASE("damaged files are read or refused, and never crash", "[npy]") {
   const test::TemporaryFolder folder;
   const std::string good = npy(header("<i2", "(2, 3)"), std::string(12, 'x'));
-  for (std::size_t size = 0; size < good.size(); ++size) CHECK_FAILS(io, "", pg::NpyReader(folder.write("a.npy", good.substr(0, size))));
+  for (std::size_t size = 0; size < good.size(); ++size)
+    CHECK_FAILS(io, "", pg::NpyReader(folder.write("a.npy", good.substr(0, size))));
   std::mt19937 random(1);
   for (int trial = 0; trial < 500; ++trial) {
     std::string damaged = good;

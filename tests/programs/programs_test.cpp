@@ -36,7 +36,8 @@ TEST_CASE("every program has help and a version, and refuses unknown flags", "[p
   }
 }
 
-TEST_CASE("gpu-info lists the devices and links without probing, or says why there are none", "[programs][device]") {
+TEST_CASE("gpu-info lists the devices and links without probing, or says why there are none",
+          "[programs][device]") {
   const test::Finished finished = test::run(gpu_info() + "--json", true);
   const Json json = Json::parse(finished.out);
   const std::size_t count = pg::discover().selected.size();
@@ -56,7 +57,8 @@ TEST_CASE("gpu-info lists the devices and links without probing, or says why the
 
 TEST_CASE("gpu-info explains a bad link, and an empty machine", "[programs]") {
   SKIP_UNLESS(pg::backend_name() == "sim", "it needs the simulator");
-  const Json links = json_of(test::run("POLYGPU_SIM=corrupt=0:1" + gpu_info() + "--json --probe --gpu-devices 0-1"))["links"];
+  const Json links = json_of(
+      test::run("POLYGPU_SIM=corrupt=0:1" + gpu_info() + "--json --probe --gpu-devices 0-1"))["links"];
   CHECK(links[0]["route"] == "staged");
   CHECK(test::contains(links[0]["reason"], "corrupt"));
   CHECK(links[1]["route"] == "direct");
@@ -66,7 +68,8 @@ TEST_CASE("gpu-info explains a bad link, and an empty machine", "[programs]") {
       {"POLYGPU_SIM=driver=missing", "no GPU driver is installed"},
       {"POLYGPU_SIM=driver=old", "too old"},
       {"CUDA_VISIBLE_DEVICES=", "hidden by CUDA_VISIBLE_DEVICES=''"},
-      {"POLYGPU_SIM=vendor=amd ROCR_VISIBLE_DEVICES=1 CUDA_VISIBLE_DEVICES=1", "ROCR_VISIBLE_DEVICES='1' and CUDA_VISIBLE_DEVICES='1'"},
+      {"POLYGPU_SIM=vendor=amd ROCR_VISIBLE_DEVICES=1 CUDA_VISIBLE_DEVICES=1",
+       "ROCR_VISIBLE_DEVICES='1' and CUDA_VISIBLE_DEVICES='1'"},
       {"POLYGPU_DEVICES=7", "POLYGPU_DEVICES: there is no device 7"},
       {"POLYGPU_PARTITIONS=0", "POLYGPU_PARTITIONS is '0', but must be a count from 1 to 64"},
       {"POLYGPU_PEER=maybe", "one of on, off"},
@@ -86,7 +89,8 @@ TEST_CASE("matmul reports its shares and its error", "[programs][device]") {
 
 TEST_CASE("matmul follows its options", "[programs]") {
   SKIP_UNLESS(pg::backend_name() == "sim", "it needs the simulator");
-  const Json json = json_of(test::run(matmul("--size 100 --json --gpu-devices 3,1 --weights 3,1 --kernel portable --memory-limit 64KiB")));
+  const Json json = json_of(test::run(
+      matmul("--size 100 --json --gpu-devices 3,1 --weights 3,1 --kernel portable --memory-limit 64KiB")));
   CHECK(json["rows_per_device"] == Json{75, 25});
   CHECK(json["devices"][0]["index"] == 3);
   CHECK(json["devices"][0]["kernel"] == "portable");
@@ -117,11 +121,16 @@ TEST_CASE("the bench runs or skips every row, and draws its chart", "[programs]"
   const std::string bench = test::program("polygpu-bench");
   const test::Finished finished = test::run(bench + " --json --shrink 128");
   const Json json = json_of(finished);
-  CHECK(static_cast<std::ptrdiff_t>(json["results"].size() + json["skipped"].size()) == std::ranges::count(test::run(bench + " --list").out, '\n'));
-  for (const Json& result : json["results"]) CHECK(result["speedup"] == result["baseline_seconds"].get<double>() / result["ours_seconds"].get<double>());
+  CHECK(static_cast<std::ptrdiff_t>(json["results"].size() + json["skipped"].size()) ==
+        std::ranges::count(test::run(bench + " --list").out, '\n'));
+  for (const Json& result : json["results"])
+    CHECK(result["speedup"] ==
+          result["baseline_seconds"].get<double>() / result["ours_seconds"].get<double>());
 
   const test::TemporaryFolder folder;
-  CHECK(test::contains(test::run(bench + " --chart '" + folder.write("run.json", finished.out) + "'").out, ">peer_staged</text>"));
-  check_refusal(bench + " --chart '" + folder.write("run.json", "{}") + "'", 1, "is not the output of polygpu-bench");
+  CHECK(test::contains(test::run(bench + " --chart '" + folder.write("run.json", finished.out) + "'").out,
+                       ">peer_staged</text>"));
+  check_refusal(bench + " --chart '" + folder.write("run.json", "{}") + "'", 1,
+                "is not the output of polygpu-bench");
   check_refusal(bench + " --rows nonsense", 2, "no row 'nonsense'");
 }

@@ -55,10 +55,19 @@ __global__ void warp_kernel(int leave_every, pg::DeviceSpan<LaneView> views) {
   const auto join = [](std::uint64_t left, std::uint64_t right) { return chain(left, right); };
   const double value = thread + 0.5;
   warp::synchronize();
-  views[thread] = {warp::size(), warp::lane(), warp::index(), warp::ballot(thread % 2 == 1), warp::any(thread == 3), warp::all(thread < 70),
-                   warp::shuffle_down(value, 3), warp::shuffle_up(value, 2), warp::shuffle_xor(value, 1), warp::sum(thread),
+  views[thread] = {warp::size(),
+                   warp::lane(),
+                   warp::index(),
+                   warp::ballot(thread % 2 == 1),
+                   warp::any(thread == 3),
+                   warp::all(thread < 70),
+                   warp::shuffle_down(value, 3),
+                   warp::shuffle_up(value, 2),
+                   warp::shuffle_xor(value, 1),
+                   warp::sum(thread),
                    warp::reduce(thread, [](int one, int other) { return one > other ? one : other; }),
-                   warp::inclusive_scan(link_of(thread), join), warp::reduce(link_of(thread), join)};
+                   warp::inclusive_scan(link_of(thread), join),
+                   warp::reduce(link_of(thread), join)};
 }
 
 __global__ void fault_kernel([[maybe_unused]] int* nowhere) {
@@ -75,34 +84,44 @@ void add(const pg::Stream& stream, pg::DeviceSpan<const int> from, pg::DeviceSpa
   pg::launch(stream, {pg::divide_up(to.size(), threads), threads}, add_kernel, from, to, amount);
 }
 
-void add_by_lambda(const pg::Stream& stream, pg::DeviceSpan<const int> from, pg::DeviceSpan<int> to, int amount) {
+void add_by_lambda(const pg::Stream& stream, pg::DeviceSpan<const int> from, pg::DeviceSpan<int> to,
+                   int amount) {
   pg::parallel_for(stream, to.size(), [=] POLYGPU_DEVICE(std::size_t i) { to[i] = from[i] + amount; });
 }
 
-void mark_threads(const pg::Stream& stream, const pg::LaunchShape& shape, pg::DeviceSpan<int> marks) { pg::launch(stream, shape, mark_kernel, marks); }
-
-void reverse_blocks(const pg::Stream& stream, pg::DeviceSpan<int> values, std::size_t per_block) {
-  pg::launch(stream, {values.size() / per_block, threads, per_block * sizeof(int)}, reverse_kernel, values.data(), per_block);
+void mark_threads(const pg::Stream& stream, const pg::LaunchShape& shape, pg::DeviceSpan<int> marks) {
+  pg::launch(stream, shape, mark_kernel, marks);
 }
 
-void sum_by_blocks(const pg::Stream& stream, pg::DeviceSpan<const int> values, pg::DeviceSpan<unsigned long long> total) {
+void reverse_blocks(const pg::Stream& stream, pg::DeviceSpan<int> values, std::size_t per_block) {
+  pg::launch(stream, {values.size() / per_block, threads, per_block * sizeof(int)}, reverse_kernel,
+             values.data(), per_block);
+}
+
+void sum_by_blocks(const pg::Stream& stream, pg::DeviceSpan<const int> values,
+                   pg::DeviceSpan<unsigned long long> total) {
   pg::launch(stream, {pg::divide_up(values.size(), threads), threads}, sum_kernel, values, total.data());
 }
 
-void sample_indices(const pg::Stream& stream, std::size_t count, pg::DeviceSpan<unsigned long long> count_and_highest) {
+void sample_indices(const pg::Stream& stream, std::size_t count,
+                    pg::DeviceSpan<unsigned long long> count_and_highest) {
   pg::parallel_for(stream, count, [=] POLYGPU_DEVICE(std::size_t i) {
     if (i % (1 << 20) == 0) atomicAdd(&count_and_highest[0], 1ULL);
     if (i + 2 >= count) atomicMax(&count_and_highest[1], static_cast<unsigned long long>(i));
   });
 }
 
-void spin_on_flag(const pg::Stream& stream, int blocks, pg::DeviceSpan<int> total) { pg::launch(stream, {blocks, threads}, spin_kernel, total.data()); }
+void spin_on_flag(const pg::Stream& stream, int blocks, pg::DeviceSpan<int> total) {
+  pg::launch(stream, {blocks, threads}, spin_kernel, total.data());
+}
 
-void twice_plus(const pg::Stream& stream, pg::DeviceSpan<int> out, pg::DeviceSpan<const int> x, pg::DeviceSpan<const int> y) {
+void twice_plus(const pg::Stream& stream, pg::DeviceSpan<int> out, pg::DeviceSpan<const int> x,
+                pg::DeviceSpan<const int> y) {
   pg::transform(stream, [] POLYGPU_DEVICE(int one, int other) { return 2 * one + other; }, out, x, y);
 }
 
-void combine(const pg::Stream& stream, pg::DeviceSpan<std::array<float, 3>> out, pg::DeviceSpan<const std::uint8_t> x, pg::DeviceSpan<const double> y) {
+void combine(const pg::Stream& stream, pg::DeviceSpan<std::array<float, 3>> out,
+             pg::DeviceSpan<const std::uint8_t> x, pg::DeviceSpan<const double> y) {
   const auto triple = [] POLYGPU_DEVICE(std::uint8_t one, double other) {
     return std::array{static_cast<float>(one), static_cast<float>(other), static_cast<float>(one + other)};
   };

@@ -9,20 +9,27 @@ namespace test {
 namespace pg = polygpu;
 
 template <class T>
-Matrix<T>::Matrix(std::size_t height, std::size_t width, unsigned seed, pg::Layout order, std::size_t gap, double least)
-    : rows(height), columns(width), layout(order), leading_dimension((order == pg::Layout::row_major ? width : height) + gap) {
+Matrix<T>::Matrix(std::size_t height, std::size_t width, unsigned seed, pg::Layout order, std::size_t gap,
+                  double least)
+    : rows(height),
+      columns(width),
+      layout(order),
+      leading_dimension((order == pg::Layout::row_major ? width : height) + gap) {
   using Real = std::conditional_t<std::is_same_v<T, double>, double, float>;
   std::mt19937_64 random(seed);
   values.resize(leading_dimension * (order == pg::Layout::row_major ? height : width));
-  for (T& value : values) value = static_cast<T>(static_cast<Real>(least + (1 - least) * static_cast<double>(random() >> 11) * 0x1p-53));
+  for (T& value : values)
+    value = static_cast<T>(
+        static_cast<Real>(least + (1 - least) * static_cast<double>(random() >> 11) * 0x1p-53));
 }
 
 template <class Input, class Real>
-ProductError product_error(const Matrix<Input>& a, const Matrix<Input>& b, const Matrix<Real>& before, const Matrix<Real>& after,
-                           double alpha, double beta, std::size_t stride) {
+ProductError product_error(const Matrix<Input>& a, const Matrix<Input>& b, const Matrix<Real>& before,
+                           const Matrix<Real>& after, double alpha, double beta, std::size_t stride) {
   const std::size_t length = after.layout == pg::Layout::row_major ? after.columns : after.rows;
   for (std::size_t at = 0; at < after.values.size(); ++at) {
-    if (at % after.leading_dimension >= length && after.values[at] != before.values[at]) return {HUGE_VAL, HUGE_VAL};
+    if (at % after.leading_dimension >= length && after.values[at] != before.values[at])
+      return {HUGE_VAL, HUGE_VAL};
   }
   const auto left = a.view();
   const auto right = b.view();
@@ -34,7 +41,8 @@ ProductError product_error(const Matrix<Input>& a, const Matrix<Input>& b, const
     long double exact = beta == 0 ? 0 : beta * static_cast<long double>(before.view()(row, column));
     long double scale = std::abs(exact);
     for (std::size_t k = 0; k < a.columns && alpha != 0; ++k) {
-      const long double term = static_cast<long double>(alpha) * static_cast<Real>(left(row, k)) * static_cast<Real>(right(k, column));
+      const long double term = static_cast<long double>(alpha) * static_cast<Real>(left(row, k)) *
+                               static_cast<Real>(right(k, column));
       exact += term;
       scale += std::abs(term);
     }
@@ -48,9 +56,10 @@ ProductError product_error(const Matrix<Input>& a, const Matrix<Input>& b, const
   return error;
 }
 
-#define INSTANTIATE(Input, Real)  \
-  template struct Matrix<Input>; \
-  template ProductError product_error(const Matrix<Input>&, const Matrix<Input>&, const Matrix<Real>&, const Matrix<Real>&, double, double, std::size_t);
+#define INSTANTIATE(Input, Real)                                                                       \
+  template struct Matrix<Input>;                                                                       \
+  template ProductError product_error(const Matrix<Input>&, const Matrix<Input>&, const Matrix<Real>&, \
+                                      const Matrix<Real>&, double, double, std::size_t);
 
 INSTANTIATE(float, float)
 INSTANTIATE(double, double)

@@ -13,7 +13,8 @@ namespace test {
 template <class T>
 struct Matrix {
   /// Uniform from `least` to 1, gaps included.
-  Matrix(std::size_t height, std::size_t width, unsigned seed, polygpu::Layout order = polygpu::Layout::row_major, std::size_t gap = 0, double least = -1);
+  Matrix(std::size_t height, std::size_t width, unsigned seed,
+         polygpu::Layout order = polygpu::Layout::row_major, std::size_t gap = 0, double least = -1);
 
   /// The same shape over other storage.
   template <class Storage>
@@ -34,10 +35,12 @@ struct ProductError {
   double root_mean_square;
 };
 
-/// The error of `after` as alpha A B + beta `before`, each element relative to |alpha||A||B| + |beta||before|. It is
-/// infinite if a gap has changed or an element is wrongly NaN. Every `stride`th element is looked at.
+/// The error of `after` as alpha A B + beta `before`, each element relative to |alpha||A||B| +
+/// |beta||before|. It is infinite if a gap has changed or an element is wrongly NaN. Every `stride`th element
+/// is looked at.
 template <class Input, class Real>
-ProductError product_error(const Matrix<Input>& a, const Matrix<Input>& b, const Matrix<Real>& before, const Matrix<Real>& after,
-                           double alpha = 1, double beta = 0, std::size_t stride = 1);
+ProductError product_error(const Matrix<Input>& a, const Matrix<Input>& b, const Matrix<Real>& before,
+                           const Matrix<Real>& after, double alpha = 1, double beta = 0,
+                           std::size_t stride = 1);
 
 }  // namespace test

@@ -21,7 +21,9 @@ std::string test_name() { return Catch::getResultCapture().getCurrentTestName();
 
 }  // namespace
 
-void report_skip(const std::string& need) { std::printf("skipped: %s: %s\n", test_name().c_str(), need.c_str()); }
+void report_skip(const std::string& need) {
+  std::printf("skipped: %s: %s\n", test_name().c_str(), need.c_str());
+}
 
 bool is_child() { return std::getenv("POLYGPU_TEST_CHILD") != nullptr; }
 
@@ -29,7 +31,8 @@ void run_in_children(const std::vector<std::string>& environments) {
   std::string filter;
   for (const char letter : test_name()) filter += letter == ',' ? std::string("\\,") : std::string(1, letter);
   for (const std::string& environment : environments) {
-    const Finished child = run("POLYGPU_TEST_CHILD=1 " + environment + " " + program("polygpu-tests") + " " + test::quoted(filter));
+    const Finished child = run("POLYGPU_TEST_CHILD=1 " + environment + " " + program("polygpu-tests") + " " +
+                               test::quoted(filter));
     INFO(environment << "\n" << child.out << child.err);
     CHECK(child.status == 0);
     CHECK(contains(child.out, "All tests passed"));
@@ -46,18 +49,24 @@ std::string mismatch(pg::ErrorKind kind, const std::string& fragment, const std:
   }
 }
 
-bool contains(const std::string& text, const std::string& fragment) { return text.find(fragment) != std::string::npos; }
+bool contains(const std::string& text, const std::string& fragment) {
+  return text.find(fragment) != std::string::npos;
+}
 
 Finished run(const std::string& command, bool inherit) {
   const TemporaryFolder folder;
   std::string reset = "unset POLYGPU_SIM POLYGPU_DEVICES POLYGPU_PARTITIONS POLYGPU_PEER POLYGPU_LOG; ";
-  if (pg::backend_name() == "sim") reset += "unset CUDA_VISIBLE_DEVICES HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES; ";
-  const std::string line = (inherit ? "(" : "(" + reset) + command + ") >" + test::quoted(folder / "out") + " 2>" + test::quoted(folder / "err");
+  if (pg::backend_name() == "sim")
+    reset += "unset CUDA_VISIBLE_DEVICES HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES; ";
+  const std::string line = (inherit ? "(" : "(" + reset) + command + ") >" + test::quoted(folder / "out") +
+                           " 2>" + test::quoted(folder / "err");
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, folder.read("out"), folder.read("err")};
 }
 
-std::string program(const std::string& name) { return test::quoted(std::filesystem::canonical("/proc/self/exe").parent_path() / name); }
+std::string program(const std::string& name) {
+  return test::quoted(std::filesystem::canonical("/proc/self/exe").parent_path() / name);
+}
 
 TemporaryFolder::TemporaryFolder() {
   std::string pattern = std::filesystem::temp_directory_path() / "polygpu test XXXXXX";
@@ -81,7 +90,9 @@ std::string TemporaryFolder::read(const std::string& name) const {
   return content.str();
 }
 
-std::ptrdiff_t TemporaryFolder::entries() const { return std::distance(std::filesystem::directory_iterator(path_), {}); }
+std::ptrdiff_t TemporaryFolder::entries() const {
+  return std::distance(std::filesystem::directory_iterator(path_), {});
+}
 
 Gate::Gate(const pg::Stream& stream) {
   stream.add_callback([is_open = is_open_] {
@@ -96,7 +107,8 @@ Gate::Gate(const pg::Stream& stream) {
 std::vector<int> random_ints(std::size_t count, unsigned seed) {
   std::vector<int> values(count);
   unsigned state = seed;
-  for (int *value = values.data(), *end = value + count; value != end; ++value) *value = static_cast<int>((state = state * 1664525 + 1013904223) >> 8);
+  for (int *value = values.data(), *end = value + count; value != end; ++value)
+    *value = static_cast<int>((state = state * 1664525 + 1013904223) >> 8);
   return values;
 }
 
@@ -115,12 +127,14 @@ std::vector<int> Anywhere::read() {
   return values;
 }
 
-void for_each_direction(const std::function<void(const pg::Stream&, pg::MemorySpace, const pg::Stream&, pg::MemorySpace, const pg::Stream&)>& check) {
+void for_each_direction(const std::function<void(const pg::Stream&, pg::MemorySpace, const pg::Stream&,
+                                                 pg::MemorySpace, const pg::Stream&)>& check) {
   using enum pg::MemorySpace;
   const pg::Stream here(first_device());
   const pg::Stream there(last_device());
   const pg::Stream between(pg::discover().devices[pg::discover().devices.size() / 2]);
-  const std::vector<std::array<pg::Stream, 3>> casts{{here, here, here}, {here, here, there}, {there, here, there}, {between, there, here}};
+  const std::vector<std::array<pg::Stream, 3>> casts{
+      {here, here, here}, {here, here, there}, {there, here, there}, {between, there, here}};
   for (std::size_t cast = 0; cast < casts.size(); ++cast) {
     for (const pg::MemorySpace from : {host, pinned, device}) {
       for (const pg::MemorySpace to : {host, pinned, device}) {

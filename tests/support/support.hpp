@@ -11,19 +11,22 @@ using namespace std::chrono_literals;
 #define SKIP_UNLESS(condition, need) \
   if (!(condition)) return test::report_skip(need)
 
-#define NEEDS_DEVICES(count) SKIP_UNLESS(pg::discover().devices.size() >= (count), "it needs " #count " device(s)")
+#define NEEDS_DEVICES(count) \
+  SKIP_UNLESS(pg::discover().devices.size() >= (count), "it needs " #count " device(s)")
 
-/// Runs the rest of the test in a new process for each of the given environments ("A=1 B=2"), in place of this one.
+/// Runs the rest of the test in a new process for each of the given environments ("A=1 B=2"), in place of
+/// this one.
 #define IN_ENVIRONMENTS(...) \
   if (!test::is_child()) return test::run_in_children({__VA_ARGS__})
 
 /// The same, for environments that describe a simulated machine.
-#define ON_SIMULATED(...)                                               \
+#define ON_SIMULATED(...)                                             \
   SKIP_UNLESS(pg::backend_name() == "sim", "it needs the simulator"); \
   IN_ENVIRONMENTS(__VA_ARGS__)
 
 /// Checks that the statement throws an Error of that kind whose message holds `fragment`.
-#define CHECK_FAILS(kind, fragment, ...) CHECK(test::mismatch(pg::ErrorKind::kind, fragment, [&] { static_cast<void>(__VA_ARGS__); }) == "")
+#define CHECK_FAILS(kind, fragment, ...) \
+  CHECK(test::mismatch(pg::ErrorKind::kind, fragment, [&] { static_cast<void>(__VA_ARGS__); }) == "")
 
 namespace test {
 
@@ -61,8 +64,8 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-/// Holds a stream up from its construction until open(), or its destruction. It opens by itself after some seconds,
-/// so that a wrong wait fails a test and does not hang it.
+/// Holds a stream up from its construction until open(), or its destruction. It opens by itself after some
+/// seconds, so that a wrong wait fails a test and does not hang it.
 class Gate {
  public:
   explicit Gate(const pg::Stream& stream);
@@ -124,7 +127,8 @@ class Anywhere {
 };
 
 /// Calls `check` for every pair of spaces, with streams of the first and the last device in every role.
-void for_each_direction(const std::function<void(const pg::Stream& stream, pg::MemorySpace from, const pg::Stream& from_stream,
-                                                 pg::MemorySpace to, const pg::Stream& to_stream)>& check);
+void for_each_direction(
+    const std::function<void(const pg::Stream& stream, pg::MemorySpace from, const pg::Stream& from_stream,
+                             pg::MemorySpace to, const pg::Stream& to_stream)>& check);
 
 }  // namespace test

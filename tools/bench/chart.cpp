@@ -17,7 +17,8 @@ double x_of(double speedup) { return 170 + 60 * (std::log2(std::clamp(speedup, 0
 
 std::string escaped(const std::string& text) {
   std::string safe;
-  for (const char letter : text) safe += letter == '<' ? "&lt;" : letter == '&' ? "&amp;" : std::string(1, letter);
+  for (const char letter : text)
+    safe += letter == '<' ? "&lt;" : letter == '&' ? "&amp;" : std::string(1, letter);
   return safe;
 }
 
@@ -30,22 +31,31 @@ void print_chart(const Json& run) {
   };
   const std::string device = escaped(run.at("device"));
   std::vector<Bar> bars;
-  for (const Json& result : run.at("results")) bars.push_back({escaped(result.at("name")), result.at("speedup"), result.at("target")});
+  for (const Json& result : run.at("results"))
+    bars.push_back({escaped(result.at("name")), result.at("speedup"), result.at("target")});
   const int bottom = top + row_height * static_cast<int>(bars.size());
 
-  std::printf("<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='12'>\n", width, bottom + 12);
+  std::printf(
+      "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' "
+      "font-size='12'>\n",
+      width, bottom + 12);
   std::printf("<rect width='100%%' height='100%%' fill='white'/>\n");
-  std::printf("<text x='10' y='20' font-size='14'>Speedup over each row's baseline on %s. Black marks are targets.</text>\n", device.c_str());
+  std::printf(
+      "<text x='10' y='20' font-size='14'>Speedup over each row's baseline on %s. Black marks are "
+      "targets.</text>\n",
+      device.c_str());
   for (int power = -1; power <= 8; ++power) {
     const double tick = std::exp2(power);
-    std::printf("<path d='M%.0f %dV%d' stroke='%s'/><text x='%.0f' y='%d' text-anchor='middle'>%g</text>\n", x_of(tick), top - 4, bottom,
-                power == 0 ? "#555" : "#ddd", x_of(tick), top - 10, tick);
+    std::printf("<path d='M%.0f %dV%d' stroke='%s'/><text x='%.0f' y='%d' text-anchor='middle'>%g</text>\n",
+                x_of(tick), top - 4, bottom, power == 0 ? "#555" : "#ddd", x_of(tick), top - 10, tick);
   }
   for (int y = top; const auto& [name, speedup, target] : bars) {
     std::printf("<text x='160' y='%d' text-anchor='end'>%s</text>", y + 13, name.c_str());
-    std::printf("<path d='M%.0f %dH%.1f' stroke='%s' stroke-width='13'/>", x_of(0), y + 9, x_of(speedup), speedup >= target ? "#4c9be8" : "#e8804c");
+    std::printf("<path d='M%.0f %dH%.1f' stroke='%s' stroke-width='13'/>", x_of(0), y + 9, x_of(speedup),
+                speedup >= target ? "#4c9be8" : "#e8804c");
     std::printf("<path d='M%.1f %dv17' stroke='black' stroke-width='2'/>", x_of(target), y);
-    std::printf("<text x='%.0f' y='%d'>%.3g</text>\n", x_of(std::max({speedup, target, 1.0})) + 6, y + 13, speedup);
+    std::printf("<text x='%.0f' y='%d'>%.3g</text>\n", x_of(std::max({speedup, target, 1.0})) + 6, y + 13,
+                speedup);
     y += row_height;
   }
   std::printf("</svg>\n");

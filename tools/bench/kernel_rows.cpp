@@ -19,7 +19,8 @@ template <auto kernel, class... Arguments>
 void launch_raw(std::size_t blocks, unsigned threads, pg::NativeStream stream, Arguments... arguments) {
 #ifdef POLYGPU_BACKEND_SIM
   const auto body = [=] { kernel(arguments...); };
-  raw::check(pg::sim::launch({static_cast<unsigned>(blocks), threads, 0, stream}, nullptr, std::make_unique<pg::sim::KernelOf<decltype(body)>>(body)));
+  raw::check(pg::sim::launch({static_cast<unsigned>(blocks), threads, 0, stream}, nullptr,
+                             std::make_unique<pg::sim::KernelOf<decltype(body)>>(body)));
 #else
   kernel<<<static_cast<unsigned>(blocks), threads, 0, stream>>>(arguments...);
 #endif
@@ -73,7 +74,8 @@ Measurement graph(const Setting& setting) {
   const std::size_t replays = setting.length(50);
   pg::DeviceBuffer<unsigned> counter(stream, 1);
   const pg::Graph captured = pg::Graph::capture(stream, [&] {
-    for (std::size_t kernel = 0; kernel < kernels; ++kernel) pg::launch(stream, {1, 1}, count, counter.data());
+    for (std::size_t kernel = 0; kernel < kernels; ++kernel)
+      pg::launch(stream, {1, 1}, count, counter.data());
   });
   const auto from_zero = [&](auto run) {
     return [&, run] {
@@ -87,7 +89,8 @@ Measurement graph(const Setting& setting) {
     return total[0] == replays * kernels;
   };
   return measure({.ours = from_zero(repeated(replays, stream, [&] { captured.launch(stream); })),
-                  .baseline = from_zero(repeated(replays * kernels, stream, [&] { launch_raw<count>(1, 1, native, counter.data()); })),
+                  .baseline = from_zero(repeated(replays * kernels, stream,
+                                                 [&] { launch_raw<count>(1, 1, native, counter.data()); })),
                   .spoil = [&] { pg::fill(stream, counter, 1); },
                   .ours_is_right = all_have_counted,
                   .calls_per_run = static_cast<double>(replays)});
@@ -131,23 +134,32 @@ Measurement triad(const Setting& setting) {
   const auto fours = [](pg::DeviceBuffer<float>& buffer) { return reinterpret_cast<Four*>(buffer.data()); };
   return arrays.compare([&] { pg::transform(arrays.stream, function, arrays.a, arrays.b, arrays.c); },
                         [&] {
-                          launch_raw<triad_by_fours>(pg::divide_up(arrays.size / 4, block_threads), block_threads, pg::native_handle(arrays.stream),
-                                                     fours(arrays.a), fours(arrays.b), fours(arrays.c), arrays.size / 4);
+                          launch_raw<triad_by_fours>(pg::divide_up(arrays.size / 4, block_threads),
+                                                     block_threads, pg::native_handle(arrays.stream),
+                                                     fours(arrays.a), fours(arrays.b), fours(arrays.c),
+                                                     arrays.size / 4);
                         });
 }
 
 Measurement triad_lambda(const Setting& setting) {
   Triad arrays(setting);
-  const auto function = [a = arrays.a.span(), b = arrays.b.span(), c = arrays.c.span()] POLYGPU_DEVICE(std::size_t i) { a[i] = b[i] + 3 * c[i]; };
+  const auto function = [a = arrays.a.span(), b = arrays.b.span(), c = arrays.c.span()]
+      POLYGPU_DEVICE(std::size_t i) { a[i] = b[i] + 3 * c[i]; };
   return arrays.compare([&] { pg::parallel_for(arrays.stream, arrays.size, function); },
                         [&] {
-                          launch_raw<triad_by_ones>(pg::divide_up(arrays.size, block_threads), block_threads, pg::native_handle(arrays.stream),
-                                                    arrays.a.data(), arrays.b.data(), arrays.c.data(), arrays.size);
+                          launch_raw<triad_by_ones>(pg::divide_up(arrays.size, block_threads), block_threads,
+                                                    pg::native_handle(arrays.stream), arrays.a.data(),
+                                                    arrays.b.data(), arrays.c.data(), arrays.size);
                         });
 }
 
 }  // namespace
 
-std::vector<Row> kernel_rows() { return {{"launch", 0.97, launch}, {"graph", 4, graph}, {"triad", 0.97, triad}, {"triad_lambda", 0.97, triad_lambda}}; }
+std::vector<Row> kernel_rows() {
+  return {{"launch", 0.97, launch},
+          {"graph", 4, graph},
+          {"triad", 0.97, triad},
+          {"triad_lambda", 0.97, triad_lambda}};
+}
 
 }  // namespace bench

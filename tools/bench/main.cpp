@@ -20,7 +20,8 @@ constexpr std::size_t partitions = 8;
 
 std::vector<Row> all_rows() {
   std::vector<Row> rows;
-  for (const auto& family : {kernel_rows(), memory_rows(), matmul_rows()}) rows.insert(rows.end(), family.begin(), family.end());
+  for (const auto& family : {kernel_rows(), memory_rows(), matmul_rows()})
+    rows.insert(rows.end(), family.begin(), family.end());
   return rows;
 }
 
@@ -50,13 +51,15 @@ Json run_on_partitions(const Row& row, const Setting& setting) {
   if (row.needs_peer_access_off) variables.emplace_back("POLYGPU_PEER=off");
   const std::size_t first = static_cast<std::size_t>(native_ordinal(setting.group.primary())) * partitions;
   const std::string devices = std::to_string(first) + "-" + std::to_string(first + partitions - 1);
-  const Json run = run_in_other_process(variables, {"--rows", row.name, "--shrink", std::to_string(setting.shrink), "--gpu-devices", devices});
+  const Json run = run_in_other_process(
+      variables, {"--rows", row.name, "--shrink", std::to_string(setting.shrink), "--gpu-devices", devices});
   if (run.at("results").empty()) throw Skipped(run.at("skipped").at(0).at("reason").get<std::string>());
   return run.at("results").at(0);
 }
 
 Json run_row(const Row& row, const Setting& setting) {
-  if (setting.group.size() < row.devices || (row.needs_peer_access_off && !is_set("POLYGPU_PEER", "off"))) return run_on_partitions(row, setting);
+  if (setting.group.size() < row.devices || (row.needs_peer_access_off && !is_set("POLYGPU_PEER", "off")))
+    return run_on_partitions(row, setting);
   const pg::DeviceGuard guard(setting.group.primary());
   const Measurement measured = row.run(setting);
   return {{"name", row.name},
@@ -72,7 +75,8 @@ void print_result(const Json& result) {
   std::printf("%-20s", result.at("name").get<std::string>().c_str());
   for (const std::string side : {"ours", "baseline"}) {
     const double seconds = result.at(side + "_seconds");
-    std::printf(" %9.4g %s %5.1f%%", seconds * (seconds < 1e-3 ? 1e6 : 1e3), seconds < 1e-3 ? "us" : "ms", 100 * result.at(side + "_spread").get<double>());
+    std::printf(" %9.4g %s %5.1f%%", seconds * (seconds < 1e-3 ? 1e6 : 1e3), seconds < 1e-3 ? "us" : "ms",
+                100 * result.at(side + "_spread").get<double>());
   }
   const double speedup = result.at("speedup");
   const double target = result.at("target");
@@ -82,9 +86,17 @@ void print_result(const Json& result) {
 
 int run_rows(const std::vector<Row>& rows, const Setting& setting, bool as_json) {
   const std::string& device = setting.group.primary().properties().name;
-  Json run{{"version", 1}, {"device", device}, {"backend", pg::backend_name()}, {"shrink", setting.shrink}, {"results", Json::array()}, {"skipped", Json::array()}};
-  if (pg::backend_name() == "sim") std::fputs("The devices are simulated: these are a CPU's times, and say nothing about a GPU.\n", stderr);
-  if (!as_json) std::printf("%s\n\n%-20s %12s %6s %12s %6s %8s %6s\n", device.c_str(), "row", "ours", "spread", "baseline", "spread", "speedup", "target");
+  Json run{{"version", 1},
+           {"device", device},
+           {"backend", pg::backend_name()},
+           {"shrink", setting.shrink},
+           {"results", Json::array()},
+           {"skipped", Json::array()}};
+  if (pg::backend_name() == "sim")
+    std::fputs("The devices are simulated: these are a CPU's times, and say nothing about a GPU.\n", stderr);
+  if (!as_json)
+    std::printf("%s\n\n%-20s %12s %6s %12s %6s %8s %6s\n", device.c_str(), "row", "ours", "spread",
+                "baseline", "spread", "speedup", "target");
   int status = 0;
   for (const Row& row : rows) {
     try {
@@ -120,10 +132,15 @@ int main(int argc, char** argv) {
   std::size_t shrink = polygpu::backend_name() == "sim" ? 64 : 1;
   std::string chart;
   bool list = false;
-  Program program("polygpu-bench", "Measures polygpu against hand-written vendor code. A speedup is the baseline's time over ours.");
-  program.option("--rows", "LIST", [&](const std::string& names) { rows = bench::rows_named(names); }, "Run these rows alone, such as launch,triad");
+  Program program(
+      "polygpu-bench",
+      "Measures polygpu against hand-written vendor code. A speedup is the baseline's time over ours.");
+  program.option(
+      "--rows", "LIST", [&](const std::string& names) { rows = bench::rows_named(names); },
+      "Run these rows alone, such as launch,triad");
   program.flag("--list", list, "Name the rows");
-  program.option("--shrink", shrink, "Divide lengths by N, for a quick trial or a small GPU (default: 1; on the simulator, 64)");
+  program.option("--shrink", shrink,
+                 "Divide lengths by N, for a quick trial or a small GPU (default: 1; on the simulator, 64)");
   program.option("--chart", chart, "Print an SVG chart of a file that --json wrote");
   return program.run(argc, argv, [&] {
     if (shrink < 1 || shrink > 1024) throw UsageError("--shrink must be from 1 to 1024");

@@ -46,9 +46,13 @@ class Matrices {
     stream.synchronize();
   }
 
-  Measurement compare(std::function<void()> ours, std::function<void()> baseline, bool ours_on_device, bool baseline_on_device, int rounds) {
-    const auto check = [this](bool on_device) { return [this, on_device] { return on_device ? is_right_on_device() : is_right_on_host(); }; };
-    return measure({std::move(ours), std::move(baseline), [this] { spoil(); }, check(ours_on_device), check(baseline_on_device), rounds});
+  Measurement compare(std::function<void()> ours, std::function<void()> baseline, bool ours_on_device,
+                      bool baseline_on_device, int rounds) {
+    const auto check = [this](bool on_device) {
+      return [this, on_device] { return on_device ? is_right_on_device() : is_right_on_host(); };
+    };
+    return measure({std::move(ours), std::move(baseline), [this] { spoil(); }, check(ours_on_device),
+                    check(baseline_on_device), rounds});
   }
 
  private:
@@ -62,7 +66,8 @@ class Matrices {
   pg::MatrixView<float> a, b, c;
 
  private:
-  pg::MatrixView<float> host_copy(const pg::DeviceBuffer<float>& values, std::size_t rows, std::size_t columns, Host host) {
+  pg::MatrixView<float> host_copy(const pg::DeviceBuffer<float>& values, std::size_t rows,
+                                  std::size_t columns, Host host) {
     if (host == Host::pageable) return {pageable_.emplace_back(to_host(values)), rows, columns};
     pg::copy(stream, values, pinned_.emplace_back(stream, values.size()));
     stream.synchronize();
@@ -75,7 +80,9 @@ class Matrices {
   }
 };
 
-raw::Shape cube(const Setting& setting, std::size_t size) { return {setting.length(size), setting.length(size), setting.length(size)}; }
+raw::Shape cube(const Setting& setting, std::size_t size) {
+  return {setting.length(size), setting.length(size), setting.length(size)};
+}
 
 auto host_to_host(Host host, std::optional<std::size_t> memory_limit = std::nullopt) {
   return [=](const Setting& setting) {
@@ -84,7 +91,8 @@ auto host_to_host(Host host, std::optional<std::size_t> memory_limit = std::null
     const pg::DeviceGroup one{setting.group.primary()};
     pg::MatmulOptions options;
     if (memory_limit) options.memory_limit = setting.amount(*memory_limit);
-    return m.compare([&] { pg::matmul(one, m.a, m.b, m.c, options); }, [&] { m.multiply_on_device(blas); }, false, true, 5);
+    return m.compare([&] { pg::matmul(one, m.a, m.b, m.c, options); }, [&] { m.multiply_on_device(blas); },
+                     false, true, 5);
   };
 }
 
@@ -93,7 +101,8 @@ auto on_device(std::size_t size, pg::GemmOptions options) {
     Matrices m(setting, cube(setting, size), Host::pinned);
     const raw::Blas blas(m.stream);
     const auto ours = [&, side = m.shape.rows] {
-      pg::gemm(m.stream, pg::MatrixView(m.device_a, side, side), pg::MatrixView(m.device_b, side, side), pg::MatrixView(m.device_c, side, side), options);
+      pg::gemm(m.stream, pg::MatrixView(m.device_a, side, side), pg::MatrixView(m.device_b, side, side),
+               pg::MatrixView(m.device_c, side, side), options);
       m.stream.synchronize();
     };
     return m.compare(ours, [&] { m.multiply_on_device(blas); }, true, true, 7);
@@ -106,18 +115,23 @@ Measurement against_xt(const Setting& setting) {
   const pg::DeviceGroup one{setting.group.primary()};
   std::vector<Measurement> by_tile;
   for (const std::size_t tile : {large / 8, large / 4, large / 2}) {
-    by_tile.push_back(m.compare([&] { pg::matmul(one, m.a, m.b, m.c, {.precision = pg::Precision::split}); },
-                                [&] { xt.multiply(m.shape, m.a.data(), m.b.data(), m.c.data(), setting.length(tile)); }, false, false, 3));
+    by_tile.push_back(
+        m.compare([&] { pg::matmul(one, m.a, m.b, m.c, {.precision = pg::Precision::split}); },
+                  [&] { xt.multiply(m.shape, m.a.data(), m.b.data(), m.c.data(), setting.length(tile)); },
+                  false, false, 3));
   }
-  return std::ranges::min(by_tile, {}, [](const Measurement& measured) { return measured.baseline.median_seconds; });
+  return std::ranges::min(by_tile, {},
+                          [](const Measurement& measured) { return measured.baseline.median_seconds; });
 }
 
 Row scaling(std::size_t devices, double target) {
   const auto run = [=](const Setting& setting) {
     Matrices m(setting, cube(setting, large), Host::pinned);
     const pg::DeviceGroup one{setting.group.primary()};
-    const pg::DeviceGroup several(std::vector(setting.group.begin(), setting.group.begin() + static_cast<std::ptrdiff_t>(devices)));
-    return m.compare([&] { pg::matmul(several, m.a, m.b, m.c); }, [&] { pg::matmul(one, m.a, m.b, m.c); }, false, false, 3);
+    const pg::DeviceGroup several(
+        std::vector(setting.group.begin(), setting.group.begin() + static_cast<std::ptrdiff_t>(devices)));
+    return m.compare([&] { pg::matmul(several, m.a, m.b, m.c); }, [&] { pg::matmul(one, m.a, m.b, m.c); },
+                     false, false, 3);
   };
   return {"scaling_" + std::to_string(devices), target, run, devices};
 }
@@ -125,7 +139,8 @@ Row scaling(std::size_t devices, double target) {
 /// Against copying and calling BLAS, with the baseline's device memory allocated beforehand.
 Row small(const std::string& name, raw::Shape full) {
   const auto run = [=](const Setting& setting) {
-    Matrices m(setting, {setting.length(full.rows), setting.length(full.columns), setting.length(full.depth)}, Host::pageable);
+    Matrices m(setting, {setting.length(full.rows), setting.length(full.columns), setting.length(full.depth)},
+               Host::pageable);
     const raw::Blas blas(m.stream);
     const pg::NativeStream native = pg::native_handle(m.stream);
     const pg::DeviceGroup one{setting.group.primary()};
@@ -136,7 +151,8 @@ Row small(const std::string& name, raw::Shape full) {
       raw::copy(m.c.data(), m.device_c.data(), m.device_c.size(), raw::download, native);
       raw::synchronize(native);
     };
-    return m.compare([&] { pg::matmul(one, m.a, m.b, m.c); }, baseline, false, false, full.rows + full.depth <= 2048 ? 301 : 21);
+    return m.compare([&] { pg::matmul(one, m.a, m.b, m.c); }, baseline, false, false,
+                     full.rows + full.depth <= 2048 ? 301 : 21);
   };
   return {"matmul_" + name, 0.91, run};
 }
@@ -155,7 +171,8 @@ std::vector<Row> matmul_rows() {
       scaling(4, 3.8),
       scaling(8, 7.3),
   };
-  for (const std::size_t size : {64, 128, 160, 256, 512, 1024, 2048, 4096}) rows.push_back(small(std::to_string(size), {size, size, size}));
+  for (const std::size_t size : {64, 128, 160, 256, 512, 1024, 2048, 4096})
+    rows.push_back(small(std::to_string(size), {size, size, size}));
   rows.push_back(small("100000x64x64", {100000, 64, 64}));
   rows.push_back(small("64x64x100000", {64, 64, 100000}));
   return rows;

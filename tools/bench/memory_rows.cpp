@@ -27,7 +27,8 @@ Measurement allocate([[maybe_unused]] const Setting& setting) {
   POLYGPU_VENDOR(MemPool_t) pool = nullptr;
   std::uint64_t keep_everything = UINT64_MAX;
   raw::check(POLYGPU_VENDOR(DeviceGetDefaultMemPool)(&pool, pg::native_ordinal(stream.device())));
-  raw::check(POLYGPU_VENDOR(MemPoolSetAttribute)(pool, POLYGPU_VENDOR(MemPoolAttrReleaseThreshold), &keep_everything));
+  raw::check(POLYGPU_VENDOR(MemPoolSetAttribute)(pool, POLYGPU_VENDOR(MemPoolAttrReleaseThreshold),
+                                                 &keep_everything));
 
   void* last = nullptr;
   const auto ours = [&] {
@@ -41,11 +42,13 @@ Measurement allocate([[maybe_unused]] const Setting& setting) {
     }
     raw::synchronize(native);
   };
-  return measure({.ours = ours,
-                  .baseline = baseline,
-                  .spoil = [&] { last = nullptr; },
-                  .ours_is_right = [&] { return last != nullptr && stream.device().memory_pool().statistics().used_bytes == 0; },
-                  .calls_per_run = calls});
+  return measure(
+      {.ours = ours,
+       .baseline = baseline,
+       .spoil = [&] { last = nullptr; },
+       .ours_is_right =
+           [&] { return last != nullptr && stream.device().memory_pool().statistics().used_bytes == 0; },
+       .calls_per_run = calls});
 #endif
 }
 
@@ -80,7 +83,8 @@ Measurement upload_pageable(const Setting& setting) {
     raw::copy(target.data(), data.pinned.data(), data.size, raw::upload, data.native);
     raw::synchronize(data.native);
   };
-  return measure({ours, baseline, [&] { pg::fill(data.stream, target, NAN); }, [&] { return are_equal(target, data.on_device); }});
+  return measure({ours, baseline, [&] { pg::fill(data.stream, target, NAN); },
+                  [&] { return are_equal(target, data.on_device); }});
 }
 
 Measurement download_pageable(const Setting& setting) {
@@ -94,7 +98,8 @@ Measurement download_pageable(const Setting& setting) {
     std::ranges::fill(target, NAN);
     std::ranges::fill(data.pinned, NAN);
   };
-  return measure({[&] { pg::copy(data.stream, data.on_device, target); }, baseline, spoil, [&] { return target == data.pageable; },
+  return measure({[&] { pg::copy(data.stream, data.on_device, target); }, baseline, spoil,
+                  [&] { return target == data.pageable; },
                   [&] { return std::ranges::equal(data.pinned, data.pageable); }});
 }
 
@@ -113,7 +118,8 @@ Measurement peer_staged(const Setting& setting) {
     raw::copy(target.data(), data.pinned.data(), data.size, raw::upload, pg::native_handle(there));
     raw::synchronize(pg::native_handle(there));
   };
-  return measure({ours, baseline, [&] { pg::fill(there, target, NAN); }, [&] { return to_host(target) == data.pageable; }});
+  return measure({ours, baseline, [&] { pg::fill(there, target, NAN); },
+                  [&] { return to_host(target) == data.pageable; }});
 }
 
 Measurement small_copies(const Setting& setting) {
@@ -133,18 +139,23 @@ Measurement small_copies(const Setting& setting) {
   pg::CopyBatch batch;
   const auto ours = [&] {
     batch.clear();
-    for (std::size_t i = 0; i < ranges; ++i) batch.add(source.subspan(from[i] * length, length), target.subspan(to[i] * length, length));
+    for (std::size_t i = 0; i < ranges; ++i)
+      batch.add(source.subspan(from[i] * length, length), target.subspan(to[i] * length, length));
     pg::copy(stream, batch);
     stream.synchronize();
   };
   const auto baseline = [&] {
-    for (std::size_t i = 0; i < ranges; ++i) raw::copy(target.data() + to[i] * length, source.data() + from[i] * length, length, raw::on_device, native);
+    for (std::size_t i = 0; i < ranges; ++i)
+      raw::copy(target.data() + to[i] * length, source.data() + from[i] * length, length, raw::on_device,
+                native);
     raw::synchronize(native);
   };
   const std::vector<float> original = to_host(source);
   std::vector<float> expected(original.size());
-  for (std::size_t i = 0; i < ranges; ++i) std::copy_n(&original[from[i] * length], length, &expected[to[i] * length]);
-  return measure({ours, baseline, [&] { pg::fill(stream, target, 0); }, [&] { return to_host(target) == expected; }});
+  for (std::size_t i = 0; i < ranges; ++i)
+    std::copy_n(&original[from[i] * length], length, &expected[to[i] * length]);
+  return measure(
+      {ours, baseline, [&] { pg::fill(stream, target, 0); }, [&] { return to_host(target) == expected; }});
 }
 
 }  // namespace
@@ -153,7 +164,11 @@ std::vector<Row> memory_rows() {
   return {{"allocate", 3, allocate},
           {"upload_pageable", 0.85, upload_pageable},
           {"download_pageable", 0.75, download_pageable},
-          {.name = "peer_staged", .target = 1.35, .run = peer_staged, .devices = 2, .needs_peer_access_off = true},
+          {.name = "peer_staged",
+           .target = 1.35,
+           .run = peer_staged,
+           .devices = 2,
+           .needs_peer_access_off = true},
           {"small_copies", 100, small_copies}};
 }
 

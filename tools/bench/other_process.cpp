@@ -21,7 +21,9 @@ std::vector<char*> null_terminated(std::vector<std::string>& strings) {
 std::vector<std::string> environment_with(std::vector<std::string> variables) {
   for (char* const* inherited = environ; *inherited != nullptr; ++inherited) {
     const std::string_view entry = *inherited;
-    const auto has_its_name = [&](const std::string& given) { return given.starts_with(entry.substr(0, entry.find('=') + 1)); };
+    const auto has_its_name = [&](const std::string& given) {
+      return given.starts_with(entry.substr(0, entry.find('=') + 1));
+    };
     if (std::ranges::none_of(variables, has_its_name)) variables.emplace_back(entry);
   }
   return variables;
@@ -39,7 +41,8 @@ Json run_in_other_process(const std::vector<std::string>& variables, std::vector
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, fileno(output.get()), STDOUT_FILENO);
   pid_t child = 0;
-  const int error = posix_spawn(&child, "/proc/self/exe", &actions, nullptr, null_terminated(arguments).data(), null_terminated(environment).data());
+  const int error = posix_spawn(&child, "/proc/self/exe", &actions, nullptr,
+                                null_terminated(arguments).data(), null_terminated(environment).data());
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start another process");
 

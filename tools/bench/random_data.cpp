@@ -29,9 +29,11 @@ bool are_equal(const pg::DeviceBuffer<float>& one, const pg::DeviceBuffer<float>
   const pg::Stream& stream = one.stream();
   pg::PinnedBuffer<int> differs(stream, 1);
   differs[0] = 0;
-  pg::parallel_for(stream, one.size(), [left = one.span(), right = other.used_on(stream), flag = differs.span()] POLYGPU_DEVICE(std::size_t i) {
-    if (left[i] != right[i]) atomicExch(flag.data(), 1);
-  });
+  pg::parallel_for(stream, one.size(),
+                   [left = one.span(), right = other.used_on(stream), flag = differs.span()]
+                   POLYGPU_DEVICE(std::size_t i) {
+                     if (left[i] != right[i]) atomicExch(flag.data(), 1);
+                   });
   stream.synchronize();
   return differs[0] == 0;
 }

@@ -9,7 +9,8 @@
 namespace bench {
 
 /// Uniform in [-1, 1), made on the device, which is far quicker than on the host.
-polygpu::DeviceBuffer<float> random_floats(const polygpu::Stream& stream, std::size_t count, std::uint64_t seed);
+polygpu::DeviceBuffer<float> random_floats(const polygpu::Stream& stream, std::size_t count,
+                                           std::uint64_t seed);
 
 std::vector<float> to_host(const polygpu::DeviceBuffer<float>& values);
 

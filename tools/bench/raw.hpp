@@ -10,13 +10,15 @@
 namespace bench::raw {
 
 inline void check(POLYGPU_VENDOR(Error_t) error) {
-  if (error != POLYGPU_VENDOR(Success)) throw std::runtime_error(std::string("a baseline failed: ") + POLYGPU_VENDOR(GetErrorName)(error));
+  if (error != POLYGPU_VENDOR(Success))
+    throw std::runtime_error(std::string("a baseline failed: ") + POLYGPU_VENDOR(GetErrorName)(error));
 }
 
 inline void synchronize(polygpu::NativeStream stream) { check(POLYGPU_VENDOR(StreamSynchronize)(stream)); }
 
 template <class T>
-void copy(T* to, const T* from, std::size_t count, POLYGPU_VENDOR(MemcpyKind) kind, polygpu::NativeStream stream) {
+void copy(T* to, const T* from, std::size_t count, POLYGPU_VENDOR(MemcpyKind) kind,
+          polygpu::NativeStream stream) {
   check(POLYGPU_VENDOR(MemcpyAsync)(to, from, count * sizeof(T), kind, stream));
 }
 

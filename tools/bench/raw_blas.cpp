@@ -29,12 +29,14 @@ template <class... Arguments>
 auto find(const std::string& symbol) {
   static void* const library = dlopen(library_file().c_str(), RTLD_NOW);
   void* function = library != nullptr ? dlsym(library, symbol.c_str()) : nullptr;
-  if (function == nullptr) throw Skipped("its baseline needs " + (library != nullptr ? symbol : library_file()));
+  if (function == nullptr)
+    throw Skipped("its baseline needs " + (library != nullptr ? symbol : library_file()));
   return reinterpret_cast<int (*)(Arguments...)>(function);
 }
 
 void check(int status) {
-  if (status != 0) throw std::runtime_error("a baseline's BLAS call failed with status " + std::to_string(status));
+  if (status != 0)
+    throw std::runtime_error("a baseline's BLAS call failed with status " + std::to_string(status));
 }
 
 std::shared_ptr<void> create(const std::string& create_symbol, const std::string& destroy_symbol) {
@@ -45,7 +47,8 @@ std::shared_ptr<void> create(const std::string& create_symbol, const std::string
 
 template <class Size>
 auto find_gemm(const std::string& symbol) {
-  return find<void*, int, int, Size, Size, Size, const float*, const float*, Size, const float*, Size, const float*, float*, Size>(symbol);
+  return find<void*, int, int, Size, Size, Size, const float*, const float*, Size, const float*, Size,
+              const float*, float*, Size>(symbol);
 }
 
 }  // namespace
@@ -70,7 +73,8 @@ BlasXt::BlasXt(pg::Device device) : handle_(create("cublasXtCreate", "cublasXtDe
 void BlasXt::multiply(Shape shape, const float* a, const float* b, float* c, std::size_t tile) const {
   const auto [m, n, k] = shape;
   check(find<void*, int>("cublasXtSetBlockDim")(handle_.get(), static_cast<int>(tile)));
-  check(find_gemm<std::size_t>("cublasXtSgemm")(handle_.get(), not_transposed, not_transposed, n, m, k, &one, b, n, a, k, &zero, c, n));
+  check(find_gemm<std::size_t>("cublasXtSgemm")(handle_.get(), not_transposed, not_transposed, n, m, k, &one,
+                                                b, n, a, k, &zero, c, n));
 }
 
 }  // namespace bench::raw

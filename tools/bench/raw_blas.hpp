@@ -1,5 +1,5 @@
-// cuBLAS or hipBLAS for the baselines. They are loaded at run time, so the bench builds and starts without them.
-// All matrices are row-major float32, and a constructor throws Skipped if its library is missing.
+// cuBLAS or hipBLAS for the baselines. They are loaded at run time, so the bench builds and starts without
+// them. All matrices are row-major float32, and a constructor throws Skipped if its library is missing.
 #pragma once
 
 #include <polygpu/stream.hpp>

@@ -26,12 +26,14 @@ std::vector<pg::Link> find_links(const std::vector<pg::Device>& devices, bool pr
 }
 
 void print_devices(const std::vector<pg::Device>& devices) {
-  std::printf("polygpu %s, %s backend\n\n", std::string(pg::version()).c_str(), std::string(pg::backend_name()).c_str());
+  std::printf("polygpu %s, %s backend\n\n", std::string(pg::version()).c_str(),
+              std::string(pg::backend_name()).c_str());
   std::printf("device  %-8s %10s %6s %5s  %s\n", "arch", "memory", "units", "warp", "name");
   for (const pg::Device device : devices) {
     const pg::DeviceProperties& facts = device.properties();
-    std::printf("%6d  %-8s %10s %6d %5d  %s%s\n", device.index(), facts.architecture.c_str(), pg::format_bytes(facts.memory_bytes).c_str(),
-                facts.compute_units, facts.warp_size, facts.name.c_str(), facts.integrated ? " (integrated)" : "");
+    std::printf("%6d  %-8s %10s %6d %5d  %s%s\n", device.index(), facts.architecture.c_str(),
+                pg::format_bytes(facts.memory_bytes).c_str(), facts.compute_units, facts.warp_size,
+                facts.name.c_str(), facts.integrated ? " (integrated)" : "");
   }
 }
 
@@ -55,11 +57,13 @@ void print_links(const std::vector<pg::Device>& devices, const std::vector<pg::L
     }
   }
   std::printf("\n\n");
-  for (std::size_t number = 0; const std::string& reason : reasons) std::printf("%zu: %s\n", ++number, reason.c_str());
+  for (std::size_t number = 0; const std::string& reason : reasons)
+    std::printf("%zu: %s\n", ++number, reason.c_str());
 }
 
 Json to_json(const std::vector<pg::Device>& devices, const std::vector<pg::Link>& links) {
-  Json json{{"version", 1}, {"backend", pg::backend_name()}, {"devices", Json::array()}, {"links", Json::array()}};
+  Json json{
+      {"version", 1}, {"backend", pg::backend_name()}, {"devices", Json::array()}, {"links", Json::array()}};
   for (const pg::Device device : devices) {
     const pg::DeviceProperties& facts = device.properties();
     json["devices"].push_back({{"index", device.index()},
@@ -71,7 +75,11 @@ Json to_json(const std::vector<pg::Device>& devices, const std::vector<pg::Link>
                                {"integrated", facts.integrated}});
   }
   for (const auto& [from, to, route, probed, reason] : links) {
-    json["links"].push_back({{"from", from.index()}, {"to", to.index()}, {"route", to_string(route)}, {"probed", probed}, {"reason", reason}});
+    json["links"].push_back({{"from", from.index()},
+                             {"to", to.index()},
+                             {"route", to_string(route)},
+                             {"probed", probed},
+                             {"reason", reason}});
   }
   if (devices.empty()) json["error"] = pg::discover().problem;
   return json;

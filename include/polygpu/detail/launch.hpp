@@ -18,6 +18,7 @@ struct TransformOperand {
 };
 
 /// Throws unless every input has the output's size, and is either the output itself or apart from it.
-void check_transform(const StreamAt& stream, const TransformOperand& output, std::initializer_list<TransformOperand> inputs);
+void check_transform(const StreamAt& stream, const TransformOperand& output,
+                     std::initializer_list<TransformOperand> inputs);
 
 }  // namespace polygpu::detail

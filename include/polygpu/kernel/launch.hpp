@@ -13,7 +13,8 @@ namespace polygpu {
 namespace detail {
 
 template <class... Parameters>
-void launch_with(const StreamAt& stream, const LaunchShape& shape, const KernelEntry& kernel, Parameters... values) {
+void launch_with(const StreamAt& stream, const LaunchShape& shape, const KernelEntry& kernel,
+                 Parameters... values) {
   const auto declare = [&]<class Value>(const Value& value) {
     if constexpr (Located<Value>) value.used_on(stream);
   };
@@ -25,12 +26,15 @@ void launch_with(const StreamAt& stream, const LaunchShape& shape, const KernelE
 
 }  // namespace detail
 
-/// Queues a __global__ function. Arguments convert to its parameters as in a call, buffers to spans. A span of
-/// another device's memory gets peer access, or an error if there is no sound direct link.
+/// Queues a __global__ function. Arguments convert to its parameters as in a call, buffers to spans. A span
+/// of another device's memory gets peer access, or an error if there is no sound direct link.
 template <class... Parameters, class... Arguments>
-void launch(StreamAt stream, const LaunchShape& shape, void (*kernel)(Parameters...), Arguments&&... arguments) {
-  static_assert(sizeof...(Parameters) == sizeof...(Arguments), "pass one argument for each parameter of the kernel");
-  detail::launch_with<Parameters...>(stream, shape, detail::entry_of(kernel), std::forward<Arguments>(arguments)...);
+void launch(StreamAt stream, const LaunchShape& shape, void (*kernel)(Parameters...),
+            Arguments&&... arguments) {
+  static_assert(sizeof...(Parameters) == sizeof...(Arguments),
+                "pass one argument for each parameter of the kernel");
+  detail::launch_with<Parameters...>(stream, shape, detail::entry_of(kernel),
+                                     std::forward<Arguments>(arguments)...);
 }
 
 /// In a kernel: the block's LaunchShape::shared_bytes, aligned to 16 bytes.

@@ -10,7 +10,8 @@ namespace polygpu {
 namespace detail {
 
 template <class Function>
-__global__ void __launch_bounds__(index_block_threads) for_each_index(Function function, std::size_t first, unsigned size) {
+__global__ void __launch_bounds__(index_block_threads)
+    for_each_index(Function function, std::size_t first, unsigned size) {
   const unsigned index = blockIdx.x * index_block_threads + threadIdx.x;
   if (index < size) function(first + index);
 }

@@ -14,7 +14,9 @@ namespace detail {
 /// As many elements as one 16-byte access moves of the widest type; 1 if any type is unfit for packing.
 template <class... T>
 inline constexpr std::size_t pack_width =
-    ((16 % sizeof(T) == 0 && std::is_trivially_default_constructible_v<T>) && ...) ? 16 / std::max({sizeof(T)...}) : 1;
+    ((16 % sizeof(T) == 0 && std::is_trivially_default_constructible_v<T>) && ...)
+        ? 16 / std::max({sizeof(T)...})
+        : 1;
 
 template <class T, std::size_t width>
 struct alignas(sizeof(T) * width) Pack {
@@ -38,7 +40,8 @@ struct TransformElement {
 /// Each thread takes `width` elements, and the last one whatever is left.
 template <std::size_t width, class Function, class Out, class... In>
 __global__ void __launch_bounds__(index_block_threads)
-    transform_packs(TransformElement<Function, Out, In...> element, std::size_t first_pack, Out* output, const In*... inputs) {
+    transform_packs(TransformElement<Function, Out, In...> element, std::size_t first_pack, Out* output,
+                    const In*... inputs) {
   const std::size_t pack = first_pack + (blockIdx.x * index_block_threads + threadIdx.x);
   if constexpr (width > 1) {
     if (pack < element.size / width) {
@@ -52,16 +55,21 @@ __global__ void __launch_bounds__(index_block_threads)
 }
 
 template <class Function, class Out, class... In>
-void transform_pointers(const StreamAt& stream, const Function& function, std::size_t size, Out* output, const In*... inputs) {
+void transform_pointers(const StreamAt& stream, const Function& function, std::size_t size, Out* output,
+                        const In*... inputs) {
   constexpr std::size_t width = pack_width<Out, In...>;
-  const auto is_aligned = [](const auto* data) { return reinterpret_cast<std::uintptr_t>(data) % (sizeof *data * width) == 0; };
+  const auto is_aligned = [](const auto* data) {
+    return reinterpret_cast<std::uintptr_t>(data) % (sizeof *data * width) == 0;
+  };
   const bool packed = (is_aligned(output) && ... && is_aligned(inputs));
-  void (*kernel)(TransformElement<Function, Out, In...>, std::size_t, Out*, const In*...) = transform_packs<1, Function, Out, In...>;
+  void (*kernel)(TransformElement<Function, Out, In...>, std::size_t, Out*, const In*...) =
+      transform_packs<1, Function, Out, In...>;
   if (packed) kernel = transform_packs<width, Function, Out, In...>;
   const TransformElement<Function, Out, In...> element{function, size};
-  for_each_index_launch(divide_up(size, packed ? width : 1), [&](const LaunchShape& shape, std::size_t first, unsigned) {
-    launch(stream, shape, kernel, element, first, output, inputs...);
-  });
+  for_each_index_launch(divide_up(size, packed ? width : 1),
+                        [&](const LaunchShape& shape, std::size_t first, unsigned) {
+                          launch(stream, shape, kernel, element, first, output, inputs...);
+                        });
 }
 
 }  // namespace detail
@@ -70,10 +78,12 @@ void transform_pointers(const StreamAt& stream, const Function& function, std::s
 /// where their alignment allows. The output may be one of the inputs.
 template <class Function, detail::Located Output, detail::Located... Inputs>
 void transform(StreamAt stream, const Function& function, Output&& output, const Inputs&... inputs) {
-  detail::check_transform(stream, {output.size(), detail::region_of(output)}, {{inputs.size(), detail::region_of(inputs)}...});
-  detail::transform_pointers(
-      stream, function, output.size(), output.used_on(stream).data(),
-      BasicSpan<const detail::ElementOf<const Inputs>, Inputs::space>(inputs.span()).used_on(stream).data()...);
+  detail::check_transform(stream, {output.size(), detail::region_of(output)},
+                          {{inputs.size(), detail::region_of(inputs)}...});
+  detail::transform_pointers(stream, function, output.size(), output.used_on(stream).data(),
+                             BasicSpan<const detail::ElementOf<const Inputs>, Inputs::space>(inputs.span())
+                                 .used_on(stream)
+                                 .data()...);
 }
 
 }  // namespace polygpu

@@ -1,5 +1,5 @@
-// Warp operations that are right at 32 and at 64 lanes. Every lane of the warp that has not returned must make
-// the same call. Values may be of any trivially copyable type.
+// Warp operations that are right at 32 and at 64 lanes. Every lane of the warp that has not returned must
+// make the same call. Values may be of any trivially copyable type.
 #pragma once
 
 #include <polygpu/annotations.hpp>
@@ -77,8 +77,8 @@ POLYGPU_DEVICE inline int highest(LaneMask lanes) {
 }
 }  // namespace detail
 
-/// Combines the values of the lanes up to the caller's, in their order, with an associative `combine`. Lanes that
-/// have returned, or that a partial warp lacks, are left out.
+/// Combines the values of the lanes up to the caller's, in their order, with an associative `combine`. Lanes
+/// that have returned, or that a partial warp lacks, are left out.
 template <class T, class Combine>
 POLYGPU_DEVICE T inclusive_scan(T value, Combine combine) {
   const LaneMask below = ballot(true) & ((LaneMask{1} << lane()) - 1);
@@ -98,7 +98,8 @@ POLYGPU_DEVICE T inclusive_scan(T value, Combine combine) {
 template <class T, class Combine>
 POLYGPU_DEVICE T reduce(T value, Combine combine) {
   const LaneMask lanes = ballot(true);
-  if (lanes != ~LaneMask{0} >> (64 - size())) return shuffle(inclusive_scan(value, combine), detail::highest(lanes));
+  if (lanes != ~LaneMask{0} >> (64 - size()))
+    return shuffle(inclusive_scan(value, combine), detail::highest(lanes));
   for (int distance = 1; distance < size(); distance *= 2) {
     const T other = shuffle_xor(value, distance);
     value = (lane() & distance) == 0 ? combine(value, other) : combine(other, value);

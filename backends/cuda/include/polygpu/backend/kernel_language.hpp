@@ -15,7 +15,9 @@ namespace polygpu::detail {
 inline constexpr unsigned all_lanes = 0xffffffffU;
 
 __device__ inline int warp_width() { return 32; }
-__device__ inline std::uint32_t warp_read(std::uint32_t word, int lane) { return __shfl_sync(all_lanes, word, lane); }
+__device__ inline std::uint32_t warp_read(std::uint32_t word, int lane) {
+  return __shfl_sync(all_lanes, word, lane);
+}
 __device__ inline std::uint64_t warp_vote(bool vote) { return __ballot_sync(all_lanes, vote); }
 __device__ inline void warp_barrier() { __syncwarp(all_lanes); }
 

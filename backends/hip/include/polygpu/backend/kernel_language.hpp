@@ -17,7 +17,9 @@ __device__ inline int warp_width() { return warpSize; }
 #ifdef __HIP_PLATFORM_NVIDIA__
 
 // HIP maps its maskless forms to instructions that NVIDIA GPUs have not had since Volta.
-__device__ inline std::uint32_t warp_read(std::uint32_t word, int lane) { return __shfl_sync(~0U, word, lane); }
+__device__ inline std::uint32_t warp_read(std::uint32_t word, int lane) {
+  return __shfl_sync(~0U, word, lane);
+}
 __device__ inline std::uint64_t warp_vote(bool vote) { return __ballot_sync(~0U, vote); }
 __device__ inline void warp_barrier() { __syncwarp(); }
 

@@ -32,7 +32,8 @@ inline void __syncthreads() { polygpu::sim::block_barrier(); }
 namespace polygpu::detail {
 
 template <class... Parameters, std::size_t... index>
-std::unique_ptr<const sim::Kernel> bind_kernel(void (*kernel)(Parameters...), [[maybe_unused]] void** arguments,
+std::unique_ptr<const sim::Kernel> bind_kernel(void (*kernel)(Parameters...),
+                                               [[maybe_unused]] void** arguments,
                                                std::index_sequence<index...>) {
   auto body = [kernel, ... values = *static_cast<Parameters*>(arguments[index])] { kernel(values...); };
   return std::make_unique<sim::KernelOf<decltype(body)>>(std::move(body));

@@ -39,9 +39,9 @@ T wrapping_sum(T left, T right) {
 
 }  // namespace polygpu::sim
 
-#define POLYGPU_SIM_ATOMIC_IN_SCOPE(name, result)                                  \
-  template <class T>                                                               \
-  T name(T* address, std::type_identity_t<T> value) {                              \
+#define POLYGPU_SIM_ATOMIC_IN_SCOPE(name, result)                                                  \
+  template <class T>                                                                               \
+  T name(T* address, std::type_identity_t<T> value) {                                              \
     return polygpu::sim::atomic_update(address, [&]([[maybe_unused]] T old) { return (result); }); \
   }
 #define POLYGPU_SIM_ATOMIC(name, result)            \
