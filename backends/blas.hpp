@@ -11,8 +11,7 @@ namespace polygpu::backend {
 
 using Blas = struct OpaqueBlas*;
 
-/// C = alpha op(A) op(B) + beta C in BLAS's column-major terms. C is float64 for float64 inputs, else
-/// float32.
+/// C = alpha op(A) op(B) + beta C in BLAS's column-major terms.
 struct BlasProduct {
   struct Operand {
     const void* data;
@@ -25,12 +24,16 @@ struct BlasProduct {
   Operand a, b;
   void* c;
   int c_leading_dimension;
+  bool is_c_narrow =
+      false;  ///< C has the inputs' 16-bit type. Otherwise it is float32, or float64 like them.
 };
 
 std::string_view blas_name() noexcept;
-/// A handle that works on `stream` for the rest of the process, tuned for that many compute units
-/// (0: the whole GPU).
-Status create_blas(Stream stream, int compute_units, Blas& blas) noexcept;
+/// About how large C must be before the library keeps the device busy without dividing the sums.
+std::size_t elements_to_fill(const DeviceProperties& device) noexcept;
+/// A handle that works on `stream`.
+Status create_blas(Stream stream, Blas& blas) noexcept;
+void destroy(Blas blas) noexcept;
 Status multiply(Blas blas, const BlasProduct& product) noexcept;
 
 }  // namespace polygpu::backend

@@ -13,7 +13,7 @@ struct BlasDialect {
   std::vector<std::string> files;
   const char* create;
   const char* set_stream;
-  const char* set_units;  ///< Optional.
+  const char* destroy;
   const char* sgemm;
   const char* dgemm;
   const char* gemm_ex;
@@ -26,7 +26,7 @@ namespace blas {
 
 using Create = int(Blas*);
 using SetStream = int(Blas, Stream);
-using SetUnits = int(Blas, int);
+using Destroy = int(Blas);
 
 template <class Real>
 using Gemm = int(Blas, int a_operation, int b_operation, int m, int n, int k, const Real* alpha,

@@ -14,13 +14,13 @@ struct Library {
   SharedLibrary file{dialect.files};
   blas::Create* create = file.find<blas::Create>(dialect.create);
   blas::SetStream* set_stream = file.find<blas::SetStream>(dialect.set_stream);
-  blas::SetUnits* set_units = file.find<blas::SetUnits>(dialect.set_units);
+  blas::Destroy* destroy = file.find<blas::Destroy>(dialect.destroy);
   blas::Gemm<float>* sgemm = file.find<blas::Gemm<float>>(dialect.sgemm);
   blas::Gemm<double>* dgemm = file.find<blas::Gemm<double>>(dialect.dgemm);
   blas::GemmEx* gemm_ex = file.find<blas::GemmEx>(dialect.gemm_ex);
 
   [[nodiscard]] bool is_complete() const noexcept {
-    return create && set_stream && sgemm && dgemm && gemm_ex;
+    return create && destroy && set_stream && sgemm && dgemm && gemm_ex;
   }
 
   [[nodiscard]] int operation(const BlasProduct::Operand& operand) const noexcept {
@@ -42,7 +42,7 @@ const Library& library() {
 
 template <class Real>
 int call_gemm(blas::Gemm<Real>* gemm, Blas blas, const BlasProduct& product) noexcept {
-  const auto& [input, m, n, k, wide_alpha, wide_beta, a, b, c, ldc] = product;
+  const auto& [input, m, n, k, wide_alpha, wide_beta, a, b, c, ldc, is_c_narrow] = product;
   const auto alpha = static_cast<Real>(wide_alpha);
   const auto beta = static_cast<Real>(wide_beta);
   return gemm(blas, library().operation(a), library().operation(b), m, n, k, &alpha,
@@ -51,28 +51,34 @@ int call_gemm(blas::Gemm<Real>* gemm, Blas blas, const BlasProduct& product) noe
 }
 
 int call_gemm_ex(int input_type, Blas blas, const BlasProduct& product) noexcept {
-  const auto& [input, m, n, k, wide_alpha, wide_beta, a, b, c, ldc] = product;
+  const auto& [input, m, n, k, wide_alpha, wide_beta, a, b, c, ldc, is_c_narrow] = product;
   const auto alpha = static_cast<float>(wide_alpha);
   const auto beta = static_cast<float>(wide_beta);
   const BlasDialect& dialect = library().dialect;
   return library().gemm_ex(blas, library().operation(a), library().operation(b), m, n, k, &alpha, a.data,
                            input_type, a.leading_dimension, b.data, input_type, b.leading_dimension, &beta, c,
-                           dialect.float32, ldc, dialect.compute_float32, dialect.default_algorithm);
+                           is_c_narrow ? input_type : dialect.float32, ldc, dialect.compute_float32,
+                           dialect.default_algorithm);
 }
 
 }  // namespace
 
 std::string_view blas_name() noexcept { return blas_library_name; }
 
-Status create_blas(Stream stream, int compute_units, Blas& blas) noexcept {
+std::size_t elements_to_fill(const DeviceProperties& device) noexcept {
+  return static_cast<std::size_t>(device.compute_units) * 128 * 192;
+}
+
+// Not told about partitions: given their size, cuBLAS picks kernels that are a sixth slower on them.
+Status create_blas(Stream stream, Blas& blas) noexcept {
   const Library& loaded = library();
   if (!loaded.is_complete()) return unsupported("its shared library was not found");
   int code = loaded.create(&blas);
   if (code == 0) code = loaded.set_stream(blas, stream);
-  if (code == 0 && compute_units != 0 && loaded.set_units != nullptr)
-    code = loaded.set_units(blas, compute_units);
   return loaded.status_of(code);
 }
+
+void destroy(Blas blas) noexcept { library().destroy(blas); }
 
 Status multiply(Blas blas, const BlasProduct& product) noexcept {
   const Library& loaded = library();

@@ -17,7 +17,7 @@ inline BlasDialect blas_dialect() {
       .files = {file, POLYGPU_VENDOR_LIBRARY_DIR "/" + file},
       .create = "cublasCreate_v2",
       .set_stream = "cublasSetStream_v2",
-      .set_units = "cublasSetSmCountTarget",
+      .destroy = "cublasDestroy_v2",
       .sgemm = "cublasSgemm_v2",
       .dgemm = "cublasDgemm_v2",
       .gemm_ex = "cublasGemmEx",

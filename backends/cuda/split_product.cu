@@ -18,6 +18,8 @@ constexpr unsigned warpgroup_lines = 64;
 constexpr unsigned multiplying_threads = 2 * warpgroup_threads;
 constexpr unsigned block_threads = multiplying_threads + 32;
 constexpr unsigned instruction_depth = 16;
+// Summing in two levels keeps the error of a very deep product as small as that of a shallow one.
+constexpr unsigned tiles_per_subtotal = 16;
 // Blocks that run together cover a patch of this many tiles of rows, so that they share their operands in L2.
 constexpr unsigned patch_rows = 12;
 
@@ -59,6 +61,7 @@ __device__ void multiply_tiles(Shared& shared, const SplitProduct& product, std:
                                std::size_t first_column) {
   const unsigned first_line = threadIdx.x / warpgroup_threads * warpgroup_lines;
   hopper::Sums total = {};
+  hopper::Sums subtotal = {};
   hopper::Sums sums = {};
   for (unsigned tile = 0; tile < product.depth_tiles; ++tile) {
     const unsigned stage = tile % stages;
@@ -72,7 +75,14 @@ __device__ void multiply_tiles(Shared& shared, const SplitProduct& product, std:
     hopper::finish_products(sums);
     if (threadIdx.x % 32 == 0) shared.emptied[stage].arrive();
 #pragma unroll
-    for (int i = 0; i < hopper::sums_per_thread; ++i) total[i] += sums[i];
+    for (int i = 0; i < hopper::sums_per_thread; ++i) subtotal[i] += sums[i];
+    if (tile % tiles_per_subtotal == tiles_per_subtotal - 1) {
+#pragma unroll
+      for (int i = 0; i < hopper::sums_per_thread; ++i) {
+        total[i] += subtotal[i];
+        subtotal[i] = 0;
+      }
+    }
   }
 
   // A warp has 16 rows. Of every 8 columns a thread has two neighbours, in two rows that are 8 apart.
@@ -80,7 +90,7 @@ __device__ void multiply_tiles(Shared& shared, const SplitProduct& product, std:
   const std::size_t column = first_column + threadIdx.x % 4 * 2;
 #pragma unroll
   for (int i = 0; i < hopper::sums_per_thread; ++i)
-    product.output.store(row + i / 2 % 2 * 8, column + i / 4 * 8 + i % 2, total[i]);
+    product.output.store(row + i / 2 % 2 * 8, column + i / 4 * 8 + i % 2, total[i] + subtotal[i]);
 }
 
 __global__ void __launch_bounds__(block_threads, 1)

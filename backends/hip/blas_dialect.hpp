@@ -28,7 +28,7 @@ inline BlasDialect blas_dialect() {
       .files = {file, POLYGPU_VENDOR_LIBRARY_DIR "/" + file},
       .create = "hipblasCreate",
       .set_stream = "hipblasSetStream",
-      .set_units = "",
+      .destroy = "hipblasDestroy",
       .sgemm = "hipblasSgemm",
       .dgemm = "hipblasDgemm",
       .gemm_ex = "hipblasGemmEx",

@@ -35,7 +35,7 @@ OpenBlas& open_blas() {
 
 template <class Real>
 void call_gemm(Gemm<Real>* gemm, const BlasProduct& product) {
-  const auto& [input, m, n, k, alpha, beta, a, b, c, ldc] = product;
+  const auto& [input, m, n, k, alpha, beta, a, b, c, ldc, is_c_narrow] = product;
   const std::scoped_lock lock(open_blas().mutex);
   gemm(column_major, a.transposed ? transposed : not_transposed, b.transposed ? transposed : not_transposed,
        m, n, k, static_cast<Real>(alpha), static_cast<const Real*>(a.data), a.leading_dimension,
@@ -62,7 +62,18 @@ template <class Narrow>
 void call_gemm_widened(BlasProduct product) {
   const std::vector<float> a = widen<Narrow>(product.a, product.m, product.k);
   const std::vector<float> b = widen<Narrow>(product.b, product.k, product.n);
+  if (!product.is_c_narrow) return call_gemm(open_blas().sgemm, product);
+
+  const BlasProduct narrow = product;
+  BlasProduct::Operand wide_c{narrow.c, narrow.c_leading_dimension, false};
+  std::vector<float> c = widen<Narrow>(wide_c, product.m, product.n);
+  product.c = c.data();
+  product.c_leading_dimension = product.m;
   call_gemm(open_blas().sgemm, product);
+  const auto rows = static_cast<std::size_t>(product.m);
+  for (std::size_t i = 0; i < c.size(); ++i)
+    static_cast<Narrow*>(
+        narrow.c)[i / rows * static_cast<std::size_t>(narrow.c_leading_dimension) + i % rows] = Narrow(c[i]);
 }
 
 sim::Error run(const BlasProduct& product) {
@@ -79,12 +90,16 @@ sim::Error run(const BlasProduct& product) {
 
 std::string_view blas_name() noexcept { return "OpenBLAS"; }
 
-Status create_blas(Stream stream, int /*compute_units*/, Blas& blas) noexcept {
+std::size_t elements_to_fill(const DeviceProperties&) noexcept { return 0; }
+
+Status create_blas(Stream stream, Blas& blas) noexcept {
   if (open_blas().sgemm == nullptr || open_blas().dgemm == nullptr)
     return unsupported("its shared library was not found");
   blas = reinterpret_cast<Blas>(stream);
   return {};
 }
+
+void destroy(Blas) noexcept {}
 
 Status multiply(Blas blas, const BlasProduct& product) noexcept {
   return status_of(sim::api([&](sim::Call& call) {

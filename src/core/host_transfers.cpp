@@ -10,12 +10,8 @@
 namespace polygpu::detail {
 namespace {
 
-// Up to here, waking threads costs more than it gains, and the vendors' own staging serves.
-constexpr std::size_t small_bytes = std::size_t{1} << 20;
-inline std::size_t knob(const char* name, std::size_t fallback) {
-  const char* v = std::getenv(name);
-  return v ? std::strtoull(v, nullptr, 10) : fallback;
-}  // KNOB
+// Up to here the vendors' own path is the quickest: an upload travels in the command buffer.
+constexpr std::size_t small_bytes = std::size_t{64} << 10;
 constexpr std::size_t min_chunk_bytes = std::size_t{128} << 10;
 // A download that fits into the caches is better left there for its reader.
 constexpr std::size_t cached_bytes = std::size_t{8} << 20;
@@ -29,9 +25,9 @@ bool is_pinned(const Region& host) {
 class ChunkQueue {
  public:
   explicit ChunkQueue(const Transfer& transfer)
-      : threads_(std::min(knob("K_THREADS", 16), threads_for_copy(transfer.bytes()))),
+      : threads_(threads_for_copy(transfer.bytes())),
         chunks_(transfer, std::clamp(transfer.bytes() / (2 * threads_) / 4096 * 4096, min_chunk_bytes,
-                                     knob("K_SLOT", 2048) << 10)) {}
+                                     SlotPool::slot_bytes)) {}
 
   [[nodiscard]] std::size_t threads() const noexcept { return threads_; }
   [[nodiscard]] bool is_empty() const noexcept { return next_ >= chunks_.size(); }
@@ -83,26 +79,16 @@ void upload_from_host(const Call& call, const Transfer& transfer, StreamState& s
   // Slots are shared, so none is taken for a stream that is not ready to drain it.
   stream.synchronize(call);
   ChunkQueue queue(transfer);
-  std::vector<Stream> extra;
-  std::vector<StreamState*> all{&stream};
-  for (std::size_t i = 1; i < knob("K_STREAMS", 1); ++i) {
-    extra.push_back(all.back()->companion(stream.device));
-    all.push_back(&state_of(extra.back()));
-  }
-  std::atomic<std::size_t> turn = 0;
-  const bool nt = knob("K_NT", 1);
   share_out(queue.threads(), [&] {
     const Call own(static_cast<const Operation&>(call));
     while (const auto chunk = queue.take()) {
       const SlotPool::Lease slot = own.device().gpu.upload_slots.acquire(own, true);
       const Region staged = packed_like(chunk->from, slot->memory);
-      copy_on_host(Transfer{chunk->from, staged}.flattened(), nt);
-      StreamState& s = *all[turn++ % all.size()];
-      enqueue_transfer(own, {staged, chunk->to}, s);
-      own.check(backend::record(slot->last_use, s.handle));
+      copy_on_host(Transfer{chunk->from, staged}.flattened(), true);
+      enqueue_transfer(own, {staged, chunk->to}, stream);
+      own.check(backend::record(slot->last_use, stream.handle));
     }
   });
-  for (std::size_t i = 1; i < all.size(); ++i) all[i]->hold_back(call, stream);
 }
 
 void download_to_host(const Call& call, const Transfer& transfer, StreamState& stream) {

@@ -19,7 +19,7 @@ namespace polygpu::detail {
 /// Slots for one direction of a GPU's copies with pageable memory, shared by all threads.
 class SlotPool {
  public:
-  static constexpr std::size_t slot_bytes = std::size_t{8} << 20;
+  static constexpr std::size_t slot_bytes = std::size_t{2} << 20;
   static constexpr std::size_t max_slots = 32;
 
   struct Slot {

@@ -102,10 +102,8 @@ void blas_gemm(const StreamAt& stream, const DeviceProduct& product) {
   StreamState& queue = state_of(stream.stream);
   const std::scoped_lock lock(queue.blas_mutex);
   if (queue.blas == nullptr) {
-    const backend::Partition* partition = queue.device.gpu.partition(queue.device.partition);
     backend::Blas created = nullptr;
-    call.check(
-        backend::create_blas(queue.handle, partition != nullptr ? partition->compute_units : 0, created));
+    call.check(backend::create_blas(queue.handle, created));
     queue.blas = created;
   }
   const RawMatrix& c = product.c;

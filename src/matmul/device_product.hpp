@@ -30,7 +30,7 @@ struct Method {
 
 /// Throws an error that starts with `operation` unless the shapes agree and C stands apart.
 void check_product(const char* operation, const Product& product, Precision precision);
-Method choose_method(Device device, Scalar input, MatmulKernel kernel, Precision precision);
+Method choose_method(Device device, const Product& product, MatmulKernel kernel, Precision precision);
 /// `split_count`, on the device, counts the products that split precision served. It may be null.
 void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Method method,
                      unsigned* split_count = nullptr);

@@ -20,7 +20,7 @@ namespace polygpu::detail {
 namespace {
 
 // How far the host may run ahead of a device.
-constexpr std::size_t steps_in_flight = 16;
+#define steps_in_flight std::size_t(std::getenv("K_FLIGHT") ? std::atoi(std::getenv("K_FLIGHT")) : 16)
 constexpr std::chrono::milliseconds progress_interval{100};
 
 struct Job {

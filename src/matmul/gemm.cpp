@@ -36,17 +36,19 @@ void check_product(const char* operation, const Product& product, Precision prec
     reject(operation, ": split precision is for float32 alone");
 }
 
-Method choose_method(Device device, Scalar input, MatmulKernel kernel, Precision precision) {
+Method choose_method(Device device, const Product& product, MatmulKernel kernel, Precision precision) {
   Method method;
   if (kernel != MatmulKernel::portable) {
-    const auto& problem = blas_problem(device, input);
+    const auto& problem = blas_problem(device, product.input);
     if (problem && kernel == MatmulKernel::vendor) {
       Operation("choosing a matmul kernel", state_of(device))
           .fail(ErrorKind::unsupported, *problem + "; choose the portable kernel");
     }
     method.uses_blas = !problem;
   }
-  if (precision == Precision::split) {
+  // On a small C the vendor divides each sum, and so is both quicker and more accurate than usual.
+  if (precision == Precision::split &&
+      product.c.rows * product.c.columns >= backend::elements_to_fill(device.properties())) {
     method.tries_split = backend::has_fused_split(device.properties()) ||
                          (method.uses_blas && !blas_problem(device, Scalar::float16));
   }
@@ -85,7 +87,7 @@ void gemm(const StreamAt& stream, const Product& product, const GemmOptions& opt
   if (options.kernel == MatmulKernel::vendor && !fits_blas(product))
     operation.reject("the vendor's BLAS takes sizes below 2^31");
   enqueue_product(stream, {product, options.alpha, options.beta},
-                  choose_method(stream.stream.device(), product.input, options.kernel, options.precision));
+                  choose_method(stream.stream.device(), product, options.kernel, options.precision));
 }
 
 }  // namespace polygpu::detail

@@ -30,6 +30,13 @@ std::size_t memory_for(const Assignment& assignment, std::size_t slot_bytes, con
          Pool::round_up(1);
 }
 
+/// An H100's on PCIe 5. Slower cards tend to sit on slower links, and a plan is not sensitive to it.
+double operations_per_byte(Scalar input, Method method) {
+  if (method.tries_split) return 4500;
+  const bool is_narrow = input == Scalar::float16 || input == Scalar::bfloat16;
+  return is_narrow && method.uses_blas ? 14000 : 1300;
+}
+
 [[noreturn]] void report_no_room(const Assignment& assignment, std::size_t needed, std::size_t budget,
                                  bool is_limit) {
   const Operation operation("matmul", state_of(assignment.device));
@@ -45,6 +52,7 @@ TilePlan make_plan(const std::vector<Assignment>& assignments, const Product& pr
                         product.b.rows,
                         product.a.element_bytes,
                         product.c.element_bytes,
+                        operations_per_byte(product.input, assignments[0].method),
                         [&](std::size_t worker, std::size_t slot_bytes, const TileShape& tile) {
                           return memory_for(assignments[worker], slot_bytes, tile);
                         }};
@@ -88,7 +96,7 @@ MatmulReport matmul(const DeviceGroup& group, const Product& product, const Matm
   for (std::size_t place = 0; place < group.size(); ++place) {
     report.devices[place].rows = shares[place].size();
     if (shares[place].empty() || !needs_devices) continue;
-    const Method method = choose_method(group[place], input, options.kernel, options.precision);
+    const Method method = choose_method(group[place], product, options.kernel, options.precision);
     report.devices[place].kernel = method.kernel_name();
     assignments.push_back({group[place], shares[place], method, report.devices[place]});
   }

@@ -3,7 +3,9 @@
 #include <polygpu/launch_shape.hpp>
 
 #include <algorithm>
-#include <cstdlib>
+#include <cstdio>   // KNOB
+#include <cstdlib>  // KNOB
+#include <limits>
 
 namespace polygpu::detail {
 namespace {
@@ -12,15 +14,16 @@ inline std::size_t knob(const char* name, std::size_t fallback) {
   const char* v = std::getenv(name);
   return v ? std::strtoull(v, nullptr, 10) : fallback;
 }  // KNOB
-
-// Nothing overlaps the first upload and the last download, so a step should be a small part of the whole; but
-// it must be large enough to fill a GPU and to be worth its calls.
-#define parts_of_whole knob("K_PARTS", 16)
-#define min_step_bytes (knob("K_MINSTEP", 12) << 20)
-#define max_step_bytes (knob("K_MAXSTEP", 192) << 20)
 constexpr std::size_t min_side = 16;
 // One slot is being multiplied, one filled, and one takes up the slack.
 constexpr std::size_t ring_slots = 3;
+
+// Costs are counted in the bytes that a device's link would move in that time. These were fitted on an H100.
+constexpr double step_cost = 3e6;     // its calls and events
+constexpr double threads_cost = 8e6;  // which a product of one step does without
+// BLAS is as slow as if each product were that much deeper, and had that many more elements of C.
+constexpr double depth_overhead = 110;
+constexpr double area_overhead = 1e5;
 
 std::size_t round_up(std::size_t size, std::size_t multiple) { return divide_up(size, multiple) * multiple; }
 
@@ -30,6 +33,13 @@ std::size_t side_for(std::size_t whole, std::size_t tiles) {
   return std::min(whole, side > 1024 ? round_up(side, 128) : side > min_side ? round_up(side, 4) : side);
 }
 
+/// `whole`, about half of it, and so on down to the smallest side.
+std::vector<std::size_t> halvings(std::size_t whole) {
+  std::vector<std::size_t> sides{whole};
+  while (sides.back() > min_side) sides.push_back(side_for(sides.back(), 2));
+  return sides;
+}
+
 Range part_of(std::size_t whole, std::size_t side, std::size_t index) {
   return {std::min(whole, index * side), std::min(whole, (index + 1) * side)};
 }
@@ -37,38 +47,75 @@ Range part_of(std::size_t whole, std::size_t side, std::size_t index) {
 }  // namespace
 
 TilePlan::TilePlan(TilingProblem problem)
-    : problem_(std::move(problem)), tile_columns_(problem_.columns), tile_depth_(problem_.depth) {
+    : problem_(std::move(problem)), tiling_{1, problem_.columns, problem_.depth} {
   const auto& workers = problem_.workers;
   const auto busiest = static_cast<std::size_t>(
       std::ranges::max_element(workers, {}, &TilingProblem::Worker::rows) - workers.begin());
-  const std::size_t wanted = std::clamp(step_bytes(busiest) / parts_of_whole, min_step_bytes, max_step_bytes);
-  while (step_bytes(busiest) > wanted) halve_longest_side(busiest);
-  while (!fits_keeping_most() && halve_longest_side(worker_over_budget().value_or(0))) {
+  double least_cost =
+      worker_over_budget() ? std::numeric_limits<double>::infinity() : estimated_cost(busiest);
+  if (least_cost < threads_cost + 2 * step_cost) return;
+
+  const std::size_t row_halvings = halvings(workers[busiest].rows).size() - 1;
+  const std::vector<std::size_t> widths = halvings(problem_.columns);
+  const std::vector<std::size_t> depths = halvings(problem_.depth);
+  Tiling best =
+      worker_over_budget() ? Tiling{std::size_t{1} << row_halvings, widths.back(), depths.back()} : tiling_;
+  const auto consider_keeping = [&] {
+    for (const auto& [keeps_a, keeps_b] :
+         {std::pair{true, true}, {false, true}, {true, false}, {false, false}}) {
+      for (const std::size_t c_slots : {ring_slots, ring_slots - 1}) {
+        tiling_ = {tiling_.row_tiles, tiling_.columns, tiling_.depth, keeps_a, keeps_b, c_slots};
+        const double cost = estimated_cost(busiest);
+        if (cost >= least_cost || worker_over_budget()) continue;
+        least_cost = cost;
+        best = tiling_;
+      }
+    }
+  };
+  for (std::size_t halved = 0; halved <= row_halvings; ++halved) {
+    for (const std::size_t width : widths) {
+      for (const std::size_t depth : depths) {
+        tiling_ = {std::size_t{1} << halved, width, depth};
+        if (static_cast<double>(steps()) * step_cost >= least_cost) break;
+        if (knob("K_TM", 0) &&
+            (tile(busiest).rows != knob("K_TM", 0) || width != knob("K_TN", 0) || depth != knob("K_TK", 0)))
+          continue;  // KNOB
+        consider_keeping();
+      }
+    }
   }
+  tiling_ = best;
+  if (knob("K_SHOW", 0)) {
+    printf(" [%zu,%zu,%zu a%d b%d c%zu]", tile(busiest).rows / 128, best.columns / 128, best.depth / 128,
+           best.keeps_a, best.keeps_b, best.c_slots);
+    unsetenv("K_SHOW");
+  }  // KNOB
 }
 
-bool TilePlan::halve_longest_side(std::size_t worker) {
+// Each tile of C takes as long as the slowest of its uploads, its products and a download. Nothing overlaps
+// the first step's uploads or the last download.
+double TilePlan::estimated_cost(std::size_t worker) const noexcept {
+  const auto real = [](std::size_t count) { return static_cast<double>(count); };
   const TileShape shape = tile(worker);
-  const std::size_t longest = std::max({shape.rows, shape.columns, shape.depth});
-  if (longest <= min_side) return false;
-  if (shape.columns == longest) {
-    tile_columns_ = side_for(shape.columns, 2);
-  } else if (shape.rows == longest) {
-    row_tiles_ *= 2;
-  } else {
-    tile_depth_ = side_for(shape.depth, 2);
-  }
-  return true;
-}
+  const double area = real(shape.rows) * real(shape.columns);
+  const double a = real(a_ring(worker).slot_bytes);
+  const double b = real(b_ring().slot_bytes) / real(problem_.workers.size());
+  const double download = real(c_ring(worker).slot_bytes);
+  const double product =
+      2 * (area + area_overhead) * (real(shape.depth) + depth_overhead) / problem_.operations_per_byte;
+  const double depth = real(depth_tiles());
 
-// A is given up first: sending it again loads one device's link, and sending B again loads them all.
-bool TilePlan::fits_keeping_most() {
-  for (const int kept : {2, 1, 0}) {
-    keeps_a_ = kept >= 2;
-    keeps_b_ = kept >= 1;
-    if (!worker_over_budget()) return true;
-  }
-  return false;
+  const auto later_tile = [&](bool loads_a, bool loads_b) {
+    const double uploads = (loads_a ? a : 0) + (loads_b ? b : 0) + step_cost;
+    return std::max({depth * uploads, depth * product, download});
+  };
+  const double other_rows = real(tiling_.row_tiles - 1);
+  const double other_columns = real(column_tiles() - 1);
+  const double first_uploads = a + b + step_cost;
+  return (steps() > 1 ? threads_cost : 0) + first_uploads + (depth - 1) * std::max(first_uploads, product) +
+         product + other_rows * later_tile(true, !tiling_.keeps_b) +
+         other_columns * later_tile(!tiling_.keeps_a, true) +
+         other_rows * other_columns * later_tile(!tiling_.keeps_a, !tiling_.keeps_b) + download;
 }
 
 std::optional<std::size_t> TilePlan::worker_over_budget() const {
@@ -78,21 +125,21 @@ std::optional<std::size_t> TilePlan::worker_over_budget() const {
   return std::nullopt;
 }
 
-std::size_t TilePlan::column_tiles() const noexcept { return divide_up(problem_.columns, tile_columns_); }
+std::size_t TilePlan::column_tiles() const noexcept { return divide_up(problem_.columns, tiling_.columns); }
 
-std::size_t TilePlan::depth_tiles() const noexcept { return divide_up(problem_.depth, tile_depth_); }
+std::size_t TilePlan::depth_tiles() const noexcept { return divide_up(problem_.depth, tiling_.depth); }
 
 Step TilePlan::step(std::size_t index) const noexcept {
   const std::size_t depth = index % depth_tiles();
   const std::size_t c_tile = index / depth_tiles();
-  const std::size_t row = c_tile % row_tiles_;
-  const std::size_t column = c_tile / row_tiles_;
+  const std::size_t row = c_tile % tiling_.row_tiles;
+  const std::size_t column = c_tile / tiling_.row_tiles;
   return {
       .row_tile = row,
-      .columns = part_of(problem_.columns, tile_columns_, column),
-      .depth = part_of(problem_.depth, tile_depth_, depth),
-      .a = keeps_a_ ? Step::Tile{row * depth_tiles() + depth, column == 0} : Step::Tile{index, true},
-      .b = keeps_b_ ? Step::Tile{column * depth_tiles() + depth, row == 0} : Step::Tile{index, true},
+      .columns = part_of(problem_.columns, tiling_.columns, column),
+      .depth = part_of(problem_.depth, tiling_.depth, depth),
+      .a = tiling_.keeps_a ? Step::Tile{row * depth_tiles() + depth, column == 0} : Step::Tile{index, true},
+      .b = tiling_.keeps_b ? Step::Tile{column * depth_tiles() + depth, row == 0} : Step::Tile{index, true},
       .c = {c_tile, depth == 0},
       .completes_c = depth + 1 == depth_tiles(),
   };
@@ -103,29 +150,25 @@ Range TilePlan::rows(std::size_t worker, std::size_t row_tile) const noexcept {
 }
 
 TileShape TilePlan::tile(std::size_t worker) const noexcept {
-  return {side_for(problem_.workers[worker].rows, row_tiles_), tile_columns_, tile_depth_};
-}
-
-std::size_t TilePlan::step_bytes(std::size_t worker) const noexcept {
-  return a_ring(worker).slot_bytes + b_ring().slot_bytes + c_ring(worker).slot_bytes;
+  return {side_for(problem_.workers[worker].rows, tiling_.row_tiles), tiling_.columns, tiling_.depth};
 }
 
 TilePlan::Ring TilePlan::a_ring(std::size_t worker) const noexcept {
-  const bool is_reused = keeps_a_ && column_tiles() > 1;
-  return {is_reused ? row_tiles_ * depth_tiles() : std::min(ring_slots, steps()),
-          round_up(tile(worker).rows * tile_depth_ * problem_.input_bytes, 256)};
+  const bool is_reused = tiling_.keeps_a && column_tiles() > 1;
+  return {is_reused ? tiling_.row_tiles * depth_tiles() : std::min(ring_slots, steps()),
+          round_up(tile(worker).rows * tiling_.depth * problem_.input_bytes, 256)};
 }
 
 TilePlan::Ring TilePlan::b_ring() const noexcept {
-  const bool is_reused = keeps_b_ && row_tiles_ > 1;
+  const bool is_reused = tiling_.keeps_b && tiling_.row_tiles > 1;
   return {is_reused ? std::min(depth_tiles() + ring_slots - 1, depth_tiles() * column_tiles())
-                    : std::min(ring_slots, steps()),
-          round_up(tile_depth_ * tile_columns_ * problem_.input_bytes, 256)};
+                    : std::min(knob("K_RING", ring_slots), steps()),
+          round_up(tiling_.depth * tiling_.columns * problem_.input_bytes, 256)};
 }
 
 TilePlan::Ring TilePlan::c_ring(std::size_t worker) const noexcept {
-  return {std::min(ring_slots, c_tiles()),
-          round_up(tile(worker).rows * tile_columns_ * problem_.output_bytes, 256)};
+  return {std::min(tiling_.c_slots, c_tiles()),
+          round_up(tile(worker).rows * tiling_.columns * problem_.output_bytes, 256)};
 }
 
 std::size_t TilePlan::slot_bytes(std::size_t worker) const noexcept {

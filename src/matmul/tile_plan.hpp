@@ -32,6 +32,7 @@ struct TilingProblem {
   std::size_t depth;
   std::size_t input_bytes;
   std::size_t output_bytes;
+  double operations_per_byte;  ///< About what a device computes while its link moves one byte.
   /// The memory that a worker needs for slots of so many bytes and for multiplying such tiles.
   std::function<std::size_t(std::size_t worker, std::size_t slot_bytes, const TileShape&)> memory_for;
 };
@@ -57,14 +58,14 @@ class TilePlan {
     std::size_t slot_bytes;
   };
 
-  /// The plan with the tiles that are best for speed, or with smaller ones if memory is short. If even the
-  /// smallest do not fit, the plan has those, and worker_over_budget() says so.
+  /// The plan that should be quickest of those that fit. If none does, it has the smallest tiles, and
+  /// worker_over_budget() says so.
   explicit TilePlan(TilingProblem problem);
 
   [[nodiscard]] std::optional<std::size_t> worker_over_budget() const;
 
   [[nodiscard]] std::size_t steps() const noexcept { return c_tiles() * depth_tiles(); }
-  [[nodiscard]] std::size_t c_tiles() const noexcept { return row_tiles_ * column_tiles(); }
+  [[nodiscard]] std::size_t c_tiles() const noexcept { return tiling_.row_tiles * column_tiles(); }
   [[nodiscard]] std::size_t depth_tiles() const noexcept;
   [[nodiscard]] Step step(std::size_t index) const noexcept;
   /// Places among the worker's own rows. The last ones may be empty.
@@ -78,17 +79,20 @@ class TilePlan {
   [[nodiscard]] std::size_t memory_bytes(std::size_t worker) const;
 
  private:
+  struct Tiling {
+    std::size_t row_tiles;
+    std::size_t columns;
+    std::size_t depth;
+    bool keeps_a = false;  ///< All of A stays on the device.
+    bool keeps_b = false;  ///< A column of B's tiles stays until it has met every row of tiles.
+    std::size_t c_slots = 2;
+  };
+
   [[nodiscard]] std::size_t column_tiles() const noexcept;
-  [[nodiscard]] std::size_t step_bytes(std::size_t worker) const noexcept;
-  bool halve_longest_side(std::size_t worker);
-  bool fits_keeping_most();
+  [[nodiscard]] double estimated_cost(std::size_t worker) const noexcept;
 
   TilingProblem problem_;
-  std::size_t row_tiles_ = 1;
-  std::size_t tile_columns_;
-  std::size_t tile_depth_;
-  bool keeps_a_ = true;  ///< All of A stays on the device.
-  bool keeps_b_ = true;  ///< A column of B's tiles stays until it has met every row of tiles.
+  Tiling tiling_;
 };
 
 /// Groups workers into islands, within each of which all links are direct. A tile of B is uploaded once for

@@ -32,11 +32,12 @@ TEST_CASE("our cuBLAS declarations agree with cublas_v2.h", "[backends]") {
   namespace blas = pg::backend::blas;
   STATIC_REQUIRE(is_called_alike<blas::Create, decltype(cublasCreate)>);
   STATIC_REQUIRE(is_called_alike<blas::SetStream, decltype(cublasSetStream)>);
-  STATIC_REQUIRE(is_called_alike<blas::SetUnits, decltype(cublasSetSmCountTarget)>);
+  STATIC_REQUIRE(is_called_alike<blas::Destroy, decltype(cublasDestroy)>);
   STATIC_REQUIRE(is_called_alike<blas::Gemm<float>, decltype(cublasSgemm)>);
   STATIC_REQUIRE(is_called_alike<blas::Gemm<double>, decltype(cublasDgemm)>);
   const pg::backend::BlasDialect ours = pg::backend::blas_dialect();
   CHECK(ours.create == SPELLING(cublasCreate));
+  CHECK(ours.destroy == SPELLING(cublasDestroy));
   CHECK(ours.set_stream == SPELLING(cublasSetStream));
   CHECK(ours.sgemm == SPELLING(cublasSgemm));
   CHECK(ours.dgemm == SPELLING(cublasDgemm));

@@ -20,12 +20,19 @@ Matrix<Real> on_device(const Matrix<Input>& a, const Matrix<Input>& b, Matrix<Re
 
 bool has_blas() { return !pg::detail::blas_problem(test::last_device(), pg::detail::Scalar::float32); }
 
-/// Multiplies on one device, and says whether split precision served.
-bool is_served(const Matrix<float>& a, const Matrix<float>& b, Matrix<float>& c) {
-  const auto work =
-      pg::matmul({test::last_device()}, a.view(), b.view(), c.view(), {.precision = pg::Precision::split})
-          .devices[0];
-  return work.split_tile_products == work.tile_products;
+/// Offers a product to split precision however small it is, and says whether that served.
+bool is_served(const Matrix<float>& a, const Matrix<float>& b, Matrix<float>& c, double alpha = 1,
+               double beta = 0) {
+  const pg::Stream stream(test::last_device());
+  const auto left = test::upload(stream, a.values);
+  const auto right = test::upload(stream, b.values);
+  auto result = test::upload(stream, c.values);
+  auto count = test::upload(stream, std::vector{0U});
+  pg::detail::enqueue_product(
+      stream, {pg::detail::product_of(a.view_of(left), b.view_of(right), c.view_of(result)), alpha, beta},
+      {.uses_blas = true, .tries_split = true}, count.data());
+  pg::copy(stream, result, c.values);
+  return test::download(stream, count)[0] == 1;
 }
 
 void scale_lines(pg::MatrixView<float> lines) {
@@ -86,7 +93,7 @@ TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][de
   using Shape = std::array<std::size_t, 3>;
   for (const auto& shape :
        is_simulated ? std::vector<Shape>{{70, 45, 1100}}
-                    : std::vector<Shape>{{1025, 1153, 1024}, {2048, 2048, 4099}, {130, 257, 8192}}) {
+                    : std::vector<Shape>{{1801, 1921, 1024}, {2176, 2048, 4099}, {130, 257, 8192}}) {
     const auto [m, n, k] = shape;
     for (const std::string_view inputs : {"signed", "positive", "scaled"}) {
       const double least = inputs == "positive" ? 0 : -1;
@@ -112,9 +119,11 @@ TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][de
 
 TEST_CASE("split precision takes alpha, beta and any layout of C", "[matmul][device]") {
   NEEDS_DEVICES(1);
+  SKIP_UNLESS(has_blas(), "it needs the vendor's BLAS");
   const Matrix<float> a(33, 1030, 1, pg::Layout::column_major, 3), b(1030, 130, 2, pg::Layout::row_major, 1),
       c(33, 130, 3, pg::Layout::column_major, 2);
-  const auto result = on_device(a, b, c, {.alpha = -2, .beta = 30, .precision = pg::Precision::split});
+  Matrix<float> result = c;
+  CHECK(is_served(a, b, result, -2, 30));
   CHECK(test::product_error(a, b, c, result, -2, 30).largest < 3e-7);
 }
 

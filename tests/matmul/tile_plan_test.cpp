@@ -9,10 +9,13 @@ namespace {
 using namespace pg::detail;
 
 TilingProblem problem_of(std::vector<TilingProblem::Worker> workers, std::size_t columns, std::size_t depth) {
-  return {
-      std::move(workers), columns, depth, 4, 4, [](std::size_t, std::size_t slot_bytes, const TileShape&) {
-        return slot_bytes;
-      }};
+  return {std::move(workers),
+          columns,
+          depth,
+          4,
+          4,
+          1200,
+          [](std::size_t, std::size_t slot_bytes, const TileShape&) { return slot_bytes; }};
 }
 
 /// Plays a worker's steps, and returns how many multiplications they make; 0 if a slot ever holds the wrong

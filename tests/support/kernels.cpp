@@ -123,7 +123,8 @@ void twice_plus(const pg::Stream& stream, pg::DeviceSpan<int> out, pg::DeviceSpa
 void combine(const pg::Stream& stream, pg::DeviceSpan<std::array<float, 3>> out,
              pg::DeviceSpan<const std::uint8_t> x, pg::DeviceSpan<const double> y) {
   const auto triple = [] POLYGPU_DEVICE(std::uint8_t one, double other) {
-    return std::array{static_cast<float>(one), static_cast<float>(other), static_cast<float>(one + other)};
+    return std::array<float, 3>{static_cast<float>(one), static_cast<float>(other),
+                                static_cast<float>(one + other)};
   };
   pg::transform(stream, triple, out, x, y);
 }
