@@ -10,8 +10,8 @@
 namespace polygpu::detail {
 namespace {
 
-// Up to here the vendors' own path is the quickest: an upload travels in the command buffer.
-constexpr std::size_t small_bytes = std::size_t{64} << 10;
+// Up to here the vendors' own path is done before our threads would have woken.
+constexpr std::size_t small_bytes = std::size_t{8} << 20;
 constexpr std::size_t min_chunk_bytes = std::size_t{128} << 10;
 // A download that fits into the caches is better left there for its reader.
 constexpr std::size_t cached_bytes = std::size_t{8} << 20;

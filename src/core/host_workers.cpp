@@ -26,7 +26,7 @@
 namespace polygpu::detail {
 namespace {
 
-constexpr std::size_t min_bytes_per_thread = std::size_t{256} << 10;
+constexpr std::size_t min_bytes_per_thread = std::size_t{1} << 20;
 
 std::size_t cores_in_quota() {
   std::string quota;

@@ -9,18 +9,23 @@
 #include <polygpu/link.hpp>
 
 #include <algorithm>
-#include <cstdlib>
 #include <deque>
 
 #include "core/crew.hpp"
+#include "core/host_workers.hpp"
+#include "core/transfers.hpp"
 #include "matmul/host_tiles.hpp"
 #include "matmul/lanes.hpp"
 
 namespace polygpu::detail {
 namespace {
 
-// How far the host may run ahead of a device.
-#define steps_in_flight std::size_t(std::getenv("K_FLIGHT") ? std::atoi(std::getenv("K_FLIGHT")) : 16)
+// How many steps the host may run ahead of a device. Partitions share the GPU's hardware queues, where a wait
+// that is queued early holds up the others' work; and in any group the devices wait for each other's tiles of
+// B.
+constexpr std::size_t steps_ahead_alone = 16;
+constexpr std::size_t steps_ahead_in_group = 2;
+constexpr std::size_t joint_upload_bytes = std::size_t{64} << 10;
 constexpr std::chrono::milliseconds progress_interval{100};
 
 struct Job {
@@ -122,6 +127,7 @@ class Worker {
         host_c_(job.product.c, assignment.rows) {}
 
   void feed(Crew& crew) {
+    const std::size_t steps_in_flight = job_.plan.workers() > 1 ? steps_ahead_in_group : steps_ahead_alone;
     std::deque<Event> in_flight;
     for (std::size_t index = 0; index < job_.plan.steps(); ++index) {
       const Step step = job_.plan.step(index);
@@ -159,7 +165,7 @@ class Worker {
       const Range rows = job_.plan.rows(number_, step.row_tile);
       Slot& slot = c_[step.c];
       crew.await(c_tiles_queued_, tile + 1);
-      lanes_.download.wait(slot.filled);
+      slot.filled.synchronize();  // on the host, for the same reason that it does not run far ahead
       if (rows.size() != 0)
         host.download(lanes_.download, tile_in(slot.memory, job_.product.c, rows, step.columns), rows,
                       step.columns);
@@ -173,10 +179,7 @@ class Worker {
   Crew::Counter steps_done = 0;
 
  private:
-  static std::size_t lane_of(const Step& step) {
-    const char* v = std::getenv("K_LANES");
-    return step.c.number % (v ? std::atoi(v) : 2);
-  }  // KNOB
+  static std::size_t lane_of(const Step& step) { return step.c.number % 2; }
 
   Worker& uploader_of(const Step& step) { return *island[step.b.number % island.size()]; }
 
@@ -257,6 +260,24 @@ class Worker {
   Crew::Counter c_tiles_drained_ = 0;
 };
 
+/// For the smallest products each call to the vendor counts, so A and B travel together. B's tile follows
+/// A's.
+void upload_operands(const Stream& stream, const Product& host, const Product& tiles) {
+  const auto b_offset = static_cast<std::size_t>(tiles.b.data - tiles.a.data);
+  Region both = tiles.a.region();
+  both.rows = 1;
+  both.pitch = both.row_bytes = b_offset + tiles.b.region().bytes();
+  if (both.bytes() > joint_upload_bytes) {
+    copy(stream, host.a, tiles.a);
+    return copy(stream, host.b, tiles.b);
+  }
+  std::vector<std::byte> packed(both.bytes());
+  for (const auto& [from, offset] : {std::pair{host.a.region(), std::size_t{0}}, {host.b.region(), b_offset}})
+    copy_on_host(Transfer{from, packed_like(from, packed.data() + offset)}.flattened(), false);
+  const Call call("matmul", {stream, {}});
+  enqueue_transfer(call, {region_of(packed), both}, state_of(stream));
+}
+
 /// With one step on one device there is nothing to overlap, and threads and events would cost more than the
 /// product.
 void execute_at_once(const Job& job, const Assignment& assignment) {
@@ -270,8 +291,7 @@ void execute_at_once(const Job& job, const Assignment& assignment) {
   const Stream& stream = workspace.lanes->compute[0];
   const bool reads_c = job.options.beta != 0;
   // The one worker has every row, so their order within its share does not matter.
-  copy(stream, a, tiles.a);
-  copy(stream, b, tiles.b);
+  upload_operands(stream, job.product, tiles);
   if (reads_c) copy(stream, c, tiles.c);
   enqueue_product(stream, {tiles, job.options.alpha, job.options.beta}, assignment.method,
                   workspace.split_count());

@@ -31,10 +31,10 @@ std::size_t memory_for(const Assignment& assignment, std::size_t slot_bytes, con
 }
 
 /// An H100's on PCIe 5. Slower cards tend to sit on slower links, and a plan is not sensitive to it.
-double operations_per_byte(Scalar input, Method method) {
-  if (method.tries_split) return 4500;
+ProductSpeed speed_of(Scalar input, Method method) {
+  if (method.tries_split) return {3600, 1500, 300};
   const bool is_narrow = input == Scalar::float16 || input == Scalar::bfloat16;
-  return is_narrow && method.uses_blas ? 14000 : 1300;
+  return is_narrow && method.uses_blas ? ProductSpeed{12000, 500, 64} : ProductSpeed{1050, 200, 8};
 }
 
 [[noreturn]] void report_no_room(const Assignment& assignment, std::size_t needed, std::size_t budget,
@@ -52,7 +52,7 @@ TilePlan make_plan(const std::vector<Assignment>& assignments, const Product& pr
                         product.b.rows,
                         product.a.element_bytes,
                         product.c.element_bytes,
-                        operations_per_byte(product.input, assignments[0].method),
+                        speed_of(product.input, assignments[0].method),
                         [&](std::size_t worker, std::size_t slot_bytes, const TileShape& tile) {
                           return memory_for(assignments[worker], slot_bytes, tile);
                         }};

@@ -3,17 +3,11 @@
 #include <polygpu/launch_shape.hpp>
 
 #include <algorithm>
-#include <cstdio>   // KNOB
-#include <cstdlib>  // KNOB
 #include <limits>
 
 namespace polygpu::detail {
 namespace {
 
-inline std::size_t knob(const char* name, std::size_t fallback) {
-  const char* v = std::getenv(name);
-  return v ? std::strtoull(v, nullptr, 10) : fallback;
-}  // KNOB
 constexpr std::size_t min_side = 16;
 // One slot is being multiplied, one filled, and one takes up the slack.
 constexpr std::size_t ring_slots = 3;
@@ -21,9 +15,6 @@ constexpr std::size_t ring_slots = 3;
 // Costs are counted in the bytes that a device's link would move in that time. These were fitted on an H100.
 constexpr double step_cost = 3e6;     // its calls and events
 constexpr double threads_cost = 8e6;  // which a product of one step does without
-// BLAS is as slow as if each product were that much deeper, and had that many more elements of C.
-constexpr double depth_overhead = 110;
-constexpr double area_overhead = 1e5;
 
 std::size_t round_up(std::size_t size, std::size_t multiple) { return divide_up(size, multiple) * multiple; }
 
@@ -77,19 +68,11 @@ TilePlan::TilePlan(TilingProblem problem)
       for (const std::size_t depth : depths) {
         tiling_ = {std::size_t{1} << halved, width, depth};
         if (static_cast<double>(steps()) * step_cost >= least_cost) break;
-        if (knob("K_TM", 0) &&
-            (tile(busiest).rows != knob("K_TM", 0) || width != knob("K_TN", 0) || depth != knob("K_TK", 0)))
-          continue;  // KNOB
         consider_keeping();
       }
     }
   }
   tiling_ = best;
-  if (knob("K_SHOW", 0)) {
-    printf(" [%zu,%zu,%zu a%d b%d c%zu]", tile(busiest).rows / 128, best.columns / 128, best.depth / 128,
-           best.keeps_a, best.keeps_b, best.c_slots);
-    unsetenv("K_SHOW");
-  }  // KNOB
 }
 
 // Each tile of C takes as long as the slowest of its uploads, its products and a download. Nothing overlaps
@@ -97,12 +80,12 @@ TilePlan::TilePlan(TilingProblem problem)
 double TilePlan::estimated_cost(std::size_t worker) const noexcept {
   const auto real = [](std::size_t count) { return static_cast<double>(count); };
   const TileShape shape = tile(worker);
-  const double area = real(shape.rows) * real(shape.columns);
+  const auto [operations_per_byte, depth_overhead, side_overhead] = problem_.speed;
+  const double area = (real(shape.rows) + side_overhead) * (real(shape.columns) + side_overhead);
   const double a = real(a_ring(worker).slot_bytes);
   const double b = real(b_ring().slot_bytes) / real(problem_.workers.size());
   const double download = real(c_ring(worker).slot_bytes);
-  const double product =
-      2 * (area + area_overhead) * (real(shape.depth) + depth_overhead) / problem_.operations_per_byte;
+  const double product = 2 * area * (real(shape.depth) + depth_overhead) / operations_per_byte;
   const double depth = real(depth_tiles());
 
   const auto later_tile = [&](bool loads_a, bool loads_b) {
@@ -162,7 +145,7 @@ TilePlan::Ring TilePlan::a_ring(std::size_t worker) const noexcept {
 TilePlan::Ring TilePlan::b_ring() const noexcept {
   const bool is_reused = tiling_.keeps_b && tiling_.row_tiles > 1;
   return {is_reused ? std::min(depth_tiles() + ring_slots - 1, depth_tiles() * column_tiles())
-                    : std::min(knob("K_RING", ring_slots), steps()),
+                    : std::min(ring_slots, steps()),
           round_up(tiling_.depth * tiling_.columns * problem_.input_bytes, 256)};
 }
 

@@ -21,6 +21,14 @@ struct TileShape {
   std::size_t depth;
 };
 
+/// How fast a device multiplies.
+struct ProductSpeed {
+  double operations_per_byte;  ///< About what it computes while its link moves one byte.
+  /// A product takes as long as if it were that much deeper, and that much taller and wider.
+  double depth_overhead;
+  double side_overhead;
+};
+
 struct TilingProblem {
   struct Worker {
     std::size_t rows;  ///< At least 1, like the other sizes.
@@ -32,7 +40,7 @@ struct TilingProblem {
   std::size_t depth;
   std::size_t input_bytes;
   std::size_t output_bytes;
-  double operations_per_byte;  ///< About what a device computes while its link moves one byte.
+  ProductSpeed speed;
   /// The memory that a worker needs for slots of so many bytes and for multiplying such tiles.
   std::function<std::size_t(std::size_t worker, std::size_t slot_bytes, const TileShape&)> memory_for;
 };
@@ -64,6 +72,7 @@ class TilePlan {
 
   [[nodiscard]] std::optional<std::size_t> worker_over_budget() const;
 
+  [[nodiscard]] std::size_t workers() const noexcept { return problem_.workers.size(); }
   [[nodiscard]] std::size_t steps() const noexcept { return c_tiles() * depth_tiles(); }
   [[nodiscard]] std::size_t c_tiles() const noexcept { return tiling_.row_tiles * column_tiles(); }
   [[nodiscard]] std::size_t depth_tiles() const noexcept;

@@ -56,7 +56,7 @@ TEST_CASE("copies larger than all the staging slots arrive whole", "[core][devic
 
 TEST_CASE("a host range is read in the stream's order, and before copy returns", "[core][device]") {
   NEEDS_DEVICES(1);
-  const std::size_t size = GENERATE(10, 500000);
+  const std::size_t size = GENERATE(10, 2200000);
   const pg::Stream stream(test::first_device());
   pg::DeviceBuffer<int> target(stream, size);
   std::vector<int> pageable(size);

@@ -108,8 +108,8 @@ TEST_CASE("a tile of B leaves the host once for each island of linked devices", 
     return pg::describe_link(pg::Device::at(from), pg::Device::at(to)).route == pg::Route::direct;
   };
   const std::size_t islands = is_direct(1, 2) ? 1 : is_direct(0, 1) ? 2 : 4;
-  constexpr std::size_t bytes = std::size_t{1400} * 1400 * sizeof(float);
-  Square square(1400);
+  constexpr std::size_t bytes = std::size_t{2100} * 2100 * sizeof(float);
+  Square square(2100);
   const auto report = square.multiply({.distribution = pg::Distribution::weighted({9, 1, 1, 1})});
   CHECK(square.is_right());
   CHECK(report.devices[0].tile_products > 1);

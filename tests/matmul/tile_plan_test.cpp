@@ -14,7 +14,7 @@ TilingProblem problem_of(std::vector<TilingProblem::Worker> workers, std::size_t
           depth,
           4,
           4,
-          1200,
+          {1200, 200, 8},
           [](std::size_t, std::size_t slot_bytes, const TileShape&) { return slot_bytes; }};
 }
 
