@@ -32,7 +32,7 @@ std::size_t memory_for(const Assignment& assignment, std::size_t slot_bytes, con
 
 /// An H100's on PCIe 5. Slower cards tend to sit on slower links, and a plan is not sensitive to it.
 ProductSpeed speed_of(Scalar input, Method method) {
-  if (method.tries_split) return {3600, 1500, 300};
+  if (method.tries_split) return {3600, 2500, 300};
   const bool is_narrow = input == Scalar::float16 || input == Scalar::bfloat16;
   return is_narrow && method.uses_blas ? ProductSpeed{12000, 500, 64} : ProductSpeed{1050, 200, 8};
 }

@@ -15,6 +15,9 @@ constexpr std::size_t ring_slots = 3;
 // Costs are counted in the bytes that a device's link would move in that time. These were fitted on an H100.
 constexpr double step_cost = 3e6;     // its calls and events
 constexpr double threads_cost = 8e6;  // which a product of one step does without
+// Where C has too few elements to fill a large GPU, BLAS turns to kernels that do less for each load.
+constexpr double elements_to_fill = 4e6;
+constexpr double small_tile_penalty = 1.15;
 
 std::size_t round_up(std::size_t size, std::size_t multiple) { return divide_up(size, multiple) * multiple; }
 
@@ -81,7 +84,8 @@ double TilePlan::estimated_cost(std::size_t worker) const noexcept {
   const auto real = [](std::size_t count) { return static_cast<double>(count); };
   const TileShape shape = tile(worker);
   const auto [operations_per_byte, depth_overhead, side_overhead] = problem_.speed;
-  const double area = (real(shape.rows) + side_overhead) * (real(shape.columns) + side_overhead);
+  const double area = (real(shape.rows) + side_overhead) * (real(shape.columns) + side_overhead) *
+                      (real(shape.rows) * real(shape.columns) < elements_to_fill ? small_tile_penalty : 1);
   const double a = real(a_ring(worker).slot_bytes);
   const double b = real(b_ring().slot_bytes) / real(problem_.workers.size());
   const double download = real(c_ring(worker).slot_bytes);
