@@ -7,6 +7,7 @@
 #include <polygpu/launch_shape.hpp>
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -86,9 +87,9 @@ Status allocate_pinned(std::size_t bytes, std::byte*& memory) noexcept;
 Status free_pinned(std::byte* memory) noexcept;
 bool is_pinned(const std::byte* memory) noexcept;
 
-/// A pool gave `bytes` of an allocation to a new owner: at once, or in the order of `stream` if that is not
-/// null. Empty on a GPU; it lets the simulator treat recycled memory like fresh memory.
-void block_handed_out(std::byte* memory, std::size_t bytes, Stream stream) noexcept;
+/// A pool gave `bytes` of an allocation to a new owner: at once, or in the order of `stream` if one is
+/// given. Empty on a GPU; it lets the simulator treat recycled memory like fresh memory.
+void block_handed_out(std::byte* memory, std::size_t bytes, std::optional<Stream> stream) noexcept;
 void block_taken_back(std::byte* memory) noexcept;
 
 /// Copies in any direction; the pointers say which.

@@ -31,8 +31,8 @@ struct BlasProduct {
 std::string_view blas_name() noexcept;
 /// About how large C must be before the library keeps the device busy without dividing the sums.
 std::size_t elements_to_fill(const DeviceProperties& device) noexcept;
-/// A handle that works on `stream`.
-Status create_blas(Stream stream, Blas& blas) noexcept;
+Status create_blas(Blas& blas) noexcept;
+Status set_stream(Blas blas, Stream stream) noexcept;
 void destroy(Blas blas) noexcept;
 Status multiply(Blas blas, const BlasProduct& product) noexcept;
 

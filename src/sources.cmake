@@ -40,13 +40,16 @@ target_sources(polygpu PRIVATE
   src/multi/share.cpp
   src/npy/header.cpp
   src/npy/reader.cpp
-  src/npy/writer.cpp)
+  src/npy/writer.cpp
+  src/port/blas.cpp)
 
-polygpu_compile_for_device(polygpu
+set(device_sources
   src/core/kernels.cpp
   src/matmul/portable_gemm.cpp
   src/matmul/split_gemm.cpp
   src/multi/speed.cpp)
+target_sources(polygpu PRIVATE ${device_sources})
+polygpu_compile_for_device(polygpu ${device_sources})
 
 set_source_files_properties(src/core/discovery.cpp PROPERTIES COMPILE_DEFINITIONS "POLYGPU_VERSION=\"${PROJECT_VERSION}\"")
 

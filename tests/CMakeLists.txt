@@ -21,6 +21,7 @@ add_executable(polygpu-tests
   programs/programs_test.cpp
   support/products.cpp
   support/support.cpp)
+set_target_properties(polygpu-tests PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
 polygpu_add_sources(polygpu-tests support/kernels.cpp)
 if(POLYGPU_BACKEND STREQUAL "sim")
   target_sources(polygpu-tests PRIVATE backends/sim_test.cpp)
@@ -32,7 +33,7 @@ polygpu_enable_warnings(polygpu-tests)
 
 # The suite spends its time in the library, and Catch2 is slow to compile.
 target_compile_options(polygpu-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-set_source_files_properties(support/kernels.cpp support/products.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_property(SOURCE support/kernels.cpp support/products.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_link_libraries(polygpu-tests PRIVATE Catch2::Catch2WithMain)
 else()

@@ -70,12 +70,14 @@ std::size_t elements_to_fill(const DeviceProperties& device) noexcept {
 }
 
 // Not told about partitions: given their size, cuBLAS picks kernels that are a sixth slower on them.
-Status create_blas(Stream stream, Blas& blas) noexcept {
+Status create_blas(Blas& blas) noexcept {
   const Library& loaded = library();
   if (!loaded.is_complete()) return unsupported("its shared library was not found");
-  int code = loaded.create(&blas);
-  if (code == 0) code = loaded.set_stream(blas, stream);
-  return loaded.status_of(code);
+  return loaded.status_of(loaded.create(&blas));
+}
+
+Status set_stream(Blas blas, Stream stream) noexcept {
+  return library().status_of(library().set_stream(blas, stream));
 }
 
 void destroy(Blas blas) noexcept { library().destroy(blas); }

@@ -3,7 +3,7 @@
 
 namespace polygpu::backend {
 
-void block_handed_out(std::byte*, std::size_t, Stream) noexcept {}
+void block_handed_out(std::byte*, std::size_t, std::optional<Stream>) noexcept {}
 
 void block_taken_back(std::byte*) noexcept {}
 

@@ -1,3 +1,4 @@
+set_property(GLOBAL PROPERTY POLYGPU_PLATFORM cuda)
 include(backends/common/gpu.cmake)
 include(backends/cuda/nvidia.cmake)
 

@@ -1,7 +1,9 @@
 # What the cuda backend shares with the hip backend on an NVIDIA GPU.
-include("${CMAKE_CURRENT_LIST_DIR}/EnableCuda.cmake")
+set_property(GLOBAL PROPERTY POLYGPU_DEVICE_LANGUAGE CUDA)
+set_property(GLOBAL PROPERTY POLYGPU_LANGUAGE_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/EnableCuda.cmake")
+polygpu_enable_language()
 
-set_target_properties(polygpu PROPERTIES POLYGPU_DEVICE_LANGUAGE CUDA CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
+set_target_properties(polygpu PROPERTIES CUDA_SEPARABLE_COMPILATION OFF CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
 target_compile_options(polygpu PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
 target_compile_definitions(polygpu PRIVATE "POLYGPU_VENDOR_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
 target_link_libraries(polygpu PUBLIC CUDA::cudart_static)

@@ -6,33 +6,44 @@
 namespace polygpu::sim {
 namespace {
 
-constexpr std::align_val_t alignment{256};
+constexpr std::align_val_t alignment{512};
 
 }  // namespace
 
-Allocation::Allocation(polygpuSimMemoryType kind, Device& owner, std::size_t size)
-    : type(kind),
+Allocation::Allocation(Kind its_kind, Device& owner, std::size_t size, std::byte* borrowed)
+    : kind(its_kind),
       device(owner),
       bytes(size),
-      data(static_cast<std::byte*>(::operator new(size, alignment))),
+      data(is_borrowed() ? borrowed : static_cast<std::byte*>(::operator new(size, alignment))),
       usable_bytes(size) {
-  std::memset(data, poison, bytes);
+  if (!is_borrowed()) std::memset(data, poison, bytes);
 }
 
-Allocation::~Allocation() { ::operator delete(data, alignment); }
+Allocation::~Allocation() {
+  if (!is_borrowed()) ::operator delete(data, alignment);
+}
 
 bool Allocation::covers(const void* first, std::size_t size) const {
   const auto offset = static_cast<std::size_t>(static_cast<const std::byte*>(first) - data);
   return offset <= usable_bytes && size <= usable_bytes - offset;
 }
 
-const AddressSpace::Entry& AddressSpace::add(polygpuSimMemoryType type, Device& device, std::size_t bytes) {
-  auto allocation = std::make_shared<Allocation>(type, device, bytes);
+polygpuSimMemoryType Allocation::type() const noexcept {
+  if (kind == Kind::device || kind == Kind::variable) return polygpuSimMemoryTypeDevice;
+  return kind == Kind::pinned || kind == Kind::registered ? polygpuSimMemoryTypeHost
+                                                          : polygpuSimMemoryTypeManaged;
+}
+
+const AddressSpace::Entry& AddressSpace::add(Entry allocation) {
   const std::byte* start = allocation->data;
   return by_start_[start] = std::move(allocation);
 }
 
 void AddressSpace::remove(const Allocation& allocation) { by_start_.erase(allocation.data); }
+
+void AddressSpace::remove_if(const std::function<bool(const Allocation&)>& is_unwanted) {
+  std::erase_if(by_start_, [&](const auto& entry) { return is_unwanted(*entry.second); });
+}
 
 AddressSpace::Entry AddressSpace::find(const void* address) const {
   const auto* byte = static_cast<const std::byte*>(address);
@@ -40,6 +51,11 @@ AddressSpace::Entry AddressSpace::find(const void* address) const {
   if (after == by_start_.begin()) return nullptr;
   const Entry& candidate = (--after)->second;
   return std::less{}(byte, candidate->data + candidate->bytes) ? candidate : nullptr;
+}
+
+bool AddressSpace::knows_any_of(const void* first, std::size_t size) const {
+  const auto* byte = static_cast<const std::byte*>(first);
+  return find(first) || by_start_.lower_bound(byte) != by_start_.lower_bound(byte + size);
 }
 
 }  // namespace polygpu::sim

@@ -1,7 +1,9 @@
-// The simulator's device and pinned memory, and the map from an address to its allocation.
+// The memory that the simulator knows, and the map from an address to its allocation.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 
@@ -9,24 +11,42 @@
 
 namespace polygpu::sim {
 
+struct MemoryPool;
+
 /// Fresh memory is NaN as any floating type and -1 as an integer, so reading it rarely goes unnoticed.
 inline constexpr int poison = 0xff;
 
 class Allocation {
  public:
-  Allocation(polygpuSimMemoryType kind, Device& owner, std::size_t size);
+  enum class Kind : std::uint8_t {
+    device,
+    variable,  ///< One device's instance of a __device__ or __constant__ variable.
+    pinned,
+    managed,
+    // The program owns the memory of these two.
+    registered,
+    managed_variable,
+  };
+
+  /// Takes fresh memory, unless it is given the program's.
+  Allocation(Kind its_kind, Device& owner, std::size_t size, std::byte* borrowed = nullptr);
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
   ~Allocation();
 
   /// Whether the range, which starts inside the allocation, ends inside its usable part.
   [[nodiscard]] bool covers(const void* first, std::size_t size) const;
+  [[nodiscard]] polygpuSimMemoryType type() const noexcept;
+  [[nodiscard]] bool is_on_device() const noexcept { return type() == polygpuSimMemoryTypeDevice; }
+  [[nodiscard]] bool is_borrowed() const noexcept { return kind >= Kind::registered; }
 
-  const polygpuSimMemoryType type;
+  const Kind kind;
   Device& device;
   const std::size_t bytes;
   std::byte* const data;
-  std::size_t usable_bytes;  ///< Less than `bytes` where a pool has handed out only a part.
+  std::size_t usable_bytes;  ///< Less than `bytes` where the library's pool has handed out only a part.
+  unsigned flags = 0;
+  std::shared_ptr<MemoryPool> pool;  ///< If it is stream-ordered.
 };
 
 class AddressSpace {
@@ -34,10 +54,12 @@ class AddressSpace {
   /// Shared, so that queued copies keep their memory.
   using Entry = std::shared_ptr<Allocation>;
 
-  const Entry& add(polygpuSimMemoryType type, Device& device, std::size_t bytes);
+  const Entry& add(Entry allocation);
   void remove(const Allocation& allocation);
+  void remove_if(const std::function<bool(const Allocation&)>& is_unwanted);
   /// Null for pageable host memory.
   [[nodiscard]] Entry find(const void* address) const;
+  [[nodiscard]] bool knows_any_of(const void* first, std::size_t size) const;
 
  private:
   std::map<const std::byte*, Entry> by_start_;

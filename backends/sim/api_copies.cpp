@@ -8,36 +8,59 @@ using namespace polygpu::sim;
 
 namespace {
 
+using Shape = polygpuSimExtent;  ///< Its width is in bytes.
+
+enum class Returns : std::uint8_t { at_once, when_host_is_done };
+
 /// One end of a copy.
 struct End {
   std::byte* data;
   std::size_t pitch;
-  AddressSpace::Entry allocation;  ///< Null for pageable memory.
+  std::size_t slice_pitch;
+  AddressSpace::Entry allocation{};  ///< Null for pageable memory.
 
-  [[nodiscard]] bool on_device() const {
-    return allocation && allocation->type == polygpuSimMemoryTypeDevice;
+  [[nodiscard]] bool on_device() const { return allocation && allocation->is_on_device(); }
+  [[nodiscard]] std::byte* row(std::size_t y, std::size_t z) const {
+    return data + z * slice_pitch + y * pitch;
   }
 };
 
-struct Shape {
-  std::size_t row_bytes;
-  std::size_t rows;
-};
+End end_at(const void* address, std::size_t pitch) {
+  return {static_cast<std::byte*>(const_cast<void*>(address)), pitch, 0};
+}
 
-End locate(Call& call, const void* address, std::size_t pitch, Shape shape) {
-  require(address != nullptr);
-  require(pitch >= shape.row_bytes, polygpuSimErrorInvalidPitchValue);
-  End end{static_cast<std::byte*>(const_cast<void*>(address)), pitch, call.machine.memory.find(address)};
-  if (end.allocation) require(end.allocation->covers(address, (shape.rows - 1) * pitch + shape.row_bytes));
-  if (end.on_device()) require_healthy(end.allocation->device);
+End end_at(polygpuSimPitchedPtr memory, polygpuSimPos position = {}) {
+  End end{static_cast<std::byte*>(memory.ptr), memory.pitch, memory.pitch * memory.ysize};
+  if (end.data != nullptr) end.data = end.row(position.y, position.z) + position.x;
   return end;
+}
+
+bool is_empty(Shape shape) { return shape.width == 0 || shape.height == 0 || shape.depth == 0; }
+
+template <class Visit>
+void for_each_row(Shape shape, Visit visit) {
+  for (std::size_t z = 0; z < shape.depth; ++z) {
+    for (std::size_t y = 0; y < shape.height; ++y) visit(y, z);
+  }
+}
+
+void locate(Call& call, End& end, Shape shape) {
+  require(end.data != nullptr);
+  require(end.pitch >= shape.width, polygpuSimErrorInvalidPitchValue);
+  require(shape.depth == 1 || end.slice_pitch >= saturating_product(shape.height, end.pitch));
+  const std::size_t slices = saturating_product(shape.depth - 1, end.slice_pitch);
+  const std::size_t rows = saturating_product(shape.height - 1, end.pitch);
+  require((slices | rows | shape.width) < SIZE_MAX / 4);
+  end.allocation = call.machine.memory.find(end.data);
+  if (end.allocation) require(end.allocation->covers(end.data, slices + rows + shape.width));
+  if (end.on_device()) require_healthy(end.allocation->device);
 }
 
 void require_direction(polygpuSimMemcpyKind kind, const End& from, const End& to) {
   require(kind >= polygpuSimMemcpyHostToHost && kind <= polygpuSimMemcpyDefault,
           polygpuSimErrorInvalidMemcpyDirection);
   if (kind == polygpuSimMemcpyDefault) return;
-  // Pinned memory is mapped, so it may stand for either side.
+  // Pinned and managed memory may stand for either side.
   const auto fits = [](const End& end, bool is_device) {
     return is_device ? end.allocation != nullptr : !end.on_device();
   };
@@ -46,9 +69,8 @@ void require_direction(polygpuSimMemcpyKind kind, const End& from, const End& to
 }
 
 void copy_rows(const End& to, const End& from, Shape shape) {
-  for (std::size_t row = 0; row < shape.rows; ++row) {
-    std::memmove(to.data + row * to.pitch, from.data + row * from.pitch, shape.row_bytes);
-  }
+  for_each_row(
+      shape, [&](std::size_t y, std::size_t z) { std::memmove(to.row(y, z), from.row(y, z), shape.width); });
 }
 
 // CUDA uses a link once peer access is enabled, and goes through the host before that. HIP always uses it.
@@ -56,7 +78,8 @@ std::optional<LinkFault::Kind> fault_on_link(Machine& machine, const End& from, 
   if (!from.on_device() || !to.on_device()) return std::nullopt;
   const Device& source = from.allocation->device;
   const Device& target = to.allocation->device;
-  const bool is_enabled = source.peers.contains(target.ordinal) || target.peers.contains(source.ordinal);
+  const bool is_enabled =
+      source.context.peers.contains(target.ordinal) || target.context.peers.contains(source.ordinal);
   if (!machine.are_wired(source, target) || (machine.config.vendor == Vendor::nvidia && !is_enabled))
     return std::nullopt;
   for (LinkFault& fault : machine.config.link_faults) {
@@ -72,7 +95,7 @@ Work transfer(const End& to, const End& from, Shape shape, std::optional<LinkFau
   return {Work::Kind::transfer, [=] {
             if (fault != LinkFault::Kind::drop) copy_rows(to, from, shape);
             if (fault == LinkFault::Kind::corrupt) {
-              for (std::size_t at = 0; at < shape.row_bytes; at += 509) to.data[at] ^= std::byte{0x5a};
+              for (std::size_t at = 0; at < shape.width; at += 509) to.data[at] ^= std::byte{0x5a};
             }
             return polygpuSimSuccess;
           }};
@@ -80,33 +103,69 @@ Work transfer(const End& to, const End& from, Shape shape, std::optional<LinkFau
 
 // An upload from pageable memory has read it by the time that the call returns, wherever the stream is.
 Work upload_of_snapshot(const End& to, const End& from, Shape shape) {
-  auto snapshot = std::make_shared<std::vector<std::byte>>(shape.row_bytes * shape.rows);
-  copy_rows({snapshot->data(), shape.row_bytes, nullptr}, from, shape);
-  return {Work::Kind::transfer, [=] {
-            copy_rows(to, {snapshot->data(), shape.row_bytes, nullptr}, shape);
+  auto snapshot = std::make_shared<std::vector<std::byte>>(shape.width * shape.height * shape.depth);
+  const End packed{snapshot->data(), shape.width, shape.width * shape.height};
+  copy_rows(packed, from, shape);
+  return {Work::Kind::transfer, [to, packed, shape, snapshot] {
+            copy_rows(to, packed, shape);
             return polygpuSimSuccess;
           }};
 }
 
-}  // namespace
-
-polygpuSimError_t polygpuSimMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
-                                          std::size_t from_pitch, std::size_t row_bytes, std::size_t rows,
-                                          polygpuSimMemcpyKind kind, polygpuSimStream_t stream) {
+polygpuSimError_t copy(End to, End from, Shape shape, polygpuSimMemcpyKind kind, polygpuSimStream_t stream,
+                       Returns returns) {
   return api([&](Call& call) {
     const auto queue = call.stream(stream);
-    if (row_bytes == 0 || rows == 0) return;
-    const Shape shape{row_bytes, rows};
-    const End source = locate(call, from, from_pitch, shape);
-    const End target = locate(call, to, to_pitch, shape);
-    require_direction(kind, source, target);
+    if (is_empty(shape)) return;
+    locate(call, from, shape);
+    locate(call, to, shape);
+    require_direction(kind, from, to);
 
-    if (!source.allocation && target.on_device() && !queue->capture) {
-      return call.enqueue(*queue, upload_of_snapshot(target, source, shape));
+    const bool is_blocking = returns == Returns::when_host_is_done && !(from.on_device() && to.on_device());
+    if (is_blocking) require_not_capturing(*queue);
+    if (!is_blocking && !from.allocation && to.allocation && !queue->capture) {
+      call.enqueue(*queue, upload_of_snapshot(to, from, shape));
+      return;
     }
-    call.enqueue(*queue, transfer(target, source, shape, fault_on_link(call.machine, source, target)));
-    if ((!source.allocation || !target.allocation) && !queue->capture) call.synchronize(*queue);
+    call.enqueue(*queue, transfer(to, from, shape, fault_on_link(call.machine, from, to)));
+    if (is_blocking || (!to.allocation && !queue->capture)) call.synchronize(*queue);
   });
+}
+
+polygpuSimError_t copy(const polygpuSimMemcpy3DParms* box, polygpuSimStream_t stream, Returns returns) {
+  if (box == nullptr || box->srcArray != nullptr || box->dstArray != nullptr)
+    return note_result(polygpuSimErrorInvalidValue);
+  return copy(end_at(box->dstPtr, box->dstPos), end_at(box->srcPtr, box->srcPos), box->extent, box->kind,
+              stream, returns);
+}
+
+polygpuSimError_t fill(End target, int value, Shape shape, polygpuSimStream_t stream, Returns returns) {
+  return api([&](Call& call) {
+    const auto queue = call.stream(stream);
+    if (is_empty(shape)) return;
+    locate(call, target, shape);
+    require(target.allocation != nullptr);
+    call.enqueue(*queue, {Work::Kind::transfer, [=] {
+                            for_each_row(shape, [&](std::size_t y, std::size_t z) {
+                              std::memset(target.row(y, z), value, shape.width);
+                            });
+                            return polygpuSimSuccess;
+                          }});
+    if (returns == Returns::when_host_is_done && !target.on_device()) call.synchronize(*queue);
+  });
+}
+
+/// A blocking peer copy is in line with all work on the current device and on its two ends.
+polygpuSimError_t await_devices(int one, int other) {
+  return api([&](Call& call) {
+    for (const int device : {host_thread().device, one, other}) call.synchronize(call.device(device));
+  });
+}
+
+}  // namespace
+
+polygpuSimError_t polygpuSimMemcpy(void* to, const void* from, std::size_t bytes, polygpuSimMemcpyKind kind) {
+  return polygpuSimMemcpy2D(to, bytes, from, bytes, bytes, 1, kind);
 }
 
 polygpuSimError_t polygpuSimMemcpyAsync(void* to, const void* from, std::size_t bytes,
@@ -114,16 +173,69 @@ polygpuSimError_t polygpuSimMemcpyAsync(void* to, const void* from, std::size_t 
   return polygpuSimMemcpy2DAsync(to, bytes, from, bytes, bytes, 1, kind, stream);
 }
 
+polygpuSimError_t polygpuSimMemcpy2D(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
+                                     std::size_t row_bytes, std::size_t rows, polygpuSimMemcpyKind kind) {
+  return copy(end_at(to, to_pitch), end_at(from, from_pitch), {row_bytes, rows, 1}, kind, nullptr,
+              Returns::when_host_is_done);
+}
+
+polygpuSimError_t polygpuSimMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
+                                          std::size_t from_pitch, std::size_t row_bytes, std::size_t rows,
+                                          polygpuSimMemcpyKind kind, polygpuSimStream_t stream) {
+  return copy(end_at(to, to_pitch), end_at(from, from_pitch), {row_bytes, rows, 1}, kind, stream,
+              Returns::at_once);
+}
+
+polygpuSimError_t polygpuSimMemcpy3D(const polygpuSimMemcpy3DParms* box) {
+  return copy(box, nullptr, Returns::when_host_is_done);
+}
+
+polygpuSimError_t polygpuSimMemcpy3DAsync(const polygpuSimMemcpy3DParms* box, polygpuSimStream_t stream) {
+  return copy(box, stream, Returns::at_once);
+}
+
+polygpuSimError_t polygpuSimMemcpyPeer(void* to, int to_device, const void* from, int from_device,
+                                       std::size_t bytes) {
+  Error error = await_devices(to_device, from_device);
+  if (error == polygpuSimSuccess)
+    error = polygpuSimMemcpyPeerAsync(to, to_device, from, from_device, bytes, nullptr);
+  return error == polygpuSimSuccess ? polygpuSimStreamSynchronize(nullptr) : error;
+}
+
+polygpuSimError_t polygpuSimMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
+                                            std::size_t bytes, polygpuSimStream_t stream) {
+  const Error error = api([&](Call& call) {
+    for (const int device : {to_device, from_device}) start(call.device(device));
+  });
+  return error == polygpuSimSuccess
+             ? polygpuSimMemcpyAsync(to, from, bytes, polygpuSimMemcpyDeviceToDevice, stream)
+             : error;
+}
+
+polygpuSimError_t polygpuSimMemset(void* memory, int value, std::size_t bytes) {
+  return polygpuSimMemset2D(memory, bytes, value, bytes, 1);
+}
+
 polygpuSimError_t polygpuSimMemsetAsync(void* memory, int value, std::size_t bytes,
                                         polygpuSimStream_t stream) {
-  return api([&](Call& call) {
-    const auto queue = call.stream(stream);
-    if (bytes == 0) return;
-    const End target = locate(call, memory, bytes, {bytes, 1});
-    require(target.allocation != nullptr);
-    call.enqueue(*queue, {Work::Kind::transfer, [=] {
-                            std::memset(target.data, value, bytes);
-                            return polygpuSimSuccess;
-                          }});
-  });
+  return polygpuSimMemset2DAsync(memory, bytes, value, bytes, 1, stream);
+}
+
+polygpuSimError_t polygpuSimMemset2D(void* memory, std::size_t pitch, int value, std::size_t row_bytes,
+                                     std::size_t rows) {
+  return fill(end_at(memory, pitch), value, {row_bytes, rows, 1}, nullptr, Returns::when_host_is_done);
+}
+
+polygpuSimError_t polygpuSimMemset2DAsync(void* memory, std::size_t pitch, int value, std::size_t row_bytes,
+                                          std::size_t rows, polygpuSimStream_t stream) {
+  return fill(end_at(memory, pitch), value, {row_bytes, rows, 1}, stream, Returns::at_once);
+}
+
+polygpuSimError_t polygpuSimMemset3D(polygpuSimPitchedPtr memory, int value, polygpuSimExtent extent) {
+  return fill(end_at(memory), value, extent, nullptr, Returns::when_host_is_done);
+}
+
+polygpuSimError_t polygpuSimMemset3DAsync(polygpuSimPitchedPtr memory, int value, polygpuSimExtent extent,
+                                          polygpuSimStream_t stream) {
+  return fill(end_at(memory), value, extent, stream, Returns::at_once);
 }

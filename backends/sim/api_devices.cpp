@@ -1,45 +1,32 @@
-// Runtime calls: errors, devices and peer access.
+// Runtime calls: devices and their contexts.
+#include <array>
 #include <cstdio>
-#include <utility>
+#include <cstdlib>
+#include <cstring>
 
 #include "sim/machine.hpp"
+#include "sim/printing.hpp"
+#include "sim/variables.hpp"
 
 using namespace polygpu::sim;
 
-polygpuSimError_t polygpuSimGetLastError() {
-  return std::exchange(host_thread().last_error, polygpuSimSuccess);
+namespace {
+
+polygpuSimDeviceProp properties_at(Call& call, int device) {
+  return properties_of(call.device(device).config, call.machine.config.vendor);
 }
 
-polygpuSimError_t polygpuSimPeekAtLastError() { return host_thread().last_error; }
-
-const char* polygpuSimGetErrorName(polygpuSimError_t error) {
-  switch (error) {
-#define POLYGPU_SIM_CASE(name, code, text) \
-  case polygpuSim##name: return "polygpuSim" #name;
-    POLYGPU_SIM_ERRORS(POLYGPU_SIM_CASE)
-#undef POLYGPU_SIM_CASE
-  }
-  return "unrecognized error code";
+std::size_t& limit_of(Call& call, polygpuSimLimit limit) {
+  auto& limits = call.current_device().context.limits;
+  require(limit >= 0 && limit < std::ssize(limits), polygpuSimErrorUnsupportedLimit);
+  return limits.at(static_cast<std::size_t>(limit));
 }
 
-const char* polygpuSimGetErrorString(polygpuSimError_t error) {
-  const std::string& config_error = Machine::instance().config_error;
-  if (error == polygpuSimErrorInitializationError && !config_error.empty()) return config_error.c_str();
-  switch (error) {
-#define POLYGPU_SIM_CASE(name, code, text) \
-  case polygpuSim##name: return text;
-    POLYGPU_SIM_ERRORS(POLYGPU_SIM_CASE)
-#undef POLYGPU_SIM_CASE
-  }
-  return "unrecognized error code";
+polygpuSimError_t take_hint() {
+  return api([](Call& call) { call.current_device(); });
 }
 
-polygpuSimError_t polygpuSimDriverGetVersion(int* version) {
-  if (version == nullptr) return note_result(polygpuSimErrorInvalidValue);
-  const Driver driver = Machine::instance().config.driver;
-  *version = driver == Driver::ok ? 13000 : driver == Driver::old ? 11000 : 0;
-  return polygpuSimSuccess;
-}
+}  // namespace
 
 polygpuSimError_t polygpuSimGetDeviceCount(int* count) {
   if (count != nullptr && Machine::instance().config.vendor == Vendor::amd) *count = 0;
@@ -67,52 +54,98 @@ polygpuSimError_t polygpuSimDeviceIsStarted(int* started, int device) {
 }
 
 polygpuSimError_t polygpuSimGetDeviceProperties(polygpuSimDeviceProp* properties, int device) {
+  return api([&](Call& call) { output(properties) = properties_at(call, device); });
+}
+
+polygpuSimError_t polygpuSimDeviceGetAttribute(int* value, polygpuSimDeviceAttr attribute, int device) {
+  return api(
+      [&](Call& call) { require(read_attribute(properties_at(call, device), attribute, output(value))); });
+}
+
+polygpuSimError_t polygpuSimDeviceGetPCIBusId(char* text, int length, int device) {
   return api([&](Call& call) {
-    const DeviceConfig& config = call.device(device).config;
-    const Limits& limits = call.machine.limits;
-    const bool is_amd = call.machine.config.vendor == Vendor::amd;
-    const auto fill = [](auto& sizes, dim3 limit) {
-      sizes[0] = static_cast<int>(limit.x);
-      sizes[1] = static_cast<int>(limit.y);
-      sizes[2] = static_cast<int>(limit.z);
-    };
-    polygpuSimDeviceProp& out = output(properties) = {};
-    std::snprintf(out.name, sizeof out.name, "Simulated %s GPU %d", is_amd ? "AMD" : "NVIDIA", config.number);
-    std::snprintf(out.gcnArchName, sizeof out.gcnArchName, "sim");
-    out.totalGlobalMem = config.memory_bytes;
-    out.sharedMemPerBlock = limits.shared_bytes;
-    out.sharedMemPerBlockOptin = limits.shared_bytes_on_request;
-    out.warpSize = config.warp_size;
-    out.maxThreadsPerBlock = max_block_threads;
-    fill(out.maxThreadsDim, limits.block);
-    fill(out.maxGridSize, limits.grid);
-    out.multiProcessorCount = compute_units;
-    out.integrated = config.integrated ? 1 : 0;
+    require(text != nullptr && length > 0);
+    const auto bus = static_cast<unsigned>(properties_at(call, device).pciBusID);
+    require(std::snprintf(text, static_cast<std::size_t>(length), "0000:%02X:00.0", bus) < length);
   });
 }
 
-polygpuSimError_t polygpuSimDeviceCanAccessPeer(int* possible, int device, int peer) {
+polygpuSimError_t polygpuSimDeviceGetByPCIBusId(int* device, const char* text) {
   return api([&](Call& call) {
-    output(possible) = call.machine.are_wired(call.device(device), call.device(peer)) ? 1 : 0;
+    require(text != nullptr && std::strchr(text, ':') != nullptr);
+    const bool has_domain = std::strchr(text, ':') != std::strrchr(text, ':');
+    const long bus = std::strtol(has_domain ? std::strchr(text, ':') + 1 : text, nullptr, 16);
+    for (const Device& candidate : call.machine.devices) {
+      if (properties_at(call, candidate.ordinal).pciBusID != bus) continue;
+      output(device) = candidate.ordinal;
+      return polygpuSimSuccess;
+    }
+    return polygpuSimErrorInvalidDevice;
   });
 }
 
-polygpuSimError_t polygpuSimDeviceEnablePeerAccess(int peer, unsigned flags) {
-  return api([&](Call& call) {
-    Device& accessor = call.current_device();
-    require(flags == 0);
-    require(call.machine.are_wired(accessor, call.device(peer)), polygpuSimErrorInvalidDevice);
-    require(!accessor.peers.contains(peer), polygpuSimErrorPeerAccessAlreadyEnabled);
-    require(accessor.peers.size() < call.machine.config.max_peers, polygpuSimErrorTooManyPeers);
-    start(call.device(peer));
-    accessor.peers.insert(peer);
+polygpuSimError_t polygpuSimDeviceSynchronize() {
+  return api([](Call& call) { call.synchronize(call.current_device()); });
+}
+
+polygpuSimError_t polygpuSimDeviceReset() {
+  return api([](Call& call) {
+    Machine& machine = call.machine;
+    Device& device = call.device(host_thread().device);
+    call.drain(device);
+    flush_printed();
+    machine.streams.remove_if([&](Stream& stream) {
+      if (&stream.device == &device) machine.engine.destroy(stream);
+      return &stream.device == &device;
+    });
+    machine.events.remove_if([&](const Event& event) { return event.device == &device; });
+    machine.pools.remove_if([&](const MemoryPool& pool) { return pool.device == &device; });
+    machine.memory.remove_if([&](const Allocation& allocation) {
+      return &allocation.device == &device && allocation.kind != Allocation::Kind::variable &&
+             allocation.kind != Allocation::Kind::managed_variable;
+    });
+    for (Device& other : machine.devices) other.context.peers.erase(device.ordinal);
+    device.context = {};
+    device.started = false;
+    reset_variables(machine, device);
+    // A kernel's fault ends with its context, but a device that has fallen off the bus stays away.
+    if (device.operations < device.config.lost_at_operation.value_or(UINT64_MAX))
+      device.lost = polygpuSimSuccess;
   });
 }
 
-polygpuSimError_t polygpuSimDeviceGetStreamPriorityRange(int* least, int* greatest) {
+polygpuSimError_t polygpuSimSetDeviceFlags(unsigned flags) {
   return api([&](Call& call) {
-    call.current_device();
-    if (least != nullptr) *least = call.machine.limits.lowest_priority;
-    if (greatest != nullptr) *greatest = call.machine.limits.highest_priority;
+    require(flags < 2 * polygpuSimDeviceLmemResizeToMax);
+    call.current_device().context.flags = flags | polygpuSimDeviceMapHost;
   });
 }
+
+polygpuSimError_t polygpuSimGetDeviceFlags(unsigned* flags) {
+  return api([&](Call& call) { output(flags) = call.device(host_thread().device).context.flags; });
+}
+
+polygpuSimError_t polygpuSimDeviceGetLimit(std::size_t* value, polygpuSimLimit limit) {
+  return api([&](Call& call) { output(value) = limit_of(call, limit); });
+}
+
+polygpuSimError_t polygpuSimDeviceSetLimit(polygpuSimLimit limit, std::size_t value) {
+  return api([&](Call& call) {
+    require(limit != polygpuSimLimitStackSize || value <= std::size_t{512} << 10);
+    limit_of(call, limit) = value;
+  });
+}
+
+polygpuSimError_t polygpuSimDeviceGetCacheConfig(polygpuSimFuncCache* preference) {
+  return api([&](Call& call) { output(preference) = call.current_device().context.cache_preference; });
+}
+
+polygpuSimError_t polygpuSimDeviceSetCacheConfig(polygpuSimFuncCache preference) {
+  return api([&](Call& call) { call.current_device().context.cache_preference = preference; });
+}
+
+polygpuSimError_t polygpuSimDeviceSetSharedMemConfig(polygpuSimSharedMemConfig /*banks*/) {
+  return take_hint();
+}
+polygpuSimError_t polygpuSimProfilerStart() { return take_hint(); }
+polygpuSimError_t polygpuSimProfilerStop() { return take_hint(); }

@@ -1,4 +1,6 @@
 // Runtime calls: stream capture and graphs.
+#include <algorithm>
+
 #include "sim/machine.hpp"
 
 using namespace polygpu::sim;
@@ -14,25 +16,48 @@ bool all_lead_to(const GraphNodes& nodes, NodeSet tail) {
   return true;
 }
 
+/// A node follows a predecessor on its stream if it can, so that nothing is ordered that the graph leaves
+/// free.
+std::shared_ptr<Executable> instantiate(Engine& engine, const GraphNodes& nodes) {
+  auto executable = std::make_shared<Executable>();
+  executable->nodes = nodes;
+  NodeSet ends;
+  for (const GraphNode& node : nodes) {
+    const auto followed = std::ranges::find_if(node.after, [&](std::size_t earlier) {
+      return ends.contains(earlier) && nodes[earlier].device == node.device;
+    });
+    if (followed == node.after.end()) {
+      executable->streams.push_back(engine.create_stream(*node.device, false, 0));
+    } else {
+      executable->streams.push_back(executable->streams[*followed]);
+      ends.erase(*followed);
+    }
+    ends.insert(executable->streams.size() - 1);
+  }
+  return executable;
+}
+
 }  // namespace
 
-polygpuSimError_t polygpuSimStreamBeginCapture(polygpuSimStream_t stream, polygpuSimStreamCaptureMode) {
+polygpuSimError_t polygpuSimStreamBeginCapture(polygpuSimStream_t stream, polygpuSimStreamCaptureMode mode) {
   return api([&](Call& call) {
     const auto origin = call.stream(stream);
     require(origin != origin->device.null_stream, polygpuSimErrorStreamCaptureUnsupported);
     require(!origin->capture, polygpuSimErrorIllegalState);
-    origin->capture = std::make_shared<Capture>();
-    origin->capture->origin = origin.get();
+    origin->capture = std::make_shared<Capture>(Capture{origin.get(), mode, std::this_thread::get_id()});
   });
 }
 
 polygpuSimError_t polygpuSimStreamEndCapture(polygpuSimStream_t stream, polygpuSimGraph_t* graph) {
   return api([&](Call& call) {
-    const auto origin = call.machine.streams.at(stream);
+    const auto origin = call.stream_in_any_state(stream);
     const auto capture = origin->capture;
     output(graph) = nullptr;
     require(capture != nullptr, polygpuSimErrorIllegalState);
     require(capture->origin == origin.get(), polygpuSimErrorStreamCaptureUnmatched);
+    require(
+        capture->mode == polygpuSimStreamCaptureModeRelaxed || capture->thread == std::this_thread::get_id(),
+        polygpuSimErrorStreamCaptureWrongThread);
 
     const bool is_joined = all_lead_to(capture->nodes, origin->capture_tail);
     capture->ended = true;
@@ -47,25 +72,67 @@ polygpuSimError_t polygpuSimStreamEndCapture(polygpuSimStream_t stream, polygpuS
   });
 }
 
+polygpuSimError_t polygpuSimStreamIsCapturing(polygpuSimStream_t stream,
+                                              polygpuSimStreamCaptureStatus* status) {
+  return api([&](Call& call) {
+    const auto capture = call.stream(stream)->capture;
+    output(status) = !capture           ? polygpuSimStreamCaptureStatusNone
+                     : capture->spoiled ? polygpuSimStreamCaptureStatusInvalidated
+                                        : polygpuSimStreamCaptureStatusActive;
+  });
+}
+
+polygpuSimError_t polygpuSimGraphGetNodes(polygpuSimGraph_t graph, polygpuSimGraphNode_t* nodes,
+                                          std::size_t* count) {
+  return api([&](Call& call) {
+    GraphNodes& all = *call.machine.graphs.at(graph);
+    const std::size_t room = output(count);
+    for (std::size_t node = 0; nodes != nullptr && node < room; ++node)
+      nodes[node] = reinterpret_cast<polygpuSimGraphNode_t>(node < all.size() ? &all[node] : nullptr);
+    *count = nodes != nullptr ? std::min(room, all.size()) : all.size();
+  });
+}
+
+polygpuSimError_t polygpuSimGraphClone(polygpuSimGraph_t* clone, polygpuSimGraph_t graph) {
+  return api([&](Call& call) {
+    output(clone) = call.machine.graphs.add(std::make_shared<GraphNodes>(*call.machine.graphs.at(graph)));
+  });
+}
+
 polygpuSimError_t polygpuSimGraphDestroy(polygpuSimGraph_t graph) {
   return api([&](Call& call) { call.machine.graphs.remove(graph); });
 }
 
 polygpuSimError_t polygpuSimGraphInstantiateWithFlags(polygpuSimGraphExec_t* executable,
-                                                      polygpuSimGraph_t graph, unsigned long long) {
-  return api(
-      [&](Call& call) { output(executable) = call.machine.executables.add(call.machine.graphs.at(graph)); });
+                                                      polygpuSimGraph_t graph, unsigned long long flags) {
+  return api([&](Call& call) {
+    require(executable != nullptr);
+    require(flags == 0, polygpuSimErrorNotSupported);
+    *executable =
+        call.machine.executables.add(instantiate(call.machine.engine, *call.machine.graphs.at(graph)));
+  });
 }
 
 polygpuSimError_t polygpuSimGraphLaunch(polygpuSimGraphExec_t executable, polygpuSimStream_t stream) {
   return api([&](Call& call) {
-    const auto nodes = call.machine.executables.at(executable);
+    const auto graph = call.machine.executables.at(executable);
     const auto target = call.stream(stream);
     require_not_capturing(*target);
-    for (const GraphNode& node : *nodes) call.enqueue(*target, node.work);
+    const Marker start = call.enqueue(*target, {}, {graph->last_launch});
+    std::vector<Marker> finished;
+    for (const GraphNode& node : graph->nodes) {
+      std::vector<Marker> after{start};
+      for (const std::size_t earlier : node.after) after.push_back(finished[earlier]);
+      finished.push_back(call.enqueue(*graph->streams[finished.size()], node.work, std::move(after)));
+    }
+    graph->last_launch = call.enqueue(*target, {}, std::move(finished));
   });
 }
 
 polygpuSimError_t polygpuSimGraphExecDestroy(polygpuSimGraphExec_t executable) {
-  return api([&](Call& call) { call.machine.executables.remove(executable); });
+  return api([&](Call& call) {
+    for (const auto& stream : call.machine.executables.at(executable)->streams)
+      call.machine.engine.destroy(*stream);
+    call.machine.executables.remove(executable);
+  });
 }

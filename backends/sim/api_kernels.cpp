@@ -1,8 +1,10 @@
-// Runtime calls: kernel launches.
-#include <polygpu/sim/kernel.hpp>
+// Runtime calls: kernel launches and occupancy.
+#include <polygpu/sim/launch.hpp>
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdio>
+#include <exception>
 #include <limits>
 
 #include "sim/grid.hpp"
@@ -11,15 +13,30 @@
 namespace polygpu::sim {
 namespace {
 
+thread_local PendingLaunch* pending_launch = nullptr;
+
+/// Apart from the machine, since kernels are made known while the program loads, which must start nothing.
+struct KnownKernels {
+  std::mutex mutex;
+  std::map<const void*, detail::KernelEntry> by_function;
+};
+
+KnownKernels& known_kernels() {
+  static KnownKernels& kept = *new KnownKernels;
+  return kept;
+}
+
 bool is_within(dim3 size, dim3 limit) {
   return size.x >= 1 && size.y >= 1 && size.z >= 1 && size.x <= limit.x && size.y <= limit.y &&
          size.z <= limit.z;
 }
 
+std::uint64_t count_of(dim3 size) { return std::uint64_t{size.x} * size.y * size.z; }
+
 void require_launchable(const Machine& machine, dim3 grid, dim3 block) {
   const Limits& limits = machine.limits;
-  bool fits = is_within(grid, limits.grid) && is_within(block, limits.block) &&
-              std::uint64_t{block.x} * block.y * block.z <= max_block_threads;
+  bool fits =
+      is_within(grid, limits.grid) && is_within(block, limits.block) && count_of(block) <= max_block_threads;
   // AMD counts a dimension's threads in 32 bits, whatever grid size it advertises.
   if (machine.config.vendor == Vendor::amd) {
     fits = fits && std::uint64_t{grid.x} * block.x <= std::numeric_limits<std::uint32_t>::max();
@@ -27,10 +44,31 @@ void require_launchable(const Machine& machine, dim3 grid, dim3 block) {
   require(fits, polygpuSimErrorInvalidConfiguration);
 }
 
+/// A kernel that cannot say which it is gets the most that any has asked for.
 std::size_t shared_bytes_allowed(const Machine& machine, const void* function, const Device& device) {
-  const auto requested = machine.shared_bytes_requested.find({function, device.ordinal});
-  return std::max(machine.limits.shared_bytes,
-                  requested == machine.shared_bytes_requested.end() ? 0 : requested->second);
+  std::size_t allowed = machine.limits.shared_bytes;
+  for (const auto& [asker, bytes] : device.context.shared_bytes_requested) {
+    if (function == nullptr || function == asker) allowed = std::max(allowed, bytes);
+  }
+  return allowed;
+}
+
+std::uint64_t resident_blocks(const Machine& machine, const Device& device, std::uint64_t threads,
+                              std::size_t shared_bytes) {
+  if (threads > max_block_threads) return 0;
+  const auto warp = static_cast<std::uint64_t>(device.config.warp_size);
+  return std::min<std::uint64_t>(
+      {max_unit_blocks, max_unit_threads / ((threads + warp - 1) / warp * warp),
+       machine.limits.shared_bytes_on_request / std::max<std::size_t>(shared_bytes, 1)});
+}
+
+Error launch_known(const LaunchConfiguration& configuration, const void* function, void** arguments) {
+  std::unique_lock lock(known_kernels().mutex);
+  const auto found = known_kernels().by_function.find(function);
+  if (found == known_kernels().by_function.end()) return note_result(polygpuSimErrorInvalidDeviceFunction);
+  const detail::KernelEntry entry = found->second;
+  lock.unlock();
+  return launch(configuration, function, std::unique_ptr<const Kernel>(entry.bind(function, arguments)));
 }
 
 }  // namespace
@@ -38,22 +76,83 @@ std::size_t shared_bytes_allowed(const Machine& machine, const void* function, c
 polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* function,
                          std::unique_ptr<const Kernel> kernel) {
   return api([&](Call& call) {
-    const Device& device = call.current_device();
-    const auto stream = call.stream(configuration.stream);
+    const auto& [blocks, threads, shared_bytes, handle, is_cooperative] = configuration;
+    Device& device = call.current_device();
+    const auto stream = call.stream(handle);
     require(&stream->device == &device, polygpuSimErrorInvalidResourceHandle);
     require(device.config.has_kernel_images, polygpuSimErrorNoKernelImageForDevice);
-    require_launchable(call.machine, configuration.grid, configuration.block);
-    require(configuration.shared_bytes <= shared_bytes_allowed(call.machine, function, device));
+    require_launchable(call.machine, blocks, threads);
+    require(shared_bytes <= shared_bytes_allowed(call.machine, function, device));
+    require(!is_cooperative ||
+                count_of(blocks) <=
+                    compute_units * resident_blocks(call.machine, device, count_of(threads), shared_bytes),
+            polygpuSimErrorCooperativeLaunchTooLarge);
 
-    const Grid grid{std::move(kernel), configuration.grid, configuration.block, configuration.shared_bytes,
-                    device.config.warp_size};
+    const Grid grid{std::move(kernel), &device, blocks, threads, shared_bytes, is_cooperative};
     call.enqueue(*stream, {Work::Kind::compute, [grid] { return run(grid); }});
   });
+}
+
+void make_known(const detail::KernelEntry& kernel) {
+  const std::scoped_lock lock(known_kernels().mutex);
+  known_kernels().by_function.emplace(kernel.function, kernel);
+}
+
+PendingLaunch::PendingLaunch(const LaunchConfiguration& configuration, bool per_thread_stream)
+    : configuration_(configuration),
+      outer_(std::exchange(pending_launch, this)),
+      exceptions_(std::uncaught_exceptions()) {
+  if (per_thread_stream && configuration.stream == nullptr) configuration_.stream = polygpuSimStreamPerThread;
+}
+
+PendingLaunch::~PendingLaunch() {
+  if (pending_launch != this) return;
+  pending_launch = outer_;
+  if (std::uncaught_exceptions() > exceptions_) return;
+  std::fputs(
+      "polygpu: a launch named a function that is not __global__, or whose file was not given to "
+      "polygpu_add_sources\n",
+      stderr);
+  note_result(polygpuSimErrorInvalidDeviceFunction);
+}
+
+void PendingLaunch::complete(const char* name, const void* function, std::unique_ptr<const Kernel> kernel) {
+  if (pending_launch == nullptr) {
+    std::fprintf(stderr, "polygpu: the kernel %s was called without <<<...>>>\n", name);
+    note_result(polygpuSimErrorMissingConfiguration);
+  } else {
+    launch(std::exchange(pending_launch, pending_launch->outer_)->configuration_, function,
+           std::move(kernel));
+  }
 }
 
 }  // namespace polygpu::sim
 
 using namespace polygpu::sim;
+
+polygpuSimError_t polygpuSimLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                         std::size_t shared_bytes, polygpuSimStream_t stream) {
+  return launch_known({grid, block, shared_bytes, stream}, kernel, arguments);
+}
+
+polygpuSimError_t polygpuSimLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block,
+                                                    void** arguments, std::size_t shared_bytes,
+                                                    polygpuSimStream_t stream) {
+  return launch_known({grid, block, shared_bytes, stream, true}, kernel, arguments);
+}
+
+polygpuSimError_t polygpuSimFuncGetAttributes(polygpuSimFuncAttributes* attributes, const void* kernel) {
+  return api([&](Call& call) {
+    require(kernel != nullptr, polygpuSimErrorInvalidDeviceFunction);
+    output(attributes) = {};
+    attributes->maxThreadsPerBlock = max_block_threads;
+    attributes->numRegs = 32;  // as many as leave the occupancy to threads and shared memory
+    attributes->ptxVersion = attributes->binaryVersion = 70;
+    attributes->maxDynamicSharedSizeBytes =
+        static_cast<int>(shared_bytes_allowed(call.machine, kernel, call.current_device()));
+    attributes->preferredShmemCarveout = -1;
+  });
+}
 
 polygpuSimError_t polygpuSimFuncSetAttribute(const void* kernel, polygpuSimFuncAttribute attribute,
                                              int value) {
@@ -62,6 +161,28 @@ polygpuSimError_t polygpuSimFuncSetAttribute(const void* kernel, polygpuSimFuncA
     if (attribute != polygpuSimFuncAttributeMaxDynamicSharedMemorySize) return;
     const auto bytes = static_cast<std::size_t>(value);
     require(value >= 0 && bytes <= call.machine.limits.shared_bytes_on_request);
-    call.machine.shared_bytes_requested[{kernel, call.current_device().ordinal}] = bytes;
+    call.current_device().context.shared_bytes_requested[kernel] = bytes;
   });
+}
+
+polygpuSimError_t polygpuSimFuncSetCacheConfig(const void* kernel, polygpuSimFuncCache /*preference*/) {
+  return api([&](Call&) { require(kernel != nullptr, polygpuSimErrorInvalidDeviceFunction); });
+}
+
+polygpuSimError_t polygpuSimOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel,
+                                                                      int threads, std::size_t shared_bytes) {
+  return api([&](Call& call) {
+    require(kernel != nullptr, polygpuSimErrorInvalidDeviceFunction);
+    require(threads > 0);
+    const Device& device = call.current_device();
+    const bool fits = shared_bytes <= shared_bytes_allowed(call.machine, kernel, device);
+    output(blocks) = fits ? static_cast<int>(resident_blocks(
+                                call.machine, device, static_cast<std::uint64_t>(threads), shared_bytes))
+                          : 0;
+  });
+}
+
+polygpuSimError_t polygpuSimOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int* blocks, const void* kernel, int threads, std::size_t shared_bytes, unsigned /*flags*/) {
+  return polygpuSimOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared_bytes);
 }

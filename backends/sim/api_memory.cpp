@@ -1,11 +1,17 @@
-// Runtime calls: allocation.
+// Runtime calls: device, pinned, registered and managed memory.
 #include <unistd.h>
 
-#include "sim/machine.hpp"
+#include <algorithm>
+#include <initializer_list>
+
+#include "sim/allocating.hpp"
 
 using namespace polygpu::sim;
+using Kind = Allocation::Kind;
 
 namespace {
+
+constexpr std::size_t pitch_alignment = 512;
 
 std::size_t host_memory_bytes() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
@@ -17,62 +23,173 @@ bool next_allocation_fails(Machine& machine) {
   return fault && (number == fault->first || (fault->persists && number > fault->first));
 }
 
-void* allocate(Call& call, polygpuSimMemoryType type, std::size_t bytes) {
-  Device& device = call.current_device();
-  if (bytes == 0) return nullptr;
-  const bool on_device = type == polygpuSimMemoryTypeDevice;
-  const bool fits = bytes < host_memory_bytes() &&
-                    (!on_device || bytes <= device.config.memory_bytes - device.allocated_bytes);
-  require(!next_allocation_fails(call.machine) && fits, polygpuSimErrorMemoryAllocation);
-  void* memory = call.machine.memory.add(type, device, bytes)->data;
-  if (on_device) device.allocated_bytes += bytes;
-  return memory;
+polygpuSimError_t allocate_now(void** memory, Kind kind, std::size_t bytes, unsigned flags = 0) {
+  return api([&](Call& call) {
+    output(memory) = nullptr;
+    Device& device = call.current_device();
+    call.require_no_strict_capture();
+    if (bytes == 0) return;
+    const auto allocation = allocate(call, kind, device, bytes);
+    allocation->flags = flags;
+    *memory = allocation->data;
+  });
 }
 
-// Both vendors wait for the device's work before they free.
-void release(Call& call, polygpuSimMemoryType type, void* memory) {
-  if (memory == nullptr) {
-    call.current_device();
-    return;
-  }
-  const auto allocation = call.machine.memory.find(memory);
-  require(allocation && allocation->data == memory && allocation->type == type);
-  call.drain(allocation->device);
-  require_healthy(allocation->device);
-  if (type == polygpuSimMemoryTypeDevice) allocation->device.allocated_bytes -= allocation->bytes;
-  call.machine.memory.remove(*allocation);
+// Both vendors wait for the device's work before they free, unless the memory is stream-ordered.
+polygpuSimError_t release(void* memory, std::initializer_list<Kind> kinds,
+                          Error otherwise = polygpuSimErrorInvalidValue) {
+  return api([&](Call& call) {
+    if (memory == nullptr) return static_cast<void>(call.current_device());
+    call.require_no_strict_capture();
+    const auto allocation = call.machine.memory.find(memory);
+    require(allocation && allocation->data == memory && std::ranges::count(kinds, allocation->kind) != 0,
+            otherwise);
+    if (!allocation->pool) call.drain(allocation->device);
+    require_healthy(allocation->device);
+    require(call.machine.memory.find(memory) == allocation,
+            otherwise);  // another thread may have freed it meanwhile
+    forget(call, *allocation);
+  });
+}
+
+AddressSpace::Entry require_type(Call& call, const void* memory, std::size_t bytes,
+                                 polygpuSimMemoryType type) {
+  auto allocation = call.machine.memory.find(memory);
+  require(allocation && allocation->type() == type && allocation->covers(memory, bytes));
+  return allocation;
+}
+
+void require_location(Call& call, int device) {
+  constexpr int host = -1;
+  if (device != host) call.device(device);
 }
 
 }  // namespace
 
-polygpuSimError_t polygpuSimMemGetInfo(std::size_t* free, std::size_t* total) {
+namespace polygpu::sim {
+
+AddressSpace::Entry allocate(Call& call, Kind kind, Device& device, std::size_t bytes) {
+  const bool fits =
+      bytes < host_memory_bytes() &&
+      (kind != Kind::device || bytes <= device.config.memory_bytes - device.context.allocated_bytes);
+  require(!next_allocation_fails(call.machine) && fits, polygpuSimErrorMemoryAllocation);
+  auto allocation = call.machine.memory.add(std::make_shared<Allocation>(kind, device, bytes));
+  if (kind == Kind::device) device.context.allocated_bytes += bytes;
+  return allocation;
+}
+
+void forget(Call& call, const Allocation& allocation) {
+  if (allocation.kind == Kind::device) allocation.device.context.allocated_bytes -= allocation.bytes;
+  if (allocation.pool) allocation.pool->used -= allocation.bytes;
+  call.machine.memory.remove(allocation);
+}
+
+}  // namespace polygpu::sim
+
+polygpuSimError_t polygpuSimMemGetInfo(std::size_t* available, std::size_t* total) {
   return api([&](Call& call) {
     const Device& device = call.current_device();
-    if (free != nullptr) *free = device.config.memory_bytes - device.allocated_bytes;
+    if (available != nullptr) *available = device.config.memory_bytes - device.context.allocated_bytes;
     if (total != nullptr) *total = device.config.memory_bytes;
   });
 }
 
 polygpuSimError_t polygpuSimMalloc(void** memory, std::size_t bytes) {
+  return allocate_now(memory, Kind::device, bytes);
+}
+
+polygpuSimError_t polygpuSimMallocPitch(void** memory, std::size_t* pitch, std::size_t row_bytes,
+                                        std::size_t rows) {
+  if (pitch == nullptr) return note_result(polygpuSimErrorInvalidValue);
+  *pitch = (row_bytes + pitch_alignment - 1) / pitch_alignment * pitch_alignment;
+  return polygpuSimMalloc(memory, *pitch < row_bytes ? SIZE_MAX : saturating_product(*pitch, rows));
+}
+
+polygpuSimError_t polygpuSimMalloc3D(polygpuSimPitchedPtr* memory, polygpuSimExtent extent) {
+  if (memory == nullptr) return note_result(polygpuSimErrorInvalidValue);
+  *memory = {nullptr, 0, extent.width, extent.height};
+  return polygpuSimMallocPitch(&memory->ptr, &memory->pitch, extent.width,
+                               saturating_product(extent.height, extent.depth));
+}
+
+polygpuSimError_t polygpuSimFree(void* memory) { return release(memory, {Kind::device, Kind::managed}); }
+
+polygpuSimError_t polygpuSimHostAlloc(void** memory, std::size_t bytes, unsigned flags) {
+  if (flags >= 2 * polygpuSimHostAllocWriteCombined) return note_result(polygpuSimErrorInvalidValue);
+  return allocate_now(memory, Kind::pinned, bytes, flags);
+}
+
+polygpuSimError_t polygpuSimMallocHost(void** memory, std::size_t bytes) {
+  return polygpuSimHostAlloc(memory, bytes, polygpuSimHostAllocDefault);
+}
+
+polygpuSimError_t polygpuSimFreeHost(void* memory) { return release(memory, {Kind::pinned}); }
+
+polygpuSimError_t polygpuSimHostRegister(void* memory, std::size_t bytes, unsigned flags) {
   return api([&](Call& call) {
-    output(memory) = nullptr;
-    *memory = allocate(call, polygpuSimMemoryTypeDevice, bytes);
+    Device& device = call.current_device();
+    require(memory != nullptr && bytes != 0 && bytes < host_memory_bytes());
+    require(!call.machine.memory.knows_any_of(memory, bytes), polygpuSimErrorHostMemoryAlreadyRegistered);
+    call.machine.memory
+        .add(std::make_shared<Allocation>(Kind::registered, device, bytes, static_cast<std::byte*>(memory)))
+        ->flags = flags;
   });
 }
 
-polygpuSimError_t polygpuSimFree(void* memory) {
-  return api([&](Call& call) { release(call, polygpuSimMemoryTypeDevice, memory); });
+polygpuSimError_t polygpuSimHostUnregister(void* memory) {
+  if (memory == nullptr) return note_result(polygpuSimErrorInvalidValue);
+  return release(memory, {Kind::registered}, polygpuSimErrorHostMemoryNotRegistered);
 }
 
-polygpuSimError_t polygpuSimHostAlloc(void** memory, std::size_t bytes, unsigned) {
+polygpuSimError_t polygpuSimHostGetDevicePointer(void** on_device, void* memory, unsigned flags) {
   return api([&](Call& call) {
-    output(memory) = nullptr;
-    *memory = allocate(call, polygpuSimMemoryTypeHost, bytes);
+    require(flags == 0);
+    require_type(call, memory, 0, polygpuSimMemoryTypeHost);
+    output(on_device) = memory;
   });
 }
 
-polygpuSimError_t polygpuSimFreeHost(void* memory) {
-  return api([&](Call& call) { release(call, polygpuSimMemoryTypeHost, memory); });
+polygpuSimError_t polygpuSimHostGetFlags(unsigned* flags, void* memory) {
+  return api([&](Call& call) {
+    output(flags) =
+        require_type(call, memory, 0, polygpuSimMemoryTypeHost)->flags | polygpuSimHostAllocMapped;
+  });
+}
+
+polygpuSimError_t polygpuSimMallocManaged(void** memory, std::size_t bytes, unsigned flags) {
+  if (flags != polygpuSimMemAttachGlobal && flags != polygpuSimMemAttachHost)
+    return note_result(polygpuSimErrorInvalidValue);
+  return allocate_now(memory, Kind::managed, bytes, flags);
+}
+
+// Managed memory is as near to every processor as it can be, so these three only check their arguments.
+
+polygpuSimError_t polygpuSimMemPrefetchAsync(const void* memory, std::size_t bytes, int device,
+                                             polygpuSimStream_t stream) {
+  return api([&](Call& call) {
+    call.stream(stream);
+    require_type(call, memory, bytes, polygpuSimMemoryTypeManaged);
+    require_location(call, device);
+  });
+}
+
+polygpuSimError_t polygpuSimMemAdvise(const void* memory, std::size_t bytes, polygpuSimMemoryAdvise advice,
+                                      int device) {
+  return api([&](Call& call) {
+    require_type(call, memory, bytes, polygpuSimMemoryTypeManaged);
+    if (advice == polygpuSimMemAdviseSetPreferredLocation || advice >= polygpuSimMemAdviseSetAccessedBy)
+      require_location(call, device);
+  });
+}
+
+polygpuSimError_t polygpuSimStreamAttachMemAsync(polygpuSimStream_t stream, void* memory, std::size_t bytes,
+                                                 unsigned flags) {
+  return api([&](Call& call) {
+    call.stream(stream);
+    require_type(call, memory, bytes, polygpuSimMemoryTypeManaged);
+    require(flags == polygpuSimMemAttachGlobal || flags == polygpuSimMemAttachHost ||
+            flags == polygpuSimMemAttachSingle);
+  });
 }
 
 polygpuSimError_t polygpuSimPointerGetAttributes(polygpuSimPointerAttributes* attributes,
@@ -83,9 +200,8 @@ polygpuSimError_t polygpuSimPointerGetAttributes(polygpuSimPointerAttributes* at
     if (!allocation) {
       output(attributes) = {polygpuSimMemoryTypeUnregistered, -2, nullptr, address};
     } else {
-      const bool on_device = allocation->type == polygpuSimMemoryTypeDevice;
-      output(attributes) = {allocation->type, allocation->device.ordinal, address,
-                            on_device ? nullptr : address};
+      output(attributes) = {allocation->type(), allocation->device.ordinal, address,
+                            allocation->is_on_device() ? nullptr : address};
     }
   });
 }

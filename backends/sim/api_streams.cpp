@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "sim/machine.hpp"
+#include "sim/printing.hpp"
 
 using namespace polygpu::sim;
 
@@ -24,6 +25,22 @@ void join_capture(Stream& stream, const Event& event) {
 
 }  // namespace
 
+polygpuSimError_t polygpuSimDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  return api([&](Call& call) {
+    call.current_device();
+    if (least != nullptr) *least = call.machine.limits.lowest_priority;
+    if (greatest != nullptr) *greatest = call.machine.limits.highest_priority;
+  });
+}
+
+polygpuSimError_t polygpuSimStreamCreate(polygpuSimStream_t* stream) {
+  return polygpuSimStreamCreateWithFlags(stream, polygpuSimStreamDefault);
+}
+
+polygpuSimError_t polygpuSimStreamCreateWithFlags(polygpuSimStream_t* stream, unsigned flags) {
+  return polygpuSimStreamCreateWithPriority(stream, flags, 0);
+}
+
 polygpuSimError_t polygpuSimStreamCreateWithPriority(polygpuSimStream_t* stream, unsigned flags,
                                                      int priority) {
   return api([&](Call& call) {
@@ -45,11 +62,21 @@ polygpuSimError_t polygpuSimStreamDestroy(polygpuSimStream_t stream) {
   });
 }
 
+polygpuSimError_t polygpuSimStreamGetFlags(polygpuSimStream_t stream, unsigned* flags) {
+  return api([&](Call& call) {
+    output(flags) = call.stream(stream)->blocking ? polygpuSimStreamDefault : polygpuSimStreamNonBlocking;
+  });
+}
+
+polygpuSimError_t polygpuSimStreamGetPriority(polygpuSimStream_t stream, int* priority) {
+  return api([&](Call& call) { output(priority) = call.stream(stream)->priority; });
+}
+
 polygpuSimError_t polygpuSimStreamQuery(polygpuSimStream_t stream) {
   return api([&](Call& call) {
-    const auto queried = call.stream(stream);
-    require_not_capturing(*queried);
-    return call.machine.engine.poll(call.lock, queried->tail()) ? polygpuSimSuccess : polygpuSimErrorNotReady;
+    const auto is_reached = [&](const Marker& end) { return call.machine.engine.poll(call.lock, end); };
+    return std::ranges::all_of(call.ends_of(*call.stream(stream)), is_reached) ? polygpuSimSuccess
+                                                                               : polygpuSimErrorNotReady;
   });
 }
 
@@ -78,10 +105,28 @@ polygpuSimError_t polygpuSimStreamAddCallback(polygpuSimStream_t stream, polygpu
     require(callback != nullptr && flags == 0);
     require_not_capturing(*target);
     call.enqueue(*target, {Work::Kind::callback, [=, &device = target->device] {
+                             flush_printed();
                              callback(stream, device.lost, data);
                              return polygpuSimSuccess;
                            }});
   });
+}
+
+polygpuSimError_t polygpuSimLaunchHostFunc(polygpuSimStream_t stream, polygpuSimHostFn_t function,
+                                           void* data) {
+  return api([&](Call& call) {
+    const auto target = call.stream(stream);
+    require(function != nullptr);
+    call.enqueue(*target, {Work::Kind::callback, [=, &device = target->device] {
+                             flush_printed();
+                             if (device.lost == polygpuSimSuccess) function(data);
+                             return polygpuSimSuccess;
+                           }});
+  });
+}
+
+polygpuSimError_t polygpuSimEventCreate(polygpuSimEvent_t* event) {
+  return polygpuSimEventCreateWithFlags(event, polygpuSimEventDefault);
 }
 
 polygpuSimError_t polygpuSimEventCreateWithFlags(polygpuSimEvent_t* event, unsigned flags) {
@@ -132,6 +177,7 @@ polygpuSimError_t polygpuSimEventSynchronize(polygpuSimEvent_t event) {
   return api([&](Call& call) {
     const auto awaited = uncaptured_event(call, event);
     call.machine.engine.wait(call.lock, Marker(awaited->marker));
+    flush_printed();
     require_healthy(*awaited->device);
   });
 }

@@ -1,13 +1,16 @@
-set_target_properties(polygpu PROPERTIES POLYGPU_DEVICE_LANGUAGE CXX)
-target_include_directories(polygpu PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_LIST_DIR}/include>" PRIVATE backends/sim)
+set_property(GLOBAL PROPERTY POLYGPU_PLATFORM sim)
+set_property(GLOBAL PROPERTY POLYGPU_DEVICE_LANGUAGE CXX)
 target_sources(polygpu PRIVATE
   backends/common/no_fused_split.cpp
   backends/sim/address_space.cpp
   backends/sim/api_copies.cpp
   backends/sim/api_devices.cpp
+  backends/sim/api_errors.cpp
   backends/sim/api_graphs.cpp
   backends/sim/api_kernels.cpp
   backends/sim/api_memory.cpp
+  backends/sim/api_peers.cpp
+  backends/sim/api_pools.cpp
   backends/sim/api_streams.cpp
   backends/sim/blas.cpp
   backends/sim/block_runner.cpp
@@ -16,5 +19,8 @@ target_sources(polygpu PRIVATE
   backends/sim/fiber.cpp
   backends/sim/grid.cpp
   backends/sim/machine.cpp
-  backends/sim/seam.cpp)
+  backends/sim/printing.cpp
+  backends/sim/properties.cpp
+  backends/sim/seam.cpp
+  backends/sim/variables.cpp)
 polygpu_use_boost_context(polygpu)

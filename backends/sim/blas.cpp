@@ -11,6 +11,11 @@
 #include "sim/machine.hpp"
 
 namespace polygpu::backend {
+
+struct OpaqueBlas {
+  polygpuSimStream_t stream = nullptr;
+};
+
 namespace {
 
 constexpr int column_major = 102;
@@ -92,19 +97,23 @@ std::string_view blas_name() noexcept { return "OpenBLAS"; }
 
 std::size_t elements_to_fill(const DeviceProperties&) noexcept { return 0; }
 
-Status create_blas(Stream stream, Blas& blas) noexcept {
+Status create_blas(Blas& blas) noexcept {
   if (open_blas().sgemm == nullptr || open_blas().dgemm == nullptr)
     return unsupported("its shared library was not found");
-  blas = reinterpret_cast<Blas>(stream);
+  blas = new (std::nothrow) OpaqueBlas;
+  return status_of(blas != nullptr ? polygpuSimSuccess : polygpuSimErrorMemoryAllocation);
+}
+
+Status set_stream(Blas blas, Stream stream) noexcept {
+  blas->stream = native(stream);
   return {};
 }
 
-void destroy(Blas) noexcept {}
+void destroy(Blas blas) noexcept { delete blas; }
 
 Status multiply(Blas blas, const BlasProduct& product) noexcept {
   return status_of(sim::api([&](sim::Call& call) {
-    call.enqueue(*call.stream(reinterpret_cast<polygpuSimStream_t>(blas)),
-                 {sim::Work::Kind::compute, [product] { return run(product); }});
+    call.enqueue(*call.stream(blas->stream), {sim::Work::Kind::compute, [product] { return run(product); }});
   }));
 }
 

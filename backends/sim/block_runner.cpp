@@ -14,9 +14,12 @@ namespace {
 
 constexpr unsigned spins_before_yielding = 8;
 constexpr unsigned rounds_before_stalling = 16;
-constexpr std::size_t shared_alignment = 128;
 
 POLYGPU_SIM_PER_THREAD BlockRunner* current_runner = nullptr;
+
+struct alignas(1024) DynamicShared {
+  unsigned char bytes[limits_of(Vendor::nvidia).shared_bytes_on_request];
+};
 
 template <class Visit>
 void for_each_lane(std::uint64_t lanes, Visit visit) {
@@ -38,22 +41,20 @@ BlockRunner& BlockRunner::current() noexcept {
 void BlockRunner::prepare(const Grid& grid, Host& host) {
   grid_ = &grid;
   host_ = &host;
-  warp_size_ = static_cast<unsigned>(grid.warp_size);
+  warp_size_ = static_cast<unsigned>(grid.device->config.warp_size);
   blockDim = grid.threads;
   gridDim = grid.blocks;
-  warpSize = grid.warp_size;
+  warpSize = grid.device->config.warp_size;
   threads_.clear();
 
-  std::size_t room = grid.shared_bytes + shared_alignment;
-  shared_memory_.resize(room);
-  void* start = shared_memory_.data();
-  dynamic_shared = static_cast<unsigned char*>(std::align(shared_alignment, grid.shared_bytes, start, room));
+  served_device = grid.device;
+  dynamic_shared = static_cast<unsigned char*>(dynamic_shared_of_thread());
 }
 
 polygpuSimError_t BlockRunner::run(uint3 block) {
   blockIdx = block;
   threadIdx = {0, 0, 0};
-  threads_are_fibers = false;
+  block_threads = Threads::looping;
   std::memset(dynamic_shared, poison, grid_->shared_bytes);
   spins_ = yields_ = 0;
   fibers_in_use_ = 1;
@@ -61,6 +62,7 @@ polygpuSimError_t BlockRunner::run(uint3 block) {
   current_runner = this;
   host_fiber_.switch_to(*running_fiber_);
   current_runner = nullptr;
+  block_threads = Threads::none;
   return error_;
 }
 
@@ -79,7 +81,7 @@ void BlockRunner::serve_threads() {
       std::fprintf(stderr, "polygpu: a kernel ended with an exception: %s\n", error.what());
       runner.error_ = polygpuSimErrorLaunchFailure;
     }
-    if (threads_are_fibers && runner.error_ == polygpuSimSuccess) {
+    if (block_threads == Threads::fibers && runner.error_ == polygpuSimSuccess) {
       runner.finish_thread();
     } else {
       runner.running_fiber_->switch_to(runner.host_fiber_);
@@ -89,7 +91,7 @@ void BlockRunner::serve_threads() {
 
 // The threads before the running one have finished, and those after it have not begun.
 void BlockRunner::turn_into_fibers() {
-  threads_are_fibers = true;
+  block_threads = Threads::fibers;
   const dim3 size = blockDim;
   const unsigned count = size.x * size.y * size.z;
   for (auto number = static_cast<unsigned>(threads_.size()); number < count; ++number) {
@@ -121,7 +123,7 @@ void BlockRunner::finish_thread() {
 }
 
 void BlockRunner::switch_to_next() {
-  if (ready_.empty()) release_diverged_lanes();
+  if (ready_.empty()) release_diverged_lanes(0);
   running_ = ready_.pop();
   Thread& next = threads_[running_];
   if (next.fiber == nullptr) next.fiber = &fiber(fibers_in_use_++);
@@ -129,8 +131,9 @@ void BlockRunner::switch_to_next() {
   if (next.fiber != running_fiber_) std::exchange(running_fiber_, next.fiber)->switch_to(*next.fiber);
 }
 
-int BlockRunner::barrier(bool vote) {
-  if (!threads_are_fibers) turn_into_fibers();
+int BlockRunner::barrier(bool vote, Scope scope) {
+  if (block_threads != Threads::fibers) turn_into_fibers();
+  barrier_scope_ = scope;
   votes_ += vote ? 1 : 0;
   at_barrier_.push_back(running_);
   release_barrier_if_full();
@@ -140,13 +143,14 @@ int BlockRunner::barrier(bool vote) {
 
 void BlockRunner::release_barrier_if_full() {
   if (at_barrier_.size() < live_) return;
+  if (barrier_scope_ == Scope::grid && !host_->meet_other_blocks()) fail(polygpuSimErrorLaunchFailure);
   for (const unsigned thread : at_barrier_) ready_.push(thread);
   at_barrier_.clear();
   votes_at_last_barrier_ = std::exchange(votes_, 0);
 }
 
 WarpResult BlockRunner::exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site) {
-  if (!threads_are_fibers) turn_into_fibers();
+  if (block_threads != Threads::fibers) turn_into_fibers();
   const std::uint64_t own = bit(running_ % warp_size_);
   Thread& self = threads_[running_];
   self.mask = mask | own;
@@ -185,14 +189,16 @@ void BlockRunner::release_lanes(unsigned warp, std::uint64_t lanes) {
 }
 
 // The earliest site goes first, so that lanes that took a branch catch up with those that skipped it.
-bool BlockRunner::release_diverged_lanes() {
+bool BlockRunner::release_diverged_lanes(int least_site) {
   for (unsigned warp = 0; warp < warps_.size(); ++warp) {
     if (warps_[warp].waiting == 0) continue;
     const Thread* threads = &threads_[std::size_t{warp} * warp_size_];
     const Thread* first = nullptr;
     for_each_lane(warps_[warp].waiting, [&](unsigned lane) {
+      if (threads[lane].site < least_site) return;
       if (first == nullptr || threads[lane].site < first->site) first = &threads[lane];
     });
+    if (first == nullptr) continue;
     std::uint64_t lanes = 0;
     for_each_lane(warps_[warp].waiting, [&](unsigned lane) {
       if (threads[lane].site == first->site && threads[lane].mask == first->mask) lanes |= bit(lane);
@@ -210,10 +216,11 @@ void BlockRunner::note_spinning() {
   if (spins_ < spins_before_yielding) return;
 
   spins_ = 0;
-  if (!threads_are_fibers) turn_into_fibers();
+  if (block_threads != Threads::fibers) turn_into_fibers();
   if (++yields_ > rounds_before_stalling * live_) {
     yields_ = 0;
-    if (!release_diverged_lanes() && !host_->block_is_stalled()) fail(polygpuSimErrorLaunchFailure);
+    // Lanes that named their partners go on waiting, since a long loop looks like a spin.
+    if (!release_diverged_lanes(1) && !host_->block_is_stalled()) fail(polygpuSimErrorLaunchFailure);
     std::this_thread::yield();
   }
   ready_.push(running_);
@@ -226,7 +233,25 @@ void BlockRunner::fail(polygpuSimError_t error) {
   std::abort();
 }
 
-int block_barrier(bool vote) { return BlockRunner::current().barrier(vote); }
+void* dynamic_shared_of_thread() {
+  thread_local const auto memory = std::make_unique_for_overwrite<DynamicShared>();
+  return memory->bytes;
+}
+
+int block_barrier(bool vote, SourceLocation /*where*/) {
+  return BlockRunner::current().barrier(vote, BlockRunner::Scope::block);
+}
+
+bool is_cooperative() { return BlockRunner::current().grid().is_cooperative; }
+
+void grid_barrier(SourceLocation where) {
+  if (!is_cooperative()) {
+    std::fprintf(stderr, "polygpu: %s:%d: the grid can synchronize only in a cooperative launch\n",
+                 where.file, where.line);
+    fault(polygpuSimErrorLaunchFailure);
+  }
+  BlockRunner::current().barrier(false, BlockRunner::Scope::grid);
+}
 
 WarpResult warp_exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site) {
   return BlockRunner::current().exchange(mask, value, source_lane, site);

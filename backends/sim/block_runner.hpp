@@ -20,6 +20,8 @@ class BlockRunner {
    public:
     /// The block's threads have been spinning for a while. Returns false if the kernel has failed elsewhere.
     virtual bool block_is_stalled() = 0;
+    /// Waits for the other blocks. Returns false if the kernel has failed elsewhere.
+    virtual bool meet_other_blocks() = 0;
 
    protected:
     ~Host() = default;
@@ -34,7 +36,10 @@ class BlockRunner {
   /// A fault leaves fibers in the middle of the kernel.
   [[nodiscard]] bool is_reusable() const noexcept { return error_ == polygpuSimSuccess; }
 
-  int barrier(bool vote);
+  [[nodiscard]] const Grid& grid() const noexcept { return *grid_; }
+
+  enum class Scope : std::uint8_t { block, grid };
+  int barrier(bool vote, Scope scope);
   WarpResult exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site);
   void note_spinning();
   [[noreturn]] void fail(polygpuSimError_t error);
@@ -76,13 +81,12 @@ class BlockRunner {
   void release_barrier_if_full();
   void release_lanes_if_met(unsigned warp, std::uint64_t mask);
   void release_lanes(unsigned warp, std::uint64_t lanes);
-  bool release_diverged_lanes();
+  bool release_diverged_lanes(int least_site);
 
   const Grid* grid_ = nullptr;
   Host* host_ = nullptr;
   unsigned warp_size_ = 0;
   polygpuSimError_t error_ = polygpuSimSuccess;
-  std::vector<unsigned char> shared_memory_;
 
   Fiber host_fiber_;
   std::vector<std::unique_ptr<Fiber>> fibers_;
@@ -96,6 +100,7 @@ class BlockRunner {
   std::array<Warp, max_block_threads / 32> warps_{};
 
   std::vector<unsigned> at_barrier_;
+  Scope barrier_scope_ = Scope::block;
   int votes_ = 0;
   int votes_at_last_barrier_ = 0;
 

@@ -1,18 +1,47 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <set>
+#include <thread>
 
+#include "sim/address_space.hpp"
 #include "sim/config.hpp"
 #include "sim/stream.hpp"
 
 namespace polygpu::sim {
 
 inline constexpr unsigned max_block_threads = 1024;
-inline constexpr int compute_units = 64;
+inline constexpr int compute_units = 16;
+inline constexpr int max_unit_threads = 2048;
+inline constexpr int max_unit_blocks = 32;
+
+/// The vendor's stream-ordered allocator. Its blocks are never reused, so only its accounts are kept.
+struct MemoryPool {
+  Device* device = nullptr;
+  std::map<int, polygpuSimMemAccessFlags> access{};  ///< By ordinal. Peer access does not apply to pools.
+  std::array<int, 3> reuse_policies{1, 1, 1};
+  std::uint64_t release_threshold = 0;
+  std::uint64_t used = 0;
+  std::uint64_t most_used = 0;
+  std::uint64_t most_reserved = 0;
+};
+
+/// What polygpuSimDeviceReset() forgets.
+struct Context {
+  unsigned flags = polygpuSimDeviceMapHost;
+  std::array<std::size_t, 3> limits{std::size_t{1} << 10, std::size_t{1} << 20, std::size_t{8} << 20};
+  polygpuSimFuncCache cache_preference = polygpuSimFuncCachePreferNone;
+  std::size_t allocated_bytes = 0;
+  std::set<int> peers;  ///< The ordinals whose memory this device may reach.
+  std::map<const void*, std::size_t> shared_bytes_requested;  ///< By kernel.
+  polygpuSimMemPool_t default_pool = nullptr;
+  polygpuSimMemPool_t current_pool = nullptr;
+};
 
 struct Device {
   Device(int place, const DeviceConfig& settings) : ordinal(place), config(settings) {}
@@ -22,10 +51,15 @@ struct Device {
   bool started = false;
   std::atomic<Error> lost = polygpuSimSuccess;  ///< Once set, every call on the device returns it.
   std::uint64_t operations = 0;
-  std::size_t allocated_bytes = 0;
-  std::set<int> peers;  ///< The ordinals whose memory this device may reach.
+  Context context;
+  std::atomic<std::size_t> bytes_awaiting_free = 0;  ///< Freed in a stream that has not got there yet.
   std::shared_ptr<Stream> null_stream;
+  std::map<std::thread::id, std::shared_ptr<Stream>> per_thread_streams;
+  std::map<const std::byte*, AddressSpace::Entry> variables;  ///< By the address of the program's original.
 };
+
+/// The device whose work the calling thread runs; null on the program's own threads.
+inline thread_local Device* served_device = nullptr;
 
 struct Limits {
   dim3 block;
@@ -42,5 +76,7 @@ constexpr Limits limits_of(Vendor vendor) {
   if (vendor == Vendor::amd) return {{1024, 1024, 1024}, {int_max, 65536, 65536}, 64 << 10, 64 << 10, 1, -1};
   return {{1024, 1024, 64}, {int_max, 65535, 65535}, 48 << 10, 227 << 10, 0, -5};
 }
+
+polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor);
 
 }  // namespace polygpu::sim

@@ -18,8 +18,6 @@ constexpr auto stall_limit = 500ms;
 constexpr auto callback_patience = 20ms;
 constexpr auto work_patience = 1000ms;
 
-thread_local bool is_worker = false;
-
 std::chrono::nanoseconds thread_cpu_time() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
@@ -52,7 +50,7 @@ Stream& root_cause(const Marker& marker) {
 Engine::Engine(std::mutex& machine_mutex, const Config& config)
     : mutex_(machine_mutex), schedule_(config.schedule), random_(config.seed) {}
 
-bool Engine::on_worker() noexcept { return is_worker; }
+bool Engine::on_worker() noexcept { return served_device != nullptr; }
 
 std::shared_ptr<Stream> Engine::create_stream(Device& device, bool blocking, int priority) {
   std::erase_if(streams_, [](const auto& stream) { return stream->destroyed && stream->queue.empty(); });
@@ -64,17 +62,19 @@ void Engine::destroy(Stream& stream) {
   stream.work_arrived.notify_one();
 }
 
-void Engine::submit(Lock& lock, Stream& stream, Operation operation) {
+Marker Engine::submit(Lock& lock, Stream& stream, Operation operation) {
   if (!stream.has_worker) {
     std::thread([this, kept = stream.shared_from_this()] { serve(*kept); }).detach();
     stream.has_worker = true;
   }
   stream.queue.push_back(std::move(operation));
   stream.work_arrived.notify_one();
-  if (schedule_ == Schedule::threads) return;
+  Marker end = stream.tail();
+  if (schedule_ == Schedule::threads) return end;
   last_activity_ = Clock::now();
   while (schedule_ == Schedule::random && random_() % 3 == 0 && advance_any(lock)) {
   }
+  return end;
 }
 
 void Engine::wait(Lock& lock, const Marker& marker) {
@@ -105,7 +105,7 @@ void Engine::shut_down(Lock& lock) {
 }
 
 void Engine::serve(Stream& stream) {
-  is_worker = true;
+  served_device = &stream.device;
   Lock lock(mutex_);
   while (true) {
     stream.work_arrived.wait(lock, [&] { return !stream.queue.empty() || stream.destroyed; });

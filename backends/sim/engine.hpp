@@ -25,7 +25,8 @@ class Engine {
   void destroy(Stream& stream);
   [[nodiscard]] const std::vector<std::shared_ptr<Stream>>& streams() const { return streams_; }
 
-  void submit(Lock& lock, Stream& stream, Operation operation);
+  /// Returns the end of the operation.
+  Marker submit(Lock& lock, Stream& stream, Operation operation);
   void wait(Lock& lock, const Marker& marker);
   /// Like wait, but gives up on work that a hung link holds up for ever.
   void wait_unless_hung(Lock& lock, const Marker& marker);

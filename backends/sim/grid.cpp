@@ -1,6 +1,7 @@
 #include "sim/grid.hpp"
 
 #include <atomic>
+#include <condition_variable>
 #include <cstdint>
 #include <mutex>
 #include <thread>
@@ -12,7 +13,8 @@ namespace polygpu::sim {
 namespace {
 
 // As on a GPU, only so many blocks are resident at once.
-constexpr std::size_t max_resident_blocks = 256;
+constexpr std::size_t max_resident_blocks = std::size_t{compute_units} * max_unit_blocks;
+constexpr std::size_t max_spare_runners = 32;
 
 /// Runners are kept, since their fibers' stacks are slow to make.
 class RunnerLoan {
@@ -30,7 +32,8 @@ class RunnerLoan {
   RunnerLoan& operator=(const RunnerLoan&) = delete;
   ~RunnerLoan() {
     const std::scoped_lock lock(spares().mutex);
-    if (runner_->is_reusable()) spares().runners.push_back(std::move(runner_));
+    if (runner_->is_reusable() && spares().runners.size() < max_spare_runners)
+      spares().runners.push_back(std::move(runner_));
   }
 
   BlockRunner* operator->() const { return runner_.get(); }
@@ -61,13 +64,33 @@ class GridRun final : public BlockRunner::Host {
 
   bool block_is_stalled() override {
     const std::scoped_lock lock(mutex_);
-    if (next_ < count_ && helpers_.size() + 1 < max_resident_blocks) {
-      helpers_.push_back(std::make_unique<std::thread>([this] { run_blocks(); }));
-    }
+    start_another_block();
+    return error_ == polygpuSimSuccess;
+  }
+
+  bool meet_other_blocks() override {
+    std::unique_lock lock(mutex_);
+    start_another_block();
+    const std::uint64_t meeting = meetings_;
+    ++waiting_;
+    end_meeting_if_full();
+    met_.wait(lock, [&] { return meetings_ != meeting || error_ != polygpuSimSuccess; });
     return error_ == polygpuSimSuccess;
   }
 
  private:
+  void start_another_block() {
+    if (next_ < count_ && helpers_.size() + 1 < max_resident_blocks)
+      helpers_.push_back(std::make_unique<std::thread>([this] { run_blocks(); }));
+  }
+
+  void end_meeting_if_full() {
+    if (waiting_ + finished_ < count_ && error_ == polygpuSimSuccess) return;
+    waiting_ = 0;
+    ++meetings_;
+    met_.notify_all();
+  }
+
   void run_blocks() {
     const RunnerLoan runner;
     const dim3 size = grid_.blocks;
@@ -80,6 +103,10 @@ class GridRun final : public BlockRunner::Host {
       }
       auto none = polygpuSimSuccess;
       if (const auto error = runner->run(index); error != none) error_.compare_exchange_strong(none, error);
+      if (!grid_.is_cooperative) continue;
+      const std::scoped_lock lock(mutex_);
+      ++finished_;
+      end_meeting_if_full();
     }
   }
 
@@ -95,6 +122,10 @@ class GridRun final : public BlockRunner::Host {
   std::mutex mutex_;
   std::vector<std::unique_ptr<std::thread>> helpers_;
   std::size_t joined_ = 0;
+  std::condition_variable met_;
+  std::uint64_t meetings_ = 0;
+  std::uint64_t waiting_ = 0;
+  std::uint64_t finished_ = 0;
 };
 
 }  // namespace

@@ -7,6 +7,8 @@
 #include <stdexcept>
 
 #include "common/text.hpp"
+#include "sim/printing.hpp"
+#include "sim/variables.hpp"
 
 namespace polygpu::sim {
 namespace {
@@ -26,6 +28,7 @@ void shut_down() {
   if (machine.closed.exchange(polygpuSimErrorCudartUnloading) != polygpuSimSuccess) return;
   Lock lock(machine.mutex);
   machine.engine.shut_down(lock);
+  flush_printed();
 }
 
 Machine& open_machine() {
@@ -46,8 +49,54 @@ Machine& open_machine() {
 void capture(Stream& stream, Work work) {
   require(!stream.capture->spoiled, polygpuSimErrorStreamCaptureInvalidated);
   GraphNodes& nodes = stream.capture->nodes;
-  nodes.push_back({std::move(work), std::move(stream.capture_tail)});
+  nodes.push_back({std::move(work), std::move(stream.capture_tail), &stream.device});
   stream.capture_tail = {nodes.size() - 1};
+}
+
+/// Destroys a thread's default streams when it ends.
+struct OwnStreams {
+  OwnStreams() = default;
+  OwnStreams(const OwnStreams&) = delete;
+  OwnStreams& operator=(const OwnStreams&) = delete;
+  ~OwnStreams() {
+    Machine& machine = Machine::instance();
+    if (machine.closed != polygpuSimSuccess) return;
+    const Lock lock(machine.mutex);
+    for (Device& device : machine.devices) {
+      if (const auto own = device.per_thread_streams.extract(std::this_thread::get_id()))
+        machine.engine.destroy(*own.mapped());
+    }
+  }
+};
+
+std::shared_ptr<Stream> own_stream(Machine& machine, Device& device) {
+  thread_local const OwnStreams until_the_thread_ends;
+  std::shared_ptr<Stream>& own = device.per_thread_streams[std::this_thread::get_id()];
+  if (!own) own = machine.engine.create_stream(device, true, 0);
+  return own;
+}
+
+/// The unfinished work that the legacy default stream's rules put before whatever `stream` does next.
+std::vector<Marker> implicit_predecessors(const Engine& engine, Stream& stream) {
+  const auto& legacy = stream.device.null_stream;
+  if (!stream.blocking) return {};
+  if (&stream != legacy.get()) return {legacy->tail()};
+  std::vector<Marker> tails;
+  for (const auto& other : engine.streams()) {
+    if (&other->device != &stream.device || !other->blocking) continue;
+    if (other->capture) other->capture->spoiled = true;
+    require(!other->capture, polygpuSimErrorStreamCaptureImplicit);
+    tails.push_back(other->tail());
+  }
+  return tails;
+}
+
+std::vector<Marker> tails_on(const Engine& engine, const Device& device) {
+  std::vector<Marker> tails;
+  for (const auto& stream : engine.streams()) {
+    if (&stream->device == &device) tails.push_back(stream->tail());
+  }
+  return tails;
 }
 
 }  // namespace
@@ -95,7 +144,7 @@ void require_not_capturing(const Stream& stream) {
   require(!stream.capture, polygpuSimErrorStreamCaptureUnsupported);
 }
 
-Call::Call() : machine(open_machine()), lock(machine.mutex) {}
+Call::Call() : machine(open_machine()), lock(machine.mutex) { adopt_managed_variables(machine); }
 
 Device& Call::device(int ordinal) {
   require(ordinal >= 0 && ordinal < std::ssize(machine.devices), polygpuSimErrorInvalidDevice);
@@ -110,44 +159,69 @@ Device& Call::current_device() {
 }
 
 std::shared_ptr<Stream> Call::stream(polygpuSimStream_t handle) {
-  auto found = handle == nullptr ? current_device().null_stream : machine.streams.at(handle);
+  auto found = stream_in_any_state(handle);
   require_healthy(found->device);
   return found;
 }
 
-void Call::enqueue(Stream& stream, Work work, std::vector<Marker> after) {
-  if (stream.capture) return capture(stream, std::move(work));
+std::shared_ptr<Stream> Call::stream_in_any_state(polygpuSimStream_t handle) {
+  if (handle == polygpuSimStreamPerThread || (handle == nullptr && host_thread().null_stream_is_own))
+    return own_stream(machine, current_device());
+  return handle == nullptr || handle == polygpuSimStreamLegacy ? current_device().null_stream
+                                                               : machine.streams.at(handle);
+}
+
+Marker Call::enqueue(Stream& stream, Work work, std::vector<Marker> after) {
+  if (stream.capture) {
+    capture(stream, std::move(work));
+    return {};
+  }
+  for (Marker& earlier : implicit_predecessors(machine.engine, stream)) after.push_back(std::move(earlier));
 
   Device& owner = stream.device;
-  if (&stream == owner.null_stream.get()) {
-    for (const auto& other : machine.engine.streams()) {
-      if (&other->device == &owner && other->blocking && !other->queue.empty())
-        after.push_back(other->tail());
-    }
-  } else if (stream.blocking) {
-    after.push_back(owner.null_stream->tail());
-  }
-
   const bool counts = work.kind == Work::Kind::transfer || work.kind == Work::Kind::compute;
   if (counts && ++owner.operations == owner.config.lost_at_operation) {
     work.run = [] { return polygpuSimErrorLaunchFailure; };
   }
-  machine.engine.submit(lock, stream, {std::move(work), std::move(after)});
+  return machine.engine.submit(lock, stream, {std::move(work), std::move(after)});
+}
+
+std::vector<Marker> Call::ends_of(Stream& stream) {
+  require_not_capturing(stream);
+  if (&stream == stream.device.null_stream.get()) return implicit_predecessors(machine.engine, stream);
+  return {stream.tail()};
 }
 
 void Call::synchronize(Stream& stream) {
-  require_not_capturing(stream);
-  if (&stream == stream.device.null_stream.get()) enqueue(stream, {});
-  machine.engine.wait(lock, stream.tail());
+  for (const Marker& end : ends_of(stream)) machine.engine.wait(lock, end);
+  flush_printed();
   require_healthy(stream.device);
 }
 
+void Call::synchronize(Device& device) {
+  start(device);
+  const std::vector<Marker> tails = tails_on(machine.engine, device);
+  for (const Marker& tail : tails) require_not_capturing(*tail.stream);
+  for (const Marker& tail : tails) machine.engine.wait(lock, tail);
+  flush_printed();
+  require_healthy(device);
+}
+
 void Call::drain(const Device& device) {
-  std::vector<Marker> tails;
+  for (const Marker& tail : tails_on(machine.engine, device)) machine.engine.wait_unless_hung(lock, tail);
+}
+
+void Call::require_no_strict_capture() const {
   for (const auto& stream : machine.engine.streams()) {
-    if (&stream->device == &device) tails.push_back(stream->tail());
+    const auto& capture = stream->capture;
+    if (!capture || capture->mode == polygpuSimStreamCaptureModeRelaxed) continue;
+    if (capture->mode == polygpuSimStreamCaptureModeGlobal || capture->thread == std::this_thread::get_id())
+      require_not_capturing(*stream);
   }
-  for (const Marker& tail : tails) machine.engine.wait_unless_hung(lock, tail);
 }
 
 }  // namespace polygpu::sim
+
+bool polygpuSimUsePerThreadStream(bool per_thread) noexcept {
+  return std::exchange(polygpu::sim::host_thread().null_stream_is_own, per_thread);
+}

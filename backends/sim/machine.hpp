@@ -47,6 +47,11 @@ class HandleTable {
 
   void remove(Handle handle) { require(objects_.erase(handle) == 1, polygpuSimErrorInvalidResourceHandle); }
 
+  template <class IsUnwanted>
+  void remove_if(IsUnwanted is_unwanted) {
+    std::erase_if(objects_, [&](const auto& entry) { return is_unwanted(*entry.second); });
+  }
+
  private:
   std::map<Handle, std::shared_ptr<Object>> objects_;
   std::uintptr_t next_ = 0x1000;
@@ -66,8 +71,8 @@ struct Machine {
   HandleTable<polygpuSimStream_t, Stream> streams;
   HandleTable<polygpuSimEvent_t, Event> events;
   HandleTable<polygpuSimGraph_t, GraphNodes> graphs;
-  HandleTable<polygpuSimGraphExec_t, GraphNodes> executables;
-  std::map<std::pair<const void*, int>, std::size_t> shared_bytes_requested;  ///< By kernel and device.
+  HandleTable<polygpuSimGraphExec_t, Executable> executables;
+  HandleTable<polygpuSimMemPool_t, MemoryPool> pools;
   std::uint64_t allocations = 0;
   std::atomic<Error> closed = polygpuSimSuccess;  ///< Set at exit, and in the child of a fork.
 
@@ -80,6 +85,7 @@ struct Machine {
 struct HostThread {
   int device = 0;
   Error last_error = polygpuSimSuccess;
+  bool null_stream_is_own = false;
 };
 HostThread& host_thread() noexcept;
 
@@ -92,11 +98,20 @@ class Call {
   /// The calling thread's device, started and not lost.
   Device& current_device();
   std::shared_ptr<Stream> stream(polygpuSimStream_t handle);
+  /// Even one of a lost device.
+  std::shared_ptr<Stream> stream_in_any_state(polygpuSimStream_t handle);
 
-  /// Queues work under the legacy default stream's rules, or adds it to the stream's capture.
-  void enqueue(Stream& stream, Work work, std::vector<Marker> after = {});
+  /// Queues work under the legacy default stream's rules, and returns its end; or adds it to the stream's
+  /// capture.
+  Marker enqueue(Stream& stream, Work work, std::vector<Marker> after = {});
+  /// What a wait for the stream waits for: the default stream stands for the blocking ones, too.
+  std::vector<Marker> ends_of(Stream& stream);
   void synchronize(Stream& stream);
+  void synchronize(Device& device);
+  /// Like synchronize, but refuses nothing, and gives up on what a hung link holds up.
   void drain(const Device& device);
+  /// For calls that a capture forbids unless its mode is relaxed.
+  void require_no_strict_capture() const;
 
   Machine& machine;
   Lock lock;
@@ -125,6 +140,10 @@ Error api(Body body) noexcept {
   } catch (const std::exception&) {  // the host has run out of memory or threads
     return note_result(polygpuSimErrorMemoryAllocation);
   }
+}
+
+inline std::size_t saturating_product(std::size_t one, std::size_t other) {
+  return other != 0 && one > SIZE_MAX / other ? SIZE_MAX : one * other;
 }
 
 template <class T>

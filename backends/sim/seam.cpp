@@ -1,6 +1,7 @@
 // The parts of the seam that the simulator does its own way.
-#include <polygpu/sim/kernel.hpp>
+#include <polygpu/sim/launch.hpp>
 
+#include <algorithm>
 #include <cstring>
 
 #include "common/runtime.hpp"
@@ -25,7 +26,7 @@ Status restore_device(Ordinal device) noexcept {
 
 // Simulated streams already run side by side, so a partition needs nothing of its own.
 Status split_device(int count, std::vector<Partition>& partitions) {
-  partitions.assign(static_cast<std::size_t>(count), {nullptr, sim::compute_units / count});
+  partitions.assign(static_cast<std::size_t>(count), {nullptr, std::max(1, sim::compute_units / count)});
   return {};
 }
 
@@ -33,7 +34,7 @@ Status create_stream(const Partition&, int priority, Stream& stream) noexcept {
   return create_stream(priority, stream);
 }
 
-void block_handed_out(std::byte* memory, std::size_t bytes, Stream stream) noexcept {
+void block_handed_out(std::byte* memory, std::size_t bytes, std::optional<Stream> stream) noexcept {
   quietly([&](sim::Call& call) {
     const auto allocation = call.machine.memory.find(memory);
     allocation->usable_bytes = bytes;
@@ -41,10 +42,10 @@ void block_handed_out(std::byte* memory, std::size_t bytes, Stream stream) noexc
       std::memset(allocation->data, sim::poison, bytes);
       return polygpuSimSuccess;
     };
-    if (stream == nullptr) {
+    if (!stream) {
       poison();
     } else {
-      call.enqueue(*call.stream(native(stream)), {sim::Work::Kind::ordering, poison});
+      call.enqueue(*call.stream(native(*stream)), {sim::Work::Kind::ordering, poison});
     }
   });
 }

@@ -10,6 +10,7 @@
 #include <functional>
 #include <memory>
 #include <set>
+#include <thread>
 #include <vector>
 
 namespace polygpu::sim {
@@ -51,14 +52,23 @@ using NodeSet = std::set<std::size_t>;
 struct GraphNode {
   Work work;
   NodeSet after;
+  Device* device;
 };
 
 /// In the order of their capture, so each comes after those that it depends on.
 using GraphNodes = std::vector<GraphNode>;
 
+struct Executable {
+  GraphNodes nodes;
+  std::vector<std::shared_ptr<Stream>> streams;  ///< For each node.
+  Marker last_launch;
+};
+
 struct Capture {
   Stream* origin = nullptr;
-  GraphNodes nodes;
+  polygpuSimStreamCaptureMode mode{};
+  std::thread::id thread;
+  GraphNodes nodes{};
   bool spoiled = false;
   bool ended = false;
 };

@@ -36,6 +36,7 @@ class Event {
 
  private:
   friend detail::Access;
+  explicit Event(detail::EventState* state) noexcept;
 
   std::unique_ptr<detail::EventState> state_;
 };

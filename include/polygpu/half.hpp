@@ -31,7 +31,7 @@ struct Half {
   Half() = default;
 
   POLYGPU_HOST_DEVICE explicit Half(float value) noexcept {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && defined(__NVCC__)
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
 #else
     const auto word = detail::same_bits<std::uint32_t>(value);
@@ -50,7 +50,7 @@ struct Half {
   }
 
   POLYGPU_HOST_DEVICE explicit operator float() const noexcept {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && defined(__NVCC__)
     float value;
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
     return value;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <utility>
 
 namespace polygpu {
 
@@ -53,6 +54,7 @@ class Stream {
 
  private:
   friend detail::Access;
+  explicit Stream(std::shared_ptr<detail::StreamState> state) noexcept : state_(std::move(state)) {}
 
   std::shared_ptr<detail::StreamState> state_;
 };

@@ -26,7 +26,7 @@ EventState::EventState(DeviceState& owner, Timing timed) : device(owner), timing
 
 // With its device current, or a fresh thread would start device 0 for the purpose.
 EventState::~EventState() {
-  if (vendor_prohibition() != nullptr) return;
+  if (is_borrowed || vendor_prohibition() != nullptr) return;
   backend::Ordinal previous{};
   if (!backend::current_device(previous).ok()) return;
   const bool switches = previous != device.gpu.ordinal;
@@ -48,6 +48,7 @@ using detail::state_of;
 
 Event::Event(Device device, Timing timing)
     : state_(std::make_unique<detail::EventState>(state_of(device), timing)) {}
+Event::Event(detail::EventState* state) noexcept : state_(state) {}
 Event::Event(Event&&) noexcept = default;
 Event& Event::operator=(Event&&) noexcept = default;
 Event::~Event() = default;

@@ -13,12 +13,15 @@ class Capture;
 
 struct EventState {
   EventState(DeviceState& owner, Timing timed);
+  EventState(DeviceState& owner, Timing timed, backend::Event borrowed)
+      : device(owner), timing(timed), is_borrowed(true), handle(borrowed), is_recorded(true) {}
   EventState(const EventState&) = delete;
   EventState& operator=(const EventState&) = delete;
   ~EventState();
 
   DeviceState& device;
   const Timing timing;
+  const bool is_borrowed = false;
   backend::Event handle = nullptr;
   std::atomic<bool> is_recorded = false;
   std::shared_ptr<Capture> capture;  ///< The one that it was last recorded in, if any.

@@ -72,8 +72,8 @@ std::optional<std::string> find_link_fault(DeviceState& from, DeviceState& to) {
   out.synchronize();
   in.synchronize();
 
-  const std::string hung = text::concat("a direct transfer did not finish within ", deadline.count(),
-                                        " s; suspect ACS or the IOMMU");
+  std::string hung = text::concat("a direct transfer did not finish within ", deadline.count(),
+                                  " s; suspect ACS or the IOMMU");
   send(out, source, target, 0, push[0]);
   if (!finishes_in_time(out)) return hung;
   send(in, source, target, 2, pull[0]);

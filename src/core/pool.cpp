@@ -53,8 +53,9 @@ Block& Pool::allocate(const Operation& operation, StreamState& stream, std::size
   hand_out(*block, stream, bytes);
   lock.unlock();
 
-  backend::block_handed_out(block->data, bytes,
-                            stream.is_known_past(block->inherited) ? nullptr : stream.handle);
+  backend::block_handed_out(
+      block->data, bytes,
+      stream.is_known_past(block->inherited) ? std::nullopt : std::optional(stream.handle.load()));
   if (const auto capture = stream.capture()) capture->hold(*block);
   return *block;
 }

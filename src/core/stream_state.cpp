@@ -30,6 +30,13 @@ void StreamState::hold_back(const Operation& operation, const StreamState& other
   Call(operation.on(other.device)).check(backend::wait(other.handle, fence_));
 }
 
+void StreamState::continue_on(const Call& call, backend::Stream next) {
+  const std::scoped_lock lock(mutex_);
+  record_fence(call);
+  call.check(backend::wait(next, fence_));
+  handle = next;
+}
+
 void StreamState::record_fence(const Call& call) {
   if (fence_ == nullptr) call.check(backend::create_event(false, fence_));
   const Stamp queued = close_epoch();

@@ -42,6 +42,9 @@ class StreamState {
   /// Makes `other` wait for all that this stream has queued.
   void hold_back(const Operation& operation, const StreamState& other);
 
+  /// Goes on with another vendor stream, after all that the present one has queued.
+  void continue_on(const Call& call, backend::Stream next);
+
   bool is_idle(const Call& call);
   void synchronize(const Call& call);
 
@@ -55,13 +58,14 @@ class StreamState {
   Stream companion(DeviceState& other);
 
   DeviceState& device;
-  const backend::Stream handle;
+  std::atomic<backend::Stream> handle;  ///< For a while, it may be one of the user's.
   const Priority priority;
   Callbacks callbacks;
   std::atomic<bool> is_abandoned = false;  ///< It is stuck on a dead link, and nothing may wait for it.
 
   std::mutex blas_mutex;
   backend::OpaqueBlas* blas = nullptr;
+  backend::Stream blas_stream = nullptr;
 
  private:
   /// Returns a stamp for all that is queued, and makes later stamps differ from it.

@@ -56,7 +56,7 @@ std::optional<std::string> find_problem(Device device, Scalar input) {
       gets_known_product_right<float, float>, gets_known_product_right<double, double>};
   try {
     if (trials.at(static_cast<std::size_t>(input))(device)) return std::nullopt;
-    const std::string problem = text::concat(backend::blas_name(), " got a known product wrong");
+    std::string problem = text::concat(backend::blas_name(), " got a known product wrong");
     log(LogLevel::warn, problem, " on device ", device.index());
     return problem;
   } catch (const Error& error) {
@@ -103,9 +103,11 @@ void blas_gemm(const StreamAt& stream, const DeviceProduct& product) {
   const std::scoped_lock lock(queue.blas_mutex);
   if (queue.blas == nullptr) {
     backend::Blas created = nullptr;
-    call.check(backend::create_blas(queue.handle, created));
+    call.check(backend::create_blas(created));
     queue.blas = created;
   }
+  if (queue.blas_stream != queue.handle) call.check(backend::set_stream(queue.blas, queue.handle));
+  queue.blas_stream = queue.handle;
   const RawMatrix& c = product.c;
   call.check(backend::multiply(queue.blas, {.input = product.input,
                                             .m = static_cast<int>(c.columns),
@@ -116,7 +118,8 @@ void blas_gemm(const StreamAt& stream, const DeviceProduct& product) {
                                             .a = operand_of(product.b),
                                             .b = operand_of(product.a),
                                             .c = c.data,
-                                            .c_leading_dimension = static_cast<int>(c.leading_dimension)}));
+                                            .c_leading_dimension = static_cast<int>(c.leading_dimension),
+                                            .is_c_narrow = c.element_bytes == sizeof(Half)}));
 }
 
 }  // namespace polygpu::detail

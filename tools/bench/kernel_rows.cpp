@@ -77,7 +77,7 @@ Measurement graph(const Setting& setting) {
     for (std::size_t kernel = 0; kernel < kernels; ++kernel)
       pg::launch(stream, {1, 1}, count, counter.data());
   });
-  const auto from_zero = [&](auto run) {
+  const auto from_zero = [&](const auto& run) {
     return [&, run] {
       pg::fill(stream, counter, 0);
       run();

@@ -14,6 +14,7 @@ namespace detail {
 /// As many elements as one 16-byte access moves of the widest type; 1 if any type is unfit for packing.
 template <class... T>
 inline constexpr std::size_t pack_width =
+    // NOLINTNEXTLINE(misc-redundant-expression): a type may come twice
     ((16 % sizeof(T) == 0 && std::is_trivially_default_constructible_v<T>) && ...)
         ? 16 / std::max({sizeof(T)...})
         : 1;

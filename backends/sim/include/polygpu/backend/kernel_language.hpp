@@ -2,22 +2,14 @@
 #pragma once
 
 #include <polygpu/backend/runtime.hpp>
-#include <polygpu/detail/kernel_entry.hpp>
 #include <polygpu/sim/atomics.hpp>
-#include <polygpu/sim/kernel.hpp>
+#include <polygpu/sim/default_stream.hpp>
+#include <polygpu/sim/launch.hpp>
+#include <polygpu/sim/qualifiers.hpp>
+#include <polygpu/sim/variables.hpp>
 
 #include <cmath>
 #include <cstdint>
-#include <memory>
-#include <utility>
-
-#define __global__
-#define __device__
-#define __host__
-#define __forceinline__ inline
-#define __launch_bounds__(...)
-// A block stays on one host thread, and a host thread runs one block at a time.
-#define __shared__ thread_local
 
 #define POLYGPU_UNROLL
 
@@ -27,27 +19,17 @@ using polygpu::sim::gridDim;
 using polygpu::sim::threadIdx;
 using polygpu::sim::warpSize;
 
-inline void __syncthreads() { polygpu::sim::block_barrier(); }
+inline void __syncthreads(polygpu::SourceLocation where = polygpu::SourceLocation::current()) {
+  polygpu::sim::block_barrier(false, where);
+}
+
+namespace polygpu::sim {
+using Launch = Chevrons<uses_per_thread_stream>;
+}  // namespace polygpu::sim
 
 namespace polygpu::detail {
 
-template <class... Parameters, std::size_t... index>
-std::unique_ptr<const sim::Kernel> bind_kernel(void (*kernel)(Parameters...),
-                                               [[maybe_unused]] void** arguments,
-                                               std::index_sequence<index...>) {
-  auto body = [kernel, ... values = *static_cast<Parameters*>(arguments[index])] { kernel(values...); };
-  return std::make_unique<sim::KernelOf<decltype(body)>>(std::move(body));
-}
-
-/// The simulator cannot look a kernel's parameters up, so its entry brings a function that knows them.
-template <class... Parameters>
-KernelEntry entry_of(void (*kernel)(Parameters...)) noexcept {
-  const auto bind = [](const void* function, void** arguments) {
-    const auto typed = reinterpret_cast<void (*)(Parameters...)>(const_cast<void*>(function));
-    return bind_kernel(typed, arguments, std::index_sequence_for<Parameters...>{}).release();
-  };
-  return {reinterpret_cast<const void*>(kernel), bind};
-}
+using sim::entry_of;
 
 inline unsigned char* dynamic_shared_bytes() { return sim::dynamic_shared; }
 

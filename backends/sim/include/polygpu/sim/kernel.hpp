@@ -4,15 +4,18 @@
 
 #include <polygpu/sim/runtime_api.h>
 
+#include <polygpu/source_location.hpp>
+
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <utility>
+#include <type_traits>
 
 // Initial-exec, so that reading an index is one load even in position-independent code.
 #define POLYGPU_SIM_PER_THREAD [[gnu::tls_model("initial-exec")]] inline constinit thread_local
 
 namespace polygpu::sim {
+
+enum class Threads : std::uint8_t { none, looping, fibers, finished };
 
 POLYGPU_SIM_PER_THREAD uint3 threadIdx{};
 POLYGPU_SIM_PER_THREAD uint3 blockIdx{};
@@ -20,54 +23,73 @@ POLYGPU_SIM_PER_THREAD dim3 blockDim{};
 POLYGPU_SIM_PER_THREAD dim3 gridDim{};
 POLYGPU_SIM_PER_THREAD int warpSize = 32;
 POLYGPU_SIM_PER_THREAD unsigned char* dynamic_shared = nullptr;
-POLYGPU_SIM_PER_THREAD bool threads_are_fibers = false;
+POLYGPU_SIM_PER_THREAD Threads block_threads = Threads::none;
+
+inline bool is_in_kernel() noexcept { return block_threads != Threads::none; }
+
+/// Chooses between the two sides of a __host__ __device__ function that tests __CUDA_ARCH__.
+constexpr bool is_device_side() noexcept { return !std::is_constant_evaluated() && is_in_kernel(); }
+
+/// The same for all the kernels that a host thread ever runs, so that a reference to it can be kept.
+void* dynamic_shared_of_thread();
+
+/// As on a GPU, arguments travel as bytes: no constructor or destructor of theirs runs for a launch or a
+/// thread.
+template <class Body>
+class BytesOf {
+ public:
+  explicit BytesOf(const Body& body) noexcept {
+    __builtin_memcpy(bytes_, static_cast<const void*>(&body), sizeof body);
+  }
+  Body& operator*() noexcept { return *reinterpret_cast<Body*>(bytes_); }
+  const Body& operator*() const noexcept { return *reinterpret_cast<const Body*>(bytes_); }
+
+ private:
+  alignas(Body) unsigned char bytes_[sizeof(Body)];
+};
+
+/// Runs the block's threads from threadIdx on; once they are fibers, that thread alone.
+template <class Body>
+[[gnu::noinline]] void run_threads_of(const Body& given) {
+  // Local copies, which the kernel's own stores cannot alias, stay in registers.
+  const BytesOf<Body> body(given);
+  const dim3 size = blockDim;
+  for (uint3 at = threadIdx; at.z < size.z; ++at.z, at.y = 0) {
+    for (; at.y < size.y; ++at.y, at.x = 0) {
+      threadIdx = at;
+      for (; at.x < size.x; ++at.x) {
+        threadIdx.x = at.x;
+        BytesOf<Body> own = body;
+        (*own)();
+        if (block_threads != Threads::looping) return;
+      }
+    }
+  }
+  block_threads = Threads::finished;
+}
 
 /// A kernel with its arguments.
 class Kernel {
  public:
   virtual ~Kernel() = default;
-  /// Runs the block's threads from threadIdx on; once they are fibers, that thread alone.
   virtual void run_threads() const = 0;
 };
 
 template <class Body>
 class KernelOf final : public Kernel {
  public:
-  explicit KernelOf(Body body) : body_(std::move(body)) {}
-
-  void run_threads() const override {
-    // Local copies, which the kernel's own stores cannot alias, stay in registers.
-    const Body body = body_;
-    const dim3 size = blockDim;
-    for (uint3 at = threadIdx; at.z < size.z; ++at.z, at.y = 0) {
-      for (; at.y < size.y; ++at.y, at.x = 0) {
-        threadIdx = at;
-        for (; at.x < size.x; ++at.x) {
-          threadIdx.x = at.x;
-          body();
-          if (threads_are_fibers) return;
-        }
-      }
-    }
-  }
+  explicit KernelOf(const Body& body) : body_(body) {}
+  void run_threads() const override { run_threads_of(*body_); }
 
  private:
-  Body body_;
+  BytesOf<Body> body_;
 };
-
-struct LaunchConfiguration {
-  dim3 grid;
-  dim3 block;
-  std::size_t shared_bytes = 0;
-  polygpuSimStream_t stream = nullptr;
-};
-
-/// `function` identifies the kernel to polygpuSimFuncSetAttribute.
-polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* function,
-                         std::unique_ptr<const Kernel> kernel);
 
 /// Waits for every live thread of the block, and returns how many of them voted yes.
-int block_barrier(bool vote = false);
+int block_barrier(bool vote, SourceLocation where);
+/// Faults unless the launch is cooperative.
+void grid_barrier(SourceLocation where);
+bool is_cooperative();
 
 struct WarpResult {
   std::uint64_t value;    ///< The source lane's value, or the caller's own if that lane took no part.
@@ -84,5 +106,15 @@ void hint_spinning();
 
 /// Ends the kernel and loses its device, as a fault does on a GPU.
 [[noreturn]] void fault(polygpuSimError_t error);
+
+// What the rewriter puts in the place of the C library's functions in device code.
+long long cycles();  ///< A simulated device's clock runs at 1 GHz.
+[[gnu::format(printf, 1, 2)]] int print(const char* format, ...);
+[[noreturn]] void assertion_failed(const char* assertion, const char* file, unsigned line,
+                                   const char* function);
+
+// And in the place of what cannot run here. The compiler complains unless the code is never used.
+[[gnu::error("inline PTX and AMD assembly are not supported on the sim backend")]] void inline_assembly();
+[[gnu::error("dynamic parallelism is not supported on the sim backend")]] void dynamic_parallelism();
 
 }  // namespace polygpu::sim

@@ -1,6 +1,8 @@
 // The types of the simulator's runtime. Codes and flags have CUDA's values.
 #pragma once
 
+#include <polygpu/backend/properties.hpp>
+
 #include <cstddef>
 
 struct uint3 {
@@ -16,81 +18,36 @@ struct dim3 {
   constexpr operator uint3() const { return {x, y, z}; }
 };
 
-#define POLYGPU_SIM_ERRORS(X)                                                                   \
-  X(Success, 0, "no error")                                                                     \
-  X(ErrorInvalidValue, 1, "invalid argument")                                                   \
-  X(ErrorMemoryAllocation, 2, "out of memory")                                                  \
-  X(ErrorInitializationError, 3, "the runtime cannot be used in this process")                  \
-  X(ErrorCudartUnloading, 4, "the runtime has shut down")                                       \
-  X(ErrorInvalidConfiguration, 9, "invalid launch configuration")                               \
-  X(ErrorInvalidPitchValue, 12, "invalid pitch")                                                \
-  X(ErrorInvalidMemcpyDirection, 21, "the pointers do not match the direction of the copy")     \
-  X(ErrorInsufficientDriver, 35, "the driver is missing or too old")                            \
-  X(ErrorDevicesUnavailable, 46, "the device is busy or unavailable")                           \
-  X(ErrorInvalidDeviceFunction, 98, "invalid device function")                                  \
-  X(ErrorNoDevice, 100, "no device was found")                                                  \
-  X(ErrorInvalidDevice, 101, "invalid device ordinal")                                          \
-  X(ErrorNoKernelImageForDevice, 209, "no kernel image is available for the device")            \
-  X(ErrorInvalidResourceHandle, 400, "invalid resource handle")                                 \
-  X(ErrorIllegalState, 401, "the operation is not possible in the present state")               \
-  X(ErrorNotReady, 600, "the work has not finished")                                            \
-  X(ErrorIllegalAddress, 700, "an illegal memory access was encountered")                       \
-  X(ErrorPeerAccessAlreadyEnabled, 704, "peer access is already enabled")                       \
-  X(ErrorAssert, 710, "an assertion failed in a kernel")                                        \
-  X(ErrorTooManyPeers, 711, "the device has too many peers")                                    \
-  X(ErrorLaunchFailure, 719, "a kernel failed or the device was lost")                          \
-  X(ErrorNotPermitted, 800, "the runtime must not be called from a callback or a kernel")       \
-  X(ErrorNotSupported, 801, "the operation is not supported")                                   \
-  X(ErrorStreamCaptureUnsupported, 900, "the operation is not permitted on a capturing stream") \
-  X(ErrorStreamCaptureInvalidated, 901, "an earlier error spoiled the capture")                 \
-  X(ErrorStreamCaptureMerge, 902, "the operation would merge two captures")                     \
-  X(ErrorStreamCaptureUnmatched, 903, "the capture did not begin on this stream")               \
-  X(ErrorStreamCaptureUnjoined, 904, "a stream that the capture forked was not joined")         \
-  X(ErrorStreamCaptureIsolation, 905, "the capture would depend on work that was not captured") \
-  X(ErrorCapturedEvent, 907, "the event was last recorded on a capturing stream")               \
-  X(ErrorUnknown, 999, "unknown error")
-
 enum polygpuSimError_t : int {
-#define POLYGPU_SIM_ENUMERATOR(name, code, text) polygpuSim##name = (code),
-  POLYGPU_SIM_ERRORS(POLYGPU_SIM_ENUMERATOR)
-#undef POLYGPU_SIM_ENUMERATOR
+#define PG_ERROR(cuda, hip, number, text) polygpuSim##cuda = number,
+#include <polygpu/backend/names.inc>
 };
+
+enum polygpuSimDeviceAttr : int {
+#define PG_ATTRIBUTE(cuda, hip, number, field) polygpuSim##cuda = number,
+#include <polygpu/backend/names.inc>
+};
+
+// clang-format off
+#define PG_ENUM(cuda, hip) enum polygpuSim##cuda : int {
+#define PG_ENUMERATOR(cuda, hip, number) polygpuSim##cuda = number,
+#define PG_END_ENUM() };
+// clang-format on
+#define PG_FLAG(cuda, hip, number) inline constexpr unsigned polygpuSim##cuda = number;
+#include <polygpu/backend/names.inc>
 
 using polygpuSimStream_t = struct polygpuSimStream*;
 using polygpuSimEvent_t = struct polygpuSimEvent*;
 using polygpuSimGraph_t = struct polygpuSimGraph*;
 using polygpuSimGraphExec_t = struct polygpuSimGraphExec*;
+using polygpuSimGraphNode_t = struct polygpuSimGraphNode*;
+using polygpuSimMemPool_t = struct polygpuSimMemPool*;
 using polygpuSimStreamCallback_t = void (*)(polygpuSimStream_t, polygpuSimError_t, void*);
+using polygpuSimHostFn_t = void (*)(void*);
+using polygpuSimDeviceProp = polygpu::port::Properties;
 
-inline constexpr unsigned polygpuSimStreamDefault = 0;
-inline constexpr unsigned polygpuSimStreamNonBlocking = 1;
-inline constexpr unsigned polygpuSimEventDefault = 0;
-inline constexpr unsigned polygpuSimEventDisableTiming = 2;
-inline constexpr unsigned polygpuSimHostAllocDefault = 0;
-
-enum polygpuSimMemcpyKind : int {
-  polygpuSimMemcpyHostToHost,
-  polygpuSimMemcpyHostToDevice,
-  polygpuSimMemcpyDeviceToHost,
-  polygpuSimMemcpyDeviceToDevice,
-  polygpuSimMemcpyDefault,
-};
-
-enum polygpuSimMemoryType : int {
-  polygpuSimMemoryTypeUnregistered,
-  polygpuSimMemoryTypeHost,
-  polygpuSimMemoryTypeDevice,
-};
-
-enum polygpuSimStreamCaptureMode : int {
-  polygpuSimStreamCaptureModeGlobal,
-  polygpuSimStreamCaptureModeThreadLocal,
-  polygpuSimStreamCaptureModeRelaxed,
-};
-
-enum polygpuSimFuncAttribute : int {
-  polygpuSimFuncAttributeMaxDynamicSharedMemorySize = 8,
-};
+#define polygpuSimStreamLegacy (reinterpret_cast<polygpuSimStream_t>(1))
+#define polygpuSimStreamPerThread (reinterpret_cast<polygpuSimStream_t>(2))
 
 struct polygpuSimPointerAttributes {
   polygpuSimMemoryType type;
@@ -99,16 +56,49 @@ struct polygpuSimPointerAttributes {
   void* hostPointer;
 };
 
-struct polygpuSimDeviceProp {
-  char name[256];
-  char gcnArchName[256];
-  std::size_t totalGlobalMem;
-  std::size_t sharedMemPerBlock;
-  std::size_t sharedMemPerBlockOptin;
-  int warpSize;
-  int maxThreadsPerBlock;
-  int maxThreadsDim[3];
-  int maxGridSize[3];
-  int multiProcessorCount;
-  int integrated;
+struct polygpuSimExtent {
+  std::size_t width, height, depth;
+};
+
+struct polygpuSimPos {
+  std::size_t x, y, z;
+};
+
+struct polygpuSimPitchedPtr {
+  void* ptr;
+  std::size_t pitch, xsize, ysize;
+};
+
+struct polygpuSimMemcpy3DParms {
+  void* srcArray;  ///< There are no arrays, so this must be null.
+  polygpuSimPos srcPos;
+  polygpuSimPitchedPtr srcPtr;
+  void* dstArray;
+  polygpuSimPos dstPos;
+  polygpuSimPitchedPtr dstPtr;
+  polygpuSimExtent extent;
+  polygpuSimMemcpyKind kind;
+};
+
+struct polygpuSimMemLocation {
+  polygpuSimMemLocationType type;
+  int id;
+};
+
+struct polygpuSimMemAccessDesc {
+  polygpuSimMemLocation location;
+  polygpuSimMemAccessFlags flags;
+};
+
+struct polygpuSimMemPoolProps {
+  polygpuSimMemAllocationType allocType;
+  polygpuSimMemAllocationHandleType handleTypes;
+  polygpuSimMemLocation location;
+  void* win32SecurityAttributes;
+};
+
+struct polygpuSimFuncAttributes {
+  std::size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
+  int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, cacheModeCA;
+  int maxDynamicSharedSizeBytes, preferredShmemCarveout;
 };

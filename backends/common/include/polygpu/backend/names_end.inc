@@ -1,0 +1,13 @@
+#undef PG_SECTION
+#undef PG_TYPE
+#undef PG_ENUM
+#undef PG_ENUMERATOR
+#undef PG_END_ENUM
+#undef PG_FLAG
+#undef PG_ERROR
+#undef PG_ATTRIBUTE
+#undef PG_CALL
+#undef PG_BY_HAND
+#undef PG_CUDA_ONLY
+#undef PG_HIP_ONLY
+#undef PG_T

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#ifdef POLYGPU_DEVICE_SOURCE
+#include <polygpu/port/groups.hpp>
+#endif

@@ -1,0 +1,226 @@
+// The overloads and templates that CUDA and HIP both have. It is included inside each dialect's namespace, where
+// PG_NAME adds the prefix and call() wraps a call of the target.
+
+struct PG_PROPERTIES : Properties {};
+struct PG_POINTER_ATTRIBUTES : PointerFacts {};
+
+inline constexpr int PG_CPU_DEVICE = -1;
+inline constexpr int PG_INVALID_DEVICE = -2;
+inline constexpr auto PG_NAME(MemLocationTypeHost) = static_cast<MemLocationType>(2);
+
+static inline const char* PG_NAME(GetErrorString)(Error_t error) { return POLYGPU_PORT_NAME(GetErrorString)(error); }
+
+static inline Error_t PG_NAME(GetDeviceProperties)(PG_PROPERTIES* properties, int device) {
+  return call([&] { return properties != nullptr ? read_properties(*properties, device) : PG_NAME(ErrorInvalidValue); });
+}
+
+static inline Error_t PG_NAME(PointerGetAttributes)(PG_POINTER_ATTRIBUTES* attributes, const void* memory) {
+  return call([&] { return attributes != nullptr ? read_pointer(*attributes, memory) : PG_NAME(ErrorInvalidValue); });
+}
+
+static inline Error_t PG_NAME(EventCreate)(Event_t* event, unsigned flags) {
+  return PG_NAME(EventCreateWithFlags)(event, flags);
+}
+
+// ---- Typed pointers
+
+template <class T>
+static void** untyped(T** pointer) {
+  return static_cast<void**>(const_cast<void*>(static_cast<const volatile void*>(pointer)));
+}
+
+template <class T>
+static Error_t PG_NAME(Malloc)(T** memory, std::size_t bytes) {
+  return PG_NAME(Malloc)(untyped(memory), bytes);
+}
+
+template <class T>
+static Error_t PG_NAME(MallocPitch)(T** memory, std::size_t* pitch, std::size_t row_bytes, std::size_t rows) {
+  return PG_NAME(MallocPitch)(untyped(memory), pitch, row_bytes, rows);
+}
+
+template <class T>
+static Error_t PG_NAME(HostAlloc)(T** memory, std::size_t bytes, unsigned flags = 0) {
+  return PG_NAME(HostAlloc)(untyped(memory), bytes, flags);
+}
+
+template <class T>
+static Error_t PG_NAME(MallocHost)(T** memory, std::size_t bytes, unsigned flags = 0) {
+  return PG_NAME(HostAlloc)(untyped(memory), bytes, flags);
+}
+
+template <class T>
+static Error_t PG_NAME(HostGetDevicePointer)(T** on_device, void* memory, unsigned flags) {
+  return PG_NAME(HostGetDevicePointer)(untyped(on_device), memory, flags);
+}
+
+template <class T>
+static Error_t PG_NAME(MallocManaged)(T** memory, std::size_t bytes, unsigned flags = PG_NAME(MemAttachGlobal)) {
+  return PG_NAME(MallocManaged)(untyped(memory), bytes, flags);
+}
+
+template <class T>
+static Error_t PG_NAME(MallocAsync)(T** memory, std::size_t bytes, Stream_t stream) {
+  return PG_NAME(MallocAsync)(untyped(memory), bytes, stream);
+}
+
+template <class T>
+static Error_t PG_NAME(MallocAsync)(T** memory, std::size_t bytes, MemPool_t pool, Stream_t stream) {
+  return PG_NAME(MallocFromPoolAsync)(untyped(memory), bytes, pool, stream);
+}
+
+template <class T>
+static Error_t PG_NAME(MallocFromPoolAsync)(T** memory, std::size_t bytes, MemPool_t pool, Stream_t stream) {
+  return PG_NAME(MallocFromPoolAsync)(untyped(memory), bytes, pool, stream);
+}
+
+// ---- CUDA 13's forms
+
+inline int device_at(MemLocation location) {
+  return location.type == PG_NAME(MemLocationTypeDevice) ? location.id : PG_CPU_DEVICE;
+}
+
+static inline Error_t PG_NAME(MemPrefetchAsync)(const void* memory, std::size_t bytes, MemLocation location, unsigned /*flags*/, Stream_t stream = nullptr) {
+  return PG_NAME(MemPrefetchAsync)(memory, bytes, device_at(location), stream);
+}
+
+static inline Error_t PG_NAME(MemAdvise)(const void* memory, std::size_t bytes, MemoryAdvise advice, MemLocation location) {
+  return PG_NAME(MemAdvise)(memory, bytes, advice, device_at(location));
+}
+
+// ---- Symbols
+
+template <class T>
+static const void* address_of(const T& symbol) {
+  return const_cast<const void*>(static_cast<const volatile void*>(__builtin_addressof(symbol)));
+}
+
+template <class T>
+static Error_t PG_NAME(GetSymbolAddress)(void** memory, const T& symbol) {
+  return PG_NAME(GetSymbolAddress)(memory, address_of(symbol));
+}
+
+template <class T>
+static Error_t PG_NAME(GetSymbolSize)(std::size_t* bytes, const T& symbol) {
+  return PG_NAME(GetSymbolSize)(bytes, address_of(symbol));
+}
+
+template <class T>
+static Error_t PG_NAME(MemcpyToSymbol)(const T& symbol, const void* from, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyHostToDevice)) {
+  return PG_NAME(MemcpyToSymbol)(address_of(symbol), from, bytes, offset, kind);
+}
+
+template <class T>
+static Error_t PG_NAME(MemcpyToSymbolAsync)(const T& symbol, const void* from, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyHostToDevice), Stream_t stream = nullptr) {
+  return PG_NAME(MemcpyToSymbolAsync)(address_of(symbol), from, bytes, offset, kind, stream);
+}
+
+template <class T>
+static Error_t PG_NAME(MemcpyFromSymbol)(void* to, const T& symbol, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyDeviceToHost)) {
+  return PG_NAME(MemcpyFromSymbol)(to, address_of(symbol), bytes, offset, kind);
+}
+
+template <class T>
+static Error_t PG_NAME(MemcpyFromSymbolAsync)(void* to, const T& symbol, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyDeviceToHost), Stream_t stream = nullptr) {
+  return PG_NAME(MemcpyFromSymbolAsync)(to, address_of(symbol), bytes, offset, kind, stream);
+}
+
+// ---- Kernels
+
+template <class... P>
+static const void* handle_of(void (*kernel)(P...)) {
+#if defined(POLYGPU_PORT_ON_SIM) && defined(POLYGPU_DEVICE_SOURCE)
+  sim::make_known(sim::entry_of(kernel));
+#endif
+  return reinterpret_cast<const void*>(kernel);
+}
+inline const void* handle_of(const void* kernel) { return kernel; }
+
+template <class... P>
+static Error_t PG_NAME(LaunchKernel)(void (*kernel)(P...), dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes = 0, Stream_t stream = nullptr) {
+  return PG_NAME(LaunchKernel)(handle_of(kernel), grid, block, arguments, shared_bytes, stream);
+}
+
+template <class... P>
+static Error_t PG_NAME(LaunchCooperativeKernel)(void (*kernel)(P...), dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes = 0, Stream_t stream = nullptr) {
+  return PG_NAME(LaunchCooperativeKernel)(handle_of(kernel), grid, block, arguments, shared_bytes, stream);
+}
+
+template <class Kernel>
+static Error_t PG_NAME(FuncGetAttributes)(FuncAttributes* attributes, Kernel* kernel) {
+  return PG_NAME(FuncGetAttributes)(attributes, handle_of(kernel));
+}
+
+template <class Kernel>
+static Error_t PG_NAME(FuncSetAttribute)(Kernel* kernel, FuncAttribute attribute, int value) {
+  return PG_NAME(FuncSetAttribute)(handle_of(kernel), attribute, value);
+}
+
+template <class Kernel>
+static Error_t PG_NAME(FuncSetCacheConfig)(Kernel* kernel, FuncCache preference) {
+  return PG_NAME(FuncSetCacheConfig)(handle_of(kernel), preference);
+}
+
+template <class Kernel>
+static Error_t PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(int* blocks, Kernel kernel, int threads, std::size_t shared_bytes) {
+  return PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(blocks, handle_of(kernel), threads, shared_bytes);
+}
+
+template <class Kernel>
+static Error_t PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int* blocks, Kernel kernel, int threads, std::size_t shared_bytes, unsigned flags) {
+  return PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(blocks, handle_of(kernel), threads, shared_bytes, flags);
+}
+
+/// The largest block, in whole warps, of those that put the most threads on a multiprocessor.
+template <class SharedBytesFor, class Kernel>
+static Error_t PG_NAME(OccupancyMaxPotentialBlockSizeVariableSMem)(int* least_grid, int* best_threads, Kernel kernel, SharedBytesFor shared_bytes_for, int thread_limit = 0) {
+  int device = 0, warp = 0, units = 0, best_blocks = 0;
+  FuncAttributes attributes{};
+  Error_t error = PG_NAME(GetDevice)(&device);
+  if (error == 0) error = PG_NAME(DeviceGetAttribute)(&warp, PG_WARP_SIZE, device);
+  if (error == 0) error = PG_NAME(DeviceGetAttribute)(&units, PG_MULTIPROCESSORS, device);
+  if (error == 0) error = PG_NAME(FuncGetAttributes)(&attributes, handle_of(kernel));
+  *best_threads = 0;
+  int threads = thread_limit > 0 ? std::min(thread_limit, attributes.maxThreadsPerBlock) : attributes.maxThreadsPerBlock;
+  for (; error == 0 && threads > 0; threads = (threads - 1) / warp * warp) {
+    int blocks = 0;
+    error = PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, handle_of(kernel), threads, shared_bytes_for(threads));
+    if (blocks * threads <= best_blocks * *best_threads) continue;
+    best_blocks = blocks;
+    *best_threads = threads;
+  }
+  *least_grid = best_blocks * units;
+  return error;
+}
+
+template <class Kernel>
+static Error_t PG_NAME(OccupancyMaxPotentialBlockSize)(int* least_grid, int* best_threads, Kernel kernel, std::size_t shared_bytes = 0, int thread_limit = 0) {
+  return PG_NAME(OccupancyMaxPotentialBlockSizeVariableSMem)(least_grid, best_threads, kernel, [=](int) { return shared_bytes; }, thread_limit);
+}
+
+// ---- Graphs: CUDA 12 takes flags, where CUDA 11 and HIP take a place for a log.
+
+static inline Error_t PG_NAME(GraphInstantiate)(GraphExec_t* executable, Graph_t graph, unsigned long long flags = 0) {
+  return PG_NAME(GraphInstantiateWithFlags)(executable, graph, flags);
+}
+
+static inline Error_t PG_NAME(GraphInstantiate)(GraphExec_t* executable, Graph_t graph, GraphNode_t* failed_node, char* log, std::size_t log_bytes) {
+  if (failed_node != nullptr) *failed_node = nullptr;
+  if (log != nullptr && log_bytes != 0) *log = '\0';
+  return PG_NAME(GraphInstantiateWithFlags)(executable, graph, 0);
+}
+
+inline Extent PG_MAKE(Extent)(std::size_t width, std::size_t height, std::size_t depth) { return {width, height, depth}; }
+inline Pos PG_MAKE(Pos)(std::size_t x, std::size_t y, std::size_t z) { return {x, y, z}; }
+inline PitchedPtr PG_MAKE(PitchedPtr)(void* memory, std::size_t pitch, std::size_t width, std::size_t height) {
+  return {memory, pitch, width, height};
+}
+
+#undef PG_NAME
+#undef PG_MAKE
+#undef PG_PROPERTIES
+#undef PG_POINTER_ATTRIBUTES
+#undef PG_CPU_DEVICE
+#undef PG_INVALID_DEVICE
+#undef PG_WARP_SIZE
+#undef PG_MULTIPROCESSORS

@@ -1,0 +1,100 @@
+// CUDA's runtime on HIP or the simulator. Its functions are static, since what the null stream means in them
+// is chosen for each file.
+#pragma once
+
+#include <polygpu/port/target.hpp>
+
+namespace polygpu::port::cuda_dialect {
+
+#define PG_T(name) name
+#define PG_TYPE(c, h) using cuda##c = c;
+#define PG_ENUM(c, h) using cuda##c = c;
+#define PG_ENUMERATOR(c, h, number) \
+  inline constexpr auto cuda##c = POLYGPU_PORT_TARGET(, hip##h, polygpuSim##c);
+#define PG_FLAG(c, h, number) inline constexpr int cuda##c = number;
+#define PG_ERROR(c, h, number, text) inline constexpr auto cuda##c = static_cast<Error_t>(number);
+#define PG_ATTRIBUTE(c, h, number, field) inline constexpr auto cuda##c = static_cast<DeviceAttr>(number);
+#include <polygpu/backend/names.inc>
+
+using cudaError = Error_t;
+using cudaUUID_t = Uuid;
+
+// CUDA keeps an error until it is read. Before ROCm 7, every call overwrites it, so it is rescued around
+// each.
+inline thread_local Error_t last_error = cudaSuccess;
+
+inline Error_t keep(Error_t error) {
+  if (error != cudaSuccess && error != cudaErrorNotReady) last_error = error;
+  return error;
+}
+
+template <class Call>
+static Error_t call(Call target) {
+  [[maybe_unused]] const DefaultStreamRule rule;
+  static_cast<void>(keep(POLYGPU_PORT_NAME(PeekAtLastError)()));
+  return keep(target());
+}
+
+inline Error_t cudaPeekAtLastError() {
+  static_cast<void>(keep(POLYGPU_PORT_NAME(PeekAtLastError)()));
+  return last_error;
+}
+
+inline Error_t cudaGetLastError() {
+  static_cast<void>(keep(POLYGPU_PORT_NAME(GetLastError)()));
+  return std::exchange(last_error, cudaSuccess);
+}
+
+inline const char* cudaGetErrorName(Error_t error) {
+  switch (static_cast<int>(error)) {
+#define PG_ERROR(c, h, number, text) \
+  case number: return "cuda" #c;
+#include <polygpu/backend/names.inc>
+    default: return POLYGPU_PORT_NAME(GetErrorName)(error);
+  }
+}
+
+// The parentheses keep the vendor's function from being found beside one that takes its place.
+#define PG_T(name) name
+#define PG_CALL(c, h, parameters, arguments)                                              \
+  static inline Error_t cuda##c parameters {                                              \
+    return call([&] { return (POLYGPU_PORT_TARGET(, hip##h, polygpuSim##c))arguments; }); \
+  }
+#include <polygpu/backend/names.inc>
+
+#define PG_NAME(name) cuda##name
+#define PG_MAKE(name) make_cuda##name
+#define PG_PROPERTIES cudaDeviceProp
+#define PG_POINTER_ATTRIBUTES cudaPointerAttributes
+#define PG_CPU_DEVICE cudaCpuDeviceId
+#define PG_INVALID_DEVICE cudaInvalidDeviceId
+#define PG_WARP_SIZE cudaDevAttrWarpSize
+#define PG_MULTIPROCESSORS cudaDevAttrMultiProcessorCount
+#include <polygpu/port/by_hand.inc>
+
+static inline Error_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
+
+}  // namespace polygpu::port::cuda_dialect
+
+using namespace polygpu::port::cuda_dialect;
+
+#define cudaStreamPerThread POLYGPU_PORT_NAME(StreamPerThread)
+#if defined(POLYGPU_PORT_ON_SIM) || HIP_VERSION >= 60400000
+#define cudaStreamLegacy POLYGPU_PORT_NAME(StreamLegacy)
+#elif !defined(HIP_API_PER_THREAD_DEFAULT_STREAM)
+#define cudaStreamLegacy (static_cast<hipStream_t>(nullptr))
+#endif
+
+// Macros, so that `enum` or `struct` may stand before them.
+#define cudaMemcpyKind POLYGPU_PORT_NAME(MemcpyKind)
+#define cudaFuncAttributes POLYGPU_PORT_NAME(FuncAttributes)
+#define cudaPitchedPtr POLYGPU_PORT_NAME(PitchedPtr)
+#define cudaExtent POLYGPU_PORT_NAME(Extent)
+
+#define CUDART_VERSION 12000
+#define CUDART_CB
+#define CUDARTAPI
+// Programs test for the include guards of CUDA's own headers.
+#define __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_API_H__
+#define __DRIVER_TYPES_H__

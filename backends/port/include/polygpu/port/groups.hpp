@@ -1,0 +1,265 @@
+// Cooperative groups on AMD GPUs and the simulator: blocks, tiles, coalesced lanes and the grid.
+#pragma once
+
+#include <polygpu/port/warp_functions.hpp>
+
+#include <type_traits>
+
+#ifdef POLYGPU_PORT_ON_SIM
+#define POLYGPU_BARRIER_AT(where) ::polygpu::sim::block_barrier(false, where)
+#else
+#define POLYGPU_BARRIER_AT(where) (static_cast<void>(where), __syncthreads())
+#endif
+
+namespace cooperative_groups {
+
+namespace details {
+
+namespace warp = polygpu::port::warp;
+using polygpu::SourceLocation;
+using warp::Mask;
+
+__device__ inline unsigned rank_in_block() {
+  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+}
+__device__ inline unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
+__device__ inline Mask lanes_below(int lane) { return lane < 64 ? (Mask{1} << lane) - 1 : ~Mask{0}; }
+__device__ inline unsigned count(Mask lanes) { return static_cast<unsigned>(__builtin_popcountll(lanes)); }
+
+/// The lane with that rank among `lanes`, which has enough of them.
+__device__ inline int lane_at(Mask lanes, unsigned rank) {
+  const int first = __builtin_ctzll(lanes);
+  if ((((lanes >> first) + 1) & (lanes >> first)) == 0) return first + static_cast<int>(rank);
+  for (; rank > 0; --rank) lanes &= lanes - 1;
+  return __builtin_ctzll(lanes);
+}
+
+}  // namespace details
+
+/// A block, or some lanes of one warp.
+class thread_group {
+ public:
+  __device__ unsigned size() const { return lanes_ != 0 ? details::count(lanes_) : details::block_size(); }
+  __device__ unsigned num_threads() const { return size(); }
+  __device__ unsigned thread_rank() const {
+    return lanes_ != 0 ? details::count(lanes_ & details::lanes_below(details::warp::own_lane()))
+                       : details::rank_in_block();
+  }
+  __device__ void sync(details::SourceLocation where = details::SourceLocation::current()) const {
+    if (lanes_ != 0) return details::warp::syncwarp(lanes_);
+    POLYGPU_BARRIER_AT(where);
+  }
+
+  /// The caller's run of `size` threads, which must be at most a warp.
+  __device__ details::Mask polygpu_tile(unsigned threads) const {
+    if (threads > static_cast<unsigned>(warpSize)) {
+      printf("polygpu: a tile of %u threads is wider than this device's warp\n", threads);
+      __trap();
+    }
+    const unsigned rank = thread_rank() / threads * threads;
+    const unsigned taken = size() - rank < threads ? size() - rank : threads;
+    const int first = lanes_ != 0 ? details::lane_at(lanes_, rank) : static_cast<int>(rank) & (warpSize - 1);
+    const int last =
+        lanes_ != 0 ? details::lane_at(lanes_, rank + taken - 1) : first + static_cast<int>(taken) - 1;
+    return (lanes_ != 0 ? lanes_ : ~details::Mask{0}) & details::lanes_below(last + 1) &
+           ~details::lanes_below(first);
+  }
+  __device__ details::Mask polygpu_lanes() const { return lanes_; }
+
+ protected:
+  __device__ explicit thread_group(details::Mask lanes) : lanes_(lanes) {}
+
+ private:
+  details::Mask lanes_;  ///< 0 for the whole block.
+};
+
+class thread_block : public thread_group {
+ public:
+  __device__ thread_block() : thread_group(0) {}
+
+  __device__ static dim3 group_index() { return {blockIdx.x, blockIdx.y, blockIdx.z}; }
+  __device__ static dim3 thread_index() { return {threadIdx.x, threadIdx.y, threadIdx.z}; }
+  __device__ static dim3 group_dim() { return {blockDim.x, blockDim.y, blockDim.z}; }
+  __device__ static dim3 dim_threads() { return group_dim(); }
+};
+
+class coalesced_group : public thread_group {
+ public:
+  __device__ explicit coalesced_group(details::Mask lanes, unsigned rank = 0, unsigned groups = 1)
+      : thread_group(lanes), meta_rank_(rank), meta_size_(groups) {}
+  __device__ coalesced_group(const thread_group& parent, unsigned threads)
+      : coalesced_group(parent.polygpu_tile(threads), parent.thread_rank() / threads,
+                        (parent.size() + threads - 1) / threads) {}
+
+  __device__ unsigned meta_group_rank() const { return meta_rank_; }
+  __device__ unsigned meta_group_size() const { return meta_size_; }
+
+  template <class T>
+  __device__ T shfl(T value, unsigned rank) const {
+    return details::warp::read(polygpu_lanes(), value, details::lane_at(polygpu_lanes(), rank % size()));
+  }
+  template <class T>
+  __device__ T shfl_up(T value, unsigned distance) const {
+    return shfl(value, thread_rank() >= distance ? thread_rank() - distance : thread_rank());
+  }
+  template <class T>
+  __device__ T shfl_down(T value, unsigned distance) const {
+    return shfl(value, distance < size() - thread_rank() ? thread_rank() + distance : thread_rank());
+  }
+  template <class T>
+  __device__ T shfl_xor(T value, unsigned rank_bits) const {
+    return shfl(value, (thread_rank() ^ rank_bits) < size() ? thread_rank() ^ rank_bits : thread_rank());
+  }
+
+  __device__ int any(int vote) const { return details::warp::any_sync(polygpu_lanes(), vote); }
+  __device__ int all(int vote) const { return details::warp::all_sync(polygpu_lanes(), vote); }
+  __device__ details::Mask ballot(int vote) const {
+    return by_rank(details::warp::ballot_sync(polygpu_lanes(), vote));
+  }
+  template <class T>
+  __device__ details::Mask match_any(T value) const {
+    return by_rank(details::warp::match_any_sync(polygpu_lanes(), value));
+  }
+  template <class T>
+  __device__ details::Mask match_all(T value, int& all_match) const {
+    return by_rank(details::warp::match_all_sync(polygpu_lanes(), value, &all_match));
+  }
+
+ private:
+  __device__ details::Mask by_rank(details::Mask lanes) const {
+    details::Mask ranks = 0;
+    for (; lanes != 0; lanes &= lanes - 1)
+      ranks |=
+          details::Mask{1} << details::count(polygpu_lanes() & details::lanes_below(__builtin_ctzll(lanes)));
+    return ranks;
+  }
+
+  unsigned meta_rank_, meta_size_;
+};
+
+template <unsigned threads, class Parent = void>
+class thread_block_tile : public thread_block_tile<threads> {
+ public:
+  using thread_block_tile<threads>::thread_block_tile;
+};
+
+template <unsigned threads>
+class thread_block_tile<threads, void> : public coalesced_group {
+  static_assert(threads >= 1 && threads <= 64 && (threads & (threads - 1)) == 0,
+                "polygpu's tiles have a power of two of threads, up to a warp");
+
+ public:
+  __device__ explicit thread_block_tile(const thread_group& parent) : coalesced_group(parent, threads) {}
+
+  __device__ static constexpr unsigned size() { return threads; }
+  __device__ static constexpr unsigned num_threads() { return threads; }
+  __device__ auto ballot(int vote) const {
+    return static_cast<std::conditional_t<threads <= 32, unsigned, details::Mask>>(
+        coalesced_group::ballot(vote));
+  }
+};
+
+class grid_group {
+ public:
+  __device__ static unsigned long long num_blocks() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
+  __device__ static unsigned long long block_rank() {
+    return blockIdx.x + gridDim.x * (blockIdx.y + 1ULL * gridDim.y * blockIdx.z);
+  }
+  __device__ static unsigned long long size() { return num_blocks() * details::block_size(); }
+  __device__ static unsigned long long num_threads() { return size(); }
+  __device__ static unsigned long long thread_rank() {
+    return block_rank() * details::block_size() + details::rank_in_block();
+  }
+  __device__ static dim3 block_index() { return thread_block::group_index(); }
+  __device__ static dim3 group_dim() { return {gridDim.x, gridDim.y, gridDim.z}; }
+  __device__ static dim3 dim_blocks() { return group_dim(); }
+
+#ifdef POLYGPU_PORT_ON_SIM
+  static bool is_valid() { return polygpu::sim::is_cooperative(); }
+  static void sync(details::SourceLocation where = details::SourceLocation::current()) {
+    polygpu::sim::grid_barrier(where);
+  }
+#else
+  __device__ static bool is_valid() { return __ockl_grid_is_valid() != 0; }
+  __device__ static void sync(details::SourceLocation = {}) { __ockl_grid_sync(); }
+#endif
+};
+
+__device__ inline thread_block this_thread_block() { return {}; }
+__device__ inline grid_group this_grid() { return {}; }
+__device__ inline thread_block_tile<1> this_thread() { return thread_block_tile<1>(this_thread_block()); }
+
+__device__ inline coalesced_group coalesced_threads(int line = __builtin_LINE()) {
+  return coalesced_group(details::warp::activemask(line));
+}
+
+template <unsigned threads, class Parent>
+__device__ thread_block_tile<threads, Parent> tiled_partition(const Parent& parent) {
+  return thread_block_tile<threads, Parent>(parent);
+}
+
+__device__ inline coalesced_group tiled_partition(const thread_group& parent, unsigned threads) {
+  return {parent, threads};
+}
+
+template <class Label>
+__device__ coalesced_group labeled_partition(const coalesced_group& parent, Label label) {
+  return coalesced_group(details::warp::match_any_sync(parent.polygpu_lanes(), label));
+}
+
+__device__ inline coalesced_group binary_partition(const coalesced_group& parent, bool side) {
+  const details::Mask yes = details::warp::ballot_sync(parent.polygpu_lanes(), side);
+  return coalesced_group(side ? yes : parent.polygpu_lanes() & ~yes, side, 2);
+}
+
+template <class Group>
+__device__ void sync(const Group& group, details::SourceLocation where = details::SourceLocation::current()) {
+  group.sync(where);
+}
+template <class Group>
+__device__ auto group_size(const Group& group) {
+  return group.size();
+}
+template <class Group>
+__device__ auto thread_rank(const Group& group) {
+  return group.thread_rank();
+}
+
+// ---- Reductions and scans over lanes
+
+#define POLYGPU_OPERATION(name, result)                                \
+  template <class T>                                                   \
+  struct name {                                                        \
+    __device__ T operator()(T one, T other) const { return (result); } \
+  };
+POLYGPU_OPERATION(plus, one + other)
+POLYGPU_OPERATION(less, other < one ? other : one)
+POLYGPU_OPERATION(greater, one < other ? other : one)
+POLYGPU_OPERATION(bit_and, one& other)
+POLYGPU_OPERATION(bit_or, one | other)
+POLYGPU_OPERATION(bit_xor, one ^ other)
+#undef POLYGPU_OPERATION
+
+template <class T, class Combine = plus<T>>
+__device__ T inclusive_scan(const coalesced_group& group, T value, Combine combine = {}) {
+  for (unsigned distance = 1; distance < group.size(); distance *= 2) {
+    const T earlier = group.shfl_up(value, distance);
+    if (group.thread_rank() >= distance) value = combine(earlier, value);
+  }
+  return value;
+}
+
+template <class T, class Combine = plus<T>>
+__device__ T exclusive_scan(const coalesced_group& group, T value, Combine combine = {}) {
+  const T earlier = group.shfl_up(inclusive_scan(group, value, combine), 1);
+  return group.thread_rank() == 0 ? T{} : earlier;
+}
+
+template <class T, class Combine>
+__device__ T reduce(const coalesced_group& group, T value, Combine combine) {
+  return group.shfl(inclusive_scan(group, value, combine), group.size() - 1);
+}
+
+}  // namespace cooperative_groups
+
+#undef POLYGPU_BARRIER_AT

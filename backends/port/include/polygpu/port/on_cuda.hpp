@@ -1,0 +1,57 @@
+// What the HIP dialect needs of CUDA beyond other names. A function here takes the place of the vendor's.
+#pragma once
+
+#include <cuda_profiler_api.h>
+#include <cuda_runtime.h>
+
+#include <polygpu/port/copy_properties.hpp>
+
+#include <utility>
+
+#define POLYGPU_PORT_TARGET(cuda, hip, sim) cuda
+
+namespace polygpu::port {
+
+struct DefaultStreamRule {};  // nvcc's own macros apply it
+
+inline cudaError_t read_properties(Properties& properties, int device) {
+  cudaDeviceProp theirs{};
+  cudaError_t error = cudaGetDeviceProperties(&theirs, device);
+  if (error != cudaSuccess) return error;
+  copy_properties(theirs, properties);
+  // CUDA 13 has these as attributes alone.
+  for (const auto& [field, attribute] :
+       {std::pair{&Properties::clockRate, cudaDevAttrClockRate},
+        {&Properties::memoryClockRate, cudaDevAttrMemoryClockRate},
+        {&Properties::computeMode, cudaDevAttrComputeMode},
+        {&Properties::deviceOverlap, cudaDevAttrGpuOverlap},
+        {&Properties::kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout},
+        {&Properties::singleToDoublePrecisionPerfRatio, cudaDevAttrSingleToDoublePrecisionPerfRatio}}) {
+    if (error == cudaSuccess) error = cudaDeviceGetAttribute(&(properties.*field), attribute, device);
+  }
+  properties.clockInstructionRate = properties.clockRate;
+  properties.maxSharedMemoryPerMultiProcessor = properties.sharedMemPerMultiprocessor;
+  std::snprintf(properties.gcnArchName, sizeof properties.gcnArchName, "sm_%d%d", theirs.major, theirs.minor);
+  return error;
+}
+
+// A hint that no GPU since Kepler takes.
+inline cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return cudaSuccess; }
+
+#if CUDART_VERSION >= 13000
+inline cudaMemLocation location_of(int device) {
+  if (device == cudaCpuDeviceId) return {cudaMemLocationTypeHost, 0};
+  return {cudaMemLocationTypeDevice, device};
+}
+
+inline cudaError_t cudaMemPrefetchAsync(const void* memory, std::size_t bytes, int device,
+                                        cudaStream_t stream) {
+  return ::cudaMemPrefetchAsync(memory, bytes, location_of(device), 0, stream);
+}
+
+inline cudaError_t cudaMemAdvise(const void* memory, std::size_t bytes, cudaMemoryAdvise advice, int device) {
+  return ::cudaMemAdvise(memory, bytes, advice, location_of(device));
+}
+#endif
+
+}  // namespace polygpu::port

@@ -1,0 +1,149 @@
+// What the CUDA dialect needs of HIP, from ROCm 5.2 to 7, beyond other names. A name here takes the place of
+// the vendor's.
+#pragma once
+
+#include <hip/hip_runtime.h>
+
+#include <polygpu/port/copy_properties.hpp>
+
+#include <memory>
+
+#define POLYGPU_PORT_TARGET(cuda, hip, sim) hip
+
+namespace polygpu::port {
+
+struct DefaultStreamRule {};  // HIP's own macros apply it
+
+// ---- Devices
+
+inline hipError_t read_properties(Properties& properties, int device) {
+  hipDeviceProp_t theirs{};
+  const hipError_t error = hipGetDeviceProperties(&theirs, device);
+  if (error != hipSuccess) return error;
+  copy_properties(theirs, properties);
+  const auto unless_given = [](auto& field, auto value) {
+    if (field == 0) copy_field(value, field);
+  };
+  unless_given(properties.sharedMemPerMultiprocessor, properties.maxSharedMemoryPerMultiProcessor);
+  unless_given(properties.sharedMemPerBlockOptin, properties.sharedMemPerBlock);
+  unless_given(properties.regsPerMultiprocessor, properties.regsPerBlock);
+  unless_given(properties.maxBlocksPerMultiProcessor,
+               properties.maxThreadsPerMultiProcessor / properties.warpSize);
+  // True of every GPU that ROCm runs on, though older releases have no field to say so.
+  for (int* ability : {&properties.unifiedAddressing, &properties.deviceOverlap, &properties.asyncEngineCount,
+                       &properties.streamPrioritiesSupported, &properties.hostRegisterSupported})
+    unless_given(*ability, 1);
+  if (::hipDeviceGetAttribute(&properties.memoryPoolsSupported, ::hipDeviceAttributeMemoryPoolsSupported,
+                              device) != hipSuccess)
+    static_cast<void>(hipGetLastError());
+  return hipSuccess;
+}
+
+// HIP numbers its attributes in its own way, and refuses many that it has names for.
+enum hipDeviceAttribute_t : int {};
+
+inline hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
+  Properties properties;
+  const hipError_t error = read_properties(properties, device);
+  if (error != hipSuccess) return error;
+  return value != nullptr && read_attribute(properties, attribute, *value) ? hipSuccess
+                                                                           : hipErrorInvalidValue;
+}
+
+// HIP's rank is the kind of link, which grows with its speed. CUDA's best is 0.
+inline hipError_t hipDeviceGetP2PAttribute(int* value, hipDeviceP2PAttr attribute, int device, int peer) {
+  constexpr int xgmi = 4;
+  const hipError_t error = ::hipDeviceGetP2PAttribute(value, attribute, device, peer);
+  if (error == hipSuccess && attribute == hipDevP2PAttrPerformanceRank) *value = *value == xgmi ? 0 : 1;
+  return error;
+}
+
+// Hints that AMD GPUs have no use for, and that HIP refuses or has deprecated.
+inline hipError_t hipProfilerStart() { return hipSuccess; }
+inline hipError_t hipProfilerStop() { return hipSuccess; }
+inline hipError_t hipDeviceSetCacheConfig(hipFuncCache_t) { return hipSuccess; }
+inline hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig) { return hipSuccess; }
+
+inline constexpr auto hipLimitStackSize = static_cast<hipLimit_t>(0);
+
+#if HIP_VERSION < 50300000
+inline hipError_t hipDeviceSetLimit(hipLimit_t, std::size_t) { return hipErrorUnsupportedLimit; }
+
+// ROCm 5.2 declares this but does not have it.
+using hipHostFn_t = void (*)(void*);
+inline hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* data) {
+  struct Pending {
+    hipHostFn_t function;
+    void* data;
+  };
+  const auto run = [](hipStream_t, hipError_t error, void* target) {
+    const std::unique_ptr<Pending> pending(static_cast<Pending*>(target));
+    if (error == hipSuccess) pending->function(pending->data);
+  };
+  auto* pending = new Pending{function, data};
+  const hipError_t error = hipStreamAddCallback(stream, run, pending, 0);
+  if (error != hipSuccess) delete pending;
+  return error;
+}
+#endif
+
+// ---- Memory
+
+// Portable alone would lose the coherence that CUDA's pinned memory always has.
+inline hipError_t hipHostAlloc(void** memory, std::size_t bytes, unsigned flags) {
+  return ::hipHostMalloc(memory, bytes, flags | hipHostMallocMapped);
+}
+inline hipError_t hipMallocHost(void** memory, std::size_t bytes) {
+  return ::hipHostMalloc(memory, bytes, 0);
+}
+inline hipError_t hipFreeHost(void* memory) { return ::hipHostFree(memory); }
+
+inline hipError_t hipFreeAsync(void* memory, hipStream_t stream) {
+  return memory == nullptr ? hipSuccess : ::hipFreeAsync(memory, stream);
+}
+
+// ROCm 5 lacks two of these, and fails on memory that it does not know.
+enum hipMemoryType : int {
+  hipMemoryTypeUnregistered,
+  hipMemoryTypeHost,
+  hipMemoryTypeDevice,
+  hipMemoryTypeManaged
+};
+
+struct hipPointerAttribute_t {
+  hipMemoryType type;
+  int device;
+  void* devicePointer;
+  void* hostPointer;
+};
+
+inline hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* memory) {
+  ::hipPointerAttribute_t theirs{};
+  const hipError_t error = ::hipPointerGetAttributes(&theirs, memory);
+  if (error != hipSuccess && error != hipErrorInvalidValue) return error;
+  static_cast<void>(hipGetLastError());
+#if HIP_VERSION_MAJOR >= 6
+  const auto type = theirs.type;
+#else
+  const auto type = theirs.memoryType;
+#endif
+  if (error != hipSuccess ||
+      (type != ::hipMemoryTypeHost && type != ::hipMemoryTypeDevice && theirs.isManaged == 0)) {
+    *attributes = {hipMemoryTypeUnregistered, hipInvalidDeviceId, nullptr, const_cast<void*>(memory)};
+  } else {
+    const hipMemoryType plain = type == ::hipMemoryTypeHost ? hipMemoryTypeHost : hipMemoryTypeDevice;
+    *attributes = {theirs.isManaged != 0 ? hipMemoryTypeManaged : plain, theirs.device, theirs.devicePointer,
+                   theirs.hostPointer};
+  }
+  return hipSuccess;
+}
+
+// ---- Kernels
+
+inline hipError_t hipLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                             std::size_t shared_bytes, hipStream_t stream) {
+  return ::hipLaunchCooperativeKernel(kernel, grid, block, arguments, static_cast<unsigned>(shared_bytes),
+                                      stream);
+}
+
+}  // namespace polygpu::port

@@ -1,0 +1,13 @@
+// Taking and giving back memory, within the machine's limits and faults.
+#pragma once
+
+#include "sim/machine.hpp"
+
+namespace polygpu::sim {
+
+/// `bytes` is not 0.
+AddressSpace::Entry allocate(Call& call, Allocation::Kind kind, Device& device, std::size_t bytes);
+/// The runtime no longer knows the allocation, though queued work may still hold it.
+void forget(Call& call, const Allocation& allocation);
+
+}  // namespace polygpu::sim

@@ -1,0 +1,97 @@
+// How a kernel and its arguments get to the simulator.
+//
+// As under nvcc, `kernel<<<...>>>(arguments)` becomes a plain call beside a PendingLaunch, so that C++ itself
+// deduces, overloads and converts. The rewriter wraps the kernel's body in a lambda for enter_kernel(), which
+// queues it when the host calls, and runs a block's threads when the simulator does.
+#pragma once
+
+#include <polygpu/detail/kernel_entry.hpp>
+#include <polygpu/sim/kernel.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <type_traits>
+#include <utility>
+
+namespace polygpu::sim {
+
+struct LaunchConfiguration {
+  dim3 grid;
+  dim3 block;
+  std::size_t shared_bytes = 0;
+  polygpuSimStream_t stream = nullptr;
+  bool is_cooperative = false;
+};
+
+/// `function` identifies the kernel to polygpuSimFuncSetAttribute.
+polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* function,
+                         std::unique_ptr<const Kernel> kernel);
+
+template <class... Parameters, std::size_t... index>
+const Kernel* bind_kernel(void (*kernel)(Parameters...), [[maybe_unused]] void** arguments,
+                          std::index_sequence<index...>) {
+  return new KernelOf(
+      [kernel, ... values = *static_cast<Parameters*>(arguments[index])] { kernel(values...); });
+}
+
+/// The simulator cannot look a kernel's parameters up, so its entry brings a function that knows them.
+template <class... Parameters>
+detail::KernelEntry entry_of(void (*kernel)(Parameters...)) noexcept {
+  const auto bind = [](const void* function, void** arguments) {
+    const auto typed = reinterpret_cast<void (*)(Parameters...)>(const_cast<void*>(function));
+    return bind_kernel(typed, arguments, std::index_sequence_for<Parameters...>{});
+  };
+  return {reinterpret_cast<const void*>(kernel), bind};
+}
+
+/// Lets polygpuSimLaunchKernel take the bare address.
+void make_known(const detail::KernelEntry& kernel);
+
+struct MakeKnown {
+  template <class... Parameters>
+  const void* operator()(void (*kernel)(Parameters...)) const {
+    make_known(entry_of(kernel));
+    return reinterpret_cast<const void*>(kernel);
+  }
+};
+
+/// A kernel's address, made known while the program loads. `Name` passes the kernel to its argument, unless
+/// the name alone does not say which overload it is.
+template <class Name>
+inline const void* const known_kernel = [] {
+  if constexpr (std::is_invocable_v<Name, MakeKnown>) {
+    return Name{}(MakeKnown{});
+  } else {
+    return static_cast<const void*>(nullptr);
+  }
+}();
+
+class PendingLaunch {
+ public:
+  PendingLaunch(const LaunchConfiguration& configuration, bool per_thread_stream);
+  PendingLaunch(const PendingLaunch&) = delete;
+  PendingLaunch& operator=(const PendingLaunch&) = delete;
+  ~PendingLaunch();
+
+  /// Launches with the calling thread's newest configuration.
+  static void complete(const char* name, const void* function, std::unique_ptr<const Kernel> kernel);
+
+ private:
+  LaunchConfiguration configuration_;
+  PendingLaunch* outer_;  ///< A launch's arguments may launch, too.
+  int exceptions_;
+};
+
+template <bool per_thread_stream>
+struct Chevrons : PendingLaunch {
+  Chevrons(dim3 grid, dim3 block, std::size_t shared_bytes = 0, polygpuSimStream_t stream = nullptr)
+      : PendingLaunch({grid, block, shared_bytes, stream}, per_thread_stream) {}
+};
+
+template <class Name, class Body>
+void enter_kernel(const char* name, Name /*self*/, const Body& body) {
+  if (is_in_kernel()) return run_threads_of(body);
+  PendingLaunch::complete(name, known_kernel<Name>, std::make_unique<KernelOf<Body>>(body));
+}
+
+}  // namespace polygpu::sim

@@ -1,0 +1,34 @@
+// CUDA's and HIP's vector types, with CUDA's alignment.
+#pragma once
+
+#include <polygpu/sim/runtime_types.h>
+
+// clang-format off
+#define POLYGPU_VECTORS_BUT_3(name, T) \
+  struct name##1 { T x; }; \
+  struct alignas(2 * sizeof(T)) name##2 { T x, y; }; \
+  struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; }; \
+  constexpr name##1 make_##name##1(T x) { return {x}; } \
+  constexpr name##2 make_##name##2(T x, T y) { return {x, y}; } \
+  constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
+  constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
+#define POLYGPU_VECTORS(name, T) \
+  struct name##3 { T x, y, z; }; \
+  POLYGPU_VECTORS_BUT_3(name, T)
+// clang-format on
+
+POLYGPU_VECTORS(char, signed char)
+POLYGPU_VECTORS(uchar, unsigned char)
+POLYGPU_VECTORS(short, short)
+POLYGPU_VECTORS(ushort, unsigned short)
+POLYGPU_VECTORS(int, int)
+POLYGPU_VECTORS_BUT_3(uint, unsigned)  // the runtime has uint3
+POLYGPU_VECTORS(long, long)
+POLYGPU_VECTORS(ulong, unsigned long)
+POLYGPU_VECTORS(longlong, long long)
+POLYGPU_VECTORS(ulonglong, unsigned long long)
+POLYGPU_VECTORS(float, float)
+POLYGPU_VECTORS(double, double)
+
+#undef POLYGPU_VECTORS
+#undef POLYGPU_VECTORS_BUT_3

@@ -1,0 +1,63 @@
+// What a simulated device says of itself.
+#include <cstdio>
+#include <cstring>
+
+#include "sim/device.hpp"
+
+namespace polygpu::sim {
+namespace {
+
+void set(int (&sizes)[3], dim3 limit) {
+  sizes[0] = static_cast<int>(limit.x);
+  sizes[1] = static_cast<int>(limit.y);
+  sizes[2] = static_cast<int>(limit.z);
+}
+
+}  // namespace
+
+polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor) {
+  const Limits limits = limits_of(vendor);
+  polygpuSimDeviceProp out{};
+  std::snprintf(out.name, sizeof out.name, "Simulated %s GPU %d", vendor == Vendor::amd ? "AMD" : "NVIDIA",
+                device.number);
+  std::snprintf(out.gcnArchName, sizeof out.gcnArchName, "sim");
+  std::memcpy(out.uuid.bytes, "polygpu sim GPU", sizeof out.uuid.bytes);
+  out.uuid.bytes[sizeof out.uuid.bytes - 1] = static_cast<char>(device.number);
+  out.pciBusID = device.number + 1;
+  out.major = 9;
+  out.integrated = device.integrated ? 1 : 0;
+
+  out.multiProcessorCount = compute_units;
+  out.warpSize = device.warp_size;
+  out.clockRate = out.clockInstructionRate = out.memoryClockRate =
+      1'000'000;  // so clock64() counts nanoseconds
+  out.singleToDoublePrecisionPerfRatio = 2;
+  out.maxThreadsPerBlock = max_block_threads;
+  set(out.maxThreadsDim, limits.block);
+  set(out.maxGridSize, limits.grid);
+  out.maxThreadsPerMultiProcessor = max_unit_threads;
+  out.maxBlocksPerMultiProcessor = max_unit_blocks;
+  out.regsPerBlock = out.regsPerMultiprocessor = 64 << 10;
+
+  out.totalGlobalMem = device.memory_bytes;
+  out.totalConstMem = 64 << 10;
+  out.sharedMemPerBlock = limits.shared_bytes;
+  out.sharedMemPerBlockOptin = limits.shared_bytes_on_request;
+  out.sharedMemPerMultiprocessor = out.maxSharedMemoryPerMultiProcessor = limits.shared_bytes_on_request;
+  out.memPitch = 0x7fffffff;
+  out.memoryBusWidth = 64;
+  out.l2CacheSize = 1 << 20;
+  out.textureAlignment = out.surfaceAlignment = 512;
+  out.texturePitchAlignment = 32;
+
+  out.asyncEngineCount = 2;
+  for (int* ability :
+       {&out.concurrentKernels, &out.deviceOverlap, &out.streamPrioritiesSupported, &out.cooperativeLaunch,
+        &out.unifiedAddressing, &out.canMapHostMemory, &out.hostRegisterSupported,
+        &out.canUseHostPointerForRegisteredMem, &out.managedMemory, &out.concurrentManagedAccess,
+        &out.memoryPoolsSupported, &out.globalL1CacheSupported, &out.localL1CacheSupported})
+    *ability = 1;
+  return out;
+}
+
+}  // namespace polygpu::sim

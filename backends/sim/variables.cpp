@@ -1,0 +1,173 @@
+// Each device's instances of the program's variables, and the runtime calls that name them.
+#include "sim/variables.hpp"
+
+#include <polygpu/sim/variables.hpp>
+
+#include <cstring>
+#include <utility>
+
+namespace polygpu::sim {
+namespace {
+
+struct Variable {
+  std::byte* original;
+  Storage storage;
+  std::vector<std::byte> initial;
+};
+
+/// Apart from the machine, since variables are declared while the program loads, which must start nothing.
+class Declarations {
+ public:
+  static Declarations& instance() {
+    static Declarations& kept = *new Declarations;
+    return kept;
+  }
+
+  void add(std::byte* original, std::size_t bytes, Storage storage) {
+    const std::scoped_lock lock(mutex_);
+    const auto [entry, is_new] =
+        by_start_.try_emplace(original, Variable{original, storage, {original, original + bytes}});
+    if (!is_new || storage != Storage::managed) return;
+    unadopted_.push_back(&entry->second);
+    has_unadopted_ = true;
+  }
+
+  const Variable* containing(const void* address) {
+    const std::scoped_lock lock(mutex_);
+    const auto* byte = static_cast<const std::byte*>(address);
+    auto after = by_start_.upper_bound(byte);
+    if (after == by_start_.begin()) return nullptr;
+    const Variable& candidate = (--after)->second;
+    return std::less{}(byte, candidate.original + candidate.initial.size()) ? &candidate : nullptr;
+  }
+
+  std::vector<const Variable*> take_unadopted() {
+    if (!has_unadopted_.exchange(false)) return {};
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(unadopted_, {});
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<const std::byte*, Variable> by_start_;
+  std::vector<const Variable*> unadopted_;
+  std::atomic<bool> has_unadopted_ = false;
+};
+
+std::byte* instance_on(Machine& machine, Device& device, const Variable& variable);
+
+// An initializer that took another variable's address got the original's.
+void initialize(Machine& machine, Device& device, const Variable& variable, std::byte* instance) {
+  std::memcpy(instance, variable.initial.data(), variable.initial.size());
+  for (std::size_t at = 0; at + sizeof(void*) <= variable.initial.size(); at += sizeof(void*)) {
+    std::byte* pointer = nullptr;
+    std::memcpy(static_cast<void*>(&pointer), instance + at, sizeof pointer);
+    const Variable* target = pointer != nullptr ? Declarations::instance().containing(pointer) : nullptr;
+    if (target == nullptr) continue;
+    pointer = instance_on(machine, device, *target) + (pointer - target->original);
+    std::memcpy(instance + at, static_cast<const void*>(&pointer), sizeof pointer);
+  }
+}
+
+std::byte* instance_on(Machine& machine, Device& device, const Variable& variable) {
+  if (variable.storage == Storage::managed) return variable.original;
+  AddressSpace::Entry& instance = device.variables[variable.original];
+  if (!instance) {
+    instance = machine.memory.add(
+        std::make_shared<Allocation>(Allocation::Kind::variable, device, variable.initial.size()));
+    initialize(machine, device, variable, instance->data);
+  }
+  return instance->data;
+}
+
+struct Symbol {
+  std::byte* data = nullptr;
+  std::size_t bytes = 0;
+};
+
+/// Finds the current device's instance, which must hold `bytes` at `offset`, and goes on with `use`.
+template <class Use>
+Error with_symbol(const void* original, std::size_t bytes, std::size_t offset, Use use) {
+  Symbol symbol;
+  const Error error = api([&](Call& call) {
+    const Variable* variable = Declarations::instance().containing(original);
+    require(variable != nullptr && variable->original == original, polygpuSimErrorInvalidSymbol);
+    const std::size_t size = variable->initial.size();
+    require(offset <= size && bytes <= size - offset);
+    symbol = {instance_on(call.machine, call.current_device(), *variable) + offset, size};
+  });
+  return error == polygpuSimSuccess ? use(symbol) : error;
+}
+
+template <class T>
+Error store(T* destination, std::type_identity_t<T> value) {
+  return api([&](Call&) { output(destination) = value; });
+}
+
+}  // namespace
+
+void declare_variable(const volatile void* original, std::size_t bytes, Storage storage) {
+  Declarations::instance().add(static_cast<std::byte*>(const_cast<void*>(original)), bytes, storage);
+}
+
+void* instance_at(const volatile void* original) {
+  void* address = const_cast<void*>(original);
+  const Variable* variable = Declarations::instance().containing(address);
+  if (variable == nullptr || served_device == nullptr) return address;
+  Machine& machine = Machine::instance();
+  const Lock lock(machine.mutex);
+  return instance_on(machine, *served_device, *variable);
+}
+
+void adopt_managed_variables(Machine& machine) {
+  for (const Variable* variable : Declarations::instance().take_unadopted()) {
+    machine.memory.add(std::make_shared<Allocation>(Allocation::Kind::managed_variable,
+                                                    machine.devices.front(), variable->initial.size(),
+                                                    variable->original));
+  }
+}
+
+void reset_variables(Machine& machine, Device& device) {
+  for (const auto& [original, instance] : device.variables)
+    initialize(machine, device, *Declarations::instance().containing(original), instance->data);
+}
+
+}  // namespace polygpu::sim
+
+using namespace polygpu::sim;
+
+polygpuSimError_t polygpuSimGetSymbolAddress(void** memory, const void* symbol) {
+  return with_symbol(symbol, 0, 0, [&](Symbol found) { return store(memory, found.data); });
+}
+
+polygpuSimError_t polygpuSimGetSymbolSize(std::size_t* bytes, const void* symbol) {
+  return with_symbol(symbol, 0, 0, [&](Symbol found) { return store(bytes, found.bytes); });
+}
+
+polygpuSimError_t polygpuSimMemcpyToSymbol(const void* symbol, const void* from, std::size_t bytes,
+                                           std::size_t offset, polygpuSimMemcpyKind kind) {
+  return with_symbol(symbol, bytes, offset,
+                     [&](Symbol found) { return polygpuSimMemcpy(found.data, from, bytes, kind); });
+}
+
+polygpuSimError_t polygpuSimMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t bytes,
+                                                std::size_t offset, polygpuSimMemcpyKind kind,
+                                                polygpuSimStream_t stream) {
+  return with_symbol(symbol, bytes, offset, [&](Symbol found) {
+    return polygpuSimMemcpyAsync(found.data, from, bytes, kind, stream);
+  });
+}
+
+polygpuSimError_t polygpuSimMemcpyFromSymbol(void* to, const void* symbol, std::size_t bytes,
+                                             std::size_t offset, polygpuSimMemcpyKind kind) {
+  return with_symbol(symbol, bytes, offset,
+                     [&](Symbol found) { return polygpuSimMemcpy(to, found.data, bytes, kind); });
+}
+
+polygpuSimError_t polygpuSimMemcpyFromSymbolAsync(void* to, const void* symbol, std::size_t bytes,
+                                                  std::size_t offset, polygpuSimMemcpyKind kind,
+                                                  polygpuSimStream_t stream) {
+  return with_symbol(symbol, bytes, offset, [&](Symbol found) {
+    return polygpuSimMemcpyAsync(to, found.data, bytes, kind, stream);
+  });
+}

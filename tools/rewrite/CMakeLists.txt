@@ -1,0 +1,10 @@
+add_library(polygpu_rewriting STATIC device_side.cpp rewrite.cpp variables.cpp)
+target_link_libraries(polygpu_rewriting PUBLIC polygpu_source)
+polygpu_enable_warnings(polygpu_rewriting)
+
+add_executable(polygpu-rewrite main.cpp)
+target_link_libraries(polygpu-rewrite PRIVATE polygpu_rewriting)
+polygpu_enable_warnings(polygpu-rewrite)
+# A launcher's path must be known while configuring, so it is the same for every configuration.
+set_target_properties(polygpu-rewrite PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
+set_property(GLOBAL PROPERTY POLYGPU_REWRITER "${PROJECT_BINARY_DIR}/bin/polygpu-rewrite")

@@ -1,0 +1,153 @@
+// polygpu-rewrite COMPILER ARGUMENT...
+//
+// A compiler launcher for the sim backend. It preprocesses a file of polygpu_add_sources, rewrites the result
+// into OBJECT.ii, and compiles that. Line markers keep errors and debuggers on the user's own lines.
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <iomanip>
+#include <set>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "rewrite/rewrite.hpp"
+
+namespace {
+
+using Command = std::vector<std::string>;
+
+/// A step has failed, and has said why.
+struct Failed {
+  int status;
+};
+
+void run(Command command) {
+  std::vector<char*> arguments;
+  for (std::string& argument : command) arguments.push_back(argument.data());
+  arguments.push_back(nullptr);
+  pid_t child = 0;
+  if (const int error = posix_spawnp(&child, arguments[0], nullptr, nullptr, arguments.data(), environ))
+    throw std::runtime_error("cannot run " + command[0] + ": " + std::strerror(error));
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (WIFSIGNALED(status))
+    throw std::runtime_error(command[0] + " was ended by signal " + std::to_string(WTERMSIG(status)));
+  if (WEXITSTATUS(status) != 0) throw Failed{WEXITSTATUS(status)};
+}
+
+std::string read_file(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(path, std::ios::binary).rdbuf();
+  return text.str();
+}
+
+void write_file(const std::string& path, const std::string& text) {
+  if (!(std::ofstream(path, std::ios::binary) << text << std::flush))
+    throw std::runtime_error("cannot write " + path);
+}
+
+Command operator+(Command command, const Command& more) {
+  command.insert(command.end(), more.begin(), more.end());
+  return command;
+}
+
+/// CMake's command, by the steps that need each part.
+struct Compilation {
+  explicit Compilation(const Command& command) {
+    for (auto next = command.begin(); next != command.end();) {
+      const std::string& argument = *next++;
+      const auto is_among = [&](std::initializer_list<std::string_view> options) {
+        return std::ranges::count(options, argument) != 0;
+      };
+      const bool takes_value =
+          next != command.end() && is_among({"-o", "-c", "-x", "-MT", "-MF", "-MQ", "-I", "-D", "-U",
+                                             "-isystem", "-idirafter", "-iquote", "-include", "-imacros"});
+      const Command option = takes_value ? Command{argument, *next++} : Command{argument};
+      if (argument == "-o") {
+        object = option.back();
+      } else if (argument == "-c") {
+        file = option.back();
+      } else if (argument.starts_with("-M")) {
+        for_dependencies = for_dependencies + option;
+      } else if (takes_value || argument.starts_with("-I") || argument.starts_with("-D") ||
+                 argument.starts_with("-U") || argument.starts_with("-i")) {
+        for_preprocessor = for_preprocessor + option;
+      } else {
+        common.push_back(argument);
+      }
+    }
+    if (object.empty() || file.empty()) throw std::runtime_error("the command needs -o OBJECT and -c FILE");
+  }
+
+  [[nodiscard]] std::string rewritten() const { return object + ".ii"; }
+
+  [[nodiscard]] std::string preprocess(const Command& options) const {
+    run(common + for_preprocessor + options +
+        Command{"-DPOLYGPU_REWRITING", "-E", "-x", "c++", file, "-o", rewritten()});
+    return read_file(rewritten());
+  }
+
+  Command common, for_preprocessor, for_dependencies;
+  std::string object, file;
+};
+
+/// Whether any file that went into the text, other than polygpu's own, asks which pass is compiling it.
+bool tests_for_device_pass(const std::string& preprocessed) {
+  std::set<std::string> files;
+  std::istringstream lines(preprocessed);
+  for (std::string line, file; std::getline(lines, line);) {
+    if (line.starts_with("# ") &&
+        std::istringstream(line.substr(std::min(line.find('"'), line.size()))) >> std::quoted(file))
+      files.insert(file);
+  }
+  return std::ranges::any_of(files, [](const std::string& file) {
+    const std::string text = read_file(file);
+    const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
+    return (has("__CUDA_ARCH__") || has("__HIP_DEVICE_COMPILE__")) && !has("\nnamespace polygpu {") &&
+           !has("\nnamespace polygpu::");
+  });
+}
+
+void compile(const Command& command) {
+  if (std::ranges::count(command, "-DPOLYGPU_DEVICE_SOURCE") == 0) return run(command);
+  const Compilation compilation(command);
+  std::string text = compilation.preprocess(compilation.for_dependencies);
+  if (tests_for_device_pass(text))
+    text = rewrite::with_device_side(
+        text, compilation.preprocess({"-w", "-D__CUDA_ARCH__=700", "-D__HIP_DEVICE_COMPILE__=1"}));
+  const bool is_whole_program = std::ranges::count(command, "-DPOLYGPU_WHOLE_PROGRAM") != 0;
+  write_file(compilation.rewritten(),
+             rewrite::for_simulator(
+                 text, is_whole_program ? rewrite::Linkage::whole_program : rewrite::Linkage::across_files));
+  run(compilation.common + Command{"-c", compilation.rewritten(), "-o", compilation.object});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc < 2 || argv[1][0] == '-') {
+    std::fputs(
+        "Usage: polygpu-rewrite COMPILER ARGUMENT...\nThe build runs this for the files of "
+        "polygpu_add_sources.\n",
+        stderr);
+    return 2;
+  }
+  try {
+    compile({argv + 1, argv + argc});
+    return 0;
+  } catch (const Failed& failed) {
+    return failed.status;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "polygpu-rewrite: %s\n", error.what());
+    return 1;
+  }
+}
