@@ -18,3 +18,6 @@ function(polygpu_add_program name)
 endfunction()
 
 polygpu_add_program(matmul matmul/main.cpp matmul/report.cpp)
+
+add_subdirectory(ported-cuda)
+add_subdirectory(ported-hip)

@@ -18,17 +18,22 @@ add_executable(polygpu-tests
   multi/device_group_test.cpp
   multi/distribution_test.cpp
   npy/npy_test.cpp
+  port/port_tool_test.cpp
   programs/programs_test.cpp
   support/products.cpp
   support/support.cpp)
 set_target_properties(polygpu-tests PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
 polygpu_add_sources(polygpu-tests support/kernels.cpp)
 if(POLYGPU_BACKEND STREQUAL "sim")
-  target_sources(polygpu-tests PRIVATE backends/sim_test.cpp)
+  target_sources(polygpu-tests PRIVATE backends/sim_test.cpp port/rewrite_test.cpp)
+  target_link_libraries(polygpu-tests PRIVATE polygpu_rewriting)
+  add_library(polygpu_fuzz_target OBJECT port/fuzz_rewriter.cpp)
+  target_link_libraries(polygpu_fuzz_target PRIVATE polygpu_rewriting)
 endif()
 target_include_directories(polygpu-tests PRIVATE support ../src ../backends ../backends/${POLYGPU_BACKEND})
 target_link_libraries(polygpu-tests PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-add_dependencies(polygpu-tests gpu-info matmul polygpu-bench)
+add_dependencies(polygpu-tests gpu-info matmul polygpu-bench polygpu-port)
+set_property(SOURCE port/port_tool_test.cpp PROPERTY COMPILE_DEFINITIONS "POLYGPU_NAMES_PAGE=\"${PROJECT_SOURCE_DIR}/docs/porting-names.md\"")
 polygpu_enable_warnings(polygpu-tests)
 
 # The suite spends its time in the library, and Catch2 is slow to compile.
@@ -48,7 +53,7 @@ function(polygpu_test name filter)
 endfunction()
 
 # Tests tagged [device] run on whatever machine they find, so they are repeated on several.
-foreach(area backends core matmul multi npy programs)
+foreach(area backends core matmul multi npy port programs)
   polygpu_test(${area} "[${area}]")
 endforeach()
 polygpu_test(partitions "[device]" POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB)
@@ -62,3 +67,4 @@ endif()
 add_test(NAME numpy COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/programs/with_numpy.sh" "${CMAKE_CURRENT_SOURCE_DIR}/programs/numpy_test.py" $<TARGET_FILE:matmul>)
 set_tests_properties(numpy PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 add_test(NAME setup COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/programs/setup_test.sh")
+add_subdirectory(port)

@@ -62,6 +62,13 @@ std::uint64_t resident_blocks(const Machine& machine, const Device& device, std:
        machine.limits.shared_bytes_on_request / std::max<std::size_t>(shared_bytes, 1)});
 }
 
+/// One, where the order of blocks has to repeat, or their time has to follow `speed=`.
+std::size_t cores_for_kernel(const Config& config) {
+  const bool is_uneven =
+      std::ranges::any_of(config.devices, [](const DeviceConfig& device) { return device.speed < 1; });
+  return config.schedule != Schedule::threads || is_uneven ? 1 : config.cores;
+}
+
 Error launch_known(const LaunchConfiguration& configuration, const void* function, void** arguments) {
   std::unique_lock lock(known_kernels().mutex);
   const auto found = known_kernels().by_function.find(function);
@@ -88,7 +95,13 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
                     compute_units * resident_blocks(call.machine, device, count_of(threads), shared_bytes),
             polygpuSimErrorCooperativeLaunchTooLarge);
 
-    const Grid grid{std::move(kernel), &device, blocks, threads, shared_bytes, is_cooperative};
+    const Grid grid{std::move(kernel),
+                    &device,
+                    blocks,
+                    threads,
+                    shared_bytes,
+                    is_cooperative,
+                    cores_for_kernel(call.machine.config)};
     call.enqueue(*stream, {Work::Kind::compute, [grid] { return run(grid); }});
   });
 }

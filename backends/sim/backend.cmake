@@ -23,4 +23,6 @@ target_sources(polygpu PRIVATE
   backends/sim/properties.cpp
   backends/sim/seam.cpp
   backends/sim/variables.cpp)
+# A barrier is cheap only if it ends in tail calls, whatever the build type.
+set_source_files_properties(backends/sim/block_runner.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-semantic-interposition")
 polygpu_use_boost_context(polygpu)

@@ -114,7 +114,7 @@ void BlockRunner::finish_thread() {
   if (--live_ == 0) return running_fiber_->switch_to(host_fiber_);
 
   // Nobody waits for a thread that has returned.
-  release_barrier_if_full();
+  if (at_barrier_.size() == live_) release_barrier();
   for_each_lane(warp.waiting, [&](unsigned lane) {
     if ((warp.waiting & bit(lane)) != 0)
       release_lanes_if_met(number, threads_[number * warp_size_ + lane].mask);
@@ -131,25 +131,23 @@ void BlockRunner::switch_to_next() {
   if (next.fiber != running_fiber_) std::exchange(running_fiber_, next.fiber)->switch_to(*next.fiber);
 }
 
-int BlockRunner::barrier(bool vote, Scope scope) {
+void BlockRunner::barrier(bool vote, Scope scope) {
   if (block_threads != Threads::fibers) turn_into_fibers();
   barrier_scope_ = scope;
   votes_ += vote ? 1 : 0;
   at_barrier_.push_back(running_);
-  release_barrier_if_full();
+  if (at_barrier_.size() == live_) release_barrier();
   switch_to_next();
-  return votes_at_last_barrier_;
 }
 
-void BlockRunner::release_barrier_if_full() {
-  if (at_barrier_.size() < live_) return;
+void BlockRunner::release_barrier() {
   if (barrier_scope_ == Scope::grid && !host_->meet_other_blocks()) fail(polygpuSimErrorLaunchFailure);
   for (const unsigned thread : at_barrier_) ready_.push(thread);
   at_barrier_.clear();
   votes_at_last_barrier_ = std::exchange(votes_, 0);
 }
 
-WarpResult BlockRunner::exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site) {
+void BlockRunner::exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site) {
   if (block_threads != Threads::fibers) turn_into_fibers();
   const std::uint64_t own = bit(running_ % warp_size_);
   Thread& self = threads_[running_];
@@ -160,7 +158,6 @@ WarpResult BlockRunner::exchange(std::uint64_t mask, std::uint64_t value, int so
   warps_[running_ / warp_size_].waiting |= own;
   release_lanes_if_met(running_ / warp_size_, self.mask);
   switch_to_next();
-  return self.result;
 }
 
 void BlockRunner::release_lanes_if_met(unsigned warp, std::uint64_t mask) {
@@ -238,9 +235,11 @@ void* dynamic_shared_of_thread() {
   return memory->bytes;
 }
 
-int block_barrier(bool vote, SourceLocation /*where*/) {
-  return BlockRunner::current().barrier(vote, BlockRunner::Scope::block);
+void block_barrier(bool vote, SourceLocation /*where*/) {
+  BlockRunner::current().barrier(vote, BlockRunner::Scope::block);
 }
+
+int barrier_votes() { return BlockRunner::current().votes_at_last_barrier(); }
 
 bool is_cooperative() { return BlockRunner::current().grid().is_cooperative; }
 
@@ -253,9 +252,11 @@ void grid_barrier(SourceLocation where) {
   BlockRunner::current().barrier(false, BlockRunner::Scope::grid);
 }
 
-WarpResult warp_exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site) {
-  return BlockRunner::current().exchange(mask, value, source_lane, site);
+void meet_lanes(std::uint64_t mask, std::uint64_t value, int source_lane, int site) {
+  BlockRunner::current().exchange(mask, value, source_lane, site);
 }
+
+const WarpResult& result_of_meeting() { return BlockRunner::current().result(); }
 
 void hint_spinning() {
   if (current_runner != nullptr) current_runner->note_spinning();

@@ -39,8 +39,10 @@ class BlockRunner {
   [[nodiscard]] const Grid& grid() const noexcept { return *grid_; }
 
   enum class Scope : std::uint8_t { block, grid };
-  int barrier(bool vote, Scope scope);
-  WarpResult exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site);
+  void barrier(bool vote, Scope scope);
+  [[nodiscard]] int votes_at_last_barrier() const noexcept { return votes_at_last_barrier_; }
+  [[nodiscard]] const WarpResult& result() const noexcept { return threads_[running_].result; }
+  void exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site);
   void note_spinning();
   [[noreturn]] void fail(polygpuSimError_t error);
 
@@ -78,7 +80,7 @@ class BlockRunner {
   void finish_thread();
   void switch_to_next();
   Fiber& fiber(std::size_t number);
-  void release_barrier_if_full();
+  void release_barrier();
   void release_lanes_if_met(unsigned warp, std::uint64_t mask);
   void release_lanes(unsigned warp, std::uint64_t lanes);
   bool release_diverged_lanes(int least_site);

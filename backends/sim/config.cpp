@@ -149,6 +149,7 @@ constexpr auto keys = std::to_array<Key>({
     {"schedule",
      [](Config& c, const Setting& s) { c.schedule = s.choice<Schedule>({"threads", "lazy", "random"}); }},
     {"seed", [](Config& c, const Setting& s) { c.seed = s.count(s.value, 0, "a whole number"); }},
+    {"cores", [](Config& c, const Setting& s) { c.cores = s.count(s.value, 1, "a count from 1"); }},
     {"corrupt", add_link_faults<LinkFault::Kind::corrupt>},
     {"drop", add_link_faults<LinkFault::Kind::drop>},
     {"hang", add_link_faults<LinkFault::Kind::hang>},

@@ -46,6 +46,7 @@ struct Config {
   std::size_t max_peers = 64;
   Schedule schedule = Schedule::threads;
   std::uint64_t seed = 1;
+  std::size_t cores = SIZE_MAX;  ///< The most that one kernel may use.
   Driver driver = Driver::ok;
   AfterExit after_exit = AfterExit::unloading;
   std::vector<LinkFault> link_faults;

@@ -32,7 +32,7 @@ void* map_stack() {
 
 }  // namespace
 
-Fiber::Fiber(Entry entry, std::size_t number) : entry_(entry), stack_bytes_(stack_bytes) {
+Fiber::Fiber(Entry entry, std::size_t number) : has_begun_(false), entry_(entry), stack_bytes_(stack_bytes) {
   void* stack = map_stack();
   if (stack == nullptr) throw std::bad_alloc();
   stack_ = stack;
@@ -48,9 +48,11 @@ Fiber::~Fiber() {
   munmap(const_cast<void*>(stack_), stack_bytes_);
 }
 
-void Fiber::begin(boost::context::detail::transfer_t transfer) {
+void Fiber::begin(Transfer transfer) {
   auto& self = *static_cast<Fiber*>(transfer.data);
-  self.arrive(transfer);
+  self.has_begun_ = true;
+  self.resumed_by_->context_ = transfer.fctx;
+  self.announce_arrival();
   self.entry_();
   std::abort();
 }

@@ -27,19 +27,26 @@ class Fiber {
   Fiber& operator=(const Fiber&) = delete;
   ~Fiber();
 
-  /// Suspends this fiber, which is the running one, until another switches back to it.
+  /// Suspends this fiber, which is the running one, until another switches back to it. Nothing is left to do
+  /// after the switch, so it can be a tail call: each return after a switch would be mispredicted.
   void switch_to(Fiber& next) {
     next.resumed_by_ = this;
     announce_leaving(next);
-    arrive(boost::context::detail::jump_fcontext(next.context_, &next));
+    if (next.has_begun_) {
+      boost::context::detail::ontop_fcontext(next.context_, this, keep_context);
+    } else {
+      boost::context::detail::jump_fcontext(next.context_, &next);
+    }
+    announce_arrival();
   }
 
  private:
-  static void begin(boost::context::detail::transfer_t transfer);
+  using Transfer = boost::context::detail::transfer_t;
 
-  void arrive(boost::context::detail::transfer_t transfer) {
-    resumed_by_->context_ = transfer.fctx;
-    announce_arrival();
+  static void begin(Transfer transfer);
+  static Transfer keep_context(Transfer left) {
+    static_cast<Fiber*>(left.data)->context_ = left.fctx;
+    return left;
   }
 
 #ifdef POLYGPU_SIM_ASAN
@@ -53,6 +60,7 @@ class Fiber {
 
   boost::context::detail::fcontext_t context_ = nullptr;
   Fiber* resumed_by_ = nullptr;
+  bool has_begun_ = true;
   Entry entry_ = nullptr;
   const void* stack_ = nullptr;
   std::size_t stack_bytes_ = 0;

@@ -1,6 +1,10 @@
 #include "sim/grid.hpp"
 
+#include <sched.h>
+
+#include <algorithm>
 #include <atomic>
+#include <bit>
 #include <condition_variable>
 #include <cstdint>
 #include <mutex>
@@ -15,6 +19,13 @@ namespace {
 // As on a GPU, only so many blocks are resident at once.
 constexpr std::size_t max_resident_blocks = std::size_t{compute_units} * max_unit_blocks;
 constexpr std::size_t max_spare_runners = 32;
+// Starting threads is not worth it for a kernel shorter than this.
+constexpr std::chrono::milliseconds time_before_spreading{2};
+
+std::size_t usable_cores() {
+  cpu_set_t mask;
+  return sched_getaffinity(0, sizeof mask, &mask) == 0 ? static_cast<std::size_t>(CPU_COUNT(&mask)) : 1;
+}
 
 /// Runners are kept, since their fibers' stacks are slow to make.
 class RunnerLoan {
@@ -84,6 +95,14 @@ class GridRun final : public BlockRunner::Host {
       helpers_.push_back(std::make_unique<std::thread>([this] { run_blocks(); }));
   }
 
+  void spread_if_long(std::uint64_t block) {
+    if (is_spread_ || !std::has_single_bit(block + 1) || Clock::now() < start_ + time_before_spreading ||
+        is_spread_.exchange(true))
+      return;
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t core = std::min(grid_.cores, usable_cores()); core > 1; --core) start_another_block();
+  }
+
   void end_meeting_if_full() {
     if (waiting_ + finished_ < count_ && error_ == polygpuSimSuccess) return;
     waiting_ = 0;
@@ -103,6 +122,7 @@ class GridRun final : public BlockRunner::Host {
       }
       auto none = polygpuSimSuccess;
       if (const auto error = runner->run(index); error != none) error_.compare_exchange_strong(none, error);
+      spread_if_long(block);
       if (!grid_.is_cooperative) continue;
       const std::scoped_lock lock(mutex_);
       ++finished_;
@@ -117,6 +137,8 @@ class GridRun final : public BlockRunner::Host {
 
   const Grid& grid_;
   const std::uint64_t count_;
+  const Clock::time_point start_ = Clock::now();
+  std::atomic<bool> is_spread_ = false;
   std::atomic<std::uint64_t> next_ = 0;
   std::atomic<polygpuSimError_t> error_ = polygpuSimSuccess;
   std::mutex mutex_;

@@ -17,9 +17,11 @@ struct Grid {
   dim3 threads;
   std::size_t shared_bytes;
   bool is_cooperative;
+  std::size_t cores;  ///< The most that it may use.
 };
 
-/// Runs the blocks in order on the calling thread, and on further threads if a block waits for a later one.
+/// Runs the blocks in order on the calling thread, and on further threads if a block waits for a later one
+/// or the kernel turns out to be long.
 polygpuSimError_t run(const Grid& grid);
 
 }  // namespace polygpu::sim

@@ -49,6 +49,10 @@ Program::Program(const std::string& name, const std::string& description)
 
 Program::~Program() = default;
 
+void Program::operand(const std::string& placeholder, std::string& value, const std::string& help) {
+  state_->app.add_option(placeholder, value, help);
+}
+
 void Program::flag(const std::string& name, bool& value, const std::string& help) {
   state_->app.add_flag(name, value, help);
 }

@@ -23,6 +23,8 @@ class Program {
   Program& operator=(const Program&) = delete;
   ~Program();
 
+  /// The one argument without a name.
+  void operand(const std::string& placeholder, std::string& value, const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
   void option(const std::string& name, std::string& value, const std::string& help);
   void option(const std::string& name, std::size_t& value, const std::string& help);

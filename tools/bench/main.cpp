@@ -22,6 +22,7 @@ std::vector<Row> all_rows() {
   std::vector<Row> rows;
   for (const auto& family : {kernel_rows(), memory_rows(), matmul_rows()})
     rows.insert(rows.end(), family.begin(), family.end());
+  if (pg::backend_name() == "sim") std::ranges::copy(simulator_rows(), std::back_inserter(rows));
   return rows;
 }
 
@@ -58,6 +59,12 @@ Json run_on_partitions(const Row& row, const Setting& setting) {
 }
 
 Json run_row(const Row& row, const Setting& setting) {
+  if (!row.simulated_machine.empty() && !is_set("POLYGPU_SIM", row.simulated_machine)) {
+    return run_in_other_process({"POLYGPU_SIM=" + row.simulated_machine},
+                                {"--rows", row.name, "--shrink", std::to_string(setting.shrink)})
+        .at("results")
+        .at(0);
+  }
   if (setting.group.size() < row.devices || (row.needs_peer_access_off && !is_set("POLYGPU_PEER", "off")))
     return run_on_partitions(row, setting);
   const pg::DeviceGuard guard(setting.group.primary());

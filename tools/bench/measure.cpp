@@ -40,4 +40,10 @@ Measurement measure(const Contest& contest) {
   return {summarize(ours, contest.calls_per_run), summarize(baseline, contest.calls_per_run)};
 }
 
+Measurement measure_against_budget(double seconds, Contest contest) {
+  contest.baseline = [] {};
+  contest.baseline_is_right = [] { return true; };
+  return {measure(contest).ours, {seconds, 0}};
+}
+
 }  // namespace bench

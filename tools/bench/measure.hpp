@@ -28,7 +28,7 @@ struct Measurement {
 struct Contest {
   /// Each returns when its work has finished.
   std::function<void()> ours;
-  std::function<void()> baseline;
+  std::function<void()> baseline{};
   /// Spoils the output, so that a run which writes nothing is noticed.
   std::function<void()> spoil;
   std::function<bool()> ours_is_right;
@@ -39,6 +39,8 @@ struct Contest {
 
 /// Throws if a result is wrong.
 Measurement measure(const Contest& contest);
+/// For a cost that has no baseline to run. The time allowed stands in its place.
+Measurement measure_against_budget(double seconds, Contest contest);
 
 /// Thrown by a row that this machine cannot run.
 struct Skipped : std::runtime_error {
@@ -60,10 +62,12 @@ struct Row {
   /// A row that needs more devices than there are runs in another process, on partitions of one.
   std::size_t devices = 1;
   bool needs_peer_access_off = false;
+  std::string simulated_machine{};  ///< The POLYGPU_SIM that it needs, in another process.
 };
 
 std::vector<Row> kernel_rows();
 std::vector<Row> memory_rows();
 std::vector<Row> matmul_rows();
+std::vector<Row> simulator_rows();
 
 }  // namespace bench

@@ -4,6 +4,13 @@
 
 #ifdef POLYGPU_PORT_ON_HIP
 #include <hip/hip_fp16.h>
+
+#include <polygpu/port/narrow_float.hpp>
+
+template <class = void>
+POLYGPU_HOST_DEVICE __half __double2half(double value) {
+  return __float2half(polygpu::port::round_to_odd(value));
+}
 #else
 #include <polygpu/port/narrow_float.hpp>
 

@@ -39,6 +39,59 @@ __device__ inline void __nanosleep(unsigned nanoseconds) {
 
 #endif
 
+// ---- Templates, which give way where a release of HIP has the function.
+
+#define POLYGPU_EXTREMES(prefix, T)             \
+  template <class = void>                       \
+  __host__ __device__ T prefix##min(T x, T y) { \
+    return y < x ? y : x;                       \
+  }                                             \
+  template <class = void>                       \
+  __host__ __device__ T prefix##max(T x, T y) { \
+    return x < y ? y : x;                       \
+  }
+POLYGPU_EXTREMES(u, unsigned)
+POLYGPU_EXTREMES(ll, long long)
+POLYGPU_EXTREMES(ull, unsigned long long)
+#undef POLYGPU_EXTREMES
+
+template <class Word>
+__device__ Word __dp4a(Word x, Word y, std::type_identity_t<Word> sum) {
+  using Byte = std::conditional_t<std::is_signed_v<Word>, signed char, unsigned char>;
+  auto total = static_cast<unsigned>(sum);
+  for (unsigned shift = 0; shift < 32; shift += 8)
+    total += static_cast<unsigned>(static_cast<Byte>(x >> shift) * static_cast<Byte>(y >> shift));
+  return static_cast<Word>(total);
+}
+
+// Loads and stores with hints for NVIDIA's caches.
+#define POLYGPU_LOAD(name)              \
+  template <class T>                    \
+  __device__ T name(const T* address) { \
+    return *address;                    \
+  }
+#define POLYGPU_STORE(name)                                         \
+  template <class T>                                                \
+  __device__ void name(T* address, std::type_identity_t<T> value) { \
+    *address = value;                                               \
+  }
+POLYGPU_LOAD(__ldca)
+POLYGPU_LOAD(__ldcg)
+POLYGPU_LOAD(__ldcs)
+POLYGPU_LOAD(__ldlu)
+POLYGPU_STORE(__stwb)
+POLYGPU_STORE(__stcg)
+POLYGPU_STORE(__stcs)
+POLYGPU_STORE(__stwt)
+#undef POLYGPU_LOAD
+#undef POLYGPU_STORE
+
+template <class T>
+__device__ T __ldcv(const T* address) {
+  __threadfence();  // it must not come from a cache
+  return *address;
+}
+
 #define __CUDACC__ 1
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 0

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <polygpu/port/warp_functions.hpp>
+#include <polygpu/source_location.hpp>
 
 #include <type_traits>
 

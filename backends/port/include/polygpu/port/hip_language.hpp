@@ -69,6 +69,14 @@ __device__ inline int all(int vote, int line = __builtin_LINE()) { return __all_
 }  // namespace polygpu::port::maskless
 
 // Macros, since CUDA still declares these names, for GPUs before Volta.
+#undef __shfl
+#undef __shfl_up
+#undef __shfl_down
+#undef __shfl_xor
+#undef __ballot
+#undef __ballot64
+#undef __any
+#undef __all
 #define __shfl polygpu::port::maskless::shfl
 #define __shfl_up polygpu::port::maskless::shfl_up
 #define __shfl_down polygpu::port::maskless::shfl_down

@@ -62,41 +62,27 @@ inline unsigned __sad(int x, int y, unsigned sum) {
   return static_cast<unsigned>(std::abs(std::int64_t{x} - y)) + sum;
 }
 
-inline unsigned __dp4a(unsigned x, unsigned y, unsigned sum) {
-  for (unsigned shift = 0; shift < 32; shift += 8) sum += (x >> shift & 0xff) * (y >> shift & 0xff);
-  return sum;
-}
-inline int __dp4a(int x, int y, int sum) {
-  std::int64_t wide = sum;
-  for (unsigned shift = 0; shift < 32; shift += 8)
-    wide += std::int64_t{static_cast<std::int8_t>(x >> shift)} * static_cast<std::int8_t>(y >> shift);
-  return static_cast<int>(wide);
-}
-
 // Plain overloads, as the vendors' are, so that they win over std::min and std::max.
-#define POLYGPU_EXTREMES(prefix, Result, One, Other)                                 \
-  inline Result prefix##min(One x, Other y) {                                        \
+#define POLYGPU_EXTREMES(Result, One, Other)                                         \
+  inline Result min(One x, Other y) {                                                \
     return static_cast<Result>(y) < static_cast<Result>(x) ? static_cast<Result>(y)  \
                                                            : static_cast<Result>(x); \
   }                                                                                  \
-  inline Result prefix##max(One x, Other y) {                                        \
+  inline Result max(One x, Other y) {                                                \
     return static_cast<Result>(x) < static_cast<Result>(y) ? static_cast<Result>(y)  \
                                                            : static_cast<Result>(x); \
   }
-#define POLYGPU_INTEGER_EXTREMES(T)                      \
-  POLYGPU_EXTREMES(, T, T, T)                            \
-  POLYGPU_EXTREMES(, unsigned T, unsigned T, unsigned T) \
-  POLYGPU_EXTREMES(, unsigned T, T, unsigned T)          \
-  POLYGPU_EXTREMES(, unsigned T, unsigned T, T)
+#define POLYGPU_INTEGER_EXTREMES(T)                    \
+  POLYGPU_EXTREMES(T, T, T)                            \
+  POLYGPU_EXTREMES(unsigned T, unsigned T, unsigned T) \
+  POLYGPU_EXTREMES(unsigned T, T, unsigned T)          \
+  POLYGPU_EXTREMES(unsigned T, unsigned T, T)
 #define POLYGPU_REAL_EXTREMES(One, Other)                     \
   inline auto min(One x, Other y) { return std::fmin(x, y); } \
   inline auto max(One x, Other y) { return std::fmax(x, y); }
 POLYGPU_INTEGER_EXTREMES(int)
 POLYGPU_INTEGER_EXTREMES(long)
 POLYGPU_INTEGER_EXTREMES(long long)
-POLYGPU_EXTREMES(u, unsigned, unsigned, unsigned)
-POLYGPU_EXTREMES(ll, long long, long long, long long)
-POLYGPU_EXTREMES(ull, unsigned long long, unsigned long long, unsigned long long)
 POLYGPU_REAL_EXTREMES(float, float)
 POLYGPU_REAL_EXTREMES(double, double)
 POLYGPU_REAL_EXTREMES(float, double)

@@ -85,8 +85,12 @@ class KernelOf final : public Kernel {
   BytesOf<Body> body_;
 };
 
-/// Waits for every live thread of the block, and returns how many of them voted yes.
-int block_barrier(bool vote, SourceLocation where);
+// What waits returns nothing, so that it can end in a tail call. Its result is asked for afterwards.
+
+/// Waits for every live thread of the block.
+void block_barrier(bool vote, SourceLocation where);
+/// How many voted yes at the last barrier.
+int barrier_votes();
 /// Faults unless the launch is cooperative.
 void grid_barrier(SourceLocation where);
 bool is_cooperative();
@@ -99,7 +103,14 @@ struct WarpResult {
 
 /// Meets the live lanes of `mask`. Where some never come, because they have diverged, those that have come
 /// to the same `site` go on by themselves.
-WarpResult warp_exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site = 0);
+void meet_lanes(std::uint64_t mask, std::uint64_t value, int source_lane, int site);
+const WarpResult& result_of_meeting();
+
+[[gnu::always_inline]] inline WarpResult warp_exchange(std::uint64_t mask, std::uint64_t value,
+                                                       int source_lane, int site = 0) {
+  meet_lanes(mask, value, source_lane, site);
+  return result_of_meeting();
+}
 
 /// Says that the calling thread may be spinning until another one writes, so that the other gets its turn.
 void hint_spinning();

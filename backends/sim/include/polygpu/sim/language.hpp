@@ -8,13 +8,14 @@
 #include <ctime>
 
 inline int __syncthreads_count(int vote, polygpu::SourceLocation where = polygpu::SourceLocation::current()) {
-  return polygpu::sim::block_barrier(vote != 0, where);
+  polygpu::sim::block_barrier(vote != 0, where);
+  return polygpu::sim::barrier_votes();
 }
 inline int __syncthreads_or(int vote, polygpu::SourceLocation where = polygpu::SourceLocation::current()) {
-  return polygpu::sim::block_barrier(vote != 0, where) != 0;
+  return __syncthreads_count(vote, where) != 0;
 }
 inline int __syncthreads_and(int vote, polygpu::SourceLocation where = polygpu::SourceLocation::current()) {
-  return polygpu::sim::block_barrier(vote == 0, where) == 0;
+  return __syncthreads_count(vote == 0, where) == 0;
 }
 
 [[noreturn]] inline void __trap() { polygpu::sim::fault(polygpuSimErrorLaunchFailure); }
@@ -23,29 +24,10 @@ inline void __nanosleep(unsigned /*nanoseconds*/) { polygpu::sim::hint_spinning(
 inline long long clock64() { return polygpu::sim::cycles(); }
 inline long long wall_clock64() { return clock64(); }
 
-// Loads and stores with hints for the caches.
-#define POLYGPU_LOAD(name)   \
-  template <class T>         \
-  T name(const T* address) { \
-    return *address;         \
-  }
-#define POLYGPU_STORE(name)                              \
-  template <class T>                                     \
-  void name(T* address, std::type_identity_t<T> value) { \
-    *address = value;                                    \
-  }
-POLYGPU_LOAD(__ldg)
-POLYGPU_LOAD(__ldca)
-POLYGPU_LOAD(__ldcg)
-POLYGPU_LOAD(__ldcs)
-POLYGPU_LOAD(__ldlu)
-POLYGPU_LOAD(__ldcv)
-POLYGPU_STORE(__stwb)
-POLYGPU_STORE(__stcg)
-POLYGPU_STORE(__stcs)
-POLYGPU_STORE(__stwt)
-#undef POLYGPU_LOAD
-#undef POLYGPU_STORE
+template <class T>
+T __ldg(const T* address) {
+  return *address;
+}
 
 #if !__has_builtin(__builtin_assume)
 #define __builtin_assume(condition) static_cast<void>(0)

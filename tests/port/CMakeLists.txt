@@ -1,0 +1,38 @@
+# Programs in plain CUDA and HIP. Each must print the same on every backend.
+find_package(OpenMP QUIET COMPONENTS CXX)
+
+add_library(ported-library STATIC)
+polygpu_add_sources(ported-library cuda/library.cu cuda/library.cuh)
+polygpu_enable_warnings(ported-library)
+
+add_executable(ported-cuda)
+polygpu_add_sources(ported-cuda cuda/launches.cu cuda/language.cu cuda/main.cpp cuda/runtime.cu)
+target_link_libraries(ported-cuda PRIVATE ported-library)
+
+add_executable(ported-hip)
+polygpu_add_sources(ported-hip hip/main.hip)
+
+set(programs cuda hip)
+if(OpenMP_FOUND)
+  add_executable(ported-threads)
+  polygpu_add_sources(ported-threads threads/main.cu)
+  target_link_libraries(ported-threads PRIVATE OpenMP::OpenMP_CXX)
+  target_compile_definitions(ported-threads PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
+  list(APPEND programs threads)
+else()
+  message(STATUS "Skipping the test of OpenMP in ported code: the compiler has no OpenMP")
+endif()
+
+set(machines "devices=4")
+if(POLYGPU_BACKEND STREQUAL "sim")
+  list(APPEND machines "devices=2,vendor=amd,schedule=lazy" "devices=1,schedule=random")
+endif()
+foreach(program IN LISTS programs)
+  polygpu_enable_warnings(ported-${program})
+  add_test(NAME ported-${program} COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
+           $<TARGET_FILE:ported-${program}> "${CMAKE_CURRENT_SOURCE_DIR}/${program}/expected.txt" ${machines})
+  set_tests_properties(ported-${program} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+endforeach()
+
+add_test(NAME package COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" ${POLYGPU_BACKEND})
+set_tests_properties(package PROPERTIES TIMEOUT 900 ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")

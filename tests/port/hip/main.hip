@@ -1,0 +1,100 @@
+// What HIP spells in its own way. Nothing here depends on the width of a warp.
+#include <hip/hip_fp16.h>
+#include <hip/hip_runtime.h>
+#include <hipblas/hipblas.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#define CHECK(...) \
+  if (const int error = (__VA_ARGS__)) std::exit(std::printf("line %d: error %d\n", __LINE__, error) != 0)
+
+namespace {
+
+__constant__ int offset;
+
+template <class T, int factor>
+__global__ void index_times(T* out) {
+  HIP_DYNAMIC_SHARED(int, passed)
+  passed[hipThreadIdx_x] = hipBlockIdx_x * hipBlockDim_x + hipThreadIdx_x;
+  __syncthreads();
+  out[passed[hipThreadIdx_x]] = passed[hipBlockDim_x - 1 - hipThreadIdx_x] * factor + offset;
+}
+
+__global__ void lanes(int* out) {
+  int sum = 1;
+  for (int distance = warpSize / 2; distance > 0; distance /= 2) sum += __shfl_down(sum, distance);
+  const int neighbour = __shfl_xor(static_cast<int>(threadIdx.x), 1);
+  if (threadIdx.x >= 3) return;
+  const int present = __popcll(__ballot(1));
+  if (threadIdx.x != 0) return;
+  const float4 vector = make_float4(1, 2, 3, 4) * 2.0F + make_float4(1, 1, 1, 1);
+  const int values[] = {sum / warpSize, neighbour, present, static_cast<int>(vector.w),
+                        static_cast<int>(__half2float(__float2half(2051)))};
+  for (const int value : values) *out++ = value;
+#if defined(__HIP_DEVICE_COMPILE__) && defined(__HIPCC__) && HIP_VERSION_MAJOR >= 5
+  *out = 1;
+#endif
+}
+
+void show(const char* title, const int* on_device, int count, hipStream_t stream) {
+  int values[8];
+  CHECK(hipMemcpyDtoHAsync(values, (hipDeviceptr_t)on_device, count * sizeof(int), stream));
+  CHECK(hipStreamSynchronize(stream));
+  std::printf("%s:", title);
+  for (int i = 0; i < count; ++i) std::printf(" %d", values[i]);
+  std::puts("");
+}
+
+void show_blas(hipStream_t stream) {
+  double* matrices = nullptr;
+  CHECK(hipHostMalloc(&matrices, 8 * sizeof(double), hipHostMallocDefault));
+  for (int i = 0; i < 8; ++i) matrices[i] = i + 1;
+  const double alpha = 1, beta = -1;
+  hipblasHandle_t handle = nullptr;
+  CHECK(hipblasCreate(&handle));
+  CHECK(hipblasSetStream(handle, stream));
+  CHECK(hipblasDgemm(handle, HIPBLAS_OP_T, HIPBLAS_OP_N, 2, 2, 2, &alpha, matrices, 2, matrices, 2, &beta,
+                     matrices + 4, 2));
+  const hipblasStatus_t refused = hipblasDgemm(handle, HIPBLAS_OP_N, HIPBLAS_OP_N, 2, 2, 2, &alpha, matrices,
+                                               1, matrices, 2, &beta, matrices + 4, 2);
+  CHECK(hipStreamSynchronize(stream));
+  std::printf("dgemm: %g %g %g %g %s\n", matrices[4], matrices[5], matrices[6], matrices[7],
+              hipblasStatusToString(refused));
+  CHECK(hipblasDestroy(handle));
+  CHECK(hipHostFree(matrices));
+}
+
+}  // namespace
+
+int main() {
+  int gpus = 0;
+  if (hipGetDeviceCount(&gpus) != hipSuccess) return 77;
+  hipDeviceProp_t properties;
+  int units = 0;
+  CHECK(hipGetDeviceProperties(&properties, 0));
+  CHECK(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
+  std::printf("properties: %d %d\n", units == properties.multiProcessorCount, properties.clockRate > 0);
+
+  int* out = nullptr;
+  hipStream_t stream = nullptr;
+  const int hundred = 100;
+  std::printf("out of memory: %d\n", hipMalloc(&out, std::size_t{1} << 60) == hipErrorOutOfMemory);
+  static_cast<void>(hipGetLastError());
+  CHECK(hipMalloc(&out, 8 * sizeof(int)));
+  CHECK(hipStreamCreate(&stream));
+  CHECK(hipMemcpyToSymbol(HIP_SYMBOL(offset), &hundred, sizeof hundred));
+  hipLaunchKernelGGL(HIP_KERNEL_NAME(index_times<int, 2>), dim3(2), dim3(3), 3 * sizeof(int), stream, out);
+  show("indices", out, 6, stream);
+
+  hipGraph_t graph = nullptr;
+  hipGraphExec_t executable = nullptr;
+  CHECK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+  hipLaunchKernelGGL((index_times<int, 3>), 1, 2, 2 * sizeof(int), stream, out + 6);
+  lanes<<<1, 64, 0, stream>>>(out);
+  CHECK(hipStreamEndCapture(stream, &graph));
+  CHECK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
+  CHECK(hipGraphLaunch(executable, stream));
+  show("lanes, from a graph", out, 8, stream);
+  show_blas(stream);
+}

@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Usage: package_test.sh CMAKE BUILD BACKEND
+#
+# Installs the package, moves it, and builds the ported samples against it as a user would.
+set -euo pipefail
+cmake=$1 build=$2 backend=$3
+samples=$(cd "$(dirname "$0")/../../samples" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+fail() { echo "FAILED: $*" && exit 1; }
+
+"$cmake" --install "$build" --prefix installed >/dev/null
+mv installed "moved package"
+configure() { "$cmake" -S "$1" -B "$2" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_PREFIX_PATH="$scratch/moved package" >log 2>&1 || { cat log && exit 1; }; }
+
+mkdir "both samples"
+cp -r "$samples"/ported-{cuda,hip} "both samples"
+printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(both C)' 'find_package(polygpu 0.1 REQUIRED)' \
+  'add_subdirectory(ported-cuda)' 'add_subdirectory(ported-hip)' >"both samples/CMakeLists.txt"
+configure "both samples" both
+"$cmake" --build both
+if "moved package/bin/gpu-info" >/dev/null 2>&1; then
+  both/ported-cuda/heat
+  both/ported-hip/histogram
+else
+  echo "skipped: running the ported samples: it needs 1 device(s)"
+fi
+[[ $backend == sim ]] || exit 0
+
+mkdir faulty
+printf '%s\n' 'cmake_minimum_required(VERSION 3.10)' 'project(faulty CXX)' 'find_package(polygpu REQUIRED)' \
+  'add_executable(faulty)' 'polygpu_add_sources(faulty main.cu)' >faulty/CMakeLists.txt
+touch faulty/main.cu
+configure faulty refused
+
+# refuses <what the compiler must say> <line>...
+refuses() {
+  printf '%s\r\n' "${@:2}" >faulty/main.cu
+  find refused -name '*.cu.o' -delete
+  ! "$cmake" --build refused >log 2>&1 || fail "it built: ${*:2}"
+  grep -q "$1" log || { cat log && fail "the error does not say '$1'"; }
+}
+refuses 'main.cu:5:.*undeclared_name' $'\xef\xbb\xbf// caf\xe9' '__global__ void k(int) {}' 'int main() { k<<<1,' '1>>>(' 'undeclared_name); }'
+refuses 'inline PTX' '__global__ void k() { asm volatile("exit;"); }'
+refuses 'dynamic parallelism' '__global__ void k(int n) { if (n) k<<<1, 1>>>(n - 1); }'
+refuses 'cudaTextureObject_t' '__global__ void k(cudaTextureObject_t) {}'
+refuses 'CUB is not supported' '#include <cub/cub.cuh>'

@@ -1,0 +1,95 @@
+#include <nlohmann/json.hpp>
+
+#include "support.hpp"
+
+namespace {
+
+using Json = nlohmann::json;
+
+test::Finished port(const std::string& arguments) {
+  return test::run(test::program("polygpu-port") + ' ' + arguments);
+}
+
+/// "line kind target..." for each finding in a file with that text.
+std::vector<std::string> findings_in(const std::string& text) {
+  const test::TemporaryFolder folder;
+  const Json report = Json::parse(port("--json '" + folder.write("a.cu", text) + "'").out);
+  std::vector<std::string> findings;
+  for (const Json& finding : report["findings"]) {
+    findings.push_back(finding["line"].dump() + ' ' + finding["kind"].get<std::string>());
+    for (const Json& target : finding["targets"]) findings.back() += ' ' + target.get<std::string>();
+  }
+  return findings;
+}
+
+}  // namespace
+
+TEST_CASE("polygpu-port finds each kind of trouble on its line", "[port]") {
+  const auto [text, expected] = GENERATE(table<std::string, std::string>({
+      {"#define WARP_SIZE 32", "warp-size hip"},
+      {"constexpr int kWavefrontSize = 64;", "warp-size cuda hip sim"},
+      {"int l = threadIdx.x & 0x1f;", "warp-size hip"},
+      {"int warp = tid >> 5;", "warp-size hip"},
+      {"for (int o = 16; o; o /= 2) v += __shfl_down_sync(m, v, o);", "warp-size hip"},
+      {"v = __shfl_sync(0xFFFFFFFFu, v, 0);", "lane-mask hip"},
+      {"unsigned votes = __ballot_sync(m, p);", "lane-mask hip"},
+      {"m = 1 << lane;", "lane-mask hip"},
+      {"__device__ void f(volatile int* s, int t) { s[t] += s[t + 2]; s[t] += s[t + 1]; }",
+       "warp-synchronous cuda hip sim"},
+      {"__global__ void f() { if (t < 32) { s[t] += s[t + 2]; s[t] += s[t + 1]; } }",
+       "warp-synchronous cuda hip sim"},
+      {"__device__ void f() { asm volatile(\"exit;\"); }", "inline-assembly hip sim"},
+      {"#define WAIT asm(\"s_waitcnt 0\")", "inline-assembly cuda sim"},
+      {"__global__ void f() { g<<<1, 1>>>(); }", "unsupported hip sim"},
+      {"check(cudaIpcGetMemHandle(&h, p));", "unsupported hip sim"},
+      {"return hipExtMallocWithFlags(&p, 1, 0);", "unsupported cuda sim"},
+      {"#include <cufft.h>", "unsupported hip sim"},
+      {"#include <thrust/sort.h>", "unsupported sim"},
+      {"#if __CUDA_ARCH__ >= 800", "preprocessor hip sim"},
+  }));
+  INFO(text);
+  CHECK(findings_in("\xef\xbb\xbf/* caf\xe9\r\n */\r\n" + text + "\r\n") == std::vector{"3 " + expected});
+}
+
+TEST_CASE("polygpu-port says nothing of portable code", "[port]") {
+  CHECK(findings_in(R"(
+    #define cudaCheck(call) call  // cudaIpcGetMemHandle
+    cudaError_t cudaStatus = cudaMalloc(&p, size / 32);
+    const char* text = "asm(\"mov.b32\") cudaBindTexture";
+    float* hipData; int tile = 32; unsigned color_mask = 0xff;
+    void f() { cudaCheck(cudaStatus); asm volatile("pause"); use(hipData, hipThreadIdx_x); }
+    __device__ void g(volatile int* s) {
+      s[t] += s[t + 2]; __syncwarp(); s[t] += s[t + 1];
+      unsigned long long votes = __ballot(threadIdx.x % warpSize);
+      asm volatile("" ::: "memory");
+    })")
+            .empty());
+}
+
+TEST_CASE("polygpu-port skips what it cannot read, and sums up", "[port]") {
+  const test::TemporaryFolder folder;
+  std::filesystem::create_directory(folder / "a folder");
+  std::filesystem::create_directory_symlink(".", folder / "loop");
+  std::filesystem::create_symlink("nowhere", folder / "dangling.h");
+  for (const auto& [name, text] :
+       {std::pair<std::string, std::string>{"a folder/caf\xe9.cu", "#include <curand.h>"},
+        {"binary.h", {'a', '\0'}},
+        {"huge.cpp", std::string(5 << 20, ' ')}})
+    static_cast<void>(folder.write(name, text));
+  const Json report = Json::parse(port("--json '" + folder / "'").out);
+  CHECK(report["files"] == 1);
+  CHECK(report["skipped"].size() == 4);
+  CHECK(report["summary"]["cuda"]["errors"] == 0);
+  CHECK(report["summary"]["sim"]["errors"] == 1);
+  const test::Finished finished = port("'" + folder / "'");
+  CHECK(finished.status == 0);
+  CHECK(test::contains(finished.out, "a folder/caf\xe9.cu:1: error: curand.h"));
+  CHECK(test::contains(finished.out, "binary.h: note: skipped, since it is binary"));
+  CHECK(port("").status == 2);
+  CHECK(port("'" + folder / "missing'").status == 1);
+}
+
+TEST_CASE("the manual's table of names is the generated one", "[port]") {
+  SKIP_UNLESS(std::filesystem::exists(POLYGPU_NAMES_PAGE), "it needs the source tree");
+  CHECK(port("--names | diff - '" POLYGPU_NAMES_PAGE "'").status == 0);
+}

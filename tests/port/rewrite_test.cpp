@@ -1,0 +1,151 @@
+#include "rewrite/rewrite.hpp"
+
+#include "source/code.hpp"
+#include "support.hpp"
+
+namespace {
+
+using Random = std::mt19937;
+
+const std::vector<std::string> plain_pieces{"a",
+                                            "b1",
+                                            "operator<<<T>",
+                                            "x << y",
+                                            "v<w<z<int>>>(1)",
+                                            "(",
+                                            ")",
+                                            "[",
+                                            "]",
+                                            "{",
+                                            "}",
+                                            ";",
+                                            ",",
+                                            "::",
+                                            "\n",
+                                            "\r\n",
+                                            "template",
+                                            "static",
+                                            "extern",
+                                            "while",
+                                            "printf",
+                                            "asm",
+                                            "=",
+                                            "*",
+                                            "1'000",
+                                            "'\"'",
+                                            "'<'",
+                                            R"("k<<<1, 1>>>() \" __global__")",
+                                            "R\"x(\")\" k<<<1,\n1>>>())x\"",
+                                            "/* k<<<1, 1>>>() \xe9 */",
+                                            "// __device__ \\\n k<<<1, 1>>>()\n",
+                                            "\n# 7 \"a b.cu\"\n"};
+const std::vector<std::string> device_pieces{"<",
+                                             ">",
+                                             "<<<",
+                                             ">>>",
+                                             ">>>(",
+                                             "__global__",
+                                             "__device__",
+                                             "__host__",
+                                             "__shared__",
+                                             "__constant__",
+                                             "__managed__",
+                                             "void k(int n)",
+                                             "operator",
+                                             "volatile",
+                                             ":",
+                                             "\"",
+                                             "/*",
+                                             "R\"(",
+                                             "\\",
+                                             "struct",
+                                             "__attribute__",
+                                             "...",
+                                             std::string(1, '\0')};
+
+std::string pick(Random& random, const std::vector<std::string>& choices) {
+  return choices[random() % choices.size()];
+}
+
+std::string soup(Random& random, bool with_device_code) {
+  std::string text;
+  for (std::size_t count = random() % 40; count > 0; --count)
+    text += pick(random, with_device_code && random() % 2 == 0 ? device_pieces : plain_pieces) + ' ';
+  return text;
+}
+
+std::string without_blanks(const std::string& text) {
+  std::string joined;
+  for (const source::Token& token : source::tokenize(text)) joined += token.text;
+  return joined;
+}
+
+}  // namespace
+
+TEST_CASE("the rewriter leaves text without a launch unchanged", "[port]") {
+  Random random(1);
+  for (int round = 0; round < 3000; ++round) {
+    const std::string text = soup(random, false);
+    if (rewrite::for_simulator(text) != text) FAIL(text);
+    if (rewrite::with_device_side(text, soup(random, false)) != text) FAIL(text);
+  }
+  CHECK(rewrite::for_simulator("").empty());
+}
+
+TEST_CASE("the rewriter takes any text, and keeps its lines", "[port]") {
+  Random random(2);
+  for (int round = 0; round < 10000; ++round) {
+    const std::string text = soup(random, true);
+    const auto lines = [](const std::string& some) { return std::ranges::count(some, '\n'); };
+    // A literal of several lines may be repeated, or moved, with a kernel's name.
+    if (lines(rewrite::for_simulator(text)) != lines(text) && !test::contains(text, "R\"") &&
+        !test::contains(text, "\\"))
+      FAIL(text);
+    REQUIRE_NOTHROW(rewrite::with_device_side(text, soup(random, true)));
+  }
+}
+
+TEST_CASE("a launch becomes a call beside its configuration, however it is spelled", "[port]") {
+  Random random(3);
+  for (int round = 0; round < 2000; ++round) {
+    const auto gap = [&] { return pick(random, {"", " ", "\n", " /* >>> */ ", " // (\r\n"}); };
+    const std::string before = pick(random, {";", "if (a < b)", "else", "return", "x ? f() :", "case 1:", "{",
+                                             "(void)", "for (;;)"}) +
+                               ' ';
+    const std::string kernel =
+        pick(random, {"k", "::k", "a::b::k", "k<int>", "k<a<b<c>>, (1 > 2)>", "k<1 << 2>", "T::template k<U>",
+                      "s<T>::k", "(k)", "(*p)", "table[i][j]", "o.f", "p->q[1].f", "pick(1)"});
+    const std::string configuration = pick(random, {"1, 2", "n >> 1, dim3(1, 2), 0, s[i]", "a < b ? 1 : 2, 3",
+                                                    "f<g<h<int>>>(1), 2", "1, size<int>"});
+    const std::string arguments = pick(random, {"", "a, {1, 2}", "\">>>(\", f(g(1))", "[] { return 1; }"});
+    const std::string chevrons =
+        pick(random, {"<<<", "<< <"}) + gap() + configuration + gap() + pick(random, {">>>", ">> >"});
+    const std::string text = before + kernel + gap() + chevrons + gap() + '(' + arguments + ");";
+    INFO(text);
+    REQUIRE(without_blanks(rewrite::for_simulator(text)) ==
+            without_blanks(before + "(::polygpu::sim::Launch(" + configuration + "), " + kernel + '(' +
+                           arguments + "));"));
+  }
+}
+
+TEST_CASE("device variables are told from functions", "[port]") {
+  const auto is_variable = [](const std::string& declaration) {
+    return test::contains(rewrite::for_simulator(declaration), "declare_variable(v_polygpu,");
+  };
+  for (const char* variable :
+       {"__device__ int v;", "int __device__ v(5);", "static __constant__ a::b<c, d> u, *v[2] = {};",
+        "__device__ int (*v[3])(int);", "__device__ struct { int x; } v;",
+        "__device__ int v __attribute__((aligned(8)));", "__constant__ const float v[] = {1};",
+        "__device__ void f() { static int v; }"}) {
+    INFO(variable);
+    CHECK(is_variable(variable));
+  }
+  for (const char* other : {"__device__ int v();", "__device__ T v(T t) { return t; }",
+                            "extern __device__ int v;", "__device__ constexpr int v = 1;",
+                            "__device__ __shared__ int v;", "auto f = [v] __device__(int) { return v; };",
+                            "struct v { __device__ v() : a{1}, b(2) {} __device__ int operator[](int); };",
+                            "void f() { static int v; }"}) {
+    INFO(other);
+    CHECK(!is_variable(other));
+  }
+}

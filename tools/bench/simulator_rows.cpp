@@ -1,0 +1,103 @@
+// What the simulator costs, on one core.
+#include <polygpu/copy.hpp>
+#include <polygpu/kernel.hpp>
+
+#include <algorithm>
+#include <cmath>
+
+#include "measure.hpp"
+#include "random_data.hpp"
+
+namespace bench {
+namespace {
+
+constexpr int block_threads = 256;
+constexpr int rotations = 64;
+constexpr double barrier_budget_seconds = 30e-9;
+
+__global__ void triad(float* a, const float* b, const float* c, int size) {
+  const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (i < size) a[i] = b[i] + 3 * c[i];
+}
+
+[[gnu::noinline]] void triad_on_host(float* __restrict a, const float* b, const float* c, int size) {
+  for (int i = 0; i < size; ++i) a[i] = b[i] + 3 * c[i];
+}
+
+/// Each thread passes its value to the one before it, again and again.
+__global__ void rotate(const float* input, float* output) {
+  __shared__ float passed[2][block_threads];
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  float value = input[i];
+  for (int round = 0; round < rotations; ++round) {
+    passed[round % 2][threadIdx.x] = value;
+    __syncthreads();
+    value = passed[round % 2][(threadIdx.x + 1) % block_threads];
+  }
+  output[i] = value;
+}
+
+int blocks_for(const Setting& setting, std::size_t most) {
+  return static_cast<int>(std::min(most, setting.amount(most << 12)));
+}
+
+Measurement loop(const Setting& setting) {
+  const pg::Stream stream(setting.group.primary());
+  const int blocks = blocks_for(setting, 1 << 14);
+  const int size = blocks * block_threads;
+  const auto b = random_floats(stream, static_cast<std::size_t>(size), 1);
+  const auto c = random_floats(stream, b.size(), 2);
+  pg::DeviceBuffer<float> a(stream, b.size());
+  const std::vector<float> host_b = to_host(b), host_c = to_host(c);
+  std::vector<float> host_a(a.size());
+  const auto is_right = [&](const std::vector<float>& result) {
+    for (std::size_t i = 0; i < result.size(); ++i) {
+      if (!(std::abs(result[i] - host_b[i] - 3 * host_c[i]) < 1e-5F)) return false;
+    }
+    return true;
+  };
+  return measure({.ours =
+                      [&] {
+                        pg::launch(stream, {static_cast<unsigned>(blocks), block_threads}, triad, a.data(),
+                                   b.data(), c.data(), size);
+                        stream.synchronize();
+                      },
+                  .baseline = [&] { triad_on_host(host_a.data(), host_b.data(), host_c.data(), size); },
+                  .spoil =
+                      [&] {
+                        pg::fill(stream, a, NAN);
+                        std::ranges::fill(host_a, NAN);
+                      },
+                  .ours_is_right = [&] { return is_right(to_host(a)); },
+                  .baseline_is_right = [&] { return is_right(host_a); },
+                  .rounds = 31});
+}
+
+Measurement barrier(const Setting& setting) {
+  const pg::Stream stream(setting.group.primary());
+  const auto blocks = static_cast<unsigned>(blocks_for(setting, 128));
+  const auto input = random_floats(stream, std::size_t{blocks} * block_threads, 1);
+  pg::DeviceBuffer<float> output(stream, input.size());
+  std::vector<float> expected = to_host(input);
+  for (auto block = expected.begin(); block != expected.end(); block += block_threads)
+    std::rotate(block, block + rotations, block + block_threads);
+  return measure_against_budget(barrier_budget_seconds,
+                                {.ours =
+                                     [&] {
+                                       pg::launch(stream, {blocks, block_threads}, rotate, input.data(),
+                                                  output.data());
+                                       stream.synchronize();
+                                     },
+                                 .spoil = [&] { pg::fill(stream, output, NAN); },
+                                 .ours_is_right = [&] { return to_host(output) == expected; },
+                                 .calls_per_run = static_cast<double>(input.size()) * rotations});
+}
+
+}  // namespace
+
+std::vector<Row> simulator_rows() {
+  return {{.name = "sim_loop", .target = 0.5, .run = loop, .simulated_machine = "cores=1"},
+          {.name = "sim_barrier", .target = 1, .run = barrier, .simulated_machine = "cores=1"}};
+}
+
+}  // namespace bench

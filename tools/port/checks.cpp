@@ -1,0 +1,145 @@
+#include "checks.hpp"
+
+#include <tuple>
+
+#include "names.hpp"
+
+namespace port {
+namespace {
+
+using namespace source;
+
+bool is_declared_at(const Code& code, Index index) {
+  const Token& before = code[index - 1];
+  const bool follows_type =
+      before.is_word() && !is_qualifier(before) &&
+      !is_any_of(before, {"return", "else", "case", "do", "new", "const", "static", "extern", "inline",
+                          "typedef", "struct", "enum", "using", "typename", "volatile", "throw"});
+  const bool follows_pointer = is_any_of(before, {"*", "&", ">"}) &&
+                               is_any_of(code[index + 1], {"=", ";", ",", ")", "[", "("}) &&
+                               (code[index - 2].is_word() || code[index - 2] == "*");
+  const bool is_new_type =
+      is_any_of(before, {"struct", "enum", "using"}) && is_any_of(code[index + 1], {"{", ":", "="});
+  return follows_type || follows_pointer || is_new_type || is_any_of(before, {".", "->"}) ||
+         (before == "}" && code[index + 1] == ";");
+}
+
+void check_words(const Code& code, const Words& own, std::vector<Finding>& findings) {
+  for (Index index = 0; index < code.size(); ++index) {
+    const Token& token = code[index];
+    auto gap = token.is_word() && !own.contains(token.text) ? gap_of_word(token.text) : std::nullopt;
+    if (code.reads(index, {"texture", "<"})) gap = Gap{all, "texture references are not supported"};
+    if (gap)
+      findings.push_back({token.line, "unsupported", Effect::does_not_build, gap->targets,
+                          std::string(token.text) + ": " + gap->what});
+  }
+}
+
+void check_assembly(const Code& code, const Outline& outline, std::vector<Finding>& findings) {
+  for (Index index = 0; index < code.size(); ++index) {
+    if (!is_any_of(code[index], {"asm", "__asm", "__asm__"})) continue;
+    Index open = index + 1;
+    while (code[open].is_word()) ++open;
+    const std::string text = code.spelling({open + 1, code.partner(open) - 1});
+    const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
+    const bool is_amd = has("\"v_") || has("\"s_") || has("\"ds_") || has("\"global_") || has("\"buffer_");
+    const bool is_ptx = has(".b32") || has(".u32") || has(".f32") || has(".s32") || has(".sync") ||
+                        outline.function_around(index) != nullptr;
+    if (code[open] != "(" || (code[open + 1] == "\"\"" && code[open + 2].kind != Token::Kind::literal) ||
+        (!is_amd && !is_ptx))
+      continue;
+    findings.push_back({code[index].line, "inline-assembly", Effect::does_not_build,
+                        is_amd ? not_hip : not_cuda,
+                        is_amd ? "AMD assembly runs on AMD GPUs alone; write it with intrinsics"
+                               : "inline PTX runs on NVIDIA GPUs alone; write it with intrinsics"});
+  }
+}
+
+void check_launches(const Code& code, const Outline& outline, std::vector<Finding>& findings) {
+  for (const Launch& launch : outline.launches) {
+    const Function* caller = outline.function_around(launch.last);
+    if (caller == nullptr || caller->side == Function::Side::both) continue;
+    findings.push_back({code[launch.chevrons.first].line, "unsupported", Effect::does_not_build, not_cuda,
+                        "dynamic parallelism is not supported; launch from the host"});
+  }
+}
+
+void check_include(const Code& directive, std::vector<Finding>& findings) {
+  const std::string spelled = directive.spelling({2, directive.size() - 1});
+  if (spelled.size() < 2) return;
+  const std::string header = spelled.substr(1, spelled.size() - 2);
+  // A project's own cuda/ folder is included with quotes.
+  const auto gap = spelled.starts_with("\"cuda/") ? std::nullopt : gap_of_header(header);
+  if (gap)
+    findings.push_back(
+        {directive[0].line, "unsupported", Effect::does_not_build, gap->targets, header + ": " + gap->what});
+}
+
+void check_condition(const Code& directive, std::vector<Finding>& findings) {
+  static constexpr auto macros = std::to_array<std::tuple<std::string_view, Targets, std::string_view>>({
+      {"__CUDA_ARCH__", not_cuda, "is 700 in device code, whatever the GPU"},
+      {"__CUDACC_VER", not_cuda, "says 12.0"},
+      {"CUDART_VERSION", not_cuda, "is 12000"},
+      {"CUDA_VERSION", not_cuda, "is 12000"},
+      {"__CUDACC__", not_cuda, "is defined in .cu files, and elsewhere only after <cuda_runtime.h>"},
+      {"__NVCC__", not_cuda, "is not defined"},
+      {"__HIP_PLATFORM_", not_hip, "is as for an NVIDIA GPU: only __HIP_PLATFORM_NVIDIA__ is defined"},
+      {"__HIPCC__", not_hip, "is defined in .hip files, and elsewhere only after <hip/hip_runtime.h>"},
+      {"HIP_VERSION", not_hip, "says 6.2"},
+      {"__HIP__", not_hip, "is not defined"},
+      {"__HIP_ARCH_", not_hip, "is not defined"},
+      {"__gfx", not_hip, "is not defined"},
+      {"__GFX", not_hip, "is not defined"},
+      {"__AMDGCN", not_hip, "is not defined"},
+  });
+  for (Index index = 2; index < directive.size(); ++index) {
+    for (const auto& [prefix, targets, meaning] : macros) {
+      if (!directive[index].text.starts_with(prefix)) continue;
+      findings.push_back(
+          {directive[0].line, "preprocessor", Effect::may_go_wrong, targets,
+           "this branch may change: " + std::string(directive[index].text) + ' ' + std::string(meaning)});
+    }
+  }
+}
+
+void check_code(const Code& code, const Words& own, std::vector<Finding>& findings) {
+  const Outline outline = outline_of(code);
+  check_words(code, own, findings);
+  check_assembly(code, outline, findings);
+  check_launches(code, outline, findings);
+  check_warps(code, outline, findings);
+}
+
+}  // namespace
+
+void collect_own_names(const Code& code, Words& own) {
+  const auto collect = [&](const Code& part) {
+    for (Index index = 0; index < part.size(); ++index) {
+      if (part[index].is_word() && is_declared_at(part, index) && gap_of_word(part[index].text))
+        own.emplace(part[index].text);
+    }
+  };
+  collect(code);
+  for (const auto& directive : code.directives()) {
+    if (directive.size() < 3 || directive[1] != "define") continue;
+    own.emplace(directive[2].text);
+    collect(Code(code.text(), {directive.begin() + 3, directive.end()}));
+  }
+}
+
+std::vector<Finding> check(const Code& code, const Words& own) {
+  std::vector<Finding> findings;
+  check_code(code, own, findings);
+  for (const auto& tokens : code.directives()) {
+    const Code directive(code.text(), tokens);
+    if (directive[1] == "define") check_code(directive, own, findings);
+    if (directive[1] == "include") check_include(directive, findings);
+    if (is_any_of(directive[1], {"if", "ifdef", "ifndef", "elif"})) check_condition(directive, findings);
+  }
+  const auto key = [](const Finding& finding) { return std::tie(finding.line, finding.message); };
+  std::ranges::sort(findings, {}, key);
+  findings.erase(std::ranges::unique(findings, {}, key).begin(), findings.end());
+  return findings;
+}
+
+}  // namespace port

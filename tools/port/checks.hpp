@@ -1,0 +1,25 @@
+// What is looked for in one file, which has not been preprocessed.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "finding.hpp"
+#include "source/code.hpp"
+#include "source/outline.hpp"
+
+namespace port {
+
+using Words = std::set<std::string, std::less<>>;
+
+/// Adds the names that look like a vendor's, and that the file declares itself.
+void collect_own_names(const source::Code& code, Words& own);
+
+/// In the order of their lines.
+std::vector<Finding> check(const source::Code& code, const Words& own);
+
+/// Widths, masks and lockstep. `code` is a file, or the tokens of a #define.
+void check_warps(const source::Code& code, const source::Outline& outline, std::vector<Finding>& findings);
+
+}  // namespace port

@@ -1,0 +1,190 @@
+#include "names.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+#include <vector>
+
+namespace port {
+namespace {
+
+/// An empty `cuda` or `hip` is a name that the dialect lacks; a row with a title starts a section.
+struct Row {
+  std::string title;
+  std::string cuda{};
+  std::string hip{};
+};
+
+void add_blas(std::vector<Row>& rows) {
+  rows.push_back({"BLAS"});
+  for (const std::string name : {"Handle_t",
+                                 "Status_t",
+                                 "Operation_t",
+                                 "ComputeType_t",
+                                 "GemmAlgo_t",
+                                 "Math_t",
+                                 "PointerMode_t",
+                                 "Create",
+                                 "Destroy",
+                                 "SetStream",
+                                 "GetStream",
+                                 "SetMathMode",
+                                 "SetPointerMode",
+                                 "SetMatrix",
+                                 "GetMatrix",
+                                 "SetVector",
+                                 "GetVector",
+                                 "Sgemm",
+                                 "Dgemm",
+                                 "Hgemm",
+                                 "GemmEx",
+                                 "SgemmStridedBatched",
+                                 "DgemmStridedBatched",
+                                 "HgemmStridedBatched",
+                                 "GemmStridedBatchedEx"})
+    rows.push_back({"", "cublas" + name, "hipblas" + name});
+  rows.insert(rows.end(), {{"", "cublasGetStatusName", "hipblasStatusToString"},
+                           {"", "cublasGetStatusString", ""},
+                           {"", "cudaDataType", "hipDataType"},
+                           {"", "cudaDataType_t", "hipblasDatatype_t"},
+                           {"", "", "hipblasHalf"}});
+}
+
+std::vector<Row> read_rows() {
+  std::vector<Row> rows;
+#define PG_NAMES(cuda_name, hip_name) rows.push_back({"", "cuda" #cuda_name, "hip" #hip_name});
+#define PG_SECTION(title) rows.push_back({title});
+#define PG_TYPE PG_NAMES
+#define PG_ENUM PG_NAMES
+#define PG_BY_HAND PG_NAMES
+#define PG_ENUMERATOR(cuda_name, hip_name, ...) PG_NAMES(cuda_name, hip_name)
+#define PG_FLAG PG_ENUMERATOR
+#define PG_ERROR PG_ENUMERATOR
+#define PG_ATTRIBUTE PG_ENUMERATOR
+#define PG_CALL PG_ENUMERATOR
+#define PG_CUDA_ONLY(...) __VA_ARGS__ rows.back().hip.clear();
+#define PG_HIP_ONLY(...) __VA_ARGS__ rows.back().cuda.clear();
+#include <polygpu/backend/names.inc>
+#undef PG_NAMES
+  add_blas(rows);
+  return rows;
+}
+
+bool carries_over(std::string_view word) {
+  static const auto names = [] {
+    std::set<std::string, std::less<>> known{"hipBlockIdx", "hipThreadIdx", "hipBlockDim", "hipGridDim"};
+    for (const Row& row : read_rows()) known.insert({row.cuda, row.hip});
+    return known;
+  }();
+  const bool is_component = word.ends_with("_x") || word.ends_with("_y") || word.ends_with("_z");
+  return names.contains(is_component ? word.substr(0, word.size() - 2) : word);
+}
+
+/// As cudaMalloc has "cuda".
+bool has_prefix(std::string_view word, std::string_view prefix) {
+  return word.size() > prefix.size() + 1 && word.starts_with(prefix) &&
+         std::isupper(static_cast<unsigned char>(word[prefix.size()])) != 0;
+}
+
+struct Family {
+  std::vector<std::string_view> prefixes;
+  Targets missing_on;
+  std::string_view what;
+};
+
+const Family* family_of(std::string_view name, const std::vector<Family>& families) {
+  const auto found = std::ranges::find_if(families, [&](const Family& family) {
+    return std::ranges::any_of(family.prefixes,
+                               [&](std::string_view prefix) { return name.starts_with(prefix); });
+  });
+  return found != families.end() ? &*found : nullptr;
+}
+
+}  // namespace
+
+std::optional<Gap> gap_of_word(std::string_view word) {
+  static const std::vector<Family> families{
+      {{"tex1D", "tex2D", "tex3D", "texCubemap", "surf1D", "surf2D", "surf3D"},
+       sim,
+       "textures and surfaces are not supported"},
+      {{"nvcuda", "__pipeline_", "__vadd", "__vsub", "__vabsdiff", "__vcmp", "__vmax", "__vmin", "__dp2a",
+        "__cluster_", "__cvta_", "__fns"},
+       not_cuda,
+       "only NVIDIA GPUs have it"},
+      {{"__builtin_amdgcn_", "__ockl_", "__ocml_", "__hip_atomic_", "__hip_ds_", "rocwmma"},
+       not_hip,
+       "only AMD GPUs have it"},
+      {{"cuInit", "cuCtx", "cuModule", "cuMem", "cuDevice", "cuLaunch", "cuStream", "cuEvent", "cuGetError",
+        "cuGraph", "cuFunc", "cuLink"},
+       not_cuda,
+       "the driver API is not ported"},
+  };
+  if (const Family* family = family_of(word, families))
+    return Gap{family->missing_on, std::string(family->what)};
+  for (const auto& [prefix, missing_on] :
+       {std::pair{"cuda", not_cuda}, {"cublas", not_cuda}, {"hip", not_hip}, {"hipblas", not_hip}}) {
+    if (!has_prefix(word, prefix) || carries_over(word)) continue;
+    const auto has = [&](std::string_view part) { return word.find(part) != std::string_view::npos; };
+    return Gap{missing_on, has("Texture") || has("Surface") || has("Array")
+                               ? "textures, surfaces and their arrays are not supported"
+                               : "it is not among the names that carry over"};
+  }
+  return std::nullopt;
+}
+
+std::optional<Gap> gap_of_header(std::string_view header) {
+  static const std::vector<Family> families{
+      {{"thrust/", "cub/", "hipcub/", "nccl.h", "rccl"},
+       sim,
+       "it passes through to the vendor's library, which the simulator does not have"},
+      {{"cufft",
+        "curand",
+        "cusparse",
+        "cusolver",
+        "cudnn",
+        "cutensor",
+        "cublasLt",
+        "cublasXt",
+        "cublas.h",
+        "cutlass/",
+        "cuda/",
+        "cuComplex",
+        "cuda_fp8",
+        "cuda_gl",
+        "cuda_pipeline",
+        "cuda_texture",
+        "cooperative_groups/memcpy_async",
+        "mma.h",
+        "npp",
+        "nvrtc",
+        "nvml",
+        "nvjpeg",
+        "nvToolsExt",
+        "nvtx3/",
+        "nvshmem",
+        "cupti"},
+       not_cuda,
+       "this part of CUDA is not ported"},
+      {{"hipfft",          "hiprand",     "hipsparse",   "hipsolver",     "hipblaslt", "rocblas",
+        "rocfft",          "rocrand",     "rocsparse",   "rocsolver",     "rocprim",   "rocwmma",
+        "rocm_smi",        "roctracer",   "roctx",       "miopen",        "hsa/",      "hip/hiprtc",
+        "hip/hip_complex", "hip/hip_ext", "hip/hip_fp8", "hip/amd_detail"},
+       not_hip,
+       "this part of ROCm is not ported"},
+  };
+  const Family* family = family_of(header, families);
+  return family != nullptr ? std::optional(Gap{family->missing_on, std::string(family->what)}) : std::nullopt;
+}
+
+std::string table_of_names() {
+  std::string page =
+      "# The names that carry over\n\n`polygpu-port --names` prints this page. [porting.md](porting.md) is "
+      "the guide.\n";
+  const auto cell = [](const std::string& name) { return name.empty() ? name : '`' + name + '`'; };
+  for (const Row& row : read_rows())
+    page += row.title.empty() ? "| " + cell(row.cuda) + " | " + cell(row.hip) + " |\n"
+                              : "\n## " + row.title + "\n\n| CUDA | HIP |\n|---|---|\n";
+  return page;
+}
+
+}  // namespace port
