@@ -59,7 +59,7 @@ TEST_CASE("polygpu-port says nothing of portable code", "[port]") {
     float* hipData; int tile = 32; unsigned color_mask = 0xff;
     void f() { cudaCheck(cudaStatus); asm volatile("pause"); use(hipData, hipThreadIdx_x); }
     __device__ void g(volatile int* s) {
-      s[t] += s[t + 2]; __syncwarp(); s[t] += s[t + 1];
+      s[t] = 0; s[t] += s[t]; __syncwarp(); s[t] += s[t + 1];
       unsigned long long votes = __ballot(threadIdx.x % warpSize);
       asm volatile("" ::: "memory");
     })")

@@ -1,6 +1,7 @@
 // Assumptions about warps. They are told by their usual spellings, so each finding is a suspicion.
 #include <cctype>
 #include <map>
+#include <utility>
 
 #include "checks.hpp"
 
@@ -176,7 +177,10 @@ void check_lockstep(const Code& code, const Function& function, std::vector<Find
       volatiles.insert(code[end - 1].text);
     }
     if (const auto guard = first_warp_only(code, index)) guarded = *guard;
-    if (token == ";") written.merge(being_written);
+    if (token == ";") {
+      being_written.merge(written);
+      written = std::exchange(being_written, {});
+    }
     if (mentions(token, "sync") || mentions(token, "barrier") || mentions(token, "fence")) written.clear();
     if (!function.body.contains(index) || !token.is_word() || code[index + 1] != "[" ||
         !(volatiles.contains(token.text) || guarded.contains(index)))

@@ -101,7 +101,7 @@ __global__ void lanes(int* out) {
                         __shfl_xor_sync(everyone, own, 1),
                         __any_sync(everyone, own == 70),
                         __all_sync(everyone, own != 70),
-                        __popcll(__ballot_sync(everyone, own % 2)) * 2 / warpSize,
+                        static_cast<int>(__popcll(__ballot_sync(everyone, own % 2))) * 2 / warpSize,
                         __syncthreads_count(own < 5),
                         __syncthreads_and(own < 5),
                         __syncthreads_or(own == 127),

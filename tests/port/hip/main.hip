@@ -26,7 +26,7 @@ __global__ void lanes(int* out) {
   for (int distance = warpSize / 2; distance > 0; distance /= 2) sum += __shfl_down(sum, distance);
   const int neighbour = __shfl_xor(static_cast<int>(threadIdx.x), 1);
   if (threadIdx.x >= 3) return;
-  const int present = __popcll(__ballot(1));
+  const auto present = static_cast<int>(__popcll(__ballot(1)));
   if (threadIdx.x != 0) return;
   const float4 vector = make_float4(1, 2, 3, 4) * 2.0F + make_float4(1, 1, 1, 1);
   const int values[] = {sum / warpSize, neighbour, present, static_cast<int>(vector.w),
@@ -39,7 +39,7 @@ __global__ void lanes(int* out) {
 
 void show(const char* title, const int* on_device, int count, hipStream_t stream) {
   int values[8];
-  CHECK(hipMemcpyDtoHAsync(values, (hipDeviceptr_t)on_device, count * sizeof(int), stream));
+  CHECK(hipMemcpyAsync(values, on_device, count * sizeof(int), hipMemcpyDeviceToHost, stream));
   CHECK(hipStreamSynchronize(stream));
   std::printf("%s:", title);
   for (int i = 0; i < count; ++i) std::printf(" %d", values[i]);

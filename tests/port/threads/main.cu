@@ -5,8 +5,6 @@
 
 namespace {
 
-constexpr int threads = 4;
-
 __global__ void add(int* sum, int value) { atomicAdd(sum, value); }
 
 bool sums_up(int gpu, int value) {
@@ -39,7 +37,7 @@ int main() {
   int gpus = 0;
   if (cudaGetDeviceCount(&gpus) != cudaSuccess) return 77;
   std::atomic<int> right = 0;
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel num_threads(4)
   {
     static std::atomic<int> started = 0;
     const int own = started++;

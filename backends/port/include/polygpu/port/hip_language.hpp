@@ -3,6 +3,12 @@
 
 #include <cuda_runtime.h>
 
+#ifdef __NVCC__
+// These declare names that become macros below.
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#endif
+
 #include <type_traits>
 
 #ifndef __HIPCC__
@@ -77,14 +83,14 @@ __device__ inline int all(int vote, int line = __builtin_LINE()) { return __all_
 #undef __ballot64
 #undef __any
 #undef __all
-#define __shfl polygpu::port::maskless::shfl
-#define __shfl_up polygpu::port::maskless::shfl_up
-#define __shfl_down polygpu::port::maskless::shfl_down
-#define __shfl_xor polygpu::port::maskless::shfl_xor
-#define __ballot polygpu::port::maskless::ballot
-#define __ballot64 polygpu::port::maskless::ballot
-#define __any polygpu::port::maskless::any
-#define __all polygpu::port::maskless::all
+#define __shfl(...) polygpu::port::maskless::shfl(__VA_ARGS__)
+#define __shfl_up(...) polygpu::port::maskless::shfl_up(__VA_ARGS__)
+#define __shfl_down(...) polygpu::port::maskless::shfl_down(__VA_ARGS__)
+#define __shfl_xor(...) polygpu::port::maskless::shfl_xor(__VA_ARGS__)
+#define __ballot(...) polygpu::port::maskless::ballot(__VA_ARGS__)
+#define __ballot64(...) polygpu::port::maskless::ballot(__VA_ARGS__)
+#define __any(...) polygpu::port::maskless::any(__VA_ARGS__)
+#define __all(...) polygpu::port::maskless::all(__VA_ARGS__)
 
 __device__ inline unsigned __lane_id() {
   return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) %
@@ -98,6 +104,8 @@ namespace polygpu::port {
 template <class V, class... Vectors>
 inline constexpr bool is_one_of = (std::is_same_v<V, Vectors> || ...);
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // CUDA 13 would rather have double4_16a
 #define POLYGPU_WIDTHS(name) name##1, name##2, name##3, name##4
 template <class V>
 concept Vector =
@@ -105,6 +113,7 @@ concept Vector =
               POLYGPU_WIDTHS(int), POLYGPU_WIDTHS(uint), POLYGPU_WIDTHS(float), long2, ulong2, longlong2,
               ulonglong2, double2, double3, double4>;
 #undef POLYGPU_WIDTHS
+#pragma GCC diagnostic pop
 
 template <class One, class Other>
 concept VectorOperands = (Vector<One> && (std::is_same_v<One, Other> || std::is_arithmetic_v<Other>)) ||
