@@ -3,6 +3,7 @@ project(polygpu VERSION 0.1.0 DESCRIPTION "One source for several NVIDIA, AMD or
 
 set(POLYGPU_BACKEND sim CACHE STRING "What runs the kernels: cuda, hip or sim")
 set_property(CACHE POLYGPU_BACKEND PROPERTY STRINGS cuda hip sim)
+option(POLYGPU_CHECK "Check each access of the simulated devices for races and other faults" OFF)
 option(POLYGPU_BUILD_PROGRAMS "Build the tools and the samples" ${PROJECT_IS_TOP_LEVEL})
 option(POLYGPU_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(POLYGPU_WARNINGS_AS_ERRORS "Fail on any warning in polygpu's own code" OFF)
@@ -10,6 +11,11 @@ option(POLYGPU_WARNINGS_AS_ERRORS "Fail on any warning in polygpu's own code" OF
 if(NOT POLYGPU_BACKEND MATCHES "^(cuda|hip|sim)$")
   message(FATAL_ERROR "POLYGPU_BACKEND is '${POLYGPU_BACKEND}', but must be one of cuda, hip, sim")
 endif()
+
+if(POLYGPU_CHECK AND NOT POLYGPU_BACKEND STREQUAL "sim")
+  message(FATAL_ERROR "POLYGPU_CHECK needs POLYGPU_BACKEND=sim, not ${POLYGPU_BACKEND}")
+endif()
+set_property(GLOBAL PROPERTY POLYGPU_IS_CHECKED ${POLYGPU_CHECK})
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -25,6 +31,11 @@ include(cmake/Dependencies.cmake)
 include(cmake/Warnings.cmake)
 include(cmake/Porting.cmake)
 include(cmake/AddSources.cmake)
+
+add_subdirectory(tools/source EXCLUDE_FROM_ALL)
+if(POLYGPU_BACKEND STREQUAL "sim")
+  add_subdirectory(tools/rewrite)
+endif()
 
 add_library(polygpu STATIC)
 add_library(polygpu::polygpu ALIAS polygpu)
@@ -43,11 +54,6 @@ include(src/sources.cmake)
 polygpu_enable_warnings(polygpu)
 set_property(GLOBAL PROPERTY POLYGPU_DIALECTS "${PROJECT_SOURCE_DIR}/backends/port")
 polygpu_define_porting_target()
-
-add_subdirectory(tools/source EXCLUDE_FROM_ALL)
-if(POLYGPU_BACKEND STREQUAL "sim")
-  add_subdirectory(tools/rewrite)
-endif()
 
 if(POLYGPU_BUILD_PROGRAMS OR POLYGPU_BUILD_TESTS)
   polygpu_find_cli11()

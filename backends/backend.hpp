@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "observation.hpp"
 #include "status.hpp"
 
 namespace polygpu::backend {
@@ -87,10 +88,18 @@ Status allocate_pinned(std::size_t bytes, std::byte*& memory) noexcept;
 Status free_pinned(std::byte* memory) noexcept;
 bool is_pinned(const std::byte* memory) noexcept;
 
-/// A pool gave `bytes` of an allocation to a new owner: at once, or in the order of `stream` if one is
-/// given. Empty on a GPU; it lets the simulator treat recycled memory like fresh memory.
-void block_handed_out(std::byte* memory, std::size_t bytes, std::optional<Stream> stream) noexcept;
-void block_taken_back(std::byte* memory) noexcept;
+// These four do nothing on a GPU. They let the simulator treat recycled things like fresh ones.
+
+/// A pool gave `bytes` of an allocation to a new owner: at once, or in the order of `stream` if one is given.
+/// Returns the address that the owner is to use.
+std::byte* block_handed_out(std::byte* memory, std::size_t bytes, std::optional<Stream> stream) noexcept;
+/// It is free once `users`, which are given only when checking, have done what they have queued.
+void block_taken_back(std::byte* memory, std::span<const Stream> users) noexcept;
+/// The allocation is the library's own, and shared in ways that the checker is not told of.
+void exempt_from_checks(std::byte* memory) noexcept;
+/// Whether giving a drained stream to the calling thread would order nothing that the checker should
+/// question.
+bool may_reissue(Stream stream) noexcept;
 
 /// Copies in any direction; the pointers say which.
 Status copy(std::byte* to, const std::byte* from, std::size_t bytes, Stream stream) noexcept;

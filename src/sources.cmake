@@ -1,4 +1,5 @@
 target_sources(polygpu PRIVATE
+  backends/common/checker_names.cpp
   backends/common/runtime.cpp
   src/core/callbacks.cpp
   src/core/copy.cpp
@@ -50,6 +51,15 @@ set(device_sources
   src/multi/speed.cpp)
 target_sources(polygpu PRIVATE ${device_sources})
 polygpu_compile_for_device(polygpu ${device_sources})
+if(POLYGPU_CHECK)
+  # Our kernels touch the user's memory, so they are checked like the user's.
+  polygpu_port_target(polygpu)
+  foreach(source IN LISTS device_sources)
+    polygpu_port_source(polygpu ${source})
+  endforeach()
+else()
+  target_sources(polygpu PRIVATE backends/common/no_checker.cpp)
+endif()
 
 set_source_files_properties(src/core/discovery.cpp PROPERTIES COMPILE_DEFINITIONS "POLYGPU_VERSION=\"${PROJECT_VERSION}\"")
 

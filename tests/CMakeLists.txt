@@ -68,3 +68,6 @@ add_test(NAME numpy COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/programs/with_numpy.
 set_tests_properties(numpy PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 add_test(NAME setup COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/programs/setup_test.sh")
 add_subdirectory(port)
+if(POLYGPU_CHECK)
+  add_subdirectory(check)
+endif()

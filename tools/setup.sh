@@ -4,7 +4,7 @@
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit 1
 PATH=$PATH:$PWD/build/tools/cmake/data/bin
 
-readonly presets=(cuda hip sim hip-nvidia asan tsan)
+readonly presets=(cuda hip sim hip-nvidia check asan tsan)
 
 say() { printf 'polygpu: %s\n' "$*" >&2; }
 

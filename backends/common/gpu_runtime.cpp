@@ -3,9 +3,10 @@
 
 namespace polygpu::backend {
 
-void block_handed_out(std::byte*, std::size_t, std::optional<Stream>) noexcept {}
-
-void block_taken_back(std::byte*) noexcept {}
+std::byte* block_handed_out(std::byte* memory, std::size_t, std::optional<Stream>) noexcept { return memory; }
+void block_taken_back(std::byte*, std::span<const Stream>) noexcept {}
+void exempt_from_checks(std::byte*) noexcept {}
+bool may_reissue(Stream) noexcept { return true; }
 
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,
               Stream stream) noexcept {

@@ -3,10 +3,22 @@
 #include <cstring>
 #include <new>
 
+#include "sim/check/regions.hpp"
+#include "sim/device.hpp"
+
 namespace polygpu::sim {
 namespace {
 
 constexpr std::align_val_t alignment{512};
+
+check::Region* region_for(Allocation::Kind kind, const Device& owner, std::size_t bytes,
+                          std::byte* borrowed) {
+  using enum check::Region::Space;
+  constexpr std::array spaces{device, variable, pinned, managed, registered, managed};
+  if constexpr (is_checking)
+    return &check::add_region(spaces.at(static_cast<std::size_t>(kind)), owner.ordinal, bytes, borrowed);
+  return nullptr;
+}
 
 }  // namespace
 
@@ -14,13 +26,20 @@ Allocation::Allocation(Kind its_kind, Device& owner, std::size_t size, std::byte
     : kind(its_kind),
       device(owner),
       bytes(size),
-      data(is_borrowed() ? borrowed : static_cast<std::byte*>(::operator new(size, alignment))),
+      region(region_for(its_kind, owner, size, borrowed)),
+      data(is_checking     ? region->data()
+           : is_borrowed() ? borrowed
+                           : static_cast<std::byte*>(::operator new(size, alignment))),
       usable_bytes(size) {
   if (!is_borrowed()) std::memset(data, poison, bytes);
 }
 
 Allocation::~Allocation() {
-  if (!is_borrowed()) ::operator delete(data, alignment);
+  if constexpr (is_checking) {
+    check::free_region(*region);
+  } else if (!is_borrowed()) {
+    ::operator delete(data, alignment);
+  }
 }
 
 bool Allocation::covers(const void* first, std::size_t size) const {

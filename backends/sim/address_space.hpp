@@ -43,6 +43,7 @@ class Allocation {
   const Kind kind;
   Device& device;
   const std::size_t bytes;
+  check::Region* const region;
   std::byte* const data;
   std::size_t usable_bytes;  ///< Less than `bytes` where the library's pool has handed out only a part.
   unsigned flags = 0;

@@ -2,12 +2,14 @@
 #include <cstring>
 #include <optional>
 
+#include "sim/check/runtime.hpp"
 #include "sim/machine.hpp"
 
 using namespace polygpu::sim;
 
 namespace {
 
+using check::Touch;
 using Shape = polygpuSimExtent;  ///< Its width is in bytes.
 
 enum class Returns : std::uint8_t { at_once, when_host_is_done };
@@ -44,7 +46,16 @@ void for_each_row(Shape shape, Visit visit) {
   }
 }
 
-void locate(Call& call, End& end, Shape shape) {
+void touch(const End& end, Shape shape, Touch how) {
+  if constexpr (is_checking) {
+    if (!end.allocation) return;
+    if (end.pitch == shape.width && shape.depth == 1) shape = {shape.width * shape.height, 1, 1};
+    for_each_row(shape, [&](std::size_t y, std::size_t z) { check::touch(end.row(y, z), shape.width, how); });
+  }
+}
+
+void locate(Call& call, [[maybe_unused]] const Stream& stream, End& end, Shape shape,
+            [[maybe_unused]] Touch how) {
   require(end.data != nullptr);
   require(end.pitch >= shape.width, polygpuSimErrorInvalidPitchValue);
   require(shape.depth == 1 || end.slice_pitch >= saturating_product(shape.height, end.pitch));
@@ -52,7 +63,11 @@ void locate(Call& call, End& end, Shape shape) {
   const std::size_t rows = saturating_product(shape.height - 1, end.pitch);
   require((slices | rows | shape.width) < SIZE_MAX / 4);
   end.allocation = call.machine.memory.find(end.data);
-  if (end.allocation) require(end.allocation->covers(end.data, slices + rows + shape.width));
+  const std::size_t bytes = slices + rows + shape.width;
+  const bool is_inside = end.allocation && end.allocation->covers(end.data, bytes);
+  if constexpr (is_checking)
+    require(is_inside || !check::report_if_stray(stream, "copy or fill", end.data, bytes, how));
+  require(is_inside || !end.allocation);
   if (end.on_device()) require_healthy(end.allocation->device);
 }
 
@@ -69,6 +84,8 @@ void require_direction(polygpuSimMemcpyKind kind, const End& from, const End& to
 }
 
 void copy_rows(const End& to, const End& from, Shape shape) {
+  touch(from, shape, Touch::read);
+  touch(to, shape, Touch::write);
   for_each_row(
       shape, [&](std::size_t y, std::size_t z) { std::memmove(to.row(y, z), from.row(y, z), shape.width); });
 }
@@ -92,13 +109,15 @@ std::optional<LinkFault::Kind> fault_on_link(Machine& machine, const End& from, 
 
 Work transfer(const End& to, const End& from, Shape shape, std::optional<LinkFault::Kind> fault) {
   if (fault == LinkFault::Kind::hang) return {Work::Kind::hang, nullptr};
-  return {Work::Kind::transfer, [=] {
+  return {Work::Kind::transfer,
+          [=] {
             if (fault != LinkFault::Kind::drop) copy_rows(to, from, shape);
             if (fault == LinkFault::Kind::corrupt) {
               for (std::size_t at = 0; at < shape.width; at += 509) to.data[at] ^= std::byte{0x5a};
             }
             return polygpuSimSuccess;
-          }};
+          },
+          "copy"};
 }
 
 // An upload from pageable memory has read it by the time that the call returns, wherever the stream is.
@@ -106,10 +125,12 @@ Work upload_of_snapshot(const End& to, const End& from, Shape shape) {
   auto snapshot = std::make_shared<std::vector<std::byte>>(shape.width * shape.height * shape.depth);
   const End packed{snapshot->data(), shape.width, shape.width * shape.height};
   copy_rows(packed, from, shape);
-  return {Work::Kind::transfer, [to, packed, shape, snapshot] {
+  return {Work::Kind::transfer,
+          [to, packed, shape, snapshot] {
             copy_rows(to, packed, shape);
             return polygpuSimSuccess;
-          }};
+          },
+          "copy"};
 }
 
 polygpuSimError_t copy(End to, End from, Shape shape, polygpuSimMemcpyKind kind, polygpuSimStream_t stream,
@@ -117,8 +138,8 @@ polygpuSimError_t copy(End to, End from, Shape shape, polygpuSimMemcpyKind kind,
   return api([&](Call& call) {
     const auto queue = call.stream(stream);
     if (is_empty(shape)) return;
-    locate(call, from, shape);
-    locate(call, to, shape);
+    locate(call, *queue, from, shape, Touch::read);
+    locate(call, *queue, to, shape, Touch::write);
     require_direction(kind, from, to);
 
     const bool is_blocking = returns == Returns::when_host_is_done && !(from.on_device() && to.on_device());
@@ -143,14 +164,17 @@ polygpuSimError_t fill(End target, int value, Shape shape, polygpuSimStream_t st
   return api([&](Call& call) {
     const auto queue = call.stream(stream);
     if (is_empty(shape)) return;
-    locate(call, target, shape);
+    locate(call, *queue, target, shape, Touch::write);
     require(target.allocation != nullptr);
-    call.enqueue(*queue, {Work::Kind::transfer, [=] {
+    call.enqueue(*queue, {Work::Kind::transfer,
+                          [=] {
+                            touch(target, shape, Touch::write);
                             for_each_row(shape, [&](std::size_t y, std::size_t z) {
                               std::memset(target.row(y, z), value, shape.width);
                             });
                             return polygpuSimSuccess;
-                          }});
+                          },
+                          "fill"});
     if (returns == Returns::when_host_is_done && !target.on_device()) call.synchronize(*queue);
   });
 }

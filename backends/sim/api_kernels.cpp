@@ -17,7 +17,7 @@ thread_local PendingLaunch* pending_launch = nullptr;
 
 /// Apart from the machine, since kernels are made known while the program loads, which must start nothing.
 struct KnownKernels {
-  std::mutex mutex;
+  backend::PrivateMutex mutex;
   std::map<const void*, detail::KernelEntry> by_function;
 };
 
@@ -66,7 +66,7 @@ std::uint64_t resident_blocks(const Machine& machine, const Device& device, std:
 std::size_t cores_for_kernel(const Config& config) {
   const bool is_uneven =
       std::ranges::any_of(config.devices, [](const DeviceConfig& device) { return device.speed < 1; });
-  return config.schedule != Schedule::threads || is_uneven ? 1 : config.cores;
+  return config.schedule != Schedule::threads || is_uneven || is_checking ? 1 : config.cores;
 }
 
 Error launch_known(const LaunchConfiguration& configuration, const void* function, void** arguments) {
@@ -83,7 +83,7 @@ Error launch_known(const LaunchConfiguration& configuration, const void* functio
 polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* function,
                          std::unique_ptr<const Kernel> kernel) {
   return api([&](Call& call) {
-    const auto& [blocks, threads, shared_bytes, handle, is_cooperative] = configuration;
+    const auto& [blocks, threads, shared_bytes, handle, is_cooperative, name, queued_at] = configuration;
     Device& device = call.current_device();
     const auto stream = call.stream(handle);
     require(&stream->device == &device, polygpuSimErrorInvalidResourceHandle);
@@ -102,7 +102,7 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
                     shared_bytes,
                     is_cooperative,
                     cores_for_kernel(call.machine.config)};
-    call.enqueue(*stream, {Work::Kind::compute, [grid] { return run(grid); }});
+    call.enqueue(*stream, {Work::Kind::compute, [grid] { return run(grid); }, name, queued_at});
   });
 }
 
@@ -115,6 +115,8 @@ PendingLaunch::PendingLaunch(const LaunchConfiguration& configuration, bool per_
     : configuration_(configuration),
       outer_(std::exchange(pending_launch, this)),
       exceptions_(std::uncaught_exceptions()) {
+  const backend::Unobserved unobserved;
+  if constexpr (is_checking) configuration_.queued_at = check::current_trace();
   if (per_thread_stream && configuration.stream == nullptr) configuration_.stream = polygpuSimStreamPerThread;
 }
 
@@ -134,6 +136,7 @@ void PendingLaunch::complete(const char* name, const void* function, std::unique
     std::fprintf(stderr, "polygpu: the kernel %s was called without <<<...>>>\n", name);
     note_result(polygpuSimErrorMissingConfiguration);
   } else {
+    pending_launch->configuration_.name = name;
     launch(std::exchange(pending_launch, pending_launch->outer_)->configuration_, function,
            std::move(kernel));
   }

@@ -5,6 +5,7 @@
 #include <initializer_list>
 
 #include "sim/allocating.hpp"
+#include "sim/check/runtime.hpp"
 
 using namespace polygpu::sim;
 using Kind = Allocation::Kind;
@@ -35,7 +36,8 @@ polygpuSimError_t allocate_now(void** memory, Kind kind, std::size_t bytes, unsi
   });
 }
 
-// Both vendors wait for the device's work before they free, unless the memory is stream-ordered.
+// Both vendors wait for the work of each device that can reach it before they free, unless the memory is
+// stream-ordered.
 polygpuSimError_t release(void* memory, std::initializer_list<Kind> kinds,
                           Error otherwise = polygpuSimErrorInvalidValue) {
   return api([&](Call& call) {
@@ -44,11 +46,16 @@ polygpuSimError_t release(void* memory, std::initializer_list<Kind> kinds,
     const auto allocation = call.machine.memory.find(memory);
     require(allocation && allocation->data == memory && std::ranges::count(kinds, allocation->kind) != 0,
             otherwise);
-    if (!allocation->pool) call.drain(allocation->device);
+    for (const Device& device : call.machine.devices) {
+      const bool has_it_mapped = &device == &allocation->device || !allocation->is_on_device() ||
+                                 device.context.peers.contains(allocation->device.ordinal);
+      if (has_it_mapped && !allocation->pool) call.drain(device);
+    }
     require_healthy(allocation->device);
     require(call.machine.memory.find(memory) == allocation,
             otherwise);  // another thread may have freed it meanwhile
     forget(call, *allocation);
+    if constexpr (is_checking) check::free_after(*allocation->region, {}, allocation);
   });
 }
 
@@ -76,6 +83,10 @@ AddressSpace::Entry allocate(Call& call, Kind kind, Device& device, std::size_t 
   auto allocation = call.machine.memory.add(std::make_shared<Allocation>(kind, device, bytes));
   if (kind == Kind::device) device.context.allocated_bytes += bytes;
   return allocation;
+}
+
+void await_frees(Call& call, const Device& device) {
+  if (device.bytes_awaiting_free > device.config.memory_bytes) call.drain_unnoticed(device);
 }
 
 void forget(Call& call, const Allocation& allocation) {

@@ -4,14 +4,23 @@
 #include <span>
 
 #include "sim/allocating.hpp"
+#include "sim/check/runtime.hpp"
 
 using namespace polygpu::sim;
 
 namespace {
 
+void set_access(MemoryPool& pool, const Device& accessor, polygpuSimMemAccessFlags access) {
+  const std::uint64_t bit = std::uint64_t{1} << accessor.ordinal;
+  pool.readers = access != polygpuSimMemAccessFlagsProtNone ? pool.readers | bit : pool.readers & ~bit;
+  pool.writers = access == polygpuSimMemAccessFlagsProtReadWrite ? pool.writers | bit : pool.writers & ~bit;
+}
+
 polygpuSimMemPool_t create_pool(Call& call, Device& device) {
-  return call.machine.pools.add(std::make_shared<MemoryPool>(
-      MemoryPool{&device, {{device.ordinal, polygpuSimMemAccessFlagsProtReadWrite}}}));
+  auto pool = std::make_shared<MemoryPool>();
+  pool->device = &device;
+  set_access(*pool, device, polygpuSimMemAccessFlagsProtReadWrite);
+  return call.machine.pools.add(std::move(pool));
 }
 
 polygpuSimMemPool_t default_pool(Call& call, Device& device) {
@@ -32,14 +41,20 @@ void* allocate_from(Call& call, polygpuSimMemPool_t handle, std::size_t bytes, S
   const auto pool = call.machine.pools.at(handle);
   if (bytes == 0) return nullptr;
   Device& device = *pool->device;
-  // A vendor would reuse what has been freed. We take more of the host's memory, so the host must not run far
-  // ahead.
-  if (!stream.capture && device.bytes_awaiting_free > device.config.memory_bytes) call.drain(device);
+  if (!stream.capture) await_frees(call, device);
   const auto allocation = allocate(call, Allocation::Kind::device, device, bytes);
   allocation->pool = pool;
   pool->used += bytes;
   pool->most_used = std::max(pool->most_used, pool->used);
   pool->most_reserved = std::max(pool->most_reserved, pool->used);
+  if constexpr (is_checking) {
+    allocation->region->pool = pool;
+    const auto begin_life = [allocation] {
+      check::touch(allocation->data, allocation->bytes, check::Touch::allocation);
+      return polygpuSimSuccess;
+    };
+    call.enqueue(stream, {Work::Kind::ordering, begin_life, "malloc"});
+  }
   return allocation->data;
 }
 
@@ -94,6 +109,9 @@ polygpuSimError_t polygpuSimFreeAsync(void* memory, polygpuSimStream_t stream) {
                             allocation->device.bytes_awaiting_free -= awaited;
                             return polygpuSimSuccess;
                           }});
+    if constexpr (is_checking) {
+      if (!queue->capture) check::free_after(*allocation->region, std::array{queue.get()}, allocation);
+    }
   });
 }
 
@@ -152,7 +170,10 @@ polygpuSimError_t polygpuSimMemPoolSetAttribute(polygpuSimMemPool_t pool, polygp
 polygpuSimError_t polygpuSimMemPoolGetAccess(polygpuSimMemAccessFlags* access, polygpuSimMemPool_t pool,
                                              polygpuSimMemLocation* location) {
   return api([&](Call& call) {
-    output(access) = call.machine.pools.at(pool)->access[device_at(call, output(location)).ordinal];
+    const MemoryPool& asked = *call.machine.pools.at(pool);
+    const int accessor = device_at(call, output(location)).ordinal;
+    output(access) = static_cast<polygpuSimMemAccessFlags>((asked.readers >> accessor & 1) |
+                                                           (asked.writers >> accessor & 1) << 1);
   });
 }
 
@@ -168,7 +189,7 @@ polygpuSimError_t polygpuSimMemPoolSetAccess(polygpuSimMemPool_t pool, const pol
                                    : grant.flags == polygpuSimMemAccessFlagsProtNone ||
                                          call.machine.are_wired(accessor, *opened.device);
       require(is_possible, polygpuSimErrorInvalidDevice);
-      opened.access[accessor.ordinal] = grant.flags;
+      set_access(opened, accessor, grant.flags);
     }
   });
 }

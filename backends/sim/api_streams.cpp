@@ -1,6 +1,7 @@
 // Runtime calls: streams, callbacks and events.
 #include <algorithm>
 
+#include "sim/check/runtime.hpp"
 #include "sim/machine.hpp"
 #include "sim/printing.hpp"
 
@@ -74,7 +75,7 @@ polygpuSimError_t polygpuSimStreamGetPriority(polygpuSimStream_t stream, int* pr
 
 polygpuSimError_t polygpuSimStreamQuery(polygpuSimStream_t stream) {
   return api([&](Call& call) {
-    const auto is_reached = [&](const Marker& end) { return call.machine.engine.poll(call.lock, end); };
+    const auto is_reached = [&](const Marker& end) { return call.poll(end); };
     return std::ranges::all_of(call.ends_of(*call.stream(stream)), is_reached) ? polygpuSimSuccess
                                                                                : polygpuSimErrorNotReady;
   });
@@ -104,11 +105,14 @@ polygpuSimError_t polygpuSimStreamAddCallback(polygpuSimStream_t stream, polygpu
     const auto target = call.stream(stream);
     require(callback != nullptr && flags == 0);
     require_not_capturing(*target);
-    call.enqueue(*target, {Work::Kind::callback, [=, &device = target->device] {
+    call.enqueue(*target, {Work::Kind::callback,
+                           [=, &device = target->device] {
                              flush_printed();
+                             const check::Observed observed;
                              callback(stream, device.lost, data);
                              return polygpuSimSuccess;
-                           }});
+                           },
+                           "callback"});
   });
 }
 
@@ -117,11 +121,14 @@ polygpuSimError_t polygpuSimLaunchHostFunc(polygpuSimStream_t stream, polygpuSim
   return api([&](Call& call) {
     const auto target = call.stream(stream);
     require(function != nullptr);
-    call.enqueue(*target, {Work::Kind::callback, [=, &device = target->device] {
+    call.enqueue(*target, {Work::Kind::callback,
+                           [=, &device = target->device] {
                              flush_printed();
+                             const check::Observed observed;
                              if (device.lost == polygpuSimSuccess) function(data);
                              return polygpuSimSuccess;
-                           }});
+                           },
+                           "callback"});
   });
 }
 
@@ -169,14 +176,14 @@ polygpuSimError_t polygpuSimEventRecord(polygpuSimEvent_t event, polygpuSimStrea
 polygpuSimError_t polygpuSimEventQuery(polygpuSimEvent_t event) {
   return api([&](Call& call) {
     const Marker marker = uncaptured_event(call, event)->marker;
-    return call.machine.engine.poll(call.lock, marker) ? polygpuSimSuccess : polygpuSimErrorNotReady;
+    return call.poll(marker) ? polygpuSimSuccess : polygpuSimErrorNotReady;
   });
 }
 
 polygpuSimError_t polygpuSimEventSynchronize(polygpuSimEvent_t event) {
   return api([&](Call& call) {
     const auto awaited = uncaptured_event(call, event);
-    call.machine.engine.wait(call.lock, Marker(awaited->marker));
+    call.wait(Marker(awaited->marker));
     flush_printed();
     require_healthy(*awaited->device);
   });

@@ -26,3 +26,6 @@ target_sources(polygpu PRIVATE
 # A barrier is cheap only if it ends in tail calls, whatever the build type.
 set_source_files_properties(backends/sim/block_runner.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-semantic-interposition")
 polygpu_use_boost_context(polygpu)
+if(POLYGPU_CHECK)
+  include(backends/sim/check/check.cmake)
+endif()

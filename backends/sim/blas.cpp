@@ -3,11 +3,13 @@
 
 #include <polygpu/half.hpp>
 
+#include <algorithm>
 #include <mutex>
 #include <vector>
 
 #include "common/runtime.hpp"
 #include "common/shared_library.hpp"
+#include "sim/check/runtime.hpp"
 #include "sim/machine.hpp"
 
 namespace polygpu::backend {
@@ -81,7 +83,32 @@ void call_gemm_widened(BlasProduct product) {
         narrow.c)[i / rows * static_cast<std::size_t>(narrow.c_leading_dimension) + i % rows] = Narrow(c[i]);
 }
 
+[[maybe_unused]] void touch_matrices(const BlasProduct& product) {
+  using sim::check::Touch;
+  const auto touch = [](BlasProduct::Operand operand, int rows, int columns, std::size_t element_bytes,
+                        Touch how) {
+    if (operand.transposed) std::swap(rows, columns);
+    const auto bytes_of = [&](int count) { return static_cast<std::size_t>(count) * element_bytes; };
+    for (std::size_t column = 0; column < static_cast<std::size_t>(columns) && rows != 0; ++column) {
+      if constexpr (is_checking)
+        sim::check::touch(
+            static_cast<const std::byte*>(operand.data) + column * bytes_of(operand.leading_dimension),
+            bytes_of(rows), how);
+    }
+  };
+  const std::size_t input_bytes = product.input == detail::Scalar::float64   ? 8
+                                  : product.input == detail::Scalar::float32 ? 4
+                                                                             : 2;
+  const std::size_t output_bytes = product.is_c_narrow ? 2 : std::max<std::size_t>(input_bytes, 4);
+  const BlasProduct::Operand c{product.c, product.c_leading_dimension, false};
+  touch(product.a, product.m, product.k, input_bytes, Touch::read);
+  touch(product.b, product.k, product.n, input_bytes, Touch::read);
+  if (product.beta != 0) touch(c, product.m, product.n, output_bytes, Touch::read);
+  touch(c, product.m, product.n, output_bytes, Touch::write);
+}
+
 sim::Error run(const BlasProduct& product) {
+  if constexpr (is_checking) touch_matrices(product);
   switch (product.input) {
     case detail::Scalar::float32: call_gemm(open_blas().sgemm, product); break;
     case detail::Scalar::float64: call_gemm(open_blas().dgemm, product); break;
@@ -113,7 +140,8 @@ void destroy(Blas blas) noexcept { delete blas; }
 
 Status multiply(Blas blas, const BlasProduct& product) noexcept {
   return status_of(sim::api([&](sim::Call& call) {
-    call.enqueue(*call.stream(blas->stream), {sim::Work::Kind::compute, [product] { return run(product); }});
+    call.enqueue(*call.stream(blas->stream),
+                 {sim::Work::Kind::compute, [product] { return run(product); }, "matrix product"});
   }));
 }
 

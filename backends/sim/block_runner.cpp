@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "sim/address_space.hpp"
+#include "sim/check/runtime.hpp"
 
 namespace polygpu::sim {
 namespace {
@@ -21,12 +22,27 @@ struct alignas(1024) DynamicShared {
   unsigned char bytes[limits_of(Vendor::nvidia).shared_bytes_on_request];
 };
 
+[[maybe_unused]] check::Region& checked_dynamic_shared() {
+  thread_local check::Region* region = nullptr;
+  if constexpr (is_checking) {
+    if (region == nullptr) region = &check::add_shared_region(sizeof(DynamicShared));
+  }
+  return *region;
+}
+
 template <class Visit>
 void for_each_lane(std::uint64_t lanes, Visit visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
 }
 
 constexpr std::uint64_t bit(unsigned lane) { return std::uint64_t{1} << lane; }
+
+void wait_at_barrier(bool vote, BlockRunner::Scope scope, [[maybe_unused]] SourceLocation where) {
+  const backend::Unobserved unobserved;
+  BlockRunner& runner = BlockRunner::current();
+  if constexpr (is_checking) check::BlockWatch::current().arrive_at_barrier(where);
+  runner.barrier(vote, scope);
+}
 
 }  // namespace
 
@@ -49,9 +65,11 @@ void BlockRunner::prepare(const Grid& grid, Host& host) {
 
   served_device = grid.device;
   dynamic_shared = static_cast<unsigned char*>(dynamic_shared_of_thread());
+  if constexpr (is_checking) checked_dynamic_shared().bytes = grid.shared_bytes;
 }
 
 polygpuSimError_t BlockRunner::run(uint3 block) {
+  const backend::Unobserved unobserved;
   blockIdx = block;
   threadIdx = {0, 0, 0};
   block_threads = Threads::looping;
@@ -76,7 +94,9 @@ void BlockRunner::serve_threads() {
   BlockRunner& runner = current();
   while (true) {
     try {
-      runner.grid_->kernel->run_threads();
+      const Kernel& kernel = *runner.grid_->kernel;
+      const check::Observed observed(__builtin_frame_address(0));
+      kernel.run_threads();
     } catch (const std::exception& error) {
       std::fprintf(stderr, "polygpu: a kernel ended with an exception: %s\n", error.what());
       runner.error_ = polygpuSimErrorLaunchFailure;
@@ -141,7 +161,12 @@ void BlockRunner::barrier(bool vote, Scope scope) {
 }
 
 void BlockRunner::release_barrier() {
-  if (barrier_scope_ == Scope::grid && !host_->meet_other_blocks()) fail(polygpuSimErrorLaunchFailure);
+  if (barrier_scope_ == Scope::grid) {
+    if constexpr (is_checking) check::BlockWatch::current().arrive_at_grid_barrier();
+    if (!host_->meet_other_blocks()) fail(polygpuSimErrorLaunchFailure);
+    if constexpr (is_checking) check::BlockWatch::current().pass_grid_barrier();
+  }
+  if constexpr (is_checking) check::BlockWatch::current().pass_barrier();
   for (const unsigned thread : at_barrier_) ready_.push(thread);
   at_barrier_.clear();
   votes_at_last_barrier_ = std::exchange(votes_, 0);
@@ -183,6 +208,7 @@ void BlockRunner::release_lanes(unsigned warp, std::uint64_t lanes) {
     ready_.push(warp * warp_size_ + lane);
   });
   warps_[warp].waiting &= ~lanes;
+  if constexpr (is_checking) check::BlockWatch::current().meet(warp, lanes, lanes == warps_[warp].live);
 }
 
 // The earliest site goes first, so that lanes that took a branch catch up with those that skipped it.
@@ -231,12 +257,14 @@ void BlockRunner::fail(polygpuSimError_t error) {
 }
 
 void* dynamic_shared_of_thread() {
+  const backend::Unobserved unobserved;
+  if constexpr (is_checking) return checked_dynamic_shared().data();
   thread_local const auto memory = std::make_unique_for_overwrite<DynamicShared>();
   return memory->bytes;
 }
 
-void block_barrier(bool vote, SourceLocation /*where*/) {
-  BlockRunner::current().barrier(vote, BlockRunner::Scope::block);
+void block_barrier(bool vote, SourceLocation where) {
+  wait_at_barrier(vote, BlockRunner::Scope::block, where);
 }
 
 int barrier_votes() { return BlockRunner::current().votes_at_last_barrier(); }
@@ -249,19 +277,24 @@ void grid_barrier(SourceLocation where) {
                  where.file, where.line);
     fault(polygpuSimErrorLaunchFailure);
   }
-  BlockRunner::current().barrier(false, BlockRunner::Scope::grid);
+  wait_at_barrier(false, BlockRunner::Scope::grid, where);
 }
 
 void meet_lanes(std::uint64_t mask, std::uint64_t value, int source_lane, int site) {
+  const backend::Unobserved unobserved;
   BlockRunner::current().exchange(mask, value, source_lane, site);
 }
 
-const WarpResult& result_of_meeting() { return BlockRunner::current().result(); }
+WarpResult result_of_meeting() { return BlockRunner::current().result(); }
 
 void hint_spinning() {
+  const backend::Unobserved unobserved;
   if (current_runner != nullptr) current_runner->note_spinning();
 }
 
-void fault(polygpuSimError_t error) { BlockRunner::current().fail(error); }
+void fault(polygpuSimError_t error) {
+  const backend::Unobserved unobserved;
+  BlockRunner::current().fail(error);
+}
 
 }  // namespace polygpu::sim

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "common/text.hpp"
+#include "observation.hpp"
 
 namespace polygpu::sim {
 namespace {
@@ -124,6 +125,11 @@ void add_losses(Config& config, const Setting& setting) {
   }
 }
 
+void set_leaks(Config& config, const Setting& setting) {
+  config.lists_leaks = setting.choice<bool>({"ignore", "list"});
+  if (config.lists_leaks && !backend::is_checking) setting.reject("ignore, in a build without POLYGPU_CHECK");
+}
+
 void resize(Config& config, int count) {
   config.devices.clear();
   for (int number = 0; number < count; ++number) config.devices.emplace_back().number = number;
@@ -150,6 +156,7 @@ constexpr auto keys = std::to_array<Key>({
      [](Config& c, const Setting& s) { c.schedule = s.choice<Schedule>({"threads", "lazy", "random"}); }},
     {"seed", [](Config& c, const Setting& s) { c.seed = s.count(s.value, 0, "a whole number"); }},
     {"cores", [](Config& c, const Setting& s) { c.cores = s.count(s.value, 1, "a count from 1"); }},
+    {"leaks", set_leaks},
     {"corrupt", add_link_faults<LinkFault::Kind::corrupt>},
     {"drop", add_link_faults<LinkFault::Kind::drop>},
     {"hang", add_link_faults<LinkFault::Kind::hang>},

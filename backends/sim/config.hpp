@@ -47,6 +47,7 @@ struct Config {
   Schedule schedule = Schedule::threads;
   std::uint64_t seed = 1;
   std::size_t cores = SIZE_MAX;  ///< The most that one kernel may use.
+  bool lists_leaks = false;
   Driver driver = Driver::ok;
   AfterExit after_exit = AfterExit::unloading;
   std::vector<LinkFault> link_faults;

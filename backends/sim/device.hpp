@@ -23,7 +23,8 @@ inline constexpr int max_unit_blocks = 32;
 /// The vendor's stream-ordered allocator. Its blocks are never reused, so only its accounts are kept.
 struct MemoryPool {
   Device* device = nullptr;
-  std::map<int, polygpuSimMemAccessFlags> access{};  ///< By ordinal. Peer access does not apply to pools.
+  std::atomic<std::uint64_t> readers = 0,
+                             writers = 0;  ///< Bits by ordinal. Peer access does not apply to pools.
   std::array<int, 3> reuse_policies{1, 1, 1};
   std::uint64_t release_threshold = 0;
   std::uint64_t used = 0;
@@ -54,6 +55,7 @@ struct Device {
   Context context;
   std::atomic<std::size_t> bytes_awaiting_free = 0;  ///< Freed in a stream that has not got there yet.
   std::shared_ptr<Stream> null_stream;
+  Marker after_destroyed_streams, after_destroyed_blocking_streams;
   std::map<std::thread::id, std::shared_ptr<Stream>> per_thread_streams;
   std::map<const std::byte*, AddressSpace::Entry> variables;  ///< By the address of the program's original.
 };

@@ -4,6 +4,7 @@
 #include <ctime>
 #include <thread>
 
+#include "sim/check/runtime.hpp"
 #include "sim/device.hpp"
 
 namespace polygpu::sim {
@@ -17,6 +18,7 @@ constexpr auto stall_limit = 500ms;
 // How long a step is awaited before others may go on beside it. A callback may be a gate that the host holds.
 constexpr auto callback_patience = 20ms;
 constexpr auto work_patience = 1000ms;
+constexpr auto exit_patience = 10s;
 
 std::chrono::nanoseconds thread_cpu_time() {
   timespec time{};
@@ -53,8 +55,14 @@ Engine::Engine(std::mutex& machine_mutex, const Config& config)
 bool Engine::on_worker() noexcept { return served_device != nullptr; }
 
 std::shared_ptr<Stream> Engine::create_stream(Device& device, bool blocking, int priority) {
-  std::erase_if(streams_, [](const auto& stream) { return stream->destroyed && stream->queue.empty(); });
-  return streams_.emplace_back(std::make_shared<Stream>(device, blocking, priority));
+  std::erase_if(streams_, [](const auto& stream) {
+    if (!stream->destroyed || !stream->queue.empty()) return false;
+    if constexpr (is_checking) check::retire(*stream);
+    return true;
+  });
+  const auto& stream = streams_.emplace_back(std::make_shared<Stream>(device, blocking, priority));
+  if (device.null_stream) stream->number = ++streams_made_;
+  return stream;
 }
 
 void Engine::destroy(Stream& stream) {
@@ -67,6 +75,7 @@ Marker Engine::submit(Lock& lock, Stream& stream, Operation operation) {
     std::thread([this, kept = stream.shared_from_this()] { serve(*kept); }).detach();
     stream.has_worker = true;
   }
+  stream.knowledge_at_tail = operation.knowledge;
   stream.queue.push_back(std::move(operation));
   stream.work_arrived.notify_one();
   Marker end = stream.tail();
@@ -99,12 +108,22 @@ bool Engine::poll(Lock& lock, const Marker& marker) {
   return false;
 }
 
+void Engine::finish_all(Lock& lock) {
+  const auto deadline = Clock::now() + exit_patience;
+  for (const auto& stream : std::vector(streams_)) {
+    const Marker tail = stream->tail();
+    while (!poll(lock, tail) && !tail.is_reached() && !root_cause(tail).hung && Clock::now() < deadline)
+      stream->progressed.wait_for(lock, 1ms);
+  }
+}
+
 void Engine::shut_down(Lock& lock) {
   stopped_ = true;
   fell_idle_.wait_for(lock, work_patience, [this] { return running_ == 0; });
 }
 
 void Engine::serve(Stream& stream) {
+  backend::watch.is_paused = true;
   served_device = &stream.device;
   Lock lock(mutex_);
   while (true) {
@@ -116,7 +135,12 @@ void Engine::serve(Stream& stream) {
       stream.progressed.notify_all();
       return;
     }
-    run_front(lock, stream);
+    if constexpr (is_checking) {
+      const check::Running running(stream, stream.queue.front());
+      run_front(lock, stream);
+    } else {
+      run_front(lock, stream);
+    }
     stream.queue.pop_front();
     ++stream.finished;
     stream.released = false;

@@ -32,6 +32,8 @@ class Engine {
   void wait_unless_hung(Lock& lock, const Marker& marker);
   bool poll(Lock& lock, const Marker& marker);
 
+  /// Gives all that is queued some seconds to finish.
+  void finish_all(Lock& lock);
   /// Starts no more operations, and gives the running ones a moment to finish.
   void shut_down(Lock& lock);
 
@@ -51,6 +53,7 @@ class Engine {
   std::mt19937_64 random_;
   std::vector<std::shared_ptr<Stream>> streams_;
   Clock::time_point last_activity_;
+  unsigned streams_made_ = 0;
   int running_ = 0;
   bool stopped_ = false;
   std::condition_variable fell_idle_;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "sim/block_runner.hpp"
+#include "sim/check/runtime.hpp"
 
 namespace polygpu::sim {
 namespace {
@@ -62,10 +63,18 @@ class RunnerLoan {
   std::unique_ptr<BlockRunner> runner_;
 };
 
+/// Stands in for the checker's classes where there is no checker.
+struct Unwatched {
+  explicit Unwatched(const Grid&) {}
+  void begin_block(std::uint64_t) {}
+};
+using KernelRun = std::conditional_t<is_checking, check::KernelRun, Unwatched>;
+using BlockWatch = std::conditional_t<is_checking, check::BlockWatch, Unwatched>;
+
 class GridRun final : public BlockRunner::Host {
  public:
   explicit GridRun(const Grid& grid)
-      : grid_(grid), count_(std::uint64_t{grid.blocks.x} * grid.blocks.y * grid.blocks.z) {}
+      : grid_(grid), checked_(grid), count_(std::uint64_t{grid.blocks.x} * grid.blocks.y * grid.blocks.z) {}
 
   polygpuSimError_t run() {
     run_blocks();
@@ -111,6 +120,8 @@ class GridRun final : public BlockRunner::Host {
   }
 
   void run_blocks() {
+    backend::watch.is_paused = true;
+    BlockWatch watch(checked_);
     const RunnerLoan runner;
     const dim3 size = grid_.blocks;
     runner->prepare(grid_, *this);
@@ -120,6 +131,7 @@ class GridRun final : public BlockRunner::Host {
         index = {static_cast<unsigned>(block % size.x), static_cast<unsigned>(block / size.x % size.y),
                  static_cast<unsigned>(block / size.x / size.y)};
       }
+      watch.begin_block(block);
       auto none = polygpuSimSuccess;
       if (const auto error = runner->run(index); error != none) error_.compare_exchange_strong(none, error);
       spread_if_long(block);
@@ -136,6 +148,7 @@ class GridRun final : public BlockRunner::Host {
   }
 
   const Grid& grid_;
+  KernelRun checked_;
   const std::uint64_t count_;
   const Clock::time_point start_ = Clock::now();
   std::atomic<bool> is_spread_ = false;

@@ -2,11 +2,14 @@
 
 #include <pthread.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <stdexcept>
 
 #include "common/text.hpp"
+#include "sim/check/reports.hpp"
+#include "sim/check/runtime.hpp"
 #include "sim/printing.hpp"
 #include "sim/variables.hpp"
 
@@ -24,9 +27,11 @@ Config read_config(std::string& error) {
 
 // Registered at the first call, like a vendor's own teardown, so statics made earlier outlive the runtime.
 void shut_down() {
+  const backend::Unobserved unobserved;
   Machine& machine = Machine::instance();
   if (machine.closed.exchange(polygpuSimErrorCudartUnloading) != polygpuSimSuccess) return;
   Lock lock(machine.mutex);
+  if constexpr (is_checking) machine.engine.finish_all(lock);
   machine.engine.shut_down(lock);
   flush_printed();
 }
@@ -59,6 +64,7 @@ struct OwnStreams {
   OwnStreams(const OwnStreams&) = delete;
   OwnStreams& operator=(const OwnStreams&) = delete;
   ~OwnStreams() {
+    const backend::Unobserved unobserved;
     Machine& machine = Machine::instance();
     if (machine.closed != polygpuSimSuccess) return;
     const Lock lock(machine.mutex);
@@ -81,7 +87,7 @@ std::vector<Marker> implicit_predecessors(const Engine& engine, Stream& stream) 
   const auto& legacy = stream.device.null_stream;
   if (!stream.blocking) return {};
   if (&stream != legacy.get()) return {legacy->tail()};
-  std::vector<Marker> tails;
+  std::vector<Marker> tails{stream.device.after_destroyed_blocking_streams};
   for (const auto& other : engine.streams()) {
     if (&other->device != &stream.device || !other->blocking) continue;
     if (other->capture) other->capture->spoiled = true;
@@ -92,7 +98,7 @@ std::vector<Marker> implicit_predecessors(const Engine& engine, Stream& stream) 
 }
 
 std::vector<Marker> tails_on(const Engine& engine, const Device& device) {
-  std::vector<Marker> tails;
+  std::vector<Marker> tails{device.after_destroyed_streams};
   for (const auto& stream : engine.streams()) {
     if (&stream->device == &device) tails.push_back(stream->tail());
   }
@@ -105,6 +111,9 @@ Machine::Machine() : config(read_config(config_error)) {
   for (const DeviceConfig& settings : visible_devices(config)) {
     Device& device = devices.emplace_back(static_cast<int>(devices.size()), settings);
     device.null_stream = engine.create_stream(device, true, 0);
+  }
+  if constexpr (is_checking) {
+    if (config.lists_leaks) check::list_leaks_at_exit();
   }
   std::atexit(shut_down);
   pthread_atfork(nullptr, nullptr, [] { instance().closed = polygpuSimErrorInitializationError; });
@@ -172,6 +181,9 @@ std::shared_ptr<Stream> Call::stream_in_any_state(polygpuSimStream_t handle) {
 }
 
 Marker Call::enqueue(Stream& stream, Work work, std::vector<Marker> after) {
+  if constexpr (is_checking) {
+    if (work.run && work.queued_at == check::Trace{}) work.queued_at = check::current_trace();
+  }
   if (stream.capture) {
     capture(stream, std::move(work));
     return {};
@@ -183,7 +195,9 @@ Marker Call::enqueue(Stream& stream, Work work, std::vector<Marker> after) {
   if (counts && ++owner.operations == owner.config.lost_at_operation) {
     work.run = [] { return polygpuSimErrorLaunchFailure; };
   }
-  return machine.engine.submit(lock, stream, {std::move(work), std::move(after)});
+  Operation operation{std::move(work), std::move(after)};
+  if constexpr (is_checking) check::stamp(operation, owner, unobserved.was_observed());
+  return machine.engine.submit(lock, stream, std::move(operation));
 }
 
 std::vector<Marker> Call::ends_of(Stream& stream) {
@@ -192,8 +206,28 @@ std::vector<Marker> Call::ends_of(Stream& stream) {
   return {stream.tail()};
 }
 
+void Call::notice(const Marker& reached) const {
+  if constexpr (is_checking) {
+    if (!unobserved.was_observed() || !reached.is_reached()) return;
+    check::learn(reached);
+    const auto is_idle = [](const auto& stream) { return stream->queue.empty(); };
+    if (std::ranges::all_of(machine.engine.streams(), is_idle)) check::print_held_reports();
+  }
+}
+
+void Call::wait(const Marker& marker) {
+  machine.engine.wait(lock, marker);
+  notice(marker);
+}
+
+bool Call::poll(const Marker& marker) {
+  if (!machine.engine.poll(lock, marker)) return false;
+  notice(marker);
+  return true;
+}
+
 void Call::synchronize(Stream& stream) {
-  for (const Marker& end : ends_of(stream)) machine.engine.wait(lock, end);
+  for (const Marker& end : ends_of(stream)) wait(end);
   flush_printed();
   require_healthy(stream.device);
 }
@@ -201,13 +235,22 @@ void Call::synchronize(Stream& stream) {
 void Call::synchronize(Device& device) {
   start(device);
   const std::vector<Marker> tails = tails_on(machine.engine, device);
-  for (const Marker& tail : tails) require_not_capturing(*tail.stream);
-  for (const Marker& tail : tails) machine.engine.wait(lock, tail);
+  for (const Marker& tail : tails) {
+    if (tail.stream) require_not_capturing(*tail.stream);
+  }
+  for (const Marker& tail : tails) wait(tail);
   flush_printed();
   require_healthy(device);
 }
 
 void Call::drain(const Device& device) {
+  for (const Marker& tail : tails_on(machine.engine, device)) {
+    machine.engine.wait_unless_hung(lock, tail);
+    notice(tail);
+  }
+}
+
+void Call::drain_unnoticed(const Device& device) {
   for (const Marker& tail : tails_on(machine.engine, device)) machine.engine.wait_unless_hung(lock, tail);
 }
 

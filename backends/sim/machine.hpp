@@ -106,15 +106,23 @@ class Call {
   Marker enqueue(Stream& stream, Work work, std::vector<Marker> after = {});
   /// What a wait for the stream waits for: the default stream stands for the blocking ones, too.
   std::vector<Marker> ends_of(Stream& stream);
+  void wait(const Marker& marker);
+  bool poll(const Marker& marker);
   void synchronize(Stream& stream);
   void synchronize(Device& device);
   /// Like synchronize, but refuses nothing, and gives up on what a hung link holds up.
   void drain(const Device& device);
+  /// The same for the simulator's own sake, so that the checker takes it to order nothing.
+  void drain_unnoticed(const Device& device);
   /// For calls that a capture forbids unless its mode is relaxed.
   void require_no_strict_capture() const;
 
+  const backend::Unobserved unobserved;
   Machine& machine;
   Lock lock;
+
+ private:
+  void notice(const Marker& reached) const;
 };
 
 void start(Device& device);

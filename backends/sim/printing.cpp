@@ -10,6 +10,8 @@
 #include <mutex>
 #include <string>
 
+#include "observation.hpp"
+
 namespace polygpu::sim {
 namespace {
 
@@ -43,6 +45,7 @@ long long cycles() {
 }
 
 int print(const char* format, ...) {
+  const backend::Unobserved unobserved;
   std::va_list arguments;
   va_start(arguments, format);
   char* text = nullptr;

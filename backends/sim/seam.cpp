@@ -5,7 +5,8 @@
 #include <cstring>
 
 #include "common/runtime.hpp"
-#include "sim/machine.hpp"
+#include "sim/allocating.hpp"
+#include "sim/check/runtime.hpp"
 
 namespace polygpu::backend {
 namespace {
@@ -34,9 +35,20 @@ Status create_stream(const Partition&, int priority, Stream& stream) noexcept {
   return create_stream(priority, stream);
 }
 
-void block_handed_out(std::byte* memory, std::size_t bytes, std::optional<Stream> stream) noexcept {
+std::byte* block_handed_out(std::byte* memory, std::size_t bytes, std::optional<Stream> stream) noexcept {
+  std::byte* usable = memory;
   quietly([&](sim::Call& call) {
     const auto allocation = call.machine.memory.find(memory);
+    sim::require(allocation != nullptr);
+    // At an address of its own, a use of the block's last buffer cannot pass for a use of this one.
+    if constexpr (is_checking) {
+      sim::check::discard_contents(*allocation->region);
+      sim::await_frees(call, allocation->device);
+      usable = call.machine.memory
+                   .add(std::make_shared<sim::Allocation>(allocation->kind, allocation->device, bytes))
+                   ->data;
+      return;
+    }
     allocation->usable_bytes = bytes;
     const auto poison = [allocation, bytes] {
       std::memset(allocation->data, sim::poison, bytes);
@@ -48,10 +60,38 @@ void block_handed_out(std::byte* memory, std::size_t bytes, std::optional<Stream
       call.enqueue(*call.stream(native(*stream)), {sim::Work::Kind::ordering, poison});
     }
   });
+  return usable;
 }
 
-void block_taken_back(std::byte* memory) noexcept {
-  quietly([&](sim::Call& call) { call.machine.memory.find(memory)->usable_bytes = 0; });
+void block_taken_back(std::byte* memory, [[maybe_unused]] std::span<const Stream> users) noexcept {
+  quietly([&](sim::Call& call) {
+    const auto allocation = call.machine.memory.find(memory);
+    sim::require(allocation != nullptr);
+    allocation->usable_bytes = 0;
+    if constexpr (is_checking) {
+      std::vector<sim::Stream*> streams;
+      for (const Stream user : users) streams.push_back(call.stream_in_any_state(native(user)).get());
+      call.machine.memory.remove(*allocation);
+      allocation->device.bytes_awaiting_free += allocation->bytes;
+      const auto when_freed = [allocation](void*) {
+        allocation->device.bytes_awaiting_free -= allocation->bytes;
+      };
+      sim::check::free_after(*allocation->region, streams, {nullptr, when_freed});
+    }
+  });
+}
+
+void exempt_from_checks([[maybe_unused]] std::byte* memory) noexcept {
+  if constexpr (is_checking)
+    quietly(
+        [&](sim::Call& call) { sim::check::discard_contents(*call.machine.memory.find(memory)->region); });
+}
+
+bool may_reissue([[maybe_unused]] Stream stream) noexcept {
+  bool is_known = !is_checking;
+  if constexpr (is_checking)
+    quietly([&](sim::Call& call) { is_known = sim::check::knows(call.stream(native(stream))->tail()); });
+  return is_known;
 }
 
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,

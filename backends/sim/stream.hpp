@@ -13,10 +13,23 @@
 #include <thread>
 #include <vector>
 
+#include "observation.hpp"
+#include "sim/check/sites.hpp"
+
 namespace polygpu::sim {
 
 using Error = polygpuSimError_t;
 using Clock = std::chrono::steady_clock;
+
+using backend::is_checking;
+
+// These are null unless the checker is on.
+namespace check {
+struct Knowledge;
+struct PendingFree;
+struct Region;
+class Timeline;
+}  // namespace check
 
 struct Device;
 struct Stream;
@@ -25,6 +38,7 @@ struct Stream;
 struct Marker {
   std::shared_ptr<Stream> stream;
   std::uint64_t position = 0;
+  std::shared_ptr<const check::Knowledge> knowledge{};  ///< What has happened by then, once it is reached.
 
   [[nodiscard]] bool is_reached() const;
 };
@@ -40,11 +54,19 @@ struct Work {
   };
   Kind kind = Kind::ordering;
   std::function<Error()> run;
+  const char* name = "";
+  check::Trace queued_at{};
 };
 
 struct Operation {
   Work work;
   std::vector<Marker> after;
+
+  /// What the host knew when it queued this; afterwards, what the stream knew at its end.
+  std::shared_ptr<check::Knowledge> knowledge{};
+  std::uint64_t issue = 0;
+  std::uint64_t peers = 0;
+  std::vector<std::shared_ptr<check::PendingFree>> frees{};
 };
 
 using NodeSet = std::set<std::size_t>;
@@ -80,6 +102,7 @@ struct Stream : std::enable_shared_from_this<Stream> {
   Device& device;
   bool blocking;  ///< Whether it keeps the legacy default stream's rules.
   int priority;
+  unsigned number = 0;  ///< For reports. The legacy default stream is 0.
 
   std::deque<Operation> queue;  ///< The front one may be running.
   std::uint64_t finished = 0;
@@ -93,7 +116,10 @@ struct Stream : std::enable_shared_from_this<Stream> {
   std::shared_ptr<Capture> capture;
   NodeSet capture_tail;
 
-  [[nodiscard]] Marker tail() { return {shared_from_this(), finished + queue.size()}; }
+  std::shared_ptr<check::Timeline> timeline;
+  std::shared_ptr<const check::Knowledge> knowledge_at_tail;
+
+  [[nodiscard]] Marker tail() { return {shared_from_this(), finished + queue.size(), knowledge_at_tail}; }
 };
 
 inline bool Marker::is_reached() const { return !stream || stream->finished >= position; }

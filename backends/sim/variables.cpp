@@ -107,10 +107,12 @@ Error store(T* destination, std::type_identity_t<T> value) {
 }  // namespace
 
 void declare_variable(const volatile void* original, std::size_t bytes, Storage storage) {
+  const backend::Unobserved unobserved;
   Declarations::instance().add(static_cast<std::byte*>(const_cast<void*>(original)), bytes, storage);
 }
 
 void* instance_at(const volatile void* original) {
+  const backend::Unobserved unobserved;
   void* address = const_cast<void*>(original);
   const Variable* variable = Declarations::instance().containing(address);
   if (variable == nullptr || served_device == nullptr) return address;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <polygpu/buffer.hpp>
+#include <polygpu/checker.hpp>
 #include <polygpu/copy.hpp>
 #include <polygpu/copy_batch.hpp>
 #include <polygpu/device.hpp>

@@ -26,9 +26,9 @@ class Stream {
  public:
   explicit Stream(Device device, Priority priority = Priority::normal);
   // No move operations, so there is no such thing as an empty Stream.
-  Stream(const Stream&) = default;
-  Stream& operator=(const Stream&) = default;
-  ~Stream() = default;
+  Stream(const Stream& other) noexcept;
+  Stream& operator=(const Stream& other) noexcept;
+  ~Stream();
 
   [[nodiscard]] Device device() const noexcept;
   [[nodiscard]] Priority priority() const noexcept;

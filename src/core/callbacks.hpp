@@ -36,7 +36,7 @@ class Callbacks {
 
   std::list<Callback> take_finished();
 
-  std::mutex mutex_;
+  backend::PrivateMutex mutex_;
   std::list<Callback> queued_;
   std::exception_ptr first_exception_;
 };

@@ -23,7 +23,7 @@ class Capture : public std::enable_shared_from_this<Capture> {
   std::set<Block*> end();
 
  private:
-  std::mutex mutex_;
+  backend::PrivateMutex mutex_;
   std::vector<StreamState*> streams_;
   std::set<Block*> blocks_;
   bool has_ended_ = false;

@@ -67,9 +67,11 @@ DeviceState::DeviceState(int place, Gpu& whole, int part, DeviceProperties of_gp
 DeviceState::~DeviceState() = default;
 
 StreamState* DeviceState::take_spare_stream(const Call& call, Priority priority) {
+  const backend::Unobserved unobserved;
   const std::scoped_lock lock(streams_mutex_);
   const auto found = std::ranges::find_if(spare_streams_, [&](StreamState* spare) {
-    return spare->priority == priority && spare->has_passed(call, spare->stamp());
+    return spare->priority == priority && backend::may_reissue(spare->handle) &&
+           spare->has_passed(call, spare->stamp());
   });
   if (found == spare_streams_.end()) return nullptr;
   StreamState* stream = *found;

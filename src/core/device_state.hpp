@@ -43,7 +43,7 @@ class Gpu {
   PeerSlots peer_slots;
 
  private:
-  std::mutex mutex_;
+  backend::PrivateMutex mutex_;
   std::atomic<bool> started_ = false;
   int lowest_priority_ = 0;
   int highest_priority_ = 0;
@@ -78,7 +78,7 @@ class DeviceState {
  private:
   StreamState* take_spare_stream(const Call& call, Priority priority);
 
-  std::mutex streams_mutex_;
+  backend::PrivateMutex streams_mutex_;
   std::vector<std::unique_ptr<StreamState>> streams_;
   std::deque<StreamState*> spare_streams_;
 };

@@ -18,6 +18,7 @@
 #include <thread>
 
 #include "common/text.hpp"
+#include "observation.hpp"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -149,7 +150,8 @@ std::size_t threads_for_copy(std::size_t bytes) {
 }
 
 void share_out(std::size_t threads, const std::function<void()>& share) {
-  if (threads <= 1) return share();
+  // Shared helpers would pass on to one caller what they have waited for on behalf of another.
+  if (threads <= 1 || backend::is_checking) return share();
   Workers::instance().run(threads - 1, share);
 }
 

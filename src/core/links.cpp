@@ -16,7 +16,7 @@ namespace detail {
 namespace {
 
 struct LinkState {
-  std::mutex mutex;
+  backend::PrivateMutex mutex;
   std::optional<Link> verdict;
   std::atomic<bool> is_settled = false;
 };

@@ -37,6 +37,7 @@ void relay_through_shared_slots(const Operation& operation, const Chunks& chunks
                   {.requested = PeerSlots::slot_bytes});
       }
       call.check(status);
+      backend::exempt_from_checks(slot.memory);
     }
     if (slot.drained && state_of(slot.drained->device()).gpu.loss() != nullptr) slot.drained.reset();
     relay(operation, chunks[index], slot, out, in);

@@ -36,6 +36,7 @@ std::size_t Pool::round_up(std::size_t bytes) noexcept {
 }
 
 Block& Pool::allocate(const Operation& operation, StreamState& stream, std::size_t bytes) {
+  const backend::Unobserved unobserved;
   const std::size_t capacity = round_up(bytes);
   std::unique_lock lock(mutex_);
   Block* block = take_ready(operation, stream, capacity);
@@ -53,8 +54,8 @@ Block& Pool::allocate(const Operation& operation, StreamState& stream, std::size
   hand_out(*block, stream, bytes);
   lock.unlock();
 
-  backend::block_handed_out(
-      block->data, bytes,
+  block->data = backend::block_handed_out(
+      block->allocation, bytes,
       stream.is_known_past(block->inherited) ? std::nullopt : std::optional(stream.handle.load()));
   if (const auto capture = stream.capture()) capture->hold(*block);
   return *block;
@@ -127,7 +128,7 @@ Block* Pool::take_from_driver(const Operation& operation, std::size_t capacity) 
   if (spare_records_.empty()) spare_records_.push_back(&records_.emplace_back(*this));
   Block* block = spare_records_.back();
   spare_records_.pop_back();
-  block->data = data;
+  block->allocation = data;
   block->capacity = capacity;
   block->uses.clear();
   cached_.try_emplace(capacity);
@@ -158,14 +159,19 @@ bool Pool::retain(Block& block) {
 void Pool::release(Block& block) noexcept {
   const std::scoped_lock lock(mutex_);
   if (--block.holders > 0) return;
-  backend::block_taken_back(block.data);
-  for (auto& [stream, until] : block.uses) until = stream->stamp();
+  std::vector<backend::Stream> users;
+  for (auto& [stream, until] : block.uses) {
+    until = stream->stamp();
+    if constexpr (backend::is_checking) users.push_back(stream->handle);
+  }
+  backend::block_taken_back(block.data, users);
   statistics_.used_bytes -= block.bytes;
   cached_bytes_ += block.capacity;
   cached_[block.capacity].push_back(&block);
 }
 
 void Pool::add_use(const Operation& operation, Block& block, StreamState& stream) {
+  const backend::Unobserved unobserved;
   const std::scoped_lock lock(mutex_);
   if (block.holders == 0) operation.reject("the memory belongs to a buffer that has been destroyed");
   if (std::ranges::count(block.uses, &stream, &Block::Use::stream) != 0) return;
@@ -175,6 +181,7 @@ void Pool::add_use(const Operation& operation, Block& block, StreamState& stream
 }
 
 void Pool::trim(const Operation& operation, std::size_t keep_bytes) {
+  const backend::Unobserved unobserved;
   std::unique_lock lock(mutex_);
   while (statistics_.held_bytes > keep_bytes) {
     Block* block = nullptr;
@@ -185,8 +192,8 @@ void Pool::trim(const Operation& operation, std::size_t keep_bytes) {
     lock.unlock();
     await_uses(operation, *block);
     const Call call(operation.on(device_));
-    call.check(space_ == MemorySpace::device ? backend::free_device(block->data)
-                                             : backend::free_pinned(block->data));
+    call.check(space_ == MemorySpace::device ? backend::free_device(block->allocation)
+                                             : backend::free_pinned(block->allocation));
     log(LogLevel::debug, "device ", device_.index, " gave back ", format_bytes(block->capacity));
     lock.lock();
     spare_records_.push_back(block);

@@ -31,7 +31,9 @@ struct Block {
   };
 
   Pool& pool;
-  std::byte* data = nullptr;
+  std::byte* allocation = nullptr;
+  std::byte* data =
+      nullptr;  ///< The same, but under the checker, where each buffer has an address of its own.
   std::size_t capacity = 0;
   std::size_t bytes = 0;
   int holders = 0;        ///< Its buffer, and graphs.
@@ -82,7 +84,7 @@ class Pool {
   const MemorySpace space_;
   const std::size_t ceiling_;
 
-  std::mutex mutex_;
+  backend::PrivateMutex mutex_;
   std::optional<std::size_t> limit_;
   PoolStatistics statistics_;
   std::size_t cached_bytes_ = 0;

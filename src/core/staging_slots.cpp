@@ -5,6 +5,7 @@
 namespace polygpu::detail {
 
 void SlotPool::GiveBack::operator()(Slot* slot) const noexcept {
+  const backend::Unobserved unobserved;
   const std::scoped_lock lock(pool->mutex_);
   pool->idle_.push_back(slot);
   pool->returned_.notify_one();
@@ -18,6 +19,7 @@ SlotPool::Slot* SlotPool::add_slot(const Call& call, std::unique_lock<std::mutex
   backend::Status status = backend::create_event(false, slot.last_use);
   if (status.ok()) status = backend::allocate_pinned(slot_bytes, slot.memory);
   if (!status.ok() && slot.last_use != nullptr) static_cast<void>(backend::destroy(slot.last_use));
+  if (status.ok()) backend::exempt_from_checks(slot.memory);
   lock.lock();
   if (status.ok()) return &slots_.emplace_back(slot);
 
@@ -31,6 +33,7 @@ SlotPool::Slot* SlotPool::add_slot(const Call& call, std::unique_lock<std::mutex
 }
 
 SlotPool::Lease SlotPool::acquire(const Call& call, bool may_wait) {
+  const backend::Unobserved unobserved;
   std::unique_lock lock(mutex_);
   while (idle_.empty()) {
     if (Slot* added = reserved_ < max_slots ? add_slot(call, lock) : nullptr) return {added, {this}};

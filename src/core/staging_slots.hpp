@@ -56,7 +56,7 @@ struct PeerSlots {
     std::optional<Event> drained;
   };
 
-  std::mutex mutex;
+  backend::PrivateMutex mutex;
   std::array<Slot, 4> slots;
   std::size_t turn = 0;
 };

@@ -13,6 +13,24 @@ using detail::Call;
 
 Stream::Stream(Device device, Priority priority) : state_(detail::state_of(device).lease_stream(priority)) {}
 
+// Out of line, so that the checker does not take the count of copies for an atomic that orders threads.
+Stream::Stream(const Stream& other) noexcept {
+  const backend::Unobserved unobserved;
+  state_ = other.state_;
+}
+
+Stream& Stream::operator=(const Stream& other) noexcept {
+  Stream copy(other);
+  state_.swap(copy.state_);
+  return *this;
+}
+
+Stream::~Stream() {
+  if (state_.use_count() == 1) return;
+  const backend::Unobserved unobserved;
+  state_.reset();
+}
+
 Device Stream::device() const noexcept { return state_->device.handle(); }
 
 Priority Stream::priority() const noexcept { return state_->priority; }
@@ -65,6 +83,7 @@ StreamPool::StreamPool(Device device, std::size_t size) : device_(device) { resi
 
 Stream StreamPool::next() {
   const detail::Operation operation("taking a pooled stream", detail::state_of(device_));
+  const backend::Unobserved unobserved;
   const std::scoped_lock lock(mutex_);
   if (turn_ >= size_) turn_ = 0;
   if (turn_ == streams_.size()) streams_.emplace_back(device_);
@@ -72,6 +91,7 @@ Stream StreamPool::next() {
 }
 
 std::size_t StreamPool::size() const {
+  const backend::Unobserved unobserved;
   const std::scoped_lock lock(mutex_);
   return size_;
 }
@@ -79,14 +99,17 @@ std::size_t StreamPool::size() const {
 void StreamPool::resize(std::size_t size) {
   if (size < 1 || size > max_size)
     detail::reject("a stream pool has from 1 to ", max_size, " streams, not ", size);
+  const backend::Unobserved unobserved;
   const std::scoped_lock lock(mutex_);
   size_ = size;
 }
 
 void StreamPool::synchronize() const {
-  std::unique_lock lock(mutex_);
-  const std::vector<Stream> streams = streams_;
-  lock.unlock();
+  const std::vector<Stream> streams = [this] {
+    const backend::Unobserved unobserved;
+    const std::scoped_lock lock(mutex_);
+    return streams_;
+  }();
   for (const Stream& stream : streams) stream.synchronize(SourceLocation{});
 }
 

@@ -63,7 +63,7 @@ class StreamState {
   Callbacks callbacks;
   std::atomic<bool> is_abandoned = false;  ///< It is stuck on a dead link, and nothing may wait for it.
 
-  std::mutex blas_mutex;
+  backend::PrivateMutex blas_mutex;
   backend::OpaqueBlas* blas = nullptr;
   backend::Stream blas_stream = nullptr;
 
@@ -77,12 +77,12 @@ class StreamState {
   std::atomic<Stamp> passed_{};
   std::atomic<bool> is_capturing_ = false;
 
-  std::mutex mutex_;
+  backend::PrivateMutex mutex_;
   backend::Event fence_ = nullptr;
   Stamp fenced_{};
   std::shared_ptr<Capture> capture_;
 
-  std::mutex companions_mutex_;
+  backend::PrivateMutex companions_mutex_;
   std::map<DeviceState*, Stream> companions_;
 };
 

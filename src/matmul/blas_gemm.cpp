@@ -76,7 +76,7 @@ backend::BlasProduct::Operand operand_of(const RawMatrix& matrix) {
 
 const std::optional<std::string>& blas_problem(Device device, Scalar input) {
   struct Verdict {
-    std::mutex mutex;
+    backend::PrivateMutex mutex;
     bool is_known = false;
     std::optional<std::string> problem;
   };

@@ -6,11 +6,13 @@
 #include <mutex>
 #include <vector>
 
+#include "observation.hpp"
+
 namespace polygpu::detail {
 namespace {
 
 struct Spares {
-  std::mutex mutex;
+  backend::PrivateMutex mutex;
   std::vector<Lanes*> lanes;
 };
 

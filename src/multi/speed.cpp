@@ -6,6 +6,8 @@
 #include <map>
 #include <mutex>
 
+#include "observation.hpp"
+
 namespace polygpu {
 namespace {
 
@@ -58,7 +60,7 @@ double measure(Device device) {
 
 double measured_speed(Device device) {
   struct Known {
-    std::mutex mutex;
+    backend::PrivateMutex mutex;
     std::map<int, double> speeds;
   };
   static Known& known = *new Known;

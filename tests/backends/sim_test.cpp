@@ -91,6 +91,7 @@ TEST_CASE("fresh and recycled memory is never zero, and copies stay inside a buf
     pg::fill(stream, buffer, 0);
     CHECK_FAILS(vendor, "InvalidValue",
                 pg::fill(stream, pg::DeviceSpan<int>::borrow(stream.device(), buffer.data(), 4), 0));
+    CHECK(pg::checker::take_reports().size() == (pg::checker::is_enabled() ? 1 : 0));
   }
 }
 

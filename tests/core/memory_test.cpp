@@ -16,6 +16,11 @@ struct CleanPool : pg::MemoryPool {
   ~CleanPool() { set_limit(std::nullopt); }  // NOLINT(bugprone-exception-escape)
 };
 
+/// Under the checker, a block gets a new address with each buffer.
+bool is_reused(const void* address, const void* earlier) {
+  return (address == earlier) != pg::checker::is_enabled();
+}
+
 }  // namespace
 
 TEST_CASE("buffers own, spans view, and both know their device", "[core][device]") {
@@ -50,7 +55,7 @@ TEMPLATE_TEST_CASE("pools count, reuse and trim", "[core][device]", pg::DeviceBu
   {
     const TestType reused(stream, mebibyte - 5);
     const TestType fresh(stream, mebibyte);
-    CHECK(static_cast<const void*>(reused.data()) == address);
+    CHECK(is_reused(reused.data(), address));
     CHECK(pool.statistics().used_bytes == 2 * mebibyte - 5);
   }
   const pg::PoolStatistics after = pool.statistics();
@@ -105,9 +110,9 @@ TEST_CASE("memory is not reused while another stream may touch it", "[core][devi
   const CleanPool pool(a.device().memory_pool());
   pg::DeviceBuffer<int> result(b, size);
   // Kernels are loaded, and memory is taken from the driver, before a gate could hold that up.
+  pg::fill(b, result, 1);
   test::add(b, result, result, 0);
   test::add_by_lambda(b, result, result, 0);
-  pg::fill(b, result, 1);
   {
     const pg::DeviceBuffer<int> spare(a, size), another(a, size);
   }
@@ -126,7 +131,7 @@ TEST_CASE("memory is not reused while another stream may touch it", "[core][devi
   pg::fill(a, next, 9);
   gate.open();
   CHECK(test::same(test::download(b, result), std::vector(size, 7)));
-  CHECK(pg::DeviceBuffer<int>(a, size).data() == address);
+  CHECK(is_reused(pg::DeviceBuffer<int>(a, size).data(), address));
 }
 
 TEST_CASE("a block keeps its pending work when it changes hands", "[core][device]") {

@@ -126,23 +126,35 @@ TEST_CASE("matmul handles small, unequal and badly linked devices", "[matmul]") 
 }
 
 TEST_CASE("matmul ends in the right answer or a clear error when the machine fails", "[matmul]") {
-  std::vector<std::string> machines;
-  for (int n = 1; n <= 24; ++n)
-    machines.push_back("POLYGPU_SIM=devices=2,fail_alloc=" + std::to_string(n / 2 + n % 2) +
-                       (n % 2 == 0 ? "+" : ""));
-  for (int n = 1; n <= 90; n += 4)
-    machines.push_back("POLYGPU_SIM=devices=2,lose=" + std::to_string(n % 8 / 4) + "@" + std::to_string(n));
   SKIP_UNLESS(pg::backend_name() == "sim", "it needs the simulator");
-  if (!test::is_child()) return test::run_in_children(machines);
-  Square square(160);
+  constexpr const char* unharmed = "no fault was met";
+  if (!test::is_child()) {
+    // Each fault moves on by one, until the product is over before it.
+    for (const std::string fault : {"fail_alloc=%d+", "lose=0@%d", "lose=1@%d"}) {
+      for (int turn = 1, is_over = 0; is_over == 0; ++turn) {
+        const auto machine = [&](const std::string& form) {
+          return "POLYGPU_SIM=devices=2," +
+                 std::string(form).replace(form.find("%d"), 2, std::to_string(turn));
+        };
+        if (fault.ends_with('+')) test::run_in_child(machine(fault.substr(0, fault.size() - 1)));
+        is_over = test::contains(test::run_in_child(machine(fault)), unharmed) ? 1 : 0;
+        REQUIRE((is_over != 0 ? turn > 10 : turn < 1000));
+      }
+    }
+    return;
+  }
+  Square square(120);
   try {
-    square.multiply({.memory_limit = 150000});
+    square.multiply({.memory_limit = 70000});
     CHECK(square.is_right());
+    std::puts(unharmed);
   } catch (const pg::Error& error) {
     CHECK((error.kind() == pg::ErrorKind::out_of_memory || error.kind() == pg::ErrorKind::device_lost));
   }
-  for (const pg::Device device : pg::discover().devices)
+  for (const pg::Device device : pg::discover().devices) {
     CHECK(device.memory_pool().statistics().used_bytes == 0);
+    CHECK(device.pinned_pool().statistics().used_bytes == 0);
+  }
 }
 
 TEST_CASE("a progress callback that throws abandons the product", "[matmul]") {

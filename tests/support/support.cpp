@@ -27,16 +27,19 @@ void report_skip(const std::string& need) {
 
 bool is_child() { return std::getenv("POLYGPU_TEST_CHILD") != nullptr; }
 
-void run_in_children(const std::vector<std::string>& environments) {
+std::string run_in_child(const std::string& environment) {
   std::string filter;
   for (const char letter : test_name()) filter += letter == ',' ? std::string("\\,") : std::string(1, letter);
-  for (const std::string& environment : environments) {
-    const Finished child = run("POLYGPU_TEST_CHILD=1 " + environment + " " + program("polygpu-tests") + " " +
-                               test::quoted(filter));
-    INFO(environment << "\n" << child.out << child.err);
-    CHECK(child.status == 0);
-    CHECK(contains(child.out, "All tests passed"));
-  }
+  const Finished child = run("POLYGPU_TEST_CHILD=1 " + environment + " " + program("polygpu-tests") + " " +
+                             test::quoted(filter));
+  INFO(environment << "\n" << child.out << child.err);
+  CHECK(child.status == 0);
+  CHECK(contains(child.out, "All tests passed"));
+  return child.out;
+}
+
+void run_in_children(const std::vector<std::string>& environments) {
+  for (const std::string& environment : environments) run_in_child(environment);
 }
 
 std::string mismatch(pg::ErrorKind kind, const std::string& fragment, const std::function<void()>& action) {

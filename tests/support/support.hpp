@@ -32,6 +32,8 @@ namespace test {
 
 void report_skip(const std::string& need);
 bool is_child();
+/// Returns what it printed.
+std::string run_in_child(const std::string& environment);
 void run_in_children(const std::vector<std::string>& environments);
 /// Empty if `action` throws as described, and otherwise what it did instead.
 std::string mismatch(pg::ErrorKind kind, const std::string& fragment, const std::function<void()>& action);

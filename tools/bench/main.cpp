@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <map>
 #include <sstream>
 
 #include "chart.hpp"
@@ -22,7 +23,9 @@ std::vector<Row> all_rows() {
   std::vector<Row> rows;
   for (const auto& family : {kernel_rows(), memory_rows(), matmul_rows()})
     rows.insert(rows.end(), family.begin(), family.end());
-  if (pg::backend_name() == "sim") std::ranges::copy(simulator_rows(), std::back_inserter(rows));
+  if (pg::backend_name() == "sim")
+    std::ranges::copy(pg::checker::is_enabled() ? checker_rows() : simulator_rows(),
+                      std::back_inserter(rows));
   return rows;
 }
 
@@ -75,7 +78,8 @@ Json run_row(const Row& row, const Setting& setting) {
           {"speedup", measured.speedup()},
           {"target", row.target},
           {"ours_spread", measured.ours.spread},
-          {"baseline_spread", measured.baseline.spread}};
+          {"baseline_spread", measured.baseline.spread},
+          {"figures", std::map(measured.figures.begin(), measured.figures.end())}};
 }
 
 void print_result(const Json& result) {
@@ -88,6 +92,8 @@ void print_result(const Json& result) {
   const double speedup = result.at("speedup");
   const double target = result.at("target");
   std::printf(" %8.3f %6g%s\n", speedup, target, speedup < target ? " short" : "");
+  for (const auto& [name, figure] : result.at("figures").items())
+    std::printf("  %s: %.3g\n", name.c_str(), figure.get<double>());
   std::fflush(stdout);
 }
 

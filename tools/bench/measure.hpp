@@ -21,6 +21,7 @@ struct Timing {
 struct Measurement {
   Timing ours;
   Timing baseline;
+  std::vector<std::pair<std::string, double>> figures{};  ///< Whatever else the row has found, by name.
 
   [[nodiscard]] double speedup() const { return baseline.median_seconds / ours.median_seconds; }
 };
@@ -69,5 +70,6 @@ std::vector<Row> kernel_rows();
 std::vector<Row> memory_rows();
 std::vector<Row> matmul_rows();
 std::vector<Row> simulator_rows();
+std::vector<Row> checker_rows();
 
 }  // namespace bench

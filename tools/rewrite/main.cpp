@@ -118,16 +118,17 @@ bool tests_for_device_pass(const std::string& preprocessed) {
 }
 
 void compile(const Command& command) {
-  if (std::ranges::count(command, "-DPOLYGPU_DEVICE_SOURCE") == 0) return run(command);
+  const auto defines = [&](const std::string& macro) {
+    return std::ranges::count(command, "-D" + macro) != 0;
+  };
+  if (!defines("POLYGPU_DEVICE_SOURCE")) return run(command);
   const Compilation compilation(command);
   std::string text = compilation.preprocess(compilation.for_dependencies);
   if (tests_for_device_pass(text))
     text = rewrite::with_device_side(
         text, compilation.preprocess({"-w", "-D__CUDA_ARCH__=700", "-D__HIP_DEVICE_COMPILE__=1"}));
-  const bool is_whole_program = std::ranges::count(command, "-DPOLYGPU_WHOLE_PROGRAM") != 0;
   write_file(compilation.rewritten(),
-             rewrite::for_simulator(
-                 text, is_whole_program ? rewrite::Linkage::whole_program : rewrite::Linkage::across_files));
+             rewrite::for_simulator(text, {defines("POLYGPU_WHOLE_PROGRAM"), defines("POLYGPU_CHECK")}));
   run(compilation.common + Command{"-c", compilation.rewritten(), "-o", compilation.object});
 }
 

@@ -117,7 +117,7 @@ bool is_noinline_qualifier(const Code& code, Index index) {
 
 }  // namespace
 
-std::string for_simulator(std::string_view text, Linkage linkage) {
+std::string for_simulator(std::string_view text, Options options) {
   const Code code(text);
   const Outline outline = outline_of(code);
   Edits edits(code);
@@ -126,7 +126,7 @@ std::string for_simulator(std::string_view text, Linkage linkage) {
     if (code[index] == "__shared__") edits.replace(index, "thread_local");
     if (is_noinline_qualifier(code, index)) edits.replace(index, "__attribute__((noinline))");
   }
-  rewrite_variables(code, outline, linkage, edits);
+  rewrite_variables(code, outline, options, edits);
   for (const Function& function : outline.functions) {
     if (function.side == Function::Side::kernel && function.name)
       wrap_kernel(code, function, *function.name, edits);

@@ -2,17 +2,18 @@
 // understand it leaves for the compiler to explain.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace rewrite {
 
-/// Whether device variables link across files, or each file has its own as under nvcc without -rdc.
-enum class Linkage : std::uint8_t { across_files, whole_program };
+struct Options {
+  bool is_whole_program = false;  ///< Each file has its own device variables, as under nvcc without -rdc.
+  bool is_checked = false;
+};
 
 /// Text without a launch or a qualifier of the kernel language comes back unchanged.
-std::string for_simulator(std::string_view text, Linkage linkage = Linkage::across_files);
+std::string for_simulator(std::string_view text, Options options = {});
 
 /// `host` with the device functions that the preprocessor gave when __CUDA_ARCH__ was defined.
 std::string with_device_side(std::string_view host, std::string_view device);

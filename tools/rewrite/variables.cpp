@@ -12,12 +12,13 @@ constexpr const char* suffix = "_polygpu";
 
 class VariableRewriter {
  public:
-  VariableRewriter(const Code& code, Linkage linkage, Edits& edits)
-      : code_(code), linkage_(linkage), edits_(edits) {}
+  VariableRewriter(const Code& code, Options options, Edits& edits)
+      : code_(code), options_(options), edits_(edits) {}
 
   void rewrite(const Variables& variables) {
     const auto says = [&](std::string_view word) { return code_.has(variables.specifiers, word); };
-    if (says("__shared__")) return says("extern") ? rewrite_dynamic_shared(variables) : void();
+    if (says("__shared__"))
+      return says("extern") || options_.is_checked ? rewrite_shared(variables, says("extern")) : void();
     if (says("template")) return refuse_template(variables);
 
     std::string additions;
@@ -31,8 +32,8 @@ class VariableRewriter {
       if (is_renamed) edits_.insert_after(name, suffix);
       const std::string original = qualified_name(name) + (is_renamed ? suffix : "");
       if (!says("extern") || has_initializer) {
-        additions += " [[maybe_unused]] static const bool " + std::string(code_[name].text) + suffix +
-                     "_declared = ::polygpu::sim::declare_variable(" + original +
+        additions += " [[maybe_unused]] static const ::polygpu::sim::Declaration " +
+                     std::string(code_[name].text) + suffix + "_declared(" + original +
                      ", ::polygpu::sim::Storage::" + (says("__managed__") ? "managed);" : "per_device);");
       }
       // A reference that nothing uses would still need the variable to be defined somewhere.
@@ -41,26 +42,27 @@ class VariableRewriter {
     }
     edits_.insert_after(variables.whole.last, additions);
     const bool is_qualified = code_[variables.declarators[0].name - 1] == "::";
-    if (linkage_ == Linkage::whole_program && !says("static") && !says("extern") && !is_qualified)
+    if (options_.is_whole_program && !says("static") && !says("extern") && !is_qualified)
       edits_.insert_before(variables.whole.first, "static ");
   }
 
  private:
   /// The declaration becomes that of its type, and a reference takes its name.
-  void rewrite_dynamic_shared(const Variables& variables) {
+  void rewrite_shared(const Variables& variables, bool is_dynamic) {
     for (Index index = variables.specifiers.first; index <= variables.specifiers.last; ++index) {
-      if (code_[index] == "extern") edits_.replace(index, "typedef");
-      if (code_[index] == "__shared__" || code_[index].kind == Token::Kind::literal)
-        edits_.erase({index, index});
+      if (code_[index] == "__shared__") edits_.replace(index, "typedef");
+      if (is_any_of(code_[index], {"extern", "static", "\"C\""})) edits_.erase({index, index});
       if (code_.reads(index, {"alignas", "("})) edits_.erase({index, code_.partner(index + 1)});
     }
     std::string references;
     for (const Variables::Declarator& declarator : variables.declarators) {
       const Index name = declarator.name;
       edits_.insert_after(name, suffix);
+      const std::string type = std::string(code_[name].text) + suffix;
+      const std::string memory =
+          is_dynamic ? "dynamic_shared_of_thread()" : "shared_variable(sizeof(" + type + "))";
       if (is_new_in_scope(name))
-        references += reference(name, "*static_cast<" + std::string(code_[name].text) + suffix +
-                                          "*>(::polygpu::sim::dynamic_shared_of_thread())");
+        references += reference(name, "*static_cast<" + type + "*>(::polygpu::sim::" + memory + ')');
     }
     edits_.insert_after(variables.whole.last, references);
   }
@@ -107,7 +109,7 @@ class VariableRewriter {
   }
 
   const Code& code_;
-  Linkage linkage_;
+  Options options_;
   Edits& edits_;
   std::set<std::pair<std::string, std::string_view>> references_;
   std::unordered_map<std::string_view, Index> last_mentions_;
@@ -115,8 +117,8 @@ class VariableRewriter {
 
 }  // namespace
 
-void rewrite_variables(const Code& code, const Outline& outline, Linkage linkage, Edits& edits) {
-  VariableRewriter rewriter(code, linkage, edits);
+void rewrite_variables(const Code& code, const Outline& outline, Options options, Edits& edits) {
+  VariableRewriter rewriter(code, options, edits);
   for (const Variables& variables : outline.variables) rewriter.rewrite(variables);
 }
 

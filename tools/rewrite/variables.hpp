@@ -7,7 +7,7 @@
 namespace rewrite {
 
 /// <polygpu/sim/variables.hpp> says what becomes of them.
-void rewrite_variables(const source::Code& code, const source::Outline& outline, Linkage linkage,
+void rewrite_variables(const source::Code& code, const source::Outline& outline, Options options,
                        Edits& edits);
 
 }  // namespace rewrite

@@ -15,7 +15,7 @@ using WordOf = std::conditional_t<sizeof(T) == 8, std::uint64_t,
 
 /// Replaces *address by change(*address) and returns what it held.
 template <class T, class Change>
-T atomic_update(T* address, Change change) {
+[[gnu::always_inline]] inline T atomic_update(T* address, Change change) {
   using Word [[gnu::may_alias]] = WordOf<T>;
   auto* word = reinterpret_cast<Word*>(address);
   Word before = __atomic_load_n(word, __ATOMIC_RELAXED);
@@ -25,6 +25,27 @@ T atomic_update(T* address, Change change) {
   } while (!__atomic_compare_exchange_n(word, &before, after, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
   // An update that changes nothing is how a spinning thread reads.
   if (after == before) hint_spinning();
+  return std::bit_cast<T>(before);
+}
+
+template <class T>
+[[gnu::always_inline]] inline T atomic_exchange(T* address, T value) {
+  using Word [[gnu::may_alias]] = WordOf<T>;
+  const Word before =
+      __atomic_exchange_n(reinterpret_cast<Word*>(address), std::bit_cast<Word>(value), __ATOMIC_RELAXED);
+  if (before == std::bit_cast<Word>(value)) hint_spinning();
+  return std::bit_cast<T>(before);
+}
+
+template <class T>
+[[gnu::always_inline]] inline T atomic_compare_exchange(T* address, T expected, T value) {
+  using Word [[gnu::may_alias]] = WordOf<T>;
+  auto* word = reinterpret_cast<Word*>(address);
+  Word before = __atomic_load_n(word, __ATOMIC_RELAXED);
+  const bool is_exchanged = before == std::bit_cast<Word>(expected) &&
+                            __atomic_compare_exchange_n(word, &before, std::bit_cast<Word>(value), false,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  if (!is_exchanged || before == std::bit_cast<Word>(value)) hint_spinning();
   return std::bit_cast<T>(before);
 }
 
@@ -39,19 +60,27 @@ T wrapping_sum(T left, T right) {
 
 }  // namespace polygpu::sim
 
-#define POLYGPU_SIM_ATOMIC_IN_SCOPE(name, result)                                                  \
-  template <class T>                                                                               \
-  T name(T* address, std::type_identity_t<T> value) {                                              \
-    return polygpu::sim::atomic_update(address, [&]([[maybe_unused]] T old) { return (result); }); \
+// Always inlined, so that the checker sees the caller's line.
+#define POLYGPU_SIM_IN_SCOPE(name, parameters, body) \
+  template <class T>                                 \
+  [[gnu::always_inline]] inline T name parameters {  \
+    return body;                                     \
   }
-#define POLYGPU_SIM_ATOMIC(name, result)            \
-  POLYGPU_SIM_ATOMIC_IN_SCOPE(name, result)         \
-  POLYGPU_SIM_ATOMIC_IN_SCOPE(name##_block, result) \
-  POLYGPU_SIM_ATOMIC_IN_SCOPE(name##_system, result)
+#define POLYGPU_SIM_IN_ALL_SCOPES(name, parameters, body) \
+  POLYGPU_SIM_IN_SCOPE(name, parameters, body)            \
+  POLYGPU_SIM_IN_SCOPE(name##_block, parameters, body)    \
+  POLYGPU_SIM_IN_SCOPE(name##_system, parameters, body)
+#define POLYGPU_SIM_ATOMIC(name, result)                                        \
+  POLYGPU_SIM_IN_ALL_SCOPES(name, (T * address, std::type_identity_t<T> value), \
+                            polygpu::sim::atomic_update(address, [&](T old) { return (result); }))
 
+POLYGPU_SIM_IN_ALL_SCOPES(atomicExch, (T * address, std::type_identity_t<T> value),
+                          polygpu::sim::atomic_exchange(address, value))
+POLYGPU_SIM_IN_ALL_SCOPES(atomicCAS,
+                          (T * address, std::type_identity_t<T> expected, std::type_identity_t<T> value),
+                          polygpu::sim::atomic_compare_exchange(address, expected, value))
 POLYGPU_SIM_ATOMIC(atomicAdd, polygpu::sim::wrapping_sum(old, value))
 POLYGPU_SIM_ATOMIC(atomicSub, polygpu::sim::WordOf<T>(old) - polygpu::sim::WordOf<T>(value))
-POLYGPU_SIM_ATOMIC(atomicExch, value)
 POLYGPU_SIM_ATOMIC(atomicMin, value < old ? value : old)
 POLYGPU_SIM_ATOMIC(atomicMax, value > old ? value : old)
 POLYGPU_SIM_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
@@ -61,22 +90,8 @@ POLYGPU_SIM_ATOMIC(atomicOr, old | value)
 POLYGPU_SIM_ATOMIC(atomicXor, old ^ value)
 
 #undef POLYGPU_SIM_ATOMIC
-#undef POLYGPU_SIM_ATOMIC_IN_SCOPE
-
-template <class T>
-T atomicCAS(T* address, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
-  return polygpu::sim::atomic_update(address, [&](T old) { return old == expected ? value : old; });
-}
-
-template <class T>
-T atomicCAS_block(T* address, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
-  return atomicCAS(address, expected, value);
-}
-
-template <class T>
-T atomicCAS_system(T* address, std::type_identity_t<T> expected, std::type_identity_t<T> value) {
-  return atomicCAS(address, expected, value);
-}
+#undef POLYGPU_SIM_IN_ALL_SCOPES
+#undef POLYGPU_SIM_IN_SCOPE
 
 inline void __threadfence() {
   __atomic_thread_fence(__ATOMIC_SEQ_CST);

@@ -59,6 +59,10 @@ template <class Body>
       threadIdx = at;
       for (; at.x < size.x; ++at.x) {
         threadIdx.x = at.x;
+#ifdef POLYGPU_CHECK
+        // The hooks are added after optimizing, which must not move accesses from one thread to another.
+        asm volatile("" ::: "memory");
+#endif
         BytesOf<Body> own = body;
         (*own)();
         if (block_threads != Threads::looping) return;
@@ -73,6 +77,7 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
   virtual void run_threads() const = 0;
+  [[nodiscard]] virtual std::size_t bytes() const noexcept = 0;
 };
 
 template <class Body>
@@ -80,6 +85,7 @@ class KernelOf final : public Kernel {
  public:
   explicit KernelOf(const Body& body) : body_(body) {}
   void run_threads() const override { run_threads_of(*body_); }
+  [[nodiscard]] std::size_t bytes() const noexcept override { return sizeof *this; }
 
  private:
   BytesOf<Body> body_;
@@ -104,7 +110,7 @@ struct WarpResult {
 /// Meets the live lanes of `mask`. Where some never come, because they have diverged, those that have come
 /// to the same `site` go on by themselves.
 void meet_lanes(std::uint64_t mask, std::uint64_t value, int source_lane, int site);
-const WarpResult& result_of_meeting();
+WarpResult result_of_meeting();
 
 [[gnu::always_inline]] inline WarpResult warp_exchange(std::uint64_t mask, std::uint64_t value,
                                                        int source_lane, int site = 0) {

@@ -25,7 +25,7 @@ inline long long clock64() { return polygpu::sim::cycles(); }
 inline long long wall_clock64() { return clock64(); }
 
 template <class T>
-T __ldg(const T* address) {
+[[gnu::always_inline]] inline T __ldg(const T* address) {
   return *address;
 }
 

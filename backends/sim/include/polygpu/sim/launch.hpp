@@ -9,11 +9,16 @@
 #include <polygpu/sim/kernel.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <type_traits>
 #include <utility>
 
 namespace polygpu::sim {
+
+namespace check {
+enum class Trace : std::uint32_t;
+}  // namespace check
 
 struct LaunchConfiguration {
   dim3 grid;
@@ -21,6 +26,9 @@ struct LaunchConfiguration {
   std::size_t shared_bytes = 0;
   polygpuSimStream_t stream = nullptr;
   bool is_cooperative = false;
+  const char* name = "without a name";
+  check::Trace
+      queued_at{};  ///< Taken before the call of the kernel, whose own line would pass for the launch's.
 };
 
 /// `function` identifies the kernel to polygpuSimFuncSetAttribute.
@@ -88,8 +96,14 @@ struct Chevrons : PendingLaunch {
       : PendingLaunch({grid, block, shared_bytes, stream}, per_thread_stream) {}
 };
 
+/// For the checker's reports.
+void name_running_kernel(const char* name);
+
 template <class Name, class Body>
 void enter_kernel(const char* name, Name /*self*/, const Body& body) {
+#ifdef POLYGPU_CHECK
+  if (is_in_kernel()) name_running_kernel(name);
+#endif
   if (is_in_kernel()) return run_threads_of(body);
   PendingLaunch::complete(name, known_kernel<Name>, std::make_unique<KernelOf<Body>>(body));
 }

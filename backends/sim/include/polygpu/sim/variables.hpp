@@ -14,15 +14,19 @@ void declare_variable(const volatile void* original, std::size_t bytes, Storage 
 /// The calling kernel's device's instance; on the host, the original, which the symbol calls take.
 void* instance_at(const volatile void* original);
 
-template <class T>
-bool declare_variable(T& original, Storage storage) {
-  declare_variable(__builtin_addressof(original), sizeof original, storage);
-  return true;
-}
+struct Declaration {
+  template <class T>
+  Declaration(T& original, Storage storage) {
+    declare_variable(__builtin_addressof(original), sizeof original, storage);
+  }
+};
 
 template <class T>
 T& instance_of(T& original) {
   return *static_cast<T*>(instance_at(__builtin_addressof(original)));
 }
+
+/// Under the checker, a __shared__ variable is such a reference too, to memory that has bounds.
+void* shared_variable(std::size_t bytes);
 
 }  // namespace polygpu::sim

@@ -1,0 +1,79 @@
+// Happens-before among the threads of a running block: barriers, meetings of lanes, and fences with atomics.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "sim/check/order.hpp"
+
+namespace polygpu::sim::check {
+
+class BlockOrder {
+ public:
+  BlockOrder(std::uint32_t event, const Knowledge& of_kernel, unsigned warp_size)
+      : of_{event, 0}, of_kernel_(of_kernel), warp_size_(warp_size) {}
+
+  void begin_block(std::uint32_t block);
+  [[nodiscard]] std::uint32_t block() const noexcept { return of_.block; }
+  [[nodiscard]] bool are_in_one_warp(unsigned one, unsigned other) const noexcept {
+    return one / warp_size_ == other / warp_size_;
+  }
+
+  /// All accesses to the block's shared memory up to here come before whatever its threads do now.
+  [[nodiscard]] std::uint32_t shared_horizon() const noexcept { return std::max(start_time_, barrier_time_); }
+
+  /// For an access that is made now.
+  std::uint32_t segment() {
+    if (!is_open_) time_ = history().segments.add(of_);
+    is_open_ = true;
+    return time_;
+  }
+
+  /// Whether an access of this block comes before what `thread` does now, by barriers and meetings.
+  [[nodiscard]] bool orders(Record earlier, unsigned thread) const {
+    return earlier.thread == thread || earlier.segment <= barrier_time_ ||
+           (are_in_one_warp(earlier.thread, thread) && lanes_order(earlier, thread));
+  }
+  /// The same for any access, by what the thread has acquired.
+  [[nodiscard]] bool has_acquired(Record earlier, unsigned thread) const;
+
+  void pass_barrier();
+  void meet(unsigned warp, std::uint64_t lanes, bool is_whole_warp);
+  void fence(unsigned thread);
+  /// Does nothing unless a fence has come before.
+  void release(const void* object, unsigned thread);
+  void acquire(const void* object, unsigned thread);
+
+  /// What the kernel's threads have learned, as far as later work on its stream may need it.
+  Knowledge learned;
+
+ private:
+  struct Thread {
+    std::uint32_t fence_time = 0;
+    std::vector<Excerpt> acquired;
+  };
+  /// For each lane, the time up to which its accesses are known.
+  using LaneTimes = std::array<std::uint32_t, 64>;
+
+  [[nodiscard]] bool lanes_order(Record earlier, unsigned thread) const;
+  std::uint32_t close_segment();
+  void share_with_block(Thread& thread);
+
+  Segment of_;
+  const Knowledge& of_kernel_;
+  unsigned warp_size_;
+
+  std::uint32_t time_ = 0;
+  bool is_open_ = false;
+  std::uint32_t start_time_ = 0;
+  std::uint32_t barrier_time_ = 0;
+  std::array<std::uint32_t, 32> warp_times_{};
+  std::map<unsigned, LaneTimes> lane_times_;  ///< By thread, after meetings of a part of a warp.
+  std::map<unsigned, Thread> threads_;        ///< Those that have fenced or acquired.
+  Thread all_threads_;
+};
+
+}  // namespace polygpu::sim::check

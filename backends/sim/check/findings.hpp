@@ -1,0 +1,33 @@
+// Puts what was found into words. Each function folds repeats.
+#pragma once
+
+#include <polygpu/source_location.hpp>
+
+#include <cstddef>
+#include <string>
+
+#include "sim/check/regions.hpp"
+
+namespace polygpu::sim::check {
+
+/// An access, and what it met.
+struct Incident {
+  Record record;
+  std::uintptr_t address;
+  std::size_t bytes;
+  const Region* region;  ///< Null for pageable memory.
+};
+
+void report_race(const Incident& incident, Record rival);
+/// Either of the two may have run first.
+void report_use_after_free(const Incident& incident);
+void report_out_of_bounds(const Incident& incident);
+void report_uninitialized(const Incident& incident);
+void report_no_peer_access(const Incident& incident);
+void report_wrong_space(const Incident& incident);
+void report_barriers(Record one, SourceLocation its_barrier, unsigned other_thread,
+                     SourceLocation other_barrier);
+
+std::string describe(const Region& region);
+
+}  // namespace polygpu::sim::check

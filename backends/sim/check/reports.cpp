@@ -1,0 +1,127 @@
+// Where reports go: to stderr, to tests, and into the exit status.
+#include "sim/check/reports.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include "common/text.hpp"
+#include "observation.hpp"
+#include "sim/check/findings.hpp"
+
+namespace polygpu::sim::check {
+namespace {
+
+constexpr int status_after_reports = 66;
+
+struct Reports {
+  std::mutex mutex;
+  std::vector<checker::Report> made;
+  std::map<Identity, std::size_t> places;
+  std::map<Identity, checker::Report> held;
+  std::atomic<pid_t> process = 0;  ///< That made them, and not a child of it.
+  bool lists_leaks = false;
+};
+
+Reports& reports() {
+  static Reports& kept = *new Reports;
+  return kept;
+}
+
+bool count_repeat(const Identity& identity) {
+  const auto place = reports().places.find(identity);
+  if (place != reports().places.end()) ++reports().made[place->second].occurrences;
+  return place != reports().places.end();
+}
+
+checker::Report make_report(const Identity& identity, const std::function<std::string()>& describe) {
+  const checker::Kind kind = std::get<0>(identity);
+  reports().process = getpid();
+  return {kind, text::concat("polygpu: ", checker::name_of(kind), ": ", describe()), 1};
+}
+
+void print(const Identity& identity, const checker::Report& report) {
+  reports().places[identity] = reports().made.size();
+  reports().made.push_back(report);
+  std::fputs(report.text.c_str(), stderr);
+}
+
+// After the program's own exit handlers and destructors, which may still free memory, or find more.
+[[gnu::destructor]] void conclude() {
+  const backend::Unobserved unobserved;
+  if (reports().lists_leaks) {
+    for (const checker::Leak& leak : checker::leaks()) std::fputs(leak.text.c_str(), stderr);
+  }
+  if (reports().process != getpid()) return;
+  const std::vector<checker::Report> left = checker::take_reports();
+  if (left.empty()) return;
+  std::size_t occurrences = 0;
+  for (const checker::Report& report : left) occurrences += report.occurrences;
+  std::fflush(nullptr);
+  std::fprintf(stderr, "polygpu's checker made %zu report(s), for %zu occurrence(s) in all\n", left.size(),
+               occurrences);
+  _exit(status_after_reports);
+}
+
+}  // namespace
+
+void report(const Identity& identity, const std::function<std::string()>& describe) {
+  const std::scoped_lock lock(reports().mutex);
+  if (!count_repeat(identity)) print(identity, make_report(identity, describe));
+}
+
+void hold_report(const Identity& identity, const std::function<std::string()>& describe) {
+  const std::scoped_lock lock(reports().mutex);
+  if (count_repeat(identity)) return;
+  const auto held = reports().held.find(identity);
+  if (held != reports().held.end()) {
+    ++held->second.occurrences;
+  } else {
+    reports().held.emplace(identity, make_report(identity, describe));
+  }
+}
+
+void withdraw_report(const Identity& identity) {
+  const std::scoped_lock lock(reports().mutex);
+  reports().held.erase(identity);
+}
+
+void print_held_reports() {
+  const std::scoped_lock lock(reports().mutex);
+  for (const auto& [identity, held] : std::exchange(reports().held, {})) print(identity, held);
+}
+
+void list_leaks_at_exit() { reports().lists_leaks = true; }
+
+}  // namespace polygpu::sim::check
+
+namespace polygpu::checker {
+
+using namespace sim::check;
+
+bool is_enabled() noexcept { return true; }
+
+std::vector<Report> take_reports() {
+  const backend::Unobserved unobserved;
+  print_held_reports();
+  const std::scoped_lock lock(reports().mutex);
+  reports().places.clear();
+  return std::exchange(reports().made, {});
+}
+
+std::vector<Leak> leaks() {
+  const backend::Unobserved unobserved;
+  std::vector<Leak> found;
+  for (const Region* region : live_regions()) {
+    const bool is_allocation = region->space != Region::Space::variable &&
+                               region->space != Region::Space::shared &&
+                               reserved_bounds.contain(region->start);
+    if (is_allocation) found.push_back({region->bytes, "polygpu: leak: " + describe(*region) + '\n'});
+  }
+  return found;
+}
+
+}  // namespace polygpu::checker

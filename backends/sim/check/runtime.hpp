@@ -1,0 +1,111 @@
+// What the simulator tells the checker. Call it under `if constexpr (is_checking)`: other builds do not link
+// it.
+#pragma once
+
+#include <polygpu/source_location.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "observation.hpp"
+#include "sim/check/actor.hpp"
+#include "sim/grid.hpp"
+#include "sim/stream.hpp"
+
+namespace polygpu::sim::check {
+
+/// Gives an operation what the calling host thread knows, unless the library is queuing it for its own sake.
+void stamp(Operation& operation, const Device& device, bool is_observed);
+/// The calling host thread has seen that the marker is reached.
+void learn(const Marker& marker);
+[[nodiscard]] bool knows(const Marker& marker);
+/// A destroyed stream has drained. Whoever waits for its device still learns of its work.
+void retire(Stream& stream);
+
+/// An operation, while it runs on its stream's thread.
+class Running {
+ public:
+  Running(Stream& stream, Operation& operation);
+  Running(const Running&) = delete;
+  Running& operator=(const Running&) = delete;
+  ~Running();
+
+ private:
+  Timeline& timeline_;
+  Operation& operation_;
+  Actor actor_;
+};
+
+/// For what the simulator itself does to memory in an operation.
+void touch(const void* memory, std::size_t bytes, Touch how);
+/// For a copy or a fill that is refused, since it does not lie in a live allocation. False for pageable
+/// memory.
+bool report_if_stray(const Stream& stream, const char* name, const void* memory, std::size_t bytes,
+                     Touch how);
+
+/// Frees the region after what the host knows of, and what these streams have queued. Until then it holds
+/// `owner`.
+void free_after(Region& region, std::span<Stream* const> streams, std::shared_ptr<void> owner);
+
+/// Lets the hooks see the program's own code, in a callback or on a kernel's fiber.
+class Observed {
+ public:
+  explicit Observed(const void* kernel_stack_top = nullptr) noexcept {
+    if constexpr (is_checking) backend::watch = {false, reinterpret_cast<std::uintptr_t>(kernel_stack_top)};
+  }
+
+ private:
+  backend::Unobserved restores_;
+};
+
+/// A kernel, for all the host threads that run its blocks.
+class KernelRun {
+ public:
+  explicit KernelRun(const Grid& grid);
+  KernelRun(const KernelRun&) = delete;
+  KernelRun& operator=(const KernelRun&) = delete;
+  ~KernelRun();
+
+ private:
+  friend class BlockWatch;
+
+  const Grid& grid_;
+  Actor& operation_;
+  std::uint32_t event_;
+  std::mutex mutex_;
+  Knowledge learned_;
+};
+
+/// The blocks of a kernel that one host thread runs.
+class BlockWatch {
+ public:
+  explicit BlockWatch(KernelRun& kernel);
+  BlockWatch(const BlockWatch&) = delete;
+  BlockWatch& operator=(const BlockWatch&) = delete;
+  ~BlockWatch();
+
+  static BlockWatch& current() noexcept;
+
+  void begin_block(std::uint64_t number);
+  void arrive_at_barrier(SourceLocation where);
+  void pass_barrier();
+  void arrive_at_grid_barrier();
+  void pass_grid_barrier();
+  void meet(unsigned warp, std::uint64_t lanes, bool is_whole_warp);
+
+ private:
+  [[nodiscard]] const void* grid_meeting() const;
+
+  KernelRun& kernel_;
+  Actor& outer_;
+  Actor actor_;
+  std::optional<std::pair<Record, SourceLocation>> first_waiter_;
+  unsigned grid_barriers_ = 0;
+};
+
+/// Memory of the calling host thread's for the blocks that it runs.
+Region& add_shared_region(std::size_t bytes);
+
+}  // namespace polygpu::sim::check

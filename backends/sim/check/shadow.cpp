@@ -1,0 +1,225 @@
+#include "sim/check/shadow.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <mutex>
+
+namespace polygpu::sim::check {
+namespace {
+
+using Set = std::vector<std::uint64_t>;
+
+struct Sets {
+  std::mutex mutex;
+  std::map<Set, SetNumber> numbers;
+  Table<const Set*, 1U << 28> by_number;
+};
+
+Sets& sets() {
+  static Sets& kept = *new Sets;
+  return kept;
+}
+
+bool writes(Touch touch) {
+  return touch != Touch::read && touch != Touch::atomic_read && touch != Touch::volatile_read;
+}
+bool is_plain(Touch touch) { return touch <= Touch::write; }
+bool is_volatile(Touch touch) { return touch >= Touch::volatile_read; }
+
+}  // namespace
+
+[[gnu::noinline]] bool Viewpoint::look_up(Record earlier, Record now, bool is_shared) const {
+  const auto [event, block] = history().segments[earlier.segment];
+  if (event == history().segments[now.segment].event) {
+    if (block_ == nullptr || earlier.thread == Record::whole_event) return true;
+    if (block == block_->block() ? block_->orders(earlier, now.thread) : is_shared) return true;
+  } else if (knowledge_.covers(history().events[event])) {
+    known_.at(earlier.segment % known_.size()) = earlier.segment;
+    return true;
+  } else if (is_shared || tell_of(knowledge_.excerpts, earlier)) {
+    return true;
+  }
+  return block_ != nullptr && block_->has_acquired(earlier, now.thread);
+}
+
+// Volatile shared memory is how a flag passes between warps, and how code counts on lockstep within one.
+bool Viewpoint::races(Record earlier, Record now, bool is_shared) const {
+  if (!writes(earlier.touch()) && !writes(now.touch())) return false;
+  const bool counts_on_lockstep = is_volatile(earlier.touch()) && is_volatile(now.touch()) &&
+                                  block_->are_in_one_warp(earlier.thread, now.thread);
+  return (is_plain(earlier.touch()) || is_plain(now.touch()) || counts_on_lockstep) &&
+         !is_before(earlier, now, is_shared);
+}
+
+[[gnu::noinline]] Record Viewpoint::race_in(SetNumber set, Record now) {
+  SetNumber& clean = last_clean_.at(now.touch_code);
+  if (set == 0 || set == clean) return {};
+  for (const std::uint64_t bits : *sets().by_number[set]) {
+    if (races(std::bit_cast<Record>(bits), now, false)) return std::bit_cast<Record>(bits);
+  }
+  clean = set;
+  return {};
+}
+
+[[gnu::noinline]] SetNumber Viewpoint::extend(SetNumber set, Record evicted, Record now) {
+  const Event& event = history().event_of(evicted);
+  evicted.segment = event.first_segment;
+  evicted.thread = Record::whole_event;
+  Extension& cached = extensions_.at((set + evicted.segment + evicted.site) % extensions_.size());
+  if (cached.from == set && cached.added == evicted && cached.by == now.touch()) return cached.to;
+
+  Set members = set != 0 ? *sets().by_number[set] : Set{};
+  std::erase_if(members, [&](std::uint64_t bits) {
+    const auto member = std::bit_cast<Record>(bits);
+    const Event& theirs = history().event_of(member);
+    const bool is_outdated =
+        member.touch() == evicted.touch() && theirs.timeline == event.timeline && theirs.tick <= event.tick;
+    return is_outdated || (member.touch() == now.touch() && &theirs != &history().event_of(now) &&
+                           knowledge_.covers(theirs));
+  });
+  members.push_back(std::bit_cast<std::uint64_t>(evicted));
+  std::ranges::sort(members);
+  const std::scoped_lock lock(sets().mutex);
+  const auto [entry, is_new] = sets().numbers.try_emplace(std::move(members));
+  if (is_new) entry->second = sets().by_number.add(&entry->first);
+  cached = {set, evicted, now.touch(), entry->second};
+  return entry->second;
+}
+
+Shadow::Shadow(std::size_t bytes, Record initial, bool is_shared)
+    : bytes_(bytes),
+      initial_(initial),
+      is_shared_(is_shared),
+      pages_((bytes + page_bytes - 1) / page_bytes) {}
+
+std::size_t Shadow::cells_in(const Page& page, unsigned cell_shift) const noexcept {
+  const std::size_t bytes =
+      std::min(page_bytes, bytes_ - static_cast<std::size_t>(&page - pages_.data()) * page_bytes);
+  return ((bytes - 1) >> cell_shift) + 1;
+}
+
+template <class T>
+T& Shadow::cell_of(const Page& page, std::unique_ptr<T[]>& plane, std::size_t cell, T blank) const {
+  if (!plane) [[unlikely]] {
+    plane = std::make_unique<T[]>(cells_in(page, page.cell_shift));
+    std::fill_n(plane.get(), cells_in(page, page.cell_shift), blank);
+  }
+  return plane[cell];
+}
+
+[[gnu::noinline]] void Shadow::refine(Page& page, unsigned cell_shift) const {
+  const std::size_t cells = cells_in(page, cell_shift);
+  const auto split = [&]<class T>(std::unique_ptr<T[]>& plane) {
+    if (!plane) return;
+    auto finer = std::make_unique<T[]>(cells);
+    for (std::size_t cell = 0; cell < cells; ++cell)
+      finer[cell] = plane[cell >> (page.cell_shift - cell_shift)];
+    plane = std::move(finer);
+  };
+  split(page.writes);
+  split(page.others[0]);
+  split(page.others[1]);
+  split(page.sets);
+  page.cell_shift = static_cast<std::uint8_t>(cell_shift);
+}
+
+void Shadow::examine(const Page& page, std::size_t cell, Record now, Viewpoint& viewpoint,
+                     Verdict& verdict) const {
+  const Record written = page.writes ? page.writes[cell] : initial_;
+  verdict.is_any_written = verdict.is_any_written || written.touch() != Touch::allocation;
+  if (verdict.has_rival()) return;
+  if (!viewpoint.is_before(written, now, is_shared_)) verdict.rival = written;
+  for (const auto& plane : page.others) {
+    if (plane && !verdict.has_rival() && viewpoint.races(plane[cell], now, is_shared_))
+      verdict.rival = plane[cell];
+  }
+  if (page.sets && !verdict.has_rival()) verdict.rival = viewpoint.race_in(page.sets[cell], now);
+  if (verdict.has_rival())
+    verdict.rival_offset =
+        static_cast<std::size_t>(&page - pages_.data()) * page_bytes + (cell << page.cell_shift);
+}
+
+void Shadow::note_write(Page& page, std::size_t cell, Record now) const {
+  cell_of(page, page.writes, cell, initial_) = now;
+  for (const auto& plane : page.others) {
+    if (plane) plane[cell] = {};
+  }
+  if (page.sets) page.sets[cell] = 0;
+}
+
+// Of a kernel's many readers, the first and the last are kept: a later write must race with one of those.
+void Shadow::note_other(Page& page, std::size_t cell, Record now, Viewpoint& viewpoint) const {
+  Record& written = cell_of(page, page.writes, cell, initial_);
+  if (writes(now.touch()) && written.touch() == Touch::allocation)
+    written = make_record(0, 0, {}, Touch::write);
+  for (auto& plane : page.others) {
+    // A plain read before an atomic is the usual first guess for it, and does no harm.
+    const bool is_guess = plane && plane[cell].touch() == Touch::read && plane[cell].segment == now.segment &&
+                          plane[cell].thread == now.thread;
+    if (is_guess && !is_plain(now.touch())) plane[cell] = {};
+  }
+  for (auto& plane : page.others) {
+    Record& other = cell_of(page, plane, cell);
+    if (other.segment != 0 && !(other.touch() == now.touch() && viewpoint.is_before(other, now, is_shared_)))
+      continue;
+    other = now;
+    return;
+  }
+  const auto is_alike = [&](Record other) {
+    return other.touch() == now.touch() && &history().event_of(other) == &history().event_of(now);
+  };
+  // In shared memory, a record that a barrier has passed says nothing any more.
+  const bool is_first_kept =
+      is_shared_ ? !viewpoint.is_before(page.others[0][cell], now, true) : is_alike(page.others[0][cell]);
+  Record& evicted = page.others.at(is_first_kept ? 1 : 0)[cell];
+  if (!is_shared_ && !is_alike(evicted)) {
+    SetNumber& set = cell_of(page, page.sets, cell);
+    set = viewpoint.extend(set, evicted, now);
+  }
+  evicted = now;
+}
+
+[[gnu::flatten]] Shadow::Verdict Shadow::access(std::size_t offset, std::size_t bytes, Record now,
+                                                Viewpoint& viewpoint) {
+  Verdict verdict;
+  for (const std::size_t end = offset + bytes; offset < end;) {
+    Page& page = pages_[offset / page_bytes];
+    const std::size_t first = offset % page_bytes;
+    const std::size_t length = std::min(page_bytes - first, end - offset);
+    offset += length;
+    // The allocation's end is an edge of every cell.
+    const auto cell_shift =
+        static_cast<unsigned>(std::countr_zero(first | (offset == bytes_ ? 0 : length) | page_bytes));
+    const std::scoped_lock lock(page);
+    if (cell_shift < page.cell_shift) refine(page, cell_shift);
+
+    const bool is_write = now.touch() == Touch::write || now.touch() == Touch::allocation;
+    const bool merges_cells = is_write && cell_shift == page_shift && page.cell_shift != page_shift;
+    for (std::size_t cell = first >> page.cell_shift; cell <= (first + length - 1) >> page.cell_shift;
+         ++cell) {
+      examine(page, cell, now, viewpoint, verdict);
+      if (!merges_cells) is_write ? note_write(page, cell, now) : note_other(page, cell, now, viewpoint);
+    }
+    if (!merges_cells) continue;
+    page.cell_shift = page_shift;
+    page.writes.reset();
+    page.others = {};
+    page.sets.reset();
+    note_write(page, 0, now);
+  }
+  return verdict;
+}
+
+Shadow::Verdict Shadow::find_unordered(Record now, Viewpoint& viewpoint) {
+  Verdict verdict;
+  for (Page& page : pages_) {
+    const std::scoped_lock lock(page);
+    for (std::size_t cell = 0, cells = cells_in(page, page.cell_shift); cell < cells && !verdict.has_rival();
+         ++cell)
+      examine(page, cell, now, viewpoint, verdict);
+  }
+  return verdict;
+}
+
+}  // namespace polygpu::sim::check

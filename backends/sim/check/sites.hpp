@@ -1,0 +1,22 @@
+// Places in the program. They are numbers until a report needs their names.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace polygpu::sim::check {
+
+/// One instruction. 0 is none.
+enum class Site : std::uint32_t {};
+inline constexpr int site_bits = 18;
+Site site_at(const void* return_address);
+
+/// A call stack. 0 is none.
+enum class Trace : std::uint32_t {};
+Trace current_trace();
+
+/// "file:line", for the innermost frame that is neither polygpu's nor the system's, if there is one.
+std::string describe(Site site);
+std::string describe(Trace trace);
+
+}  // namespace polygpu::sim::check

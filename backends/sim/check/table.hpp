@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+
+namespace polygpu::sim::check {
+
+/// Address space that costs memory only where it is touched. Ends the process if there is none.
+std::byte* reserve(std::size_t bytes);
+[[noreturn]] void give_up(const char* why);
+
+/// Entries that never move or go, so that any thread may read one that it has the number of. Number 0 is all
+/// zeros.
+template <class Entry, std::uint32_t capacity>
+class Table {
+ public:
+  std::uint32_t add(const Entry& entry) {
+    const std::uint32_t number = next_++;
+    if (number >= capacity) give_up("the program has run for longer than the checker can count");
+    new (entries_ + number) Entry(entry);
+    return number;
+  }
+  Entry& operator[](std::uint32_t number) const noexcept { return entries_[number]; }
+
+ private:
+  Entry* entries_ = reinterpret_cast<Entry*>(reserve(sizeof(Entry) * capacity));
+  std::atomic<std::uint32_t> next_ = 1;
+};
+
+}  // namespace polygpu::sim::check

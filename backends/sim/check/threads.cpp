@@ -1,0 +1,180 @@
+// The host's threads and locks. These definitions take the place of the C library's, also for the C++
+// library.
+#include <dlfcn.h>
+#include <pthread.h>
+#include <semaphore.h>
+
+#include <cerrno>
+#include <memory>
+#include <utility>
+
+#include "sim/check/hooks.hpp"
+
+using namespace polygpu::sim::check;
+using polygpu::backend::Unobserved;
+using polygpu::backend::watch;
+
+namespace {
+
+// Without a guard, which would come back here. Condition variables also have an older form under the same
+// name.
+void* find_next(std::atomic<void*>& found, const char* name) {
+  if (found.load(std::memory_order_relaxed) == nullptr) {
+    void* versioned =
+        __builtin_strncmp(name, "pthread_cond_", 13) == 0 ? dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2") : nullptr;
+    found = versioned != nullptr ? versioned : dlsym(RTLD_NEXT, name);
+  }
+  return found;
+}
+
+#define REAL(name)                                                     \
+  [] {                                                                 \
+    const Unobserved unobserved;                                       \
+    static constinit std::atomic<void*> found = nullptr;               \
+    return reinterpret_cast<decltype(&name)>(find_next(found, #name)); \
+  }()
+
+int acquire_if_done(const volatile void* object, int error) {
+  if (error == 0 || error == EOWNERDEAD) note_acquire(const_cast<const void*>(object));
+  return error;
+}
+
+const void* end_of(pthread_t thread) {
+  return reinterpret_cast<const void*>(thread);
+}  // NOLINT(performance-no-int-to-ptr)
+
+struct Start {
+  void* (*function)(void*);
+  void* argument;
+  Knowledge inherited;
+};
+
+/// A destructor, since pthread_exit unwinds.
+struct Ending {
+  Ending() = default;
+  Ending(const Ending&) = delete;
+  Ending& operator=(const Ending&) = delete;
+  ~Ending() {
+    note_release(end_of(pthread_self()));
+    watch.is_paused = true;
+    Actor::retire_own();
+  }
+};
+
+void* run_thread(void* data) {
+  Start start{};
+  if_observed([&](Actor& actor) {
+    start = std::move(*std::unique_ptr<Start>(static_cast<Start*>(data)));
+    actor.learn(start.inherited);
+  });
+  const Ending ending;
+  return start.function(start.argument);
+}
+
+struct Once {
+  pthread_once_t* flag;
+  void (*function)();
+};
+thread_local constinit Once pending_once{};
+
+}  // namespace
+
+#define ACQUIRES(name, Object, suffix) \
+  int name(Object* object) suffix { return acquire_if_done(object, REAL(name)(object)); }
+#define ACQUIRES_IN_TIME(timed, clocked, Object, suffix)                      \
+  int timed(Object* object, const timespec* time) suffix {                    \
+    return acquire_if_done(object, REAL(timed)(object, time));                \
+  }                                                                           \
+  int clocked(Object* object, clockid_t clock, const timespec* time) suffix { \
+    return acquire_if_done(object, REAL(clocked)(object, clock, time));       \
+  }
+#define RELEASES(name, Object)                                                        \
+  int name(Object* object) noexcept {                                                 \
+    note_release(const_cast<const void*>(static_cast<const volatile void*>(object))); \
+    return REAL(name)(object);                                                        \
+  }
+#define WAITS(name, parameters, arguments)  \
+  int name parameters {                     \
+    note_release(mutex);                    \
+    const int error = REAL(name) arguments; \
+    note_acquire(mutex);                    \
+    return error;                           \
+  }
+
+extern "C" {
+
+int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*),
+                   void* argument) noexcept {
+  Start* start = nullptr;
+  if_observed([&](Actor& actor) { start = new (std::nothrow) Start{function, argument, actor.share()}; });
+  if (start == nullptr) return REAL(pthread_create)(thread, attributes, function, argument);
+  const int error = REAL(pthread_create)(thread, attributes, run_thread, start);
+  if (error != 0) delete start;
+  return error;
+}
+
+int pthread_join(pthread_t thread, void** result) {
+  return acquire_if_done(end_of(thread), REAL(pthread_join)(thread, result));
+}
+
+int pthread_once(pthread_once_t* flag, void (*function)()) {
+  pending_once = {flag, function};
+  return acquire_if_done(flag, REAL(pthread_once)(flag, [] {
+                           const Once once = pending_once;
+                           once.function();
+                           note_release(once.flag);
+                         }));
+}
+
+int pthread_barrier_wait(pthread_barrier_t* barrier) noexcept {
+  note_release(barrier);
+  const int result = REAL(pthread_barrier_wait)(barrier);
+  note_acquire(barrier);
+  return result;
+}
+
+ACQUIRES(pthread_mutex_lock, pthread_mutex_t, noexcept)
+ACQUIRES(pthread_mutex_trylock, pthread_mutex_t, noexcept)
+ACQUIRES_IN_TIME(pthread_mutex_timedlock, pthread_mutex_clocklock, pthread_mutex_t, noexcept)
+RELEASES(pthread_mutex_unlock, pthread_mutex_t)
+
+ACQUIRES(pthread_rwlock_rdlock, pthread_rwlock_t, noexcept)
+ACQUIRES(pthread_rwlock_wrlock, pthread_rwlock_t, noexcept)
+ACQUIRES(pthread_rwlock_tryrdlock, pthread_rwlock_t, noexcept)
+ACQUIRES(pthread_rwlock_trywrlock, pthread_rwlock_t, noexcept)
+ACQUIRES_IN_TIME(pthread_rwlock_timedrdlock, pthread_rwlock_clockrdlock, pthread_rwlock_t, noexcept)
+ACQUIRES_IN_TIME(pthread_rwlock_timedwrlock, pthread_rwlock_clockwrlock, pthread_rwlock_t, noexcept)
+RELEASES(pthread_rwlock_unlock, pthread_rwlock_t)
+
+ACQUIRES(pthread_spin_lock, pthread_spinlock_t, noexcept)
+ACQUIRES(pthread_spin_trylock, pthread_spinlock_t, noexcept)
+RELEASES(pthread_spin_unlock, pthread_spinlock_t)
+
+ACQUIRES(sem_wait, sem_t, )
+ACQUIRES(sem_trywait, sem_t, noexcept)
+ACQUIRES_IN_TIME(sem_timedwait, sem_clockwait, sem_t, )
+RELEASES(sem_post, sem_t)
+
+WAITS(pthread_cond_wait, (pthread_cond_t * condition, pthread_mutex_t* mutex), (condition, mutex))
+WAITS(pthread_cond_timedwait, (pthread_cond_t * condition, pthread_mutex_t* mutex, const timespec* time),
+      (condition, mutex, time))
+WAITS(pthread_cond_clockwait,
+      (pthread_cond_t * condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* time),
+      (condition, mutex, clock, time))
+
+// The guards of statics, by the linker's --wrap.
+int __real___cxa_guard_acquire(void*);
+void __real___cxa_guard_release(void*);
+
+int __wrap___cxa_guard_acquire(void* guard) {
+  const int must_initialize = __real___cxa_guard_acquire(guard);
+  if (must_initialize == 0) note_acquire(guard);
+  return must_initialize;
+}
+
+void __wrap___cxa_guard_release(void* guard) {
+  note_release(guard);
+  __real___cxa_guard_release(guard);
+}
+
+}  // extern "C"

@@ -1,0 +1,25 @@
+// Small programs, each in a wrong and a right form.
+#pragma once
+
+#include <polygpu/checker.hpp>
+
+#include <optional>
+#include <vector>
+
+namespace test {
+
+enum class Form : bool { wrong, right };
+
+struct Case {
+  const char* name;
+  std::optional<polygpu::checker::Kind>
+      kind;  ///< What the wrong form is reported as; none if there is no such form.
+  void (*run)(Form);
+};
+
+std::vector<Case> api_cases();
+std::vector<Case> kernel_cases();
+std::vector<Case> runtime_cases();
+std::vector<Case> thread_cases();
+
+}  // namespace test

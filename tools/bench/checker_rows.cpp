@@ -1,0 +1,123 @@
+// What the checker costs, and how that grows.
+#include <sys/resource.h>
+
+#include <polygpu/kernel.hpp>
+#include <polygpu/polygpu.hpp>
+
+#include <algorithm>
+
+#include "measure.hpp"
+#include "random_data.hpp"
+
+namespace bench {
+namespace {
+
+constexpr double access_budget_seconds = 50e-9;
+constexpr double accesses_per_element = 3;
+
+double peak_memory_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024.0 * static_cast<double>(usage.ru_maxrss);
+}
+
+/// Adds one array to another, on two streams in turn.
+class Sums {
+ public:
+  Sums(pg::Device device, std::size_t size)
+      : streams_{pg::Stream(device), pg::Stream(device)},
+        terms_(random_floats(streams_[0], size, 1)),
+        sums_(streams_[0], size) {}
+
+  void run(std::size_t launches) {
+    pg::fill(streams_[0], sums_, 0);
+    for (std::size_t launch = 0; launch < launches; ++launch) {
+      const pg::Stream& stream = streams_.at(launch % 2);
+      stream.wait(streams_.at(1 - launch % 2));
+      pg::parallel_for(stream, sums_.size(),
+                       [terms = terms_.used_on(stream), sums = sums_.used_on(stream)]
+                       POLYGPU_DEVICE(std::size_t i) { sums[i] = (sums[i] + terms[i]) / 2; });
+    }
+    streams_[0].wait(streams_[1]);
+    streams_[0].synchronize();
+    launches_ = launches;
+  }
+
+  void spoil() { pg::fill(streams_[0], sums_, 9); }
+
+  [[nodiscard]] bool is_right() const {
+    std::vector<float> expected = to_host(terms_);
+    for (float& value : expected) {
+      const float term = std::exchange(value, 0);
+      for (std::size_t launch = 0; launch < launches_; ++launch) value = (value + term) / 2;
+    }
+    return to_host(sums_) == expected && pg::checker::take_reports().empty();
+  }
+
+ private:
+  std::array<pg::Stream, 2> streams_;
+  pg::DeviceBuffer<float> terms_, sums_;
+  std::size_t launches_ = 0;
+};
+
+std::size_t elements(const Setting& setting) {
+  return std::min(std::size_t{1} << 18, setting.amount(std::size_t{1} << 30));
+}
+
+Measurement access(const Setting& setting) {
+  constexpr std::size_t launches = 2;
+  Sums sums(setting.group.primary(), elements(setting));
+  return measure_against_budget(
+      access_budget_seconds,
+      {.ours = [&] { sums.run(launches); },
+       .spoil = [&] { sums.spoil(); },
+       .ours_is_right = [&] { return sums.is_right(); },
+       .calls_per_run = launches * accesses_per_element * static_cast<double>(elements(setting))});
+}
+
+/// One run that is ten times as large, against ten runs.
+Measurement tenfold(pg::Device device, std::size_t size, std::size_t launches, std::size_t more_data) {
+  const double before = peak_memory_bytes();
+  Sums small(device, size);
+  small.run(launches);
+  const double after_small = peak_memory_bytes();
+  Sums large(device, size * more_data);
+  const auto run_large = [&] { large.run(launches * 10 / more_data); };
+  run_large();
+  const double after_large = peak_memory_bytes();
+
+  Measurement measured = measure({.ours = run_large,
+                                  .baseline =
+                                      [&] {
+                                        for (int run = 0; run < 10; ++run) small.run(launches);
+                                      },
+                                  .spoil = [&] { large.spoil(); },
+                                  .ours_is_right = [&] { return large.is_right(); },
+                                  .baseline_is_right = [&] { return small.is_right(); },
+                                  .rounds = 3});
+  const auto data_bytes = static_cast<double>(2 * size * sizeof(float));
+  if (more_data > 1)
+    measured.figures = {{"memory_over_data", (after_small - before) / data_bytes},
+                        {"memory_over_data_10x", (after_large - after_small) / (10 * data_bytes)}};
+  if (more_data == 1)
+    measured.figures = {
+        {"bytes_per_launch_10x", (after_large - after_small) / static_cast<double>(10 * launches)}};
+  return measured;
+}
+
+}  // namespace
+
+// Each in a process of its own, for the sake of its peak memory.
+std::vector<Row> checker_rows() {
+  const auto data = [](const Setting& setting) {
+    return tenfold(setting.group.primary(), elements(setting), 2, 10);
+  };
+  const auto operations = [](const Setting& setting) {
+    return tenfold(setting.group.primary(), 64, std::max<std::size_t>(2, elements(setting) / 256), 1);
+  };
+  return {{.name = "check_access", .target = 1, .run = access, .simulated_machine = "cores=1"},
+          {.name = "check_data_10x", .target = 0.8, .run = data, .simulated_machine = "cores=1"},
+          {.name = "check_operations_10x", .target = 0.8, .run = operations, .simulated_machine = "cores=1"}};
+}
+
+}  // namespace bench
