@@ -18,7 +18,10 @@ struct Watch {
   bool is_paused = false;
   std::uintptr_t kernel_stack_top = 0;  ///< 0 in host code.
 };
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local Watch watch{};
+#ifdef POLYGPU_CHECK
+[[gnu::tls_model("initial-exec")]]
+#endif
+inline constinit thread_local Watch watch{};
 
 /// For its lifetime the thread's accesses are not checked, and its locks and waits order none of the user's.
 class Unobserved {

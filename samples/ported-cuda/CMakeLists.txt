@@ -1,9 +1,9 @@
 # A CUDA project, ported by these lines alone.
 cmake_minimum_required(VERSION 3.22)
-project(heat LANGUAGES CXX)
+project(ported-heat LANGUAGES CXX)
 
 if(NOT TARGET polygpu::polygpu)
   find_package(polygpu REQUIRED)
 endif()
-add_executable(heat)
-polygpu_add_sources(heat main.cpp rod.cu)
+add_executable(ported-heat)
+polygpu_add_sources(ported-heat main.cpp rod.cu)

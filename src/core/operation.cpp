@@ -40,6 +40,17 @@ Meaning meaning_of(Outcome outcome) {
   }
 }
 
+/// A copy from a peer that is lost fails with the peer's error.
+bool still_answers(backend::Ordinal device) noexcept {
+  backend::Ordinal previous{};
+  if (!backend::current_device(previous).ok() || !backend::select_device(device).ok()) return false;
+  std::size_t free_bytes = 0;
+  std::size_t total_bytes = 0;
+  const bool answers = backend::read_memory(free_bytes, total_bytes).ok();
+  if (previous != device) leave_device(previous);
+  return answers;
+}
+
 }  // namespace
 
 std::string explain(backend::Status status) {
@@ -69,8 +80,14 @@ std::string Operation::message(std::string_view cause) const {
 Error::Details Operation::details(int vendor_code) const { return {device_.index, vendor_code, where_}; }
 
 void Operation::fail(backend::Status status) const {
-  if (status.outcome == Outcome::device_lost) device_.gpu.mark_lost(status);
   std::string cause = explain(status);
+  if (status.outcome == Outcome::device_lost && device_.gpu.loss() == nullptr) {
+    if (still_answers(device_.gpu.ordinal)) {
+      cause = "another device that this call needs is lost: " + cause;
+    } else {
+      device_.gpu.mark_lost(status);
+    }
+  }
   if (status.outcome == Outcome::no_kernel_image)
     cause +=
         text::concat("; the device is a ", device_.properties.name, ", ", device_.properties.architecture);

@@ -2,6 +2,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <polygpu/native.hpp>
+
 #include "kernels.hpp"
 #include "support.hpp"
 
@@ -71,5 +73,19 @@ TEST_CASE("a lost device repeats its first error, and everything can still be de
   CHECK_FAILS(device_lost, "IllegalAddress", pg::DeviceBuffer<int>(stream, 10));
   CHECK_FAILS(device_lost, "on device 1", pg::Device::at(1).synchronize());
   CHECK(!has_run);
+  CHECK(round_trip_works(0));
+}
+
+TEST_CASE("a lost device does not take its peer with it", "[core]") {
+  ON_SIMULATED("", "POLYGPU_SIM=vendor=amd");
+  const pg::Stream healthy(pg::Device::at(0));
+  const pg::Stream doomed(pg::Device::at(1));
+  pg::DeviceBuffer<int> own(healthy, 10);
+  const auto theirs = test::upload(doomed, test::random_ints(10));
+  pg::probe_link(doomed.device(), healthy.device());
+  test::fault(doomed);
+  // Through the vendor, so that the library has not heard of the loss yet.
+  CHECK(POLYGPU_VENDOR(StreamSynchronize)(pg::native_handle(doomed)) != POLYGPU_VENDOR(Success));
+  CHECK_FAILS(device_lost, "another device", pg::copy(healthy, theirs, own));
   CHECK(round_trip_works(0));
 }

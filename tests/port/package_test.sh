@@ -22,8 +22,8 @@ printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(both C)' 'find_pac
 configure "both samples" both
 "$cmake" --build both
 if "moved package/bin/gpu-info" >/dev/null 2>&1; then
-  both/ported-cuda/heat
-  both/ported-hip/histogram
+  both/ported-cuda/ported-heat
+  both/ported-hip/ported-histogram
 else
   echo "skipped: running the ported samples: it needs 1 device(s)"
 fi

@@ -164,7 +164,7 @@ bool Actor::is_in_order(const Incident& incident) const {
 }
 
 void Actor::access(std::uintptr_t address, std::size_t bytes, Touch touch, const void* return_address) {
-  if (is_atomic(touch) && guess_.address == address && guess_.record.thread == running_thread())
+  if (is_atomic(touch) && guess_.address == address && (!block_ || guess_.record.thread == running_thread()))
     rival_of_guess_ = {};
   settle();
   const View& view = view_of(address);
@@ -195,7 +195,8 @@ void Actor::check(const Incident& incident, Shadow& shadow) {
   const Region& region = *incident.region;
   const Shadow::Verdict verdict =
       shadow.access(incident.address - region.start, incident.bytes, incident.record, viewpoint_);
-  if (block_ && incident.record.touch() == Touch::read && verdict.rival.touch() == Touch::atomic_write) {
+  if (incident.record.touch() == Touch::read && incident.record.site != 0 &&
+      verdict.rival.touch() == Touch::atomic_write) {
     guess_ = incident;
     rival_of_guess_ = verdict.rival;
   } else if (verdict.has_rival()) {

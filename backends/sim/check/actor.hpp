@@ -85,7 +85,7 @@ class Actor {
 
   std::array<Shortcut, 128> shortcuts_{};
 
-  /// A kernel's plain read that races with an atomic. It is forgiven if it is the first guess for an atomic
+  /// A plain read that races with an atomic. It is forgiven if it is the first guess for an atomic
   /// of its own.
   Incident guess_{};
   Record rival_of_guess_;

@@ -6,10 +6,12 @@
 #include <cstdio>
 #include <map>
 #include <mutex>
+#include <set>
 #include <utility>
 
 #include "common/text.hpp"
 #include "observation.hpp"
+#include "sim/check/actor.hpp"
 #include "sim/check/findings.hpp"
 
 namespace polygpu::sim::check {
@@ -22,6 +24,7 @@ struct Reports {
   std::vector<checker::Report> made;
   std::map<Identity, std::size_t> places;
   std::map<Identity, checker::Report> held;
+  std::set<Identity> withdrawn;    ///< Their kernels may still be running, and finding more of the same.
   std::atomic<pid_t> process = 0;  ///< That made them, and not a child of it.
   bool lists_leaks = false;
 };
@@ -75,7 +78,7 @@ void report(const Identity& identity, const std::function<std::string()>& descri
 
 void hold_report(const Identity& identity, const std::function<std::string()>& describe) {
   const std::scoped_lock lock(reports().mutex);
-  if (count_repeat(identity)) return;
+  if (reports().withdrawn.contains(identity) || count_repeat(identity)) return;
   const auto held = reports().held.find(identity);
   if (held != reports().held.end()) {
     ++held->second.occurrences;
@@ -87,11 +90,13 @@ void hold_report(const Identity& identity, const std::function<std::string()>& d
 void withdraw_report(const Identity& identity) {
   const std::scoped_lock lock(reports().mutex);
   reports().held.erase(identity);
+  reports().withdrawn.insert(identity);
 }
 
 void print_held_reports() {
   const std::scoped_lock lock(reports().mutex);
   for (const auto& [identity, held] : std::exchange(reports().held, {})) print(identity, held);
+  reports().withdrawn.clear();
 }
 
 void list_leaks_at_exit() { reports().lists_leaks = true; }
@@ -106,6 +111,7 @@ bool is_enabled() noexcept { return true; }
 
 std::vector<Report> take_reports() {
   const backend::Unobserved unobserved;
+  Actor::current().settle();
   print_held_reports();
   const std::scoped_lock lock(reports().mutex);
   reports().places.clear();

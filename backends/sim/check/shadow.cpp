@@ -4,6 +4,7 @@
 #include <bit>
 #include <map>
 #include <mutex>
+#include <utility>
 
 namespace polygpu::sim::check {
 namespace {
@@ -21,13 +22,21 @@ Sets& sets() {
   return kept;
 }
 
+// A plain read before an atomic on the same word is the usual first guess for it, and does no harm.
+constinit std::array<std::atomic<bool>, 1U << site_bits> guessing_sites{};
+
 bool writes(Touch touch) {
   return touch != Touch::read && touch != Touch::atomic_read && touch != Touch::volatile_read;
 }
 bool is_plain(Touch touch) { return touch <= Touch::write; }
 bool is_volatile(Touch touch) { return touch >= Touch::volatile_read; }
+bool is_plain(Record record) {
+  return is_plain(record.touch()) && !(record.touch() == Touch::read && guessing_sites.at(record.site));
+}
 
 }  // namespace
+
+void note_guess(Record read) { guessing_sites.at(read.site) = read.site != 0; }
 
 [[gnu::noinline]] bool Viewpoint::look_up(Record earlier, Record now, bool is_shared) const {
   const auto [event, block] = history().segments[earlier.segment];
@@ -48,8 +57,7 @@ bool Viewpoint::races(Record earlier, Record now, bool is_shared) const {
   if (!writes(earlier.touch()) && !writes(now.touch())) return false;
   const bool counts_on_lockstep = is_volatile(earlier.touch()) && is_volatile(now.touch()) &&
                                   block_->are_in_one_warp(earlier.thread, now.thread);
-  return (is_plain(earlier.touch()) || is_plain(now.touch()) || counts_on_lockstep) &&
-         !is_before(earlier, now, is_shared);
+  return (is_plain(earlier) || is_plain(now) || counts_on_lockstep) && !is_before(earlier, now, is_shared);
 }
 
 [[gnu::noinline]] Record Viewpoint::race_in(SetNumber set, Record now) {
@@ -154,10 +162,9 @@ void Shadow::note_other(Page& page, std::size_t cell, Record now, Viewpoint& vie
   if (writes(now.touch()) && written.touch() == Touch::allocation)
     written = make_record(0, 0, {}, Touch::write);
   for (auto& plane : page.others) {
-    // A plain read before an atomic is the usual first guess for it, and does no harm.
     const bool is_guess = plane && plane[cell].touch() == Touch::read && plane[cell].segment == now.segment &&
                           plane[cell].thread == now.thread;
-    if (is_guess && !is_plain(now.touch())) plane[cell] = {};
+    if (is_guess && !is_plain(now.touch())) note_guess(std::exchange(plane[cell], {}));
   }
   for (auto& plane : page.others) {
     Record& other = cell_of(page, plane, cell);

@@ -21,6 +21,9 @@ namespace polygpu::sim::check {
 /// Sets of records, which never change. They name events and no threads, so most cells share one. 0 is empty.
 using SetNumber = std::uint32_t;
 
+/// From now on, reads by that instruction do not race with atomics.
+void note_guess(Record read);
+
 /// Says what comes before an access.
 class Viewpoint {
  public:
