@@ -19,5 +19,17 @@ endfunction()
 
 polygpu_add_program(matmul matmul/main.cpp matmul/report.cpp)
 
+polygpu_find_stb()
+add_library(polygpu_picture STATIC common/picture.cpp)
+target_link_libraries(polygpu_picture PRIVATE stb::stb)
+target_compile_features(polygpu_picture PRIVATE cxx_std_20)
+target_compile_options(polygpu_picture PRIVATE -O1)
+
+foreach(name IN ITEMS heat images monte_carlo tempering video)
+  polygpu_add_program(${name} DEVICE ${name}/main.cpp)
+  target_link_libraries(${name} PRIVATE polygpu_picture)
+endforeach()
+target_sources(video PRIVATE video/y4m.cpp)
+
 add_subdirectory(ported-cuda)
 add_subdirectory(ported-hip)

@@ -36,8 +36,14 @@ target_sources(polygpu PRIVATE
   src/matmul/lanes.cpp
   src/matmul/matmul.cpp
   src/matmul/tile_plan.cpp
+  src/multi/array_core.cpp
+  src/multi/array_product.cpp
   src/multi/device_group.cpp
   src/multi/distribution.cpp
+  src/multi/pipeline.cpp
+  src/multi/replica_exchange.cpp
+  src/multi/row_moves.cpp
+  src/multi/scheduler.cpp
   src/multi/share.cpp
   src/npy/header.cpp
   src/npy/reader.cpp

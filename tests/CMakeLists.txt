@@ -16,14 +16,19 @@ add_executable(polygpu-tests
   matmul/matmul_test.cpp
   matmul/tile_plan_test.cpp
   multi/device_group_test.cpp
+  multi/distributed_array_test.cpp
   multi/distribution_test.cpp
+  multi/pipeline_test.cpp
+  multi/replica_exchange_test.cpp
+  multi/scheduler_test.cpp
   npy/npy_test.cpp
   port/port_tool_test.cpp
   programs/programs_test.cpp
+  programs/samples_test.cpp
   support/products.cpp
   support/support.cpp)
 set_target_properties(polygpu-tests PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
-polygpu_add_sources(polygpu-tests support/kernels.cpp)
+polygpu_add_sources(polygpu-tests support/array_kernels.cpp support/kernels.cpp)
 if(POLYGPU_BACKEND STREQUAL "sim")
   target_sources(polygpu-tests PRIVATE backends/sim_test.cpp port/rewrite_test.cpp)
   target_link_libraries(polygpu-tests PRIVATE polygpu_rewriting)
@@ -32,13 +37,13 @@ if(POLYGPU_BACKEND STREQUAL "sim")
 endif()
 target_include_directories(polygpu-tests PRIVATE support ../src ../backends ../backends/${POLYGPU_BACKEND})
 target_link_libraries(polygpu-tests PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-add_dependencies(polygpu-tests gpu-info matmul polygpu-bench polygpu-port)
+add_dependencies(polygpu-tests gpu-info matmul polygpu-bench polygpu-port heat images monte_carlo tempering video)
 set_property(SOURCE port/port_tool_test.cpp PROPERTY COMPILE_DEFINITIONS "POLYGPU_NAMES_PAGE=\"${PROJECT_SOURCE_DIR}/docs/porting-names.md\"")
 polygpu_enable_warnings(polygpu-tests)
 
 # The suite spends its time in the library, and Catch2 is slow to compile.
 target_compile_options(polygpu-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-set_property(SOURCE support/kernels.cpp support/products.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
+set_property(SOURCE support/array_kernels.cpp support/kernels.cpp support/products.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_link_libraries(polygpu-tests PRIVATE Catch2::Catch2WithMain)
 else()

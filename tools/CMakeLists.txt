@@ -2,7 +2,14 @@ polygpu_add_program(gpu-info gpu-info/main.cpp)
 polygpu_add_program(polygpu-bench
   bench/chart.cpp bench/main.cpp bench/matmul_rows.cpp bench/measure.cpp bench/memory_rows.cpp bench/other_process.cpp
   bench/raw_blas.cpp
-  DEVICE bench/checker_rows.cpp bench/kernel_rows.cpp bench/random_data.cpp bench/simulator_rows.cpp)
+  DEVICE bench/kernel_rows.cpp bench/pattern_rows.cpp bench/random_data.cpp)
+if(POLYGPU_CHECK)
+  polygpu_add_sources(polygpu-bench bench/checker_rows.cpp)
+elseif(POLYGPU_BACKEND STREQUAL "sim")
+  polygpu_add_sources(polygpu-bench bench/simulator_rows.cpp)
+else()
+  target_sources(polygpu-bench PRIVATE bench/no_simulator_rows.cpp)
+endif()
 target_link_libraries(polygpu-bench PRIVATE ${CMAKE_DL_LIBS})
 polygpu_add_program(polygpu-port port/checks.cpp port/code_base.cpp port/main.cpp port/names.cpp port/warp_checks.cpp)
 target_link_libraries(polygpu-port PRIVATE polygpu_source)

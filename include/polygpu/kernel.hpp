@@ -3,6 +3,7 @@
 // on.
 #pragma once
 
+#include <polygpu/kernel/arrays.hpp>
 #include <polygpu/kernel/launch.hpp>
 #include <polygpu/kernel/parallel_for.hpp>
 #include <polygpu/kernel/transform.hpp>

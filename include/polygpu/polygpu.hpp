@@ -8,6 +8,7 @@
 #include <polygpu/device.hpp>
 #include <polygpu/device_group.hpp>
 #include <polygpu/device_guard.hpp>
+#include <polygpu/distributed_array.hpp>
 #include <polygpu/distribution.hpp>
 #include <polygpu/error.hpp>
 #include <polygpu/event.hpp>
@@ -19,6 +20,9 @@
 #include <polygpu/matrix.hpp>
 #include <polygpu/memory_pool.hpp>
 #include <polygpu/npy.hpp>
+#include <polygpu/pipeline.hpp>
+#include <polygpu/replica_exchange.hpp>
+#include <polygpu/scheduler.hpp>
 #include <polygpu/span.hpp>
 #include <polygpu/stream.hpp>
 #include <polygpu/stream_pool.hpp>

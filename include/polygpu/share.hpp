@@ -27,12 +27,18 @@ class Share {
   [[nodiscard]] std::vector<Range> ranges() const { return ranges({0, size_}); }
   [[nodiscard]] std::vector<Range> ranges(Range places) const;
 
+  friend bool operator==(const Share& one, const Share& other) {
+    return one.runs_ == other.runs_ || one.ranges() == other.ranges();
+  }
+
  private:
   friend class Distribution;
 
   /// `count` ranges of `length`, each `stride` after the one before.
   struct Run {
     std::size_t place, begin, length, stride, count;
+
+    friend bool operator==(const Run&, const Run&) = default;
   };
 
   void append(Range first, std::size_t stride = 0, std::size_t count = 1);

@@ -84,6 +84,15 @@ class BasicSpan {
   detail::Origin state_;
 };
 
+namespace detail {
+/// The same bytes as elements of another type.
+template <class To, class From, MemorySpace where>
+BasicSpan<To, where> retype(const BasicSpan<From, where>& span) noexcept {
+  return Access::make<BasicSpan<To, where>>(reinterpret_cast<To*>(span.data()),
+                                            span.size_bytes() / sizeof(To), Access::state(span));
+}
+}  // namespace detail
+
 template <class T>
 using DeviceSpan = BasicSpan<T, MemorySpace::device>;
 

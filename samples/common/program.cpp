@@ -9,6 +9,8 @@
 #include <cstdio>
 #include <new>
 
+#include "json.hpp"
+
 namespace {
 
 template <class Number>
@@ -82,6 +84,24 @@ void Program::option(const std::string& name, const std::string& placeholder,
   state_->app.add_option_function<std::string>(name, parse_or_refuse, help)->type_name(placeholder);
 }
 
+void Program::scheduling_option(polygpu::SchedulingPolicy& policy) {
+  option(
+      "--gpu-scheduling-policy", "NAME",
+      [&policy](const std::string& name) { policy = polygpu::parse_scheduling_policy(name); },
+      "round-robin, least-loaded, memory or work-stealing (default)");
+}
+
+void Program::report(const std::vector<Figure>& figures, std::FILE* to) const {
+  Json json{{"version", 1}};
+  for (const Figure& figure : figures) {
+    std::visit([&](const auto& value) { json[figure.name] = value; }, figure.value);
+    if (!wants_json())
+      std::fprintf(to, "%s: %s\n", figure.name.c_str(),
+                   json[figure.name].dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
+  }
+  if (wants_json()) print_json(json, to);
+}
+
 int Program::run(int argc, char** argv, const std::function<int()>& work) {
   try {
     state_->app.parse(argc, argv);
@@ -129,4 +149,10 @@ std::vector<double> parse_numbers(const std::string& list) {
     start = end + 1;
   }
   return numbers;
+}
+
+std::vector<std::size_t> tasks_per_device(const polygpu::Scheduler& scheduler) {
+  std::vector<std::size_t> tasks;
+  for (const polygpu::DeviceActivity& activity : scheduler.activity()) tasks.push_back(activity.tasks);
+  return tasks;
 }

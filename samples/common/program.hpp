@@ -3,17 +3,29 @@
 #pragma once
 
 #include <polygpu/device_group.hpp>
+#include <polygpu/scheduler.hpp>
 
 #include <cstddef>
+#include <cstdio>
 #include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
+};
+
+/// A line of a short report.
+struct Figure {
+  template <class Value>
+  Figure(std::string its_name, Value its_value) : name(std::move(its_name)), value(std::move(its_value)) {}
+
+  std::string name;
+  std::variant<bool, std::size_t, double, std::string, std::vector<std::size_t>, std::vector<double>> value;
 };
 
 class Program {
@@ -46,8 +58,14 @@ class Program {
     option(name, names, parse, help);
   }
 
+  /// --gpu-scheduling-policy
+  void scheduling_option(polygpu::SchedulingPolicy& policy);
+
   /// Parses the command line, calls `work`, reports what it throws, and returns the exit status.
   int run(int argc, char** argv, const std::function<int()>& work);
+
+  /// Prints a line for each, or with --json an object.
+  void report(const std::vector<Figure>& figures, std::FILE* to = stdout) const;
 
   [[nodiscard]] bool was_given(const std::string& name) const;
   [[nodiscard]] bool wants_json() const;
@@ -62,3 +80,5 @@ class Program {
 
 /// Numbers separated by commas.
 std::vector<double> parse_numbers(const std::string& list);
+
+std::vector<std::size_t> tasks_per_device(const polygpu::Scheduler& scheduler);

@@ -82,4 +82,11 @@ Stream StreamState::companion(DeviceState& other) {
   return companions_.try_emplace(&other, other.handle(), priority).first->second;
 }
 
+void synchronize_quietly(const Stream& stream) noexcept {
+  try {
+    stream.synchronize(SourceLocation{});
+  } catch (...) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
 }  // namespace polygpu::detail

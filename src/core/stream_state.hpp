@@ -88,6 +88,9 @@ class StreamState {
 
 inline StreamState& state_of(const Stream& stream) noexcept { return *Access::state(stream); }
 
+/// For a caller that is already reporting an earlier error.
+void synchronize_quietly(const Stream& stream) noexcept;
+
 /// Polls until `is_done()`, or throws a timeout. The vendors have no wait with a deadline.
 template <class IsDone>
 void poll(const Operation& operation, std::chrono::nanoseconds timeout, IsDone is_done) {

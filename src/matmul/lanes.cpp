@@ -1,12 +1,10 @@
 #include "matmul/lanes.hpp"
 
-#include <polygpu/error.hpp>
-
 #include <algorithm>
 #include <mutex>
 #include <vector>
 
-#include "observation.hpp"
+#include "core/stream_state.hpp"
 
 namespace polygpu::detail {
 namespace {
@@ -30,12 +28,8 @@ Lanes::Lanes(Device device)
       compute{Stream(device), Stream(device)} {}
 
 void Lanes::drain() const noexcept {
-  for (const Stream* stream : {&upload, &from_peers, &compute.front(), &compute.back(), &download}) {
-    try {
-      stream->synchronize();
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the caller is reporting an earlier error
-    }
-  }
+  for (const Stream* stream : {&upload, &from_peers, &compute.front(), &compute.back(), &download})
+    synchronize_quietly(*stream);
 }
 
 void ReturnLanes::operator()(Lanes* lanes) const noexcept {

@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <dlfcn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -105,6 +107,18 @@ Gate::Gate(const pg::Stream& stream) {
       std::this_thread::sleep_for(200us);
     }
   });
+}
+
+std::size_t peak_memory_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<std::size_t>(usage.ru_maxrss) << 10;
+}
+
+bool memory_stayed_flat(std::size_t earlier_peak) {
+  const bool is_sanitized = dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
+  if (is_sanitized) report_skip("the address sanitizer hides how much memory is in use");
+  return is_sanitized || peak_memory_bytes() < earlier_peak + (std::size_t{8} << 20);
 }
 
 std::vector<int> random_ints(std::size_t count, unsigned seed) {

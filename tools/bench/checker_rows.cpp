@@ -108,7 +108,7 @@ Measurement tenfold(pg::Device device, std::size_t size, std::size_t launches, s
 }  // namespace
 
 // Each in a process of its own, for the sake of its peak memory.
-std::vector<Row> checker_rows() {
+std::vector<Row> simulator_rows() {
   const auto data = [](const Setting& setting) {
     return tenfold(setting.group.primary(), elements(setting), 2, 10);
   };

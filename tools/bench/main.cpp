@@ -21,11 +21,8 @@ constexpr std::size_t partitions = 8;
 
 std::vector<Row> all_rows() {
   std::vector<Row> rows;
-  for (const auto& family : {kernel_rows(), memory_rows(), matmul_rows()})
+  for (const auto& family : {kernel_rows(), memory_rows(), matmul_rows(), pattern_rows(), simulator_rows()})
     rows.insert(rows.end(), family.begin(), family.end());
-  if (pg::backend_name() == "sim")
-    std::ranges::copy(pg::checker::is_enabled() ? checker_rows() : simulator_rows(),
-                      std::back_inserter(rows));
   return rows;
 }
 

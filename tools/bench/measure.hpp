@@ -69,7 +69,8 @@ struct Row {
 std::vector<Row> kernel_rows();
 std::vector<Row> memory_rows();
 std::vector<Row> matmul_rows();
+std::vector<Row> pattern_rows();
+/// The checker's, where that is on. None on a GPU.
 std::vector<Row> simulator_rows();
-std::vector<Row> checker_rows();
 
 }  // namespace bench

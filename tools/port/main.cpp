@@ -76,7 +76,8 @@ int main(int argc, char** argv) {
     const port::CodeBase base = port::read_code_base(root);
     if (base.files.empty() && base.skipped.empty())
       throw std::runtime_error("there is no C++, CUDA or HIP source in " + root);
-    (program.wants_json() ? print_json : port::print_report)(port::report_on(base));
+    const Json report = port::report_on(base);
+    program.wants_json() ? print_json(report) : port::print_report(report);
     return 0;
   });
 }

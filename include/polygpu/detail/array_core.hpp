@@ -1,0 +1,81 @@
+// DistributedArray without its element type.
+#pragma once
+
+#include <polygpu/buffer.hpp>
+#include <polygpu/distribution.hpp>
+#include <polygpu/event.hpp>
+#include <polygpu/gemm.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace polygpu {
+
+/// A one-dimensional array has one column.
+struct ArrayShape {
+  std::size_t rows = 0;
+  std::size_t columns = 1;
+  std::size_t halo = 0;  ///< Rows of room before and after each shard, for copies of its neighbours'.
+
+  friend bool operator==(const ArrayShape&, const ArrayShape&) = default;
+};
+
+/// What lies beyond the first and the last row.
+enum class Boundary : std::uint8_t {
+  fixed,     ///< Those halos are left alone. They start as zero bytes.
+  periodic,  ///< The other end.
+};
+
+namespace detail {
+
+class ArrayCore {
+ public:
+  struct Part {
+    Stream stream;
+    Stream side;  ///< For copies that overlap the stream's work.
+    Share share;
+    mutable DeviceBuffer<std::byte> memory;
+    mutable Event ready, arrived;
+    std::optional<DeviceBuffer<std::size_t>> row_numbers{};
+  };
+
+  ArrayCore(DeviceGroup devices, ArrayShape its_shape, std::size_t element_size,
+            const Distribution& distribution);
+
+  void scatter(const RawMatrix& whole);
+  void gather(const RawMatrix& whole) const;
+  /// `to` is dense, on any device, and is filled in the order of `stream`.
+  void gather(const Stream& stream, DeviceSpan<std::byte> to) const;
+  void copy_from(const ArrayCore& other);
+  void begin_halo_exchange(Boundary boundary);
+  void finish_halo_exchange();
+  void synchronize() const;
+
+  /// Records each part's `ready`, for others to wait for before they read it.
+  void mark_ready() const;
+  /// Throws unless each device has the same rows of both.
+  void require_same_rows(const char* operation, const ArrayCore& other) const;
+  /// On the part's device, the whole's number of each of its rows; null if those are consecutive.
+  const std::size_t* row_numbers(Part& part);
+
+  [[nodiscard]] std::size_t row_bytes() const noexcept { return shape.columns * element_bytes; }
+  /// `places` are within the part's share.
+  [[nodiscard]] DeviceSpan<std::byte> rows_of(const Part& part, Range places) const;
+
+  const DeviceGroup group;
+  const ArrayShape shape;
+  const std::size_t element_bytes;
+  std::vector<Part> parts;
+
+ private:
+  /// While an exchange is under way, the parts that each part has copied from.
+  std::optional<std::vector<std::vector<std::size_t>>> halo_sources_;
+};
+
+void check_stencil(const ArrayCore& input, const ArrayCore& output);
+void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, const GemmOptions& options);
+
+}  // namespace detail
+}  // namespace polygpu

@@ -1,0 +1,149 @@
+// An array whose rows are dealt out to a group. Each shard has a stream, and whatever the array does is in
+// the order of those streams: it comes after the work that you have queued there, and before what you queue
+// next.
+#pragma once
+
+#include <polygpu/detail/array_core.hpp>
+#include <polygpu/matrix.hpp>
+
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+namespace polygpu {
+
+/// One device's rows. It may have none.
+template <class T>
+class Shard {
+ public:
+  [[nodiscard]] Device device() const noexcept { return stream().device(); }
+  [[nodiscard]] const Stream& stream() const noexcept { return state_->stream; }
+  /// Which rows of the whole these are.
+  [[nodiscard]] const Share& rows() const noexcept { return state_->share; }
+
+  [[nodiscard]] DeviceSpan<T> span() const {
+    return detail::retype<T>(core_->rows_of(*state_, {0, rows().size()}));
+  }
+  [[nodiscard]] MatrixView<T> matrix() const { return {span(), rows().size(), core_->shape.columns}; }
+  /// With the halo's rows on both sides, unless the shard is empty.
+  [[nodiscard]] DeviceSpan<T> span_with_halo() const noexcept {
+    return detail::retype<T>(state_->memory.span());
+  }
+
+ private:
+  friend detail::Access;
+  Shard(const detail::ArrayCore* core, detail::ArrayCore::Part* part) noexcept : core_(core), state_(part) {}
+
+  const detail::ArrayCore* core_;
+  detail::ArrayCore::Part* state_;
+};
+
+template <class T>
+class DistributedArray {
+  static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>, "elements are moved as bytes");
+
+ public:
+  /// Uninitialized. With a halo, each device's rows must be consecutive.
+  DistributedArray(const DeviceGroup& group, ArrayShape shape,
+                   const Distribution& distribution = Distribution::block())
+      : state_(std::make_unique<detail::ArrayCore>(group, shape, sizeof(T), distribution)) {
+    for (auto& part : state_->parts) shards_.push_back(detail::Access::make<Shard<T>>(state_.get(), &part));
+  }
+
+  /// One-dimensional, from a host range or pinned memory.
+  template <detail::Contiguous Source>
+  DistributedArray(const DeviceGroup& group, const Source& source,
+                   const Distribution& distribution = Distribution::block())
+      : DistributedArray(group, ArrayShape{std::size(source)}, distribution) {
+    scatter(source);
+  }
+
+  /// From a row-major matrix.
+  DistributedArray(const DeviceGroup& group, const MatrixView<const T>& source,
+                   const Distribution& distribution = Distribution::block())
+      : DistributedArray(group, ArrayShape{source.rows(), source.columns()}, distribution) {
+    scatter(source);
+  }
+
+  [[nodiscard]] const DeviceGroup& group() const noexcept { return state_->group; }
+  [[nodiscard]] const ArrayShape& shape() const noexcept { return state_->shape; }
+  [[nodiscard]] std::size_t size() const noexcept { return shape().rows * shape().columns; }
+  /// In the group's order.
+  [[nodiscard]] std::span<const Shard<T>> shards() const noexcept { return shards_; }
+
+  /// These four take all the elements in host or pinned memory, and return when they are done with it.
+  template <detail::Contiguous Source>
+  void scatter(const Source& source) {
+    scatter(as_matrix<const T>(source));
+  }
+  void scatter(const MatrixView<const T>& source) { state_->scatter(detail::Access::state(source)); }
+  template <detail::Contiguous Destination>
+  void gather(Destination&& destination) const {
+    gather(as_matrix<T>(destination));
+  }
+  void gather(const MatrixView<T>& destination) const { state_->gather(detail::Access::state(destination)); }
+
+  /// The whole on the stream's device, in the stream's order.
+  [[nodiscard]] DeviceBuffer<T> gather_on(StreamAt stream) const {
+    DeviceBuffer<T> whole(stream, size());
+    state_->gather(stream.stream, detail::retype<std::byte>(whole.span()));
+    return whole;
+  }
+
+  /// The whole on each device, in the order of its shard's stream.
+  [[nodiscard]] std::vector<DeviceBuffer<T>> replicate() const {
+    std::vector<DeviceBuffer<T>> copies;
+    for (const Shard<T>& shard : shards_) copies.push_back(gather_on(shard.stream()));
+    return copies;
+  }
+
+  /// A copy that is dealt out in another way, or to other devices.
+  [[nodiscard]] DistributedArray redistribute(const Distribution& distribution) const {
+    return redistribute(group(), distribution);
+  }
+  [[nodiscard]] DistributedArray redistribute(const DeviceGroup& devices,
+                                              const Distribution& distribution) const {
+    DistributedArray copy(devices, shape(), distribution);
+    copy.state_->copy_from(*state_);
+    return copy;
+  }
+
+  /// Fills each halo with the rows next to its shard, from as many shards as that takes.
+  void exchange_halos(Boundary boundary) {
+    begin_halo_exchange(boundary);
+    finish_halo_exchange();
+  }
+  /// Work that is queued between these two overlaps the exchange. It must not touch a halo, or write a row
+  /// that is within a halo's width of its shard's ends.
+  void begin_halo_exchange(Boundary boundary) { state_->begin_halo_exchange(boundary); }
+  void finish_halo_exchange() { state_->finish_halo_exchange(); }
+
+  void synchronize() const { state_->synchronize(); }
+
+ private:
+  friend detail::Access;
+
+  /// Of whatever size it has, so that the core can say what is wrong with it.
+  template <class Element, class Memory>
+  MatrixView<Element> as_matrix(Memory& memory) const {
+    if (std::size(memory) == size()) return MatrixView<Element>(memory, shape().rows, shape().columns);
+    return MatrixView<Element>(memory, std::size(memory), 1);
+  }
+
+  std::unique_ptr<detail::ArrayCore> state_;
+  std::vector<Shard<T>> shards_;
+};
+
+/// Queues C = alpha A B + beta C for arrays that stay on their devices. A and C must have the same rows on
+/// each device; B may be dealt out in any way. The types are as for gemm().
+template <class Input, class Output>
+void matmul(const DistributedArray<Input>& a, const DistributedArray<Input>& b, DistributedArray<Output>& c,
+            const GemmOptions& options = {}) {
+  const auto types =
+      detail::product_of(a.shards()[0].matrix(), b.shards()[0].matrix(), c.shards()[0].matrix());
+  detail::matmul(types.input, *detail::Access::state(a), *detail::Access::state(b), *detail::Access::state(c),
+                 options);
+}
+
+}  // namespace polygpu

@@ -1,0 +1,162 @@
+// Kernels over all the shards of a DistributedArray. Their functions are POLYGPU_DEVICE lambdas that capture
+// by value.
+#pragma once
+
+#include <polygpu/copy.hpp>
+#include <polygpu/distributed_array.hpp>
+#include <polygpu/kernel/parallel_for.hpp>
+#include <polygpu/kernel/transform.hpp>
+#include <polygpu/kernel/warp.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+namespace polygpu {
+
+/// An element and those around it, for stencil().
+template <class T>
+struct Neighbourhood {
+  /// Up to a halo's width up or down, and within the row sideways. Unchecked.
+  POLYGPU_DEVICE const T& operator()(std::ptrdiff_t down, std::ptrdiff_t across = 0) const {
+    return centre[down * static_cast<std::ptrdiff_t>(columns) + across];
+  }
+
+  const T* centre;
+  std::size_t row;  ///< Of the whole.
+  std::size_t column;
+  std::size_t columns;
+};
+
+namespace detail {
+
+template <class T, class Function>
+struct EachElement {
+  POLYGPU_DEVICE void operator()(std::size_t i) const {
+    function(values[i],
+             row_numbers != nullptr ? row_numbers[i / columns] * columns + i % columns : first + i);
+  }
+
+  Function function;
+  T* values;
+  const std::size_t* row_numbers;
+  std::size_t columns, first;
+};
+
+template <class T, class Out, class Function>
+struct StencilElement {
+  POLYGPU_DEVICE void operator()(std::size_t i) const {
+    output[i] = function(Neighbourhood<T>{input + i, first_row + i / columns, i % columns, columns});
+  }
+
+  Function function;
+  const T* input;
+  Out* output;
+  std::size_t columns, first_row;
+};
+
+inline constexpr unsigned reduction_threads = 256;
+
+/// Leaves a result for each warp, so that it needs no shared memory, and adds in the same order every time.
+template <class T, class Result, class Reduce, class Transform>
+__global__ void __launch_bounds__(reduction_threads)
+    reduce_by_warp(const T* values, std::size_t size, Result* results, Result identity, Reduce reduce,
+                   Transform transform) {
+  const std::size_t own = std::size_t{blockIdx.x} * reduction_threads + threadIdx.x;
+  Result result = identity;
+  for (std::size_t i = own; i < size; i += std::size_t{gridDim.x} * reduction_threads)
+    result = reduce(result, transform(values[i]));
+  result = warp::reduce(result, reduce);
+  if (warp::lane() == 0) results[own / static_cast<unsigned>(warp::size())] = result;
+}
+
+}  // namespace detail
+
+/// Queues function(element, index) for each element, where the index counts through the whole, row by row.
+template <class T, class Function>
+void for_each(DistributedArray<T>& array, const Function& function) {
+  detail::ArrayCore& core = *detail::Access::state(array);
+  for (const Shard<T>& shard : array.shards()) {
+    if (shard.span().empty()) continue;
+    const std::size_t columns = array.shape().columns;
+    parallel_for(shard.stream(), shard.span().size(),
+                 detail::EachElement<T, Function>{function, shard.span().data(),
+                                                  core.row_numbers(*detail::Access::state(shard)), columns,
+                                                  shard.rows()[0] * columns});
+  }
+}
+
+/// Queues output[i] = function(inputs[i]...) for arrays that are dealt out alike. The output may be an input.
+template <class Function, class Out, class... In>
+void transform(const Function& function, DistributedArray<Out>& output,
+               const DistributedArray<In>&... inputs) {
+  (detail::Access::state(output)->require_same_rows("transform", *detail::Access::state(inputs)), ...);
+  for (std::size_t place = 0; const Shard<Out>& shard : output.shards()) {
+    (shard.stream().wait(inputs.shards()[place].stream()), ...);
+    transform(shard.stream(), function, shard.span(), inputs.shards()[place].span()...);
+    (inputs.shards()[place].stream().wait(shard.stream()), ...);
+    ++place;
+  }
+}
+
+/// Combines transform(element) for all elements, and waits for the result. `reduce` is associative,
+/// commutative and POLYGPU_HOST_DEVICE, and `identity` changes nothing under it. The same array on the same
+/// devices gives the same bits.
+template <class T, class Result, class Reduce, class Transform>
+Result transform_reduce(const DistributedArray<T>& array, Result identity, const Reduce& reduce,
+                        const Transform& transform) {
+  std::vector<PinnedBuffer<Result>> partials;
+  for (const Shard<T>& shard : array.shards()) {
+    const DeviceProperties& device = shard.device().properties();
+    const DeviceSpan<T> values = shard.span();
+    const std::size_t blocks = std::min(divide_up(values.size(), detail::reduction_threads),
+                                        8 * static_cast<std::size_t>(device.compute_units));
+    auto& results = partials.emplace_back(
+        shard.stream(), blocks * detail::reduction_threads / static_cast<std::size_t>(device.warp_size));
+    launch(shard.stream(), {blocks, detail::reduction_threads},
+           detail::reduce_by_warp<T, Result, Reduce, Transform>, values.data(), values.size(), results.data(),
+           identity, reduce, transform);
+  }
+  array.synchronize();
+  for (const auto& results : partials) {
+    for (const Result& result : results) identity = reduce(identity, result);
+  }
+  return identity;
+}
+
+/// Queues output = function(neighbourhood) for each element of `input`. The halos are exchanged while the
+/// rows that do not need them are computed. The arrays must be two, and dealt out alike.
+template <class T, class Out, class Function>
+void stencil(DistributedArray<T>& input, DistributedArray<Out>& output, Boundary boundary,
+             const Function& function) {
+  detail::check_stencil(*detail::Access::state(input), *detail::Access::state(output));
+  const std::size_t columns = input.shape().columns;
+  const auto compute = [&](std::size_t place, std::size_t first, std::size_t end) {
+    const Shard<T>& from = input.shards()[place];
+    if (first == end) return;
+    parallel_for(from.stream(), (end - first) * columns,
+                 detail::StencilElement<T, Out, Function>{
+                     function, from.span().data() + first * columns,
+                     output.shards()[place].span().used_on(from.stream()).data() + first * columns, columns,
+                     from.rows()[first]});
+  };
+  const auto interior_of = [&](std::size_t place) {
+    const std::size_t rows = input.shards()[place].rows().size();
+    const std::size_t first = std::min(input.shape().halo, rows);
+    return Range{first, std::max(first, rows - first)};
+  };
+
+  input.begin_halo_exchange(boundary);
+  for (std::size_t place = 0; place < input.shards().size(); ++place) {
+    input.shards()[place].stream().wait(output.shards()[place].stream());
+    compute(place, interior_of(place).begin, interior_of(place).end);
+  }
+  input.finish_halo_exchange();
+  for (std::size_t place = 0; place < input.shards().size(); ++place) {
+    compute(place, 0, interior_of(place).begin);
+    compute(place, interior_of(place).end, input.shards()[place].rows().size());
+    output.shards()[place].stream().wait(input.shards()[place].stream());
+  }
+}
+
+}  // namespace polygpu

@@ -1,0 +1,115 @@
+// Streams data through devices in chunks, uploading, computing and downloading at the same time.
+#pragma once
+
+#include <polygpu/buffer.hpp>
+#include <polygpu/device_group.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace polygpu {
+
+struct PipelineOptions {
+  /// In elements of the input. By default it follows from the free memory, up to 16 MiB.
+  std::optional<std::size_t> chunk_size{};
+  /// A chunk size that is not given is a multiple of this, such as a record's length.
+  std::size_t granule = 1;
+  /// How many chunks each device of a stage may hold. By default, two more than there are stages.
+  std::optional<std::size_t> slots{};
+};
+
+struct Chunk {
+  std::size_t number;  ///< From 0.
+  std::size_t offset;  ///< Of its first element in the input.
+  std::chrono::steady_clock::time_point read_at;
+};
+
+struct PipelineReport {
+  std::size_t chunk_size = 0;
+  std::size_t chunks = 0;
+  std::vector<std::vector<std::size_t>> chunks_per_device;  ///< For each stage, in its group's order.
+};
+
+namespace detail {
+
+struct PipelineStage {
+  DeviceGroup group;
+  std::size_t output_element_bytes;
+  std::function<std::size_t(std::size_t)> output_size;
+  std::function<void(const Stream&, DeviceSpan<std::byte>, DeviceSpan<std::byte>, const Chunk&)> enqueue;
+};
+
+struct PipelinePlan {
+  PipelineOptions options;
+  std::size_t input_element_bytes;
+  std::vector<PipelineStage> stages{};
+};
+
+PipelineReport run_pipeline(const PipelinePlan& plan,
+                            const std::function<std::size_t(PinnedSpan<std::byte>)>& source,
+                            const std::function<void(PinnedSpan<std::byte>, const Chunk&)>& sink);
+PipelineReport run_pipeline(const PipelinePlan& plan, const Region& input, const Region& output);
+
+}  // namespace detail
+
+/// Takes chunks of `In` and gives chunks of `Out`, in their order, in bounded memory.
+template <class In, class Out = In>
+class Pipeline {
+ public:
+  explicit Pipeline(PipelineOptions options = {})
+    requires std::is_same_v<In, Out>
+      : plan_{options, sizeof(In)} {}
+
+  /// Adds a stage. Each chunk goes to whichever device of the group holds the fewest, where
+  /// enqueue(stream, input, output, chunk) queues its work. `output_size` gives the output's size from the
+  /// input's, and must not shrink as that grows.
+  template <class Next = Out, class Enqueue>
+  [[nodiscard]] Pipeline<In, Next> then(
+      const DeviceGroup& group, Enqueue enqueue,
+      std::function<std::size_t(std::size_t)> output_size = std::identity{}) const {
+    detail::PipelinePlan longer = plan_;
+    longer.stages.push_back({group, sizeof(Next), std::move(output_size),
+                             [enqueue](const Stream& stream, DeviceSpan<std::byte> input,
+                                       DeviceSpan<std::byte> output, const Chunk& chunk) {
+                               enqueue(stream, detail::retype<const Out>(input), detail::retype<Next>(output),
+                                       chunk);
+                             }});
+    return detail::Access::make<Pipeline<In, Next>>(longer);
+  }
+
+  /// For input of unknown length. `source` fills the start of a chunk and returns how many elements that was;
+  /// 0 ends the input. It is called on this thread, and only when a slot is free. `sink` is called on
+  /// another. If `source` throws, the chunks before still reach the sink.
+  PipelineReport run(const std::function<std::size_t(std::span<In>)>& source,
+                     const std::function<void(std::span<const Out>, const Chunk&)>& sink) const {
+    return detail::run_pipeline(
+        plan_,
+        [&](PinnedSpan<std::byte> room) {
+          return source(std::span(detail::retype<In>(room).data(), room.size() / sizeof(In)));
+        },
+        [&](PinnedSpan<std::byte> result, const Chunk& chunk) {
+          sink(std::span(detail::retype<const Out>(result).data(), result.size() / sizeof(Out)), chunk);
+        });
+  }
+
+  /// From one host range or pinned buffer to another, which the chunks' outputs must fill exactly.
+  template <detail::Contiguous Input, detail::Contiguous Output>
+    requires std::is_same_v<detail::ElementOf<const Input>, const In> &&
+             std::is_same_v<detail::ElementOf<Output>, Out>
+  PipelineReport run(const Input& input, Output&& output) const {
+    return detail::run_pipeline(plan_, detail::region_of(input), detail::region_of(output));
+  }
+
+ private:
+  friend detail::Access;
+  explicit Pipeline(detail::PipelinePlan plan) : plan_(std::move(plan)) {}
+
+  detail::PipelinePlan plan_;
+};
+
+}  // namespace polygpu

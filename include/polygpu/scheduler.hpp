@@ -1,0 +1,139 @@
+// Runs tasks on whichever device suits. A task is a function that queues work on the stream that it is given.
+// It is done when that work is.
+#pragma once
+
+#include <polygpu/device_group.hpp>
+#include <polygpu/stream.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <future>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace polygpu {
+
+enum class SchedulingPolicy : std::uint8_t {
+  round_robin,
+  least_loaded,   ///< To the device with the fewest unfinished tasks.
+  free_memory,    ///< To the device with the most free memory, less what its unfinished tasks have announced.
+  work_stealing,  ///< As least_loaded, and a device that has run out takes tasks that wait for another.
+};
+
+/// "round-robin", "least-loaded", "memory" or "work-stealing".
+SchedulingPolicy parse_scheduling_policy(std::string_view name);
+
+struct SchedulerOptions {
+  SchedulingPolicy policy = SchedulingPolicy::work_stealing;
+  /// Each is a host thread with a stream. With two, one task's copies overlap another's kernels.
+  std::size_t workers_per_device = 1;
+  /// Submitting waits while so many tasks are unfinished, except in a task.
+  std::size_t max_unfinished = 4096;
+};
+
+struct TaskOptions {
+  std::optional<Device> device{};  ///< It runs there or not at all.
+  /// If its device is lost while it runs, it is run again on another. Tasks that have not begun move anyway.
+  bool repeatable = false;
+  std::size_t memory_bytes = 0;  ///< For SchedulingPolicy::free_memory.
+};
+
+struct DeviceActivity {
+  Device device;
+  std::size_t tasks = 0;                 ///< That ended there, well or not.
+  std::chrono::duration<double> busy{};  ///< While it had a task running.
+  bool is_lost = false;
+};
+
+namespace detail {
+
+class SchedulerState;
+
+class Task {
+ public:
+  virtual ~Task() = default;
+  virtual void run(const Stream& stream) = 0;
+  /// With null, the last run's result stands.
+  virtual void finish(std::exception_ptr failure) noexcept = 0;
+};
+
+template <class Function>
+class TaskWithFuture final : public Task {
+ public:
+  using Result = std::invoke_result_t<Function&, const Stream&>;
+
+  explicit TaskWithFuture(Function function) : function_(std::move(function)) {}
+
+  void run(const Stream& stream) override {
+    if constexpr (std::is_void_v<Result>) {
+      function_(stream);
+    } else {
+      result_.emplace(function_(stream));
+    }
+  }
+
+  void finish(std::exception_ptr failure) noexcept override {
+    if (failure) return promise.set_exception(std::move(failure));
+    if constexpr (std::is_void_v<Result>) {
+      promise.set_value();
+    } else if (result_) {
+      promise.set_value(std::move(*result_));
+    }
+  }
+
+  std::promise<Result> promise;
+
+ private:
+  Function function_;
+  std::optional<std::conditional_t<std::is_void_v<Result>, char, Result>> result_;
+};
+
+}  // namespace detail
+
+/// Any thread may submit, and so may a task. A task must not wait for another one.
+class Scheduler {
+ public:
+  explicit Scheduler(const DeviceGroup& group, const SchedulerOptions& options = {});
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+  /// Waits for all tasks.
+  ~Scheduler();
+
+  /// The future gets what function(stream) returns, or what it or its work throws.
+  template <class Function>
+  auto submit(Function function, const TaskOptions& options = {}) {
+    auto task = std::make_unique<detail::TaskWithFuture<Function>>(std::move(function));
+    auto future = task->promise.get_future();
+    add(std::move(task), options);
+    return future;
+  }
+
+  /// A task function(stream, index) for each index below `count`.
+  template <class Function>
+  auto submit_batch(std::size_t count, const Function& function, const TaskOptions& options = {}) {
+    std::vector<std::future<std::invoke_result_t<const Function&, const Stream&, std::size_t>>> futures;
+    for (std::size_t index = 0; index < count; ++index)
+      futures.push_back(
+          submit([function, index](const Stream& stream) { return function(stream, index); }, options));
+    return futures;
+  }
+
+  /// Failures stay with their futures.
+  void wait_all();
+  /// In the group's order.
+  [[nodiscard]] std::vector<DeviceActivity> activity() const;
+
+ private:
+  void add(std::unique_ptr<detail::Task> task, const TaskOptions& options);
+
+  std::unique_ptr<detail::SchedulerState> state_;
+};
+
+}  // namespace polygpu

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <polygpu/annotations.hpp>
+
+#include <cstdint>
+
+/// The number at any place of a seed's sequence (SplitMix64), so that it does not matter who asks for it.
+POLYGPU_HOST_DEVICE inline std::uint64_t random_bits(std::uint64_t seed, std::uint64_t counter) {
+  std::uint64_t bits = seed * 0xd1342543de82ef95U + (counter + 1) * 0x9e3779b97f4a7c15U;
+  bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+  bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+  return bits ^ bits >> 31;
+}
+
+/// Above 0 and below 1.
+POLYGPU_HOST_DEVICE inline double random_uniform(std::uint64_t seed, std::uint64_t counter) {
+  return (static_cast<double>(random_bits(seed, counter) >> 12) + 0.5) * 0x1p-52;
+}

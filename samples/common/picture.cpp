@@ -1,0 +1,78 @@
+#include "picture.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#define STB_IMAGE_IMPLEMENTATION
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#define STBI_ONLY_PNG
+#define STBI_ONLY_JPEG
+#define STBI_FAILURE_USERMSG
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+namespace {
+
+constexpr std::size_t max_pixels = std::size_t{1} << 28;
+
+std::string extension_of(const std::filesystem::path& path) {
+  std::string extension = path.extension();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  return extension;
+}
+
+bool is_jpeg_name(const std::filesystem::path& path) {
+  return extension_of(path) == ".jpg" || extension_of(path) == ".jpeg";
+}
+
+}  // namespace
+
+bool is_picture_name(const std::filesystem::path& path) {
+  return is_jpeg_name(path) || extension_of(path) == ".png";
+}
+
+Picture read_picture(const std::filesystem::path& path) {
+  if (!std::filesystem::is_regular_file(path)) throw std::runtime_error("it is not a regular file");
+  int width = 0, height = 0, channels = 0;
+  if (stbi_info(path.c_str(), &width, &height, &channels) != 0 &&
+      static_cast<std::size_t>(width) * static_cast<std::size_t>(height) > max_pixels)
+    throw std::runtime_error("it has more than 2^28 pixels");
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+      stbi_load(path.c_str(), &width, &height, &channels, 0), stbi_image_free);
+  if (!pixels)
+    throw std::runtime_error(stbi_failure_reason() != nullptr ? stbi_failure_reason() : "it is damaged");
+  Picture picture{static_cast<std::size_t>(width),
+                  static_cast<std::size_t>(height),
+                  static_cast<std::size_t>(channels),
+                  {}};
+  picture.bytes.assign(pixels.get(), pixels.get() + picture.width * picture.height * picture.channels);
+  return picture;
+}
+
+void write_picture(const std::filesystem::path& path, const Picture& picture) {
+  const std::string partial = path.string() + '.' + std::to_string(getpid()) + ".partial";
+  std::ofstream file(partial, std::ios::binary);
+  const auto append = [](void* stream, void* data, int size) {
+    static_cast<std::ofstream*>(stream)->write(static_cast<const char*>(data), size);
+  };
+  const auto width = static_cast<int>(picture.width), height = static_cast<int>(picture.height),
+             channels = static_cast<int>(picture.channels);
+  const int is_encoded =
+      is_jpeg_name(path)
+          ? stbi_write_jpg_to_func(append, &file, width, height, channels, picture.bytes.data(), 95)
+          : stbi_write_png_to_func(append, &file, width, height, channels, picture.bytes.data(), 0);
+  file.close();
+  if (is_encoded != 0 && file && std::rename(partial.c_str(), path.c_str()) == 0) return;
+  const std::string cause = std::strerror(errno);
+  std::remove(partial.c_str());
+  throw std::runtime_error("cannot write " + path.string() + ": " + cause);
+}

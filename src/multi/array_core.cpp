@@ -1,0 +1,192 @@
+#include <polygpu/copy.hpp>
+#include <polygpu/detail/array_core.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/crew.hpp"
+#include "core/operation.hpp"
+#include "matmul/host_tiles.hpp"
+#include "multi/row_moves.hpp"
+
+namespace polygpu::detail {
+namespace {
+
+using Part = ArrayCore::Part;
+
+// Copies with pageable memory block, so from here on each device gets a thread.
+constexpr std::size_t bytes_worth_threads = std::size_t{4} << 20;
+// Scattered rows are packed on the host in pieces of this size.
+constexpr std::size_t packed_bytes = std::size_t{64} << 20;
+
+void check_whole(const char* operation, const ArrayShape& shape, const RawMatrix& whole) {
+  if (whole.space == MemorySpace::device)
+    reject(operation, ": the memory must be on the host; see gather_on() and redistribute()");
+  if (whole.rows != shape.rows || whole.columns != shape.columns)
+    reject(operation, ": the array is ", shape.rows, " x ", shape.columns, " but the host has ", whole.rows,
+           " x ", whole.columns);
+  if (!whole.is_row_major()) reject(operation, ": the host's matrix must be row-major");
+}
+
+/// Calls move(part, tiles, places, on_device) for pieces of each part, and waits for them.
+template <class Move>
+void move_with_host(const ArrayCore& array, const RawMatrix& whole, Move move) {
+  if (whole.region().bytes() == 0) return;
+  const auto move_part = [&](const Part& part) {
+    HostTiles tiles(whole, part.share);
+    const std::size_t step = std::max<std::size_t>(1, packed_bytes / array.row_bytes());
+    for (std::size_t first = 0; first < part.share.size(); first += step) {
+      const Range places{first, std::min(first + step, part.share.size())};
+      const DeviceSpan<std::byte> rows = array.rows_of(part, places);
+      move(part, tiles, places,
+           RawMatrix::over(region_of(rows), array.element_bytes, places.size(), array.shape.columns,
+                           Layout::row_major));
+    }
+  };
+  Crew crew;
+  for (const Part& part : array.parts)
+    whole.region().bytes() >= bytes_worth_threads ? crew.start([&] { move_part(part); }) : move_part(part);
+  while (!crew.finish_within(std::chrono::seconds(1))) {
+  }
+  if (whole.space == MemorySpace::pinned) array.synchronize();
+}
+
+void hold_back(const ArrayCore& source, std::span<const std::size_t> parts, const Event& until) {
+  for (const std::size_t part : parts) source.parts[part].stream.wait(until, {});
+}
+
+}  // namespace
+
+ArrayCore::ArrayCore(DeviceGroup devices, ArrayShape its_shape, std::size_t element_size,
+                     const Distribution& distribution)
+    : group(std::move(devices)), shape(its_shape), element_bytes(element_size) {
+  constexpr std::size_t limit = SIZE_MAX / 4;
+  if (shape.columns > limit / element_bytes ||
+      std::max(shape.rows, shape.halo) > limit / std::max<std::size_t>(row_bytes(), 1))
+    reject("an array of ", shape.rows, " x ", shape.columns, " with a halo of ", shape.halo,
+           " overflows the address space");
+  for (Share& share : distribution.split(shape.rows, group)) {
+    if (shape.halo != 0 && !share.empty() && share[share.size() - 1] - share[0] + 1 != share.size())
+      reject(
+          "an array with a halo needs consecutive rows on each device, which a cyclic distribution does not "
+          "give");
+    const Device device = group[parts.size()];
+    const Stream stream(device);
+    const std::size_t halo_bytes = share.empty() ? 0 : shape.halo * row_bytes();
+    DeviceBuffer<std::byte> memory({stream, {}}, share.size() * row_bytes() + 2 * halo_bytes);
+    for (const std::size_t offset : {std::size_t{0}, memory.size() - halo_bytes})
+      polygpu::fill({stream, {}}, memory.subspan(offset, halo_bytes), std::byte{});
+    parts.push_back({stream, Stream(device, Priority::high), std::move(share), std::move(memory),
+                     Event(device), Event(device)});
+  }
+}
+
+DeviceSpan<std::byte> ArrayCore::rows_of(const Part& part, Range places) const {
+  const std::size_t halo = part.share.empty() ? 0 : shape.halo;
+  return part.memory.subspan((halo + places.begin) * row_bytes(), places.size() * row_bytes());
+}
+
+void ArrayCore::scatter(const RawMatrix& whole) {
+  check_whole("scatter", shape, whole);
+  move_with_host(*this, whole, [&](const Part& part, HostTiles& tiles, Range places, const RawMatrix& tile) {
+    tiles.upload({part.stream, {}}, places, {0, shape.columns}, tile);
+  });
+}
+
+void ArrayCore::gather(const RawMatrix& whole) const {
+  check_whole("gather", shape, whole);
+  move_with_host(*this, whole, [&](const Part& part, HostTiles& tiles, Range places, const RawMatrix& tile) {
+    tiles.download({part.stream, {}}, tile, places, {0, shape.columns});
+  });
+}
+
+void ArrayCore::mark_ready() const {
+  for (const Part& part : parts) part.ready.record({part.stream, {}});
+}
+
+void ArrayCore::gather(const Stream& stream, DeviceSpan<std::byte> to) const {
+  std::vector<RowMove> moves;
+  row_map_of(*this).locate({0, shape.rows}, 0, moves);
+  mark_ready();
+  const std::vector<std::size_t> sources = fetch_rows(stream, *this, moves, to);
+  hold_back(*this, sources, stream.record({}));
+}
+
+void ArrayCore::copy_from(const ArrayCore& other) {
+  const RowMap map = row_map_of(other);
+  other.mark_ready();
+  for (const Part& part : parts) {
+    std::vector<RowMove> moves;
+    for (std::size_t to = 0; const Range rows : part.share.ranges())
+      map.locate(rows, std::exchange(to, to + rows.size()), moves);
+    const std::vector<std::size_t> sources =
+        fetch_rows(part.stream, other, moves, rows_of(part, {0, part.share.size()}));
+    hold_back(other, sources, part.stream.record({}));
+  }
+}
+
+void ArrayCore::begin_halo_exchange(Boundary boundary) {
+  if (halo_sources_) throw Error(ErrorKind::bad_state, "a halo exchange has begun already; finish it first");
+  std::vector<std::vector<std::size_t>> sources(parts.size());
+  const RowMap map = shape.halo != 0 ? row_map_of(*this) : RowMap({});
+  mark_ready();
+  for (std::size_t place = 0; place < parts.size(); ++place) {
+    const Part& part = parts[place];
+    if (part.share.empty() || shape.halo == 0) continue;
+    part.side.wait(part.ready, {});
+    sources[place] = fetch_rows(
+        part.side, *this, map.halos({part.share[0], part.share[0] + part.share.size()}, shape.halo, boundary),
+        part.memory);
+    if (std::ranges::count(sources[place], place) == 0) sources[place].push_back(place);
+    part.arrived.record({part.side, {}});
+  }
+  halo_sources_ = std::move(sources);
+}
+
+void ArrayCore::finish_halo_exchange() {
+  if (!halo_sources_) throw Error(ErrorKind::bad_state, "no halo exchange has begun");
+  for (std::size_t place = 0; place < parts.size(); ++place)
+    hold_back(*this, (*halo_sources_)[place], parts[place].arrived);
+  halo_sources_.reset();
+}
+
+void ArrayCore::synchronize() const {
+  for (const Part& part : parts) part.stream.synchronize(SourceLocation{});
+}
+
+void ArrayCore::require_same_rows(const char* operation, const ArrayCore& other) const {
+  const auto are_alike = [](const Part& ours, const Part& theirs) {
+    return ours.stream.device() == theirs.stream.device() && ours.share == theirs.share;
+  };
+  if (!std::ranges::equal(parts, other.parts, are_alike))
+    reject(operation, ": the arrays must have the same rows on each device; redistribute one of them");
+}
+
+const std::size_t* ArrayCore::row_numbers(Part& part) {
+  if (!part.row_numbers) {
+    std::vector<std::size_t> numbers;
+    if (const std::vector<Range> ranges = part.share.ranges(); ranges.size() > 1) {
+      for (const Range rows : ranges) {
+        for (std::size_t row = rows.begin; row < rows.end; ++row) numbers.push_back(row);
+      }
+    }
+    DeviceBuffer<std::size_t> table({part.stream, {}}, numbers.size());
+    polygpu::copy({part.stream, {}}, numbers, table);
+    part.row_numbers = std::move(table);
+  }
+  return part.row_numbers->data();
+}
+
+void check_stencil(const ArrayCore& input, const ArrayCore& output) {
+  if (&input == &output) reject("stencil: the output must be another array than the input");
+  if (input.shape.columns != output.shape.columns)
+    reject("stencil: the input has ", input.shape.columns, " columns but the output has ",
+           output.shape.columns);
+  input.require_same_rows("stencil", output);
+  for (const Part& part : input.parts) {
+    if (input.shape.halo == 0 && part.share.ranges().size() > 1)
+      reject("stencil: each device's rows must be consecutive");
+  }
+}
+
+}  // namespace polygpu::detail

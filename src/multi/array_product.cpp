@@ -1,0 +1,71 @@
+// Each device multiplies its rows of A by panels of B's rows, and fetches the next panel meanwhile.
+#include <polygpu/detail/array_core.hpp>
+
+#include <algorithm>
+#include <array>
+
+#include "core/operation.hpp"
+#include "multi/row_moves.hpp"
+
+namespace polygpu::detail {
+namespace {
+
+using Part = ArrayCore::Part;
+
+std::size_t panel_rows(const ArrayCore& b, Device device) {
+  const std::size_t bytes = std::min(std::size_t{256} << 20, device.properties().memory_bytes / 16);
+  return std::clamp<std::size_t>(bytes / std::max<std::size_t>(b.row_bytes(), 1), 1,
+                                 std::max<std::size_t>(b.shape.rows, 1));
+}
+
+RawMatrix matrix_of(const ArrayCore& array, DeviceSpan<std::byte> memory, std::size_t rows) {
+  return RawMatrix::over(region_of(memory), array.element_bytes, rows, array.shape.columns,
+                         Layout::row_major);
+}
+
+}  // namespace
+
+void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, const GemmOptions& options) {
+  if (a.shape.columns != b.shape.rows || c.shape.rows != a.shape.rows || c.shape.columns != b.shape.columns) {
+    reject("matmul: A is ", a.shape.rows, " x ", a.shape.columns, ", B is ", b.shape.rows, " x ",
+           b.shape.columns, " and C is ", c.shape.rows, " x ", c.shape.columns,
+           ", which do not fit together");
+  }
+  if (&c == &a || &c == &b) reject("matmul: C must be another array than A and B");
+  c.require_same_rows("matmul", a);
+  const RowMap map = row_map_of(b);
+  b.mark_ready();
+  for (std::size_t place = 0; place < c.parts.size(); ++place) {
+    const Part& own = c.parts[place];
+    const std::size_t rows = own.share.size();
+    if (rows == 0) continue;
+    const RawMatrix own_a = matrix_of(a, a.rows_of(a.parts[place], {0, rows}), rows);
+    const RawMatrix own_c = matrix_of(c, c.rows_of(own, {0, rows}), rows);
+    const std::size_t step = panel_rows(b, own.stream.device());
+    DeviceBuffer<std::byte> panels({own.side, {}}, (b.shape.rows > step ? 2 : 1) * step * b.row_bytes());
+    std::array<Event, 2> multiplied{Event(own.stream.device()), Event(own.stream.device())};
+    own.stream.wait(a.parts[place].stream, {});
+
+    for (std::size_t first = 0; first == 0 || first < b.shape.rows; first += step) {
+      const std::size_t depth = std::min(step, b.shape.rows - first);
+      const std::size_t turn = first / step % 2;
+      const DeviceSpan<std::byte> panel = panels.subspan(turn * step * b.row_bytes(), depth * b.row_bytes());
+      std::vector<RowMove> moves;
+      map.locate({first, first + depth}, 0, moves);
+      own.side.wait(multiplied.at(turn), {});
+      fetch_rows(own.side, b, moves, panel);
+      own.stream.wait(own.side, {});
+      gemm({own.stream, {}}, {input, own_a.block(0, first, rows, depth), matrix_of(b, panel, depth), own_c},
+           {options.alpha, first == 0 ? options.beta : 1, options.kernel, options.precision});
+      multiplied.at(turn).record({own.stream, {}});
+    }
+    own.arrived.record({own.side, {}});
+  }
+  // Last, since A may be B, and then one device's product must not come before the next one's.
+  for (std::size_t place = 0; place < c.parts.size(); ++place) {
+    a.parts[place].stream.wait(c.parts[place].stream, {});
+    for (const Part& source : b.parts) source.stream.wait(c.parts[place].arrived, {});
+  }
+}
+
+}  // namespace polygpu::detail

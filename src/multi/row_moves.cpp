@@ -1,0 +1,80 @@
+#include "multi/row_moves.hpp"
+
+#include <polygpu/copy.hpp>
+#include <polygpu/copy_batch.hpp>
+
+#include <algorithm>
+
+namespace polygpu::detail {
+
+RowMap::RowMap(std::span<const Share> shares) {
+  for (std::size_t part = 0; part < shares.size(); ++part) {
+    for (std::size_t place = 0; const Range rows : shares[part].ranges()) {
+      runs_.push_back({part, {place, place + rows.size()}, rows.begin});
+      place += rows.size();
+    }
+    rows_ += shares[part].size();
+  }
+  std::ranges::sort(runs_, {}, &RowMove::to);
+}
+
+void RowMap::locate(Range rows, std::size_t to, std::vector<RowMove>& moves) const {
+  if (rows.size() == 0) return;
+  auto run = std::prev(std::ranges::upper_bound(runs_, rows.begin, {}, &RowMove::to));
+  for (std::size_t row = rows.begin; row < rows.end; ++run) {
+    const std::size_t first = run->places.begin + (row - run->to);
+    const std::size_t count = std::min(run->places.end - first, rows.end - row);
+    moves.push_back({run->part, {first, first + count}, to + (row - rows.begin)});
+    row += count;
+  }
+}
+
+std::vector<RowMove> RowMap::halos(Range own, std::size_t width, Boundary boundary) const {
+  std::vector<RowMove> moves;
+  if (own.size() == 0) return moves;
+  const std::size_t second = width + own.size();
+  if (boundary == Boundary::fixed) {
+    const std::size_t before = std::min(width, own.begin);
+    locate({own.begin - before, own.begin}, width - before, moves);
+    locate({own.end, std::min(own.end + width, rows_)}, second, moves);
+    return moves;
+  }
+  // A halo that is wider than the array goes round it more than once.
+  for (auto [row, to] :
+       {std::pair{(own.begin + rows_ - width % rows_) % rows_, std::size_t{0}}, {own.end % rows_, second}}) {
+    for (std::size_t left = width; left > 0; row = 0) {
+      const std::size_t count = std::min(left, rows_ - row);
+      locate({row, row + count}, to, moves);
+      to += count;
+      left -= count;
+    }
+  }
+  return moves;
+}
+
+RowMap row_map_of(const ArrayCore& array) {
+  std::vector<Share> shares;
+  for (const ArrayCore::Part& part : array.parts) shares.push_back(part.share);
+  return RowMap(shares);
+}
+
+std::vector<std::size_t> fetch_rows(const Stream& stream, const ArrayCore& source,
+                                    std::span<const RowMove> moves, DeviceSpan<std::byte> to) {
+  const bool is_worth_a_batch = moves.size() > 4 * source.parts.size();
+  std::vector<std::size_t> parts;
+  CopyBatch batch;
+  for (const RowMove& move : moves) {
+    const ArrayCore::Part& part = source.parts[move.part];
+    if (std::ranges::count(parts, move.part) == 0) {
+      parts.push_back(move.part);
+      stream.wait(part.ready, {});
+    }
+    const DeviceSpan<std::byte> rows = source.rows_of(part, move.places);
+    const DeviceSpan<std::byte> room = to.subspan(move.to * source.row_bytes(), rows.size());
+    is_worth_a_batch ? batch.add(rows, room) : polygpu::copy({stream, {}}, rows, room);
+  }
+  polygpu::copy({stream, {}}, batch);
+  return parts;
+}
+
+}  // namespace polygpu::detail

@@ -1,0 +1,42 @@
+// Where the rows of a distributed array are. Nothing here touches a device.
+#pragma once
+
+#include <polygpu/detail/array_core.hpp>
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace polygpu::detail {
+
+/// Consecutive places of one part, and the row of a destination that the first goes to.
+struct RowMove {
+  std::size_t part;
+  Range places;
+  std::size_t to;
+
+  friend bool operator==(const RowMove&, const RowMove&) = default;
+};
+
+class RowMap {
+ public:
+  explicit RowMap(std::span<const Share> shares);
+
+  /// Adds the moves that bring `rows` of the whole to a destination, from its row `to` on.
+  void locate(Range rows, std::size_t to, std::vector<RowMove>& moves) const;
+  /// For the halos around `own`, where the destination starts with the first halo.
+  [[nodiscard]] std::vector<RowMove> halos(Range own, std::size_t width, Boundary boundary) const;
+
+ private:
+  std::vector<RowMove> runs_;  ///< To the whole, in its order.
+  std::size_t rows_ = 0;
+};
+
+RowMap row_map_of(const ArrayCore& array);
+
+/// Queues the moves on `stream`, after the `ready` of the parts that they name. Returns those parts, which
+/// must not write the rows before `stream` has passed this point.
+std::vector<std::size_t> fetch_rows(const Stream& stream, const ArrayCore& source,
+                                    std::span<const RowMove> moves, DeviceSpan<std::byte> to);
+
+}  // namespace polygpu::detail

@@ -1,0 +1,74 @@
+#include <nlohmann/json.hpp>
+
+#include "support.hpp"
+
+namespace {
+
+using Json = nlohmann::json;
+
+/// On the machine that the tests are running on.
+test::Finished sample(const std::string& name, const std::string& arguments) {
+  return test::run(test::program(name) + " --json " + arguments, true);
+}
+
+Json report_of(const test::Finished& finished) {
+  INFO(finished.err);
+  REQUIRE(finished.status == 0);
+  return Json::parse(finished.out);
+}
+
+}  // namespace
+
+TEST_CASE("heat draws a picture, and images blurs all that it can read", "[programs][device]") {
+  NEEDS_DEVICES(1);
+  const test::TemporaryFolder in, out;
+  for (const char* name : {"a b.png", "c.JPG"})
+    CHECK(report_of(sample("heat", "--size 37 --steps 9 --out '" + in / name + "'"))["same_as_one_device"] ==
+          true);
+  const std::string folders = "'" + in / "' '" + out / "'";
+  CHECK(report_of(sample("images", folders + " --gpu-scheduling-policy round-robin"))["written"] == 2);
+  CHECK(out.read("a b.png").starts_with("\x89PNG"));
+
+  static_cast<void>(in.write("cut.png", in.read("a b.png").substr(0, 60)));
+  const test::Finished finished = sample("images", folders);
+  CHECK(finished.status == 1);
+  CHECK(test::contains(finished.err, "skipped " + in / "cut.png"));
+  CHECK(out.entries() == 2);
+  CHECK(sample("images", folders + " --gpu-scheduling-policy fast").status == 2);
+}
+
+TEST_CASE("video keeps the order of its frames, and the whole ones of a cut-off video",
+          "[programs][device]") {
+  NEEDS_DEVICES(1);
+  // Frames of one colour stay as they are.
+  std::string video = "YUV4MPEG2 W5 H3 F25:1 Ip C420jpeg XYSCSS=420JPEG\n";
+  for (char frame = 'a'; frame <= 'z'; ++frame) video += "FRAME\n" + std::string(5 * 3 + 2 * 3 * 2, frame);
+  const test::TemporaryFolder folder;
+  const auto play = [&](const std::string& input) {
+    return sample("video", "<'" + folder.write("in.y4m", input) + "'");
+  };
+  const test::Finished whole = play(video);
+  CHECK(whole.out == video);
+  CHECK(Json::parse(whole.err)["frames"] == 26);
+
+  const test::Finished cut = play(video + "FRAME\nabc");
+  CHECK(cut.status == 1);
+  CHECK(cut.out == video);
+  CHECK(test::contains(cut.err, "cut off after 26 whole frames"));
+  CHECK(test::contains(play("YUV4MPEG2 W4 H4 C420p10\n").err, "420p10 is not one of 8 bits"));
+  CHECK(test::contains(play("").err, "no whole Y4M header"));
+}
+
+TEST_CASE("monte_carlo gives the same bits on any number of devices", "[programs][device]") {
+  NEEDS_DEVICES(1);
+  CHECK(report_of(sample("monte_carlo", "--paths 20000"))["price"] ==
+        report_of(sample("monte_carlo", "--paths 20000 --gpu-devices 0"))["price"]);
+}
+
+TEST_CASE("tempering samples the same energies by either kind of swap", "[programs][device]") {
+  NEEDS_DEVICES(1);
+  const Json report = report_of(sample("tempering", "--steps 200"));
+  CHECK(report["mean_energies"] ==
+        report_of(sample("tempering", "--steps 200 --swap states"))["mean_energies"]);
+  CHECK(report["acceptance_rates"][0] > 0.3);
+}

@@ -1,0 +1,3 @@
+#include "measure.hpp"
+
+std::vector<bench::Row> bench::simulator_rows() { return {}; }
