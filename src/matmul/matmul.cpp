@@ -34,7 +34,7 @@ std::size_t memory_for(const Assignment& assignment, std::size_t slot_bytes, con
 ProductSpeed speed_of(Scalar input, Method method) {
   if (method.tries_split) return {3600, 2500, 300};
   const bool is_narrow = input == Scalar::float16 || input == Scalar::bfloat16;
-  return is_narrow && method.uses_blas ? ProductSpeed{12000, 500, 64} : ProductSpeed{1050, 200, 8};
+  return is_narrow && method.uses_blas ? ProductSpeed{12000, 500, 64} : ProductSpeed{1125, 200, 8};
 }
 
 [[noreturn]] void report_no_room(const Assignment& assignment, std::size_t needed, std::size_t budget,

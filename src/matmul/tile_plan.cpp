@@ -15,6 +15,8 @@ constexpr std::size_t ring_slots = 3;
 // Costs are counted in the bytes that a device's link would move in that time. These were fitted on an H100.
 constexpr double step_cost = 3e6;     // its calls and events
 constexpr double threads_cost = 8e6;  // which a product of one step does without
+// What nothing overlaps counts for more, so that a plan still holds on a link that is slow or shared.
+constexpr double exposed_weight = 1.5;
 // Where C has too few elements to fill a large GPU, BLAS turns to kernels that do less for each load.
 constexpr double elements_to_fill = 4e6;
 constexpr double small_tile_penalty = 1.15;
@@ -99,10 +101,11 @@ double TilePlan::estimated_cost(std::size_t worker) const noexcept {
   const double other_rows = real(tiling_.row_tiles - 1);
   const double other_columns = real(column_tiles() - 1);
   const double first_uploads = a + b + step_cost;
-  return (steps() > 1 ? threads_cost : 0) + first_uploads + (depth - 1) * std::max(first_uploads, product) +
-         product + other_rows * later_tile(true, !tiling_.keeps_b) +
+  return (steps() > 1 ? threads_cost : 0) + exposed_weight * (first_uploads + download) +
+         (depth - 1) * std::max(first_uploads, product) + product +
+         other_rows * later_tile(true, !tiling_.keeps_b) +
          other_columns * later_tile(!tiling_.keeps_a, true) +
-         other_rows * other_columns * later_tile(!tiling_.keeps_a, !tiling_.keeps_b) + download;
+         other_rows * other_columns * later_tile(!tiling_.keeps_a, !tiling_.keeps_b);
 }
 
 std::optional<std::size_t> TilePlan::worker_over_budget() const {

@@ -81,7 +81,7 @@ pg::DeviceGroup first_eight(const Setting& setting) {
 }
 
 Measurement stealing(const Setting& setting) {
-  constexpr std::size_t tasks = 400;
+  constexpr std::size_t tasks = 800;
   const pg::DeviceGroup group = first_eight(setting);
   const pg::Stream first(group.primary());
   const std::vector<float> values = to_host(random_floats(first, setting.amount(std::size_t{1} << 18), 1));
@@ -94,7 +94,7 @@ Measurement stealing(const Setting& setting) {
   std::minstd_rand random(1);
   std::vector<int> rounds;
   for (std::size_t task = 0; task < tasks; ++task)
-    rounds.push_back(static_cast<int>(setting.length(2000) << random() % 5));
+    rounds.push_back(static_cast<int>(setting.length(4000) << random() % 5));
 
   pg::PinnedBuffer<float> results(first, tasks);
   const auto run_task = [&](const pg::Stream& stream, std::size_t task) {
@@ -110,7 +110,7 @@ Measurement stealing(const Setting& setting) {
     }
     return true;
   };
-  pg::Scheduler scheduler(group, {.workers_per_device = 2});
+  pg::Scheduler scheduler(group);
   Measurement measured = measure({.ours =
                                       [&] {
                                         for (auto& done : scheduler.submit_batch(tasks, run_task)) done.get();
