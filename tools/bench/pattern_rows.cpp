@@ -80,6 +80,11 @@ pg::DeviceGroup first_eight(const Setting& setting) {
   return pg::DeviceGroup(std::vector(setting.group.begin(), setting.group.begin() + 8));
 }
 
+/// Not a copy: partitions share the copy engines, where one that waits for its kernel holds up the others.
+void enqueue_store(const pg::Stream& stream, const float* from, float* to) {
+  pg::parallel_for(stream, 1, [from, to] POLYGPU_DEVICE(std::size_t) { *to = *from; });
+}
+
 Measurement stealing(const Setting& setting) {
   constexpr std::size_t tasks = 800;
   const pg::DeviceGroup group = first_eight(setting);
@@ -102,7 +107,7 @@ Measurement stealing(const Setting& setting) {
     enqueue_churn(stream,
                   inputs[static_cast<std::size_t>(std::ranges::find(group, stream.device()) - group.begin())],
                   output, rounds[task]);
-    pg::copy(stream, output.subspan(task % values.size(), 1), results.subspan(task, 1));
+    enqueue_store(stream, output.data() + task % values.size(), results.data() + task);
   };
   const auto is_right = [&] {
     for (std::size_t task = 0; task < tasks; ++task) {

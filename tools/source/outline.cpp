@@ -239,7 +239,7 @@ Outline outline_of(const Code& code) {
     const auto launch = opens_chevrons(code, index) ? launch_at(code, index) : std::nullopt;
     if (launch) outline.launches.push_back(*launch);
     if (index <= read_up_to ||
-        !(is_qualifier(code[index]) || (index < device_code_ends && code[index] == "static")))
+        (!is_qualifier(code[index]) && (index >= device_code_ends || code[index] != "static")))
       continue;
     read_up_to = declarations.read(index);
     if (!outline.functions.empty() && outline.functions.back().side != Function::Side::both)

@@ -30,8 +30,8 @@ bool is_read(Touch touch) {
 }
 
 const void* pointer_to(std::uintptr_t address) {
-  return reinterpret_cast<const void*>(address);
-}  // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<const void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
 
 /// Narrows a view of pageable memory. Constants are part of a kernel's code, and its indices are
 /// thread-local.

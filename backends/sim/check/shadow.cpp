@@ -31,7 +31,7 @@ bool writes(Touch touch) {
 bool is_plain(Touch touch) { return touch <= Touch::write; }
 bool is_volatile(Touch touch) { return touch >= Touch::volatile_read; }
 bool is_plain(Record record) {
-  return is_plain(record.touch()) && !(record.touch() == Touch::read && guessing_sites.at(record.site));
+  return is_plain(record.touch()) && (record.touch() != Touch::read || !guessing_sites.at(record.site));
 }
 
 }  // namespace
@@ -168,7 +168,7 @@ void Shadow::note_other(Page& page, std::size_t cell, Record now, Viewpoint& vie
   }
   for (auto& plane : page.others) {
     Record& other = cell_of(page, plane, cell);
-    if (other.segment != 0 && !(other.touch() == now.touch() && viewpoint.is_before(other, now, is_shared_)))
+    if (other.segment != 0 && (other.touch() != now.touch() || !viewpoint.is_before(other, now, is_shared_)))
       continue;
     other = now;
     return;

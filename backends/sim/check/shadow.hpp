@@ -138,8 +138,8 @@ inline bool Shadow::try_quickly(std::size_t offset, std::size_t bytes, Record no
   const auto is_read = [](Record other) { return other.segment == 0 || other.touch() == Touch::read; };
   if (page.writes[cell].touch() == Touch::allocation || !is_read(first) || !is_read(second)) return false;
   Record& slot = is_before(first) ? first : second;
-  if (&slot == &none || !(is_before(slot) || (slot.segment == now.segment && first.segment == now.segment)))
-    return false;
+  const bool are_both_ours = slot.segment == now.segment && first.segment == now.segment;
+  if (&slot == &none || (!is_before(slot) && !are_both_ours)) return false;
   slot = now;
   return true;
 }

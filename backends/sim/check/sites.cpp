@@ -128,8 +128,8 @@ std::string describe(const Frames& frames) {
   if (!best.empty()) return best;
   // The library's own source will do where there is nothing else, as on the threads of a matmul.
   const auto distance = [](const std::string& line) {
-    if (has_any(line, {"/include/polygpu/", "/polygpu/dialects/", "/include/c++/", "/usr/include/",
-                       POLYGPU_SOURCE_DIR "/backends/"}))
+    if (has_any(line, {"/include/polygpu/", "/polygpu/dialects/", "/include/c++/", "/usr/include/"}) ||
+        has_any(line, {POLYGPU_SOURCE_DIR "/backends/"}))
       return 3;
     return has_any(line, {POLYGPU_SOURCE_DIR "/src/core/"}) ? 2
            : has_any(line, {POLYGPU_SOURCE_DIR "/src/"})    ? 1

@@ -25,6 +25,7 @@ class Table {
   Entry& operator[](std::uint32_t number) const noexcept { return entries_[number]; }
 
  private:
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): an entry may be a pointer
   Entry* entries_ = reinterpret_cast<Entry*>(reserve(sizeof(Entry) * capacity));
   std::atomic<std::uint32_t> next_ = 1;
 };

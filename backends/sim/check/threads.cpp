@@ -40,8 +40,8 @@ int acquire_if_done(const volatile void* object, int error) {
 }
 
 const void* end_of(pthread_t thread) {
-  return reinterpret_cast<const void*>(thread);
-}  // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<const void*>(thread);  // NOLINT(performance-no-int-to-ptr)
+}
 
 struct Start {
   void* (*function)(void*);
