@@ -84,7 +84,8 @@ void upload_from_host(const Call& call, const Transfer& transfer, StreamState& s
     while (const auto chunk = queue.take()) {
       const SlotPool::Lease slot = own.device().gpu.upload_slots.acquire(own, true);
       const Region staged = packed_like(chunk->from, slot->memory);
-      copy_on_host(Transfer{chunk->from, staged}.flattened(), true);
+      // Left in the caches, from where the device reads it without a trip through memory.
+      copy_on_host(Transfer{chunk->from, staged}.flattened(), false);
       enqueue_transfer(own, {staged, chunk->to}, stream);
       own.check(backend::record(slot->last_use, stream.handle));
     }
