@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 
 /// Ends the test, saying why, unless the condition holds.
 #define SKIP_UNLESS(condition, need) \
-  if (!(condition)) return test::report_skip(need)
+  if (const bool is_met = (condition); !is_met) return test::report_skip(need)
 
 #define NEEDS_DEVICES(count) \
   SKIP_UNLESS(pg::discover().devices.size() >= (count), "it needs " #count " device(s)")
@@ -25,8 +25,9 @@ using namespace std::chrono_literals;
   IN_ENVIRONMENTS(__VA_ARGS__)
 
 /// Checks that the statement throws an Error of that kind whose message holds `fragment`.
-#define CHECK_FAILS(kind, fragment, ...) \
-  CHECK(test::mismatch(pg::ErrorKind::kind, fragment, [&] { static_cast<void>(__VA_ARGS__); }) == "")
+#define CHECK_FAILS(kind, fragment, ...)                                                          \
+  CHECK(test::mismatch(pg::ErrorKind::kind, fragment, [&] { static_cast<void>(__VA_ARGS__); }) == \
+        test::no_mismatch)
 
 namespace test {
 
@@ -35,7 +36,8 @@ bool is_child();
 /// Returns what it printed.
 std::string run_in_child(const std::string& environment);
 void run_in_children(const std::vector<std::string>& environments);
-/// Empty if `action` throws as described, and otherwise what it did instead.
+inline constexpr const char* no_mismatch = "";
+/// `no_mismatch` if `action` throws as described, and otherwise what it did instead.
 std::string mismatch(pg::ErrorKind kind, const std::string& fragment, const std::function<void()>& action);
 
 bool contains(const std::string& text, const std::string& fragment);

@@ -52,7 +52,8 @@ template <class T>
 template <class T>
 T wrapping_sum(T left, T right) {
   if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>(static_cast<WordOf<T>>(left) + static_cast<WordOf<T>>(right));
+    const auto sum = static_cast<WordOf<T>>(left) + static_cast<WordOf<T>>(right);
+    return static_cast<T>(sum);
   } else {
     return left + right;
   }
