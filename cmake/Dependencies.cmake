@@ -107,6 +107,7 @@ macro(polygpu_use_boost_context target)
     enable_language(ASM)
     target_sources(${target} PRIVATE
       "${boost_context_SOURCE_DIR}/src/asm/jump_${boost_abi}_elf_gas.S"
+      "${boost_context_SOURCE_DIR}/src/asm/ontop_${boost_abi}_elf_gas.S"
       "${boost_context_SOURCE_DIR}/src/asm/make_${boost_abi}_elf_gas.S")
     target_include_directories(${target} SYSTEM PRIVATE "${boost_context_SOURCE_DIR}/include" "${boost_config_SOURCE_DIR}/include")
   endif()
