@@ -78,7 +78,7 @@ polygpuSimError_t BlockRunner::run(uint3 block) {
   fibers_in_use_ = 1;
   running_fiber_ = &fiber(0);
   current_runner = this;
-  host_fiber_.switch_to(*running_fiber_);
+  family_.enter(*running_fiber_);
   current_runner = nullptr;
   block_threads = Threads::none;
   return error_;
@@ -92,21 +92,21 @@ Fiber& BlockRunner::fiber(std::size_t number) {
 // A fiber outlives its block, and picks up here for the next thread that it is given.
 void BlockRunner::serve_threads() {
   BlockRunner& runner = current();
-  while (true) {
-    try {
-      const Kernel& kernel = *runner.grid_->kernel;
-      const check::Observed observed(__builtin_frame_address(0));
-      kernel.run_threads();
-    } catch (const std::exception& error) {
-      std::fprintf(stderr, "polygpu: a kernel ended with an exception: %s\n", error.what());
-      runner.error_ = polygpuSimErrorLaunchFailure;
-    }
-    if (block_threads == Threads::fibers && runner.error_ == polygpuSimSuccess) {
-      runner.finish_thread();
-    } else {
-      runner.running_fiber_->switch_to(runner.host_fiber_);
-    }
+  while (true) runner.serve_one_turn();
+}
+
+// Never inlined: the next turn may be on another host thread, whose thread-local variables are elsewhere.
+void BlockRunner::serve_one_turn() {
+  try {
+    const Kernel& kernel = *grid_->kernel;
+    const check::Observed observed(__builtin_frame_address(0));
+    kernel.run_threads();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "polygpu: a kernel ended with an exception: %s\n", error.what());
+    error_ = polygpuSimErrorLaunchFailure;
   }
+  if (block_threads == Threads::fibers && error_ == polygpuSimSuccess) return finish_thread();
+  family_.leave(*running_fiber_);
 }
 
 // The threads before the running one have finished, and those after it have not begun.
@@ -131,7 +131,7 @@ void BlockRunner::finish_thread() {
   const unsigned number = running_ / warp_size_;
   Warp& warp = warps_[number];
   warp.live &= ~bit(running_ % warp_size_);
-  if (--live_ == 0) return running_fiber_->switch_to(host_fiber_);
+  if (--live_ == 0) return family_.leave(*running_fiber_);
 
   // Nobody waits for a thread that has returned.
   if (at_barrier_.size() == live_) release_barrier();
@@ -252,7 +252,7 @@ void BlockRunner::note_spinning() {
 
 void BlockRunner::fail(polygpuSimError_t error) {
   error_ = error;
-  running_fiber_->switch_to(host_fiber_);
+  family_.leave(*running_fiber_);
   std::abort();
 }
 

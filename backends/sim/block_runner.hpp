@@ -76,6 +76,7 @@ class BlockRunner {
   };
 
   [[noreturn]] static void serve_threads();
+  [[gnu::noinline]] void serve_one_turn();
   void turn_into_fibers();
   void finish_thread();
   void switch_to_next();
@@ -90,7 +91,7 @@ class BlockRunner {
   unsigned warp_size_ = 0;
   polygpuSimError_t error_ = polygpuSimSuccess;
 
-  Fiber host_fiber_;
+  FiberFamily family_;
   std::vector<std::unique_ptr<Fiber>> fibers_;
   std::size_t fibers_in_use_ = 0;
   Fiber* running_fiber_ = nullptr;

@@ -13,6 +13,18 @@
 #endif
 #endif
 
+#if defined(__SANITIZE_THREAD__)
+#define POLYGPU_SIM_TSAN
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define POLYGPU_SIM_TSAN
+#endif
+#endif
+
+#ifdef POLYGPU_SIM_TSAN
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace polygpu::sim {
 
 class Fiber {
@@ -64,6 +76,38 @@ class Fiber {
   Entry entry_ = nullptr;
   const void* stack_ = nullptr;
   std::size_t stack_bytes_ = 0;
+};
+
+/// Fibers that switch among themselves, and that one host thread after another enters. The thread sanitizer
+/// takes them all for one thread: one for each would be slow, and would pass its limit on threads.
+class FiberFamily {
+ public:
+#ifdef POLYGPU_SIM_TSAN
+  FiberFamily() = default;
+  FiberFamily(const FiberFamily&) = delete;
+  FiberFamily& operator=(const FiberFamily&) = delete;
+  ~FiberFamily() { __tsan_destroy_fiber(identity_); }
+#endif
+
+  /// Runs `first` until one of the family calls leave().
+  void enter(Fiber& first) {
+#ifdef POLYGPU_SIM_TSAN
+    void* const caller = __tsan_get_current_fiber();
+    __tsan_switch_to_fiber(identity_, 0);
+#endif
+    host_.switch_to(first);
+#ifdef POLYGPU_SIM_TSAN
+    __tsan_switch_to_fiber(caller, 0);
+#endif
+  }
+
+  void leave(Fiber& running) { running.switch_to(host_); }
+
+ private:
+  Fiber host_;
+#ifdef POLYGPU_SIM_TSAN
+  void* const identity_ = __tsan_create_fiber(0);
+#endif
 };
 
 }  // namespace polygpu::sim
