@@ -83,6 +83,7 @@ Error launch_known(const LaunchConfiguration& configuration, const void* functio
 polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* function,
                          std::unique_ptr<const Kernel> kernel) {
   return api([&](Call& call) {
+    // NOLINTNEXTLINE(misc-misplaced-const): it is the handle that is constant
     const auto& [blocks, threads, shared_bytes, handle, is_cooperative, name, queued_at] = configuration;
     Device& device = call.current_device();
     const auto stream = call.stream(handle);

@@ -25,7 +25,7 @@ void* native_handle(const Event& event) {
 Stream borrow_stream(Device device, void* stream) {
   const Call call("borrowing a stream", state_of(device));
   const Stream lender(device);
-  const backend::Stream own = state_of(lender).handle;
+  backend::Stream own = state_of(lender).handle;
   state_of(lender).continue_on(call, static_cast<backend::Stream>(stream));
   const auto take_over = [lender, own](StreamState* state) {
     try {
