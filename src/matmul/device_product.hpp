@@ -43,10 +43,6 @@ void blas_gemm(const StreamAt& stream, const DeviceProduct& product);
 /// If `only_if` is not null, the kernel does nothing unless what it points to on the device is not 0.
 void portable_gemm(const StreamAt& stream, const DeviceProduct& product, const int* only_if = nullptr);
 
-/// About how large C must be before the BLAS stops dividing its sums. It plans for the whole GPU, even on a
-/// partition.
-std::size_t elements_to_fill_gpu(Device device);
-
 /// Below this depth, plain float32 makes so few rounding errors that split precision cannot match it.
 inline constexpr std::size_t min_split_depth = 1024;
 void split_gemm(const StreamAt& stream, const DeviceProduct& product, unsigned* split_count);

@@ -46,11 +46,15 @@ Method choose_method(Device device, const Product& product, MatmulKernel kernel,
     }
     method.uses_blas = !problem;
   }
-  // On a small C the vendor divides each sum, and so is both quicker and more accurate than usual.
-  if (precision == Precision::split && product.c.rows * product.c.columns >= elements_to_fill_gpu(device)) {
-    method.tries_split = backend::has_fused_split(device.properties()) ||
-                         (method.uses_blas && !blas_problem(device, Scalar::float16));
-  }
+  if (precision != Precision::split) return method;
+  // On a small C the vendor divides each sum, and so is both quicker and more accurate than usual. The fused
+  // kernel, with its shorter sums, matches that from a smaller size than the form on BLAS does.
+  const bool is_fused = backend::has_fused_split(device.properties());
+  const std::size_t least_elements = backend::elements_to_fill(device.properties()) *
+                                     static_cast<std::size_t>(state_of(device).gpu.partition_count) *
+                                     (is_fused ? 1 : 4);
+  method.tries_split = product.c.rows * product.c.columns >= least_elements &&
+                       (is_fused || (method.uses_blas && !blas_problem(device, Scalar::float16)));
   return method;
 }
 
@@ -67,11 +71,6 @@ void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Metho
   if (method.tries_split && product.a.columns >= min_split_depth)
     return split_gemm(stream, product, split_count);
   method.uses_blas ? blas_gemm(stream, product) : portable_gemm(stream, product);
-}
-
-std::size_t elements_to_fill_gpu(Device device) {
-  return backend::elements_to_fill(device.properties()) *
-         static_cast<std::size_t>(state_of(device).gpu.partition_count);
 }
 
 void fused_split_gemm(const StreamAt& stream, const backend::SplitProduct& product) {

@@ -69,13 +69,9 @@ struct StoreSums {
 
 // Tensor cores round their sum toward zero, with a bias that grows like its length, while float32's own error
 // grows like the root of the depth. So the large term is summed in pieces of about that root, which BLAS adds
-// properly. While C fills the GPU only a few times over, the vendor's float32 may still divide its sums and
-// be more exact: the pieces are then shorter to match.
-std::size_t piece_depth(Device device, const RawMatrix& c, std::size_t depth) {
-  constexpr std::size_t a_few_times = 4, shortest = 32;
-  const double root = std::sqrt(static_cast<double>(depth));
-  const bool is_modest = c.rows * c.columns < a_few_times * elements_to_fill_gpu(device);
-  return std::max(shortest, std::bit_floor(static_cast<std::size_t>(is_modest ? root / 2 : 2 * root)));
+// properly.
+std::size_t piece_depth(std::size_t depth) {
+  return std::bit_floor(static_cast<std::size_t>(2 * std::sqrt(static_cast<double>(depth))));
 }
 
 void sum_with_blas(const StreamAt& stream, const split::Operand& a, const split::Operand& b, float* sums) {
@@ -91,7 +87,7 @@ void sum_with_blas(const StreamAt& stream, const split::Operand& a, const split:
   };
   add(part(a, true), part(b, false), 1 / split::low_scale, 0);
   add(part(a, false), part(b, true), 1 / split::low_scale, 1);
-  const std::size_t piece = piece_depth(stream.stream.device(), c, depth);
+  const std::size_t piece = piece_depth(depth);
   for (std::size_t first = 0; first < depth; first += piece) {
     const std::size_t size = std::min(piece, depth - first);
     add(part(a, false).block(0, first, c.rows, size), part(b, false).block(0, first, c.columns, size), 1, 1);

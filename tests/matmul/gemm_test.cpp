@@ -91,9 +91,12 @@ TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][de
   SKIP_UNLESS(has_blas(), "it needs the vendor's BLAS");
   const bool is_simulated = pg::backend_name() == "sim";
   using Shape = std::array<std::size_t, 3>;
-  for (const auto& shape :
-       is_simulated ? std::vector<Shape>{{70, 45, 1100}}
-                    : std::vector<Shape>{{1801, 1921, 1024}, {2176, 2048, 4099}, {130, 257, 8192}}) {
+  for (const auto& shape : is_simulated ? std::vector<Shape>{{70, 45, 1100}}
+                                        : std::vector<Shape>{{1801, 1921, 1024},
+                                                             {2176, 2048, 4099},
+                                                             {3648, 3585, 1024},
+                                                             {3648, 3585, 4099},
+                                                             {130, 257, 8192}}) {
     const auto [m, n, k] = shape;
     for (const std::string_view inputs : {"signed", "positive", "scaled"}) {
       const double least = inputs == "positive" ? 0 : -1;
