@@ -52,6 +52,7 @@ target_link_libraries(polygpu PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
 include(backends/${POLYGPU_BACKEND}/backend.cmake)
 include(src/sources.cmake)
 polygpu_enable_warnings(polygpu)
+include(src/mpi/mpi.cmake)
 set_property(GLOBAL PROPERTY POLYGPU_DIALECTS "${PROJECT_SOURCE_DIR}/backends/port")
 polygpu_define_porting_target()
 

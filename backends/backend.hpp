@@ -88,7 +88,7 @@ Status allocate_pinned(std::size_t bytes, std::byte*& memory) noexcept;
 Status free_pinned(std::byte* memory) noexcept;
 bool is_pinned(const std::byte* memory) noexcept;
 
-// These four do nothing on a GPU. They let the simulator treat recycled things like fresh ones.
+// These five do nothing on a GPU. They tell the simulator what it cannot see for itself.
 
 /// A pool gave `bytes` of an allocation to a new owner: at once, or in the order of `stream` if one is given.
 /// Returns the address that the owner is to use.
@@ -100,6 +100,8 @@ void exempt_from_checks(std::byte* memory) noexcept;
 /// Whether giving a drained stream to the calling thread would order nothing that the checker should
 /// question.
 bool may_reissue(Stream stream) noexcept;
+/// The stream's next kernel moves data over that link, and so hangs if the link does.
+void kernel_crosses_link(Stream stream, Ordinal from, Ordinal to) noexcept;
 
 /// Copies in any direction; the pointers say which.
 Status copy(std::byte* to, const std::byte* from, std::size_t bytes, Stream stream) noexcept;

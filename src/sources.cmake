@@ -38,6 +38,13 @@ target_sources(polygpu PRIVATE
   src/matmul/tile_plan.cpp
   src/multi/array_core.cpp
   src/multi/array_product.cpp
+  src/multi/collectives/built_in_engine.cpp
+  src/multi/collectives/communicator.cpp
+  src/multi/collectives/communicator_state.cpp
+  src/multi/collectives/operands.cpp
+  src/multi/collectives/shape.cpp
+  src/multi/collectives/vendor_engine.cpp
+  src/multi/collectives/work_log.cpp
   src/multi/device_group.cpp
   src/multi/distribution.cpp
   src/multi/pipeline.cpp
@@ -54,6 +61,7 @@ set(device_sources
   src/core/kernels.cpp
   src/matmul/portable_gemm.cpp
   src/matmul/split_gemm.cpp
+  src/multi/collectives/reduce_kernel.cpp
   src/multi/speed.cpp)
 target_sources(polygpu PRIVATE ${device_sources})
 polygpu_compile_for_device(polygpu ${device_sources})

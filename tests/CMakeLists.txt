@@ -1,7 +1,22 @@
 polygpu_find_catch2()
 
+add_library(polygpu_test_support STATIC support/collective_checks.cpp support/products.cpp support/support.cpp)
+target_include_directories(polygpu_test_support PUBLIC support)
+target_link_libraries(polygpu_test_support PUBLIC polygpu::polygpu ${CMAKE_DL_LIBS})
+polygpu_enable_warnings(polygpu_test_support)
+# The suite spends its time in the library, and Catch2 is slow to compile.
+target_compile_options(polygpu_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+set_property(SOURCE support/array_kernels.cpp support/kernels.cpp support/products.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
+if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+  target_link_libraries(polygpu_test_support PUBLIC Catch2::Catch2WithMain)
+else()
+  target_sources(polygpu_test_support PRIVATE support/catch2_main.cpp)
+  target_link_libraries(polygpu_test_support PUBLIC Catch2::Catch2)
+endif()
+
 add_executable(polygpu-tests
   backends/blas_dialect_test.cpp
+  backends/collectives_test.cpp
   core/copy_batch_test.cpp
   core/copy_test.cpp
   core/device_test.cpp
@@ -15,6 +30,7 @@ add_executable(polygpu-tests
   matmul/gemm_test.cpp
   matmul/matmul_test.cpp
   matmul/tile_plan_test.cpp
+  multi/communicator_test.cpp
   multi/device_group_test.cpp
   multi/distributed_array_test.cpp
   multi/distribution_test.cpp
@@ -24,32 +40,20 @@ add_executable(polygpu-tests
   npy/npy_test.cpp
   port/port_tool_test.cpp
   programs/programs_test.cpp
-  programs/samples_test.cpp
-  support/products.cpp
-  support/support.cpp)
+  programs/samples_test.cpp)
 set_target_properties(polygpu-tests PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
 polygpu_add_sources(polygpu-tests support/array_kernels.cpp support/kernels.cpp)
 if(POLYGPU_BACKEND STREQUAL "sim")
-  target_sources(polygpu-tests PRIVATE backends/sim_test.cpp port/rewrite_test.cpp)
+  target_sources(polygpu-tests PRIVATE backends/sim_test.cpp multi/vendor_rules_test.cpp port/rewrite_test.cpp)
   target_link_libraries(polygpu-tests PRIVATE polygpu_rewriting)
   add_library(polygpu_fuzz_target OBJECT port/fuzz_rewriter.cpp)
   target_link_libraries(polygpu_fuzz_target PRIVATE polygpu_rewriting)
 endif()
-target_include_directories(polygpu-tests PRIVATE support ../src ../backends ../backends/${POLYGPU_BACKEND})
-target_link_libraries(polygpu-tests PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
-add_dependencies(polygpu-tests gpu-info matmul polygpu-bench polygpu-port heat images monte_carlo tempering video)
+target_include_directories(polygpu-tests PRIVATE ../src ../backends ../backends/${POLYGPU_BACKEND})
+target_link_libraries(polygpu-tests PRIVATE polygpu_test_support nlohmann_json::nlohmann_json)
+add_dependencies(polygpu-tests gpu-info matmul polygpu-bench polygpu-port heat images monte_carlo tempering training video)
 set_property(SOURCE port/port_tool_test.cpp PROPERTY COMPILE_DEFINITIONS "POLYGPU_NAMES_PAGE=\"${PROJECT_SOURCE_DIR}/docs/porting-names.md\"")
 polygpu_enable_warnings(polygpu-tests)
-
-# The suite spends its time in the library, and Catch2 is slow to compile.
-target_compile_options(polygpu-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-set_property(SOURCE support/array_kernels.cpp support/kernels.cpp support/products.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
-if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
-  target_link_libraries(polygpu-tests PRIVATE Catch2::Catch2WithMain)
-else()
-  target_sources(polygpu-tests PRIVATE support/catch2_main.cpp)
-  target_link_libraries(polygpu-tests PRIVATE Catch2::Catch2)
-endif()
 
 # polygpu_test(<name> <Catch2 filter> [<variable>=<value>...])
 function(polygpu_test name filter)
@@ -72,6 +76,7 @@ endif()
 add_test(NAME numpy COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/programs/with_numpy.sh" "${CMAKE_CURRENT_SOURCE_DIR}/programs/numpy_test.py" $<TARGET_FILE:matmul>)
 set_tests_properties(numpy PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 add_test(NAME setup COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/programs/setup_test.sh")
+add_subdirectory(mpi)
 add_subdirectory(port)
 if(POLYGPU_CHECK)
   add_subdirectory(check)

@@ -1,6 +1,8 @@
 // The calls that differ between CUDA, HIP and the simulator by their prefix alone.
 #include "common/runtime.hpp"
 
+#include "common/text.hpp"
+
 namespace polygpu::backend {
 namespace {
 
@@ -48,6 +50,12 @@ Status read_properties(Ordinal device, DeviceProperties& properties) {
   const auto extent = [](const auto& sizes) { return Extent(sizes[0], sizes[1], sizes[2]); };
   properties.name = raw.name;
   properties.architecture = vendor::architecture_of(raw);
+  properties.compute_capability = {raw.major, raw.minor};
+  properties.uuid = vendor::uuid_of(static_cast<int>(device));
+  std::array<char, 32> address{};
+  if (status_of(POLYGPU_VENDOR(DeviceGetPCIBusId)(address.data(), address.size(), static_cast<int>(device)))
+          .ok())
+    properties.pci_address = text::lowercase(address.data());
   properties.memory_bytes = raw.totalGlobalMem;
   properties.compute_units = raw.multiProcessorCount;
   properties.warp_size = raw.warpSize;

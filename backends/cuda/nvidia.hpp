@@ -6,11 +6,21 @@
 #include <array>
 #include <string>
 
+#include "common/identity.hpp"
 #include "status.hpp"
 
 namespace polygpu::backend::nvidia {
 
 inline constexpr std::array<const char*, 1> visibility_variables{"CUDA_VISIBLE_DEVICES"};
+
+inline constexpr const char* collectives_name = "NCCL";
+inline constexpr const char* collectives_file = "libnccl.so.2";
+
+inline std::string uuid_of(int device) {
+  cudaDeviceProp properties{};
+  return cudaGetDeviceProperties(&properties, device) == cudaSuccess ? format_uuid(properties.uuid.bytes)
+                                                                     : "";
+}
 
 inline std::string architecture(int major, int minor) { return "sm_" + std::to_string(major * 10 + minor); }
 

@@ -11,7 +11,10 @@
 namespace polygpu::backend::vendor {
 
 inline constexpr std::string_view name = "cuda";
+using nvidia::collectives_file;
+using nvidia::collectives_name;
 using nvidia::outcome_of;
+using nvidia::uuid_of;
 using nvidia::visibility_variables;
 
 using DeviceProp = cudaDeviceProp;

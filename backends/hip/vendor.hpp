@@ -38,6 +38,9 @@ inline bool is_pinned(const PointerAttributes& pointer) {
 
 #ifdef __HIP_PLATFORM_NVIDIA__
 
+using nvidia::collectives_file;
+using nvidia::collectives_name;
+using nvidia::uuid_of;
 using nvidia::visibility_variables;
 
 inline Outcome outcome_of(hipError_t error) {
@@ -52,6 +55,16 @@ inline std::string architecture_of(const DeviceProp& device) {
 
 inline constexpr std::array<const char*, 4> visibility_variables{
     "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
+inline constexpr const char* collectives_name = "RCCL";
+inline constexpr const char* collectives_file = "librccl.so.1";
+
+/// AMD's is 16 hexadecimal digits, or less where a card has none.
+inline std::string uuid_of(int device) {
+  hipUUID uuid{};
+  if (hipDeviceGetUuid(&uuid, device) != hipSuccess) return "";
+  const std::string digits(uuid.bytes, sizeof uuid.bytes);
+  return digits.find_first_not_of("0123456789abcdef") == std::string::npos ? "GPU-" + digits : "";
+}
 
 inline Outcome outcome_of(hipError_t error) {
   switch (error) {

@@ -99,12 +99,7 @@ std::optional<LinkFault::Kind> fault_on_link(Machine& machine, const End& from, 
       source.context.peers.contains(target.ordinal) || target.context.peers.contains(source.ordinal);
   if (!machine.are_wired(source, target) || (machine.config.vendor == Vendor::nvidia && !is_enabled))
     return std::nullopt;
-  for (LinkFault& fault : machine.config.link_faults) {
-    if (fault.from != source.config.number || fault.to != target.config.number) continue;
-    if (fault.sound_transfers == 0) return fault.kind;
-    --fault.sound_transfers;
-  }
-  return std::nullopt;
+  return machine.cross_link(source, target);
 }
 
 Work transfer(const End& to, const End& from, Shape shape, std::optional<LinkFault::Kind> fault) {

@@ -129,6 +129,15 @@ bool Machine::are_wired(const Device& one, const Device& other) const {
   return config.peers == Peers::all || one.config.number / 2 == other.config.number / 2;
 }
 
+std::optional<LinkFault::Kind> Machine::cross_link(const Device& from, const Device& to) {
+  for (LinkFault& fault : config.link_faults) {
+    if (fault.from != from.config.number || fault.to != to.config.number) continue;
+    if (fault.sound_transfers == 0) return fault.kind;
+    --fault.sound_transfers;
+  }
+  return std::nullopt;
+}
+
 HostThread& host_thread() noexcept {
   thread_local HostThread state;
   return state;

@@ -77,6 +77,8 @@ struct Machine {
   std::atomic<Error> closed = polygpuSimSuccess;  ///< Set at exit, and in the child of a fork.
 
   [[nodiscard]] bool are_wired(const Device& one, const Device& other) const;
+  /// Counts a transfer over a direct link, and says what goes wrong with it.
+  std::optional<LinkFault::Kind> cross_link(const Device& from, const Device& to);
 
  private:
   Machine();

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "collectives.hpp"
 #include "common/runtime.hpp"
 #include "sim/allocating.hpp"
 #include "sim/check/runtime.hpp"
@@ -70,7 +71,7 @@ void block_taken_back(std::byte* memory, [[maybe_unused]] std::span<const Stream
     allocation->usable_bytes = 0;
     if constexpr (is_checking) {
       std::vector<sim::Stream*> streams;
-      for (const Stream user : users) streams.push_back(call.stream_in_any_state(native(user)).get());
+      for (Stream user : users) streams.push_back(call.stream_in_any_state(native(user)).get());
       call.machine.memory.remove(*allocation);
       allocation->device.bytes_awaiting_free += allocation->bytes;
       const auto when_freed = [allocation](void*) {
@@ -92,6 +93,20 @@ bool may_reissue([[maybe_unused]] Stream stream) noexcept {
   if constexpr (is_checking)
     quietly([&](sim::Call& call) { is_known = sim::check::knows(call.stream(native(stream))->tail()); });
   return is_known;
+}
+
+void kernel_crosses_link(Stream stream, Ordinal from, Ordinal to) noexcept {
+  quietly([&](sim::Call& call) {
+    const auto fault =
+        call.machine.cross_link(call.device(static_cast<int>(from)), call.device(static_cast<int>(to)));
+    if (fault == sim::LinkFault::Kind::hang)
+      call.enqueue(*call.stream(native(stream)), {sim::Work::Kind::hang, nullptr});
+  });
+}
+
+const nccl::Library& nccl::library() {
+  static constexpr Library none{"NCCL", "the devices are simulated"};
+  return none;
 }
 
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "common/identity.hpp"
 #include "status.hpp"
 
 namespace polygpu::backend::vendor {
@@ -36,6 +37,12 @@ inline Outcome outcome_of(polygpuSimError_t error) {
 inline const char* name_of(polygpuSimError_t error) {
   return error == polygpuSimErrorInitializationError ? polygpuSimGetErrorString(error)
                                                      : polygpuSimGetErrorName(error);
+}
+
+inline std::string uuid_of(int device) {
+  DeviceProp properties{};
+  polygpuSimGetDeviceProperties(&properties, device);
+  return format_uuid(properties.uuid.bytes);
 }
 
 inline std::string architecture_of(const DeviceProp& device) { return device.gcnArchName; }

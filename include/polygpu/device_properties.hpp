@@ -9,7 +9,13 @@ namespace polygpu {
 
 struct DeviceProperties {
   std::string name;
-  std::string architecture;      ///< "sm_90", "gfx90a" or "sim".
+  std::string architecture;  ///< "sm_90", "gfx90a" or "sim".
+  struct {
+    int major = 0;
+    int minor = 0;
+  } compute_capability;          ///< On AMD, the gfx version.
+  std::string uuid;              ///< "GPU-...". Empty where the card has none.
+  std::string pci_address;       ///< "0000:3b:00.0"
   std::size_t memory_bytes = 0;  ///< Of a partition, its share.
   int compute_units = 0;         ///< Of a partition, its share, which the vendor may round down.
   int warp_size = 0;

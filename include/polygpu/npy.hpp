@@ -36,6 +36,11 @@ class NpyReader {
   [[nodiscard]] MatrixView<float> read(std::span<float> storage) const;
   [[nodiscard]] MatrixView<double> read(std::span<double> storage) const;
 
+  /// Reads no more than the part that begins at (row, column). `block` is in host memory, in the file's
+  /// layout.
+  void read_block(std::size_t row, std::size_t column, const MatrixView<float>& block) const;
+  void read_block(std::size_t row, std::size_t column, const MatrixView<double>& block) const;
+
  private:
   std::shared_ptr<const detail::NpyState> state_;
 };

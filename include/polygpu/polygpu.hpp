@@ -3,6 +3,7 @@
 
 #include <polygpu/buffer.hpp>
 #include <polygpu/checker.hpp>
+#include <polygpu/communicator.hpp>
 #include <polygpu/copy.hpp>
 #include <polygpu/copy_batch.hpp>
 #include <polygpu/device.hpp>

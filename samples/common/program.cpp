@@ -126,6 +126,8 @@ bool Program::was_given(const std::string& name) const { return state_->app.coun
 
 bool Program::wants_json() const { return state_->json; }
 
+const std::string& Program::device_list() const { return state_->devices; }
+
 std::vector<polygpu::Device> Program::chosen_devices() const {
   if (!was_given("--gpu-devices") || polygpu::discover().devices.empty()) return polygpu::discover().selected;
   try {

@@ -69,6 +69,8 @@ class Program {
 
   [[nodiscard]] bool was_given(const std::string& name) const;
   [[nodiscard]] bool wants_json() const;
+  /// What --gpu-devices said.
+  [[nodiscard]] const std::string& device_list() const;
   /// The devices of --gpu-devices, or else of POLYGPU_DEVICES, or else all. None is started.
   [[nodiscard]] std::vector<polygpu::Device> chosen_devices() const;
   [[nodiscard]] polygpu::DeviceGroup group() const;

@@ -3,13 +3,14 @@
 
 #include <algorithm>
 #include <chrono>
-#include <random>
 #include <vector>
 
-#include "program.hpp"
+#include "counter_random.hpp"
 #include "progress.hpp"
+#include "ranks.hpp"
 #include "report.hpp"
 #include "sampled_error.hpp"
+#include "team.hpp"
 
 namespace pg = polygpu;
 
@@ -23,17 +24,18 @@ struct Request {
   std::size_t repeat = 1;
   Arithmetic arithmetic = Arithmetic::plain;
   pg::MatmulOptions options;
+  pg::Communicator* ranks = nullptr;  ///< Under mpiexec.
 };
 
 template <class Input, class Real>
 Outcome multiply(const pg::DeviceGroup& group, pg::MatrixView<Input> a, pg::MatrixView<Input> b,
                  pg::MatrixView<Real> c, Request request) {
-  Outcome outcome{.rows = c.rows(), .columns = c.columns(), .depth = a.columns()};
+  Outcome outcome{.columns = c.columns(), .depth = a.columns()};
   Progress progress("multiplying");
   request.options.progress = [&](double fraction) { progress.show(fraction); };
   for (std::size_t run = 0; run < request.repeat; ++run) {
     const auto start = std::chrono::steady_clock::now();
-    outcome.report = pg::matmul(group, a, b, c, request.options);
+    outcome.describe_devices(group, pg::matmul(group, a, b, c, request.options));
     outcome.seconds = std::min(
         outcome.seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
@@ -53,18 +55,16 @@ Outcome multiply_rounded(const pg::DeviceGroup& group, pg::MatrixView<float> a, 
   return multiply(group, round(a, narrow_a), round(b, narrow_b), c, request);
 }
 
-/// `load` fills two vectors and returns views of them.
-template <class Real, class Load>
-void run(const Program& program, Request request, std::size_t rows, std::size_t columns, std::size_t depth,
-         Load load) {
-  const pg::DeviceGroup group = program.group();
-  if (program.was_given("--weights")) require_weight_for_each(request.options.distribution, group);
-  require_host_memory(rows, columns, depth, sizeof(Real));
-  std::vector<Real> a_values(rows * depth);
-  std::vector<Real> b_values(depth * columns);
-  std::vector<Real> c_values(rows * columns);
-  const auto [a, b] = load(a_values, b_values);
-  const pg::MatrixView c(c_values, rows, columns);
+template <class Real>
+void run(const Program& program, Request request, const Source<Real>& left, const Source<Real>& right) {
+  const Team team(program, request.ranks, left.rows, request.options);
+  const pg::DeviceGroup& group = team.group();
+  require_host_memory(team.reports() ? left.rows : team.own_rows(), right.columns, left.columns,
+                      sizeof(Real));
+  std::vector<Real> a_values, b_values, c_values(team.own_rows() * right.columns);
+  const pg::MatrixView a = team.read_own_rows(left, a_values);
+  const pg::MatrixView b = team.read_together(right, b_values);
+  const pg::MatrixView c(c_values, a.rows(), b.columns());
 
   Outcome outcome;
   if (request.arithmetic == Arithmetic::plain || request.arithmetic == Arithmetic::split) {
@@ -77,34 +77,39 @@ void run(const Program& program, Request request, std::size_t rows, std::size_t 
         (is_fp16 ? multiply_rounded<pg::Half> : multiply_rounded<pg::BFloat16>)(group, a, b, c, request);
     outcome.type = is_fp16 ? "float16" : "bfloat16";
   }
-  if (program.was_given("--out")) pg::write_npy(request.out_path, c);
-  (program.wants_json() ? print_as_json : print_as_table)(group, outcome);
+  outcome.rows = left.rows;
+  team.collect(outcome);
+  if (program.was_given("--out")) team.collect(c_values, left.rows, right.columns);
+  if (!team.reports()) return;
+  if (program.was_given("--out"))
+    pg::write_npy(request.out_path, pg::MatrixView(c_values, left.rows, right.columns));
+  (program.wants_json() ? print_as_json : print_as_table)(outcome);
+}
+
+template <class Real>
+Source<Real> source_of(const pg::NpyReader& file) {
+  return {file.rows(), file.columns(), file.layout(), [&](auto... where) { file.read_block(where...); }};
+}
+
+Source<float> random_source(std::size_t size, std::uint64_t seed) {
+  return {size, size, pg::Layout::row_major,
+          [=](std::size_t row, std::size_t, const pg::MatrixView<float>& rows) {
+            for (std::size_t i = 0; i < rows.rows() * size; ++i)
+              rows.data()[i] = static_cast<float>(2 * random_uniform(seed, row * size + i) - 1);
+          }};
 }
 
 void run_on_files(const Program& program, const Request& request) {
   const pg::NpyReader a(request.a_path);
   const pg::NpyReader b(request.b_path);
   require_matching_shapes(request.a_path, a, request.b_path, b);
-  const auto load = [&](auto& a_values, auto& b_values) {
-    return std::pair(a.read(a_values), b.read(b_values));
-  };
   if (a.fits_float() && b.fits_float())
-    return run<float>(program, request, a.rows(), b.columns(), a.columns(), load);
+    return run(program, request, source_of<float>(a), source_of<float>(b));
   if (request.arithmetic != Arithmetic::plain) {
     throw UsageError("this --precision is for float32 input, but the files hold " + a.type_name() + " and " +
                      b.type_name());
   }
-  run<double>(program, request, a.rows(), b.columns(), a.columns(), load);
-}
-
-void run_on_random_input(const Program& program, const Request& request) {
-  const std::size_t size = request.size;
-  run<float>(program, request, size, size, size, [&](std::vector<float>& a, std::vector<float>& b) {
-    std::minstd_rand random(1);
-    std::uniform_real_distribution<float> uniform(-1, 1);
-    for (auto* values : {&a, &b}) std::ranges::generate(*values, [&] { return uniform(random); });
-    return std::pair(pg::MatrixView(a, size, size), pg::MatrixView(b, size, size));
-  });
+  run(program, request, source_of<double>(a), source_of<double>(b));
 }
 
 }  // namespace
@@ -142,15 +147,18 @@ int main(int argc, char** argv) {
   program.option("--repeat", request.repeat,
                  "Multiply N times and report the fastest; the first time includes loading the BLAS");
 
-  return program.run(argc, argv, [&] {
+  return run_on_ranks(program, argc, argv, {}, [&](pg::Communicator* ranks) {
+    request.ranks = ranks;
     const bool is_random = program.was_given("--size");
     if (program.was_given("--a") == is_random || program.was_given("--b") == is_random)
       throw UsageError("give either --a and --b, or --size");
     if (program.was_given("--weights") && program.was_given("--distribution"))
       throw UsageError("give either --weights or --distribution");
     if (request.repeat == 0) throw UsageError("--repeat must be at least 1");
-    if (program.was_given("--out")) pg::require_writable(request.out_path);
-    (is_random ? run_on_random_input : run_on_files)(program, request);
+    if (program.was_given("--out") && (ranks == nullptr || ranks->rank() == 0))
+      pg::require_writable(request.out_path);
+    is_random ? run(program, request, random_source(request.size, 1), random_source(request.size, 2))
+              : run_on_files(program, request);
     return 0;
   });
 }

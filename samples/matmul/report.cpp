@@ -35,9 +35,9 @@ void require_matching_shapes(const std::string& a_path, const pg::NpyReader& a, 
                            ", but A needs as many columns as B has rows");
 }
 
-void require_weight_for_each(const pg::Distribution& weighted, const pg::DeviceGroup& group) {
+void require_weight_for_each(const pg::Distribution& weighted, std::size_t devices) {
   try {
-    static_cast<void>(weighted.split(0, group));
+    static_cast<void>(weighted.split(0, devices));
   } catch (const pg::Error& error) {
     throw UsageError(std::string("--weights: ") + error.what() + "; choose the devices with --gpu-devices");
   }
@@ -57,20 +57,26 @@ void require_host_memory(std::size_t rows, std::size_t columns, std::size_t dept
       " of host memory, but this machine has " + pg::format_bytes(present));
 }
 
-void print_as_table(const pg::DeviceGroup& group, const Outcome& outcome) {
+void Outcome::describe_devices(const pg::DeviceGroup& group, const pg::MatmulReport& report) {
+  devices.clear();
+  for (const pg::Device device : group)
+    devices.push_back({device.index(), device.properties().name, report.devices[devices.size()]});
+}
+
+void print_as_table(const Outcome& outcome) {
   std::printf("%s times %s, %s, on the %s backend\n\n", shape_text(outcome.rows, outcome.depth).c_str(),
               shape_text(outcome.depth, outcome.columns).c_str(), outcome.type,
               std::string(pg::backend_name()).c_str());
+  if (outcome.ranks > 1) std::printf("Each of %zu ranks has one device.\n", outcome.ranks);
   std::printf("device %9s %7s %11s %11s  %s\n", "rows", "share", "uploaded", "from peers", "kernel");
-  for (std::size_t place = 0; place < group.size(); ++place) {
-    const auto& work = outcome.report.devices[place];
+  for (const auto& [index, name, work] : outcome.devices) {
     std::string kernel = work.kernel.empty() ? "-" : work.kernel;
     if (work.split_tile_products != 0) {
       kernel = "split precision for " + std::to_string(work.split_tile_products) + " of " +
                std::to_string(work.tile_products) + " tiles";
     }
     std::printf(
-        "%6d %9zu %6.1f%% %11s %11s  %s\n", group[place].index(), work.rows,
+        "%6d %9zu %6.1f%% %11s %11s  %s\n", index, work.rows,
         100.0 * static_cast<double>(work.rows) / static_cast<double>(std::max<std::size_t>(outcome.rows, 1)),
         pg::format_bytes(work.uploaded_bytes).c_str(), pg::format_bytes(work.bytes_from_peers).c_str(),
         kernel.c_str());
@@ -81,9 +87,10 @@ void print_as_table(const pg::DeviceGroup& group, const Outcome& outcome) {
   std::printf("error  %.1e against float64, sampled, relative to |A||B|\n", outcome.sampled_error);
 }
 
-void print_as_json(const pg::DeviceGroup& group, const Outcome& outcome) {
+void print_as_json(const Outcome& outcome) {
   Json json{{"version", 1},
             {"backend", pg::backend_name()},
+            {"ranks", outcome.ranks},
             {"m", outcome.rows},
             {"n", outcome.columns},
             {"k", outcome.depth},
@@ -91,11 +98,10 @@ void print_as_json(const pg::DeviceGroup& group, const Outcome& outcome) {
             {"seconds", outcome.seconds},
             {"gflops", gigaflops(outcome)},
             {"sampled_error", outcome.sampled_error}};
-  for (std::size_t place = 0; place < group.size(); ++place) {
-    const auto& work = outcome.report.devices[place];
+  for (const auto& [index, name, work] : outcome.devices) {
     json["rows_per_device"].push_back(work.rows);
-    json["devices"].push_back({{"index", group[place].index()},
-                               {"name", group[place].properties().name},
+    json["devices"].push_back({{"index", index},
+                               {"name", name},
                                {"kernel", work.kernel},
                                {"memory_bytes", work.memory_bytes},
                                {"uploaded_bytes", work.uploaded_bytes},

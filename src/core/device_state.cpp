@@ -85,6 +85,7 @@ std::shared_ptr<StreamState> DeviceState::lease_stream(Priority priority) {
   const Call call("creating a stream", *this);
   StreamState* stream = take_spare_stream(call, priority);
   if (stream != nullptr) {
+    stream->is_abandoned = false;
     static_cast<void>(stream->callbacks.collect());
   } else {
     backend::Stream handle = nullptr;

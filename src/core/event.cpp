@@ -1,5 +1,6 @@
 #include <polygpu/event.hpp>
 
+#include "core/deadline.hpp"
 #include "core/device_state.hpp"
 #include "core/event_state.hpp"
 #include "core/process.hpp"

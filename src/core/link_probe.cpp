@@ -42,7 +42,7 @@ bool finishes_in_time(const Stream& stream) {
     return true;
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::timeout) throw;
-    state_of(stream).is_abandoned = true;
+    state_of(stream).abandon();
     return false;
   }
 }

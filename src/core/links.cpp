@@ -90,7 +90,8 @@ bool is_direct(const StreamState& stream, DeviceState& from, DeviceState& to) {
 
 void require_direct(const Operation& operation, const StreamState& stream, DeviceState& from,
                     DeviceState& to) {
-  if (is_direct(stream, from, to)) return;
+  if (is_direct(stream, from, to))
+    return backend::kernel_crosses_link(stream.handle, from.gpu.ordinal, to.gpu.ordinal);
   const Link link = describe_link(from.handle(), to.handle());
   if (link.route == Route::direct) {
     operation.fail(ErrorKind::bad_state,

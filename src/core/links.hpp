@@ -11,7 +11,7 @@ namespace polygpu::detail {
 /// has not been, unless the stream is capturing: then an untried link is not trusted.
 bool is_direct(const StreamState& stream, DeviceState& from, DeviceState& to);
 
-/// Throws, with the reason, unless is_direct().
+/// Before a kernel that moves data between the two. Throws, with the reason, unless is_direct().
 void require_direct(const Operation& operation, const StreamState& stream, DeviceState& from,
                     DeviceState& to);
 

@@ -3,6 +3,7 @@
 #include <polygpu/stream_pool.hpp>
 
 #include "core/capture.hpp"
+#include "core/deadline.hpp"
 #include "core/device_state.hpp"
 #include "core/event_state.hpp"
 #include "core/stream_state.hpp"

@@ -82,6 +82,14 @@ Stream StreamState::companion(DeviceState& other) {
   return companions_.try_emplace(&other, other.handle(), priority).first->second;
 }
 
+void StreamState::abandon() noexcept {
+  if (is_abandoned.exchange(true)) return;
+  const std::scoped_lock lock(companions_mutex_);
+  for (const auto& [other, stream] : companions_) state_of(stream).abandon();
+  // They would be stuck for this stream's next user, too.
+  companions_.clear();
+}
+
 void synchronize_quietly(const Stream& stream) noexcept {
   try {
     stream.synchronize(SourceLocation{});

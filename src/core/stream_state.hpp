@@ -3,12 +3,10 @@
 #include <polygpu/stream.hpp>
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <thread>
 
 #include "backend.hpp"
 #include "core/callbacks.hpp"
@@ -54,6 +52,9 @@ class StreamState {
   /// Throws if the stream is capturing, before the vendor spoils the capture.
   void refuse_capture(const Operation& operation, const char* what) const;
 
+  /// Gives up on what is queued here and on the companions. It may never finish.
+  void abandon() noexcept;
+
   /// A stream on another device that does this stream's work there, so that no two streams share one.
   Stream companion(DeviceState& other);
 
@@ -90,20 +91,5 @@ inline StreamState& state_of(const Stream& stream) noexcept { return *Access::st
 
 /// For a caller that is already reporting an earlier error.
 void synchronize_quietly(const Stream& stream) noexcept;
-
-/// Polls until `is_done()`, or throws a timeout. The vendors have no wait with a deadline.
-template <class IsDone>
-void poll(const Operation& operation, std::chrono::nanoseconds timeout, IsDone is_done) {
-  using namespace std::chrono_literals;
-  const auto start = std::chrono::steady_clock::now();
-  while (!is_done()) {
-    const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
-    if (waited >= timeout) {
-      operation.fail(ErrorKind::timeout,
-                     text::concat("the work had not finished after ", timeout / 1.0ms, " ms"));
-    }
-    if (waited > 50us) std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 16, 1ms));
-  }
-}
 
 }  // namespace polygpu::detail

@@ -98,15 +98,16 @@ void read_header(NpyState& state) {
 }
 
 template <class Stored, class Real>
-void read_as(const NpyState& state, std::span<Real> values) {
+void read_as(const NpyState& state, std::size_t start, std::span<Real> values) {
+  const std::size_t offset = state.data_offset + start * sizeof(Stored);
   const bool is_swapped = state.header.type.is_swapped;
   if (std::is_same_v<Stored, Real> && !is_swapped)
-    return state.read(state.data_offset, values.data(), values.size_bytes());
+    return state.read(offset, values.data(), values.size_bytes());
 
   std::vector<std::array<std::byte, sizeof(Stored)>> chunk;
   for (std::size_t first = 0; first < values.size(); first += chunk.size()) {
     chunk.resize(std::min(chunk_elements, values.size() - first));
-    state.read(state.data_offset + first * sizeof(Stored), chunk.data(), chunk.size() * sizeof(Stored));
+    state.read(offset + first * sizeof(Stored), chunk.data(), chunk.size() * sizeof(Stored));
     std::ranges::transform(chunk, values.subspan(first).begin(), [&](auto bytes) {
       if (is_swapped) std::ranges::reverse(bytes);
       using Number = std::conditional_t<std::is_same_v<Stored, Half>, float, Stored>;
@@ -117,8 +118,8 @@ void read_as(const NpyState& state, std::span<Real> values) {
 
 /// Reads as the one of `Stored` that has the file's element size.
 template <class... Stored, class Real>
-void read_as_one_of(const NpyState& state, std::span<Real> values) {
-  ((sizeof(Stored) == state.header.type.bytes ? read_as<Stored>(state, values) : void()), ...);
+void read_as_one_of(const NpyState& state, std::size_t start, std::span<Real> values) {
+  ((sizeof(Stored) == state.header.type.bytes ? read_as<Stored>(state, start, values) : void()), ...);
 }
 
 [[noreturn]] void fail_to_read(const std::string& path, const Problem& problem) {
@@ -126,21 +127,46 @@ void read_as_one_of(const NpyState& state, std::span<Real> values) {
 }
 
 template <class Real>
-MatrixView<Real> read_matrix(const NpyState& state, std::span<Real> storage) {
-  const auto& [type, layout, rows, columns] = state.header;
-  if (storage.size() != rows * columns)
-    reject(state.path, " has ", rows * columns, " elements, but the storage has room for ", storage.size());
+void read_elements(const NpyState& state, std::size_t start, std::span<Real> values) {
+  const char kind = state.header.type.kind;
   try {
-    if (type.kind == 'f') {
-      read_as_one_of<Half, float, double>(state, storage);
-    } else if (type.kind == 'i') {
-      read_as_one_of<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(state, storage);
+    if (kind == 'f') {
+      read_as_one_of<Half, float, double>(state, start, values);
+    } else if (kind == 'i') {
+      read_as_one_of<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(state, start, values);
     } else {
-      read_as_one_of<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(state, storage);
+      read_as_one_of<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(state, start, values);
     }
   } catch (const Problem& problem) {
     fail_to_read(state.path, problem);
   }
+}
+
+template <class Real>
+void read_block(const NpyState& state, std::size_t row, std::size_t column, const MatrixView<Real>& block) {
+  const auto& [type, layout, rows, columns] = state.header;
+  if (block.layout() != layout || block.memory_space() == MemorySpace::device)
+    reject("a block of ", state.path, " must be in host memory, and have the file's layout");
+  if (row > rows || block.rows() > rows - row || column > columns || block.columns() > columns - column)
+    reject("the block does not lie inside ", state.path, ", which is ", rows, " x ", columns);
+  if (block.rows() == 0 || block.columns() == 0) return;
+
+  const bool by_rows = layout == Layout::row_major;
+  const std::size_t pitch = by_rows ? columns : rows;
+  const std::size_t start = by_rows ? row * pitch + column : column * pitch + row;
+  const auto lines = by_rows ? block : block.transposed();
+  if (lines.columns() == pitch && lines.leading_dimension() == pitch)
+    return read_elements(state, start, std::span(block.data(), lines.rows() * pitch));
+  for (std::size_t line = 0; line < lines.rows(); ++line)
+    read_elements(state, start + line * pitch, std::span(&lines(line, 0), lines.columns()));
+}
+
+template <class Real>
+MatrixView<Real> read_matrix(const NpyState& state, std::span<Real> storage) {
+  const auto& [type, layout, rows, columns] = state.header;
+  if (storage.size() != rows * columns)
+    reject(state.path, " has ", rows * columns, " elements, but the storage has room for ", storage.size());
+  read_elements(state, 0, storage);
   return {storage, rows, columns, layout};
 }
 
@@ -175,6 +201,14 @@ MatrixView<float> NpyReader::read(std::span<float> storage) const {
 
 MatrixView<double> NpyReader::read(std::span<double> storage) const {
   return detail::read_matrix(*state_, storage);
+}
+
+void NpyReader::read_block(std::size_t row, std::size_t column, const MatrixView<float>& block) const {
+  detail::read_block(*state_, row, column, block);
+}
+
+void NpyReader::read_block(std::size_t row, std::size_t column, const MatrixView<double>& block) const {
+  detail::read_block(*state_, row, column, block);
 }
 
 }  // namespace polygpu

@@ -1,6 +1,7 @@
 // Our declarations of the vendor's BLAS against its own header, where that is installed.
 #include <polygpu/backend/runtime.hpp>
 
+#include "calling_convention.hpp"
 #include "support.hpp"
 
 #if defined(CUDART_VERSION) && __has_include(<cublas_v2.h>)
@@ -13,20 +14,7 @@
 #define SPELLING(name) SPELLING_EXPANDED(name)
 #define SPELLING_EXPANDED(name) std::string(#name)
 
-namespace {
-
-/// A parameter as the calling convention sees it.
-template <class T>
-using Passed = std::conditional_t<std::is_pointer_v<T>, void*, std::conditional_t<std::is_enum_v<T>, int, T>>;
-
-template <class Result, class... Parameters>
-auto convention_of(Result (*)(Parameters...)) -> Passed<Result> (*)(Passed<Parameters>...);
-
-template <class Ours, class Theirs>
-constexpr bool is_called_alike = std::is_same_v<decltype(convention_of(std::declval<Ours*>())),
-                                                decltype(convention_of(std::declval<Theirs*>()))>;
-
-}  // namespace
+using test::is_called_alike;
 
 TEST_CASE("our cuBLAS declarations agree with cublas_v2.h", "[backends]") {
   namespace blas = pg::backend::blas;

@@ -72,3 +72,17 @@ TEST_CASE("tempering samples the same energies by either kind of swap", "[progra
         report_of(sample("tempering", "--steps 200 --swap states"))["mean_energies"]);
   CHECK(report["acceptance_rates"][0] > 0.3);
 }
+
+TEST_CASE("training's loss falls, and does not depend on the number of devices", "[programs][device]") {
+  NEEDS_DEVICES(1);
+  const std::vector<double> alone = report_of(sample("training", "--steps 12 --gpu-devices 0"))["losses"];
+  CHECK(alone.back() < alone.front() / 2);
+  for (const std::size_t devices : {2, 4}) {
+    if (devices > pg::discover().devices.size()) break;
+    const Json report =
+        report_of(sample("training", "--steps 12 --gpu-devices 0-" + std::to_string(devices - 1)));
+    CHECK(report["ranks"] == devices);
+    CHECK(std::ranges::equal(report["losses"], alone,
+                             [](double one, double other) { return std::abs(one / other - 1) < 1e-4; }));
+  }
+}

@@ -10,6 +10,9 @@
 #include <fstream>
 #include <sstream>
 
+// An exception's count of owners is in the C++ library, where the thread sanitizer cannot see it.
+extern "C" const char* __tsan_default_suppressions() { return "race:exception_ptr::_M_release\n"; }
+
 namespace test {
 namespace {
 

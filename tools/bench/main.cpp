@@ -21,7 +21,8 @@ constexpr std::size_t partitions = 8;
 
 std::vector<Row> all_rows() {
   std::vector<Row> rows;
-  for (const auto& family : {kernel_rows(), memory_rows(), matmul_rows(), pattern_rows(), simulator_rows()})
+  for (const auto& family :
+       {kernel_rows(), memory_rows(), matmul_rows(), pattern_rows(), collective_rows(), simulator_rows()})
     rows.insert(rows.end(), family.begin(), family.end());
   return rows;
 }

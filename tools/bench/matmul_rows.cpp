@@ -128,8 +128,7 @@ Row scaling(std::size_t devices, double target) {
   const auto run = [=](const Setting& setting) {
     Matrices m(setting, cube(setting, large), Host::pinned);
     const pg::DeviceGroup one{setting.group.primary()};
-    const pg::DeviceGroup several(
-        std::vector(setting.group.begin(), setting.group.begin() + static_cast<std::ptrdiff_t>(devices)));
+    const pg::DeviceGroup several = setting.first(devices);
     return m.compare([&] { pg::matmul(several, m.a, m.b, m.c); }, [&] { pg::matmul(one, m.a, m.b, m.c); },
                      false, false, 3);
   };

@@ -54,6 +54,9 @@ struct Setting {
 
   [[nodiscard]] std::size_t length(std::size_t full) const { return (full + shrink - 1) / shrink; }
   [[nodiscard]] std::size_t amount(std::size_t full) const { return length(length(full)); }
+  [[nodiscard]] pg::DeviceGroup first(std::size_t devices) const {
+    return pg::DeviceGroup(std::vector(group.begin(), group.begin() + static_cast<std::ptrdiff_t>(devices)));
+  }
 };
 
 struct Row {
@@ -70,6 +73,7 @@ std::vector<Row> kernel_rows();
 std::vector<Row> memory_rows();
 std::vector<Row> matmul_rows();
 std::vector<Row> pattern_rows();
+std::vector<Row> collective_rows();
 /// The checker's, where that is on. None on a GPU.
 std::vector<Row> simulator_rows();
 

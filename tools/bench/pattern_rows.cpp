@@ -76,10 +76,6 @@ Measurement pipeline(const Setting& setting) {
                   .rounds = 7});
 }
 
-pg::DeviceGroup first_eight(const Setting& setting) {
-  return pg::DeviceGroup(std::vector(setting.group.begin(), setting.group.begin() + 8));
-}
-
 /// Not a copy: partitions share the copy engines, where one that waits for its kernel holds up the others.
 void enqueue_store(const pg::Stream& stream, const float* from, float* to) {
   pg::parallel_for(stream, 1, [from, to] POLYGPU_DEVICE(std::size_t) { *to = *from; });
@@ -87,7 +83,7 @@ void enqueue_store(const pg::Stream& stream, const float* from, float* to) {
 
 Measurement stealing(const Setting& setting) {
   constexpr std::size_t tasks = 800;
-  const pg::DeviceGroup group = first_eight(setting);
+  const pg::DeviceGroup group = setting.first(8);
   const pg::Stream first(group.primary());
   const std::vector<float> values = to_host(random_floats(first, setting.amount(std::size_t{1} << 18), 1));
   std::vector<pg::DeviceBuffer<float>> inputs;
@@ -151,7 +147,7 @@ Measurement stencil(const Setting& setting) {
   const pg::DeviceGroup one{setting.group.primary()};
   const std::vector<float> start =
       to_host(random_floats(pg::Stream(one.primary()), shape.rows * shape.columns, 1));
-  pg::DistributedArray<float> ours(first_eight(setting), shape), ours_next(ours.group(), shape),
+  pg::DistributedArray<float> ours(setting.first(8), shape), ours_next(ours.group(), shape),
       alone(one, shape), alone_next(one, shape);
   ours.scatter(start);
   alone.scatter(start);

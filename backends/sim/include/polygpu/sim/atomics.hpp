@@ -1,4 +1,4 @@
-// CUDA's and HIP's atomic functions and fences. As on a GPU, the atomics are relaxed.
+// CUDA's and HIP's atomic functions and fences.
 #pragma once
 
 #include <polygpu/sim/kernel.hpp>
@@ -9,6 +9,13 @@
 
 namespace polygpu::sim {
 
+// As on a GPU, atomics are relaxed for the checker. The thread sanitizer cannot see fences, so needs more.
+#ifdef POLYGPU_CHECK
+inline constexpr int atomic_order = __ATOMIC_RELAXED;
+#else
+inline constexpr int atomic_order = __ATOMIC_SEQ_CST;
+#endif
+
 template <class T>
 using WordOf = std::conditional_t<sizeof(T) == 8, std::uint64_t,
                                   std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint16_t>>;
@@ -18,11 +25,11 @@ template <class T, class Change>
 [[gnu::always_inline]] inline T atomic_update(T* address, Change change) {
   using Word [[gnu::may_alias]] = WordOf<T>;
   auto* word = reinterpret_cast<Word*>(address);
-  Word before = __atomic_load_n(word, __ATOMIC_RELAXED);
+  Word before = __atomic_load_n(word, atomic_order);
   Word after{};
   do {
     after = std::bit_cast<Word>(static_cast<T>(change(std::bit_cast<T>(before))));
-  } while (!__atomic_compare_exchange_n(word, &before, after, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+  } while (!__atomic_compare_exchange_n(word, &before, after, true, atomic_order, atomic_order));
   // An update that changes nothing is how a spinning thread reads.
   if (after == before) hint_spinning();
   return std::bit_cast<T>(before);
@@ -32,7 +39,7 @@ template <class T>
 [[gnu::always_inline]] inline T atomic_exchange(T* address, T value) {
   using Word [[gnu::may_alias]] = WordOf<T>;
   const Word before =
-      __atomic_exchange_n(reinterpret_cast<Word*>(address), std::bit_cast<Word>(value), __ATOMIC_RELAXED);
+      __atomic_exchange_n(reinterpret_cast<Word*>(address), std::bit_cast<Word>(value), atomic_order);
   if (before == std::bit_cast<Word>(value)) hint_spinning();
   return std::bit_cast<T>(before);
 }
@@ -41,10 +48,10 @@ template <class T>
 [[gnu::always_inline]] inline T atomic_compare_exchange(T* address, T expected, T value) {
   using Word [[gnu::may_alias]] = WordOf<T>;
   auto* word = reinterpret_cast<Word*>(address);
-  Word before = __atomic_load_n(word, __ATOMIC_RELAXED);
+  Word before = __atomic_load_n(word, atomic_order);
   const bool is_exchanged = before == std::bit_cast<Word>(expected) &&
                             __atomic_compare_exchange_n(word, &before, std::bit_cast<Word>(value), false,
-                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+                                                        atomic_order, atomic_order);
   if (!is_exchanged || before == std::bit_cast<Word>(value)) hint_spinning();
   return std::bit_cast<T>(before);
 }

@@ -1,0 +1,84 @@
+// Who multiplies: one process with a group of devices, or under mpiexec a device in each. There a rank reads
+// its rows of A and a part of B, the ranks share B, and rank 0 collects C and reports.
+#pragma once
+
+#include <polygpu/communicator.hpp>
+#include <polygpu/matmul.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "program.hpp"
+#include "report.hpp"
+
+/// A matrix of which any block can be read.
+template <class Real>
+struct Source {
+  std::size_t rows;
+  std::size_t columns;
+  polygpu::Layout layout;
+  std::function<void(std::size_t row, std::size_t column, const polygpu::MatrixView<Real>& block)> read;
+};
+
+class Team {
+ public:
+  /// With `ranks`, it deals the rows out by the options' distribution, and takes that out of them.
+  Team(const Program& program, polygpu::Communicator* ranks, std::size_t rows,
+       polygpu::MatmulOptions& options);
+
+  [[nodiscard]] const polygpu::DeviceGroup& group() const { return group_; }
+  [[nodiscard]] bool reports() const { return rank_ == 0; }
+  [[nodiscard]] std::size_t own_rows() const { return shares_[rank_].size(); }
+
+  template <class Real>
+  polygpu::MatrixView<Real> read_own_rows(const Source<Real>& source, std::vector<Real>& values) const {
+    values.resize(own_rows() * source.columns);
+    const polygpu::MatrixView matrix(values, own_rows(), source.columns, source.layout);
+    for (std::size_t place = 0; const polygpu::Range rows : shares_[rank_].ranges()) {
+      source.read(rows.begin, 0, matrix.block(place, 0, rows.size(), source.columns));
+      place += rows.size();
+    }
+    return matrix;
+  }
+
+  template <class Real>
+  polygpu::MatrixView<Real> read_together(const Source<Real>& source, std::vector<Real>& values) const {
+    values.resize(source.rows * source.columns);
+    const polygpu::MatrixView matrix(values, source.rows, source.columns, source.layout);
+    const bool by_rows = source.layout == polygpu::Layout::row_major;
+    const std::size_t length = by_rows ? source.columns : source.rows;
+    const auto parts =
+        polygpu::Distribution::block().split(by_rows ? source.rows : source.columns, shares_.size());
+    for (const auto [first, end] : parts[rank_].ranges()) {
+      by_rows ? source.read(first, 0, matrix.block(first, 0, end - first, length))
+              : source.read(0, first, matrix.block(0, first, length, end - first));
+    }
+    share_lines(std::as_writable_bytes(std::span(values)), length * sizeof(Real), parts);
+    return matrix;
+  }
+
+  /// On rank 0, turns its own rows of C into all of them.
+  template <class Real>
+  void collect(std::vector<Real>& values, std::size_t rows, std::size_t columns) const {
+    if (ranks_ == nullptr) return;
+    std::vector<Real> all(reports() ? rows * columns : 0);
+    collect_rows(std::as_writable_bytes(std::span(values)), std::as_writable_bytes(std::span(all)),
+                 columns * sizeof(Real));
+    values = std::move(all);
+  }
+
+  /// On rank 0, adds the other ranks' devices, and takes the worst time and error.
+  void collect(Outcome& outcome) const;
+
+ private:
+  void share_lines(std::span<std::byte> matrix, std::size_t line_bytes,
+                   const std::vector<polygpu::Share>& parts) const;
+  void collect_rows(std::span<std::byte> own, std::span<std::byte> all, std::size_t row_bytes) const;
+
+  polygpu::Communicator* ranks_;
+  polygpu::DeviceGroup group_;
+  std::size_t rank_;
+  std::vector<polygpu::Share> shares_;
+};

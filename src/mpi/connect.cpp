@@ -1,0 +1,158 @@
+// Gives each rank a device, and settles what carries their data.
+#include <polygpu/copy.hpp>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "core/device_state.hpp"
+#include "core/log.hpp"
+#include "mpi/ranks.hpp"
+#include "multi/collectives/communicator_state.hpp"
+#include "multi/collectives/vendor_engine.hpp"
+
+namespace polygpu {
+namespace detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t trial_words = std::size_t{1} << 18;
+constexpr std::chrono::nanoseconds time_for_trial = 30s;
+
+/// Hashed, to be short.
+std::string machine_name() {
+  std::array<char, MPI_MAX_PROCESSOR_NAME> name{};
+  int length = 0;
+  check_mpi(MPI_Get_processor_name(name.data(), &length));
+  return text::concat(std::hash<std::string>()(name.data()));
+}
+
+/// Runs `work` on every rank. Returns the first rank's failure, the same everywhere.
+template <class Work>
+std::optional<std::string> find_failure(Ranks& ranks, Work work) {
+  std::string own;
+  try {
+    work();
+  } catch (const Error& error) {
+    own = error.what();
+  }
+  const std::vector<std::string> all = ranks.gather(own);
+  const auto failed = std::ranges::find_if(all, [](const std::string& words) { return !words.empty(); });
+  if (failed == all.end()) return std::nullopt;
+  return text::concat("rank ", failed - all.begin(), ": ", *failed);
+}
+
+std::optional<Device> choose_device(Ranks& ranks) {
+  std::vector<Device> usable = discover().selected;
+  const auto is_integrated = [](Device device) { return device.properties().integrated; };
+  if (!std::ranges::all_of(usable, is_integrated)) std::erase_if(usable, is_integrated);
+  std::string seen;
+  for (const Device device : usable)
+    seen += text::concat(device.properties().uuid, state_of(device).partition);
+
+  const std::string own = text::concat(machine_name(), ' ', std::hash<std::string>()(seen));
+  const std::vector<std::string> all = ranks.gather(own);
+  const auto turn = static_cast<std::size_t>(std::count(all.begin(), all.begin() + ranks.rank(), own));
+  return usable.empty() ? std::nullopt : std::optional(usable[turn % usable.size()]);
+}
+
+std::optional<std::string> find_shared_gpu(Ranks& ranks, Device device) {
+  // NCCL takes ranks with different NCCL_HOSTIDs for different machines.
+  const std::vector<std::string> gpus = ranks.gather(
+      text::concat(machine_name(), ' ', device.properties().uuid, ' ', device.properties().pci_address, ' ',
+                   text::environment("NCCL_HOSTID").value_or("")));
+  std::map<std::string, std::size_t> users;
+  for (std::size_t rank = 0; rank < gpus.size(); ++rank) {
+    if (const auto [user, is_new] = users.emplace(gpus[rank], rank); !is_new)
+      return text::concat("ranks ", user->second, " and ", rank, " share a GPU");
+  }
+  return std::nullopt;
+}
+
+/// A process cannot probe the links to other processes' devices, so the library is tried with real data.
+void try_out(CommunicatorState& state) {
+  const Members& members = state.members;
+  const StreamAt stream(members.streams[0], {});
+  PinnedBuffer<std::uint32_t> words(stream, trial_words);
+  DeviceBuffer<std::uint32_t> sums(stream, trial_words);
+  const auto pattern = [](std::size_t at, std::size_t factor) {
+    return static_cast<std::uint32_t>((at + 1) * 0x9e3779b9U * factor);
+  };
+  for (std::size_t at = 0; at < trial_words; ++at) words[at] = pattern(at, members.first_rank + 1);
+  copy(stream, words, sums);
+  state.vendor->run({{Collective::Kind::all_reduce, members.all_ranks, 0, trial_words},
+                     element_type<std::uint32_t>(),
+                     Reduction::sum,
+                     {region_of(sums)},
+                     {region_of(sums)},
+                     {}});
+  copy(stream, sums, words);
+  state.await_streams(std::min(time_for_trial, members.timeout / 2 + 1s), {});
+  for (std::size_t at = 0; at < trial_words; ++at) {
+    if (words[at] != pattern(at, members.all_ranks * (members.all_ranks + 1) / 2))
+      throw Error(ErrorKind::vendor, "a trial all-reduce gave wrong sums; suspect the IOMMU or ACS");
+  }
+}
+
+/// Returns why it could not be done, the same on every rank.
+std::optional<std::string> start_vendor_library(Ranks& ranks, CommunicatorState& state) {
+  const backend::nccl::Library& library = backend::nccl::library();
+  const DeviceGroup& group = state.members.group;
+  Ranks::Requests requests(ranks);
+  auto& id = requests.keep(backend::nccl::UniqueId{});
+  auto obstacle = find_failure(ranks, [&] {
+    if (const auto own = find_vendor_obstacle(library, group)) throw Error(ErrorKind::unsupported, *own);
+  });
+  if (!obstacle) obstacle = find_shared_gpu(ranks, group.primary());
+  if (!obstacle)
+    obstacle = find_failure(ranks, [&] { id = ranks.rank() == 0 ? make_unique_id(library) : id; });
+  if (obstacle) return obstacle;
+  check_mpi(MPI_Ibcast(&id, sizeof id, MPI_BYTE, 0, ranks.comm(), requests.add()));
+  requests.finish("making a communicator");
+
+  obstacle = find_failure(ranks, [&] { state.vendor = make_vendor_engine(library, state.members, id); });
+  if (!obstacle) obstacle = find_failure(ranks, [&] { try_out(state); });
+  if (obstacle) log(LogLevel::warn, library.name, " does not work: ", *obstacle);
+  if (obstacle && state.vendor) std::exchange(state.vendor, nullptr)->abandon();
+  return obstacle;
+}
+
+Communicator connect(const std::shared_ptr<Ranks>& ranks, std::optional<Device> device,
+                     const CommunicatorOptions& options) {
+  constexpr std::array transports{"automatic", "vendor", "portable"};
+  ranks->agree_on(text::concat("make_communicator with Transport::",
+                               transports.at(static_cast<std::size_t>(options.transport))));
+  std::unique_ptr<CommunicatorState> state;
+  const auto failure = find_failure(*ranks, [&] {
+    if (!device) throw Error(ErrorKind::no_device, "no device: " + discover().problem);
+    state = std::make_unique<CommunicatorState>(Members(static_cast<std::size_t>(ranks->size()),
+                                                        static_cast<std::size_t>(ranks->rank()), {*device},
+                                                        options.timeout));
+  });
+  if (failure) throw Error(ErrorKind::no_device, *failure);
+  state->processes = ranks.get();
+  state->portable = make_mpi_engine(ranks, state->members.streams[0],
+                                    [own = state.get()] { own->await_streams(own->members.timeout, {}); });
+
+  const auto obstacle =
+      options.transport == Transport::portable ? "it was asked for" : start_vendor_library(*ranks, *state);
+  if (obstacle && options.transport == Transport::vendor) throw Error(ErrorKind::unsupported, *obstacle);
+  state->transport_reason =
+      obstacle.value_or("the ranks have distinct GPUs, and a trial gave the right sums");
+  return Access::make<Communicator>(state.release());
+}
+
+}  // namespace
+}  // namespace detail
+
+Communicator make_communicator(MPI_Comm ranks, const CommunicatorOptions& options) {
+  const auto own = std::make_shared<detail::Ranks>(ranks, options.timeout);
+  return detail::connect(own, detail::choose_device(*own), options);
+}
+
+Communicator make_communicator(MPI_Comm ranks, Device device, const CommunicatorOptions& options) {
+  return detail::connect(std::make_shared<detail::Ranks>(ranks, options.timeout), device, options);
+}
+
+}  // namespace polygpu

@@ -1,0 +1,18 @@
+# polygpu::mpi, where MPI is found.
+set(POLYGPU_MPI AUTO CACHE STRING "Build polygpu::mpi: ON, OFF, or AUTO for where MPI is found")
+set(MPI_CXX_SKIP_MPICXX TRUE)
+if(POLYGPU_MPI STREQUAL "AUTO")
+  find_package(MPI 3 QUIET COMPONENTS CXX)
+elseif(POLYGPU_MPI)
+  find_package(MPI 3 REQUIRED COMPONENTS CXX)
+endif()
+if(NOT POLYGPU_MPI OR NOT MPI_CXX_FOUND)
+  return()
+endif()
+
+add_library(polygpu_mpi STATIC src/mpi/connect.cpp src/mpi/mpi_engine.cpp src/mpi/ranks.cpp)
+add_library(polygpu::mpi ALIAS polygpu_mpi)
+set_target_properties(polygpu_mpi PROPERTIES EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON)
+target_include_directories(polygpu_mpi PRIVATE src backends)
+target_link_libraries(polygpu_mpi PUBLIC polygpu MPI::MPI_CXX)
+polygpu_enable_warnings(polygpu_mpi)

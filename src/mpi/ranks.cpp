@@ -1,0 +1,204 @@
+#include "mpi/ranks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "core/deadline.hpp"
+#include "multi/collectives/operands.hpp"
+
+namespace polygpu::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+// For rank 0's verdict to come after its own deadline has passed.
+constexpr std::chrono::nanoseconds grace = 2s;
+constexpr std::size_t most_ranks_named = 8;
+constexpr char timeout_mark = '!';
+
+using Note = std::array<char, 256>;
+
+Note note_of(const std::string& words) {
+  Note note{};
+  words.copy(note.data(), note.size() - 1);
+  return note;
+}
+
+std::string name_ranks(std::vector<int> ranks) {
+  const std::size_t count = ranks.size();
+  ranks.resize(std::min(count, most_ranks_named));
+  return text::concat(count == 1 ? "rank " : "ranks ", text::join(ranks, ", "),
+                      count > ranks.size() ? text::concat(" and ", count - ranks.size(), " more") : "");
+}
+
+void send_note(Ranks& ranks, Ranks::Requests& requests, const std::string& words, int peer, Ranks::Tag tag) {
+  check_mpi(MPI_Isend(requests.keep(note_of(words)).data(), sizeof(Note), MPI_CHAR, peer, tag, ranks.comm(),
+                      requests.add(peer)));
+}
+
+const char* receive_note(Ranks& ranks, Ranks::Requests& requests, int peer, Ranks::Tag tag) {
+  char* words = requests.keep(Note{}).data();
+  check_mpi(MPI_Irecv(words, sizeof(Note), MPI_CHAR, peer, tag, ranks.comm(), requests.add(peer)));
+  return words;
+}
+
+/// The sizes and types of the messages with one peer. A long list ends in a checksum.
+std::string describe(const std::vector<Parcel>& parcels, std::size_t peer) {
+  constexpr std::size_t room = 100;
+  std::vector<std::string> amounts;
+  for (const Parcel& parcel : parcels) {
+    if (parcel.peer == peer)
+      amounts.push_back(describe(parcel.memory.bytes() / parcel.type.bytes, parcel.type));
+  }
+  const std::string list = amounts.empty() ? "nothing" : text::join(amounts, " and ");
+  if (list.size() <= room) return list;
+  return text::concat(list.substr(0, room - 10), "... #",
+                      static_cast<std::uint32_t>(std::hash<std::string>()(list)));
+}
+
+}  // namespace
+
+void check_mpi(int code) {
+  if (code == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> words{};
+  int length = 0;
+  MPI_Error_string(code, words.data(), &length);
+  throw Error(ErrorKind::vendor, text::concat("MPI: ", words.data()), {.vendor_code = code});
+}
+
+Ranks::Requests::~Requests() {
+  if (std::ranges::all_of(pending_, [](const Pending& one) { return one.request == MPI_REQUEST_NULL; }))
+    return;
+  ranks_.has_unfinished_requests_ = true;
+  [[maybe_unused]] const auto* left_to_mpi = kept_.release();
+}
+
+bool Ranks::Requests::finish_within(std::chrono::nanoseconds time) {
+  // MPI moves data only while it is called, so this never sleeps.
+  const auto deadline = std::chrono::steady_clock::now() + time;
+  do {
+    bool are_all_done = true;
+    for (Pending& one : pending_) {
+      int is_done = 0;
+      check_mpi(MPI_Test(&one.request, &is_done, MPI_STATUS_IGNORE));
+      are_all_done = are_all_done && is_done != 0;
+    }
+    if (are_all_done) return true;
+    std::this_thread::yield();
+  } while (std::chrono::steady_clock::now() < deadline);
+  return false;
+}
+
+std::string Ranks::Requests::describe_absence() const {
+  std::vector<int> absent;
+  for (const Pending& one : pending_) {
+    if (one.request != MPI_REQUEST_NULL && one.peer != MPI_PROC_NULL &&
+        std::ranges::count(absent, one.peer) == 0)
+      absent.push_back(one.peer);
+  }
+  return text::concat(absent.empty() ? "some rank" : name_ranks(absent), " did not answer within ",
+                      format_duration(ranks_.timeout_));
+}
+
+void Ranks::Requests::finish(const std::string& what) {
+  if (!finish_within(ranks_.timeout_)) throw Error(ErrorKind::timeout, what + ": " + describe_absence());
+}
+
+Ranks::Ranks(MPI_Comm given, std::chrono::nanoseconds deadline) : timeout_(usable_timeout(deadline)) {
+  int has_begun = 0;
+  int has_ended = 0;
+  MPI_Initialized(&has_begun);
+  MPI_Finalized(&has_ended);
+  if (has_begun == 0 || has_ended != 0)
+    throw Error(ErrorKind::bad_state, "a communicator can be made only between MPI_Init and MPI_Finalize");
+  if (given == MPI_COMM_NULL) reject("making a communicator: the MPI_Comm is MPI_COMM_NULL");
+  Requests requests(*this);
+  MPI_Comm& own = requests.keep<MPI_Comm>(MPI_COMM_NULL);
+  check_mpi(MPI_Comm_idup(given, &own, requests.add()));
+  requests.finish("making a communicator");
+  comm_ = own;
+  check_mpi(MPI_Comm_set_errhandler(comm_, MPI_ERRORS_RETURN));
+  check_mpi(MPI_Comm_size(comm_, &size_));
+  check_mpi(MPI_Comm_rank(comm_, &rank_));
+}
+
+Ranks::~Ranks() {
+  int has_ended = 0;
+  MPI_Finalized(&has_ended);
+  if (has_ended == 0 && !has_unfinished_requests_) MPI_Comm_free(&comm_);
+}
+
+/// Rank 0's part. A collective of MPI's could not say who is missing.
+std::string Ranks::judge(const std::string& description) {
+  Requests calls(*this);
+  std::vector<const char*> said{description.c_str()};
+  for (int peer = 1; peer < size_; ++peer) said.push_back(receive_note(*this, calls, peer, roll_call));
+  if (!calls.finish_within(timeout_)) return timeout_mark + description + ": " + calls.describe_absence();
+
+  const auto differs = [&](const char* words) { return words != description; };
+  const auto other = std::ranges::find_if(said, differs);
+  if (other == said.end()) return "";
+  std::vector<int> alike;
+  for (int peer = 0; peer < size_; ++peer) {
+    if (std::string_view(said[static_cast<std::size_t>(peer)]) == *other) alike.push_back(peer);
+  }
+  return text::concat("the ranks disagree: rank 0 called ", description, ", but ", name_ranks(alike),
+                      " called ", *other);
+}
+
+void Ranks::agree_on(const std::string& description) {
+  Requests requests(*this);
+  std::string outcome;
+  if (rank_ == 0) {
+    outcome = judge(description);
+    for (int peer = 1; peer < size_; ++peer) send_note(*this, requests, outcome, peer, verdict);
+    requests.finish_within(grace);
+  } else {
+    send_note(*this, requests, description, 0, roll_call);
+    const char* heard = receive_note(*this, requests, 0, verdict);
+    outcome = requests.finish_within(timeout_ + grace)
+                  ? heard
+                  : timeout_mark + description + ": " + requests.describe_absence();
+  }
+  if (outcome.starts_with(timeout_mark)) throw Error(ErrorKind::timeout, outcome.substr(1));
+  if (!outcome.empty()) reject(outcome);
+}
+
+void Ranks::agree_on(const Exchange& exchange) {
+  Requests requests(*this);
+  std::map<std::size_t, const char*> heard;
+  for (const auto* parcels : {&exchange.sends, &exchange.receives}) {
+    for (const Parcel& parcel : *parcels) heard[parcel.peer];
+  }
+  for (auto& [peer, words] : heard) {
+    const std::string own = describe(exchange.sends, peer) + '|' + describe(exchange.receives, peer);
+    send_note(*this, requests, own, static_cast<int>(peer), envelope);
+    words = receive_note(*this, requests, static_cast<int>(peer), envelope);
+  }
+  requests.finish("send_and_receive");
+
+  const auto check = [](std::size_t from, const std::string& sent, std::size_t to,
+                        const std::string& expected) {
+    if (sent != expected) reject("send_and_receive: ", describe_mismatch(from, sent, to, expected));
+  };
+  const auto self = static_cast<std::size_t>(rank_);
+  for (const auto& [peer, words] : heard) {
+    const auto theirs = text::split(words, '|');
+    check(self, describe(exchange.sends, peer), peer, std::string(theirs.at(1)));
+    check(peer, std::string(theirs.at(0)), self, describe(exchange.receives, peer));
+  }
+}
+
+std::vector<std::string> Ranks::gather(const std::string& own) {
+  Requests requests(*this);
+  auto& notes = requests.keep(std::vector<Note>(static_cast<std::size_t>(size_)));
+  check_mpi(MPI_Iallgather(requests.keep(note_of(own)).data(), sizeof(Note), MPI_CHAR, notes.data(),
+                           sizeof(Note), MPI_CHAR, comm_, requests.add()));
+  requests.finish("making a communicator");
+  std::vector<std::string> all;
+  for (const Note& note : notes) all.emplace_back(note.data());
+  return all;
+}
+
+}  // namespace polygpu::detail

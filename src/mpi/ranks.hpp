@@ -1,0 +1,89 @@
+#pragma once
+
+#include <polygpu/mpi.hpp>
+
+#include <chrono>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "multi/collectives/engine.hpp"
+
+namespace polygpu::detail {
+
+void check_mpi(int code);
+
+/// Our own copy of the user's MPI communicator. Nothing here waits past the deadline.
+class Ranks final : public Processes {
+ public:
+  enum Tag : int { roll_call, verdict, envelope, data };
+
+  /// MPI's requests that are under way, with the memory that they use.
+  class Requests {
+   public:
+    explicit Requests(Ranks& ranks) : ranks_(ranks) {}
+    Requests(const Requests&) = delete;
+    Requests& operator=(const Requests&) = delete;
+    /// MPI cannot take back every request, so the memory of unfinished ones is never freed.
+    ~Requests();
+
+    MPI_Request* add(int peer = MPI_PROC_NULL) { return &pending_.emplace_back(peer).request; }
+
+    template <class T>
+    T& keep(T value) {
+      return *static_cast<T*>(kept_->emplace_back(std::make_shared<T>(std::move(value))).get());
+    }
+
+    /// Whether all have finished within that time.
+    bool finish_within(std::chrono::nanoseconds time);
+    /// Throws a timeout that names `what`, and the peers that have not answered.
+    void finish(const std::string& what);
+    [[nodiscard]] std::string describe_absence() const;
+
+   private:
+    struct Pending {
+      explicit Pending(int with) : peer(with) {}
+
+      int peer;
+      MPI_Request request = MPI_REQUEST_NULL;
+    };
+
+    Ranks& ranks_;
+    std::deque<Pending> pending_;
+    std::unique_ptr<std::vector<std::shared_ptr<void>>> kept_ =
+        std::make_unique<std::vector<std::shared_ptr<void>>>();
+  };
+
+  Ranks(MPI_Comm given, std::chrono::nanoseconds deadline);
+  Ranks(const Ranks&) = delete;
+  Ranks& operator=(const Ranks&) = delete;
+  ~Ranks();
+
+  void agree_on(const std::string& description) override;
+  void agree_on(const Exchange& exchange) override;
+
+  /// Every rank's text, which is cut off after 255 bytes.
+  std::vector<std::string> gather(const std::string& own);
+
+  [[nodiscard]] MPI_Comm comm() const noexcept { return comm_; }
+  [[nodiscard]] int size() const noexcept { return size_; }
+  [[nodiscard]] int rank() const noexcept { return rank_; }
+  [[nodiscard]] std::chrono::nanoseconds timeout() const noexcept { return timeout_; }
+
+ private:
+  std::string judge(const std::string& description);
+
+  std::chrono::nanoseconds timeout_;
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  int size_ = 0;
+  int rank_ = 0;
+  bool has_unfinished_requests_ = false;
+};
+
+/// MPI's own collectives, through pinned memory. `await_stream` waits for the rank's stream, with a deadline.
+std::unique_ptr<Engine> make_mpi_engine(std::shared_ptr<Ranks> ranks, Stream stream,
+                                        std::function<void()> await_stream);
+
+}  // namespace polygpu::detail

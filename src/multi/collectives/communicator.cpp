@@ -1,0 +1,79 @@
+#include "core/log.hpp"
+#include "core/operation.hpp"
+#include "multi/collectives/communicator_state.hpp"
+#include "multi/collectives/vendor_engine.hpp"
+
+namespace polygpu {
+
+Communicator detail::make_communicator(const DeviceGroup& group, const CommunicatorOptions& options,
+                                       const backend::nccl::Library& library) {
+  auto state = std::make_unique<CommunicatorState>(Members(group.size(), 0, group, options.timeout));
+  state->portable = make_built_in_engine(state->members);
+  const bool is_forced = options.transport != Transport::automatic;
+  std::optional<std::string> obstacle;
+  if (options.transport == Transport::portable) {
+    obstacle = "it was asked for";
+  } else if (group.size() == 1 && !is_forced) {
+    obstacle = "there is one device";
+  } else {
+    obstacle = find_vendor_obstacle(library, group);
+  }
+  if (obstacle && options.transport == Transport::vendor) throw Error(ErrorKind::unsupported, *obstacle);
+  try {
+    if (!obstacle) state->vendor = make_vendor_engine(library, state->members, std::nullopt);
+  } catch (const Error& error) {
+    if (is_forced) throw;
+    log(LogLevel::warn, "using the built-in collectives: ", error.what());
+    obstacle = error.what();
+  }
+  state->transport_reason = obstacle.value_or("the devices are distinct GPUs with sound links");
+  return Access::make<Communicator>(state.release());
+}
+
+Communicator::Communicator(const DeviceGroup& group, const CommunicatorOptions& options)
+    : Communicator(detail::make_communicator(group, options, backend::nccl::library())) {}
+Communicator::Communicator(detail::CommunicatorState* state) noexcept : state_(state) {}
+Communicator::Communicator(Communicator&&) noexcept = default;
+Communicator& Communicator::operator=(Communicator&&) noexcept = default;
+Communicator::~Communicator() = default;
+
+detail::CommunicatorState& Communicator::state() const {
+  if (!state_) detail::reject("the communicator was moved from");
+  return *state_;
+}
+
+std::size_t Communicator::size() const { return state().members.all_ranks; }
+
+const DeviceGroup& Communicator::group() const { return state().members.group; }
+
+std::size_t Communicator::rank(std::size_t place) const {
+  static_cast<void>(group()[place]);
+  return state().members.first_rank + place;
+}
+
+const Stream& Communicator::stream(std::size_t place) const {
+  return state().members.streams[rank(place) - rank()];
+}
+
+Transport Communicator::transport() const { return state().vendor ? Transport::vendor : Transport::portable; }
+
+std::string_view Communicator::transport_name() const { return state().engine().name(); }
+
+const std::string& Communicator::transport_reason() const { return state().transport_reason; }
+
+void Communicator::run(detail::Collective collective, SourceLocation where) {
+  state().run(std::move(collective), where);
+}
+
+void Communicator::send_and_receive(const std::vector<Send>& sends, const std::vector<Receive>& receives,
+                                    SourceLocation where) {
+  state().run(sends, receives, where);
+}
+
+void Communicator::synchronize(SourceLocation where) { synchronize(state().members.timeout, where); }
+
+void Communicator::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) {
+  state().synchronize(timeout, where);
+}
+
+}  // namespace polygpu

@@ -1,0 +1,86 @@
+// What carries a communicator's data, and how its processes keep in step.
+#pragma once
+
+#include <polygpu/communicator.hpp>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "multi/collectives/shape.hpp"
+
+namespace polygpu::detail {
+
+/// The ranks that are in this process.
+struct Members {
+  std::size_t all_ranks;
+  std::size_t first_rank;
+  DeviceGroup group;
+  std::vector<Stream> streams;
+  std::chrono::nanoseconds timeout;
+
+  Members(std::size_t ranks, std::size_t first, DeviceGroup devices, std::chrono::nanoseconds deadline);
+};
+
+/// A collective whose arguments have been checked. The operands that it does not use are empty.
+struct CheckedCollective {
+  CollectiveShape shape;
+  ElementType type;
+  Reduction reduction;
+  std::vector<Region> inputs;
+  std::vector<Region> outputs;
+  SourceLocation where;
+};
+
+/// A message, and the place of the local device that it leaves or reaches.
+struct Parcel : Message {
+  std::size_t place;
+};
+
+struct Exchange {
+  /// Where all ranks are in this process, the two lists pair up.
+  std::vector<Parcel> sends;
+  std::vector<Parcel> receives;
+  SourceLocation where;
+};
+
+class Engine {
+ public:
+  Engine() = default;
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  virtual ~Engine() = default;
+
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  [[nodiscard]] virtual bool can_reduce(Number /*type*/) const { return true; }
+
+  virtual void run(const CheckedCollective& collective) = 0;
+  virtual void run(const Exchange& exchange) = 0;
+
+  /// Throws if queued work has failed in a way that its stream will never show.
+  virtual void check_health() {}
+  /// Gives up on all queued work, within seconds.
+  virtual void abandon() noexcept {}
+};
+
+/// The other processes. Both calls wait for those concerned, and throw an error that names those that do not
+/// come, or that have asked for something else.
+class Processes {
+ public:
+  virtual void agree_on(const std::string& description) = 0;
+  virtual void agree_on(const Exchange& exchange) = 0;
+
+ protected:
+  ~Processes() = default;
+};
+
+std::unique_ptr<Engine> make_built_in_engine(const Members& members);
+
+/// `count` elements from `first` on.
+inline Region elements_of(Region whole, ElementType type, std::size_t first, std::size_t count) {
+  whole.data += first * type.bytes;
+  whole.pitch = whole.row_bytes = count * type.bytes;
+  return whole;
+}
+
+}  // namespace polygpu::detail

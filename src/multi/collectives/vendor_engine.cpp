@@ -1,0 +1,239 @@
+// Collectives on NCCL or RCCL.
+#include "multi/collectives/vendor_engine.hpp"
+
+#include <polygpu/buffer.hpp>
+#include <polygpu/copy.hpp>
+#include <polygpu/link.hpp>
+
+#include <future>
+#include <thread>
+
+#include "core/device_state.hpp"
+#include "core/process.hpp"
+
+namespace polygpu::detail {
+namespace {
+
+namespace nccl = backend::nccl;
+using namespace std::chrono_literals;
+using Kind = Collective::Kind;
+
+// The library takes seconds to start even when all is well.
+constexpr std::chrono::nanoseconds least_time_to_start = 60s;
+constexpr std::chrono::nanoseconds time_to_end = 5s;
+
+std::optional<nccl::Type> type_of(Number number) {
+  switch (number) {
+    case Number::int8: return nccl::Type::int8;
+    case Number::uint8: return nccl::Type::uint8;
+    case Number::int32: return nccl::Type::int32;
+    case Number::uint32: return nccl::Type::uint32;
+    case Number::int64: return nccl::Type::int64;
+    case Number::uint64: return nccl::Type::uint64;
+    case Number::float16: return nccl::Type::float16;
+    case Number::bfloat16: return nccl::Type::bfloat16;
+    case Number::float32: return nccl::Type::float32;
+    case Number::float64: return nccl::Type::float64;
+    default: return std::nullopt;
+  }
+}
+
+nccl::Operator operator_of(Reduction reduction) {
+  using enum nccl::Operator;
+  return std::array{sum, product, min, max, average}.at(static_cast<std::size_t>(reduction));
+}
+
+void check(const nccl::Library& library, nccl::Result result) {
+  if (result == nccl::Result::success) return;
+  throw Error(ErrorKind::vendor,
+              text::concat(library.name, ": ", library.get_error_string(result),
+                           "; NCCL_DEBUG=WARN says more, and Transport::portable does without it"),
+              {.vendor_code = static_cast<int>(result)});
+}
+
+/// For the library's calls that can block for ever: the thread is left behind if nobody waits for it.
+template <class Work>
+auto in_background(Device device, Work work) {
+  std::packaged_task task([device, work] {
+    const DeviceGuard guard(device);
+    return work();
+  });
+  auto result = task.get_future();
+  std::thread(std::move(task)).detach();
+  return result;
+}
+
+std::vector<nccl::Comm> connect(const nccl::Library& library, const Members& members,
+                                const std::optional<nccl::UniqueId>& id) {
+  std::vector<backend::Ordinal> ordinals;
+  for (const Device device : members.group) ordinals.push_back(state_of(device).gpu.ordinal);
+  const auto ranks = static_cast<int>(members.all_ranks);
+  const auto rank = static_cast<int>(members.first_rank);
+  // With a member current: the library ends by selecting the previous device, which would start device 0.
+  auto connected = in_background(members.group.primary(), [&library, ordinals, id, ranks, rank] {
+    std::vector<nccl::Comm> comms(ordinals.size());
+    check(library, id ? library.init_rank(comms.data(), ranks, *id, rank)
+                      : library.init_all(comms.data(), ranks, ordinals.data()));
+    return comms;
+  });
+  const auto deadline = std::max(members.timeout, least_time_to_start);
+  if (connected.wait_for(deadline) != std::future_status::ready) {
+    throw Error(ErrorKind::timeout, text::concat(library.name, " had not connected rank ", rank, " after ",
+                                                 deadline / 1s, " s; NCCL_DEBUG=WARN says more"));
+  }
+  return connected.get();
+}
+
+class VendorEngine final : public Engine {
+ public:
+  VendorEngine(const nccl::Library& library, const Members& members, const std::optional<nccl::UniqueId>& id)
+      : library_(library), streams_(members.streams), comms_(connect(library, members, id)) {
+    for (const Stream& stream : streams_)
+      fill({stream, {}}, tokens_.emplace_back(StreamAt(stream, {}), 1), 0);
+  }
+  ~VendorEngine() override { end_with(library_.destroy); }
+
+  [[nodiscard]] std::string_view name() const override { return library_.name; }
+  [[nodiscard]] bool can_reduce(Number type) const override { return type_of(type).has_value(); }
+
+  void run(const CheckedCollective& collective) override {
+    in_group(collective.shape.name(), collective.where, [&] {
+      for (std::size_t place = 0; place < comms_.size(); ++place) enqueue(collective, place);
+    });
+  }
+
+  void run(const Exchange& exchange) override {
+    in_group("send_and_receive", exchange.where, [&] {
+      for (const Parcel& parcel : exchange.sends) send(parcel.place, parcel.memory, parcel.peer);
+      for (const Parcel& parcel : exchange.receives) receive(parcel.place, parcel.memory, parcel.peer);
+    });
+  }
+
+  void check_health() override {
+    for (nccl::Comm comm : comms_) {
+      nccl::Result result{};
+      check(library_, library_.get_async_error(comm, &result));
+      check(library_, result);
+    }
+  }
+
+  void abandon() noexcept override { end_with(library_.abort); }
+
+ private:
+  /// One thread that drives several GPUs must group its calls, or the first would wait for the second.
+  template <class Calls>
+  void in_group(const char* name, SourceLocation where, Calls calls) {
+    const Call call(name, {streams_[0], where});
+    check(library_, library_.group_start());
+    try {
+      calls();
+    } catch (...) {
+      library_.group_end();
+      throw;
+    }
+    check(library_, library_.group_end());
+  }
+
+  void send(std::size_t place, const Region& memory, std::size_t peer) {
+    if (memory.bytes() == 0) return;
+    check(library_, library_.send(memory.data, memory.bytes(), nccl::Type::uint8, static_cast<int>(peer),
+                                  comms_[place], state_of(streams_[place]).handle));
+  }
+
+  void receive(std::size_t place, const Region& memory, std::size_t peer) {
+    if (memory.bytes() == 0) return;
+    check(library_, library_.receive(memory.data, memory.bytes(), nccl::Type::uint8, static_cast<int>(peer),
+                                     comms_[place], state_of(streams_[place]).handle));
+  }
+
+  void enqueue(const CheckedCollective& collective, std::size_t place) {
+    const CollectiveShape& shape = collective.shape;
+    const Region& input = collective.inputs[place];
+    const Region& output = collective.outputs[place];
+    // What is only moved goes as bytes. An operand that a rank does not use still has to be its GPU's.
+    const nccl::Type type =
+        type_of(shape.reduces() ? collective.type.number : Number::uint8).value_or(nccl::Type{});
+    const std::size_t count = shape.count * (shape.reduces() ? 1 : collective.type.bytes);
+    const std::byte* from = input.data != nullptr ? input.data : output.data;
+    std::byte* to = output.data != nullptr ? output.data : input.data;
+    const nccl::Operator how = operator_of(collective.reduction);
+    const auto root = static_cast<int>(shape.root);
+    nccl::Comm comm = comms_[place];
+    backend::Stream stream = state_of(streams_[place]).handle;
+    switch (shape.kind) {
+      case Kind::all_reduce:
+        return check(library_, library_.all_reduce(from, to, count, type, how, comm, stream));
+      case Kind::reduce:
+        return check(library_, library_.reduce(from, to, count, type, how, root, comm, stream));
+      case Kind::broadcast:
+        return check(library_, library_.broadcast(from, to, count, type, root, comm, stream));
+      case Kind::all_gather: return check(library_, library_.all_gather(from, to, count, type, comm, stream));
+      case Kind::reduce_scatter:
+        return check(library_, library_.reduce_scatter(from, to, count, type, how, comm, stream));
+      case Kind::all_to_all:
+        // The two libraries spell their own differently, and older ones have none.
+        for (std::size_t peer = 0; peer < shape.ranks; ++peer) {
+          send(place, elements_of(input, collective.type, peer * shape.count, shape.count), peer);
+          receive(place, elements_of(output, collective.type, peer * shape.count, shape.count), peer);
+        }
+        return;
+      case Kind::barrier:
+        int* token = tokens_[place].data();
+        return check(library_, library_.all_reduce(token, token, 1, nccl::Type::int32, nccl::Operator::max,
+                                                   comm, stream));
+    }
+  }
+
+  /// Each on a thread of its own, since one may wait for the others.
+  void end_with(nccl::Result (*end)(nccl::Comm)) noexcept {
+    const std::vector<nccl::Comm> comms = std::exchange(comms_, {});
+    if (vendor_prohibition() != nullptr) return;
+    try {
+      std::vector<std::future<nccl::Result>> ended;
+      for (std::size_t place = 0; place < comms.size(); ++place)
+        ended.push_back(
+            in_background(streams_[place].device(), [end, comm = comms[place]] { return end(comm); }));
+      const auto deadline = std::chrono::steady_clock::now() + time_to_end;
+      for (const auto& result : ended) result.wait_until(deadline);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): without threads they can only be left
+    }
+  }
+
+  const nccl::Library& library_;
+  std::vector<Stream> streams_;
+  std::vector<nccl::Comm> comms_;
+  std::vector<DeviceBuffer<int>> tokens_;  ///< What a barrier reduces.
+};
+
+}  // namespace
+
+std::optional<std::string> find_vendor_obstacle(const nccl::Library& library, const DeviceGroup& group) {
+  if (library.problem != nullptr) return text::concat(library.name, " cannot be used: ", library.problem);
+  if (state_of(group.primary()).is_partition())
+    return text::concat(library.name, " cannot run on partitions");
+  if (!settings().peer_access) return text::concat(library.name, " would not heed POLYGPU_PEER=off");
+  // Where no link is offered the library goes through the host, too. It would trust one that is.
+  for (const Device from : group) {
+    for (const Device to : group) {
+      const Link link = probe_link(from, to);
+      if (link.probed && link.route == Route::staged) {
+        return text::concat(library.name, " would use the link from device ", from.index(), " to device ",
+                            to.index(), ", where ", link.reason);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+nccl::UniqueId make_unique_id(const nccl::Library& library) {
+  nccl::UniqueId id{};
+  check(library, library.get_unique_id(&id));
+  return id;
+}
+
+std::unique_ptr<Engine> make_vendor_engine(const nccl::Library& library, const Members& members,
+                                           const std::optional<nccl::UniqueId>& id) {
+  return std::make_unique<VendorEngine>(library, members, id);
+}
+
+}  // namespace polygpu::detail

@@ -1,0 +1,94 @@
+// Runs on every rank of an mpiexec. POLYGPU_TEST_TRANSPORT names what must carry the data.
+#include <polygpu/mpi.hpp>
+
+#include "collective_checks.hpp"
+
+namespace {
+
+int own_rank() {
+  static const struct Session {
+    Session() { MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided); }
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+    ~Session() { MPI_Finalize(); }
+    int provided = 0;
+  } session;
+  int rank = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+pg::Communicator connect(const pg::CommunicatorOptions& options = {.timeout = 120s}) {
+  own_rank();
+  MPI_Barrier(MPI_COMM_WORLD);
+  return pg::make_communicator(MPI_COMM_WORLD, options);
+}
+
+}  // namespace
+
+TEST_CASE("collectives across ranks agree with the host") {
+  NEEDS_DEVICES(1);
+  for (const auto transport : {pg::Transport::automatic, pg::Transport::portable}) {
+    pg::Communicator ranks = connect({transport, 120s});
+    const char* expected =
+        transport == pg::Transport::portable ? "MPI" : std::getenv("POLYGPU_TEST_TRANSPORT");
+    INFO(ranks.transport_reason());
+    if (expected != nullptr) CHECK(ranks.transport_name() == expected);
+    CHECK(ranks.rank() == static_cast<std::size_t>(own_rank()));
+    for (const std::size_t count : {0, 1, 1031}) test::check_all_collectives(ranks, count);
+    test::check_all_reductions(ranks, 37);
+  }
+}
+
+TEST_CASE("what is longer than a chunk arrives whole", "[long]") {
+  NEEDS_DEVICES(1);
+  pg::Communicator ranks = connect();
+  test::check_all_collectives(ranks, (std::size_t{2} << 20) + 3);
+}
+
+TEST_CASE("ranks that see the same devices take them in turn") {
+  NEEDS_DEVICES(1);
+  const auto& devices = pg::discover().selected;
+  CHECK(connect().group().primary() == devices[static_cast<std::size_t>(own_rank()) % devices.size()]);
+}
+
+TEST_CASE("extreme integers keep their order and wrap round") {
+  NEEDS_DEVICES(1);
+  pg::Communicator ranks = connect();
+  const auto reduced = [&]<class T>(T of_first, T of_others, pg::Reduction reduction) {
+    auto buffer = test::upload(ranks.stream(), std::vector<T>(70, ranks.rank() == 0 ? of_first : of_others));
+    ranks.all_reduce(buffer, reduction);
+    return test::download(ranks.stream(), buffer).at(0);
+  };
+  CHECK(reduced(UINT64_MAX, std::uint64_t{1}, pg::Reduction::max) == UINT64_MAX);
+  CHECK(reduced(UINT32_MAX, 1U, pg::Reduction::min) == 1);
+  CHECK(reduced(std::uint8_t{255}, std::uint8_t{1}, pg::Reduction::sum) == ranks.size() - 2);
+}
+
+TEST_CASE("ranks that disagree are named, and can go on") {
+  NEEDS_DEVICES(1);
+  pg::Communicator ranks = connect();
+  const bool is_odd_one = ranks.rank() == 1;
+  pg::DeviceBuffer<int> ints(ranks.stream(), is_odd_one ? 9 : 8);
+  pg::DeviceBuffer<float> floats(ranks.stream(), 8);
+  CHECK_FAILS(invalid_argument, "of 8 int32, but rank 1 called all_reduce (sum) of 9 int32",
+              ranks.all_reduce(ints));
+  CHECK_FAILS(invalid_argument, "rank 1 called broadcast of 8 float32",
+              is_odd_one ? ranks.broadcast(floats, 0) : ranks.broadcast(ints, 0));
+  if (ranks.rank() < 2) {
+    CHECK_FAILS(invalid_argument, "rank 0 sends 8 int32 to rank 1, which expects 9 int32",
+                is_odd_one ? ranks.receive(ints, 0) : ranks.send(ints, 1));
+  }
+  test::check_all_collectives(ranks, 3);
+}
+
+TEST_CASE("a rank that does not come is named by all the others") {
+  NEEDS_DEVICES(1);
+  for (const std::size_t absent : {1, 0}) {
+    pg::Communicator ranks = connect({pg::Transport::portable, 2s});
+    if (ranks.rank() == absent) continue;
+    const std::string message = "barrier: rank " + std::to_string(absent) + " did not answer within 2 s";
+    CHECK_FAILS(timeout, message, ranks.barrier());
+    CHECK_FAILS(timeout, message, ranks.synchronize());
+  }
+}
