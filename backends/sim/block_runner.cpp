@@ -54,7 +54,8 @@ BlockRunner& BlockRunner::current() noexcept {
   return *current_runner;
 }
 
-void BlockRunner::prepare(const Grid& grid, Host& host) {
+void BlockRunner::run(const Grid& grid, Host& host) {
+  const backend::Unobserved unobserved;
   grid_ = &grid;
   host_ = &host;
   warp_size_ = static_cast<unsigned>(grid.device->config.warp_size);
@@ -66,22 +67,24 @@ void BlockRunner::prepare(const Grid& grid, Host& host) {
   served_device = grid.device;
   dynamic_shared = static_cast<unsigned char*>(dynamic_shared_of_thread());
   if constexpr (is_checking) checked_dynamic_shared().bytes = grid.shared_bytes;
+
+  current_runner = this;
+  while (begin_next_block()) family_.enter(*running_fiber_);
+  current_runner = nullptr;
 }
 
-polygpuSimError_t BlockRunner::run(uint3 block) {
-  const backend::Unobserved unobserved;
-  blockIdx = block;
+bool BlockRunner::begin_next_block() {
+  if (std::exchange(block_threads, Threads::none) != Threads::none) host_->end_block(error_);
+  const std::optional<uint3> block = host_->take_block();
+  if (!block) return false;
+  blockIdx = *block;
   threadIdx = {0, 0, 0};
   block_threads = Threads::looping;
-  std::memset(dynamic_shared, poison, grid_->shared_bytes);
+  if (grid_->shared_bytes != 0) std::memset(dynamic_shared, poison, grid_->shared_bytes);
   spins_ = yields_ = 0;
   fibers_in_use_ = 1;
   running_fiber_ = &fiber(0);
-  current_runner = this;
-  family_.enter(*running_fiber_);
-  current_runner = nullptr;
-  block_threads = Threads::none;
-  return error_;
+  return true;
 }
 
 Fiber& BlockRunner::fiber(std::size_t number) {
@@ -106,7 +109,8 @@ void BlockRunner::serve_one_turn() {
     error_ = polygpuSimErrorLaunchFailure;
   }
   if (block_threads == Threads::fibers && error_ == polygpuSimSuccess) return finish_thread();
-  family_.leave(*running_fiber_);
+  // A block that never waited leaves this fiber free for the next, with no switch.
+  if (block_threads != Threads::finished || !begin_next_block()) family_.leave(*running_fiber_);
 }
 
 // The threads before the running one have finished, and those after it have not begun.

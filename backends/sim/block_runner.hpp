@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "sim/device.hpp"
@@ -18,6 +19,9 @@ class BlockRunner {
  public:
   class Host {
    public:
+    /// None once all are taken, or the kernel has failed.
+    virtual std::optional<uint3> take_block() = 0;
+    virtual void end_block(polygpuSimError_t error) = 0;
     /// The block's threads have been spinning for a while. Returns false if the kernel has failed elsewhere.
     virtual bool block_is_stalled() = 0;
     /// Waits for the other blocks. Returns false if the kernel has failed elsewhere.
@@ -30,9 +34,8 @@ class BlockRunner {
   /// The runner of the block that the calling host thread is in.
   static BlockRunner& current() noexcept;
 
-  /// Binds the runner to the calling host thread for the blocks of `grid`.
-  void prepare(const Grid& grid, Host& host);
-  polygpuSimError_t run(uint3 block);
+  /// Runs blocks of `grid` on the calling host thread for as long as `host` gives it any.
+  void run(const Grid& grid, Host& host);
   /// A fault leaves fibers in the middle of the kernel.
   [[nodiscard]] bool is_reusable() const noexcept { return error_ == polygpuSimSuccess; }
 
@@ -75,6 +78,7 @@ class BlockRunner {
     unsigned tail_ = 0;
   };
 
+  bool begin_next_block();
   [[noreturn]] static void serve_threads();
   [[gnu::noinline]] void serve_one_turn();
   void turn_into_fibers();

@@ -71,7 +71,7 @@ struct Unwatched {
 using KernelRun = std::conditional_t<is_checking, check::KernelRun, Unwatched>;
 using BlockWatch = std::conditional_t<is_checking, check::BlockWatch, Unwatched>;
 
-class GridRun final : public BlockRunner::Host {
+class GridRun {
  public:
   explicit GridRun(const Grid& grid)
       : grid_(grid), checked_(grid), count_(std::uint64_t{grid.blocks.x} * grid.blocks.y * grid.blocks.z) {}
@@ -82,13 +82,55 @@ class GridRun final : public BlockRunner::Host {
     return error_;
   }
 
-  bool block_is_stalled() override {
+ private:
+  /// One host thread's part in the run.
+  class Worker final : public BlockRunner::Host {
+   public:
+    explicit Worker(GridRun& run) : run_(run), watch_(run.checked_) {}
+
+    std::optional<uint3> take_block() override {
+      block_ = run_.claim_block();
+      if (block_ >= run_.count_ || run_.error_ != polygpuSimSuccess) return std::nullopt;
+      watch_.begin_block(block_);
+      const dim3 size = run_.grid_.blocks;
+      if (block_ < size.x) return uint3{static_cast<unsigned>(block_), 0, 0};
+      return uint3{static_cast<unsigned>(block_ % size.x), static_cast<unsigned>(block_ / size.x % size.y),
+                   static_cast<unsigned>(block_ / size.x / size.y)};
+    }
+    void end_block(polygpuSimError_t error) override { run_.end_block(block_, error); }
+    bool block_is_stalled() override { return run_.relieve_stalled_block(); }
+    bool meet_other_blocks() override { return run_.meet_other_blocks(); }
+
+   private:
+    GridRun& run_;
+    BlockWatch watch_;
+    std::uint64_t block_ = 0;
+  };
+
+  // A locked instruction waits for all of the last block's stores, so a lone thread does without.
+  std::uint64_t claim_block() {
+    if (has_helpers_) return next_++;
+    const std::uint64_t block = next_.load(std::memory_order_relaxed);
+    next_.store(block + 1, std::memory_order_relaxed);
+    return block;
+  }
+
+  void end_block(std::uint64_t block, polygpuSimError_t error) {
+    if (auto none = polygpuSimSuccess; error != none) error_.compare_exchange_strong(none, error);
+    spread_if_long(block);
+    if (!grid_.is_cooperative) return;
+    const std::scoped_lock lock(mutex_);
+    ++finished_;
+    end_meeting_if_full();
+  }
+
+  bool relieve_stalled_block() {
     const std::scoped_lock lock(mutex_);
     start_another_block();
     return error_ == polygpuSimSuccess;
   }
 
-  bool meet_other_blocks() override {
+  bool meet_other_blocks() {
     std::unique_lock lock(mutex_);
     start_another_block();
     const std::uint64_t meeting = meetings_;
@@ -98,10 +140,10 @@ class GridRun final : public BlockRunner::Host {
     return error_ == polygpuSimSuccess;
   }
 
- private:
   void start_another_block() {
-    if (next_ < count_ && helpers_.size() + 1 < max_resident_blocks)
-      helpers_.push_back(std::make_unique<std::thread>([this] { run_blocks(); }));
+    if (next_ >= count_ || helpers_.size() + 1 >= max_resident_blocks) return;
+    has_helpers_ = true;
+    helpers_.push_back(std::make_unique<std::thread>([this] { run_blocks(); }));
   }
 
   void spread_if_long(std::uint64_t block) {
@@ -121,25 +163,8 @@ class GridRun final : public BlockRunner::Host {
 
   void run_blocks() {
     backend::watch.is_paused = true;
-    BlockWatch watch(checked_);
-    const RunnerLoan runner;
-    const dim3 size = grid_.blocks;
-    runner->prepare(grid_, *this);
-    for (std::uint64_t block = next_++; block < count_ && error_ == polygpuSimSuccess; block = next_++) {
-      uint3 index{static_cast<unsigned>(block), 0, 0};
-      if (block >= size.x) {
-        index = {static_cast<unsigned>(block % size.x), static_cast<unsigned>(block / size.x % size.y),
-                 static_cast<unsigned>(block / size.x / size.y)};
-      }
-      watch.begin_block(block);
-      auto none = polygpuSimSuccess;
-      if (const auto error = runner->run(index); error != none) error_.compare_exchange_strong(none, error);
-      spread_if_long(block);
-      if (!grid_.is_cooperative) continue;
-      const std::scoped_lock lock(mutex_);
-      ++finished_;
-      end_meeting_if_full();
-    }
+    Worker worker(*this);
+    RunnerLoan()->run(grid_, worker);
   }
 
   std::thread* next_helper() {
@@ -152,6 +177,7 @@ class GridRun final : public BlockRunner::Host {
   const std::uint64_t count_;
   const Clock::time_point start_ = Clock::now();
   std::atomic<bool> is_spread_ = false;
+  std::atomic<bool> has_helpers_ = false;
   std::atomic<std::uint64_t> next_ = 0;
   std::atomic<polygpuSimError_t> error_ = polygpuSimSuccess;
   std::mutex mutex_;

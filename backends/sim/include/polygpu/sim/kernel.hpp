@@ -10,8 +10,12 @@
 #include <cstdint>
 #include <type_traits>
 
-// Initial-exec, so that reading an index is one load even in position-independent code.
+// Initial-exec is quicker in position-independent code, but keeps a library from being loaded at run time.
+#ifdef POLYGPU_CHECK
 #define POLYGPU_SIM_PER_THREAD [[gnu::tls_model("initial-exec")]] inline constinit thread_local
+#else
+#define POLYGPU_SIM_PER_THREAD inline constinit thread_local
+#endif
 
 namespace polygpu::sim {
 
