@@ -58,7 +58,6 @@ polygpu_define_porting_target()
 
 if(POLYGPU_BUILD_PROGRAMS OR POLYGPU_BUILD_TESTS)
   polygpu_find_cli11()
-  polygpu_find_json()
   add_subdirectory(samples)
   add_subdirectory(tools)
 endif()

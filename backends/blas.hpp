@@ -29,6 +29,7 @@ struct BlasProduct {
 };
 
 std::string_view blas_name() noexcept;
+bool has_blas() noexcept;
 /// About how large C must be before the library keeps the device busy without dividing the sums.
 std::size_t elements_to_fill(const DeviceProperties& device) noexcept;
 Status create_blas(Blas& blas) noexcept;

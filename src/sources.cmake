@@ -28,7 +28,16 @@ target_sources(polygpu PRIVATE
   src/core/staging_slots.cpp
   src/core/stream.cpp
   src/core/stream_state.cpp
+  src/core/trace.cpp
+  src/core/trace_file.cpp
+  src/core/trace_labels.cpp
   src/core/units.cpp
+  src/diagnostics/bandwidth.cpp
+  src/diagnostics/health.cpp
+  src/diagnostics/system.cpp
+  src/diagnostics/trace_reader.cpp
+  src/diagnostics/trace_summary.cpp
+  src/diagnostics/trial.cpp
   src/matmul/blas_gemm.cpp
   src/matmul/executor.cpp
   src/matmul/gemm.cpp
@@ -59,6 +68,7 @@ target_sources(polygpu PRIVATE
 
 set(device_sources
   src/core/kernels.cpp
+  src/diagnostics/patterns.cpp
   src/matmul/portable_gemm.cpp
   src/matmul/split_gemm.cpp
   src/multi/collectives/reduce_kernel.cpp
@@ -85,3 +95,11 @@ list(TRANSFORM spdlog_headers PREPEND -isystem)
 set_source_files_properties(src/core/log.cpp PROPERTIES
   COMPILE_DEFINITIONS "${spdlog_definitions};FMT_HEADER_ONLY;spdlog=polygpu_spdlog;fmt=polygpu_fmt"
   COMPILE_OPTIONS "${spdlog_headers};-fvisibility=hidden;-O1")
+
+# Likewise the JSON parser.
+polygpu_find_json()
+get_target_property(json_headers nlohmann_json::nlohmann_json INTERFACE_INCLUDE_DIRECTORIES)
+list(REMOVE_ITEM json_headers ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+list(TRANSFORM json_headers PREPEND -isystem)
+set_source_files_properties(src/diagnostics/trace_reader.cpp PROPERTIES
+  COMPILE_DEFINITIONS nlohmann=polygpu_nlohmann COMPILE_OPTIONS "${json_headers};-O1")

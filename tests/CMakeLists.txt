@@ -17,6 +17,7 @@ endif()
 add_executable(polygpu-tests
   backends/blas_dialect_test.cpp
   backends/collectives_test.cpp
+  backends/monitor_test.cpp
   core/copy_batch_test.cpp
   core/copy_test.cpp
   core/device_test.cpp
@@ -27,6 +28,8 @@ add_executable(polygpu-tests
   core/process_test.cpp
   core/stream_test.cpp
   core/values_test.cpp
+  diagnostics/system_test.cpp
+  diagnostics/trace_test.cpp
   matmul/gemm_test.cpp
   matmul/matmul_test.cpp
   matmul/tile_plan_test.cpp
@@ -39,6 +42,7 @@ add_executable(polygpu-tests
   multi/scheduler_test.cpp
   npy/npy_test.cpp
   port/port_tool_test.cpp
+  programs/gpu_info_test.cpp
   programs/programs_test.cpp
   programs/samples_test.cpp)
 set_target_properties(polygpu-tests PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
@@ -62,7 +66,7 @@ function(polygpu_test name filter)
 endfunction()
 
 # Tests tagged [device] run on whatever machine they find, so they are repeated on several.
-foreach(area backends core matmul multi npy port programs)
+foreach(area backends core diagnostics matmul multi npy port programs)
   polygpu_test(${area} "[${area}]")
 endforeach()
 polygpu_test(partitions "[device]" POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB)

@@ -1,4 +1,8 @@
-polygpu_add_program(gpu-info gpu-info/main.cpp)
+polygpu_add_program(gpu-info
+  gpu-info/bandwidth.cpp gpu-info/check.cpp gpu-info/list.cpp gpu-info/main.cpp gpu-info/terminal.cpp gpu-info/topology.cpp
+  gpu-info/trace.cpp gpu-info/watch.cpp)
+# It only formats, and the JSON library is slow to optimize.
+target_compile_options(gpu-info PRIVATE -O0)
 polygpu_add_program(polygpu-bench
   bench/chart.cpp bench/collective_rows.cpp bench/main.cpp bench/matmul_rows.cpp bench/measure.cpp bench/memory_rows.cpp bench/other_process.cpp
   bench/raw_blas.cpp

@@ -65,6 +65,8 @@ int call_gemm_ex(int input_type, Blas blas, const BlasProduct& product) noexcept
 
 std::string_view blas_name() noexcept { return blas_library_name; }
 
+bool has_blas() noexcept { return library().is_complete(); }
+
 std::size_t elements_to_fill(const DeviceProperties& device) noexcept {
   return static_cast<std::size_t>(device.compute_units) * 128 * 192;
 }
@@ -72,7 +74,7 @@ std::size_t elements_to_fill(const DeviceProperties& device) noexcept {
 // Not told about partitions: given their size, cuBLAS picks kernels that are a sixth slower on them.
 Status create_blas(Blas& blas) noexcept {
   const Library& loaded = library();
-  if (!loaded.is_complete()) return unsupported("its shared library was not found");
+  if (!has_blas()) return unsupported("its shared library was not found");
   return loaded.status_of(loaded.create(&blas));
 }
 

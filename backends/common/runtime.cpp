@@ -2,6 +2,7 @@
 #include "common/runtime.hpp"
 
 #include "common/text.hpp"
+#include "monitor.hpp"
 
 namespace polygpu::backend {
 namespace {
@@ -65,6 +66,14 @@ Status read_properties(Ordinal device, DeviceProperties& properties) {
   properties.max_shared_bytes = vendor::max_shared_bytes_of(raw);
   properties.integrated = raw.integrated != 0;
   return status;
+}
+
+void read_clocks(Ordinal device, int& core, int& memory) noexcept {
+  for (const auto& [clock, attribute] :
+       {std::pair{&core, vendor::core_clock}, {&memory, vendor::memory_clock}}) {
+    if (!status_of(POLYGPU_VENDOR(DeviceGetAttribute)(clock, attribute, static_cast<int>(device))).ok())
+      *clock = 0;
+  }
 }
 
 Status read_memory(std::size_t& free_bytes, std::size_t& total_bytes) noexcept {

@@ -28,4 +28,20 @@ class SharedLibrary {
   void* handle_ = nullptr;
 };
 
+/// A function that returns 0 for success, and that may be missing. Calling it says whether it succeeded.
+template <class Function>
+class OptionalCall {
+ public:
+  OptionalCall(const SharedLibrary& library, const char* name) noexcept
+      : function_(library.find<Function>(name)) {}
+
+  template <class... Arguments>
+  bool operator()(Arguments... arguments) const noexcept {
+    return function_ != nullptr && function_(arguments...) == 0;
+  }
+
+ private:
+  Function* function_;
+};
+
 }  // namespace polygpu::backend

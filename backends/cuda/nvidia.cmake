@@ -7,4 +7,6 @@ set_target_properties(polygpu PROPERTIES CUDA_SEPARABLE_COMPILATION OFF CUDA_ARC
 target_compile_options(polygpu PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
 target_compile_definitions(polygpu PRIVATE "POLYGPU_VENDOR_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
 target_link_libraries(polygpu PUBLIC CUDA::cudart_static)
-target_sources(polygpu PRIVATE backends/cuda/contexts.cpp)
+target_sources(polygpu PRIVATE backends/cuda/contexts.cpp backends/cuda/monitor.cpp)
+list(JOIN CMAKE_CUDA_ARCHITECTURES , architectures)
+set_property(SOURCE backends/cuda/monitor.cpp PROPERTY COMPILE_DEFINITIONS "POLYGPU_ARCHITECTURES=\"${architectures}\"")

@@ -17,6 +17,9 @@ using nvidia::outcome_of;
 using nvidia::uuid_of;
 using nvidia::visibility_variables;
 
+inline constexpr auto core_clock = cudaDevAttrClockRate;
+inline constexpr auto memory_clock = cudaDevAttrMemoryClockRate;
+
 using DeviceProp = cudaDeviceProp;
 using PointerAttributes = cudaPointerAttributes;
 

@@ -17,6 +17,9 @@ namespace polygpu::backend::vendor {
 
 inline constexpr std::string_view name = "hip";
 
+inline constexpr auto core_clock = hipDeviceAttributeClockRate;
+inline constexpr auto memory_clock = hipDeviceAttributeMemoryClockRate;
+
 using DeviceProp = hipDeviceProp_t;
 using PointerAttributes = hipPointerAttribute_t;
 

@@ -19,6 +19,7 @@ target_sources(polygpu PRIVATE
   backends/sim/fiber.cpp
   backends/sim/grid.cpp
   backends/sim/machine.cpp
+  backends/sim/monitor.cpp
   backends/sim/printing.cpp
   backends/sim/properties.cpp
   backends/sim/seam.cpp

@@ -124,9 +124,10 @@ std::string_view blas_name() noexcept { return "OpenBLAS"; }
 
 std::size_t elements_to_fill(const DeviceProperties&) noexcept { return 0; }
 
+bool has_blas() noexcept { return open_blas().sgemm != nullptr && open_blas().dgemm != nullptr; }
+
 Status create_blas(Blas& blas) noexcept {
-  if (open_blas().sgemm == nullptr || open_blas().dgemm == nullptr)
-    return unsupported("its shared library was not found");
+  if (!has_blas()) return unsupported("its shared library was not found");
   blas = new (std::nothrow) OpaqueBlas;
   return status_of(blas != nullptr ? polygpuSimSuccess : polygpuSimErrorMemoryAllocation);
 }

@@ -166,6 +166,11 @@ constexpr auto keys = std::to_array<Key>({
     {"integrated", [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::integrated, true); }},
     {"no_image",
      [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::has_kernel_images, false); }},
+    {"mig", [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::is_mig_slice, true); }},
+    {"name",
+     [](Config& c, const Setting& s) {
+       s.for_each_device(c, [](auto& device, auto name) { device.name = name; });
+     }},
     {"driver", [](Config& c, const Setting& s) { c.driver = s.choice<Driver>({"ok", "missing", "old"}); }},
     {"after_exit",
      [](Config& c, const Setting& s) { c.after_exit = s.choice<AfterExit>({"unloading", "abort"}); }},

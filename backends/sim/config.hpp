@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -23,6 +24,8 @@ struct DeviceConfig {
   bool busy = false;
   bool integrated = false;
   bool has_kernel_images = true;
+  bool is_mig_slice = false;
+  std::string name;  ///< Empty for the usual one.
   std::optional<std::uint64_t> lost_at_operation;
 };
 

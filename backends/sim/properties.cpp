@@ -20,6 +20,7 @@ polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor) {
   polygpuSimDeviceProp out{};
   std::snprintf(out.name, sizeof out.name, "Simulated %s GPU %d", vendor == Vendor::amd ? "AMD" : "NVIDIA",
                 device.number);
+  if (!device.name.empty()) std::snprintf(out.name, sizeof out.name, "%s", device.name.c_str());
   std::snprintf(out.gcnArchName, sizeof out.gcnArchName, "sim");
   std::memcpy(out.uuid.bytes, "polygpu sim GPU", sizeof out.uuid.bytes);
   out.uuid.bytes[sizeof out.uuid.bytes - 1] = static_cast<char>(device.number);

@@ -17,6 +17,9 @@ inline constexpr std::string_view name = "sim";
 inline constexpr std::array<const char*, 4> visibility_variables{
     "POLYGPU_SIM", "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"};
 
+inline constexpr auto core_clock = polygpuSimDevAttrClockRate;
+inline constexpr auto memory_clock = polygpuSimDevAttrMemoryClockRate;
+
 using DeviceProp = polygpuSimDeviceProp;
 using PointerAttributes = polygpuSimPointerAttributes;
 

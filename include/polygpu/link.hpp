@@ -3,6 +3,7 @@
 #include <polygpu/device.hpp>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -30,5 +31,18 @@ Link describe_link(Device from, Device to);
 /// Enables peer access and tries the link with real data, unless that has been done. Copies and kernels do
 /// this by themselves when they first need the link, except under graph capture.
 Link probe_link(Device from, Device to);
+
+enum class Interconnect : std::uint8_t { same_gpu, nvlink, xgmi, pcie };
+
+std::string_view to_string(Interconnect interconnect) noexcept;
+
+/// What joins two devices, whichever route is taken.
+struct Wiring {
+  Interconnect interconnect;
+  std::optional<int> hops;  ///< 1 for a link of their own, 2 through a switch, and so on.
+};
+
+/// Starts no device.
+Wiring describe_wiring(Device from, Device to);
 
 }  // namespace polygpu

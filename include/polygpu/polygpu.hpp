@@ -1,6 +1,7 @@
 // The whole host API. Files with device code also include <polygpu/kernel.hpp>.
 #pragma once
 
+#include <polygpu/bandwidth.hpp>
 #include <polygpu/buffer.hpp>
 #include <polygpu/checker.hpp>
 #include <polygpu/communicator.hpp>
@@ -16,10 +17,12 @@
 #include <polygpu/gemm.hpp>
 #include <polygpu/graph.hpp>
 #include <polygpu/half.hpp>
+#include <polygpu/health.hpp>
 #include <polygpu/link.hpp>
 #include <polygpu/matmul.hpp>
 #include <polygpu/matrix.hpp>
 #include <polygpu/memory_pool.hpp>
+#include <polygpu/monitor.hpp>
 #include <polygpu/npy.hpp>
 #include <polygpu/pipeline.hpp>
 #include <polygpu/replica_exchange.hpp>
@@ -27,5 +30,7 @@
 #include <polygpu/span.hpp>
 #include <polygpu/stream.hpp>
 #include <polygpu/stream_pool.hpp>
+#include <polygpu/system.hpp>
+#include <polygpu/trace.hpp>
 #include <polygpu/units.hpp>
 #include <polygpu/version.hpp>

@@ -7,6 +7,7 @@
 #include "core/host_workers.hpp"
 #include "core/kernels.hpp"
 #include "core/links.hpp"
+#include "core/trace.hpp"
 #include "core/transfers.hpp"
 
 namespace polygpu::detail {
@@ -43,6 +44,7 @@ void route(const Operation& operation, const Transfer& transfer, const Stream& s
   on_device(stream, carrier_of(transfer, operation.device()), [&](const Stream& carrier) {
     StreamState& queue = state_of(carrier);
     const Call call(operation.on(queue.device));
+    const trace::Work traced(queue, [&] { return trace::copy_label(transfer.from, transfer.to, "direct"); });
     if (transfer.from.space == MemorySpace::host) return upload_from_host(call, transfer, queue);
     if (transfer.to.space == MemorySpace::host) return download_to_host(call, transfer, queue);
     enqueue_transfer(call, transfer, queue);
@@ -101,6 +103,8 @@ void fill(const StreamAt& stream, const Region& destination, const std::byte* va
             [&](const Stream& carrier) {
               const Call call(operation.on(state_of(carrier).device));
               if (on_a_device && std::equal(value + 1, value + value_bytes, value)) {
+                const trace::Work traced(state_of(carrier),
+                                         [] { return trace::Label{Trace::Kind::compute, "fill"}; });
                 return call.check(
                     backend::fill(destination.data, *value, destination.bytes(), state_of(carrier).handle));
               }

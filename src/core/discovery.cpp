@@ -8,6 +8,7 @@
 #include "core/device_state.hpp"
 #include "core/log.hpp"
 #include "core/process.hpp"
+#include "core/trace.hpp"
 
 namespace polygpu {
 namespace detail {
@@ -72,6 +73,17 @@ struct Registry {
       found.problem = error.what();
     }
     watch_process();
+    start_tracing();
+  }
+
+  // Last, so that at exit the timeline is finished while the vendor may still be called.
+  void start_tracing() noexcept {
+    try {
+      if (const auto path = text::environment("POLYGPU_TRACE"); path && !path->empty())
+        trace::start(std::string(*path));
+    } catch (const std::exception& error) {
+      found = {{}, {}, error.what()};
+    }
   }
 
   void enumerate() {

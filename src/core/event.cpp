@@ -63,6 +63,7 @@ void Event::record(StreamAt stream) {
   call.check(backend::record(state_->handle, queue.handle));
   if (state_->capture || queue.is_capturing()) state_->capture = queue.capture();
   state_->is_recorded = true;
+  detail::trace::note_record(queue, state_->causes);
 }
 
 bool Event::is_reached(SourceLocation where) const {

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "backend.hpp"
+#include "core/trace.hpp"
 
 namespace polygpu::detail {
 
@@ -25,6 +26,7 @@ struct EventState {
   backend::Event handle = nullptr;
   std::atomic<bool> is_recorded = false;
   std::shared_ptr<Capture> capture;  ///< The one that it was last recorded in, if any.
+  trace::Causes causes;
 };
 
 /// Throws if the event was moved from.

@@ -7,6 +7,7 @@
 #include "core/device_state.hpp"
 #include "core/process.hpp"
 #include "core/stream_state.hpp"
+#include "core/trace.hpp"
 
 namespace polygpu {
 namespace detail {
@@ -92,6 +93,7 @@ void Graph::launch(StreamAt stream) const {
   detail::StreamState& queue = detail::state_of(stream.stream);
   queue.refuse_capture(call, "launching a graph");
   for (detail::Block* block : state_->blocks) detail::note_use(call, block, queue);
+  const detail::trace::Work traced(queue, [] { return detail::trace::Label{Trace::Kind::compute, "graph"}; });
   call.check(backend::launch(state_->handle, queue.handle));
 }
 

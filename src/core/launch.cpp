@@ -8,6 +8,7 @@
 #include "core/device_state.hpp"
 #include "core/regions.hpp"
 #include "core/stream_state.hpp"
+#include "core/trace.hpp"
 
 namespace polygpu::detail {
 namespace {
@@ -52,7 +53,9 @@ void launch(const StreamAt& stream, const LaunchShape& shape, const KernelEntry&
   if (shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) return;
   if (shape.shared_bytes > shared_bytes_unasked)
     call.check(backend::allow_shared_memory(kernel, shape.shared_bytes));
-  call.check(backend::launch(kernel, shape, arguments, state_of(stream.stream).handle));
+  StreamState& queue = state_of(stream.stream);
+  const trace::Work traced(queue, [&] { return trace::kernel_label(kernel, shape, queue.handle); });
+  call.check(backend::launch(kernel, shape, arguments, queue.handle));
 }
 
 void check_transform(const StreamAt& stream, const TransformOperand& output,

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/trace.hpp"
 #include "core/transfers.hpp"
 
 namespace polygpu::detail {
@@ -61,6 +62,8 @@ void stage_between_devices(const Operation& operation, const Transfer& transfer,
                       std::clamp(transfer.bytes() / 8 / 4096 * 4096, min_chunk_bytes, PeerSlots::slot_bytes));
   on_device(stream, *transfer.from.origin.device, [&](const Stream& out) {
     on_device(stream, *transfer.to.origin.device, [&](const Stream& in) {
+      const trace::Work traced(state_of(in),
+                               [&] { return trace::copy_label(transfer.from, transfer.to, "staged"); });
       (state_of(stream).is_capturing() ? relay_through_graph_slots : relay_through_shared_slots)(
           operation, chunks, out, in);
     });

@@ -8,6 +8,7 @@
 #include "core/capture.hpp"
 #include "core/device_state.hpp"
 #include "core/log.hpp"
+#include "core/trace.hpp"
 
 namespace polygpu::detail {
 namespace {
@@ -135,11 +136,17 @@ Block* Pool::take_from_driver(const Operation& operation, std::size_t capacity) 
   return block;
 }
 
+void Pool::trace_usage() noexcept {
+  if (trace::is_on() && this != &device_.batch_tables)
+    trace::note_memory(device_, space_, statistics_.used_bytes);
+}
+
 void Pool::hand_out(Block& block, StreamState& stream, std::size_t bytes) {
   ++statistics_.allocations;
   if (!block.uses.empty()) ++statistics_.reuses;
   statistics_.used_bytes += bytes;
   statistics_.peak_used_bytes = std::max(statistics_.peak_used_bytes, statistics_.used_bytes);
+  trace_usage();
 
   const auto own = std::ranges::find(block.uses, &stream, &Block::Use::stream);
   block.inherited = own != block.uses.end() ? own->until : Stamp{};
@@ -166,6 +173,7 @@ void Pool::release(Block& block) noexcept {
   }
   backend::block_taken_back(block.data, users);
   statistics_.used_bytes -= block.bytes;
+  trace_usage();
   cached_bytes_ += block.capacity;
   cached_[block.capacity].push_back(&block);
 }

@@ -76,6 +76,7 @@ class Pool {
   Block* take_ready(const Operation& operation, StreamState& stream, std::size_t capacity);
   Block* take_by_waiting(const Operation& operation, std::size_t capacity);
   Block* take_from_driver(const Operation& operation, std::size_t capacity);
+  void trace_usage() noexcept;
   void hand_out(Block& block, StreamState& stream, std::size_t bytes);
   [[noreturn]] void report_exhaustion(const Operation& operation, std::size_t bytes);
   [[nodiscard]] std::size_t bound() const noexcept { return std::min(ceiling_, limit_.value_or(unlimited)); }

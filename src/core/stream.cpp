@@ -67,6 +67,7 @@ void Stream::wait(const Event& event, SourceLocation where) const {
     state_->refuse_capture(call, "waiting for work outside the capture");
   }
   call.check(backend::wait(state_->handle, awaited.handle));
+  detail::trace::note_wait(*state_, awaited.causes);
 }
 
 void Stream::wait(const Stream& other, SourceLocation where) const {

@@ -12,6 +12,7 @@
 #include "blas.hpp"
 #include "core/device_state.hpp"
 #include "core/log.hpp"
+#include "core/trace.hpp"
 #include "matmul/device_product.hpp"
 
 namespace polygpu::detail {
@@ -109,6 +110,11 @@ void blas_gemm(const StreamAt& stream, const DeviceProduct& product) {
   if (queue.blas_stream != queue.handle) call.check(backend::set_stream(queue.blas, queue.handle));
   queue.blas_stream = queue.handle;
   const RawMatrix& c = product.c;
+  const trace::Work traced(queue, [&] {
+    return trace::Label{
+        Trace::Kind::compute, text::concat(backend::blas_name(), " gemm"),
+        text::concat(R"(,"m":)", c.rows, R"(,"n":)", c.columns, R"(,"k":)", product.a.columns)};
+  });
   call.check(backend::multiply(queue.blas, {.input = product.input,
                                             .m = static_cast<int>(c.columns),
                                             .n = static_cast<int>(c.rows),

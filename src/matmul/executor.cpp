@@ -13,6 +13,7 @@
 
 #include "core/crew.hpp"
 #include "core/host_workers.hpp"
+#include "core/trace.hpp"
 #include "core/transfers.hpp"
 #include "matmul/host_tiles.hpp"
 #include "matmul/lanes.hpp"
@@ -275,6 +276,8 @@ void upload_operands(const Stream& stream, const Product& host, const Product& t
   for (const auto& [from, offset] : {std::pair{host.a.region(), std::size_t{0}}, {host.b.region(), b_offset}})
     copy_on_host(Transfer{from, packed_like(from, packed.data() + offset)}.flattened(), false);
   const Call call("matmul", {stream, {}});
+  const trace::Work traced(state_of(stream),
+                           [&] { return trace::copy_label(region_of(packed), both, "direct"); });
   enqueue_transfer(call, {region_of(packed), both}, state_of(stream));
 }
 

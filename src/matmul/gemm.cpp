@@ -5,6 +5,7 @@
 #include "blas.hpp"
 #include "core/device_state.hpp"
 #include "core/regions.hpp"
+#include "core/trace.hpp"
 #include "matmul/device_product.hpp"
 
 namespace polygpu::detail {
@@ -74,6 +75,8 @@ void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Metho
 }
 
 void fused_split_gemm(const StreamAt& stream, const backend::SplitProduct& product) {
+  const trace::Work traced(state_of(stream.stream),
+                           [] { return trace::Label{Trace::Kind::compute, "split product"}; });
   Call("multiplying", stream).check(backend::multiply_split(product, state_of(stream.stream).handle));
 }
 

@@ -1,5 +1,6 @@
 // Checks a product over a group, deals its rows out, and finds a plan that fits the devices' memory.
 #include <polygpu/matmul.hpp>
+#include <polygpu/trace.hpp>
 #include <polygpu/units.hpp>
 
 #include <algorithm>
@@ -84,6 +85,7 @@ TilePlan make_plan(const std::vector<Assignment>& assignments, const Product& pr
 }  // namespace
 
 MatmulReport matmul(const DeviceGroup& group, const Product& product, const MatmulOptions& options) {
+  const TraceRange range("matmul");
   check_product("matmul", product, options.precision);
   const auto& [input, a, b, c] = product;
   if (a.space == MemorySpace::device || b.space == MemorySpace::device || c.space == MemorySpace::device) {

@@ -1,28 +1,8 @@
-#include <nlohmann/json.hpp>
+#include "running.hpp"
 
-#include "support.hpp"
+using test::check_refusal, test::Json, test::json_of;
 
 namespace {
-
-using Json = nlohmann::json;
-
-Json json_of(const test::Finished& finished) {
-  INFO(finished.err);
-  REQUIRE(finished.status == 0);
-  return Json::parse(finished.out);
-}
-
-void check_refusal(const std::string& command, int status, const std::string& cause) {
-  const test::Finished finished = test::run(command);
-  CAPTURE(command, finished.err);
-  CHECK(finished.status == status);
-  CHECK(test::contains(finished.err, cause));
-}
-
-const std::string& gpu_info() {
-  static const std::string path = " " + test::program("gpu-info") + " ";
-  return path;
-}
 
 std::string matmul(const std::string& arguments) { return " " + test::program("matmul") + " " + arguments; }
 
@@ -34,49 +14,6 @@ TEST_CASE("every program has help and a version, and refuses unknown flags", "[p
     CHECK(test::contains(test::run(test::program(name) + " --version").out, std::string(pg::version())));
     check_refusal(test::program(name) + " --nonsense", 2, "--nonsense");
   }
-}
-
-TEST_CASE("gpu-info lists the devices and links without probing, or says why there are none",
-          "[programs][device]") {
-  const test::Finished finished = test::run(gpu_info() + "--json", true);
-  const Json json = Json::parse(finished.out);
-  const std::size_t count = pg::discover().selected.size();
-  CHECK(finished.status == (count == 0 ? 1 : 0));
-  CHECK(test::contains(finished.err, pg::discover().problem));
-  CHECK(json["backend"] == std::string(pg::backend_name()));
-  REQUIRE(json["devices"].size() == count);
-  CHECK(json["links"].size() == count * count - count);
-  for (const Json& link : json["links"]) CHECK(link["probed"] == false);
-  for (const Json& device : json["devices"]) {
-    const pg::DeviceProperties& facts = pg::Device::at(device["index"]).properties();
-    CHECK(device["name"] == facts.name);
-    CHECK(device["memory_bytes"] == facts.memory_bytes);
-    CHECK(device["warp_size"] == facts.warp_size);
-  }
-}
-
-TEST_CASE("gpu-info explains a bad link, and an empty machine", "[programs]") {
-  SKIP_UNLESS(pg::backend_name() == "sim", "it needs the simulator");
-  const Json links = json_of(
-      test::run("POLYGPU_SIM=corrupt=0:1" + gpu_info() + "--json --probe --gpu-devices 0-1"))["links"];
-  CHECK(links[0]["route"] == "staged");
-  CHECK(test::contains(links[0]["reason"], "corrupt"));
-  CHECK(links[1]["route"] == "direct");
-  CHECK(test::contains(test::run("POLYGPU_PEER=off" + gpu_info()).out, "POLYGPU_PEER=off"));
-
-  const std::vector<std::pair<std::string, std::string>> cases{
-      {"POLYGPU_SIM=driver=missing", "no GPU driver is installed"},
-      {"POLYGPU_SIM=driver=old", "too old"},
-      {"CUDA_VISIBLE_DEVICES=", "hidden by CUDA_VISIBLE_DEVICES=''"},
-      {"POLYGPU_SIM=vendor=amd ROCR_VISIBLE_DEVICES=1 CUDA_VISIBLE_DEVICES=1",
-       "ROCR_VISIBLE_DEVICES='1' and CUDA_VISIBLE_DEVICES='1'"},
-      {"POLYGPU_DEVICES=7", "POLYGPU_DEVICES: there is no device 7"},
-      {"POLYGPU_PARTITIONS=0", "POLYGPU_PARTITIONS is '0', but must be a count from 1 to 64"},
-      {"POLYGPU_PEER=maybe", "one of on, off"},
-      {"POLYGPU_LOG=loud", "one of trace, debug"},
-      {"POLYGPU_SIM=gpus=2", "'gpus=2' is not KEY=VALUE with one of the keys devices, vendor"},
-  };
-  for (const auto& [environment, cause] : cases) check_refusal(environment + gpu_info(), 1, cause);
 }
 
 TEST_CASE("matmul reports its shares and its error", "[programs][device]") {

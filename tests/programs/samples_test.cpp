@@ -1,20 +1,12 @@
-#include <nlohmann/json.hpp>
+#include "running.hpp"
 
-#include "support.hpp"
+using test::Json, test::json_of;
 
 namespace {
-
-using Json = nlohmann::json;
 
 /// On the machine that the tests are running on.
 test::Finished sample(const std::string& name, const std::string& arguments) {
   return test::run(test::program(name) + " --json " + arguments, true);
-}
-
-Json report_of(const test::Finished& finished) {
-  INFO(finished.err);
-  REQUIRE(finished.status == 0);
-  return Json::parse(finished.out);
 }
 
 }  // namespace
@@ -23,10 +15,10 @@ TEST_CASE("heat draws a picture, and images blurs all that it can read", "[progr
   NEEDS_DEVICES(1);
   const test::TemporaryFolder in, out;
   for (const char* name : {"a b.png", "c.JPG"})
-    CHECK(report_of(sample("heat", "--size 37 --steps 9 --out '" + in / name + "'"))["same_as_one_device"] ==
+    CHECK(json_of(sample("heat", "--size 37 --steps 9 --out '" + in / name + "'"))["same_as_one_device"] ==
           true);
   const std::string folders = "'" + in / "' '" + out / "'";
-  CHECK(report_of(sample("images", folders + " --gpu-scheduling-policy round-robin"))["written"] == 2);
+  CHECK(json_of(sample("images", folders + " --gpu-scheduling-policy round-robin"))["written"] == 2);
   CHECK(out.read("a b.png").starts_with("\x89PNG"));
 
   static_cast<void>(in.write("cut.png", in.read("a b.png").substr(0, 60)));
@@ -61,26 +53,26 @@ TEST_CASE("video keeps the order of its frames, and the whole ones of a cut-off 
 
 TEST_CASE("monte_carlo gives the same bits on any number of devices", "[programs][device]") {
   NEEDS_DEVICES(1);
-  CHECK(report_of(sample("monte_carlo", "--paths 20000"))["price"] ==
-        report_of(sample("monte_carlo", "--paths 20000 --gpu-devices 0"))["price"]);
+  CHECK(json_of(sample("monte_carlo", "--paths 20000"))["price"] ==
+        json_of(sample("monte_carlo", "--paths 20000 --gpu-devices 0"))["price"]);
 }
 
 TEST_CASE("tempering samples the same energies by either kind of swap", "[programs][device]") {
   NEEDS_DEVICES(1);
-  const Json report = report_of(sample("tempering", "--steps 200"));
+  const Json report = json_of(sample("tempering", "--steps 200"));
   CHECK(report["mean_energies"] ==
-        report_of(sample("tempering", "--steps 200 --swap states"))["mean_energies"]);
+        json_of(sample("tempering", "--steps 200 --swap states"))["mean_energies"]);
   CHECK(report["acceptance_rates"][0] > 0.3);
 }
 
 TEST_CASE("training's loss falls, and does not depend on the number of devices", "[programs][device]") {
   NEEDS_DEVICES(1);
-  const std::vector<double> alone = report_of(sample("training", "--steps 12 --gpu-devices 0"))["losses"];
+  const std::vector<double> alone = json_of(sample("training", "--steps 12 --gpu-devices 0"))["losses"];
   CHECK(alone.back() < alone.front() / 2);
   for (const std::size_t devices : {2, 4}) {
     if (devices > pg::discover().devices.size()) break;
     const Json report =
-        report_of(sample("training", "--steps 12 --gpu-devices 0-" + std::to_string(devices - 1)));
+        json_of(sample("training", "--steps 12 --gpu-devices 0-" + std::to_string(devices - 1)));
     CHECK(report["ranks"] == devices);
     CHECK(std::ranges::equal(report["losses"], alone,
                              [](double one, double other) { return std::abs(one / other - 1) < 1e-4; }));

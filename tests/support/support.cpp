@@ -63,7 +63,8 @@ bool contains(const std::string& text, const std::string& fragment) {
 
 Finished run(const std::string& command, bool inherit) {
   const TemporaryFolder folder;
-  std::string reset = "unset POLYGPU_SIM POLYGPU_DEVICES POLYGPU_PARTITIONS POLYGPU_PEER POLYGPU_LOG; ";
+  std::string reset =
+      "unset POLYGPU_SIM POLYGPU_DEVICES POLYGPU_PARTITIONS POLYGPU_PEER POLYGPU_LOG POLYGPU_TRACE; ";
   if (pg::backend_name() == "sim")
     reset += "unset CUDA_VISIBLE_DEVICES HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES; ";
   const std::string line = (inherit ? "(" : "(" + reset) + command + ") >" + test::quoted(folder / "out") +

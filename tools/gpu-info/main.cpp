@@ -1,103 +1,74 @@
-// Lists the devices, and the routes that data takes between them.
-#include <polygpu/link.hpp>
-#include <polygpu/units.hpp>
+// What is in this machine, how fast it is, and whether it is healthy.
 #include <polygpu/version.hpp>
 
+#include <unistd.h>
+
 #include <algorithm>
-#include <cstdio>
-#include <map>
-#include <vector>
+#include <array>
+#include <csignal>
 
-#include "json.hpp"
-#include "program.hpp"
-
-namespace pg = polygpu;
+#include "commands.hpp"
 
 namespace {
 
-std::vector<pg::Link> find_links(const std::vector<pg::Device>& devices, bool probe) {
-  std::vector<pg::Link> links;
-  for (const pg::Device from : devices) {
-    for (const pg::Device to : devices) {
-      if (from != to) links.push_back(probe ? pg::probe_link(from, to) : pg::describe_link(from, to));
-    }
-  }
-  return links;
-}
+struct Command {
+  std::string_view name;
+  const char* description;
+  Action (*prepare)(Program&);
+};
 
-void print_devices(const std::vector<pg::Device>& devices) {
-  std::printf("polygpu %s, %s backend\n\n", std::string(pg::version()).c_str(),
-              std::string(pg::backend_name()).c_str());
-  std::printf("device  %-8s %10s %6s %5s  %s\n", "arch", "memory", "units", "warp", "name");
-  for (const pg::Device device : devices) {
-    const pg::DeviceProperties& facts = device.properties();
-    std::printf("%6d  %-8s %10s %6d %5d  %s%s\n", device.index(), facts.architecture.c_str(),
-                pg::format_bytes(facts.memory_bytes).c_str(), facts.compute_units, facts.warp_size,
-                facts.name.c_str(), facts.integrated ? " (integrated)" : "");
-  }
-}
+constexpr std::array<Command, 5> commands{{
+    {"topology", "Shows how the GPUs are linked, and the route that data takes.", topology_command},
+    {"bandwidth", "Measures transfers to, from, within and between the GPUs.", bandwidth_command},
+    {"check", "Tries each GPU and link, and exits with 1 if one is faulty.", check_command},
+    {"watch", "Follows utilisation, memory, temperature and power.", watch_command},
+    {"trace", "Sums up a timeline that POLYGPU_TRACE wrote.", trace_command},
+}};
 
-/// The matrix marks each link with a number for its reason, and the reasons follow.
-void print_links(const std::vector<pg::Device>& devices, const std::vector<pg::Link>& links) {
-  std::printf("\nfrom \\ to");
-  for (const pg::Device to : devices) std::printf(" %7d", to.index());
-  std::vector<std::string> reasons;
-  auto link = links.begin();
-  for (const pg::Device from : devices) {
-    std::printf("\n%9d", from.index());
-    for (const pg::Device to : devices) {
-      if (from == to) {
-        std::printf(" %7s", "-");
-        continue;
-      }
-      auto reason = std::ranges::find(reasons, link->reason);
-      if (reason == reasons.end()) reason = reasons.insert(reason, link->reason);
-      std::printf(" %s%td", std::string(to_string(link->route)).c_str(), reason - reasons.begin() + 1);
-      ++link;
-    }
-  }
-  std::printf("\n\n");
-  for (std::size_t number = 0; const std::string& reason : reasons)
-    std::printf("%zu: %s\n", ++number, reason.c_str());
-}
-
-Json to_json(const std::vector<pg::Device>& devices, const std::vector<pg::Link>& links) {
-  Json json{
-      {"version", 1}, {"backend", pg::backend_name()}, {"devices", Json::array()}, {"links", Json::array()}};
-  for (const pg::Device device : devices) {
-    const pg::DeviceProperties& facts = device.properties();
-    json["devices"].push_back({{"index", device.index()},
-                               {"name", facts.name},
-                               {"architecture", facts.architecture},
-                               {"memory_bytes", facts.memory_bytes},
-                               {"compute_units", facts.compute_units},
-                               {"warp_size", facts.warp_size},
-                               {"integrated", facts.integrated}});
-  }
-  for (const auto& [from, to, route, probed, reason] : links) {
-    json["links"].push_back({{"from", from.index()},
-                             {"to", to.index()},
-                             {"route", to_string(route)},
-                             {"probed", probed},
-                             {"reason", reason}});
-  }
-  if (devices.empty()) json["error"] = pg::discover().problem;
-  return json;
+std::string overview() {
+  std::string text = "Lists the GPUs. Each of its commands has a --help of its own:\n";
+  for (const Command& command : commands)
+    text += "\n  " + std::string(command.name).append(11 - command.name.size(), ' ') + command.description;
+  return text + '\n';
 }
 
 }  // namespace
 
+Json new_report() { return {{"version", 1}, {"backend", pg::backend_name()}}; }
+
+std::vector<pg::Device> require_devices(const Program& program, Json on_failure) {
+  std::vector<pg::Device> devices = program.chosen_devices();
+  if (!devices.empty()) return devices;
+  on_failure["error"] = pg::discover().problem;
+  if (program.wants_json()) print_json(on_failure);
+  throw std::runtime_error("no GPU: " + pg::discover().problem);
+}
+
+void seconds_option(Program& program, const std::string& name, std::chrono::nanoseconds& value,
+                    const std::string& help) {
+  const auto parse = [&value](const std::string& text) {
+    const std::vector<double> seconds = parse_numbers(text);
+    if (seconds.size() != 1 || !(seconds[0] >= 0.001 && seconds[0] <= 86400))
+      throw UsageError("'" + text + "' is not a number of seconds from 0.001 to 86400");
+    value = std::chrono::round<std::chrono::nanoseconds>(std::chrono::duration<double>(seconds[0]));
+  };
+  program.option(name, "SECONDS", parse, help);
+}
+
 int main(int argc, char** argv) {
-  bool probe = false;
-  Program program("gpu-info", "Lists the GPUs, and the routes that data takes between them.");
-  program.flag("--probe", probe, "Try each link with real data, which starts the devices");
-  return program.run(argc, argv, [&] {
-    const std::vector<pg::Device> devices = program.chosen_devices();
-    const std::vector<pg::Link> links = find_links(devices, probe);
-    if (program.wants_json()) print_json(to_json(devices, links));
-    if (devices.empty()) throw std::runtime_error("no GPU: " + pg::discover().problem);
-    if (!program.wants_json()) print_devices(devices);
-    if (!program.wants_json() && !links.empty()) print_links(devices, links);
-    return 0;
-  });
+  std::vector<char*> arguments(argv, argv + argc);
+  const auto names = [](std::string_view argument, const Command& command) {
+    return argument == command.name;
+  };
+  const auto named =
+      std::find_first_of(arguments.begin() + 1, arguments.end(), commands.begin(), commands.end(), names);
+  const Command* command =
+      named == arguments.end() ? nullptr : &*std::ranges::find(commands, *named, &Command::name);
+  if (command != nullptr) arguments.erase(named);
+
+  // A reader that has seen enough is no failure. A check that is cut off must not pass, though.
+  if (command == nullptr || command->prepare != check_command) std::signal(SIGPIPE, [](int) { _exit(0); });
+  Program program("gpu-info", command != nullptr ? command->description : overview());
+  return program.run(static_cast<int>(arguments.size()), arguments.data(),
+                     (command != nullptr ? command->prepare : list_command)(program));
 }

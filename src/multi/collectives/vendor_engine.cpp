@@ -5,11 +5,13 @@
 #include <polygpu/copy.hpp>
 #include <polygpu/link.hpp>
 
+#include <deque>
 #include <future>
 #include <thread>
 
 #include "core/device_state.hpp"
 #include "core/process.hpp"
+#include "core/trace.hpp"
 
 namespace polygpu::detail {
 namespace {
@@ -124,6 +126,11 @@ class VendorEngine final : public Engine {
   template <class Calls>
   void in_group(const char* name, SourceLocation where, Calls calls) {
     const Call call(name, {streams_[0], where});
+    std::deque<trace::Work> traced;
+    for (const Stream& stream : streams_)
+      traced.emplace_back(state_of(stream), [&] {
+        return trace::Label{Trace::Kind::copy, text::concat(library_.name, ' ', name)};
+      });
     check(library_, library_.group_start());
     try {
       calls();

@@ -1,0 +1,137 @@
+// NVML and NVTX. Shared with the hip backend on an NVIDIA GPU.
+#include "monitor.hpp"
+
+#include <cuda_runtime_api.h>
+
+#include <array>
+
+#include "common/architectures.hpp"
+#include "common/shared_library.hpp"
+#include "cuda/nvml.hpp"
+
+#if __has_include(<nvtx3/nvToolsExt.h>)
+#include <nvtx3/nvToolsExt.h>
+#endif
+
+namespace polygpu::backend {
+namespace {
+
+using namespace nvml;
+
+struct Nvml {
+  SharedLibrary file{{"libnvidia-ml.so.1"}};
+#define POLYGPU_NVML_FIND(ours, theirs, parameters) OptionalCall<int parameters> ours{file, #theirs};
+  POLYGPU_NVML_FUNCTIONS(POLYGPU_NVML_FIND)
+  bool is_ready = init();
+};
+
+const Nvml& library() {
+  static const Nvml loaded;
+  return loaded;
+}
+
+DeviceReading read(Card card) {
+  DeviceReading reading;
+  if (Utilization rates{}; library().utilization(card, &rates)) reading.utilization_percent = rates.gpu;
+  if (Memory memory; library().memory(card, &memory)) {
+    reading.memory_used_bytes = memory.used;
+    reading.memory_total_bytes = memory.total;
+  }
+  if (unsigned degrees = 0; library().temperature(card, gpu_sensor, &degrees))
+    reading.temperature_celsius = degrees;
+  if (unsigned power = 0; library().milliwatts(card, &power)) reading.power_watts = power / 1e3;
+  return reading;
+}
+
+MonitoredCard describe(Card card) {
+  std::array<char, 96> uuid{};
+  PciInfo place{};
+  library().uuid(card, uuid.data(), static_cast<unsigned>(uuid.size()));
+  library().pci_info(card, &place);
+  return {uuid.data(), place.address, [card] { return read(card); }};
+}
+
+Card card_of(Ordinal device) {
+  std::array<char, 32> address{};
+  Card card = nullptr;
+  if (cudaDeviceGetPCIBusId(address.data(), address.size(), static_cast<int>(device)) == cudaSuccess)
+    library().by_address(address.data(), &card);
+  return card;
+}
+
+std::string format_version(int version) { return text::concat(version / 1000, '.', version % 1000 / 10); }
+
+}  // namespace
+
+std::vector<MonitoredCard> monitored_cards() {
+  std::vector<MonitoredCard> cards;
+  unsigned count = 0;
+  library().count(&count);
+  for (unsigned index = 0; index < count; ++index) {
+    Card card = nullptr;
+    if (!library().by_index(index, &card)) continue;
+    cards.push_back(describe(card));
+    unsigned slices = 0;
+    library().max_slices(card, &slices);
+    for (unsigned number = 0; number < slices; ++number) {
+      if (Card slice = nullptr; library().slice(card, number, &slice)) cards.push_back(describe(slice));
+    }
+  }
+  return cards;
+}
+
+std::optional<Wiring> read_wiring(Ordinal from, Ordinal to) {
+  Card source = card_of(from);
+  Card target = card_of(to);
+  int problem = 0;
+  if (source == nullptr || target == nullptr ||
+      !library().peer_status(source, target, nvlink_capability, &problem) || problem != 0)
+    return std::nullopt;
+  for (unsigned link = 0; link < max_nvlinks; ++link) {
+    if (int end = 0; library().other_end(source, link, &end) && end == switch_at_other_end)
+      return Wiring{Interconnect::nvlink, 2};
+  }
+  return Wiring{Interconnect::nvlink, 1};
+}
+
+std::string driver_version() {
+  if (std::array<char, 80> version{};
+      library().driver_version(version.data(), static_cast<unsigned>(version.size())))
+    return version.data();
+  int version = 0;
+  return cudaDriverGetVersion(&version) == cudaSuccess && version > 0 ? "for CUDA " + format_version(version)
+                                                                      : "";
+}
+
+std::string runtime_version() { return "CUDA " + format_version(CUDART_VERSION); }
+
+std::vector<OptionalLibrary> monitoring_libraries() {
+#ifdef NVTX_VERSION
+  return {{"NVML", library().is_ready}, {"NVTX", true}};
+#else
+  return {{"NVML", library().is_ready}, {"NVTX", false}};
+#endif
+}
+
+std::optional<bool> has_kernels_for(Ordinal, const DeviceProperties& properties) {
+  return covers_nvidia(POLYGPU_ARCHITECTURES,
+                       properties.compute_capability.major * 10 + properties.compute_capability.minor);
+}
+
+#ifdef NVTX_VERSION
+void push_range(const char* name) noexcept { nvtxRangePushA(name); }
+void pop_range() noexcept { nvtxRangePop(); }
+#else
+void push_range(const char*) noexcept {}
+void pop_range() noexcept {}
+#endif
+
+const char* kernel_symbol([[maybe_unused]] const detail::KernelEntry& kernel, Stream) noexcept {
+  const char* symbol = nullptr;
+#if CUDART_VERSION >= 12030
+  if (cudaFuncGetName(&symbol, kernel.function) != cudaSuccess) static_cast<void>(cudaGetLastError());
+#endif
+  return symbol;
+}
+
+}  // namespace polygpu::backend

@@ -1,0 +1,184 @@
+// AMD SMI, ROCm SMI and ROCTX.
+#include "monitor.hpp"
+
+#include <array>
+#include <cstdio>
+#include <fstream>
+
+#include "common/architectures.hpp"
+#include "common/runtime.hpp"
+#include "common/shared_library.hpp"
+#include "hip/smi.hpp"
+
+namespace polygpu::backend {
+namespace {
+
+using namespace smi;
+
+SharedLibrary open(std::initializer_list<std::string> names) {
+  std::vector<std::string> paths;
+  for (const std::string& name : names)
+    paths.insert(paths.end(), {POLYGPU_VENDOR_LIBRARY_DIR "/" + name, name});
+  return SharedLibrary(paths);
+}
+
+#define POLYGPU_SMI_FIND(ours, theirs, parameters) OptionalCall<int parameters> ours{file, #theirs};
+
+struct AmdSmi {
+  // Its structures change from release to release, so only the one of the ROCm that we link is loaded.
+  SharedLibrary file{{POLYGPU_VENDOR_LIBRARY_DIR "/libamd_smi.so"}};
+  POLYGPU_AMD_SMI_FUNCTIONS(POLYGPU_SMI_FIND)
+  bool is_ready = HIP_VERSION_MAJOR >= 6 && init(gpus_alone);
+};
+
+struct RocmSmi {
+  SharedLibrary file = open({"librocm_smi64.so", "librocm_smi64.so.7", "librocm_smi64.so.6",
+                             "librocm_smi64.so.5", "librocm_smi64.so.1"});
+  POLYGPU_ROCM_SMI_FUNCTIONS(POLYGPU_SMI_FIND)
+  /// From ROCm 6, for the cards that have no average.
+  OptionalCall<int(std::uint32_t, std::uint64_t*)> present_microwatts{file,
+                                                                      "rsmi_dev_current_socket_power_get"};
+  // Without the driver, it prints complaints of its own.
+  bool is_ready = std::ifstream("/sys/module/amdgpu/initstate") && init(0U);
+};
+
+struct Roctx {
+  SharedLibrary file =
+      open({"librocprofiler-sdk-roctx.so.1", "librocprofiler-sdk-roctx.so.0", "libroctx64.so.4"});
+  int (*push)(const char*) = file.find<int(const char*)>("roctxRangePushA");
+  int (*pop)() = file.find<int()>("roctxRangePop");
+};
+
+template <class Library>
+const Library& loaded() {
+  static const Library library;
+  return library;
+}
+
+/// Both libraries have the bus, the device and the function in the low 16 bits.
+std::string format_address(std::uint64_t domain, std::uint64_t low_bits) {
+  std::array<char, 32> address{};
+  const auto low = static_cast<unsigned>(low_bits);
+  std::snprintf(address.data(), address.size(), "%04x:%02x:%02x.%x", static_cast<unsigned>(domain),
+                low >> 8 & 0xff, low >> 3 & 0x1f, low & 7);
+  return address.data();
+}
+
+template <class Library, class Card>
+DeviceReading read_memory_and_heat(const Library& library, Card card, double units_per_degree) {
+  DeviceReading reading;
+  if (std::uint64_t bytes = 0; library.memory_used(card, video_memory, &bytes))
+    reading.memory_used_bytes = bytes;
+  if (std::uint64_t bytes = 0; library.memory_total(card, video_memory, &bytes))
+    reading.memory_total_bytes = bytes;
+  // An MI300 has no sensor at the edge.
+  for (const std::uint32_t sensor : {junction_sensor, edge_sensor}) {
+    if (std::int64_t heat = 0; library.temperature(card, sensor, present_temperature, &heat) && heat > 0)
+      reading.temperature_celsius = static_cast<double>(heat) / units_per_degree;
+  }
+  return reading;
+}
+
+// AMD SMI gives all ones, in 16 or 32 bits, for what a card does not report.
+DeviceReading read_from_amd_smi(Handle card) {
+  const auto& library = loaded<AmdSmi>();
+  DeviceReading reading = read_memory_and_heat(library, card, 1);
+  if (Words usage{}; library.activity(card, &usage) && usage.at[0] <= 100)
+    reading.utilization_percent = usage.at[0];
+  // Power is the present watts and then the average: first up to ROCm 6.2, and after 8 bytes in ROCm 7. For
+  // the releases between, ROCm SMI supplies it.
+  constexpr std::size_t first = HIP_VERSION_MAJOR >= 7 ? 2 : 0;
+  if (Words power{}; (HIP_VERSION_MAJOR >= 7 || HIP_VERSION_MINOR <= 2) && library.power(card, &power)) {
+    for (const std::uint32_t watts : {power.at[first + 1], power.at[first]}) {
+      if (watts > 0 && watts < UINT16_MAX) reading.power_watts = watts;
+    }
+  }
+  return reading;
+}
+
+DeviceReading read_from_rocm_smi(std::uint32_t card) {
+  const auto& library = loaded<RocmSmi>();
+  DeviceReading reading = read_memory_and_heat(library, card, 1e3);
+  if (std::uint32_t percent = 0; library.busy_percent(card, &percent)) reading.utilization_percent = percent;
+  if (std::uint64_t power = 0;
+      library.present_microwatts(card, &power) || library.average_microwatts(card, 0U, &power))
+    reading.power_watts = static_cast<double>(power) / 1e6;
+  return reading;
+}
+
+/// For AMD SMI's calls that first give a count, and then the handles.
+template <class List>
+std::vector<Handle> handles_from(List list) {
+  std::uint32_t count = 0;
+  if (!list(&count, nullptr)) return {};
+  std::vector<Handle> handles(count);
+  handles.resize(list(&count, handles.data()) ? count : 0);
+  return handles;
+}
+
+}  // namespace
+
+std::vector<MonitoredCard> monitored_cards() {
+  std::vector<MonitoredCard> cards;
+  if (const auto& library = loaded<AmdSmi>(); library.is_ready) {
+    for (Handle socket : handles_from(library.sockets)) {
+      for (Handle card : handles_from([&](auto... list) { return library.processors(socket, list...); })) {
+        if (std::uint64_t bits = 0; library.address(card, &bits))
+          cards.push_back({"", format_address(bits >> 16, bits), [card] { return read_from_amd_smi(card); }});
+      }
+    }
+  }
+  if (const auto& library = loaded<RocmSmi>(); library.is_ready) {
+    std::uint32_t count = 0;
+    library.count(&count);
+    for (std::uint32_t card = 0; card < count; ++card) {
+      if (std::uint64_t bits = 0; library.address(card, &bits))
+        cards.push_back({"", format_address(bits >> 32, bits), [card] { return read_from_rocm_smi(card); }});
+    }
+  }
+  return cards;
+}
+
+std::optional<Wiring> read_wiring(Ordinal from, Ordinal to) {
+  constexpr std::uint32_t xgmi = 4;
+  std::uint32_t type = 0;
+  std::uint32_t hops = 0;
+  if (!status_of(hipExtGetLinkTypeAndHopCount(static_cast<int>(from), static_cast<int>(to), &type, &hops))
+           .ok())
+    return std::nullopt;
+  return Wiring{type == xgmi ? Interconnect::xgmi : Interconnect::pcie, static_cast<int>(hops)};
+}
+
+// The driver in Linux's own tree has no version but the kernel's.
+std::string driver_version() {
+  std::string version;
+  if (std::ifstream("/sys/module/amdgpu/version") >> version) return version;
+  const bool is_loaded = std::ifstream("/sys/module/amdgpu/initstate").good();
+  return is_loaded && std::ifstream("/proc/sys/kernel/osrelease") >> version ? "Linux " + version : "";
+}
+
+std::string runtime_version() { return text::concat("HIP ", HIP_VERSION_MAJOR, '.', HIP_VERSION_MINOR); }
+
+std::vector<OptionalLibrary> monitoring_libraries() {
+  return {{"AMD SMI", loaded<AmdSmi>().is_ready},
+          {"ROCm SMI", loaded<RocmSmi>().is_ready},
+          {"ROCTX", loaded<Roctx>().push != nullptr}};
+}
+
+std::optional<bool> has_kernels_for(Ordinal, const DeviceProperties& properties) {
+  return covers_amd(POLYGPU_ARCHITECTURES, properties.architecture);
+}
+
+void push_range(const char* name) noexcept {
+  if (loaded<Roctx>().push != nullptr) loaded<Roctx>().push(name);
+}
+
+void pop_range() noexcept {
+  if (loaded<Roctx>().pop != nullptr) loaded<Roctx>().pop();
+}
+
+const char* kernel_symbol(const detail::KernelEntry& kernel, Stream stream) noexcept {
+  return hipKernelNameRefByPtr(kernel.function, native(stream));
+}
+
+}  // namespace polygpu::backend

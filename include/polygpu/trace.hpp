@@ -1,0 +1,67 @@
+// Timelines. POLYGPU_TRACE=run.json makes a program write one.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace polygpu {
+
+/// Names what the calling thread does for as long as it lives: in the timeline, and for NVTX or ROCTX.
+class TraceRange {
+ public:
+  explicit TraceRange(std::string name);
+  TraceRange(const TraceRange&) = delete;
+  TraceRange& operator=(const TraceRange&) = delete;
+  ~TraceRange();
+
+ private:
+  std::string name_;
+  std::chrono::steady_clock::time_point start_;
+};
+
+/// A timeline as read from its file. Times count from the program's first use of polygpu.
+struct Trace {
+  using Seconds = std::chrono::duration<double>;
+  enum class Kind : std::uint8_t { compute, copy };
+
+  struct Work {
+    int device;
+    int stream;
+    Kind kind;
+    std::string name;
+    Seconds start;
+    Seconds end;
+  };
+
+  std::vector<Work> work;  ///< By its start.
+  bool is_complete;        ///< False if the program was killed, or is still running.
+};
+
+/// With `range`, only the work that began during the last TraceRange of that name.
+Trace read_trace(const std::string& path, const std::optional<std::string>& range = std::nullopt);
+
+struct TraceSummary {
+  struct DeviceTimes {
+    int device;
+    Trace::Seconds busy, computing, copying;
+    Trace::Seconds hidden_copying;  ///< While the device was also computing.
+  };
+  /// A time between two pieces of work in which a device had none.
+  struct Stall {
+    int device;
+    Trace::Seconds start, length;
+    std::string before;  ///< The work that ended it.
+  };
+
+  Trace::Seconds duration;  ///< From the start of the first work on any device to the end of the last.
+  std::vector<DeviceTimes> devices;
+  std::vector<Stall> stalls;  ///< The longest first.
+};
+
+TraceSummary summarize(const Trace& trace, std::size_t most_stalls = 5);
+
+}  // namespace polygpu

@@ -1,0 +1,97 @@
+#include <polygpu/error.hpp>
+#include <polygpu/trace.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "common/text.hpp"
+#include "core/trace_file.hpp"
+
+namespace polygpu {
+namespace {
+
+using Json = nlohmann::json;
+using Seconds = Trace::Seconds;
+
+[[noreturn]] void fail(const std::string& path, const std::string& cause) {
+  throw Error(ErrorKind::io, "cannot read " + path + ": " + cause);
+}
+
+class Reader {
+ public:
+  Reader(std::string path, std::optional<std::string> range)
+      : path_(std::move(path)), range_(std::move(range)) {}
+
+  void take(const Json& event) {
+    const std::string phase = event.value("ph", "");
+    const std::string name = event.value("name", "");
+    if (phase == "M" && name == "polygpu") {
+      const int version = event.at("args").at("version");
+      if (version != detail::trace_format_version)
+        fail(path_, text::concat("it has format version ", version, ", which this release does not know"));
+      is_ours_ = true;
+    }
+    if (phase == "M" && name == "polygpu_end") trace_.is_complete = true;
+    if (phase != "X" || !is_ours_) return;
+
+    const Seconds start(event.at("ts").get<double>() / 1e6);
+    const Seconds end = start + Seconds(event.at("dur").get<double>() / 1e6);
+    if (!(end >= start) || !(end - start < Seconds::max()))
+      fail(path_, "an event's duration is negative, or too long");
+    const std::string category = event.value("cat", "");
+    if (category == "range" && name == range_) window_ = {start, end};
+    if (category != "compute" && category != "copy") return;
+    trace_.work.push_back({event.at("args").at("device"), event.at("args").at("stream"),
+                           category == "copy" ? Trace::Kind::copy : Trace::Kind::compute, name, start, end});
+  }
+
+  Trace finish() {
+    if (!is_ours_) fail(path_, "it is not a timeline that POLYGPU_TRACE wrote");
+    if (range_ && !window_) fail(path_, "it has no range named '" + *range_ + "'");
+    std::erase_if(trace_.work, [&](const Trace::Work& work) {
+      return window_ && (work.start < window_->first || work.start > window_->second);
+    });
+    std::ranges::stable_sort(trace_.work, {}, &Trace::Work::start);
+    return std::move(trace_);
+  }
+
+ private:
+  std::string path_;
+  std::optional<std::string> range_;
+  std::optional<std::pair<Seconds, Seconds>> window_;
+  Trace trace_{{}, false};
+  bool is_ours_ = false;
+};
+
+}  // namespace
+
+Trace read_trace(const std::string& path, const std::optional<std::string>& range) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) fail(path, "it is a directory");
+  std::ifstream file(path, std::ios::binary);
+  if (!file) fail(path, std::strerror(errno));
+  Reader reader(path, range);
+  // Each event is dropped once it has been read.
+  const auto take_event = [&](int depth, Json::parse_event_t what, const Json& parsed) {
+    if (depth > 8) fail(path, "it is not a timeline that POLYGPU_TRACE wrote");
+    if (depth != 1 || what != Json::parse_event_t::object_end) return true;
+    reader.take(parsed);
+    return false;
+  };
+  try {
+    [[maybe_unused]] const Json emptied = Json::parse(file, take_event);
+  } catch (const Json::parse_error& error) {
+    // A run that is killed in the middle of a write leaves half an event at the end.
+    if (!file.eof()) fail(path, text::concat("it is not JSON at byte ", error.byte));
+  } catch (const Json::exception& error) {
+    fail(path, text::concat("an event is malformed: ", error.what()));
+  }
+  return reader.finish();
+}
+
+}  // namespace polygpu

@@ -1,0 +1,69 @@
+#include "diagnostics/trial.hpp"
+
+#include <polygpu/copy.hpp>
+#include <polygpu/launch_shape.hpp>
+#include <polygpu/link.hpp>
+
+#include "core/deadline.hpp"
+#include "core/stream_state.hpp"
+#include "diagnostics/patterns.hpp"
+
+namespace polygpu::detail {
+namespace {
+
+std::string name_of(std::optional<Device> side) {
+  return side ? text::concat("device ", side->index()) : "the host";
+}
+
+// NOLINTNEXTLINE(bugprone-unchecked-optional-access): one side is a device
+Device either(std::optional<Device> one, std::optional<Device> other) { return one ? *one : *other; }
+
+}  // namespace
+
+Trial::Side::Side(std::optional<Device> own, Device other, std::size_t words)
+    : stream(own.value_or(other)),
+      on_device({stream, {}}, own ? words : 0),
+      pinned({stream, {}}, own ? 0 : words),
+      memory(own ? region_of(on_device) : region_of(pinned)) {}
+
+Trial::Trial(std::optional<Device> from, std::optional<Device> to, std::size_t bytes,
+             std::chrono::nanoseconds timeout)
+    : name_("a copy from " + name_of(from) + " to " + name_of(to)),
+      timeout_(usable_timeout(timeout)),
+      words_(divide_up(bytes, sizeof(std::uint32_t))),
+      source_(from, either(from, to), words_),
+      target_(to, either(from, to), words_) {
+  if (from && to) probe_link(*from, *to);
+}
+
+void Trial::await(const Stream& stream) const {
+  if (poll_for(timeout_, [&] { return stream.is_idle({}); })) return;
+  state_of(stream).abandon();
+  throw Error(ErrorKind::timeout, text::concat(name_, " did not finish within ", format_duration(timeout_),
+                                               "; suspect ACS or the IOMMU"));
+}
+
+void Trial::prepare() {
+  seed_ += 2;
+  write_pattern(source_.stream, source_.words(), words_, seed_);
+  write_pattern(target_.stream, target_.words(), words_, seed_ + 1);
+  await(source_.stream);
+  await(target_.stream);
+}
+
+void Trial::start() const { copy({source_.stream, {}}, source_.memory, target_.memory); }
+
+void Trial::verify() {
+  finish();
+  const StreamAt stream(target_.stream, {});
+  DeviceBuffer<int> differs(stream, 1);
+  PinnedBuffer<int> answer(stream, 1);
+  fill(stream, differs, 0);
+  check_pattern(target_.stream, target_.words(), words_, seed_, differs.data());
+  copy(stream, differs, answer);
+  await(target_.stream);
+  if (answer[0] != 0)
+    throw Error(ErrorKind::vendor, name_ + " delivered corrupt data; suspect the IOMMU or ACS");
+}
+
+}  // namespace polygpu::detail

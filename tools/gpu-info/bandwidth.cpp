@@ -1,0 +1,149 @@
+#include <polygpu/bandwidth.hpp>
+#include <polygpu/error.hpp>
+#include <polygpu/memory_pool.hpp>
+#include <polygpu/units.hpp>
+#include <polygpu/version.hpp>
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include "commands.hpp"
+#include "progress.hpp"
+#include "terminal.hpp"
+
+namespace {
+
+using Speed = std::optional<pg::TransferSpeed>;
+using Matrix = std::map<std::pair<std::size_t, std::size_t>, Speed>;
+
+// The simulator's "GPU" is a CPU, which needs a while to verify a gigabyte.
+constexpr std::size_t simulated_bytes = std::size_t{1} << 20;
+
+/// By the devices' places. A transfer that failed is absent, with its reason among the errors.
+struct Results {
+  std::vector<Speed> upload, download;
+  Matrix one_way, both_ways;
+  std::vector<std::string> errors;
+};
+
+Results measure(const std::vector<pg::Device>& devices, const pg::BandwidthOptions& options) {
+  const std::size_t count = devices.size();
+  const std::size_t transfers = 2 * count + count * count + count * (count - 1) / 2;
+  Results results;
+  Progress progress("measuring");
+  std::size_t done = 0;
+  const auto attempt = [&](auto measurement, auto... sides) -> Speed {
+    progress.show(static_cast<double>(done++) / static_cast<double>(transfers));
+    try {
+      return measurement(devices[sides]..., options);
+    } catch (const pg::Error& error) {
+      if (std::ranges::count(results.errors, error.what()) == 0) results.errors.emplace_back(error.what());
+      return std::nullopt;
+    }
+  };
+  for (std::size_t from = 0; from < count; ++from) {
+    results.upload.push_back(attempt(pg::measure_upload, from));
+    results.download.push_back(attempt(pg::measure_download, from));
+    for (std::size_t to = 0; to < count; ++to) {
+      results.one_way[{from, to}] = attempt(pg::measure_copy, from, to);
+      if (to >= from) continue;
+      const bool are_sound = results.one_way[{from, to}] && results.one_way[{to, from}];
+      results.both_ways[{from, to}] = results.both_ways[{to, from}] =
+          are_sound ? attempt(pg::measure_exchange, from, to) : Speed();
+    }
+    // Each device would otherwise keep its own gigabyte of the host's.
+    if (results.download.back()) devices[from].pinned_pool().trim();
+  }
+  return results;
+}
+
+std::optional<double> gigabytes(const Speed& speed) {
+  return speed ? std::optional(speed->bytes_per_second / 1e9) : std::nullopt;
+}
+
+std::optional<double> microseconds(const Speed& speed) {
+  return speed ? std::optional(speed->latency.count() * 1e6) : std::nullopt;
+}
+
+void print_shaded(const char* title, const std::vector<pg::Device>& devices, const Matrix& matrix,
+                  std::optional<double> (*figure)(const Speed&)) {
+  double largest = 0;
+  for (const auto& [places, speed] : matrix) {
+    if (places.first != places.second) largest = std::max(largest, figure(speed).value_or(0));
+  }
+  std::printf("\n%s\n", title);
+  print_matrix(devices, [&](std::size_t from, std::size_t to) {
+    if (from == to) return right_aligned("-", cell_width);
+    const auto value = figure(matrix.at({from, to}));
+    const std::string cell = right_aligned(format_number(value, 1), cell_width);
+    return value ? shaded(cell, *value / largest) : coloured(cell, Colour::red);
+  });
+}
+
+void print_tables(const std::vector<pg::Device>& devices, const Results& results) {
+  std::printf("%6s %22s %22s %22s\n", "device", "from pinned memory", "to pinned memory",
+              "within (read+write)");
+  for (std::size_t place = 0; place < devices.size(); ++place) {
+    std::printf("%6d", devices[place].index());
+    for (const Speed& speed :
+         {results.upload[place], results.download[place], results.one_way.at({place, place})})
+      std::printf(" %12s %9s", format_number(gigabytes(speed), 1, " GB/s").c_str(),
+                  format_number(microseconds(speed), 1, " us").c_str());
+    std::printf("\n");
+  }
+  if (devices.size() == 1) return;
+  print_shaded("One way, GB/s", devices, results.one_way, gigabytes);
+  print_shaded("Both ways at once, GB/s", devices, results.both_ways, gigabytes);
+  print_shaded("Latency, us", devices, results.one_way, microseconds);
+}
+
+Json to_json(const Speed& speed) {
+  if (!speed) return {};
+  return {{"bytes_per_second", speed->bytes_per_second}, {"latency_seconds", speed->latency.count()}};
+}
+
+Json to_json(const std::vector<pg::Device>& devices, const Results& results) {
+  Json report = new_report();
+  report["devices"] = report["links"] = Json::array();
+  for (const auto& [places, speed] : results.one_way) {
+    const auto [from, to] = places;
+    if (from == to) {
+      report["devices"].push_back({{"index", devices[from].index()},
+                                   {"host_to_device", to_json(results.upload[from])},
+                                   {"device_to_host", to_json(results.download[from])},
+                                   {"on_device", to_json(speed)}});
+    } else {
+      report["links"]
+          .emplace_back(::to_json(pg::describe_link(devices[from], devices[to])))
+          .update({{"one_way", to_json(speed)}, {"both_ways", to_json(results.both_ways.at(places))}});
+    }
+  }
+  report["errors"] = results.errors;
+  return report;
+}
+
+}  // namespace
+
+Action bandwidth_command(Program& program) {
+  const bool is_simulated = pg::backend_name() == "sim";
+  const auto options =
+      std::make_shared<pg::BandwidthOptions>(pg::BandwidthOptions{is_simulated ? simulated_bytes : 0});
+  const auto parse_size = [options](const std::string& size) {
+    options->bytes = pg::parse_bytes(size);
+    if (options->bytes < 4) throw UsageError("a transfer needs at least 4 bytes");
+  };
+  program.option("--size", "SIZE", parse_size,
+                 "Of one transfer (default: 1GiB, or a sixteenth of the free memory)");
+  seconds_option(program, "--timeout", options->timeout, "For one transfer (default: 10)");
+  return [&program, options, is_simulated] {
+    const std::vector<pg::Device> devices = require_devices(program, new_report());
+    if (is_simulated)
+      std::fputs("The devices are simulated: these are a CPU's speeds, and say nothing about a GPU.\n",
+                 stderr);
+    const Results results = measure(devices, *options);
+    program.wants_json() ? print_json(to_json(devices, results)) : print_tables(devices, results);
+    for (const std::string& error : results.errors) std::fprintf(stderr, "gpu-info: %s\n", error.c_str());
+    return results.errors.empty() ? 0 : 1;
+  };
+}
