@@ -58,6 +58,7 @@ Status enable_peer_access(Ordinal owner) noexcept;
 Status read_priority_range(int& lowest, int& highest) noexcept;
 Status create_stream(int priority, Stream& stream) noexcept;
 Status create_stream(const Partition& partition, int priority, Stream& stream) noexcept;
+Status destroy(Stream stream) noexcept;
 Status query(Stream stream) noexcept;
 Status synchronize(Stream stream) noexcept;
 Status wait(Stream stream, Event event) noexcept;
@@ -111,7 +112,8 @@ Status fill(std::byte* memory, std::byte value, std::size_t bytes, Stream stream
 
 // ---- Kernels and graphs
 
-/// Lets a kernel use more dynamic shared memory than it gets without asking.
+/// For more dynamic shared memory than this, a CUDA kernel has to ask.
+inline constexpr std::size_t shared_bytes_unasked = std::size_t{48} << 10;
 Status allow_shared_memory(const detail::KernelEntry& kernel, std::size_t bytes) noexcept;
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,
               Stream stream) noexcept;

@@ -48,6 +48,17 @@ function(polygpu_link_if_used blas collectives folder)
   endif()
 endfunction()
 
+# What the host's compiler needs for kernels.
+function(polygpu_simulator_options variable)
+  # Kernels cast pointers freely, and the rewriter's output has neither comments nor macros to excuse a warning.
+  set(options -fno-strict-aliasing -fno-semantic-interposition -Wno-unknown-pragmas -Wno-implicit-fallthrough)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    list(APPEND options -Wno-unknown-warning-option -Wno-gnu-line-marker -Wno-parentheses-equality -Wno-register -Wno-pass-failed -Wno-c++2b-extensions)
+  endif()
+  polygpu_add_check_options(options)
+  set(${variable} ${options} PARENT_SCOPE)
+endfunction()
+
 # The thread sanitizer's instrumentation, without its runtime. A memcpy that the compiler expands would leave no trace.
 function(polygpu_add_check_options variable)
   get_property(is_checked GLOBAL PROPERTY POLYGPU_IS_CHECKED)
@@ -75,12 +86,8 @@ function(polygpu_port_source target source)
     set(options -include cuda_runtime.h)
   endif()
   if(platform STREQUAL "sim")
-    # Kernels cast pointers freely, and the rewriter's output has neither comments nor macros to excuse a warning.
-    list(APPEND options -fno-strict-aliasing -fno-semantic-interposition -Wno-unknown-pragmas -Wno-implicit-fallthrough)
-    if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
-      list(APPEND options -Wno-unknown-warning-option -Wno-gnu-line-marker -Wno-parentheses-equality -Wno-register -Wno-pass-failed -Wno-c++2b-extensions)
-    endif()
-    polygpu_add_check_options(options)
+    polygpu_simulator_options(for_simulator)
+    list(APPEND options ${for_simulator})
     set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY OBJECT_DEPENDS "${rewriter}")
   endif()
   set_property(SOURCE "${source}" TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_OPTIONS ${options})

@@ -1,6 +1,10 @@
 target_sources(polygpu PRIVATE
   backends/common/checker_names.cpp
   backends/common/runtime.cpp
+  src/capi/boundary.cpp
+  src/capi/devices.cpp
+  src/capi/groups.cpp
+  src/capi/work.cpp
   src/core/callbacks.cpp
   src/core/copy.cpp
   src/core/copy_batch.cpp
@@ -8,7 +12,9 @@ target_sources(polygpu PRIVATE
   src/core/device.cpp
   src/core/device_state.cpp
   src/core/discovery.cpp
+  src/core/dlpack.cpp
   src/core/event.cpp
+  src/core/foreign_blocks.cpp
   src/core/graph.cpp
   src/core/host_transfers.cpp
   src/core/host_workers.cpp
@@ -45,6 +51,8 @@ target_sources(polygpu PRIVATE
   src/matmul/lanes.cpp
   src/matmul/matmul.cpp
   src/matmul/tile_plan.cpp
+  src/modules/images.cpp
+  src/modules/module.cpp
   src/multi/array_core.cpp
   src/multi/array_product.cpp
   src/multi/collectives/built_in_engine.cpp
@@ -84,6 +92,9 @@ if(POLYGPU_CHECK)
 else()
   target_sources(polygpu PRIVATE backends/common/no_checker.cpp)
 endif()
+
+polygpu_find_dlpack(dlpack_headers)
+target_include_directories(polygpu SYSTEM PRIVATE ${dlpack_headers})
 
 set_source_files_properties(src/core/discovery.cpp PROPERTIES COMPILE_DEFINITIONS "POLYGPU_VERSION=\"${PROJECT_VERSION}\"")
 

@@ -18,10 +18,12 @@ add_executable(polygpu-tests
   backends/blas_dialect_test.cpp
   backends/collectives_test.cpp
   backends/monitor_test.cpp
+  capi/capi_test.cpp
   core/copy_batch_test.cpp
   core/copy_test.cpp
   core/device_test.cpp
   core/graph_test.cpp
+  core/interop_test.cpp
   core/kernel_test.cpp
   core/link_test.cpp
   core/memory_test.cpp
@@ -33,6 +35,7 @@ add_executable(polygpu-tests
   matmul/gemm_test.cpp
   matmul/matmul_test.cpp
   matmul/tile_plan_test.cpp
+  modules/module_test.cpp
   multi/communicator_test.cpp
   multi/device_group_test.cpp
   multi/distributed_array_test.cpp
@@ -49,11 +52,12 @@ set_target_properties(polygpu-tests PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
 polygpu_add_sources(polygpu-tests support/array_kernels.cpp support/kernels.cpp)
 if(POLYGPU_BACKEND STREQUAL "sim")
   target_sources(polygpu-tests PRIVATE backends/sim_test.cpp multi/vendor_rules_test.cpp port/rewrite_test.cpp)
-  target_link_libraries(polygpu-tests PRIVATE polygpu_rewriting)
+  target_include_directories(polygpu-tests PRIVATE ../backends/port)
   add_library(polygpu_fuzz_target OBJECT port/fuzz_rewriter.cpp)
   target_link_libraries(polygpu_fuzz_target PRIVATE polygpu_rewriting)
 endif()
 target_include_directories(polygpu-tests PRIVATE ../src ../backends ../backends/${POLYGPU_BACKEND})
+target_include_directories(polygpu-tests SYSTEM PRIVATE ${dlpack_headers})
 target_link_libraries(polygpu-tests PRIVATE polygpu_test_support nlohmann_json::nlohmann_json)
 add_dependencies(polygpu-tests gpu-info matmul polygpu-bench polygpu-port heat images monte_carlo tempering training video)
 set_property(SOURCE port/port_tool_test.cpp PROPERTY COMPILE_DEFINITIONS "POLYGPU_NAMES_PAGE=\"${PROJECT_SOURCE_DIR}/docs/porting-names.md\"")
@@ -66,7 +70,7 @@ function(polygpu_test name filter)
 endfunction()
 
 # Tests tagged [device] run on whatever machine they find, so they are repeated on several.
-foreach(area backends core diagnostics matmul multi npy port programs)
+foreach(area backends capi core diagnostics matmul modules multi npy port programs)
   polygpu_test(${area} "[${area}]")
 endforeach()
 polygpu_test(partitions "[device]" POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB)
@@ -75,11 +79,14 @@ if(POLYGPU_BACKEND STREQUAL "sim")
   polygpu_test(one-device "[device]" POLYGPU_SIM=devices=1)
   polygpu_test(amd-lazy "[device]" POLYGPU_SIM=devices=3,vendor=amd,warp=64/32/64,peer=pairs,schedule=lazy)
   polygpu_test(eight-random "[device]" POLYGPU_SIM=devices=8,max_peers=3,schedule=random)
+  set_tests_properties(partitions peer-access-off one-device PROPERTIES LABELS slow)
 endif()
 
 add_test(NAME numpy COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/programs/with_numpy.sh" "${CMAKE_CURRENT_SOURCE_DIR}/programs/numpy_test.py" $<TARGET_FILE:matmul>)
 set_tests_properties(numpy PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
 add_test(NAME setup COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/programs/setup_test.sh")
+add_subdirectory(api)
+add_subdirectory(docs)
 add_subdirectory(mpi)
 add_subdirectory(port)
 if(POLYGPU_CHECK)

@@ -49,7 +49,7 @@ has_recent_cmake() {
 }
 
 install_dependencies() {
-  local packages=(libspdlog-dev libcli11-dev nlohmann-json3-dev libstb-dev)
+  local packages=(libspdlog-dev libcli11-dev nlohmann-json3-dev libdlpack-dev libstb-dev)
   have "${CXX:-c++}" || packages+=(g++)
   has_recent_cmake || packages+=(cmake)
   have ninja || packages+=(ninja-build)

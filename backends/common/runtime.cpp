@@ -115,6 +115,8 @@ Status create_stream(int priority, Stream& stream) noexcept {
   return status;
 }
 
+Status destroy(Stream stream) noexcept { return status_of(POLYGPU_VENDOR(StreamDestroy)(native(stream))); }
+
 Status query(Stream stream) noexcept { return status_of(POLYGPU_VENDOR(StreamQuery)(native(stream))); }
 
 Status synchronize(Stream stream) noexcept {

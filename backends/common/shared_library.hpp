@@ -35,6 +35,8 @@ class OptionalCall {
   OptionalCall(const SharedLibrary& library, const char* name) noexcept
       : function_(library.find<Function>(name)) {}
 
+  [[nodiscard]] bool is_present() const noexcept { return function_ != nullptr; }
+
   template <class... Arguments>
   bool operator()(Arguments... arguments) const noexcept {
     return function_ != nullptr && function_(arguments...) == 0;

@@ -70,12 +70,9 @@ std::size_t cores_for_kernel(const Config& config) {
 }
 
 Error launch_known(const LaunchConfiguration& configuration, const void* function, void** arguments) {
-  std::unique_lock lock(known_kernels().mutex);
-  const auto found = known_kernels().by_function.find(function);
-  if (found == known_kernels().by_function.end()) return note_result(polygpuSimErrorInvalidDeviceFunction);
-  const detail::KernelEntry entry = found->second;
-  lock.unlock();
-  return launch(configuration, function, std::unique_ptr<const Kernel>(entry.bind(function, arguments)));
+  const detail::KernelEntry* entry = known_entry(function);
+  if (entry == nullptr) return note_result(polygpuSimErrorInvalidDeviceFunction);
+  return launch(configuration, function, std::unique_ptr<const Kernel>(entry->bind(function, arguments)));
 }
 
 }  // namespace
@@ -110,6 +107,12 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
 void make_known(const detail::KernelEntry& kernel) {
   const std::scoped_lock lock(known_kernels().mutex);
   known_kernels().by_function.emplace(kernel.function, kernel);
+}
+
+const detail::KernelEntry* known_entry(const void* function) {
+  const std::scoped_lock lock(known_kernels().mutex);
+  const auto found = known_kernels().by_function.find(function);
+  return found != known_kernels().by_function.end() ? &found->second : nullptr;
 }
 
 PendingLaunch::PendingLaunch(const LaunchConfiguration& configuration, bool per_thread_stream)

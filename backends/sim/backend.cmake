@@ -26,6 +26,7 @@ target_sources(polygpu PRIVATE
   backends/sim/variables.cpp)
 # A barrier is cheap only if it ends in tail calls, whatever the build type.
 set_source_files_properties(backends/sim/block_runner.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-semantic-interposition")
+include(backends/sim/modules.cmake)
 polygpu_use_boost_context(polygpu)
 if(POLYGPU_CHECK)
   include(backends/sim/check/check.cmake)

@@ -3,6 +3,7 @@
 #include <polygpu/span.hpp>
 
 #include <cstddef>
+#include <functional>
 #include <type_traits>
 #include <utility>
 
@@ -10,6 +11,7 @@ namespace polygpu {
 
 namespace detail {
 Region allocate(const StreamAt& stream, MemorySpace space, std::size_t count, std::size_t element_bytes);
+Origin adopt(const StreamAt& stream, MemorySpace space, void* data, std::function<void()> release);
 void release(Block* block) noexcept;
 }  // namespace detail
 
@@ -30,6 +32,16 @@ class BasicBuffer {
   BasicBuffer(StreamAt stream, std::size_t size) : stream_(stream.stream) {
     const detail::Region memory = detail::allocate(stream, where, size, sizeof(T));
     span_ = detail::Access::make<BasicSpan<T, where>>(reinterpret_cast<T*>(memory.data), size, memory.origin);
+  }
+
+  /// Takes over memory of the stream's device. `release`, which must not throw, is called after the buffer
+  /// has been dropped and its work has finished: by a later adopt() or trim(), and at the latest by
+  /// Device::synchronize().
+  static BasicBuffer adopt(StreamAt stream, T* data, std::size_t size, std::function<void()> release) {
+    BasicBuffer buffer(stream, 0);
+    buffer.span_ = detail::Access::make<BasicSpan<T, where>>(
+        data, size, detail::adopt(stream, where, data, std::move(release)));
+    return buffer;
   }
 
   /// Leaves `other` empty.

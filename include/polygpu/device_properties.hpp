@@ -7,13 +7,16 @@
 
 namespace polygpu {
 
+/// On AMD, the gfx version.
+struct ComputeCapability {
+  int major = 0;
+  int minor = 0;
+};
+
 struct DeviceProperties {
   std::string name;
   std::string architecture;  ///< "sm_90", "gfx90a" or "sim".
-  struct {
-    int major = 0;
-    int minor = 0;
-  } compute_capability;          ///< On AMD, the gfx version.
+  ComputeCapability compute_capability;
   std::string uuid;              ///< "GPU-...". Empty where the card has none.
   std::string pci_address;       ///< "0000:3b:00.0"
   std::size_t memory_bytes = 0;  ///< Of a partition, its share.

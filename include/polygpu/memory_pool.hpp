@@ -4,9 +4,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 namespace polygpu {
+
+class Stream;
 
 namespace detail {
 class Pool;
@@ -21,6 +24,17 @@ struct PoolStatistics {
   std::uint64_t reuses = 0;  ///< Allocations that were served from the cache.
 };
 
+/// Memory that is not polygpu's, and how to give it back. `release` must not throw.
+struct ForeignMemory {
+  void* data;
+  std::function<void()> release;
+};
+
+/// Gives memory, aligned to 256 bytes, that the stream's later work may use, or null if it has none. It is
+/// called with the stream's device current. Device memory is released in the order of that stream, whose
+/// queued work may still use it, as with cudaFreeAsync; other streams have finished with it by then.
+using Allocator = std::function<ForeignMemory(std::size_t bytes, const Stream& stream)>;
+
 /// A handle to the cache behind a device's buffers: Device::memory_pool() or Device::pinned_pool().
 class MemoryPool {
  public:
@@ -34,6 +48,10 @@ class MemoryPool {
   /// Gives cached memory back to the driver until no more than `keep_bytes` is held, or none is cached. This
   /// may wait for the device.
   void trim(std::size_t keep_bytes = 0) const;
+
+  /// From now on, buffers and the library's scratch memory come from `allocator`, or if that is empty from
+  /// the pool again. Its memory is neither cached, nor counted, nor limited.
+  void set_allocator(Allocator allocator) const;
 
  private:
   friend detail::Access;

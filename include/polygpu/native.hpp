@@ -1,25 +1,20 @@
-// To and from the vendor's own handles, for mixing polygpu with CUDA or HIP calls. A handle stays its maker's
-// to destroy. For memory, see BasicSpan::borrow().
+// To and from the vendor's own handles, for mixing polygpu with CUDA or HIP calls. A borrowed handle stays
+// yours to destroy, and an adopted one becomes polygpu's. For memory, see BasicSpan::borrow() and
+// BasicBuffer::adopt().
 #pragma once
 
 #include <polygpu/backend/runtime.hpp>
-#include <polygpu/event.hpp>
-#include <polygpu/stream.hpp>
+#include <polygpu/detail/native.hpp>
 
 namespace polygpu {
 
 using NativeStream = POLYGPU_VENDOR(Stream_t);
 using NativeEvent = POLYGPU_VENDOR(Event_t);
 
-namespace detail {
-void* native_handle(const Stream& stream) noexcept;
-void* native_handle(const Event& event);
-Stream borrow_stream(Device device, void* stream);
-Event borrow_event(Device device, void* event, Timing timing);
-}  // namespace detail
-
 /// The vendor's ordinal. Partitions of one GPU have the same one.
 int native_ordinal(Device device) noexcept;
+/// The device for a vendor's ordinal: of a divided GPU, the first partition.
+Device device_of_ordinal(int ordinal);
 
 inline NativeStream native_handle(const Stream& stream) noexcept {
   return static_cast<NativeStream>(detail::native_handle(stream));
@@ -32,11 +27,22 @@ inline NativeEvent native_handle(const Event& event) {
 /// A Stream whose work goes to a vendor stream of that device, or to its legacy default stream for null.
 /// Destroy the vendor's only after the last copy of this one and the last buffer made on it, which must not
 /// end in a callback.
-inline Stream borrow(Device device, NativeStream stream) { return detail::borrow_stream(device, stream); }
+inline Stream borrow(Device device, NativeStream stream) {
+  return detail::wrap_stream(device, stream, detail::Tenure::borrowed);
+}
 
 /// An Event that is a vendor event of that device. `timing` says how that was created.
 inline Event borrow(Device device, NativeEvent event, Timing timing = Timing::off) {
-  return detail::borrow_event(device, event, timing);
+  return detail::wrap_event(device, event, timing, detail::Tenure::borrowed);
+}
+
+/// Like borrow(), but the vendor's handle is destroyed with the last owner.
+inline Stream adopt(Device device, NativeStream stream) {
+  return detail::wrap_stream(device, stream, detail::Tenure::adopted);
+}
+
+inline Event adopt(Device device, NativeEvent event, Timing timing = Timing::off) {
+  return detail::wrap_event(device, event, timing, detail::Tenure::adopted);
 }
 
 }  // namespace polygpu

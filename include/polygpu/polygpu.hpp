@@ -12,6 +12,7 @@
 #include <polygpu/device_guard.hpp>
 #include <polygpu/distributed_array.hpp>
 #include <polygpu/distribution.hpp>
+#include <polygpu/dlpack.hpp>
 #include <polygpu/error.hpp>
 #include <polygpu/event.hpp>
 #include <polygpu/gemm.hpp>
@@ -22,6 +23,7 @@
 #include <polygpu/matmul.hpp>
 #include <polygpu/matrix.hpp>
 #include <polygpu/memory_pool.hpp>
+#include <polygpu/module.hpp>
 #include <polygpu/monitor.hpp>
 #include <polygpu/npy.hpp>
 #include <polygpu/pipeline.hpp>

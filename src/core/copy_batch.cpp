@@ -35,7 +35,7 @@ void copy_in_kernel(const StreamAt& stream, std::span<const Piece> pieces) {
   for (std::size_t first = 0; first < pieces.size(); first += max_table_pieces) {
     const auto part = pieces.subspan(first, std::min(max_table_pieces, pieces.size() - first));
     const std::unique_ptr<Block, decltype(&release)> table(
-        &pool.allocate(operation, queue, part.size_bytes()), release);
+        &pool.allocate(operation, stream.stream, part.size_bytes()), release);
     std::memcpy(table->data, part.data(), part.size_bytes());
     launch_piece_copies(stream, reinterpret_cast<const Piece*>(table->data), part.size());
   }

@@ -44,6 +44,7 @@ void Device::synchronize() const {
     stream->synchronize(detail::Call(operation));
     stream->callbacks.rethrow();
   }
+  for (detail::Pool* pool : {&state_->memory, &state_->pinned}) pool->return_finished(operation);
 }
 
 void require_same_device(std::string_view operation, std::initializer_list<NamedDevice> arguments) {

@@ -14,8 +14,8 @@ class Capture;
 
 struct EventState {
   EventState(DeviceState& owner, Timing timed);
-  EventState(DeviceState& owner, Timing timed, backend::Event borrowed)
-      : device(owner), timing(timed), is_borrowed(true), handle(borrowed), is_recorded(true) {}
+  EventState(DeviceState& owner, Timing timed, backend::Event given, bool stays_theirs)
+      : device(owner), timing(timed), is_borrowed(stays_theirs), handle(given), is_recorded(true) {}
   EventState(const EventState&) = delete;
   EventState& operator=(const EventState&) = delete;
   ~EventState();

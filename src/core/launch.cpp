@@ -1,4 +1,6 @@
 // The part of launch() and transform() that needs no device compiler.
+#include "core/launch.hpp"
+
 #include <polygpu/detail/launch.hpp>
 #include <polygpu/units.hpp>
 
@@ -13,16 +15,15 @@
 namespace polygpu::detail {
 namespace {
 
-// Beyond this a CUDA kernel has to ask.
-constexpr std::size_t shared_bytes_unasked = std::size_t{48} << 10;
-
 std::string describe(Extent size) { return text::concat(size.x, " x ", size.y, " x ", size.z); }
 
 bool is_within(Extent size, Extent limit) {
   return size.x <= limit.x && size.y <= limit.y && size.z <= limit.z;
 }
 
-void check_shape(const Operation& operation, const LaunchShape& shape) {
+}  // namespace
+
+bool check_shape(const Operation& operation, const LaunchShape& shape) {
   const DeviceProperties& limits = operation.device().properties;
   const auto& [grid, block, shared_bytes] = shape;
   const std::size_t threads = block.x * block.y * block.z;
@@ -43,15 +44,13 @@ void check_shape(const Operation& operation, const LaunchShape& shape) {
     operation.reject(shared_bytes, " bytes of shared memory exceed the limit of ",
                      format_bytes(limits.max_shared_bytes));
   }
+  return grid.x != 0 && grid.y != 0 && grid.z != 0;
 }
-
-}  // namespace
 
 void launch(const StreamAt& stream, const LaunchShape& shape, const KernelEntry& kernel, void** arguments) {
   const Call call("launch", stream);
-  check_shape(call, shape);
-  if (shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) return;
-  if (shape.shared_bytes > shared_bytes_unasked)
+  if (!check_shape(call, shape)) return;
+  if (shape.shared_bytes > backend::shared_bytes_unasked)
     call.check(backend::allow_shared_memory(kernel, shape.shared_bytes));
   StreamState& queue = state_of(stream.stream);
   const trace::Work traced(queue, [&] { return trace::kernel_label(kernel, shape, queue.handle); });

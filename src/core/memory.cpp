@@ -19,10 +19,17 @@ Region allocate(const StreamAt& stream, MemorySpace space, std::size_t count, st
     operation.reject(count, " elements of ", element_bytes, " bytes overflow the address space");
   }
   Pool& pool = space == MemorySpace::device ? device.memory : device.pinned;
-  memory.origin.block = &pool.allocate(operation, state_of(stream.stream), bytes);
+  memory.origin.block = &pool.allocate(operation, stream.stream, bytes);
   memory.data = memory.origin.block->data;
   memory.row_bytes = memory.pitch = bytes;
   return memory;
+}
+
+Origin adopt(const StreamAt& stream, MemorySpace space, void* data, std::function<void()> release) {
+  const Operation operation("adopting memory", stream);
+  DeviceState& device = operation.device();
+  Pool& pool = space == MemorySpace::device ? device.memory : device.pinned;
+  return {&device, &pool.adopt(operation, state_of(stream.stream), {data, std::move(release)}, false)};
 }
 
 void release(Block* block) noexcept {
@@ -60,6 +67,8 @@ void MemoryPool::set_limit(std::optional<std::size_t> bytes) const {
   state_->set_limit(bytes);
   if (bytes) trim(*bytes);
 }
+
+void MemoryPool::set_allocator(Allocator allocator) const { state_->set_allocator(std::move(allocator)); }
 
 void MemoryPool::trim(std::size_t keep_bytes) const {
   state_->trim({"trimming a pool", state_->device()}, keep_bytes);

@@ -1,4 +1,5 @@
-// Behind <polygpu/native.hpp>, which this file cannot include without seeing the vendor.
+#include <polygpu/detail/native.hpp>
+
 #include "core/device_state.hpp"
 #include "core/event_state.hpp"
 #include "core/log.hpp"
@@ -7,8 +8,15 @@
 
 namespace polygpu {
 
-// NOLINTBEGIN(misc-use-internal-linkage)
 int native_ordinal(Device device) noexcept { return static_cast<int>(detail::state_of(device).gpu.ordinal); }
+
+Device device_of_ordinal(int ordinal) {
+  static_cast<void>(Device::at(0));
+  for (const Device device : discover().devices) {
+    if (native_ordinal(device) == ordinal) return device;
+  }
+  detail::reject("the runtime has no GPU ", ordinal);
+}
 
 namespace detail {
 
@@ -22,14 +30,19 @@ void* native_handle(const Event& event) {
 
 // Pools go on naming a stream after the user may have destroyed theirs, so one of ours lends its name to it
 // and takes over afterwards.
-Stream borrow_stream(Device device, void* stream) {
-  const Call call("borrowing a stream", state_of(device));
+Stream wrap_stream(Device device, void* stream, Tenure tenure) {
+  const Call call("taking a vendor's stream", state_of(device));
+  if (tenure == Tenure::adopted && stream == nullptr) call.reject("the default stream can only be borrowed");
   const Stream lender(device);
   backend::Stream own = state_of(lender).handle;
   state_of(lender).continue_on(call, static_cast<backend::Stream>(stream));
-  const auto take_over = [lender, own](StreamState* state) {
+  const auto take_over = [lender, own, tenure](StreamState* state) {
     try {
-      if (is_process_intact()) state->continue_on(Call("giving a stream back", state->device), own);
+      if (!is_process_intact()) return;
+      const Call giving_back("giving a stream back", state->device);
+      backend::Stream theirs = state->handle;
+      state->continue_on(giving_back, own);
+      if (tenure == Tenure::adopted) giving_back.check(backend::destroy(theirs));
     } catch (const Error& error) {
       log(LogLevel::warn, error.what());
       state->handle = own;
@@ -38,11 +51,11 @@ Stream borrow_stream(Device device, void* stream) {
   return Access::make<Stream>(std::shared_ptr<StreamState>(&state_of(lender), take_over));
 }
 
-Event borrow_event(Device device, void* event, Timing timing) {
-  if (event == nullptr) reject("borrowing an event: it is null");
-  return Access::make<Event>(new EventState(state_of(device), timing, static_cast<backend::Event>(event)));
+Event wrap_event(Device device, void* event, Timing timing, Tenure tenure) {
+  if (event == nullptr) reject("the vendor's event is null");
+  return Access::make<Event>(new EventState(state_of(device), timing, static_cast<backend::Event>(event),
+                                            tenure == Tenure::borrowed));
 }
-// NOLINTEND(misc-use-internal-linkage)
 
 }  // namespace detail
 }  // namespace polygpu

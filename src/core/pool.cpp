@@ -36,10 +36,15 @@ std::size_t Pool::round_up(std::size_t bytes) noexcept {
   return divide_up(bytes, granule_for(bytes)) * granule_for(bytes);
 }
 
-Block& Pool::allocate(const Operation& operation, StreamState& stream, std::size_t bytes) {
-  const backend::Unobserved unobserved;
-  const std::size_t capacity = round_up(bytes);
+Block& Pool::allocate(const Operation& operation, const Stream& owner, std::size_t bytes) {
   std::unique_lock lock(mutex_);
+  if (const auto allocator = allocator_) {
+    lock.unlock();
+    return take_from_allocator(operation, *allocator, owner, bytes);
+  }
+  const backend::Unobserved unobserved;
+  StreamState& stream = state_of(owner);
+  const std::size_t capacity = round_up(bytes);
   Block* block = take_ready(operation, stream, capacity);
   if (block == nullptr) {
     lock.unlock();
@@ -126,13 +131,18 @@ Block* Pool::take_from_driver(const Operation& operation, std::size_t capacity) 
   }
   statistics_.peak_held_bytes = std::max(statistics_.peak_held_bytes, statistics_.held_bytes);
 
-  if (spare_records_.empty()) spare_records_.push_back(&records_.emplace_back(*this));
-  Block* block = spare_records_.back();
-  spare_records_.pop_back();
+  Block* block = &new_record();
   block->allocation = data;
   block->capacity = capacity;
   block->uses.clear();
   cached_.try_emplace(capacity);
+  return block;
+}
+
+Block& Pool::new_record() {
+  if (spare_records_.empty()) return records_.emplace_back(*this);
+  Block& block = *spare_records_.back();
+  spare_records_.pop_back();
   return block;
 }
 
@@ -164,12 +174,17 @@ bool Pool::retain(Block& block) {
 }
 
 void Pool::release(Block& block) noexcept {
-  const std::scoped_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (--block.holders > 0) return;
   std::vector<backend::Stream> users;
   for (auto& [stream, until] : block.uses) {
     until = stream->stamp();
     if constexpr (backend::is_checking) users.push_back(stream->handle);
+  }
+  if (block.foreign) {
+    leaving_.push_back(&block);
+    lock.unlock();
+    return return_known_finished();
   }
   backend::block_taken_back(block.data, users);
   statistics_.used_bytes -= block.bytes;
@@ -189,6 +204,7 @@ void Pool::add_use(const Operation& operation, Block& block, StreamState& stream
 }
 
 void Pool::trim(const Operation& operation, std::size_t keep_bytes) {
+  return_finished(operation);
   const backend::Unobserved unobserved;
   std::unique_lock lock(mutex_);
   while (statistics_.held_bytes > keep_bytes) {

@@ -41,6 +41,12 @@ struct Block {
   StreamState* owner = nullptr;
   /// The owner's work up to here may still be using the block for its previous buffer.
   Stamp inherited{};
+
+  struct Foreign {
+    std::function<void()> release;
+    bool is_stream_ordered = false;  ///< It may be released before the owner's work is done.
+  };
+  std::optional<Foreign> foreign;  ///< For memory that is not the pool's.
 };
 
 class Pool {
@@ -53,7 +59,11 @@ class Pool {
   /// The size of the block that serves a request.
   static std::size_t round_up(std::size_t bytes) noexcept;
 
-  Block& allocate(const Operation& operation, StreamState& stream, std::size_t bytes);
+  Block& allocate(const Operation& operation, const Stream& owner, std::size_t bytes);
+  Block& adopt(const Operation& operation, StreamState& stream, ForeignMemory memory, bool is_stream_ordered);
+  /// Releases the foreign memory whose work has finished. It never waits.
+  void return_finished(const Operation& operation);
+  void set_allocator(Allocator allocator);
   /// Adds a holder, unless the block has been freed.
   bool retain(Block& block);
   void release(Block& block) noexcept;
@@ -76,6 +86,13 @@ class Pool {
   Block* take_ready(const Operation& operation, StreamState& stream, std::size_t capacity);
   Block* take_by_waiting(const Operation& operation, std::size_t capacity);
   Block* take_from_driver(const Operation& operation, std::size_t capacity);
+  Block& take_from_allocator(const Operation& operation, const Allocator& allocator, const Stream& stream,
+                             std::size_t bytes);
+  Block& new_record();
+  template <class HasPassed>
+  void return_foreign_blocks(HasPassed has_passed);
+  /// Like return_finished, without asking the vendor.
+  void return_known_finished() noexcept;
   void trace_usage() noexcept;
   void hand_out(Block& block, StreamState& stream, std::size_t bytes);
   [[noreturn]] void report_exhaustion(const Operation& operation, std::size_t bytes);
@@ -92,6 +109,8 @@ class Pool {
   std::map<std::size_t, std::vector<Block*>> cached_;  ///< By capacity, the latest last.
   std::deque<Block> records_;
   std::vector<Block*> spare_records_;
+  std::shared_ptr<const Allocator> allocator_;
+  std::vector<Block*> leaving_;  ///< Foreign, and dropped.
 };
 
 /// Notes that `stream` is about to use a block, which may be null.

@@ -10,6 +10,7 @@
 #include "blas.hpp"
 #include "collectives.hpp"
 #include "core/device_state.hpp"
+#include "modules.hpp"
 #include "monitor.hpp"
 
 namespace polygpu {
@@ -71,6 +72,7 @@ SystemDetails describe_system() {
   details.libraries.insert(details.libraries.begin(),
                            {{std::string(backend::blas_name()), backend::has_blas()},
                             {std::string(collectives.name), collectives.problem == nullptr}});
+  details.libraries.push_back({std::string(backend::compiler_name()), backend::has_compiler()});
   std::vector names(backend::visibility_variables().begin(), backend::visibility_variables().end());
   names.insert(names.end(), {"POLYGPU_DEVICES", "POLYGPU_PARTITIONS", "POLYGPU_PEER"});
   for (const char* name : names) {

@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t min_side = 16;
 // One slot is being multiplied, one filled, and one takes up the slack.
 constexpr std::size_t ring_slots = 3;
+constexpr std::size_t widest_panel = 4;
 
 // Costs are counted in the bytes that a device's link would move in that time. These were fitted on an H100.
 constexpr double step_cost = 3e6;     // its calls and events
@@ -20,6 +21,8 @@ constexpr double exposed_weight = 1.5;
 // Where C has too few elements to fill a large GPU, BLAS turns to kernels that do less for each load.
 constexpr double elements_to_fill = 4e6;
 constexpr double small_tile_penalty = 1.15;
+
+double real(std::size_t count) { return static_cast<double>(count); }
 
 std::size_t round_up(std::size_t size, std::size_t multiple) { return divide_up(size, multiple) * multiple; }
 
@@ -59,12 +62,17 @@ TilePlan::TilePlan(TilingProblem problem)
   const auto consider_keeping = [&] {
     for (const auto& [keeps_a, keeps_b] :
          {std::pair{true, true}, {false, true}, {true, false}, {false, false}}) {
-      for (const std::size_t c_slots : {ring_slots, ring_slots - 1}) {
-        tiling_ = {tiling_.row_tiles, tiling_.columns, tiling_.depth, keeps_a, keeps_b, c_slots};
-        const double cost = estimated_cost(busiest);
-        if (cost >= least_cost || worker_over_budget()) continue;
-        least_cost = cost;
-        best = tiling_;
+      const std::size_t widest =
+          keeps_b && tiling_.row_tiles > 1 ? std::min(widest_panel, column_tiles()) : 1;
+      for (std::size_t panel = 1; panel <= widest; ++panel) {
+        for (const std::size_t c_slots : {ring_slots, ring_slots - 1}) {
+          tiling_ = {tiling_.row_tiles, tiling_.columns, tiling_.depth, keeps_a, keeps_b, c_slots, panel};
+          const double cost = estimated_cost(busiest);
+          if (cost >= least_cost) break;
+          if (worker_over_budget()) continue;
+          least_cost = cost;
+          best = tiling_;
+        }
       }
     }
   };
@@ -72,38 +80,43 @@ TilePlan::TilePlan(TilingProblem problem)
     for (const std::size_t width : widths) {
       for (const std::size_t depth : depths) {
         tiling_ = {std::size_t{1} << halved, width, depth};
-        if (static_cast<double>(steps()) * step_cost >= least_cost) break;
-        consider_keeping();
+        if (real(steps()) * step_cost >= least_cost) break;
+        if (real(steps()) * product_cost(busiest) < least_cost) consider_keeping();
       }
     }
   }
   tiling_ = best;
 }
 
-// Each tile of C takes as long as the slowest of its uploads, its products and a download. Nothing overlaps
-// the first step's uploads or the last download.
-double TilePlan::estimated_cost(std::size_t worker) const noexcept {
-  const auto real = [](std::size_t count) { return static_cast<double>(count); };
+double TilePlan::product_cost(std::size_t worker) const noexcept {
   const TileShape shape = tile(worker);
   const auto [operations_per_byte, depth_overhead, side_overhead] = problem_.speed;
   const double area = (real(shape.rows) + side_overhead) * (real(shape.columns) + side_overhead) *
                       (real(shape.rows) * real(shape.columns) < elements_to_fill ? small_tile_penalty : 1);
+  return 2 * area * (real(shape.depth) + depth_overhead) / operations_per_byte;
+}
+
+// Each tile of C takes as long as the slowest of its uploads, its products and a download. Nothing overlaps
+// the first step's uploads or the last download.
+double TilePlan::estimated_cost(std::size_t worker) const noexcept {
   const double a = real(a_ring(worker).slot_bytes);
   const double b = real(b_ring().slot_bytes) / real(problem_.workers.size());
   const double download = real(c_ring(worker).slot_bytes);
-  const double product = 2 * area * (real(shape.depth) + depth_overhead) / operations_per_byte;
+  const double product = product_cost(worker);
   const double depth = real(depth_tiles());
+  const double panel = real(tiling_.panel_columns);
 
+  // A panel's tiles in one row share their upload of A.
   const auto later_tile = [&](bool loads_a, bool loads_b) {
-    const double uploads = (loads_a ? a : 0) + (loads_b ? b : 0) + step_cost;
+    const double uploads = (loads_a ? a / panel : 0) + (loads_b ? b : 0) + step_cost;
     return std::max({depth * uploads, depth * product, download});
   };
   const double other_rows = real(tiling_.row_tiles - 1);
-  const double other_columns = real(column_tiles() - 1);
+  const double other_columns = real(column_tiles()) - panel;
   const double first_uploads = a + b + step_cost;
   return (steps() > 1 ? threads_cost : 0) + exposed_weight * (first_uploads + download) +
-         (depth - 1) * std::max(first_uploads, product) + product +
-         other_rows * later_tile(true, !tiling_.keeps_b) +
+         (depth - 1) * std::max(first_uploads, product) + product + (panel - 1) * later_tile(false, true) +
+         other_rows * panel * later_tile(true, !tiling_.keeps_b) +
          other_columns * later_tile(!tiling_.keeps_a, true) +
          other_rows * other_columns * later_tile(!tiling_.keeps_a, !tiling_.keeps_b);
 }
@@ -122,13 +135,18 @@ std::size_t TilePlan::depth_tiles() const noexcept { return divide_up(problem_.d
 Step TilePlan::step(std::size_t index) const noexcept {
   const std::size_t depth = index % depth_tiles();
   const std::size_t c_tile = index / depth_tiles();
-  const std::size_t row = c_tile % tiling_.row_tiles;
-  const std::size_t column = c_tile / tiling_.row_tiles;
+  const std::size_t panel = c_tile / (tiling_.row_tiles * tiling_.panel_columns);
+  const std::size_t first_column = panel * tiling_.panel_columns;
+  const std::size_t width = std::min(tiling_.panel_columns, column_tiles() - first_column);
+  const std::size_t in_panel = c_tile - first_column * tiling_.row_tiles;
+  const std::size_t row = in_panel / width;
+  const std::size_t column = first_column + in_panel % width;
+  const std::size_t row_load = tiling_.keeps_a ? row : panel * tiling_.row_tiles + row;
   return {
       .row_tile = row,
       .columns = part_of(problem_.columns, tiling_.columns, column),
       .depth = part_of(problem_.depth, tiling_.depth, depth),
-      .a = tiling_.keeps_a ? Step::Tile{row * depth_tiles() + depth, column == 0} : Step::Tile{index, true},
+      .a = {row_load * depth_tiles() + depth, column == (tiling_.keeps_a ? 0 : first_column)},
       .b = tiling_.keeps_b ? Step::Tile{column * depth_tiles() + depth, row == 0} : Step::Tile{index, true},
       .c = {c_tile, depth == 0},
       .completes_c = depth + 1 == depth_tiles(),
@@ -144,14 +162,16 @@ TileShape TilePlan::tile(std::size_t worker) const noexcept {
 }
 
 TilePlan::Ring TilePlan::a_ring(std::size_t worker) const noexcept {
-  const bool is_reused = tiling_.keeps_a && column_tiles() > 1;
-  return {is_reused ? tiling_.row_tiles * depth_tiles() : std::min(ring_slots, steps()),
+  const std::size_t kept = tiling_.panel_columns > 1 ? depth_tiles() : 1;
+  const bool keeps_all = tiling_.keeps_a && column_tiles() > 1;
+  return {keeps_all ? tiling_.row_tiles * depth_tiles() : std::min(kept + ring_slots - 1, steps()),
           round_up(tile(worker).rows * tiling_.depth * problem_.input_bytes, 256)};
 }
 
 TilePlan::Ring TilePlan::b_ring() const noexcept {
   const bool is_reused = tiling_.keeps_b && tiling_.row_tiles > 1;
-  return {is_reused ? std::min(depth_tiles() + ring_slots - 1, depth_tiles() * column_tiles())
+  return {is_reused ? std::min(tiling_.panel_columns * depth_tiles() + ring_slots - 1,
+                               depth_tiles() * column_tiles())
                     : std::min(ring_slots, steps()),
           round_up(tiling_.depth * tiling_.columns * problem_.input_bytes, 256)};
 }

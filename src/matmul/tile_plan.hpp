@@ -1,9 +1,10 @@
 // How a product is cut into tiles and in what order they are multiplied. Nothing here touches a device.
 //
 // Each device has some rows of A and C and needs all of B. All follow one schedule, so that they want the
-// same tile of B at about the same time: for each column of tiles, for each row of tiles, along the depth. A
-// device with more rows has taller tiles, not more of them. Tiles pass through rings of slots, each load
-// taking the next slot.
+// same tile of B at about the same time: for each panel of a few columns of tiles, for each row of tiles,
+// across the panel, along the depth. A panel makes each upload of A last for several products, while the
+// first product still needs only a narrow tile of B. A device with more rows has taller tiles, not more of
+// them. Tiles pass through rings of slots, each load taking the next slot.
 #pragma once
 
 #include <polygpu/share.hpp>
@@ -93,11 +94,13 @@ class TilePlan {
     std::size_t columns;
     std::size_t depth;
     bool keeps_a = false;  ///< All of A stays on the device.
-    bool keeps_b = false;  ///< A column of B's tiles stays until it has met every row of tiles.
+    bool keeps_b = false;  ///< A panel of B's tiles stays until it has met every row of tiles.
     std::size_t c_slots = 2;
+    std::size_t panel_columns = 1;  ///< More than one only with keeps_b.
   };
 
   [[nodiscard]] std::size_t column_tiles() const noexcept;
+  [[nodiscard]] double product_cost(std::size_t worker) const noexcept;
   [[nodiscard]] double estimated_cost(std::size_t worker) const noexcept;
 
   TilingProblem problem_;

@@ -56,8 +56,9 @@ TEST_CASE("a timeline has the work and its waits and memory and ranges", "[diagn
                                           pg::backend_name() == "sim" ? "kernel" : "add_kernel", "download"});
 
   const Json events = Json::parse(folder.read("run.json"));
-  CHECK(events_of(events, "name", "download").back()["args"]["bytes"] == 4000);
-  CHECK(events_of(events, "name", "download").back()["args"]["to"] == "pageable");
+  CHECK(std::ranges::any_of(events_of(events, "name", "download"), [](const Json& download) {
+    return download["args"]["bytes"] == 4000 && download["args"]["to"] == "pageable";
+  }));
   CHECK(events_of(events, "name", "device memory").back()["args"]["bytes"] == 0);
   const Json graph = events_of(events, "name", "graph").at(0);
   CHECK(std::ranges::any_of(events_of(events, "ph", "s"), [&](const Json& tail) {

@@ -11,7 +11,7 @@ mpiexec=$1 bin=$2 counts=("${@:3}")
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
 export PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_hwloc_base_binding_policy=none
 export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_vader_single_copy_mechanism=none
-export NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1
+export PMIX_MCA_pcompress_base_silence_warning=1 NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1
 # MPI keeps memory to the end.
 export ASAN_OPTIONS=detect_leaks=0
 

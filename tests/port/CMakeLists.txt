@@ -35,4 +35,4 @@ foreach(program IN LISTS programs)
 endforeach()
 
 add_test(NAME package COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" ${POLYGPU_BACKEND})
-set_tests_properties(package PROPERTIES TIMEOUT 900 ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")
+set_tests_properties(package PROPERTIES LABELS slow TIMEOUT 900 ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")

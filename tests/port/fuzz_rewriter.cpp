@@ -9,7 +9,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(bytes), size);
   const bool is_plain = text.find('<') == std::string_view::npos && text.find("__") == std::string_view::npos;
-  if (rewrite::for_simulator(text) != text && is_plain) std::abort();
-  rewrite::with_device_side(text.substr(0, size / 2), text.substr(size / 2));
+  if (polygpu::rewrite::for_simulator(text) != text && is_plain) std::abort();
+  polygpu::rewrite::with_device_side(text.substr(0, size / 2), text.substr(size / 2));
   return 0;
 }

@@ -76,7 +76,7 @@ std::string soup(Random& random, bool with_device_code) {
 
 std::string without_blanks(const std::string& text) {
   std::string joined;
-  for (const source::Token& token : source::tokenize(text)) joined += token.text;
+  for (const polygpu::source::Token& token : polygpu::source::tokenize(text)) joined += token.text;
   return joined;
 }
 
@@ -86,10 +86,10 @@ TEST_CASE("the rewriter leaves text without a launch unchanged", "[port]") {
   Random random(1);
   for (int round = 0; round < 3000; ++round) {
     const std::string text = soup(random, false);
-    if (rewrite::for_simulator(text) != text) FAIL(text);
-    if (rewrite::with_device_side(text, soup(random, false)) != text) FAIL(text);
+    if (polygpu::rewrite::for_simulator(text) != text) FAIL(text);
+    if (polygpu::rewrite::with_device_side(text, soup(random, false)) != text) FAIL(text);
   }
-  CHECK(rewrite::for_simulator("").empty());
+  CHECK(polygpu::rewrite::for_simulator("").empty());
 }
 
 TEST_CASE("the rewriter takes any text, and keeps its lines", "[port]") {
@@ -98,10 +98,10 @@ TEST_CASE("the rewriter takes any text, and keeps its lines", "[port]") {
     const std::string text = soup(random, true);
     const auto lines = [](const std::string& some) { return std::ranges::count(some, '\n'); };
     // A literal of several lines may be repeated, or moved, with a kernel's name.
-    if (lines(rewrite::for_simulator(text)) != lines(text) && !test::contains(text, "R\"") &&
+    if (lines(polygpu::rewrite::for_simulator(text)) != lines(text) && !test::contains(text, "R\"") &&
         !test::contains(text, "\\"))
       FAIL(text);
-    REQUIRE_NOTHROW(rewrite::with_device_side(text, soup(random, true)));
+    REQUIRE_NOTHROW(polygpu::rewrite::with_device_side(text, soup(random, true)));
   }
 }
 
@@ -122,7 +122,7 @@ TEST_CASE("a launch becomes a call beside its configuration, however it is spell
         pick(random, {"<<<", "<< <"}) + gap() + configuration + gap() + pick(random, {">>>", ">> >"});
     const std::string text = before + kernel + gap() + chevrons + gap() + '(' + arguments + ");";
     INFO(text);
-    REQUIRE(without_blanks(rewrite::for_simulator(text)) ==
+    REQUIRE(without_blanks(polygpu::rewrite::for_simulator(text)) ==
             without_blanks(before + "(::polygpu::sim::Launch(" + configuration + "), " + kernel + '(' +
                            arguments + "));"));
   }
@@ -130,7 +130,7 @@ TEST_CASE("a launch becomes a call beside its configuration, however it is spell
 
 TEST_CASE("device variables are told from functions", "[port]") {
   const auto is_variable = [](const std::string& declaration) {
-    return test::contains(rewrite::for_simulator(declaration), "_declared(v_polygpu,");
+    return test::contains(polygpu::rewrite::for_simulator(declaration), "_declared(v_polygpu,");
   };
   for (const char* variable :
        {"__device__ int v;", "int __device__ v(5);", "static __constant__ a::b<c, d> u, *v[2] = {};",

@@ -7,7 +7,7 @@
 namespace port {
 namespace {
 
-using namespace source;
+using namespace polygpu::source;
 
 bool is_declared_at(const Code& code, Index index) {
   const Token& before = code[index - 1];

@@ -14,12 +14,13 @@ namespace port {
 using Words = std::set<std::string, std::less<>>;
 
 /// Adds the names that look like a vendor's, and that the file declares itself.
-void collect_own_names(const source::Code& code, Words& own);
+void collect_own_names(const polygpu::source::Code& code, Words& own);
 
 /// In the order of their lines.
-std::vector<Finding> check(const source::Code& code, const Words& own);
+std::vector<Finding> check(const polygpu::source::Code& code, const Words& own);
 
 /// Widths, masks and lockstep. `code` is a file, or the tokens of a #define.
-void check_warps(const source::Code& code, const source::Outline& outline, std::vector<Finding>& findings);
+void check_warps(const polygpu::source::Code& code, const polygpu::source::Outline& outline,
+                 std::vector<Finding>& findings);
 
 }  // namespace port

@@ -8,7 +8,7 @@
 namespace port {
 namespace {
 
-using namespace source;
+using namespace polygpu::source;
 
 std::string lowered(std::string_view text) {
   std::string lower(text);

@@ -1,6 +1,7 @@
 // DistributedArray without its element type.
 #pragma once
 
+#include <polygpu/array_shape.hpp>
 #include <polygpu/buffer.hpp>
 #include <polygpu/distribution.hpp>
 #include <polygpu/event.hpp>
@@ -11,24 +12,7 @@
 #include <optional>
 #include <vector>
 
-namespace polygpu {
-
-/// A one-dimensional array has one column.
-struct ArrayShape {
-  std::size_t rows = 0;
-  std::size_t columns = 1;
-  std::size_t halo = 0;  ///< Rows of room before and after each shard, for copies of its neighbours'.
-
-  friend bool operator==(const ArrayShape&, const ArrayShape&) = default;
-};
-
-/// What lies beyond the first and the last row.
-enum class Boundary : std::uint8_t {
-  fixed,     ///< Those halos are left alone. They start as zero bytes.
-  periodic,  ///< The other end.
-};
-
-namespace detail {
+namespace polygpu::detail {
 
 class ArrayCore {
  public:
@@ -77,5 +61,4 @@ class ArrayCore {
 void check_stencil(const ArrayCore& input, const ArrayCore& output);
 void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, const GemmOptions& options);
 
-}  // namespace detail
-}  // namespace polygpu
+}  // namespace polygpu::detail

@@ -1,61 +1,16 @@
 // A collective without its element type, as the library's compiled part takes it.
 #pragma once
 
+#include <polygpu/detail/element_type.hpp>
 #include <polygpu/detail/region.hpp>
-#include <polygpu/half.hpp>
+#include <polygpu/reduction.hpp>
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
 #include <vector>
 
-namespace polygpu {
-
-enum class Reduction : std::uint8_t {
-  sum,
-  product,
-  min,
-  max,
-  average,  ///< Of integers: their sum, divided and rounded toward zero.
-};
-
-namespace detail {
-
-enum class Number : std::uint8_t {
-  int8,
-  int16,
-  int32,
-  int64,
-  uint8,
-  uint16,
-  uint32,
-  uint64,
-  float16,
-  bfloat16,
-  float32,
-  float64,
-  none,
-};
-
-struct ElementType {
-  Number number;
-  std::size_t bytes;
-
-  friend bool operator==(const ElementType&, const ElementType&) = default;
-};
-
-template <class T>
-constexpr ElementType element_type() noexcept {
-  Number number = Number::none;
-  if (std::is_integral_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8)
-    number = static_cast<Number>((std::is_signed_v<T> ? 0 : 4) + std::countr_zero(sizeof(T)));
-  if (std::is_same_v<T, Half>) number = Number::float16;
-  if (std::is_same_v<T, BFloat16>) number = Number::bfloat16;
-  if (std::is_same_v<T, float>) number = Number::float32;
-  if (std::is_same_v<T, double>) number = Number::float64;
-  return {number, sizeof(T)};
-}
+namespace polygpu::detail {
 
 struct Collective {
   enum class Kind : std::uint8_t {
@@ -123,5 +78,4 @@ Collective collective_of(Inputs& inputs, Outputs& outputs, std::size_t root = 0,
   return {kind, element_type<T>(), regions_of(inputs), regions_of(outputs), reduction, root};
 }
 
-}  // namespace detail
-}  // namespace polygpu
+}  // namespace polygpu::detail

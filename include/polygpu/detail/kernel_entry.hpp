@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 namespace polygpu::sim {
 class Kernel;
 }  // namespace polygpu::sim
@@ -9,8 +11,10 @@ namespace polygpu::detail {
 /// A __global__ function without its type.
 struct KernelEntry {
   const void* function;
-  /// For the simulator alone: makes a runnable copy of the function and its arguments, which the caller owns.
-  const sim::Kernel* (*bind)(const void* function, void** arguments);
+  // These two are for the simulator alone.
+  /// Makes a runnable copy of the function and its arguments, which the caller owns.
+  const sim::Kernel* (*bind)(const void* function, void** arguments) = nullptr;
+  const std::size_t* parameter_sizes = nullptr;  ///< They end with 0.
 };
 
 }  // namespace polygpu::detail

@@ -2,21 +2,14 @@
 #pragma once
 
 #include <polygpu/annotations.hpp>
+#include <polygpu/memory_space.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <type_traits>
 
-namespace polygpu {
-
-enum class MemorySpace : std::uint8_t {
-  host,    ///< Host memory that is not known to be pinned.
-  pinned,  ///< Page-locked host memory, which every device can reach.
-  device,
-};
-
-namespace detail {
+namespace polygpu::detail {
 
 struct Block;
 class DeviceState;
@@ -81,5 +74,4 @@ Region region_of(Memory& memory) noexcept {
   return region;
 }
 
-}  // namespace detail
-}  // namespace polygpu
+}  // namespace polygpu::detail

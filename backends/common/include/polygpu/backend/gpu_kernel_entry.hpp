@@ -9,7 +9,7 @@ namespace polygpu::detail {
 
 template <class... Parameters>
 KernelEntry entry_of(void (*kernel)(Parameters...)) noexcept {
-  return {reinterpret_cast<const void*>(kernel), nullptr};
+  return {reinterpret_cast<const void*>(kernel)};
 }
 
 __device__ inline unsigned char* dynamic_shared_bytes() {

@@ -49,11 +49,14 @@ detail::KernelEntry entry_of(void (*kernel)(Parameters...)) noexcept {
     const auto typed = reinterpret_cast<void (*)(Parameters...)>(const_cast<void*>(function));
     return bind_kernel(typed, arguments, std::index_sequence_for<Parameters...>{});
   };
-  return {reinterpret_cast<const void*>(kernel), bind};
+  static constexpr std::size_t sizes[]{sizeof(Parameters)..., 0};  // NOLINT(bugprone-sizeof-expression)
+  return {reinterpret_cast<const void*>(kernel), bind, sizes};
 }
 
 /// Lets polygpuSimLaunchKernel take the bare address.
 void make_known(const detail::KernelEntry& kernel);
+/// Null unless it has been made known.
+const detail::KernelEntry* known_entry(const void* function);
 
 struct MakeKnown {
   template <class... Parameters>

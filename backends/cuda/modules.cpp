@@ -1,0 +1,82 @@
+// Modules through the driver API, and NVRTC. Shared with the hip backend on an NVIDIA GPU.
+#include "modules.hpp"
+
+#include <array>
+
+#include "common/run_time_compiler.hpp"
+#include "cuda/driver.hpp"
+
+namespace polygpu::backend {
+namespace {
+
+using nvidia::status_of;
+
+const RunTimeCompiler& nvrtc() {
+  const std::string file = "libnvrtc.so." + std::to_string(CUDA_VERSION / 1000);
+  static const RunTimeCompiler compiler({file, POLYGPU_VENDOR_LIBRARY_DIR "/" + file}, "nvrtc", "CUBIN");
+  return compiler;
+}
+
+CUfunction native(Function function) { return reinterpret_cast<CUfunction>(function); }
+
+}  // namespace
+
+std::string_view compiler_name() noexcept { return "NVRTC"; }
+
+bool has_compiler() { return nvrtc().is_present(); }
+
+Status compile(const Source& source, const DeviceProperties& device, std::string& image, std::string& log) {
+  return nvrtc().compile(source, device.architecture, image, log);
+}
+
+Status load_module(const std::string& image, Module& module, std::string& log) {
+  std::array<char, 8192> messages{};
+  std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers so
+  std::array<void*, 2> values{messages.data(), reinterpret_cast<void*>(messages.size() - 1)};
+  const CUresult result = POLYGPU_DRIVER_FUNCTION(cuModuleLoadDataEx)(
+      reinterpret_cast<CUmodule*>(&module), image.c_str(), options.size(), options.data(), values.data());
+  log = messages.data();
+  Status status = status_of(result);
+  if (result == CUDA_ERROR_NO_BINARY_FOR_GPU) status.outcome = Outcome::no_kernel_image;
+  if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) status.outcome = Outcome::driver_too_old;
+  return status;
+}
+
+Status unload(Module module) noexcept {
+  return status_of(POLYGPU_DRIVER_FUNCTION(cuModuleUnload)(reinterpret_cast<CUmodule>(module)));
+}
+
+Function find_function(Module module, const char* name) noexcept {
+  CUfunction function = nullptr;
+  const CUresult result =
+      POLYGPU_DRIVER_FUNCTION(cuModuleGetFunction)(&function, reinterpret_cast<CUmodule>(module), name);
+  return result == CUDA_SUCCESS ? reinterpret_cast<Function>(function) : nullptr;
+}
+
+std::optional<std::vector<std::size_t>> parameter_sizes(Function function) {
+  // From the driver for CUDA 12.4.
+  auto* const describe = nvidia::driver().find<CUresult(CUfunction, std::size_t, std::size_t*, std::size_t*)>(
+      "cuFuncGetParamInfo");
+  if (describe == nullptr) return std::nullopt;
+  std::vector<std::size_t> sizes;
+  for (std::size_t offset = 0, size = 0;
+       describe(native(function), sizes.size(), &offset, &size) == CUDA_SUCCESS;)
+    sizes.push_back(size);
+  return sizes;
+}
+
+Status launch(Function function, const LaunchShape& shape, void** arguments, Stream stream) noexcept {
+  static const auto set_attribute = POLYGPU_DRIVER_FUNCTION(cuFuncSetAttribute);
+  static const auto launch_kernel = POLYGPU_DRIVER_FUNCTION(cuLaunchKernel);
+  const auto& [grid, block, shared_bytes] = shape;
+  const auto narrow = [](std::size_t size) { return static_cast<unsigned>(size); };
+  if (shared_bytes > shared_bytes_unasked)
+    set_attribute(native(function), CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                  static_cast<int>(shared_bytes));
+  return status_of(launch_kernel(native(function), narrow(grid.x), narrow(grid.y), narrow(grid.z),
+                                 narrow(block.x), narrow(block.y), narrow(block.z), narrow(shared_bytes),
+                                 reinterpret_cast<CUstream>(stream), arguments, nullptr));
+}
+
+}  // namespace polygpu::backend

@@ -1,0 +1,35 @@
+// The seam's kernels at run time. A module belongs to the device that is current when it is loaded.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "backend.hpp"
+
+namespace polygpu::backend {
+
+using Module = struct OpaqueModule*;
+using Function = struct OpaqueFunction*;
+
+struct Source {
+  const std::string& text;
+  const std::string& name;
+  const std::vector<std::string>& options;
+};
+
+std::string_view compiler_name() noexcept;
+bool has_compiler();
+/// `unsupported` if there is no compiler. `log` has what it said.
+Status compile(const Source& source, const DeviceProperties& device, std::string& image, std::string& log);
+
+/// `no_kernel_image` if the image is sound, but for another kind of device.
+Status load_module(const std::string& image, Module& module, std::string& log);
+Status unload(Module module) noexcept;
+/// Null if there is none.
+Function find_function(Module module, const char* name) noexcept;
+/// Where the runtime says.
+std::optional<std::vector<std::size_t>> parameter_sizes(Function function);
+Status launch(Function function, const LaunchShape& shape, void** arguments, Stream stream) noexcept;
+
+}  // namespace polygpu::backend

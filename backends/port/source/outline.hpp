@@ -1,0 +1,57 @@
+// Finds the launches, and the declarations that carry a qualifier of the kernel language. It reads the shape
+// of the tokens, and knows no types.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "source/code.hpp"
+
+namespace polygpu::source {
+
+/// A definition, a lambda, or a block that is marked __device__.
+struct Function {
+  enum class Side : std::uint8_t { kernel, device, both };
+
+  Side side;
+  Span head;                                ///< All before the body.
+  std::optional<Span> template_parameters;  ///< With their brackets, like the other lists.
+  std::optional<Span> name;
+  Span parameters;
+  Span body;
+};
+
+struct Variables {
+  struct Declarator {
+    Index name;
+    bool is_plain;  ///< Neither an array nor a pointer.
+    bool has_initializer;
+  };
+
+  Span whole;       ///< With its semicolon.
+  Span specifiers;  ///< All before the first name.
+  std::vector<Declarator> declarators;
+};
+
+/// kernel<<<configuration>>>(arguments)
+struct Launch {
+  Span kernel;
+  Span chevrons;
+  Index last;
+};
+
+/// Each in the order of the text.
+struct Outline {
+  std::vector<Function> functions;
+  std::vector<Variables> variables;  ///< Also the static ones of device functions.
+  std::vector<Launch> launches;
+
+  /// The innermost.
+  [[nodiscard]] const Function* function_around(Index index) const;
+};
+
+bool is_qualifier(const Token& token);
+Outline outline_of(const Code& code);
+
+}  // namespace polygpu::source

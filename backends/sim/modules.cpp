@@ -1,0 +1,149 @@
+// Source is rewritten and compiled by the host's compiler into a shared library, which is its image. That
+// finds the simulator's functions among those that the program exports.
+#include "modules.hpp"
+
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <polygpu/sim/launch.hpp>
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "common/runtime.hpp"
+#include "common/text.hpp"
+#include "rewrite/launcher.hpp"
+
+namespace polygpu::backend {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view image_mark = "polygpu sim module\n";
+
+struct Header {
+  const char* name;
+  const char* content;
+};
+
+constexpr Header headers[] = {
+#include "embedded_headers.inc"
+};
+
+class Scratch {
+ public:
+  Scratch() : folder_(fs::temp_directory_path() / "polygpu-XXXXXX") {
+    if (mkdtemp(folder_.data()) == nullptr)
+      throw std::runtime_error("cannot make " + folder_ + "; set TMPDIR");
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() {
+    std::error_code ignored;
+    fs::remove_all(folder_, ignored);
+  }
+
+  std::string operator/(const std::string& name) const { return folder_ + '/' + name; }
+
+ private:
+  std::string folder_;
+};
+
+std::string host_compiler() {
+  return access(POLYGPU_HOST_COMPILER, X_OK) == 0 ? POLYGPU_HOST_COMPILER : "c++";
+}
+
+bool build(const Source& source, const Scratch& scratch) {
+  for (const auto& [name, content] : headers) {
+    fs::create_directories(fs::path(scratch / name).parent_path());
+    rewrite::write_file(scratch / name, content);
+  }
+  std::string name = source.name;
+  std::erase_if(name, [](char letter) { return letter == '"' || letter == '\\' || letter == '\n'; });
+  rewrite::write_file(scratch / "module.cpp", "#line 1 \"" + name + "\"\n" + source.text);
+
+  rewrite::Command command{host_compiler(),
+                           "-std=c++20",
+                           "-O2",
+                           "-fPIC",
+                           "-isystem",
+                           scratch / "",
+                           "-include",
+                           "hip/hip_runtime.h",
+                           "-DPOLYGPU_PORT_ON_SIM",
+                           "-DPOLYGPU_DEVICE_SOURCE",
+                           "-DPOLYGPU_WHOLE_PROGRAM"};
+  for (const std::string_view option : text::split(POLYGPU_MODULE_OPTIONS, ',')) command.emplace_back(option);
+  command.insert(command.end(), source.options.begin(), source.options.end());
+  command.insert(command.end(), {"-o", scratch / "module.o", "-c", scratch / "module.cpp"});
+  // A kernel may have the name of a function of the C library's.
+  rewrite::Command link{host_compiler(),      "-shared", "-Wl,-Bsymbolic-functions",
+                        scratch / "module.o", "-o",      scratch / "module.so"};
+  if (is_checking) link.emplace_back("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp");
+  return rewrite::compile(command, scratch / "log") == 0 && rewrite::run(link, scratch / "log") == 0;
+}
+
+/// Where polygpu is itself in a library that was loaded privately, as by Python.
+void share_own_symbols() {
+  if (Dl_info own{}; dladdr(image_mark.data(), &own) != 0)
+    dlopen(own.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
+}
+
+}  // namespace
+
+std::string_view compiler_name() noexcept { return "the host compiler"; }
+
+bool has_compiler() { return access(POLYGPU_HOST_COMPILER, X_OK) == 0 || access("/usr/bin/c++", X_OK) == 0; }
+
+Status compile(const Source& source, const DeviceProperties& /*device*/, std::string& image,
+               std::string& log) try {
+  const Scratch scratch;
+  const bool has_built = build(source, scratch);
+  log = rewrite::read_file(scratch / "log");
+  if (!has_built) return {Outcome::failure, 0, "it does not compile"};
+  image = std::string(image_mark) + rewrite::read_file(scratch / "module.so");
+  return {};
+} catch (const std::runtime_error& error) {
+  log = error.what();
+  return unsupported("it could not be run");
+}
+
+Status load_module(const std::string& image, Module& module, std::string& log) try {
+  if (!image.starts_with(image_mark))
+    return unsupported(
+        "simulated devices cannot run PTX or a GPU's machine code; give Module::compile the source");
+  const Scratch scratch;
+  rewrite::write_file(scratch / "module.so", image.substr(image_mark.size()));
+  share_own_symbols();
+  module = static_cast<Module>(dlopen((scratch / "module.so").c_str(), RTLD_NOW | RTLD_LOCAL));
+  if (module == nullptr) throw std::runtime_error(dlerror());
+  return {};
+} catch (const std::runtime_error& error) {
+  log = error.what();
+  return {Outcome::failure, 0, "the host could not load it"};
+}
+
+// The simulator goes on knowing its kernels and variables.
+Status unload(Module) noexcept { return {}; }
+
+Function find_function(Module module, const char* name) noexcept {
+  void* address = dlsym(module, name);
+  return sim::known_entry(address) != nullptr ? static_cast<Function>(address) : nullptr;
+}
+
+std::optional<std::vector<std::size_t>> parameter_sizes(Function function) {
+  std::vector<std::size_t> sizes;
+  if (const auto* entry = sim::known_entry(function)) {
+    for (const std::size_t* size = entry->parameter_sizes; *size != 0; ++size) sizes.push_back(*size);
+  }
+  return sizes;
+}
+
+Status launch(Function function, const LaunchShape& shape, void** arguments, Stream stream) noexcept {
+  if (shape.shared_bytes > shared_bytes_unasked)
+    static_cast<void>(allow_shared_memory({function}, shape.shared_bytes));
+  return status_of(polygpuSimLaunchKernel(function, native(shape.grid), native(shape.block), arguments,
+                                          shape.shared_bytes, native(stream)));
+}
+
+}  // namespace polygpu::backend

@@ -1,0 +1,12 @@
+add_library(polygpu_rewriting OBJECT device_side.cpp launcher.cpp rewrite.cpp variables.cpp)
+set_target_properties(polygpu_rewriting PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(polygpu_rewriting PUBLIC ..)
+target_link_libraries(polygpu_rewriting PUBLIC polygpu_source)
+polygpu_enable_warnings(polygpu_rewriting)
+
+add_executable(polygpu-rewrite main.cpp)
+target_link_libraries(polygpu-rewrite PRIVATE polygpu_rewriting polygpu_source)
+polygpu_enable_warnings(polygpu-rewrite)
+# A launcher's path must be known while configuring, so it is the same for every configuration.
+set_target_properties(polygpu-rewrite PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
+set_property(GLOBAL PROPERTY POLYGPU_REWRITER "${PROJECT_BINARY_DIR}/bin/polygpu-rewrite")

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "source/code.hpp"
+
+namespace polygpu::rewrite {
+
+/// Changes to single tokens. What stands between the tokens is kept, and so every line keeps its number.
+class Edits {
+ public:
+  explicit Edits(const source::Code& code)
+      : code_(code), changes_(static_cast<std::size_t>(code.size()), unchanged) {}
+
+  void insert_before(source::Index index, const std::string& text) { at(index).before += text; }
+  void insert_after(source::Index index, const std::string& text) { at(index).after.insert(0, text); }
+  void replace(source::Index index, std::string text) { at(index).text = std::move(text); }
+  /// Leaves blanks, so that later tokens keep their columns.
+  void erase(source::Span span) {
+    for (source::Index index = span.first; index <= span.last; ++index) {
+      std::string blanks(code_[index].text);
+      std::ranges::replace_if(blanks, [](char c) { return c != '\n'; }, ' ');
+      replace(index, std::move(blanks));
+    }
+  }
+
+  [[nodiscard]] std::string apply() const {
+    std::string result;
+    const char* copied = code_.text().data();
+    for (source::Index index = 0; index < code_.size(); ++index) {
+      const std::size_t number = changes_[static_cast<std::size_t>(index)];
+      if (number == unchanged) continue;
+      const Change& change = made_[number];
+      result.append(copied, code_[index].text.begin())
+          .append(change.before)
+          .append(change.text)
+          .append(change.after);
+      copied = code_[index].text.end();
+    }
+    return result.append(copied, code_.text().end());
+  }
+
+ private:
+  struct Change {
+    std::string before, text, after;
+  };
+  static constexpr std::size_t unchanged = SIZE_MAX;
+
+  Change& at(source::Index index) {
+    std::size_t& number = changes_.at(static_cast<std::size_t>(index));
+    if (number == unchanged) {
+      number = made_.size();
+      made_.push_back({{}, std::string(code_[index].text), {}});
+    }
+    return made_[number];
+  }
+
+  const source::Code& code_;
+  std::vector<std::size_t> changes_;  ///< For each token, its place in made_.
+  std::vector<Change> made_;
+};
+
+}  // namespace polygpu::rewrite

@@ -1,0 +1,142 @@
+// Launches and device functions. <polygpu/sim/launch.hpp> says what becomes of them.
+#include "rewrite/rewrite.hpp"
+
+#include "rewrite/edits.hpp"
+#include "rewrite/variables.hpp"
+#include "source/outline.hpp"
+
+namespace polygpu::rewrite {
+namespace {
+
+using namespace polygpu::source;
+
+/// `<T, size, More...>` for a template's own parameters, as far as they have names.
+std::string own_arguments(const Code& code, Span parameters) {
+  std::string arguments;
+  Index first = parameters.first + 1;
+  std::optional<Index> default_starts;
+  for (Index at = first; at <= parameters.last; at = code.next(at)) {
+    if (code[at] == "<") at = code.other_angle(at).value_or(at);
+    if (code[at] == "=" && !default_starts) default_starts = at;
+    if (code[at] != "," && at != parameters.last) continue;
+    const Index name = default_starts.value_or(at) - 1;
+    const bool is_named = name > first && code[name].is_word() && code[name - 1] != "::" &&
+                          !is_any_of(code[name], {"class", "typename", "int", "long", "short", "char"});
+    if (!is_named) break;
+    arguments += (arguments.empty() ? "" : ", ") + std::string(code[name].text) +
+                 (code[name - 1] == "..." ? "..." : "");
+    first = at + 1;
+    default_starts.reset();
+  }
+  return arguments.empty() ? "" : '<' + arguments + '>';
+}
+
+/// A function object that passes the kernel to its argument.
+std::string namer_of(const Code& code, const Function& kernel, Span name) {
+  if (code.has(kernel.parameters, code[name.first].text)) return "nullptr";  // a parameter hides it
+  std::string self = code.spelling(name);
+  if (kernel.template_parameters && code[name.last] != ">")
+    self += own_arguments(code, *kernel.template_parameters);
+  return "[](auto polygpu_use) -> decltype(polygpu_use(" + self + ")) { return polygpu_use(" + self + "); }";
+}
+
+void wrap_kernel(const Code& code, const Function& kernel, Span name, Edits& edits) {
+  edits.insert_before(
+      kernel.body.first,
+      "{ static constexpr auto& polygpu_name = __func__; ::polygpu::sim::enter_kernel(polygpu_name, " +
+          namer_of(code, kernel, name) + ", [=] [[gnu::always_inline]] () mutable -> void ");
+  edits.insert_after(kernel.body.last, "); }");
+  for (Index index = kernel.body.first; index < kernel.body.last; ++index) {
+    if (is_any_of(code[index], {"__func__", "__FUNCTION__"})) edits.replace(index, "polygpu_name");
+  }
+}
+
+void replace_library_call(const Code& code, Index index, const std::string& replacement, Edits& edits) {
+  const Index first = code.reads(index - 2, {"std", "::"}) ? index - 2
+                      : code[index - 1] == "::"            ? index - 1
+                                                           : index;
+  const Token& before = code[first - 1];
+  if (is_any_of(before, {".", "->"}) || (before.is_word() && !is_any_of(before, {"return", "else", "do"})))
+    return;
+  edits.erase({first, index});
+  edits.replace(index, ' ' + replacement);
+}
+
+void replace_assembly(const Code& code, Index index, Edits& edits) {
+  Index open = index + 1;
+  while (code[open].is_word()) ++open;
+  const bool is_empty = code[open + 1] == "\"\"" && code[open + 2].kind != Token::Kind::literal;
+  if (code[open] != "(" || is_empty) return;
+  edits.erase({index, code.partner(open)});
+  edits.replace(index, "::polygpu::sim::inline_assembly()");
+}
+
+/// A thread that polls memory calls nothing, and would keep the thread that it waits for from running.
+void let_loop_yield(const Code& code, Index index, bool may_poll, Edits& edits) {
+  const Index close = code.partner(index + 1);
+  const bool has_no_body =
+      (code[close + 1] == ";" && code[index - 1] != "}") || code.reads(close + 1, {"{", "}"});
+  const bool may_declare =
+      code[index + 2].is_word() &&
+      (code[index + 3].is_word() || (is_any_of(code[index + 3], {"*", "&"}) && code[index + 5] == "="));
+  if ((may_poll || has_no_body) && !may_declare)
+    edits.insert_after(index + 1, "::polygpu::sim::hint_spinning(), ");
+}
+
+void adapt_body(const Code& code, const Function& function, Edits& edits) {
+  const bool is_device_only = function.side != Function::Side::both;
+  const bool may_poll = code.has({function.head.first, function.body.last}, "volatile");
+  const bool is_constexpr = code.has(function.head, "constexpr");
+  for (Index index = function.body.first; index < function.body.last; ++index) {
+    if (code.reads(index, {"printf", "("})) replace_library_call(code, index, "::polygpu::sim::print", edits);
+    if (code.reads(index, {"__assert_fail", "("}))
+      replace_library_call(code, index, "::polygpu::sim::assertion_failed", edits);
+    if (!is_device_only) continue;
+    if (code.reads(index, {"clock", "(", ")"}))
+      replace_library_call(code, index, "::polygpu::sim::cycles", edits);
+    if (is_any_of(code[index], {"asm", "__asm", "__asm__"})) replace_assembly(code, index, edits);
+    if (code.reads(index, {"while", "("}) && !is_constexpr) let_loop_yield(code, index, may_poll, edits);
+  }
+}
+
+/// The kernel moves behind its configuration, which is evaluated first.
+void rewrite_launch(const Code& code, const Launch& launch, bool is_in_device_code, Edits& edits) {
+  edits.erase({launch.kernel.first, launch.chevrons.first + 2});
+  edits.erase({launch.chevrons.last - 2, launch.chevrons.last});
+  edits.replace(launch.chevrons.first,
+                std::string(is_in_device_code ? "(::polygpu::sim::dynamic_parallelism(), " : "(") +
+                    "::polygpu::sim::Launch(");
+  edits.replace(launch.chevrons.last, "), " + code.spelling(launch.kernel));
+  edits.insert_after(launch.last, ")");
+}
+
+/// The C++ library uses __noinline__ as an attribute's name, so it cannot be a macro.
+bool is_noinline_qualifier(const Code& code, Index index) {
+  return code[index] == "__noinline__" && !is_any_of(code[index - 1], {"(", ",", "::", "["});
+}
+
+}  // namespace
+
+std::string for_simulator(std::string_view text, Options options) {
+  const Code code(text);
+  const Outline outline = outline_of(code);
+  Edits edits(code);
+  for (Index index = 0; index < code.size(); ++index) {
+    if (is_qualifier(code[index])) edits.erase({index, index});
+    if (code[index] == "__shared__") edits.replace(index, "thread_local");
+    if (is_noinline_qualifier(code, index)) edits.replace(index, "__attribute__((noinline))");
+  }
+  rewrite_variables(code, outline, options, edits);
+  for (const Function& function : outline.functions) {
+    if (function.side == Function::Side::kernel && function.name)
+      wrap_kernel(code, function, *function.name, edits);
+    adapt_body(code, function, edits);
+  }
+  for (const Launch& launch : outline.launches) {
+    const Function* caller = outline.function_around(launch.last);
+    rewrite_launch(code, launch, caller != nullptr && caller->side != Function::Side::both, edits);
+  }
+  return edits.apply();
+}
+
+}  // namespace polygpu::rewrite

@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(consumer CXX)
+
+function(describe_settings variable)
+  foreach(name IN ITEMS CMAKE_BUILD_TYPE CMAKE_CXX_FLAGS CMAKE_CXX_STANDARD CMAKE_EXE_LINKER_FLAGS CMAKE_POSITION_INDEPENDENT_CODE
+                        CMAKE_RUNTIME_OUTPUT_DIRECTORY CMAKE_CXX_COMPILER_LAUNCHER BUILD_SHARED_LIBS)
+    string(APPEND settings "${name}=${${name}} ")
+  endforeach()
+  get_directory_property(options COMPILE_OPTIONS)
+  set(${variable} "${settings}${options}" PARENT_SCOPE)
+endfunction()
+
+describe_settings(before)
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(polygpu GIT_REPOSITORY "${REPOSITORY}" GIT_TAG "${TAG}")
+  FetchContent_MakeAvailable(polygpu)
+else()
+  find_package(polygpu 0.1 REQUIRED)
+endif()
+describe_settings(after)
+if(NOT before STREQUAL after)
+  message(FATAL_ERROR "polygpu changed '${before}' to '${after}'")
+endif()
+
+add_executable(consumer)
+polygpu_add_sources(consumer consumer.cpp)

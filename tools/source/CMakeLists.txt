@@ -1,6 +1,0 @@
-# Reads C++ source for the rewriter and for polygpu-port.
-add_library(polygpu_source STATIC code.cpp lexer.cpp outline.cpp)
-target_include_directories(polygpu_source PUBLIC ..)
-target_compile_features(polygpu_source PUBLIC cxx_std_20)
-target_compile_options(polygpu_source PRIVATE -O2)
-polygpu_enable_warnings(polygpu_source)
