@@ -1,8 +1,8 @@
 add_library(polygpu_program STATIC common/program.cpp common/progress.cpp)
 target_include_directories(polygpu_program PUBLIC common)
 target_link_libraries(polygpu_program PUBLIC polygpu::polygpu nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
-# Parsing a command line needs no speed, and CLI11 is slow to optimize.
-set_source_files_properties(common/program.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Parsing and reporting need no speed, and CLI11 and the JSON library are slow to optimize.
+set_source_files_properties(common/program.cpp matmul/report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 polygpu_enable_warnings(polygpu_program)
 
 function(polygpu_give_program_sources name)
@@ -14,6 +14,7 @@ function(polygpu_give_program_sources name)
     polygpu_add_sources(${name} ${arg_DEVICE})
   endif()
   polygpu_enable_warnings(${name})
+  polygpu_unite_folders(${name})
 endfunction()
 
 # polygpu_add_program(<name> <host file>... [DEVICE <file with device code>...])

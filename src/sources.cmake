@@ -93,6 +93,9 @@ else()
   target_sources(polygpu PRIVATE backends/common/no_checker.cpp)
 endif()
 
+# A test links a faulty copy in its place.
+set_property(SOURCE src/matmul/executor.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+
 polygpu_find_dlpack(dlpack_headers)
 target_include_directories(polygpu SYSTEM PRIVATE ${dlpack_headers})
 

@@ -4,6 +4,7 @@ add_library(polygpu_test_support STATIC support/collective_checks.cpp support/pr
 target_include_directories(polygpu_test_support PUBLIC support)
 target_link_libraries(polygpu_test_support PUBLIC polygpu::polygpu ${CMAKE_DL_LIBS})
 polygpu_enable_warnings(polygpu_test_support)
+polygpu_unite_folders(polygpu_test_support)
 # The suite spends its time in the library, and Catch2 is slow to compile.
 target_compile_options(polygpu_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 set_property(SOURCE support/array_kernels.cpp support/kernels.cpp support/products.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
@@ -15,6 +16,7 @@ else()
 endif()
 
 add_executable(polygpu-tests
+  api/interface_test.cpp
   backends/blas_dialect_test.cpp
   backends/collectives_test.cpp
   backends/monitor_test.cpp
@@ -60,8 +62,11 @@ target_include_directories(polygpu-tests PRIVATE ../src ../backends ../backends/
 target_include_directories(polygpu-tests SYSTEM PRIVATE ${dlpack_headers})
 target_link_libraries(polygpu-tests PRIVATE polygpu_test_support nlohmann_json::nlohmann_json)
 add_dependencies(polygpu-tests gpu-info matmul polygpu-bench polygpu-port heat images monte_carlo tempering training video)
-set_property(SOURCE port/port_tool_test.cpp PROPERTY COMPILE_DEFINITIONS "POLYGPU_NAMES_PAGE=\"${PROJECT_SOURCE_DIR}/docs/porting-names.md\"")
+target_compile_definitions(polygpu-tests PRIVATE "POLYGPU_NAMES_PAGE=\"${PROJECT_SOURCE_DIR}/docs/porting-names.md\"")
 polygpu_enable_warnings(polygpu-tests)
+polygpu_unite_folders(polygpu-tests)
+# Its folders are small.
+set_target_properties(polygpu-tests PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 13)
 
 # polygpu_test(<name> <Catch2 filter> [<variable>=<value>...])
 function(polygpu_test name filter)
@@ -70,7 +75,7 @@ function(polygpu_test name filter)
 endfunction()
 
 # Tests tagged [device] run on whatever machine they find, so they are repeated on several.
-foreach(area backends capi core diagnostics matmul modules multi npy port programs)
+foreach(area api backends capi core diagnostics matmul modules multi npy port programs)
   polygpu_test(${area} "[${area}]")
 endforeach()
 polygpu_test(partitions "[device]" POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB)

@@ -1,7 +1,7 @@
+# The JSON library is slow to optimize, so code that only formats is built with -O0.
 polygpu_add_program(gpu-info
   gpu-info/bandwidth.cpp gpu-info/check.cpp gpu-info/list.cpp gpu-info/main.cpp gpu-info/terminal.cpp gpu-info/topology.cpp
   gpu-info/trace.cpp gpu-info/watch.cpp)
-# It only formats, and the JSON library is slow to optimize.
 target_compile_options(gpu-info PRIVATE -O0)
 polygpu_add_program(polygpu-bench
   bench/chart.cpp bench/collective_rows.cpp bench/main.cpp bench/matmul_rows.cpp bench/measure.cpp bench/memory_rows.cpp bench/other_process.cpp
@@ -14,7 +14,8 @@ elseif(POLYGPU_BACKEND STREQUAL "sim")
 else()
   target_sources(polygpu-bench PRIVATE bench/no_simulator_rows.cpp)
 endif()
+set_source_files_properties(bench/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(polygpu-bench PRIVATE ${CMAKE_DL_LIBS})
 polygpu_add_program(polygpu-port port/checks.cpp port/code_base.cpp port/main.cpp port/names.cpp port/warp_checks.cpp)
 target_link_libraries(polygpu-port PRIVATE polygpu_source)
-set_source_files_properties(port/names.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(port/main.cpp port/names.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -45,7 +45,7 @@ constexpr std::size_t slices_between_collections = 1024;
 
 std::string metadata(const char* what, int process, int thread, const std::string& name) {
   return text::concat(R"("ph":"M","name":")", what, R"(","pid":)", process, R"(,"tid":)", thread,
-                      R"(,"args":{"name":)", quoted(name), '}');
+                      R"(,"args":{"name":)", json_string(name), '}');
 }
 
 void merge(Causes& into, const Causes& more) {
@@ -132,8 +132,8 @@ class Recorder {
   }
 
   void add_range(const std::string& name, Clock::time_point start) {
-    file_.add(text::concat(R"("ph":"X","cat":"range","name":)", quoted(name), R"(,"pid":0,"tid":)", gettid(),
-                           R"(,"ts":)", trace_time(start - origin_), R"(,"dur":)",
+    file_.add(text::concat(R"("ph":"X","cat":"range","name":)", json_string(name), R"(,"pid":0,"tid":)",
+                           gettid(), R"(,"ts":)", trace_time(start - origin_), R"(,"dur":)",
                            trace_time(Clock::now() - start)));
   }
 
@@ -228,9 +228,9 @@ class Recorder {
     };
     const auto& [kind, name, details] = slice.label;
     file_.add(text::concat(R"("ph":"X","cat":")", kind == Trace::Kind::copy ? "copy" : "compute",
-                           R"(","name":)", quoted(name), place(start), R"(,"dur":)", trace_time(end - start),
-                           R"(,"args":{"device":)", slice.stream.device.index, R"(,"stream":)", track.number,
-                           details, '}'));
+                           R"(","name":)", json_string(name), place(start), R"(,"dur":)",
+                           trace_time(end - start), R"(,"args":{"device":)", slice.stream.device.index,
+                           R"(,"stream":)", track.number, details, '}'));
     slice.ending->time = end;
     slice.ending->place = place(std::max<Seconds>(start, end - 2ns));
     for (const auto& cause : slice.causes) {

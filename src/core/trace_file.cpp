@@ -83,7 +83,7 @@ void TraceFile::flush() {
   buffer_.clear();
 }
 
-std::string quoted(std::string_view words) {
+std::string json_string(std::string_view words) {
   std::string json = "\"";
   while (!words.empty()) {
     const std::size_t length = character_length(words);

@@ -33,7 +33,7 @@ class TraceFile {
 };
 
 /// As a JSON string. Bytes that are not UTF-8 become question marks.
-std::string quoted(std::string_view words);
+std::string json_string(std::string_view words);
 /// In the format's microseconds.
 std::string trace_time(std::chrono::duration<double> time);
 

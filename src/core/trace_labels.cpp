@@ -38,8 +38,8 @@ Label kernel_label(const KernelEntry& kernel, const LaunchShape& shape, backend:
   const std::string function = symbol != nullptr ? demangled(symbol) : "kernel";
   const auto list = [](Extent size) { return text::concat('[', size.x, ',', size.y, ',', size.z, ']'); };
   return {Trace::Kind::compute, short_name(function),
-          text::concat(R"(,"function":)", quoted(function), R"(,"grid":)", list(shape.grid), R"(,"block":)",
-                       list(shape.block))};
+          text::concat(R"(,"function":)", json_string(function), R"(,"grid":)", list(shape.grid),
+                       R"(,"block":)", list(shape.block))};
 }
 
 Label copy_label(const Region& from, const Region& to, const char* route) {
@@ -48,8 +48,8 @@ Label copy_label(const Region& from, const Region& to, const char* route) {
   const char* name = from_device == to_device ? "copy" : to_device ? "upload" : "download";
   return {Trace::Kind::copy,
           from_device && to_device && from.origin.device != to.origin.device ? "peer copy" : name,
-          text::concat(R"(,"bytes":)", from.bytes(), R"(,"from":)", quoted(name_of(from)), R"(,"to":)",
-                       quoted(name_of(to)), R"(,"route":)", quoted(route))};
+          text::concat(R"(,"bytes":)", from.bytes(), R"(,"from":)", json_string(name_of(from)), R"(,"to":)",
+                       json_string(name_of(to)), R"(,"route":)", json_string(route))};
 }
 
 }  // namespace polygpu::detail::trace

@@ -13,7 +13,7 @@ constexpr std::string_view fatbin_magic = "\x50\xed\x55\xba";
 constexpr std::string_view bundle_magic = "__CLANG_OFFLOAD_BUNDLE__";
 constexpr std::string_view compressed_bundle_magic = "CCOB";
 
-struct Image {
+struct ImageView {
   std::string_view bytes;
   std::string_view name;
 
@@ -31,7 +31,7 @@ struct Image {
   }
 };
 
-ImageVendor check_elf(const Image& image) {
+ImageVendor check_elf(const ImageView& image) {
   const auto header = image.at<Elf64_Ehdr>(0);
   if (header.e_machine != EM_CUDA && header.e_machine != EM_AMDGPU)
     reject("cannot load ", image.name, ": it is an ELF file, but not for a GPU");
@@ -46,7 +46,7 @@ ImageVendor check_elf(const Image& image) {
 }
 
 // A count, and then for each entry its offset, its size, and its target's name with that name's length.
-void check_bundle(const Image& image) {
+void check_bundle(const ImageView& image) {
   std::uint64_t at = bundle_magic.size() + 8;
   for (auto left = image.at<std::uint64_t>(bundle_magic.size()); left > 0; --left) {
     const auto [offset, size, name_size] = image.at<std::array<std::uint64_t, 3>>(at);
@@ -59,7 +59,7 @@ void check_bundle(const Image& image) {
 }  // namespace
 
 ImageVendor check_image(std::string_view bytes, std::string_view name) {
-  const Image image{bytes, name};
+  const ImageView image{bytes, name};
   if (bytes.starts_with(ELFMAG)) return check_elf(image);
   if (bytes.starts_with(fatbin_magic)) {
     image.require(image.at<std::uint16_t>(6), image.at<std::uint64_t>(8));

@@ -16,3 +16,4 @@ set_target_properties(polygpu_mpi PROPERTIES EXPORT_NAME mpi POSITION_INDEPENDEN
 target_include_directories(polygpu_mpi PRIVATE src backends)
 target_link_libraries(polygpu_mpi PUBLIC polygpu MPI::MPI_CXX)
 polygpu_enable_warnings(polygpu_mpi)
+polygpu_unite_folders(polygpu_mpi)

@@ -10,6 +10,8 @@
 
 namespace pg = polygpu;
 
+namespace promised {
+
 // ---- Functions and aliases
 
 using pg::adopt, pg::Allocator, pg::backend_name, pg::borrow, pg::check_health, pg::copy, pg::describe_device,
@@ -410,4 +412,6 @@ template <>
 struct Members<pg::checker::Report> : pg::checker::Report {
   using Report::kind, Report::text, Report::occurrences;
 };
+
+}  // namespace promised
 // NOLINTEND(misc-unused-using-decls)

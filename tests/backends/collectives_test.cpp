@@ -15,9 +15,9 @@ TEST_CASE("our NCCL declarations agree with nccl.h", "[backends]") {
 #ifdef NCCL_VERSION_CODE
   using namespace pg::backend;
   using namespace pg::backend::nccl;
-#define AGREES(ours, theirs, result, parameters) \
+#define AGREES_WITH_NCCL(ours, theirs, result, parameters) \
   static_assert(test::is_called_alike<result parameters, decltype(theirs)>);
-  POLYGPU_NCCL_FUNCTIONS(AGREES)
+  POLYGPU_NCCL_FUNCTIONS(AGREES_WITH_NCCL)
   const auto numbers = [](auto... values) { return std::vector{static_cast<int>(values)...}; };
   using enum Type;
   using enum Operator;

@@ -18,6 +18,8 @@ extern std::vector<float> host, a, b, c;
 extern std::size_t m, n, k;
 void classify(const pg::Stream& stream, pg::DeviceSpan<const float> input, pg::DeviceSpan<int> output,
               const pg::Chunk& chunk);
+std::size_t reader(std::span<float> room);
+void sink(std::span<const int> results, const pg::Chunk& chunk);
 
 extern cudaStream_t compute, transfer;
 extern pg::NativeStream their_stream;

@@ -59,6 +59,22 @@ TEST_CASE("plans fit their budgets, and find each tile in its slot", "[matmul]")
   }
 }
 
+TEST_CASE("so do the plans of large products, some of which have panels", "[matmul]") {
+  std::mt19937 random(2);
+  int with_panels = 0;
+  for (int trial = 0; trial < 200; ++trial) {
+    const std::size_t rows = 4000 + random() % 30000;
+    const std::size_t columns = 4000 + random() % 30000;
+    const std::size_t depth = 4000 + random() % 30000;
+    const TilePlan plan(problem_of({{rows, (200 + random() % 4000) << 20}}, columns, depth));
+    CAPTURE(trial);
+    REQUIRE_FALSE(plan.worker_over_budget());
+    REQUIRE(play(plan, 0) == rows * columns * depth);
+    if (plan.rows(0, 1).size() != 0 && plan.step(plan.depth_tiles()).row_tile == 0) ++with_panels;
+  }
+  CHECK(with_panels > 20);
+}
+
 TEST_CASE("small products take one step, and large ones many", "[matmul]") {
   CHECK(TilePlan(problem_of({{512, SIZE_MAX}}, 512, 512)).steps() == 1);
   for (const std::size_t budget : {SIZE_MAX, std::size_t{1} << 30}) {

@@ -16,7 +16,7 @@ extern "C" const char* __tsan_default_suppressions() { return "race:exception_pt
 namespace test {
 namespace {
 
-std::string quoted(const std::string& text) {
+std::string for_shell(const std::string& text) {
   std::string safe = "'";
   for (const char letter : text) safe += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
   return safe + "'";
@@ -35,8 +35,8 @@ bool is_child() { return std::getenv("POLYGPU_TEST_CHILD") != nullptr; }
 std::string run_in_child(const std::string& environment) {
   std::string filter;
   for (const char letter : test_name()) filter += letter == ',' ? std::string("\\,") : std::string(1, letter);
-  const Finished child = run("POLYGPU_TEST_CHILD=1 " + environment + " " + program("polygpu-tests") + " " +
-                             test::quoted(filter));
+  const Finished child =
+      run("POLYGPU_TEST_CHILD=1 " + environment + " " + program("polygpu-tests") + " " + for_shell(filter));
   INFO(environment << "\n" << child.out << child.err);
   CHECK(child.status == 0);
   CHECK(contains(child.out, "All tests passed"));
@@ -67,14 +67,14 @@ Finished run(const std::string& command, bool inherit) {
       "unset POLYGPU_SIM POLYGPU_DEVICES POLYGPU_PARTITIONS POLYGPU_PEER POLYGPU_LOG POLYGPU_TRACE; ";
   if (pg::backend_name() == "sim")
     reset += "unset CUDA_VISIBLE_DEVICES HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES; ";
-  const std::string line = (inherit ? "(" : "(" + reset) + command + ") >" + test::quoted(folder / "out") +
-                           " 2>" + test::quoted(folder / "err");
+  const std::string line = (inherit ? "(" : "(" + reset) + command + ") >" + for_shell(folder / "out") +
+                           " 2>" + for_shell(folder / "err");
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, folder.read("out"), folder.read("err")};
 }
 
 std::string program(const std::string& name) {
-  return test::quoted(std::filesystem::canonical("/proc/self/exe").parent_path() / name);
+  return for_shell(std::filesystem::canonical("/proc/self/exe").parent_path() / name);
 }
 
 TemporaryFolder::TemporaryFolder() {

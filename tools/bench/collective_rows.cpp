@@ -12,14 +12,14 @@
 namespace bench {
 namespace {
 
-constexpr std::size_t devices = 8;
+constexpr std::size_t rank_count = 8;
 
 Measurement all_reduce(const Setting& setting) {
   const std::size_t count = setting.amount(std::size_t{64} << 20);
-  pg::Communicator ranks(setting.first(devices), {.transport = pg::Transport::portable});
+  pg::Communicator ranks(setting.first(rank_count), {.transport = pg::Transport::portable});
   std::vector<pg::DeviceBuffer<float>> inputs, outputs;
   std::vector<float> sums(count);
-  for (std::size_t rank = 0; rank < devices; ++rank) {
+  for (std::size_t rank = 0; rank < rank_count; ++rank) {
     inputs.push_back(random_floats(ranks.stream(rank), count, rank + 1));
     outputs.emplace_back(ranks.stream(rank), count);
     std::ranges::transform(sums, to_host(inputs.back()), sums.begin(), std::plus());
@@ -36,7 +36,7 @@ Measurement all_reduce(const Setting& setting) {
            },
        .baseline =
            [&] {
-             for (std::size_t copies = 0; copies < 2 * (devices - 1); ++copies)
+             for (std::size_t copies = 0; copies < 2 * (rank_count - 1); ++copies)
                raw::copy(outputs[0].data(), inputs[0].data(), count, raw::on_device, whole_gpu);
              raw::synchronize(whole_gpu);
            },
@@ -56,6 +56,6 @@ Measurement all_reduce(const Setting& setting) {
 
 }  // namespace
 
-std::vector<Row> collective_rows() { return {{"all_reduce", 0.6, all_reduce, devices}}; }
+std::vector<Row> collective_rows() { return {{"all_reduce", 0.6, all_reduce, rank_count}}; }
 
 }  // namespace bench

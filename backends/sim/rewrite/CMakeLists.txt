@@ -3,6 +3,7 @@ set_target_properties(polygpu_rewriting PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(polygpu_rewriting PUBLIC ..)
 target_link_libraries(polygpu_rewriting PUBLIC polygpu_source)
 polygpu_enable_warnings(polygpu_rewriting)
+polygpu_unite_folders(polygpu_rewriting)
 
 add_executable(polygpu-rewrite main.cpp)
 target_link_libraries(polygpu-rewrite PRIVATE polygpu_rewriting polygpu_source)
