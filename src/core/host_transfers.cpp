@@ -3,6 +3,8 @@
 // others.
 #include <algorithm>
 #include <atomic>
+#include <memory>
+#include <mutex>
 
 #include "core/host_workers.hpp"
 #include "core/transfers.hpp"
@@ -13,6 +15,7 @@ namespace {
 // Up to here the vendors' own path is done before our threads would have woken.
 constexpr std::size_t small_bytes = std::size_t{8} << 20;
 constexpr std::size_t min_chunk_bytes = std::size_t{128} << 10;
+constexpr std::size_t max_upload_piece_bytes = std::size_t{256} << 10;
 // A download that fits into the caches is better left there for its reader.
 constexpr std::size_t cached_bytes = std::size_t{8} << 20;
 
@@ -21,15 +24,17 @@ bool is_pinned(const Region& host) {
          backend::is_pinned(host.data + (host.rows - 1) * host.pitch + host.row_bytes - 1);
 }
 
+/// About that share of a transfer, in whole pages.
+std::size_t chunk_bytes(const Transfer& transfer, std::size_t parts, std::size_t most) {
+  return std::clamp(transfer.bytes() / parts / 4096 * 4096, min_chunk_bytes, most);
+}
+
 /// A transfer's chunks, for several threads to take in turn.
 class ChunkQueue {
  public:
-  explicit ChunkQueue(const Transfer& transfer)
-      : threads_(threads_for_copy(transfer.bytes())),
-        chunks_(transfer, std::clamp(transfer.bytes() / (2 * threads_) / 4096 * 4096, min_chunk_bytes,
-                                     SlotPool::slot_bytes)) {}
+  ChunkQueue(const Transfer& transfer, std::size_t bytes) : chunks_(transfer, bytes) {}
 
-  [[nodiscard]] std::size_t threads() const noexcept { return threads_; }
+  [[nodiscard]] std::size_t size() const noexcept { return chunks_.size(); }
   [[nodiscard]] bool is_empty() const noexcept { return next_ >= chunks_.size(); }
 
   std::optional<Transfer> take() noexcept {
@@ -38,9 +43,70 @@ class ChunkQueue {
   }
 
  private:
-  std::size_t threads_;
   Chunks chunks_;
   std::atomic<std::size_t> next_ = 0;
+};
+
+/// The bus idles for some microseconds between two copies, so chunks are large. So that the first is soon on
+/// its way all the same, the threads fill each one together, and the last to finish sends it.
+class Upload {
+ public:
+  Upload(const Transfer& transfer, std::size_t threads, SlotPool& slots, const StreamState& stream)
+      : slots_(slots),
+        stream_(stream),
+        chunks_(transfer, chunk_bytes(transfer, std::min<std::size_t>(2 * threads, 8), slots.slot_bytes)),
+        piece_bytes_(chunk_bytes(transfer, 2 * threads, max_upload_piece_bytes)) {}
+
+  void help(const Call& call) {
+    while (const auto piece = take_piece(call)) {
+      // A device reads far more slowly from a core's cache than from memory.
+      copy_on_host(piece->transfer, true);
+      if (--piece->load->unfilled == 0) send(call, *piece->load);
+    }
+  }
+
+ private:
+  struct Load {
+    Load(SlotPool::Lease lease, const Transfer& chunk, std::size_t piece_bytes)
+        : slot(std::move(lease)),
+          onward{packed_like(chunk.from, slot->memory), chunk.to},
+          pieces(Transfer{chunk.from, onward.from}.flattened(), piece_bytes),
+          unfilled(pieces.size()) {}
+
+    SlotPool::Lease slot;
+    Transfer onward;
+    ChunkQueue pieces;
+    std::atomic<std::size_t> unfilled;
+  };
+
+  struct Piece {
+    std::shared_ptr<Load> load;
+    Transfer transfer;
+  };
+
+  std::optional<Piece> take_piece(const Call& call) {
+    const std::scoped_lock lock(mutex_);
+    if (!filling_ || filling_->pieces.is_empty()) {
+      const auto chunk = chunks_.take();
+      if (!chunk) return std::nullopt;
+      filling_ = std::make_shared<Load>(slots_.acquire(call, true), *chunk, piece_bytes_);
+    }
+    const auto piece = filling_->pieces.take();
+    return piece ? std::optional(Piece{filling_, *piece}) : std::nullopt;
+  }
+
+  void send(const Call& call, Load& load) {
+    const SlotPool::Lease slot = std::move(load.slot);
+    enqueue_transfer(call, load.onward, stream_);
+    call.check(backend::record(slot->last_use, stream_.handle));
+  }
+
+  SlotPool& slots_;
+  const StreamState& stream_;
+  ChunkQueue chunks_;
+  std::size_t piece_bytes_;
+  backend::PrivateMutex mutex_;
+  std::shared_ptr<Load> filling_;
 };
 
 /// A chunk on its way from the device into a slot.
@@ -78,18 +144,9 @@ void upload_from_host(const Call& call, const Transfer& transfer, StreamState& s
   }
   // Slots are shared, so none is taken for a stream that is not ready to drain it.
   stream.synchronize(call);
-  ChunkQueue queue(transfer);
-  share_out(queue.threads(), [&] {
-    const Call own(static_cast<const Operation&>(call));
-    while (const auto chunk = queue.take()) {
-      const SlotPool::Lease slot = own.device().gpu.upload_slots.acquire(own, true);
-      const Region staged = packed_like(chunk->from, slot->memory);
-      // Left in the caches, from where the device reads it without a trip through memory.
-      copy_on_host(Transfer{chunk->from, staged}.flattened(), false);
-      enqueue_transfer(own, {staged, chunk->to}, stream);
-      own.check(backend::record(slot->last_use, stream.handle));
-    }
-  });
+  const std::size_t threads = threads_for_copy(transfer.bytes());
+  Upload upload(transfer, threads, call.device().gpu.upload_slots, stream);
+  share_out(threads, [&] { upload.help(Call(static_cast<const Operation&>(call))); });
 }
 
 void download_to_host(const Call& call, const Transfer& transfer, StreamState& stream) {
@@ -98,8 +155,9 @@ void download_to_host(const Call& call, const Transfer& transfer, StreamState& s
     return stream.synchronize(call);
   }
   stream.synchronize(call);
-  ChunkQueue queue(transfer);
-  share_out(queue.threads(), [&] {
+  const std::size_t threads = threads_for_copy(transfer.bytes());
+  ChunkQueue queue(transfer, chunk_bytes(transfer, 2 * threads, call.device().gpu.download_slots.slot_bytes));
+  share_out(threads, [&] {
     const Call own(static_cast<const Operation&>(call));
     // A thread that holds a slot never waits for another, so threads cannot hold each other up.
     auto current = begin_download(own, queue, stream, true);

@@ -119,18 +119,37 @@ class Workers {
   std::size_t hired_ = 0;
 };
 
-// Non-temporal stores spare the memory bus the read that an ordinary store makes first.
+#ifdef __SSE2__
+constexpr std::size_t line_bytes = 64;
+constexpr std::size_t page_bytes = 4096;
+
+/// Copies the line at one place in each of several pages.
+template <std::size_t pages>
+void stream_lines(std::byte* to, const std::byte* from) noexcept {
+  constexpr std::size_t parts = line_bytes / sizeof(__m128i);
+  const auto offset = [](std::size_t part) {
+    return part / parts * page_bytes + part % parts * sizeof(__m128i);
+  };
+  __m128i values[pages * parts];
+  for (std::size_t part = 0; part < pages * parts; ++part)
+    values[part] = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + offset(part)));
+  for (std::size_t part = 0; part < pages * parts; ++part)
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + offset(part)), values[part]);
+}
+#endif
+
+// Non-temporal stores spare the memory bus the read that an ordinary store makes first. A core prefetches
+// within a page only, so reading four at once hides more of the latency.
 void copy_past_cache(std::byte* to, const std::byte* from, std::size_t bytes) noexcept {
 #ifdef __SSE2__
-  constexpr std::size_t line = 64;
-  const std::size_t head = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % line);
-  std::memcpy(to, from, head);
-  std::size_t at = head;
-  for (; at + line <= bytes; at += line) {
-    const auto* source = reinterpret_cast<const __m128i*>(from + at);
-    auto* target = reinterpret_cast<__m128i*>(to + at);
-    for (int part = 0; part < 4; ++part) _mm_stream_si128(target + part, _mm_loadu_si128(source + part));
+  constexpr std::size_t pages = 4;
+  std::size_t at = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % line_bytes);
+  std::memcpy(to, from, at);
+  for (; at + pages * page_bytes <= bytes; at += pages * page_bytes) {
+    for (std::size_t line = at; line < at + page_bytes; line += line_bytes)
+      stream_lines<pages>(to + line, from + line);
   }
+  for (; at + line_bytes <= bytes; at += line_bytes) stream_lines<1>(to + at, from + at);
   std::memcpy(to + at, from + at, bytes - at);
 #else
   std::memcpy(to, from, bytes);

@@ -36,20 +36,20 @@ SlotPool::Lease SlotPool::acquire(const Call& call, bool may_wait) {
   const backend::Unobserved unobserved;
   std::unique_lock lock(mutex_);
   while (idle_.empty()) {
-    if (Slot* added = reserved_ < max_slots ? add_slot(call, lock) : nullptr) return {added, {this}};
+    if (Slot* added = has_room() ? add_slot(call, lock) : nullptr) return {added, {this}};
     if (!may_wait) return {nullptr, {this}};
     if (idle_.empty()) returned_.wait(lock);
   }
   Slot* oldest = idle_.front();
   idle_.pop_front();
-  const bool may_grow = reserved_ < max_slots;
+  const bool may_grow = has_room();
   lock.unlock();
 
   Lease lease(oldest, {this});
   if (may_grow) {
     if (call.is_done(backend::query(oldest->last_use))) return lease;
     lock.lock();
-    Slot* added = reserved_ < max_slots ? add_slot(call, lock) : nullptr;
+    Slot* added = has_room() ? add_slot(call, lock) : nullptr;
     lock.unlock();
     if (added != nullptr) return {added, {this}};
   }

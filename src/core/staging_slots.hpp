@@ -19,8 +19,9 @@ namespace polygpu::detail {
 /// Slots for one direction of a GPU's copies with pageable memory, shared by all threads.
 class SlotPool {
  public:
-  static constexpr std::size_t slot_bytes = std::size_t{2} << 20;
-  static constexpr std::size_t max_slots = 32;
+  static constexpr std::size_t total_bytes = std::size_t{64} << 20;
+
+  explicit SlotPool(std::size_t bytes_per_slot) : slot_bytes(bytes_per_slot) {}
 
   struct Slot {
     std::byte* memory = nullptr;
@@ -37,7 +38,10 @@ class SlotPool {
   /// null.
   Lease acquire(const Call& call, bool may_wait);
 
+  const std::size_t slot_bytes;
+
  private:
+  [[nodiscard]] bool has_room() const noexcept { return reserved_ < total_bytes / slot_bytes; }
   Slot* add_slot(const Call& call, std::unique_lock<std::mutex>& lock);
 
   std::mutex mutex_;

@@ -32,10 +32,14 @@ std::size_t memory_for(const Assignment& assignment, std::size_t slot_bytes, con
 }
 
 /// An H100's on PCIe 5. Slower cards tend to sit on slower links, and a plan is not sensitive to it.
-ProductSpeed speed_of(Scalar input, Method method) {
-  if (method.tries_split) return {3600, 2500, 300};
-  const bool is_narrow = input == Scalar::float16 || input == Scalar::bfloat16;
-  return is_narrow && method.uses_blas ? ProductSpeed{12000, 500, 64} : ProductSpeed{1125, 200, 8};
+ProductSpeed speed_of(const Product& product, Method method) {
+  // Tiles that are staged travel at about half the link's speed.
+  const double slowness =
+      product.a.space == MemorySpace::host || product.b.space == MemorySpace::host ? 2 : 1;
+  if (method.tries_split) return {3600 * slowness, 2500, 300};
+  const bool is_narrow = product.input == Scalar::float16 || product.input == Scalar::bfloat16;
+  if (is_narrow && method.uses_blas) return {12000 * slowness, 500, 64};
+  return {1125 * slowness, 200, 8};
 }
 
 [[noreturn]] void report_no_room(const Assignment& assignment, std::size_t needed, std::size_t budget,
@@ -53,7 +57,7 @@ TilePlan make_plan(const std::vector<Assignment>& assignments, const Product& pr
                         product.b.rows,
                         product.a.element_bytes,
                         product.c.element_bytes,
-                        speed_of(product.input, assignments[0].method),
+                        speed_of(product, assignments[0].method),
                         [&](std::size_t worker, std::size_t slot_bytes, const TileShape& tile) {
                           return memory_for(assignments[worker], slot_bytes, tile);
                         }};

@@ -100,7 +100,9 @@ double TilePlan::product_cost(std::size_t worker) const noexcept {
 // the first step's uploads or the last download.
 double TilePlan::estimated_cost(std::size_t worker) const noexcept {
   const double a = real(a_ring(worker).slot_bytes);
-  const double b = real(b_ring().slot_bytes) / real(problem_.workers.size());
+  // The workers take turns at uploading B, but all wait for the whole of its first tile.
+  const double first_b = real(b_ring().slot_bytes);
+  const double b = first_b / real(problem_.workers.size());
   const double download = real(c_ring(worker).slot_bytes);
   const double product = product_cost(worker);
   const double depth = real(depth_tiles());
@@ -113,10 +115,9 @@ double TilePlan::estimated_cost(std::size_t worker) const noexcept {
   };
   const double other_rows = real(tiling_.row_tiles - 1);
   const double other_columns = real(column_tiles()) - panel;
-  const double first_uploads = a + b + step_cost;
-  return (steps() > 1 ? threads_cost : 0) + exposed_weight * (first_uploads + download) +
-         (depth - 1) * std::max(first_uploads, product) + product + (panel - 1) * later_tile(false, true) +
-         other_rows * panel * later_tile(true, !tiling_.keeps_b) +
+  return (steps() > 1 ? threads_cost : 0) + exposed_weight * (a + b + step_cost + download) + (first_b - b) +
+         (depth - 1) * std::max(a + b + step_cost, product) + product +
+         (panel - 1) * later_tile(false, true) + other_rows * panel * later_tile(true, !tiling_.keeps_b) +
          other_columns * later_tile(!tiling_.keeps_a, true) +
          other_rows * other_columns * later_tile(!tiling_.keeps_a, !tiling_.keeps_b);
 }

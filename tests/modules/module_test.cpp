@@ -94,8 +94,9 @@ TEST_CASE("a compile error carries the compiler's log", "[modules]") {
 TEST_CASE("hiprtc compiles for a named architecture with no GPU", "[modules]") {
 #ifdef __HIP_PLATFORM_AMD__
   std::string image, log;
-  const bool has_compiled =
-      pg::backend::compile({source, "k.hip", {"-DFACTOR=2"}}, {.architecture = "gfx90a"}, image, log).ok();
+  pg::DeviceProperties device;
+  device.architecture = "gfx90a";
+  const bool has_compiled = pg::backend::compile({source, "k.hip", {"-DFACTOR=2"}}, device, image, log).ok();
   INFO(log);
   REQUIRE(has_compiled);
   CHECK(pg::detail::check_image(image, "") == pg::detail::ImageVendor::amd);

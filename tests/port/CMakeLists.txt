@@ -1,5 +1,11 @@
 # Programs in plain CUDA and HIP. Each must print the same on every backend.
 find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_FOUND AND CMAKE_HIP_COMPILER)
+  # HIP's clang has an OpenMP library of its own.
+  include(CheckLinkerFlag)
+  check_linker_flag(HIP -fopenmp hip_has_openmp)
+  set(OpenMP_FOUND ${hip_has_openmp})
+endif()
 
 add_library(ported-library STATIC)
 polygpu_add_sources(ported-library cuda/library.cu cuda/library.cuh)
@@ -20,7 +26,8 @@ if(OpenMP_FOUND)
   target_compile_definitions(ported-threads PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
   list(APPEND programs threads)
 else()
-  message(STATUS "Skipping the test of OpenMP in ported code: the compiler has no OpenMP")
+  add_test(NAME ported-threads COMMAND sh -c "echo 'skipped: ported-threads: the compiler has no OpenMP'; exit 77")
+  set_tests_properties(ported-threads PROPERTIES SKIP_RETURN_CODE 77)
 endif()
 
 set(machines "devices=4")
