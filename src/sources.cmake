@@ -16,6 +16,7 @@ target_sources(polygpu PRIVATE
   src/core/event.cpp
   src/core/foreign_blocks.cpp
   src/core/graph.cpp
+  src/core/host_copy.cpp
   src/core/host_transfers.cpp
   src/core/host_workers.cpp
   src/core/launch.cpp

@@ -99,7 +99,8 @@ def main() -> None:
             for compound in parse(page).iter("compounddef"):
                 for (header, line), lines in entries(compound):
                     headers[header].append((line, lines))
-    print("# API reference\n\nMade from the headers by `tools/reference.py`. C++ names are in `polygpu`. Template heads,")
+    print("# API reference\n")
+    print("Made from the headers by `tools/reference.py`. C++ names are in `polygpu`. Template heads,")
     print("assignments, destructors and the last parameter that notes the caller's line are left out.")
     for header, found in sorted(headers.items()):
         print(f"\n## [{header}](../include/{header})\n\n```cpp")

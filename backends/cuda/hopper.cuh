@@ -31,7 +31,7 @@ class Barrier {
   /// apart.
   __device__ void wait(unsigned phase) {
     unsigned has_ended = 0;
-    while (has_ended == 0) {
+    while (has_ended == 0) {  // NOLINT(bugprone-infinite-loop): the assembly sets it
       asm volatile(
           "{ .reg .pred ended; mbarrier.try_wait.parity.shared::cta.b64 ended, [%1], %2; selp.u32 %0, 1, 0, "
           "ended; }"

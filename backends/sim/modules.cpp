@@ -49,9 +49,9 @@ class Scratch {
   std::string folder_;
 };
 
-std::string host_compiler() {
-  return access(POLYGPU_HOST_COMPILER, X_OK) == 0 ? POLYGPU_HOST_COMPILER : "c++";
-}
+bool is_program(const char* path) { return access(path, X_OK) == 0; }
+
+std::string host_compiler() { return is_program(POLYGPU_HOST_COMPILER) ? POLYGPU_HOST_COMPILER : "c++"; }
 
 bool build(const Source& source, const Scratch& scratch) {
   for (const auto& [name, content] : headers) {
@@ -93,7 +93,8 @@ void share_own_symbols() {
 
 std::string_view compiler_name() noexcept { return "the host compiler"; }
 
-bool has_compiler() { return access(POLYGPU_HOST_COMPILER, X_OK) == 0 || access("/usr/bin/c++", X_OK) == 0; }
+// NOLINTNEXTLINE(misc-redundant-expression): where that compiler built the library
+bool has_compiler() { return is_program(POLYGPU_HOST_COMPILER) || is_program("/usr/bin/c++"); }
 
 Status compile(const Source& source, const DeviceProperties& /*device*/, std::string& image,
                std::string& log) try {

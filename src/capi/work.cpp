@@ -133,7 +133,7 @@ int polygpu_launch(polygpu_stream stream, polygpu_kernel kernel, const polygpu_l
     std::vector<std::shared_ptr<Buffer>> buffers;
     std::vector<std::byte*> addresses(count);
     std::vector<detail::RawArgument> raw;
-    for (const auto& [buffer, value, bytes] : given) {
+    for (auto [buffer, value, bytes] : given) {
       if ((buffer == nullptr) == (value == nullptr))
         detail::reject("argument ", raw.size() + 1, " needs either a buffer or a value");
       if (buffer == nullptr) {

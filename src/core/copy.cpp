@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/host_copy.hpp"
 #include "core/host_workers.hpp"
 #include "core/kernels.hpp"
 #include "core/links.hpp"
@@ -23,7 +24,7 @@ void copy_within_host(const Call& call, const Transfer& transfer, StreamState& s
   stream.synchronize(call);
   const Chunks chunks(transfer, host_chunk_bytes);
   for_each_on_host(chunks.size(), threads_for_copy(transfer.bytes()),
-                   [&](std::size_t index) { copy_on_host(chunks[index], false); });
+                   [&](std::size_t index) { copy_on_host(chunks[index]); });
 }
 
 /// The device whose stream should carry a transfer that involves one or two: the caller's if it may.

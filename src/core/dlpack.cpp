@@ -57,7 +57,7 @@ std::size_t extent_of(const TensorLayout& layout) {
 struct Export {
   std::shared_ptr<void> owner;
   std::vector<std::int64_t> shape, strides;
-  DLManagedTensor managed{};
+  DLManagedTensor managed{};  // NOLINT(bugprone-invalid-enum-default-initialization): set before use
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/host_copy.hpp"
 #include "core/host_workers.hpp"
 #include "core/transfers.hpp"
 
@@ -16,6 +17,7 @@ namespace {
 constexpr std::size_t small_bytes = std::size_t{8} << 20;
 constexpr std::size_t min_chunk_bytes = std::size_t{128} << 10;
 constexpr std::size_t max_upload_piece_bytes = std::size_t{256} << 10;
+constexpr std::size_t uncached_tail_bytes = std::size_t{128} << 20;
 // A download that fits into the caches is better left there for its reader.
 constexpr std::size_t cached_bytes = std::size_t{8} << 20;
 
@@ -55,12 +57,12 @@ class Upload {
       : slots_(slots),
         stream_(stream),
         chunks_(transfer, chunk_bytes(transfer, std::min<std::size_t>(2 * threads, 8), slots.slot_bytes)),
-        piece_bytes_(chunk_bytes(transfer, 2 * threads, max_upload_piece_bytes)) {}
+        piece_bytes_(chunk_bytes(transfer, 2 * threads, max_upload_piece_bytes)),
+        unloaded_bytes_(transfer.bytes()) {}
 
   void help(const Call& call) {
     while (const auto piece = take_piece(call)) {
-      // A device reads far more slowly from a core's cache than from memory.
-      copy_on_host(piece->transfer, true);
+      copy_on_host(piece->transfer, piece->stores);
       if (--piece->load->unfilled == 0) send(call, *piece->load);
     }
   }
@@ -82,6 +84,7 @@ class Upload {
   struct Piece {
     std::shared_ptr<Load> load;
     Transfer transfer;
+    Stores stores;
   };
 
   std::optional<Piece> take_piece(const Call& call) {
@@ -90,9 +93,16 @@ class Upload {
       const auto chunk = chunks_.take();
       if (!chunk) return std::nullopt;
       filling_ = std::make_shared<Load>(slots_.acquire(call, true), *chunk, piece_bytes_);
+      unloaded_bytes_ -= chunk->bytes();
     }
     const auto piece = filling_->pieces.take();
-    return piece ? std::optional(Piece{filling_, *piece}) : std::nullopt;
+    return piece ? std::optional(Piece{filling_, *piece, stores()}) : std::nullopt;
+  }
+
+  /// A device reads fastest from the cache that all cores share, and slowest from one core's own. Only later
+  /// pieces push a piece from the one to the other, so the last ones go straight to memory.
+  [[nodiscard]] Stores stores() const {
+    return unloaded_bytes_ > uncached_tail_bytes ? Stores::cached : Stores::past_cache;
   }
 
   void send(const Call& call, Load& load) {
@@ -105,6 +115,7 @@ class Upload {
   const StreamState& stream_;
   ChunkQueue chunks_;
   std::size_t piece_bytes_;
+  std::size_t unloaded_bytes_;
   backend::PrivateMutex mutex_;
   std::shared_ptr<Load> filling_;
 };
@@ -166,7 +177,7 @@ void download_to_host(const Call& call, const Transfer& transfer, StreamState& s
       own.check(backend::synchronize(current->slot->last_use));
       const Region& destination = current->destination;
       copy_on_host(Transfer{packed_like(destination, current->slot->memory), destination}.flattened(),
-                   transfer.bytes() > cached_bytes);
+                   transfer.bytes() > cached_bytes ? Stores::past_cache : Stores::cached);
       current.reset();
       current = next ? std::move(next) : begin_download(own, queue, stream, true);
     }

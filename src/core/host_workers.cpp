@@ -7,8 +7,6 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <cstdint>
-#include <cstring>
 #include <deque>
 #include <exception>
 #include <fstream>
@@ -19,10 +17,6 @@
 
 #include "common/text.hpp"
 #include "observation.hpp"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 namespace polygpu::detail {
 namespace {
@@ -119,43 +113,6 @@ class Workers {
   std::size_t hired_ = 0;
 };
 
-#ifdef __SSE2__
-constexpr std::size_t line_bytes = 64;
-constexpr std::size_t page_bytes = 4096;
-
-/// Copies the line at one place in each of several pages.
-template <std::size_t pages>
-void stream_lines(std::byte* to, const std::byte* from) noexcept {
-  constexpr std::size_t parts = line_bytes / sizeof(__m128i);
-  const auto offset = [](std::size_t part) {
-    return part / parts * page_bytes + part % parts * sizeof(__m128i);
-  };
-  __m128i values[pages * parts];
-  for (std::size_t part = 0; part < pages * parts; ++part)
-    values[part] = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + offset(part)));
-  for (std::size_t part = 0; part < pages * parts; ++part)
-    _mm_stream_si128(reinterpret_cast<__m128i*>(to + offset(part)), values[part]);
-}
-#endif
-
-// Non-temporal stores spare the memory bus the read that an ordinary store makes first. A core prefetches
-// within a page only, so reading four at once hides more of the latency.
-void copy_past_cache(std::byte* to, const std::byte* from, std::size_t bytes) noexcept {
-#ifdef __SSE2__
-  constexpr std::size_t pages = 4;
-  std::size_t at = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % line_bytes);
-  std::memcpy(to, from, at);
-  for (; at + pages * page_bytes <= bytes; at += pages * page_bytes) {
-    for (std::size_t line = at; line < at + page_bytes; line += line_bytes)
-      stream_lines<pages>(to + line, from + line);
-  }
-  for (; at + line_bytes <= bytes; at += line_bytes) stream_lines<1>(to + at, from + at);
-  std::memcpy(to + at, from + at, bytes - at);
-#else
-  std::memcpy(to, from, bytes);
-#endif
-}
-
 }  // namespace
 
 std::size_t host_thread_count() {
@@ -179,21 +136,6 @@ void for_each_on_host(std::size_t count, std::size_t threads, const std::functio
   share_out(std::min(count, threads), [&] {
     for (std::size_t index = next++; index < count; index = next++) part(index);
   });
-}
-
-void copy_on_host(const Transfer& transfer, bool bypass_cache) noexcept {
-  const auto& [from, to] = transfer;
-  const bool streams = bypass_cache && from.row_bytes >= 1024;
-  for (std::size_t row = 0; row < from.rows; ++row) {
-    if (streams) {
-      copy_past_cache(to.data + row * to.pitch, from.data + row * from.pitch, from.row_bytes);
-    } else {
-      std::memcpy(to.data + row * to.pitch, from.data + row * from.pitch, from.row_bytes);
-    }
-  }
-#ifdef __SSE2__
-  if (streams) _mm_sfence();
-#endif
 }
 
 }  // namespace polygpu::detail

@@ -4,8 +4,6 @@
 #include <cstddef>
 #include <functional>
 
-#include "core/regions.hpp"
-
 namespace polygpu::detail {
 
 inline constexpr std::size_t max_host_threads = 16;
@@ -23,8 +21,5 @@ void for_each_on_host(std::size_t count, std::size_t threads, const std::functio
 
 /// How many threads are worth waking to copy so many bytes.
 std::size_t threads_for_copy(std::size_t bytes);
-
-/// Copies on the calling thread. `bypass_cache` suits data that this core will not touch again soon.
-void copy_on_host(const Transfer& transfer, bool bypass_cache) noexcept;
 
 }  // namespace polygpu::detail

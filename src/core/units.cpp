@@ -12,7 +12,10 @@ std::string format_bytes(std::size_t bytes) {
   constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
   auto amount = static_cast<double>(bytes);
   std::size_t unit = 0;
-  for (; amount >= 1024; amount /= 1024) ++unit;
+  while (amount >= 1024) {
+    amount /= 1024;
+    ++unit;
+  }
   return text::concat(std::round(amount * 10) / 10, ' ', units.at(unit));
 }
 

@@ -12,7 +12,7 @@
 #include <deque>
 
 #include "core/crew.hpp"
-#include "core/host_workers.hpp"
+#include "core/host_copy.hpp"
 #include "core/trace.hpp"
 #include "core/transfers.hpp"
 #include "matmul/host_tiles.hpp"
@@ -274,7 +274,7 @@ void upload_operands(const Stream& stream, const Product& host, const Product& t
   }
   std::vector<std::byte> packed(both.bytes());
   for (const auto& [from, offset] : {std::pair{host.a.region(), std::size_t{0}}, {host.b.region(), b_offset}})
-    copy_on_host(Transfer{from, packed_like(from, packed.data() + offset)}.flattened(), false);
+    copy_on_host(Transfer{from, packed_like(from, packed.data() + offset)}.flattened());
   const Call call("matmul", {stream, {}});
   const trace::Work traced(state_of(stream),
                            [&] { return trace::copy_label(region_of(packed), both, "direct"); });

@@ -2,6 +2,7 @@
 
 #include <polygpu/copy.hpp>
 
+#include "core/host_copy.hpp"
 #include "core/host_workers.hpp"
 
 namespace polygpu::detail {
@@ -35,7 +36,7 @@ void HostTiles::upload(const StreamAt& stream, Range places, Range columns, cons
   if (ranges.size() == 1) return copy(stream, part_of(matrix_, ranges[0], columns), tile);
   const RawMatrix packed = packed_like(tile);
   for_each_range(matrix_, ranges, columns, packed,
-                 [](const Region& whole, const Region& own) { copy_on_host({whole, own}, false); });
+                 [](const Region& whole, const Region& own) { copy_on_host({whole, own}); });
   copy(stream, packed, tile);
 }
 
@@ -45,7 +46,7 @@ void HostTiles::download(const StreamAt& stream, const RawMatrix& tile, Range pl
   const RawMatrix packed = packed_like(tile);
   copy(stream, tile, packed);
   for_each_range(matrix_, ranges, columns, packed,
-                 [](const Region& whole, const Region& own) { copy_on_host({own, whole}, false); });
+                 [](const Region& whole, const Region& own) { copy_on_host({own, whole}); });
 }
 
 }  // namespace polygpu::detail

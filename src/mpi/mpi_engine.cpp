@@ -31,8 +31,8 @@ MPI_Op operator_of(Reduction reduction) {
 
 class MpiEngine final : public Engine {
  public:
-  MpiEngine(std::shared_ptr<Ranks> ranks, Stream stream, std::function<void()> await_stream)
-      : ranks_(std::move(ranks)), stream_(std::move(stream)), await_stream_(std::move(await_stream)) {}
+  MpiEngine(std::shared_ptr<Ranks> ranks, const Stream& stream, std::function<void()> await_stream)
+      : ranks_(std::move(ranks)), stream_(stream), await_stream_(std::move(await_stream)) {}
 
   [[nodiscard]] std::string_view name() const override { return "MPI"; }
 

@@ -51,7 +51,7 @@ std::string describe(const std::vector<Parcel>& parcels, std::size_t peer) {
     if (parcel.peer == peer)
       amounts.push_back(describe(parcel.memory.bytes() / parcel.type.bytes, parcel.type));
   }
-  const std::string list = amounts.empty() ? "nothing" : text::join(amounts, " and ");
+  std::string list = amounts.empty() ? "nothing" : text::join(amounts, " and ");
   if (list.size() <= room) return list;
   return text::concat(list.substr(0, room - 10), "... #",
                       static_cast<std::uint32_t>(std::hash<std::string>()(list)));

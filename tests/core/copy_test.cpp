@@ -1,4 +1,4 @@
-#include "core/regions.hpp"
+#include "core/host_copy.hpp"
 #include "support.hpp"
 
 TEST_CASE("copy works in every direction", "[core][device]") {
@@ -52,6 +52,23 @@ TEST_CASE("copies larger than all the staging slots arrive whole", "[core][devic
   pg::copy(here, source, target);
   there.wait(here);
   CHECK(test::same(test::download(there, target), values));
+}
+
+TEST_CASE("the host's own copies are right at any size and alignment", "[core]") {
+  using namespace pg::detail;
+  std::mt19937 random(1);
+  std::vector<int> source = test::random_ints(40000);
+  for (int trial = 0; trial < 100; ++trial) {
+    std::vector<std::byte> copied(160000), expected(160000);
+    std::byte* from = reinterpret_cast<std::byte*>(source.data()) + random() % 100;
+    const std::size_t offset = random() % 100, bytes = random() % 150000;
+    std::copy_n(from, bytes, &expected[offset]);
+    copy_on_host({{.data = from, .row_bytes = bytes, .rows = 1},
+                  {.data = &copied[offset], .row_bytes = bytes, .rows = 1}},
+                 trial % 2 == 0 ? Stores::cached : Stores::past_cache);
+    CAPTURE(trial);
+    REQUIRE(test::same(copied, expected));
+  }
 }
 
 TEST_CASE("a host range is read in the stream's order, and before copy returns", "[core][device]") {

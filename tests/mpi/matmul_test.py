@@ -15,8 +15,9 @@ for rows, depth, columns, order, dtype, distribution in [
     (37, 29, 41, "F", ">f8", "block-cyclic:5"),
     (2, 1, 2, "F", "<i2", "cyclic"),
 ]:
-    a = np.array(10 * random.standard_normal((rows, depth)), dtype=dtype, order=order)
-    b = np.array(10 * random.standard_normal((depth, columns)), dtype=dtype, order=order)
+    arrange = np.asfortranarray if order == "F" else np.ascontiguousarray
+    a = arrange(10 * random.standard_normal((rows, depth)), dtype)
+    b = arrange(10 * random.standard_normal((depth, columns)), dtype)
     with tempfile.TemporaryDirectory() as folder:
         np.save(Path(folder, "a.npy"), a)
         np.save(Path(folder, "b.npy"), b)

@@ -37,7 +37,7 @@ TEST_CASE("gpu-info explains an empty machine, and the variables in force", "[pr
   NEEDS_SIMULATOR();
   CHECK(test::contains(test::run("POLYGPU_PEER=off" + gpu_info()).out, "POLYGPU_PEER='off'"));
   CHECK(Json::parse(test::run("CUDA_VISIBLE_DEVICES=" + gpu_info("--json"))
-                        .out)["variables"]["CUDA_VISIBLE_DEVICES"] == "");
+                        .out)["variables"]["CUDA_VISIBLE_DEVICES"] == Json(""));
 
   const std::vector<std::pair<std::string, std::string>> cases{
       {"POLYGPU_SIM=driver=missing", "no GPU driver is installed"},

@@ -76,7 +76,7 @@ void check_same_size(pg::Communicator& ranks, std::size_t count, bool in_place) 
   const Parts sums = sum_of_all(n, count);
   run(
       "all_reduce", count, [&](auto& in, auto& out) { ranks.all_reduce(in, out); },
-      [&](auto) { return sums; });
+      [&](auto) { return Parts(sums); });
   run(
       "reduce", count, [&](auto& in, auto& out) { ranks.reduce(in, out, root); },
       [&](auto rank) { return rank == root ? sums : given_by(rank + (in_place ? 0 : junk), count); });
@@ -99,7 +99,7 @@ void check_whole_and_part(pg::Communicator& ranks, std::size_t count, bool in_pl
   ranks.reduce_scatter(whole.spans, parts);
   expect("reduce_scatter", ranks, parts, [&](auto rank) { return part_of(sums, rank, count); });
   ranks.all_gather(parts, whole.spans);
-  expect("all_gather", ranks, whole.spans, [&](auto) { return sums; });
+  expect("all_gather", ranks, whole.spans, [&](auto) { return Parts(sums); });
 }
 
 void check_messages(pg::Communicator& ranks, std::size_t count) {

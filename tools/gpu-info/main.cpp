@@ -48,8 +48,8 @@ void seconds_option(Program& program, const std::string& name, std::chrono::nano
                     const std::string& help) {
   const auto parse = [&value](const std::string& text) {
     const std::vector<double> seconds = parse_numbers(text);
-    if (seconds.size() != 1 || !(seconds[0] >= 0.001 && seconds[0] <= 86400))
-      throw UsageError("'" + text + "' is not a number of seconds from 0.001 to 86400");
+    const bool is_valid = seconds.size() == 1 && seconds[0] >= 0.001 && seconds[0] <= 86400;
+    if (!is_valid) throw UsageError("'" + text + "' is not a number of seconds from 0.001 to 86400");
     value = std::chrono::round<std::chrono::nanoseconds>(std::chrono::duration<double>(seconds[0]));
   };
   program.option(name, "SECONDS", parse, help);

@@ -28,6 +28,7 @@ POLYGPU_HOST_DEVICE W combine(Reduction reduction, W one, W other) {
 template <class T>
 POLYGPU_HOST_DEVICE T finish(Reduction reduction, Wide<T> total, unsigned ranks) {
   if (reduction != Reduction::average) return static_cast<T>(total);
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): it is a number
   if constexpr (std::is_integral_v<T>) total = static_cast<Wide<T>>(static_cast<T>(total));
   return static_cast<T>(total / static_cast<Wide<T>>(ranks));
 }

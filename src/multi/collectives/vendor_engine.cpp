@@ -56,7 +56,7 @@ void check(const nccl::Library& library, nccl::Result result) {
 /// For the library's calls that can block for ever: the thread is left behind if nobody waits for it.
 template <class Work>
 auto in_background(Device device, Work work) {
-  std::packaged_task task([device, work] {
+  std::packaged_task task([device, work = std::move(work)] {
     const DeviceGuard guard(device);
     return work();
   });

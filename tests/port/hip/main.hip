@@ -1,4 +1,5 @@
 // What HIP spells in its own way. Nothing here depends on the width of a warp.
+#include <hip/hip_cooperative_groups.h>
 #include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
 #include <hipblas/hipblas.h>

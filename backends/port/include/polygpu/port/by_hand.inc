@@ -6,7 +6,8 @@ struct PG_POINTER_ATTRIBUTES : PointerFacts {};
 
 inline constexpr int PG_CPU_DEVICE = -1;
 inline constexpr int PG_INVALID_DEVICE = -2;
-inline constexpr auto PG_NAME(MemLocationTypeHost) = static_cast<MemLocationType>(2);
+// Not constexpr, since an older HIP's enum has no room for it.
+inline const auto PG_NAME(MemLocationTypeHost) = static_cast<MemLocationType>(2);
 
 static inline const char* PG_NAME(GetErrorString)(Error_t error) { return POLYGPU_PORT_NAME(GetErrorString)(error); }
 

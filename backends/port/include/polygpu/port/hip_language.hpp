@@ -3,7 +3,7 @@
 
 #include <cuda_runtime.h>
 
-#ifdef __NVCC__
+#if defined(__NVCC__) || defined(__CUDA__)
 // These declare names that become macros below.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
@@ -68,7 +68,9 @@ POLYGPU_SHUFFLE(shfl_xor)
 __device__ inline unsigned long long ballot(int vote, int line = __builtin_LINE()) {
   return __ballot_sync(POLYGPU_PRESENT, vote);
 }
-__device__ inline int any(int vote, int line = __builtin_LINE()) { return __any_sync(POLYGPU_PRESENT, vote); }
+__device__ inline int polygpu_any(int vote, int line = __builtin_LINE()) {
+  return __any_sync(POLYGPU_PRESENT, vote);
+}
 __device__ inline int all(int vote, int line = __builtin_LINE()) { return __all_sync(POLYGPU_PRESENT, vote); }
 #undef POLYGPU_PRESENT
 
@@ -89,8 +91,10 @@ __device__ inline int all(int vote, int line = __builtin_LINE()) { return __all_
 #define __shfl_xor(...) polygpu::port::maskless::shfl_xor(__VA_ARGS__)
 #define __ballot(...) polygpu::port::maskless::ballot(__VA_ARGS__)
 #define __ballot64(...) polygpu::port::maskless::ballot(__VA_ARGS__)
-#define __any(...) polygpu::port::maskless::any(__VA_ARGS__)
 #define __all(...) polygpu::port::maskless::all(__VA_ARGS__)
+// CUDA's C++ library has a class of this name, which must keep matching its constructor.
+#define __any polygpu_any
+using polygpu::port::maskless::polygpu_any;
 
 __device__ inline unsigned __lane_id() {
   return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) %

@@ -12,7 +12,7 @@ struct uint3 {
 struct dim3 {
   unsigned x, y, z;
 
-  constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1)
+  constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1) noexcept
       : x(width), y(height), z(depth) {}
   constexpr dim3(uint3 size) : x(size.x), y(size.y), z(size.z) {}
   constexpr operator uint3() const { return {x, y, z}; }
