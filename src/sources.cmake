@@ -45,17 +45,16 @@ target_sources(polygpu PRIVATE
   src/diagnostics/trace_reader.cpp
   src/diagnostics/trace_summary.cpp
   src/diagnostics/trial.cpp
+  src/matmul/array_product.cpp
   src/matmul/blas_gemm.cpp
   src/matmul/executor.cpp
   src/matmul/gemm.cpp
-  src/matmul/host_tiles.cpp
   src/matmul/lanes.cpp
   src/matmul/matmul.cpp
   src/matmul/tile_plan.cpp
   src/modules/images.cpp
   src/modules/module.cpp
   src/multi/array_core.cpp
-  src/multi/array_product.cpp
   src/multi/collectives/built_in_engine.cpp
   src/multi/collectives/communicator.cpp
   src/multi/collectives/communicator_state.cpp
@@ -65,6 +64,7 @@ target_sources(polygpu PRIVATE
   src/multi/collectives/work_log.cpp
   src/multi/device_group.cpp
   src/multi/distribution.cpp
+  src/multi/host_tiles.cpp
   src/multi/pipeline.cpp
   src/multi/replica_exchange.cpp
   src/multi/row_moves.cpp

@@ -135,15 +135,4 @@ class DistributedArray {
   std::vector<Shard<T>> shards_;
 };
 
-/// Queues C = alpha A B + beta C for arrays that stay on their devices. A and C must have the same rows on
-/// each device; B may be dealt out in any way. The types are as for gemm().
-template <class Input, class Output>
-void matmul(const DistributedArray<Input>& a, const DistributedArray<Input>& b, DistributedArray<Output>& c,
-            const GemmOptions& options = {}) {
-  const auto types =
-      detail::product_of(a.shards()[0].matrix(), b.shards()[0].matrix(), c.shards()[0].matrix());
-  detail::matmul(types.input, *detail::Access::state(a), *detail::Access::state(b), *detail::Access::state(c),
-                 options);
-}
-
 }  // namespace polygpu

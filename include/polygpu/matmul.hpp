@@ -1,5 +1,6 @@
 #pragma once
 
+#include <polygpu/distributed_array.hpp>
 #include <polygpu/distribution.hpp>
 #include <polygpu/gemm.hpp>
 
@@ -41,6 +42,7 @@ struct MatmulReport {
 
 namespace detail {
 MatmulReport matmul(const DeviceGroup& group, const Product& product, const MatmulOptions& options);
+void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, const GemmOptions& options);
 }  // namespace detail
 
 /// Computes C = alpha A B + beta C over a group, from host memory to host memory, and returns when C is
@@ -50,6 +52,17 @@ template <class A, class B, class C>
 MatmulReport matmul(const DeviceGroup& group, const MatrixView<A>& a, const MatrixView<B>& b,
                     const MatrixView<C>& c, const MatmulOptions& options = {}) {
   return detail::matmul(group, detail::product_of(a, b, c), options);
+}
+
+/// Queues C = alpha A B + beta C for arrays that stay on their devices. A and C must have the same rows on
+/// each device; B may be dealt out in any way. The types are as for gemm().
+template <class Input, class Output>
+void matmul(const DistributedArray<Input>& a, const DistributedArray<Input>& b, DistributedArray<Output>& c,
+            const GemmOptions& options = {}) {
+  const auto types =
+      detail::product_of(a.shards()[0].matrix(), b.shards()[0].matrix(), c.shards()[0].matrix());
+  detail::matmul(types.input, *detail::Access::state(a), *detail::Access::state(b), *detail::Access::state(c),
+                 options);
 }
 
 }  // namespace polygpu

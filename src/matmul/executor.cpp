@@ -15,8 +15,8 @@
 #include "core/host_copy.hpp"
 #include "core/trace.hpp"
 #include "core/transfers.hpp"
-#include "matmul/host_tiles.hpp"
 #include "matmul/lanes.hpp"
+#include "multi/host_tiles.hpp"
 
 namespace polygpu::detail {
 namespace {

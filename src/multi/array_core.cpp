@@ -6,7 +6,7 @@
 
 #include "core/crew.hpp"
 #include "core/operation.hpp"
-#include "matmul/host_tiles.hpp"
+#include "multi/host_tiles.hpp"
 #include "multi/row_moves.hpp"
 
 namespace polygpu::detail {

@@ -5,7 +5,7 @@
 #include <polygpu/buffer.hpp>
 #include <polygpu/distribution.hpp>
 #include <polygpu/event.hpp>
-#include <polygpu/gemm.hpp>
+#include <polygpu/matrix.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -59,6 +59,5 @@ class ArrayCore {
 };
 
 void check_stencil(const ArrayCore& input, const ArrayCore& output);
-void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, const GemmOptions& options);
 
 }  // namespace polygpu::detail

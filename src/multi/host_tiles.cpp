@@ -1,4 +1,4 @@
-#include "matmul/host_tiles.hpp"
+#include "multi/host_tiles.hpp"
 
 #include <polygpu/copy.hpp>
 

@@ -1,5 +1,5 @@
 // Each device multiplies its rows of A by panels of B's rows, and fetches the next panel meanwhile.
-#include <polygpu/detail/array_core.hpp>
+#include <polygpu/matmul.hpp>
 
 #include <algorithm>
 #include <array>
