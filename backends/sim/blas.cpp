@@ -1,5 +1,6 @@
 // The simulator's vendor BLAS is OpenBLAS, where that is installed.
 #include "blas.hpp"
+#include "sanitizers.hpp"
 
 #include <polygpu/half.hpp>
 
@@ -29,6 +30,13 @@ using Gemm = void(int order, int a_operation, int b_operation, int m, int n, int
                   int lda, const Real* b, int ldb, Real beta, Real* c, int ldc);
 
 struct OpenBlas {
+#ifdef POLYGPU_SIM_TSAN
+  // The sanitizer cannot see how the library's threads wait for each other.
+  OpenBlas() {
+    if (auto* set_threads = file.find<void(int)>("openblas_set_num_threads")) set_threads(1);
+  }
+#endif
+
   SharedLibrary file{{"libopenblas.so.0", "libopenblas.so"}};
   Gemm<float>* sgemm = file.find<Gemm<float>>("cblas_sgemm");
   Gemm<double>* dgemm = file.find<Gemm<double>>("cblas_dgemm");

@@ -20,7 +20,7 @@ std::optional<std::string> read(const char* variable) {
   return value.empty() ? std::nullopt : std::optional(text::lowercase(value));
 }
 
-[[noreturn]] void reject(const char* variable, std::string_view allowed) {
+[[noreturn]] void refuse_value(const char* variable, std::string_view allowed) {
   throw Error(
       ErrorKind::invalid_argument,
       text::concat(variable, " is '", text::environment(variable).value_or(""), "', but must be ", allowed));
@@ -31,7 +31,7 @@ std::optional<std::ptrdiff_t> choose(const char* variable, std::initializer_list
   const auto value = read(variable);
   if (!value) return std::nullopt;
   const auto* found = std::ranges::find(names, *value);
-  if (found == names.end()) reject(variable, "one of " + text::join(names, ", "));
+  if (found == names.end()) refuse_value(variable, "one of " + text::join(names, ", "));
   return found - names.begin();
 }
 
@@ -42,7 +42,7 @@ Settings Settings::from_environment() {
   if (const auto value = read("POLYGPU_PARTITIONS")) {
     settings.partitions = text::to_number<int>(*value).value_or(0);
     if (settings.partitions < 1 || settings.partitions > max_partitions) {
-      reject("POLYGPU_PARTITIONS", text::concat("a count from 1 to ", max_partitions));
+      refuse_value("POLYGPU_PARTITIONS", text::concat("a count from 1 to ", max_partitions));
     }
   }
   if (const auto choice = choose("POLYGPU_PEER", {"on", "off", "1", "0", "true", "false"})) {

@@ -120,8 +120,8 @@ std::size_t peak_memory_bytes() {
 }
 
 bool memory_stayed_flat(std::size_t earlier_peak) {
-  const bool is_sanitized = dlsym(RTLD_DEFAULT, "__asan_init") != nullptr;
-  if (is_sanitized) report_skip("the address sanitizer hides how much memory is in use");
+  const bool is_sanitized = dlsym(RTLD_DEFAULT, "__sanitizer_get_heap_size") != nullptr;
+  if (is_sanitized) report_skip("the sanitizer hides how much memory is in use");
   return is_sanitized || peak_memory_bytes() < earlier_peak + (std::size_t{8} << 20);
 }
 

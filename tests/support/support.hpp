@@ -88,7 +88,7 @@ inline pg::Device first_device() { return pg::Device::at(0); }
 inline pg::Device last_device() { return pg::discover().devices.back(); }
 
 std::size_t peak_memory_bytes();
-/// Always, under the address sanitizer, which holds freed memory back; it says so.
+/// Always, under a sanitizer, whose own memory grows; it says so.
 bool memory_stayed_flat(std::size_t earlier_peak);
 
 std::vector<int> random_ints(std::size_t count, unsigned seed = 1);
