@@ -1,6 +1,5 @@
 // The simulator's vendor BLAS is OpenBLAS, where that is installed.
 #include "blas.hpp"
-#include "sanitizers.hpp"
 
 #include <polygpu/half.hpp>
 
@@ -12,6 +11,7 @@
 #include "common/shared_library.hpp"
 #include "sim/check/runtime.hpp"
 #include "sim/machine.hpp"
+#include "sim/sanitizers.hpp"
 
 namespace polygpu::backend {
 
