@@ -28,7 +28,7 @@ struct Tiling {
   static constexpr int threads_down = rows / per_thread_rows;
   static constexpr int threads_across = columns / per_thread_columns;
   static constexpr int threads = threads_down * threads_across;
-  static constexpr int resident_blocks = blocks;
+  static constexpr int resident_blocks = launch_bounds_count_blocks ? blocks : 1;
 };
 
 template <class Input, class Real>

@@ -13,6 +13,7 @@
 namespace polygpu::detail {
 
 inline constexpr unsigned all_lanes = 0xffffffffU;
+inline constexpr bool launch_bounds_count_blocks = true;
 
 __device__ inline int warp_width() { return 32; }
 __device__ inline std::uint32_t warp_read(std::uint32_t word, int lane) {

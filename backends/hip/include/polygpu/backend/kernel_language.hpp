@@ -16,6 +16,8 @@ __device__ inline int warp_width() { return warpSize; }
 
 #ifdef __HIP_PLATFORM_NVIDIA__
 
+inline constexpr bool launch_bounds_count_blocks = true;
+
 // HIP maps its maskless forms to instructions that NVIDIA GPUs have not had since Volta.
 __device__ inline std::uint32_t warp_read(std::uint32_t word, int lane) {
   return __shfl_sync(~0U, word, lane);
@@ -24,6 +26,9 @@ __device__ inline std::uint64_t warp_vote(bool vote) { return __ballot_sync(~0U,
 __device__ inline void warp_barrier() { __syncwarp(); }
 
 #else
+
+// On AMD, the second bound counts wavefronts on one SIMD unit.
+inline constexpr bool launch_bounds_count_blocks = false;
 
 __device__ inline std::uint32_t warp_read(std::uint32_t word, int lane) { return __shfl(word, lane); }
 __device__ inline std::uint64_t warp_vote(bool vote) { return __ballot(vote); }

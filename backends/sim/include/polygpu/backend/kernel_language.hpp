@@ -29,6 +29,8 @@ using Launch = Chevrons<uses_per_thread_stream>;
 
 namespace polygpu::detail {
 
+inline constexpr bool launch_bounds_count_blocks = true;
+
 using sim::entry_of;
 
 inline unsigned char* dynamic_shared_bytes() { return sim::dynamic_shared; }
