@@ -30,11 +30,10 @@ TEST_CASE("adopted memory is released once, after every stream that used it", "[
   auto adopted =
       std::make_optional(pg::DeviceBuffer<int>::adopt(stream, memory, 1, freeing(memory, releases)));
   pg::fill(stream, *adopted, 7);
-  other.wait(stream);
+  stream.synchronize();
   test::Gate gate(other);
   pg::copy(other, *adopted, copied);
   adopted.reset();
-  stream.synchronize();
   pg::DeviceBuffer<int>::adopt(stream, nullptr, 0, {});
   CHECK(releases == 0);
   gate.open();

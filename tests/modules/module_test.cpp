@@ -8,7 +8,7 @@
 
 namespace {
 
-constexpr const char* source = R"(
+constexpr const char* kernel_source = R"(
 __device__ int calls;
 extern "C" __global__ void reverse(int* values, int amount) {
   extern __shared__ int held[];
@@ -55,7 +55,7 @@ void check_store(const pg::Module& module) {
 TEST_CASE("source is compiled once for a group, and launched by name", "[modules]") {
   NEEDS_COMPILER();
   const pg::DeviceGroup group = pg::DeviceGroup::all();
-  const pg::Module module = pg::Module::compile(group, source, {.flags = {"-DFACTOR=10"}});
+  const pg::Module module = pg::Module::compile(group, kernel_source, {.flags = {"-DFACTOR=10"}});
   const pg::ModuleKernel reverse = module.kernel("reverse");
   for (const pg::Device device : group) {
     const pg::Stream stream(device);
@@ -68,9 +68,10 @@ TEST_CASE("source is compiled once for a group, and launched by name", "[modules
   // Another module has kernels of the same names, and is dropped while they are queued.
   const pg::Stream stream(group.primary());
   auto values = test::upload(stream, std::vector{1, 2});
-  pg::launch(stream, {1, 2, 8},
-             pg::Module::compile({group.primary()}, source, {.flags = {"-DFACTOR=3"}}).kernel("reverse"),
-             values, 0);
+  pg::launch(
+      stream, {1, 2, 8},
+      pg::Module::compile({group.primary()}, kernel_source, {.flags = {"-DFACTOR=3"}}).kernel("reverse"),
+      values, 0);
   CHECK(test::download(stream, values) == std::vector{6, 3});
 
   CHECK_FAILS(invalid_argument, "no kernel 'printf'", module.kernel("printf"));
@@ -96,7 +97,8 @@ TEST_CASE("hiprtc compiles for a named architecture with no GPU", "[modules]") {
   std::string image, log;
   pg::DeviceProperties device;
   device.architecture = "gfx90a";
-  const bool has_compiled = pg::backend::compile({source, "k.hip", {"-DFACTOR=2"}}, device, image, log).ok();
+  const bool has_compiled =
+      pg::backend::compile({kernel_source, "k.hip", {"-DFACTOR=2"}}, device, image, log).ok();
   INFO(log);
   REQUIRE(has_compiled);
   CHECK(pg::detail::check_image(image, "") == pg::detail::ImageVendor::amd);
@@ -141,7 +143,7 @@ TEST_CASE("what is no whole image never reaches the driver", "[modules]") {
   CHECK_FAILS(invalid_argument, "has no .ptx", load(folder / ""));
   CHECK_FAILS(io, "no such file", load(folder / "absent.ptx"));
   CHECK_FAILS(invalid_argument, "not for a GPU", load("/bin/sh"));
-  for (const char* other : {"", source})
+  for (const char* other : {"", kernel_source})
     CHECK_FAILS(invalid_argument, "it is not PTX", load(folder.write("k.ptx", other)));
 
   Elf64_Ehdr elf{};
