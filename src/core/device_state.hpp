@@ -38,8 +38,8 @@ class Gpu {
 
   const backend::Ordinal ordinal;
   const int partition_count;
-  SlotPool upload_slots{std::size_t{8} << 20};
-  SlotPool download_slots{std::size_t{2} << 20};
+  SlotPool upload_slots{8, std::size_t{4} << 20};  ///< Few enough to stay in the processor's cache.
+  SlotPool download_slots{32, std::size_t{2} << 20};
   PeerSlots peer_slots;
 
  private:

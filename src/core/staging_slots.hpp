@@ -1,5 +1,5 @@
 // The pinned memory that copies are staged through. It is taken when first needed and has a fixed bound for
-// each GPU, whatever the size of the copies: 2 x 64 MiB for pageable memory and 32 MiB for peers.
+// each GPU, whatever the size of the copies: 32 MiB for uploads, 64 for downloads and 32 for peers.
 #pragma once
 
 #include <polygpu/event.hpp>
@@ -19,9 +19,7 @@ namespace polygpu::detail {
 /// Slots for one direction of a GPU's copies with pageable memory, shared by all threads.
 class SlotPool {
  public:
-  static constexpr std::size_t total_bytes = std::size_t{64} << 20;
-
-  explicit SlotPool(std::size_t bytes_per_slot) : slot_bytes(bytes_per_slot) {}
+  SlotPool(std::size_t slots, std::size_t bytes_per_slot) : slot_bytes(bytes_per_slot), max_slots_(slots) {}
 
   struct Slot {
     std::byte* memory = nullptr;
@@ -41,9 +39,10 @@ class SlotPool {
   const std::size_t slot_bytes;
 
  private:
-  [[nodiscard]] bool has_room() const noexcept { return reserved_ < total_bytes / slot_bytes; }
+  [[nodiscard]] bool has_room() const noexcept { return reserved_ < max_slots_; }
   Slot* add_slot(const Call& call, std::unique_lock<std::mutex>& lock);
 
+  const std::size_t max_slots_;
   std::mutex mutex_;
   std::condition_variable returned_;
   std::deque<Slot> slots_;
