@@ -51,6 +51,11 @@ TEST_CASE("polygpu-port finds each kind of trouble on its line", "[port]") {
   CHECK(findings_in("\xef\xbb\xbf/* caf\xe9\r\n */\r\n" + text + "\r\n") == std::vector{"3 " + expected});
 }
 
+TEST_CASE("polygpu-port reads lines that end in CR alone", "[port]") {
+  CHECK(findings_in("// old\r#if __CUDA_ARCH__ >= 800\r") ==
+        std::vector<std::string>{"2 preprocessor hip sim"});
+}
+
 TEST_CASE("polygpu-port says nothing of portable code", "[port]") {
   CHECK(findings_in(R"(
     #define cudaCheck(call) call  // cudaIpcGetMemHandle

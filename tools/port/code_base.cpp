@@ -37,6 +37,8 @@ void add_file(const fs::path& path, const std::string& name, CodeBase& base) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
     return skip("it is UTF-16, which the compilers do not read either");
   if (text.find('\0') != std::string::npos) return skip("it is binary");
+  // The compilers take a lone CR for the end of a line, too.
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   base.files.push_back({name, std::move(text)});
 }
 
