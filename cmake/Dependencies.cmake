@@ -34,6 +34,13 @@ function(polygpu_add_headers target folder)
   target_include_directories(${target} SYSTEM INTERFACE "${folder}")
 endfunction()
 
+# Turns folders into -isystem options. Those of a parent project's own copy may be expressions that come out empty.
+function(polygpu_as_system_options folders_variable)
+  list(REMOVE_ITEM ${folders_variable} ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+  list(TRANSFORM ${folders_variable} REPLACE "^.+$" "$<$<BOOL:\\0>:-isystem\\0>")
+  set(${folders_variable} "${${folders_variable}}" PARENT_SCOPE)
+endfunction()
+
 function(polygpu_find_spdlog headers_variable definitions_variable)
   polygpu_find_installed(spdlog 1.9 CONFIG)
   set(definitions "")

@@ -105,8 +105,7 @@ set_source_files_properties(src/core/discovery.cpp PROPERTIES COMPILE_DEFINITION
 # spdlog and fmt are compiled into this one file, under other names, so that programs need neither and may bring
 # their own versions.
 polygpu_find_spdlog(spdlog_headers spdlog_definitions)
-list(REMOVE_ITEM spdlog_headers ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
-list(TRANSFORM spdlog_headers PREPEND -isystem)
+polygpu_as_system_options(spdlog_headers)
 set_source_files_properties(src/core/log.cpp PROPERTIES
   COMPILE_DEFINITIONS "${spdlog_definitions};FMT_HEADER_ONLY;spdlog=polygpu_spdlog;fmt=polygpu_fmt"
   COMPILE_OPTIONS "${spdlog_headers};-fvisibility=hidden;-O1")
@@ -114,7 +113,6 @@ set_source_files_properties(src/core/log.cpp PROPERTIES
 # Likewise the JSON parser.
 polygpu_find_json()
 get_target_property(json_headers nlohmann_json::nlohmann_json INTERFACE_INCLUDE_DIRECTORIES)
-list(REMOVE_ITEM json_headers ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
-list(TRANSFORM json_headers PREPEND -isystem)
+polygpu_as_system_options(json_headers)
 set_source_files_properties(src/diagnostics/trace_reader.cpp PROPERTIES
   COMPILE_DEFINITIONS nlohmann=polygpu_nlohmann COMPILE_OPTIONS "${json_headers};-O1")
