@@ -16,9 +16,9 @@ function(polygpu_define_porting_target)
   elseif(platform STREQUAL "cuda")
     target_include_directories(polygpu::porting INTERFACE "${dialects}/hip")
   else()
-    # After HIP's own, for those that its release lacks.
+    # After HIP's own, for those that its release lacks. nvcc passes its options through a shell.
     target_compile_options(polygpu::porting INTERFACE
-      "$<$<COMPILE_LANGUAGE:CXX,HIP>:-idirafter${dialects}/hip>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-idirafter${dialects}/hip>")
+      "$<$<COMPILE_LANGUAGE:CXX,HIP>:-idirafter${dialects}/hip>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-idirafter'${dialects}/hip'>")
   endif()
 
   if(platform STREQUAL "hip")
