@@ -26,11 +26,6 @@ bool is_pinned(const Region& host) {
          backend::is_pinned(host.data + (host.rows - 1) * host.pitch + host.row_bytes - 1);
 }
 
-/// About that share of a transfer, in whole pages.
-std::size_t chunk_bytes(const Transfer& transfer, std::size_t parts, std::size_t most) {
-  return std::clamp(transfer.bytes() / parts / 4096 * 4096, min_chunk_bytes, most);
-}
-
 /// A transfer's chunks, for several threads to take in turn.
 class ChunkQueue {
  public:
@@ -56,8 +51,9 @@ class Upload {
   Upload(const Transfer& transfer, std::size_t threads, SlotPool& slots, const StreamState& stream)
       : slots_(slots),
         stream_(stream),
-        chunks_(transfer, chunk_bytes(transfer, std::min<std::size_t>(2 * threads, 8), slots.slot_bytes)),
-        piece_bytes_(chunk_bytes(transfer, 2 * threads, max_upload_piece_bytes)),
+        chunks_(transfer, transfer.part_bytes(std::min<std::size_t>(2 * threads, 8), min_chunk_bytes,
+                                              slots.slot_bytes)),
+        piece_bytes_(transfer.part_bytes(2 * threads, min_chunk_bytes, max_upload_piece_bytes)),
         unloaded_bytes_(transfer.bytes()) {}
 
   void help(const Call& call) {
@@ -167,7 +163,8 @@ void download_to_host(const Call& call, const Transfer& transfer, StreamState& s
   }
   stream.synchronize(call);
   const std::size_t threads = threads_for_copy(transfer.bytes());
-  ChunkQueue queue(transfer, chunk_bytes(transfer, 2 * threads, call.device().gpu.download_slots.slot_bytes));
+  ChunkQueue queue(transfer, transfer.part_bytes(2 * threads, min_chunk_bytes,
+                                                 call.device().gpu.download_slots.slot_bytes));
   share_out(threads, [&] {
     const Call own(static_cast<const Operation&>(call));
     // A thread that holds a slot never waits for another, so threads cannot hold each other up.

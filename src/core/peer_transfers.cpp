@@ -58,8 +58,7 @@ void relay_through_graph_slots(const Operation& operation, const Chunks& chunks,
 }  // namespace
 
 void stage_between_devices(const Operation& operation, const Transfer& transfer, const Stream& stream) {
-  const Chunks chunks(
-      transfer, std::clamp(transfer.bytes() / 8 / 4096 * 4096, min_peer_chunk_bytes, PeerSlots::slot_bytes));
+  const Chunks chunks(transfer, transfer.part_bytes(8, min_peer_chunk_bytes, PeerSlots::slot_bytes));
   on_device(stream, *transfer.from.origin.device, [&](const Stream& out) {
     on_device(stream, *transfer.to.origin.device, [&](const Stream& in) {
       const trace::Work traced(state_of(in),

@@ -29,6 +29,10 @@ bool overlap(const Region& one, const Region& other) noexcept {
   return false;
 }
 
+std::size_t Transfer::part_bytes(std::size_t parts, std::size_t least, std::size_t most) const noexcept {
+  return std::clamp(bytes() / parts / 4096 * 4096, least, most);
+}
+
 Transfer Transfer::flattened() const noexcept {
   if (from.rows > 1 && (from.pitch != from.row_bytes || to.pitch != to.row_bytes)) return *this;
   Transfer flat = *this;

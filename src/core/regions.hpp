@@ -15,6 +15,8 @@ struct Transfer {
   Region to;
 
   [[nodiscard]] std::size_t bytes() const noexcept { return from.bytes(); }
+  /// About one of so many equal parts, in whole pages and within the bounds.
+  [[nodiscard]] std::size_t part_bytes(std::size_t parts, std::size_t least, std::size_t most) const noexcept;
   /// The same bytes as one row, if neither side has gaps.
   [[nodiscard]] Transfer flattened() const noexcept;
 };
