@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "blas.hpp"
+#include "seam/blas.hpp"
 
 namespace polygpu::backend {
 

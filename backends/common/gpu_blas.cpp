@@ -1,10 +1,10 @@
 // cuBLAS and hipBLAS: the same functions under other names and numbers, which "blas_dialect.hpp" gives.
 #include <new>
 
-#include "blas.hpp"
 #include "blas_dialect.hpp"
 #include "common/blas_functions.hpp"
 #include "common/shared_library.hpp"
+#include "seam/blas.hpp"
 
 namespace polygpu::backend {
 namespace {

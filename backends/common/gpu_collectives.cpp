@@ -1,5 +1,5 @@
-#include "collectives.hpp"
 #include "common/shared_library.hpp"
+#include "seam/collectives.hpp"
 #include "vendor.hpp"
 
 namespace polygpu::backend::nccl {

@@ -1,5 +1,5 @@
 // For builds without a split-precision kernel of their own, which use the portable form.
-#include "split_product.hpp"
+#include "seam/split_product.hpp"
 
 namespace polygpu::backend {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "common/shared_library.hpp"
-#include "modules.hpp"
+#include "seam/modules.hpp"
 
 namespace polygpu::backend {
 

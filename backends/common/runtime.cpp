@@ -2,7 +2,7 @@
 #include "common/runtime.hpp"
 
 #include "common/text.hpp"
-#include "monitor.hpp"
+#include "seam/monitor.hpp"
 
 namespace polygpu::backend {
 namespace {

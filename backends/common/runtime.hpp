@@ -1,7 +1,7 @@
 // What the shared and the per-vendor halves of a backend both need. "vendor.hpp" is the chosen backend's.
 #pragma once
 
-#include "backend.hpp"
+#include "seam/backend.hpp"
 #include "vendor.hpp"
 
 namespace polygpu::backend {

@@ -1,6 +1,6 @@
 // Primary contexts, and green contexts as partitions. Shared with the hip backend on an NVIDIA GPU.
-#include "backend.hpp"
 #include "cuda/driver.hpp"
+#include "seam/backend.hpp"
 
 namespace polygpu::backend {
 

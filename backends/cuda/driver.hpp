@@ -4,7 +4,7 @@
 #include <cuda.h>
 
 #include "common/shared_library.hpp"
-#include "status.hpp"
+#include "seam/status.hpp"
 
 // The driver function of that name, or null. The name is expanded first, since many stand for a "_v2".
 #define POLYGPU_DRIVER_FUNCTION(name) POLYGPU_DRIVER_SYMBOL(name)

@@ -1,5 +1,5 @@
 // Modules through the driver API, and NVRTC. Shared with the hip backend on an NVIDIA GPU.
-#include "modules.hpp"
+#include "seam/modules.hpp"
 
 #include <array>
 

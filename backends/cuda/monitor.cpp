@@ -1,5 +1,5 @@
 // NVML and NVTX. Shared with the hip backend on an NVIDIA GPU.
-#include "monitor.hpp"
+#include "seam/monitor.hpp"
 
 #include <cuda_runtime_api.h>
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "common/identity.hpp"
-#include "status.hpp"
+#include "seam/status.hpp"
 
 namespace polygpu::backend::nvidia {
 

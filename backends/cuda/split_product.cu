@@ -7,7 +7,7 @@
 // warp fetches tiles.
 #include "common/runtime.hpp"
 #include "cuda/hopper.cuh"
-#include "split_product.hpp"
+#include "seam/split_product.hpp"
 
 namespace polygpu::backend {
 namespace {

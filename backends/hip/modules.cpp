@@ -1,5 +1,5 @@
 // Code objects, and hiprtc.
-#include "modules.hpp"
+#include "seam/modules.hpp"
 
 #include "common/run_time_compiler.hpp"
 #include "common/runtime.hpp"

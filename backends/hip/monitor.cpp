@@ -1,5 +1,5 @@
 // AMD SMI, ROCm SMI and ROCTX.
-#include "monitor.hpp"
+#include "seam/monitor.hpp"
 
 #include <array>
 #include <cstdio>

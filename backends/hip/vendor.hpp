@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "status.hpp"
+#include "seam/status.hpp"
 #ifdef __HIP_PLATFORM_NVIDIA__
 #include "cuda/nvidia.hpp"
 #endif

@@ -1,5 +1,5 @@
 // The simulator's vendor BLAS is OpenBLAS, where that is installed.
-#include "blas.hpp"
+#include "seam/blas.hpp"
 
 #include <polygpu/half.hpp>
 

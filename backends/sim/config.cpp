@@ -8,7 +8,7 @@
 #include <string>
 
 #include "common/text.hpp"
-#include "observation.hpp"
+#include "seam/observation.hpp"
 
 namespace polygpu::sim {
 namespace {

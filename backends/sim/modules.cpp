@@ -1,6 +1,6 @@
 // Source is rewritten and compiled by the host's compiler into a shared library, which is its image. That
 // finds the simulator's functions among those that the program exports.
-#include "modules.hpp"
+#include "seam/modules.hpp"
 
 #include <dlfcn.h>
 #include <unistd.h>

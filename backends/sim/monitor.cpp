@@ -1,6 +1,6 @@
 // The simulated monitoring library. Like NVML, it lists every card, in an order of its own, and writes PCI
 // addresses differently from the runtime.
-#include "monitor.hpp"
+#include "seam/monitor.hpp"
 
 #include <algorithm>
 #include <array>

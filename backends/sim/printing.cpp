@@ -10,7 +10,7 @@
 #include <mutex>
 #include <string>
 
-#include "observation.hpp"
+#include "seam/observation.hpp"
 
 namespace polygpu::sim {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "collectives.hpp"
 #include "common/runtime.hpp"
+#include "seam/collectives.hpp"
 #include "sim/allocating.hpp"
 #include "sim/check/runtime.hpp"
 

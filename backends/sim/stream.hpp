@@ -13,7 +13,7 @@
 #include <thread>
 #include <vector>
 
-#include "observation.hpp"
+#include "seam/observation.hpp"
 #include "sim/check/sites.hpp"
 
 namespace polygpu::sim {

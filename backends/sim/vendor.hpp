@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "common/identity.hpp"
-#include "status.hpp"
+#include "seam/status.hpp"
 
 namespace polygpu::backend::vendor {
 

@@ -6,8 +6,8 @@
 #include <list>
 #include <mutex>
 
-#include "backend.hpp"
 #include "core/operation.hpp"
+#include "seam/backend.hpp"
 
 namespace polygpu::detail {
 

@@ -11,11 +11,11 @@
 #include <mutex>
 #include <vector>
 
-#include "backend.hpp"
 #include "core/operation.hpp"
 #include "core/pool.hpp"
 #include "core/settings.hpp"
 #include "core/staging_slots.hpp"
+#include "seam/backend.hpp"
 
 namespace polygpu::detail {
 

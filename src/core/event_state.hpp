@@ -5,8 +5,8 @@
 #include <atomic>
 #include <memory>
 
-#include "backend.hpp"
 #include "core/trace.hpp"
+#include "seam/backend.hpp"
 
 namespace polygpu::detail {
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "observation.hpp"
+#include "seam/observation.hpp"
 
 #ifdef __SSE2__
 #include <emmintrin.h>

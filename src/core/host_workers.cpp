@@ -16,7 +16,7 @@
 #include <thread>
 
 #include "common/text.hpp"
-#include "observation.hpp"
+#include "seam/observation.hpp"
 
 namespace polygpu::detail {
 namespace {

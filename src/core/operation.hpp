@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
-#include "backend.hpp"
 #include "common/text.hpp"
+#include "seam/backend.hpp"
 
 namespace polygpu::detail {
 

@@ -8,9 +8,9 @@
 #include <memory>
 #include <mutex>
 
-#include "backend.hpp"
 #include "core/callbacks.hpp"
 #include "core/operation.hpp"
+#include "seam/backend.hpp"
 
 namespace polygpu::backend {
 struct OpaqueBlas;

@@ -13,7 +13,7 @@
 #include "core/device_state.hpp"
 #include "core/process.hpp"
 #include "core/trace_file.hpp"
-#include "monitor.hpp"
+#include "seam/monitor.hpp"
 
 namespace polygpu {
 namespace detail::trace {

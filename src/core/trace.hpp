@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "backend.hpp"
+#include "seam/backend.hpp"
 
 namespace polygpu::detail {
 

@@ -5,7 +5,7 @@
 #include "core/device_state.hpp"
 #include "core/trace.hpp"
 #include "core/trace_file.hpp"
-#include "monitor.hpp"
+#include "seam/monitor.hpp"
 
 namespace polygpu::detail::trace {
 namespace {

@@ -7,11 +7,11 @@
 #include <filesystem>
 #include <fstream>
 
-#include "blas.hpp"
-#include "collectives.hpp"
 #include "core/device_state.hpp"
-#include "modules.hpp"
-#include "monitor.hpp"
+#include "seam/blas.hpp"
+#include "seam/collectives.hpp"
+#include "seam/modules.hpp"
+#include "seam/monitor.hpp"
 
 namespace polygpu {
 namespace {

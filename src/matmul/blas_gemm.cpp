@@ -9,11 +9,11 @@
 #include <mutex>
 #include <vector>
 
-#include "blas.hpp"
 #include "core/device_state.hpp"
 #include "core/log.hpp"
 #include "core/trace.hpp"
 #include "matmul/device_product.hpp"
+#include "seam/blas.hpp"
 
 namespace polygpu::detail {
 namespace {

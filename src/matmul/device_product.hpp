@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "split_product.hpp"
+#include "seam/split_product.hpp"
 
 namespace polygpu::detail {
 

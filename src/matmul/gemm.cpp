@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "blas.hpp"
 #include "core/device_state.hpp"
 #include "core/regions.hpp"
 #include "core/trace.hpp"
 #include "matmul/device_product.hpp"
+#include "seam/blas.hpp"
 
 namespace polygpu::detail {
 

@@ -14,7 +14,7 @@
 #include <cstdint>
 
 #include "matmul/lines.hpp"
-#include "split_product.hpp"
+#include "seam/split_product.hpp"
 
 namespace polygpu::detail::split {
 

@@ -10,8 +10,8 @@
 #include "core/launch.hpp"
 #include "core/process.hpp"
 #include "core/trace.hpp"
-#include "modules.hpp"
 #include "modules/images.hpp"
+#include "seam/modules.hpp"
 
 namespace polygpu {
 namespace detail {

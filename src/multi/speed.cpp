@@ -6,7 +6,7 @@
 #include <map>
 #include <mutex>
 
-#include "observation.hpp"
+#include "seam/observation.hpp"
 
 namespace polygpu {
 namespace {

@@ -5,11 +5,11 @@
 #include <memory>
 #include <optional>
 
-#include "blas.hpp"
 #include "core/device_state.hpp"
 #include "core/log.hpp"
 #include "core/stream_state.hpp"
 #include "matmul/device_product.hpp"
+#include "seam/blas.hpp"
 
 namespace polygpu::port::blas {
 

@@ -2,7 +2,7 @@
 #include <polygpu/backend/runtime.hpp>
 
 #include "calling_convention.hpp"
-#include "collectives.hpp"
+#include "seam/collectives.hpp"
 #include "support.hpp"
 
 #if defined(CUDART_VERSION) && __has_include(<nccl.h>)

@@ -1,6 +1,6 @@
 #include <polygpu/polygpu.h>
 
-#include "modules.hpp"
+#include "seam/modules.hpp"
 #include "support.hpp"
 
 #define OK(call) REQUIRE(outcome(call) == "ok")

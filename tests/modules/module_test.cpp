@@ -2,8 +2,8 @@
 
 #include <elf.h>
 
-#include "modules.hpp"
 #include "modules/images.hpp"
+#include "seam/modules.hpp"
 #include "support.hpp"
 
 namespace {

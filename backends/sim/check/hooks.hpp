@@ -1,7 +1,7 @@
 // What the compiler's hooks and the interposed functions have in common.
 #pragma once
 
-#include "observation.hpp"
+#include "seam/observation.hpp"
 #include "sim/check/actor.hpp"
 
 namespace polygpu::sim::check {

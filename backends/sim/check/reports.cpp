@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "common/text.hpp"
-#include "observation.hpp"
+#include "seam/observation.hpp"
 #include "sim/check/actor.hpp"
 #include "sim/check/findings.hpp"
 

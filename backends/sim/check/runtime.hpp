@@ -9,7 +9,7 @@
 #include <mutex>
 #include <span>
 
-#include "observation.hpp"
+#include "seam/observation.hpp"
 #include "sim/check/actor.hpp"
 #include "sim/grid.hpp"
 #include "sim/stream.hpp"

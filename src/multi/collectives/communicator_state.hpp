@@ -7,9 +7,9 @@
 #include <memory>
 #include <optional>
 
-#include "collectives.hpp"
 #include "multi/collectives/engine.hpp"
 #include "multi/collectives/work_log.hpp"
+#include "seam/collectives.hpp"
 
 namespace polygpu::detail {
 

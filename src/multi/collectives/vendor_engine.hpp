@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "collectives.hpp"
 #include "multi/collectives/engine.hpp"
+#include "seam/collectives.hpp"
 
 namespace polygpu::detail {
 

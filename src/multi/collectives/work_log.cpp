@@ -1,7 +1,7 @@
 #include "multi/collectives/work_log.hpp"
 
 #include "common/text.hpp"
-#include "observation.hpp"
+#include "seam/observation.hpp"
 
 namespace polygpu::detail {
 

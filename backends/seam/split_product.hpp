@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "backend.hpp"
+#include "seam/backend.hpp"
 
 namespace polygpu::backend {
 

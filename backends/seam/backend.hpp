@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "observation.hpp"
-#include "status.hpp"
+#include "seam/observation.hpp"
+#include "seam/status.hpp"
 
 namespace polygpu::backend {
 

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "backend.hpp"
+#include "seam/backend.hpp"
 
 namespace polygpu::backend::nccl {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backend.hpp"
+#include "seam/backend.hpp"
 
 namespace polygpu::backend {
 
