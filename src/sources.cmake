@@ -5,46 +5,14 @@ target_sources(polygpu PRIVATE
   src/capi/devices.cpp
   src/capi/groups.cpp
   src/capi/work.cpp
-  src/core/callbacks.cpp
-  src/core/copy.cpp
-  src/core/copy_batch.cpp
-  src/core/crew.cpp
-  src/core/device.cpp
-  src/core/device_state.cpp
-  src/core/discovery.cpp
-  src/core/dlpack.cpp
-  src/core/event.cpp
-  src/core/foreign_blocks.cpp
-  src/core/graph.cpp
-  src/core/host_copy.cpp
-  src/core/host_transfers.cpp
-  src/core/host_workers.cpp
-  src/core/launch.cpp
-  src/core/link_probe.cpp
-  src/core/links.cpp
-  src/core/log.cpp
-  src/core/matrix.cpp
-  src/core/memory.cpp
-  src/core/native.cpp
-  src/core/operation.cpp
-  src/core/peer_transfers.cpp
-  src/core/pool.cpp
-  src/core/process.cpp
-  src/core/regions.cpp
-  src/core/settings.cpp
-  src/core/staging_slots.cpp
-  src/core/stream.cpp
-  src/core/stream_state.cpp
-  src/core/trace.cpp
-  src/core/trace_file.cpp
-  src/core/trace_labels.cpp
-  src/core/units.cpp
   src/diagnostics/bandwidth.cpp
   src/diagnostics/health.cpp
   src/diagnostics/system.cpp
   src/diagnostics/trace_reader.cpp
   src/diagnostics/trace_summary.cpp
   src/diagnostics/trial.cpp
+  src/interop/dlpack.cpp
+  src/interop/native.cpp
   src/matmul/array_product.cpp
   src/matmul/blas_gemm.cpp
   src/matmul/executor.cpp
@@ -73,15 +41,47 @@ target_sources(polygpu PRIVATE
   src/npy/header.cpp
   src/npy/reader.cpp
   src/npy/writer.cpp
-  src/port/blas.cpp)
+  src/port/blas.cpp
+  src/runtime/device/device.cpp
+  src/runtime/device/device_state.cpp
+  src/runtime/device/discovery.cpp
+  src/runtime/device/operation.cpp
+  src/runtime/launch/launch.cpp
+  src/runtime/memory/foreign_blocks.cpp
+  src/runtime/memory/matrix.cpp
+  src/runtime/memory/memory.cpp
+  src/runtime/memory/pool.cpp
+  src/runtime/memory/regions.cpp
+  src/runtime/stream/callbacks.cpp
+  src/runtime/stream/event.cpp
+  src/runtime/stream/graph.cpp
+  src/runtime/stream/stream.cpp
+  src/runtime/stream/stream_state.cpp
+  src/runtime/trace/trace.cpp
+  src/runtime/trace/trace_file.cpp
+  src/runtime/trace/trace_labels.cpp
+  src/runtime/transfer/copy.cpp
+  src/runtime/transfer/copy_batch.cpp
+  src/runtime/transfer/host_copy.cpp
+  src/runtime/transfer/host_transfers.cpp
+  src/runtime/transfer/link_probe.cpp
+  src/runtime/transfer/links.cpp
+  src/runtime/transfer/peer_transfers.cpp
+  src/runtime/transfer/staging_slots.cpp
+  src/support/crew.cpp
+  src/support/host_workers.cpp
+  src/support/log.cpp
+  src/support/process.cpp
+  src/support/settings.cpp
+  src/support/units.cpp)
 
 set(device_sources
-  src/core/kernels.cpp
   src/diagnostics/patterns.cpp
   src/matmul/portable_gemm.cpp
   src/matmul/split_gemm.cpp
   src/multi/collectives/reduce_kernel.cpp
-  src/multi/speed.cpp)
+  src/multi/speed.cpp
+  src/runtime/launch/kernels.cpp)
 target_sources(polygpu PRIVATE ${device_sources})
 polygpu_compile_for_device(polygpu ${device_sources})
 if(POLYGPU_CHECK)
@@ -100,13 +100,13 @@ set_property(SOURCE src/matmul/executor.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION 
 polygpu_find_dlpack(dlpack_headers)
 target_include_directories(polygpu SYSTEM PRIVATE ${dlpack_headers})
 
-set_source_files_properties(src/core/discovery.cpp PROPERTIES COMPILE_DEFINITIONS "POLYGPU_VERSION=\"${PROJECT_VERSION}\"")
+set_source_files_properties(src/runtime/device/discovery.cpp PROPERTIES COMPILE_DEFINITIONS "POLYGPU_VERSION=\"${PROJECT_VERSION}\"")
 
 # spdlog and fmt are compiled into this one file, under other names, so that programs need neither and may bring
 # their own versions.
 polygpu_find_spdlog(spdlog_headers spdlog_definitions)
 polygpu_as_system_options(spdlog_headers)
-set_source_files_properties(src/core/log.cpp PROPERTIES
+set_source_files_properties(src/support/log.cpp PROPERTIES
   COMPILE_DEFINITIONS "${spdlog_definitions};FMT_HEADER_ONLY;spdlog=polygpu_spdlog;fmt=polygpu_fmt"
   COMPILE_OPTIONS "${spdlog_headers};-fvisibility=hidden;-O1")
 

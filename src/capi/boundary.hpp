@@ -14,7 +14,7 @@
 #include <stdexcept>
 #include <typeinfo>
 
-#include "core/operation.hpp"
+#include "runtime/device/operation.hpp"
 
 namespace polygpu::capi {
 

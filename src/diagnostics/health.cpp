@@ -5,8 +5,8 @@
 #include <future>
 #include <thread>
 
-#include "core/deadline.hpp"
 #include "diagnostics/trial.hpp"
+#include "runtime/device/deadline.hpp"
 
 namespace polygpu {
 namespace {

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "core/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 #include "seam/blas.hpp"
 #include "seam/collectives.hpp"
 #include "seam/modules.hpp"

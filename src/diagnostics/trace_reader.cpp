@@ -10,7 +10,7 @@
 #include <fstream>
 
 #include "common/text.hpp"
-#include "core/trace_file.hpp"
+#include "runtime/trace/trace_file.hpp"
 
 namespace polygpu {
 namespace {

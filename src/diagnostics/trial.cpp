@@ -4,9 +4,9 @@
 #include <polygpu/launch_shape.hpp>
 #include <polygpu/link.hpp>
 
-#include "core/deadline.hpp"
-#include "core/stream_state.hpp"
 #include "diagnostics/patterns.hpp"
+#include "runtime/device/deadline.hpp"
+#include "runtime/stream/stream_state.hpp"
 
 namespace polygpu::detail {
 namespace {

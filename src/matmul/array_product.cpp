@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/operation.hpp"
 #include "multi/row_moves.hpp"
+#include "runtime/device/operation.hpp"
 
 namespace polygpu::detail {
 namespace {

@@ -9,11 +9,11 @@
 #include <mutex>
 #include <vector>
 
-#include "core/device_state.hpp"
-#include "core/log.hpp"
-#include "core/trace.hpp"
 #include "matmul/device_product.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/trace/trace.hpp"
 #include "seam/blas.hpp"
+#include "support/log.hpp"
 
 namespace polygpu::detail {
 namespace {

@@ -11,12 +11,12 @@
 #include <algorithm>
 #include <deque>
 
-#include "core/crew.hpp"
-#include "core/host_copy.hpp"
-#include "core/trace.hpp"
-#include "core/transfers.hpp"
 #include "matmul/lanes.hpp"
 #include "multi/host_tiles.hpp"
+#include "runtime/trace/trace.hpp"
+#include "runtime/transfer/host_copy.hpp"
+#include "runtime/transfer/transfers.hpp"
+#include "support/crew.hpp"
 
 namespace polygpu::detail {
 namespace {

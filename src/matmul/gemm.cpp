@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "core/device_state.hpp"
-#include "core/regions.hpp"
-#include "core/trace.hpp"
 #include "matmul/device_product.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/memory/regions.hpp"
+#include "runtime/trace/trace.hpp"
 #include "seam/blas.hpp"
 
 namespace polygpu::detail {

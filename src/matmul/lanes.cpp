@@ -4,7 +4,7 @@
 #include <mutex>
 #include <vector>
 
-#include "core/stream_state.hpp"
+#include "runtime/stream/stream_state.hpp"
 
 namespace polygpu::detail {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "core/device_state.hpp"
-#include "core/log.hpp"
 #include "matmul/executor.hpp"
+#include "runtime/device/device_state.hpp"
+#include "support/log.hpp"
 
 namespace polygpu::detail {
 namespace {

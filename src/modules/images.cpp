@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "core/operation.hpp"
+#include "runtime/device/operation.hpp"
 
 namespace polygpu::detail {
 namespace {

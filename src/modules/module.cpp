@@ -6,12 +6,12 @@
 #include <map>
 #include <set>
 
-#include "core/device_state.hpp"
-#include "core/launch.hpp"
-#include "core/process.hpp"
-#include "core/trace.hpp"
 #include "modules/images.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/launch/launch.hpp"
+#include "runtime/trace/trace.hpp"
 #include "seam/modules.hpp"
+#include "support/process.hpp"
 
 namespace polygpu {
 namespace detail {

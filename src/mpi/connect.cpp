@@ -5,11 +5,11 @@
 #include <array>
 #include <map>
 
-#include "core/device_state.hpp"
-#include "core/log.hpp"
 #include "mpi/ranks.hpp"
 #include "multi/collectives/communicator_state.hpp"
 #include "multi/collectives/vendor_engine.hpp"
+#include "runtime/device/device_state.hpp"
+#include "support/log.hpp"
 
 namespace polygpu {
 namespace detail {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
-#include "core/operation.hpp"
 #include "mpi/ranks.hpp"
 #include "multi/collectives/arithmetic.hpp"
+#include "runtime/device/operation.hpp"
 
 namespace polygpu::detail {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <map>
 
-#include "core/deadline.hpp"
 #include "multi/collectives/operands.hpp"
+#include "runtime/device/deadline.hpp"
 
 namespace polygpu::detail {
 namespace {

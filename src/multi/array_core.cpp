@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/crew.hpp"
-#include "core/operation.hpp"
 #include "multi/host_tiles.hpp"
 #include "multi/row_moves.hpp"
+#include "runtime/device/operation.hpp"
+#include "support/crew.hpp"
 
 namespace polygpu::detail {
 namespace {

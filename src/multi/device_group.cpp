@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <exception>
 
-#include "core/log.hpp"
-#include "core/operation.hpp"
+#include "runtime/device/operation.hpp"
+#include "support/log.hpp"
 
 namespace polygpu {
 

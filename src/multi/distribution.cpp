@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/device_state.hpp"
+#include "runtime/device/device_state.hpp"
 
 namespace polygpu {
 namespace {

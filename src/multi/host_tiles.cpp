@@ -2,8 +2,8 @@
 
 #include <polygpu/copy.hpp>
 
-#include "core/host_copy.hpp"
-#include "core/host_workers.hpp"
+#include "runtime/transfer/host_copy.hpp"
+#include "support/host_workers.hpp"
 
 namespace polygpu::detail {
 namespace {

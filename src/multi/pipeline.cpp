@@ -12,9 +12,9 @@
 #include <mutex>
 #include <thread>
 
-#include "core/device_state.hpp"
-#include "core/regions.hpp"
-#include "core/stream_state.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/memory/regions.hpp"
+#include "runtime/stream/stream_state.hpp"
 
 namespace polygpu::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <random>
 
-#include "core/operation.hpp"
+#include "runtime/device/operation.hpp"
 
 namespace polygpu::detail {
 namespace {

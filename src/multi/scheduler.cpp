@@ -6,8 +6,8 @@
 #include <mutex>
 #include <thread>
 
-#include "core/device_state.hpp"
-#include "core/stream_state.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/stream/stream_state.hpp"
 
 namespace polygpu {
 namespace detail {

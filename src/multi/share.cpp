@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/operation.hpp"
+#include "runtime/device/operation.hpp"
 
 namespace polygpu {
 

@@ -9,8 +9,8 @@
 #include <cstring>
 #include <vector>
 
-#include "core/operation.hpp"
 #include "npy/file.hpp"
+#include "runtime/device/operation.hpp"
 
 namespace polygpu {
 namespace detail {

@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <random>
 
-#include "core/operation.hpp"
-#include "core/regions.hpp"
 #include "npy/file.hpp"
+#include "runtime/device/operation.hpp"
+#include "runtime/memory/regions.hpp"
 
 namespace polygpu {
 namespace {

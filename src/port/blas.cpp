@@ -5,11 +5,11 @@
 #include <memory>
 #include <optional>
 
-#include "core/device_state.hpp"
-#include "core/log.hpp"
-#include "core/stream_state.hpp"
 #include "matmul/device_product.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/stream/stream_state.hpp"
 #include "seam/blas.hpp"
+#include "support/log.hpp"
 
 namespace polygpu::port::blas {
 

@@ -1,4 +1,4 @@
-#include "core/host_copy.hpp"
+#include "runtime/transfer/host_copy.hpp"
 #include "support.hpp"
 
 TEST_CASE("copy works in every direction", "[core][device]") {

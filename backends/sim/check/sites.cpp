@@ -131,9 +131,11 @@ std::string describe(const Frames& frames) {
     if (has_any(line, {"/include/polygpu/", "/polygpu/dialects/", "/include/c++/", "/usr/include/"}) ||
         has_any(line, {POLYGPU_SOURCE_DIR "/backends/"}))
       return 3;
-    return has_any(line, {POLYGPU_SOURCE_DIR "/src/core/"}) ? 2
-           : has_any(line, {POLYGPU_SOURCE_DIR "/src/"})    ? 1
-                                                            : 0;
+    return has_any(line, {POLYGPU_SOURCE_DIR "/src/runtime/", POLYGPU_SOURCE_DIR "/src/support/",
+                          POLYGPU_SOURCE_DIR "/src/interop/"})
+               ? 2
+           : has_any(line, {POLYGPU_SOURCE_DIR "/src/"}) ? 1
+                                                         : 0;
   };
   const std::vector<std::string> lines = lines_of(frames);
   return best = lines.empty() ? "an unknown line (it takes addr2line and -g)"

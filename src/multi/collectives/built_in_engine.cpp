@@ -7,10 +7,10 @@
 
 #include <algorithm>
 
-#include "core/device_state.hpp"
-#include "core/links.hpp"
 #include "multi/collectives/engine.hpp"
 #include "multi/collectives/reduce_kernel.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/transfer/links.hpp"
 
 namespace polygpu::detail {
 namespace {

@@ -1,7 +1,7 @@
-#include "core/log.hpp"
-#include "core/operation.hpp"
 #include "multi/collectives/communicator_state.hpp"
 #include "multi/collectives/vendor_engine.hpp"
+#include "runtime/device/operation.hpp"
+#include "support/log.hpp"
 
 namespace polygpu {
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "core/deadline.hpp"
-#include "core/device_state.hpp"
-#include "core/log.hpp"
-#include "core/process.hpp"
 #include "multi/collectives/operands.hpp"
+#include "runtime/device/deadline.hpp"
+#include "runtime/device/device_state.hpp"
+#include "support/log.hpp"
+#include "support/process.hpp"
 
 namespace polygpu::detail {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/device_state.hpp"
-#include "core/regions.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/memory/regions.hpp"
 
 namespace polygpu::detail {
 namespace {

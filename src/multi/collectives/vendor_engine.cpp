@@ -9,9 +9,9 @@
 #include <future>
 #include <thread>
 
-#include "core/device_state.hpp"
-#include "core/process.hpp"
-#include "core/trace.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/trace/trace.hpp"
+#include "support/process.hpp"
 
 namespace polygpu::detail {
 namespace {

@@ -1,0 +1,59 @@
+#include <polygpu/device.hpp>
+#include <polygpu/memory_pool.hpp>
+
+#include <algorithm>
+
+#include "runtime/device/device_state.hpp"
+#include "runtime/launch/kernels.hpp"
+#include "runtime/stream/stream_state.hpp"
+
+namespace polygpu {
+
+int Device::index() const noexcept { return state_->index; }
+
+const DeviceProperties& Device::properties() const noexcept { return state_->properties; }
+
+std::size_t Device::free_memory() const {
+  const detail::Call call("reading free memory", *state_);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  call.check(backend::read_memory(free, total));
+  return state_->is_partition()
+             ? std::min(free, properties().memory_bytes - state_->memory.statistics().held_bytes)
+             : free;
+}
+
+StreamPool& Device::stream_pool() const noexcept { return state_->stream_pool; }
+
+MemoryPool Device::memory_pool() const noexcept { return detail::Access::make<MemoryPool>(&state_->memory); }
+
+MemoryPool Device::pinned_pool() const noexcept { return detail::Access::make<MemoryPool>(&state_->pinned); }
+
+void Device::start() const {
+  const detail::Call call("starting", *state_);
+  if (state_->runs_kernels) return;
+  // A missing kernel image shows at the launch, so there is no need to wait behind whatever else is running.
+  detail::launch_empty_kernel({Stream(*this), {}});
+  state_->runs_kernels = true;
+}
+
+void Device::synchronize() const {
+  const detail::Operation operation("synchronizing", *state_);
+  for (detail::StreamState* stream : state_->all_streams()) {
+    if (stream->is_abandoned) continue;
+    stream->synchronize(detail::Call(operation));
+    stream->callbacks.rethrow();
+  }
+  for (detail::Pool* pool : {&state_->memory, &state_->pinned}) pool->return_finished(operation);
+}
+
+void require_same_device(std::string_view operation, std::initializer_list<NamedDevice> arguments) {
+  if (std::ranges::adjacent_find(arguments, std::not_equal_to{}, &NamedDevice::device) == arguments.end())
+    return;
+  std::vector<std::string> places;
+  for (const auto& [name, device] : arguments)
+    places.push_back(text::concat('\'', name, "' is on device ", device.index()));
+  detail::reject(operation, " needs its arguments on one device, but ", text::join(places, ", "));
+}
+
+}  // namespace polygpu

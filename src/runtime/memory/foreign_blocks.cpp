@@ -1,0 +1,80 @@
+// The blocks of a Pool that it has not allocated: adopted memory, and that of the user's allocator.
+#include <polygpu/units.hpp>
+
+#include <algorithm>
+
+#include "runtime/device/device_state.hpp"
+#include "runtime/stream/capture.hpp"
+#include "support/process.hpp"
+
+namespace polygpu::detail {
+
+void Pool::set_allocator(Allocator allocator) {
+  auto shared = allocator ? std::make_shared<const Allocator>(std::move(allocator)) : nullptr;
+  const std::scoped_lock lock(mutex_);
+  allocator_.swap(shared);
+}
+
+Block& Pool::adopt(const Operation& operation, StreamState& stream, ForeignMemory memory,
+                   bool is_stream_ordered) {
+  return_finished(operation);
+  std::unique_lock lock(mutex_);
+  Block& block = new_record();
+  block.data = static_cast<std::byte*>(memory.data);
+  block.holders = 1;
+  block.owner = &stream;
+  block.uses.assign(1, {&stream, {}});
+  block.inherited = is_stream_ordered ? stream.stamp() : Stamp{};
+  block.foreign = {std::move(memory.release), is_stream_ordered};
+  lock.unlock();
+  if (const auto capture = stream.capture()) capture->hold(block);
+  return block;
+}
+
+Block& Pool::take_from_allocator(const Operation& operation, const Allocator& allocator, const Stream& stream,
+                                 std::size_t bytes) {
+  const Call call(operation);
+  return_finished(call);
+  ForeignMemory memory = allocator(bytes, stream);
+  if (memory.data == nullptr)
+    call.fail("the allocator has no memory for " + format_bytes(bytes), {.requested = bytes});
+  if (reinterpret_cast<std::uintptr_t>(memory.data) % 256 != 0) {
+    if (memory.release) memory.release();
+    call.reject("the allocator's memory must be aligned to 256 bytes");
+  }
+  return adopt(call, state_of(stream), std::move(memory), space_ == MemorySpace::device);
+}
+
+template <class HasPassed>
+void Pool::return_foreign_blocks(HasPassed has_passed) {
+  std::vector<std::function<void()>> releases;
+  std::unique_lock lock(mutex_);
+  const auto is_in_use = [&](const Block* block) {
+    const backend::Unobserved unobserved;
+    return !std::ranges::all_of(block->uses, [&](const Block::Use& use) {
+      return (block->foreign->is_stream_ordered && use.stream == block->owner) || has_passed(use);
+    });
+  };
+  const auto finished = std::ranges::partition(leaving_, is_in_use);
+  for (Block* block : finished) {
+    releases.push_back(std::exchange(block->foreign, std::nullopt).value_or(Block::Foreign{}).release);
+    spare_records_.push_back(block);
+  }
+  leaving_.erase(finished.begin(), finished.end());
+  // They are the user's code, which may call the library.
+  lock.unlock();
+  for (const auto& release : releases) {
+    if (release) release();
+  }
+}
+
+void Pool::return_finished(const Operation& operation) {
+  return_foreign_blocks([&](const Block::Use& use) { return use.stream->has_passed(operation, use.until); });
+}
+
+void Pool::return_known_finished() noexcept {
+  if (vendor_prohibition() == nullptr)
+    return_foreign_blocks([](const Block::Use& use) { return use.stream->is_known_past(use.until); });
+}
+
+}  // namespace polygpu::detail

@@ -1,0 +1,281 @@
+#include "runtime/memory/pool.hpp"
+
+#include <polygpu/units.hpp>
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/device/device_state.hpp"
+#include "runtime/stream/capture.hpp"
+#include "runtime/trace/trace.hpp"
+#include "support/log.hpp"
+
+namespace polygpu::detail {
+namespace {
+
+/// An eighth of the power of two below `bytes`, within the vendors' alignment and their page size.
+std::size_t granule_for(std::size_t bytes) noexcept {
+  return std::clamp<std::size_t>(std::bit_floor(bytes) / 8, 256, std::size_t{2} << 20);
+}
+
+bool can_be_awaited(const Block* block) {
+  return std::ranges::all_of(block->uses, [](const Block::Use& use) {
+    return use.stream->is_known_past(use.until) || !(use.stream->is_capturing() || use.stream->is_abandoned);
+  });
+}
+
+void await_uses(const Operation& operation, const Block& block) {
+  for (const auto& [stream, until] : block.uses) {
+    if (!stream->has_passed(operation, until)) stream->synchronize(Call(operation.on(stream->device)));
+  }
+}
+
+}  // namespace
+
+std::size_t Pool::round_up(std::size_t bytes) noexcept {
+  return divide_up(bytes, granule_for(bytes)) * granule_for(bytes);
+}
+
+Block& Pool::allocate(const Operation& operation, const Stream& owner, std::size_t bytes) {
+  std::unique_lock lock(mutex_);
+  if (const auto allocator = allocator_) {
+    lock.unlock();
+    return take_from_allocator(operation, *allocator, owner, bytes);
+  }
+  const backend::Unobserved unobserved;
+  StreamState& stream = state_of(owner);
+  const std::size_t capacity = round_up(bytes);
+  Block* block = take_ready(operation, stream, capacity);
+  if (block == nullptr) {
+    lock.unlock();
+    block = take_from_driver(operation, capacity);
+    if (block == nullptr) block = take_by_waiting(operation, capacity);
+    if (block == nullptr) {
+      trim(operation, 0);
+      block = take_from_driver(operation, capacity);
+    }
+    if (block == nullptr) report_exhaustion(operation, bytes);
+    lock.lock();
+  }
+  hand_out(*block, stream, bytes);
+  lock.unlock();
+
+  block->data = backend::block_handed_out(
+      block->allocation, bytes,
+      stream.is_known_past(block->inherited) ? std::nullopt : std::optional(stream.handle.load()));
+  if (const auto capture = stream.capture()) capture->hold(*block);
+  return *block;
+}
+
+/// The smallest, and of those the latest, acceptable block that wastes at most a fifth.
+template <class Accept>
+Block* Pool::take_cached(std::size_t capacity, Accept accept) {
+  for (auto size = cached_.lower_bound(capacity);
+       size != cached_.end() && size->first - capacity <= capacity / 4; ++size) {
+    std::vector<Block*>& blocks = size->second;
+    const auto found = std::find_if(blocks.rbegin(), blocks.rend(), accept);
+    if (found == blocks.rend()) continue;
+    Block* block = *found;
+    blocks.erase(std::next(found).base());
+    cached_bytes_ -= block->capacity;
+    return block;
+  }
+  return nullptr;
+}
+
+// No stream is ever made to wait for another here, so allocating orders nothing.
+Block* Pool::take_ready(const Operation& operation, StreamState& stream, std::size_t capacity) {
+  // A stream's own earlier work comes first anyway. Not so for the host, or for a graph that runs elsewhere.
+  const StreamState* ordered = space_ == MemorySpace::device && !stream.is_capturing() ? &stream : nullptr;
+  const auto is_settled = [&](const Block::Use& use) {
+    return use.stream == ordered || use.stream->is_known_past(use.until);
+  };
+  if (Block* block = take_cached(
+          capacity, [&](const Block* cached) { return std::ranges::all_of(cached->uses, is_settled); })) {
+    return block;
+  }
+
+  std::vector<const StreamState*> asked;
+  const auto turns_out_settled = [&](const Block::Use& use) {
+    if (is_settled(use)) return true;
+    if (std::ranges::count(asked, use.stream) != 0) return false;
+    asked.push_back(use.stream);
+    return use.stream->has_passed(operation, use.until);
+  };
+  return take_cached(
+      capacity, [&](const Block* cached) { return std::ranges::all_of(cached->uses, turns_out_settled); });
+}
+
+Block* Pool::take_by_waiting(const Operation& operation, std::size_t capacity) {
+  std::unique_lock lock(mutex_);
+  Block* block = take_cached(capacity, can_be_awaited);
+  lock.unlock();
+  if (block != nullptr) await_uses(operation, *block);
+  return block;
+}
+
+Block* Pool::take_from_driver(const Operation& operation, std::size_t capacity) {
+  const Call call(operation.on(device_));
+  std::unique_lock lock(mutex_);
+  if (capacity > bound() - std::min(bound(), statistics_.held_bytes)) return nullptr;
+  statistics_.held_bytes += capacity;  // reserved, since the driver is slow and the lock is let go meanwhile
+  lock.unlock();
+  std::byte* data = nullptr;
+  const backend::Status status = space_ == MemorySpace::device ? backend::allocate_device(capacity, data)
+                                                               : backend::allocate_pinned(capacity, data);
+  lock.lock();
+  if (!status.ok()) {
+    statistics_.held_bytes -= capacity;
+    if (status.outcome == backend::Outcome::out_of_memory) return nullptr;
+    call.fail(status);
+  }
+  statistics_.peak_held_bytes = std::max(statistics_.peak_held_bytes, statistics_.held_bytes);
+
+  Block* block = &new_record();
+  block->allocation = data;
+  block->capacity = capacity;
+  block->uses.clear();
+  cached_.try_emplace(capacity);
+  return block;
+}
+
+Block& Pool::new_record() {
+  if (spare_records_.empty()) return records_.emplace_back(*this);
+  Block& block = *spare_records_.back();
+  spare_records_.pop_back();
+  return block;
+}
+
+void Pool::trace_usage() noexcept {
+  if (trace::is_on() && this != &device_.batch_tables)
+    trace::note_memory(device_, space_, statistics_.used_bytes);
+}
+
+void Pool::hand_out(Block& block, StreamState& stream, std::size_t bytes) {
+  ++statistics_.allocations;
+  if (!block.uses.empty()) ++statistics_.reuses;
+  statistics_.used_bytes += bytes;
+  statistics_.peak_used_bytes = std::max(statistics_.peak_used_bytes, statistics_.used_bytes);
+  trace_usage();
+
+  const auto own = std::ranges::find(block.uses, &stream, &Block::Use::stream);
+  block.inherited = own != block.uses.end() ? own->until : Stamp{};
+  block.bytes = bytes;
+  block.holders = 1;
+  block.owner = &stream;
+  block.uses.assign(1, {&stream, {}});
+}
+
+bool Pool::retain(Block& block) {
+  const std::scoped_lock lock(mutex_);
+  if (block.holders == 0) return false;
+  ++block.holders;
+  return true;
+}
+
+void Pool::release(Block& block) noexcept {
+  std::unique_lock lock(mutex_);
+  if (--block.holders > 0) return;
+  std::vector<backend::Stream> users;
+  for (auto& [stream, until] : block.uses) {
+    until = stream->stamp();
+    if constexpr (backend::is_checking) users.push_back(stream->handle);
+  }
+  if (block.foreign) {
+    leaving_.push_back(&block);
+    lock.unlock();
+    return return_known_finished();
+  }
+  backend::block_taken_back(block.data, users);
+  statistics_.used_bytes -= block.bytes;
+  trace_usage();
+  cached_bytes_ += block.capacity;
+  cached_[block.capacity].push_back(&block);
+}
+
+void Pool::add_use(const Operation& operation, Block& block, StreamState& stream) {
+  const backend::Unobserved unobserved;
+  const std::scoped_lock lock(mutex_);
+  if (block.holders == 0) operation.reject("the memory belongs to a buffer that has been destroyed");
+  if (std::ranges::count(block.uses, &stream, &Block::Use::stream) != 0) return;
+  // To the caller the buffer is new, so it cannot know to wait for the work on the block's previous contents.
+  if (!block.owner->has_passed(operation, block.inherited)) block.owner->hold_back(operation, stream);
+  block.uses.push_back({&stream, {}});
+}
+
+void Pool::trim(const Operation& operation, std::size_t keep_bytes) {
+  return_finished(operation);
+  const backend::Unobserved unobserved;
+  std::unique_lock lock(mutex_);
+  while (statistics_.held_bytes > keep_bytes) {
+    Block* block = nullptr;
+    for (auto size = cached_.rbegin(); size != cached_.rend() && block == nullptr; ++size)
+      block = take_cached(size->first, can_be_awaited);
+    if (block == nullptr) return;
+    statistics_.held_bytes -= block->capacity;
+    lock.unlock();
+    await_uses(operation, *block);
+    const Call call(operation.on(device_));
+    call.check(space_ == MemorySpace::device ? backend::free_device(block->allocation)
+                                             : backend::free_pinned(block->allocation));
+    log(LogLevel::debug, "device ", device_.index, " gave back ", format_bytes(block->capacity));
+    lock.lock();
+    spare_records_.push_back(block);
+  }
+}
+
+std::size_t Pool::available_bytes() {
+  const std::size_t free = space_ == MemorySpace::device ? device_.handle().free_memory() : unlimited / 2;
+  const std::scoped_lock lock(mutex_);
+  return std::min(free + cached_bytes_, bound() - std::min(bound(), statistics_.held_bytes - cached_bytes_));
+}
+
+std::size_t Pool::cached_bytes() {
+  const std::scoped_lock lock(mutex_);
+  return cached_bytes_;
+}
+
+void Pool::report_exhaustion(const Operation& operation, std::size_t bytes) {
+  const bool on_device = space_ == MemorySpace::device;
+  const std::optional<std::size_t> own_limit = limit();
+  const OutOfMemory::Bytes account{bytes, on_device || own_limit ? available_bytes() : 0,
+                                   statistics().held_bytes};
+  std::string cause = text::concat("out of ", on_device ? "device" : "pinned host",
+                                   " memory: ", format_bytes(bytes), " requested, ");
+  if (on_device || own_limit) cause += format_bytes(account.free) + " free, ";
+  cause += format_bytes(account.held) + " held by polygpu's buffers";
+  if (own_limit) cause += ", whose pool is limited to " + format_bytes(*own_limit);
+  operation.fail(cause + "; drop some, or work in smaller pieces", account);
+}
+
+PoolStatistics Pool::statistics() {
+  const std::scoped_lock lock(mutex_);
+  return statistics_;
+}
+
+void Pool::reset_peaks() {
+  const std::scoped_lock lock(mutex_);
+  statistics_.peak_used_bytes = statistics_.used_bytes;
+  statistics_.peak_held_bytes = statistics_.held_bytes;
+}
+
+std::optional<std::size_t> Pool::limit() {
+  const std::scoped_lock lock(mutex_);
+  return bound() == unlimited ? std::nullopt : std::optional(bound());
+}
+
+void Pool::set_limit(std::optional<std::size_t> bytes) {
+  const std::scoped_lock lock(mutex_);
+  limit_ = bytes;
+}
+
+void note_use(const Operation& operation, Block* block, StreamState& stream) {
+  if (block == nullptr) return;
+  if (const auto capture = stream.capture()) {
+    capture->hold(*block);
+  } else if (block->owner != &stream) {
+    block->pool.add_use(operation, *block, stream);
+  }
+}
+
+}  // namespace polygpu::detail

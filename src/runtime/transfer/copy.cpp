@@ -1,0 +1,117 @@
+// Checks a copy or a fill, and chooses its way.
+#include <polygpu/copy.hpp>
+
+#include <algorithm>
+#include <limits>
+
+#include "runtime/launch/kernels.hpp"
+#include "runtime/trace/trace.hpp"
+#include "runtime/transfer/host_copy.hpp"
+#include "runtime/transfer/links.hpp"
+#include "runtime/transfer/transfers.hpp"
+#include "support/host_workers.hpp"
+
+namespace polygpu::detail {
+namespace {
+
+constexpr std::size_t max_pitch = std::numeric_limits<int>::max();
+constexpr std::size_t host_chunk_bytes = std::size_t{1} << 20;
+
+void copy_within_host(const Call& call, const Transfer& transfer, StreamState& stream) {
+  if (transfer.from.space == MemorySpace::pinned && transfer.to.space == MemorySpace::pinned) {
+    return enqueue_transfer(call, transfer, stream);
+  }
+  stream.synchronize(call);
+  const Chunks chunks(transfer, host_chunk_bytes);
+  for_each_on_host(chunks.size(), threads_for_copy(transfer.bytes()),
+                   [&](std::size_t index) { copy_on_host(chunks[index]); });
+}
+
+/// The device whose stream should carry a transfer that involves one or two: the caller's if it may.
+DeviceState& carrier_of(const Transfer& transfer, DeviceState& callers) {
+  const auto& [from, to] = transfer;
+  if (to.space != MemorySpace::device) return *from.origin.device;
+  return from.space == MemorySpace::device && from.origin.device == &callers ? callers : *to.origin.device;
+}
+
+void route(const Operation& operation, const Transfer& transfer, const Stream& stream) {
+  const bool from_device = transfer.from.space == MemorySpace::device;
+  const bool to_device = transfer.to.space == MemorySpace::device;
+  if (!from_device && !to_device) return copy_within_host(Call(operation), transfer, state_of(stream));
+  if (from_device && to_device &&
+      !is_direct(state_of(stream), *transfer.from.origin.device, *transfer.to.origin.device)) {
+    return stage_between_devices(operation, transfer, stream);
+  }
+  on_device(stream, carrier_of(transfer, operation.device()), [&](const Stream& carrier) {
+    StreamState& queue = state_of(carrier);
+    const Call call(operation.on(queue.device));
+    const trace::Work traced(queue, [&] { return trace::copy_label(transfer.from, transfer.to, "direct"); });
+    if (transfer.from.space == MemorySpace::host) return upload_from_host(call, transfer, queue);
+    if (transfer.to.space == MemorySpace::host) return download_to_host(call, transfer, queue);
+    enqueue_transfer(call, transfer, queue);
+  });
+}
+
+}  // namespace
+
+void enqueue_transfer(const Call& call, const Transfer& transfer, const StreamState& stream) {
+  const auto [from, to] = transfer.flattened();
+  if (from.rows > 1 && from.pitch <= max_pitch && to.pitch <= max_pitch) {
+    return call.check(backend::copy_rows(to.data, to.pitch, from.data, from.pitch, from.row_bytes, from.rows,
+                                         stream.handle));
+  }
+  for (std::size_t row = 0; row < from.rows; ++row) {
+    call.check(
+        backend::copy(to.data + row * to.pitch, from.data + row * from.pitch, from.row_bytes, stream.handle));
+  }
+}
+
+void copy(const StreamAt& stream, const Region& source, const Region& destination) {
+  const Operation operation("copy", stream);
+  StreamState& queue = state_of(stream.stream);
+  if (source.bytes() != destination.bytes()) {
+    operation.reject("the source has ", source.bytes(), " bytes but the destination has ",
+                     destination.bytes());
+  }
+  if (source.bytes() == 0) return;
+  if (overlap(source, destination)) operation.reject("the source and the destination overlap");
+  for (const Region* side : {&source, &destination}) {
+    if (side->space == MemorySpace::host)
+      queue.refuse_capture(operation, "a copy with a host range, unlike a PinnedBuffer,");
+    note_use(operation, side->origin.block, queue);
+  }
+  route(operation, Transfer{source, destination}.flattened(), stream.stream);
+}
+
+void copy(const StreamAt& stream, const RawMatrix& source, const RawMatrix& destination) {
+  if (source.rows != destination.rows || source.columns != destination.columns) {
+    Operation("copy", stream)
+        .reject("the source is ", source.rows, " x ", source.columns, " but the destination is ",
+                destination.rows, " x ", destination.columns);
+  }
+  if (source.layout != destination.layout)
+    Operation("copy", stream).reject("one matrix is row-major and the other column-major");
+  copy(stream, source.region(), destination.region());
+}
+
+void fill(const StreamAt& stream, const Region& destination, const std::byte* value,
+          std::size_t value_bytes) {
+  const Operation operation("fill", stream);
+  if (destination.bytes() == 0) return;
+  note_use(operation, destination.origin.block, state_of(stream.stream));
+  const bool on_a_device = destination.space == MemorySpace::device;
+  on_device(stream.stream, on_a_device ? *destination.origin.device : operation.device(),
+            [&](const Stream& carrier) {
+              const Call call(operation.on(state_of(carrier).device));
+              if (on_a_device && std::equal(value + 1, value + value_bytes, value)) {
+                const trace::Work traced(state_of(carrier),
+                                         [] { return trace::Label{Trace::Kind::compute, "fill"}; });
+                return call.check(
+                    backend::fill(destination.data, *value, destination.bytes(), state_of(carrier).handle));
+              }
+              launch_fill({carrier, stream.where}, destination.data, destination.bytes(),
+                          {value, value_bytes});
+            });
+}
+
+}  // namespace polygpu::detail

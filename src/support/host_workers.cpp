@@ -1,0 +1,141 @@
+#include "support/host_workers.hpp"
+
+#include <polygpu/launch_shape.hpp>
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <exception>
+#include <fstream>
+#include <mutex>
+#include <string>
+#include <system_error>
+#include <thread>
+
+#include "common/text.hpp"
+#include "seam/observation.hpp"
+
+namespace polygpu::detail {
+namespace {
+
+constexpr std::size_t min_bytes_per_thread = std::size_t{1} << 20;
+
+std::size_t cores_in_quota() {
+  std::string quota;
+  std::size_t period = 0;
+  if (!(std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period)) {
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
+    std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
+  }
+  const auto limit = text::to_number<std::size_t>(quota);
+  return limit && period != 0 ? divide_up(*limit, period) : max_host_threads;
+}
+
+std::size_t cores_in_mask() {
+  cpu_set_t mask;
+  if (sched_getaffinity(0, sizeof mask, &mask) != 0) return std::thread::hardware_concurrency();
+  return static_cast<std::size_t>(CPU_COUNT(&mask));
+}
+
+class Workers {
+ public:
+  static Workers& instance() {
+    static Workers& workers =
+        *new Workers;  // its threads are never joined, so neither exit nor fork can hang
+    return workers;
+  }
+
+  void run(std::size_t helpers, const std::function<void()>& share) {
+    Job job{share, helpers};
+    std::unique_lock lock(mutex_);
+    hire(helpers);
+    jobs_.push_back(&job);
+    lock.unlock();
+    job_posted_.notify_one();
+    lock.lock();
+    work_on(job, lock);
+    job.finished.wait(lock, [&] { return job.active == 0; });
+    if (job.exception) std::rethrow_exception(job.exception);
+  }
+
+ private:
+  struct Job {
+    const std::function<void()>& share;
+    std::size_t vacancies;
+    std::size_t active = 0;
+    std::exception_ptr exception{};
+    std::condition_variable finished{};
+  };
+
+  void hire(std::size_t wanted) {
+    try {
+      for (; hired_ < wanted; ++hired_) std::thread([this] { serve(); }).detach();
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads only take longer
+    }
+  }
+
+  [[noreturn]] void serve() {
+    std::unique_lock lock(mutex_);
+    while (true) {
+      job_posted_.wait(lock, [this] { return !jobs_.empty(); });
+      Job& job = **std::ranges::min_element(jobs_, {}, &Job::active);
+      if (--job.vacancies == 0) std::erase(jobs_, &job);
+      // Each worker wakes two more, so that the caller pays for one wake-up alone.
+      if (!jobs_.empty()) {
+        job_posted_.notify_one();
+        job_posted_.notify_one();
+      }
+      work_on(job, lock);
+    }
+  }
+
+  void work_on(Job& job, std::unique_lock<std::mutex>& lock) {
+    ++job.active;
+    lock.unlock();
+    std::exception_ptr exception;
+    try {
+      job.share();
+    } catch (...) {
+      exception = std::current_exception();
+    }
+    lock.lock();
+    if (!job.exception) job.exception = std::move(exception);
+    std::erase(jobs_, &job);
+    if (--job.active == 0) job.finished.notify_one();
+  }
+
+  std::mutex mutex_;
+  std::condition_variable job_posted_;
+  std::deque<Job*> jobs_;
+  std::size_t hired_ = 0;
+};
+
+}  // namespace
+
+std::size_t host_thread_count() {
+  static const std::size_t count =
+      std::clamp<std::size_t>(std::min(cores_in_mask(), cores_in_quota()), 1, max_host_threads);
+  return count;
+}
+
+std::size_t threads_for_copy(std::size_t bytes) {
+  return std::clamp<std::size_t>(bytes / min_bytes_per_thread, 1, host_thread_count());
+}
+
+void share_out(std::size_t threads, const std::function<void()>& share) {
+  // Shared helpers would pass on to one caller what they have waited for on behalf of another.
+  if (threads <= 1 || backend::is_checking) return share();
+  Workers::instance().run(threads - 1, share);
+}
+
+void for_each_on_host(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& part) {
+  std::atomic<std::size_t> next = 0;
+  share_out(std::min(count, threads), [&] {
+    for (std::size_t index = next++; index < count; index = next++) part(index);
+  });
+}
+
+}  // namespace polygpu::detail
