@@ -55,7 +55,7 @@ include(backends/${POLYGPU_BACKEND}/backend.cmake)
 include(src/sources.cmake)
 polygpu_enable_warnings(polygpu)
 polygpu_unite_folders(polygpu)
-include(src/mpi/mpi.cmake)
+include(src/collectives/mpi/mpi.cmake)
 set_property(GLOBAL PROPERTY POLYGPU_DIALECTS "${PROJECT_SOURCE_DIR}/backends/port")
 polygpu_define_porting_target()
 

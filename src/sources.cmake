@@ -1,16 +1,32 @@
 target_sources(polygpu PRIVATE
   backends/common/checker_names.cpp
   backends/common/runtime.cpp
+  src/arrays/array_core.cpp
+  src/arrays/host_tiles.cpp
+  src/arrays/npy/header.cpp
+  src/arrays/npy/reader.cpp
+  src/arrays/npy/writer.cpp
+  src/arrays/row_moves.cpp
   src/capi/boundary.cpp
   src/capi/devices.cpp
   src/capi/groups.cpp
   src/capi/work.cpp
+  src/collectives/built_in/built_in_engine.cpp
+  src/collectives/communicator.cpp
+  src/collectives/communicator_state.cpp
+  src/collectives/operands.cpp
+  src/collectives/shape.cpp
+  src/collectives/vendor/vendor_engine.cpp
+  src/collectives/work_log.cpp
   src/diagnostics/bandwidth.cpp
   src/diagnostics/health.cpp
   src/diagnostics/system.cpp
   src/diagnostics/trace_reader.cpp
   src/diagnostics/trace_summary.cpp
   src/diagnostics/trial.cpp
+  src/groups/device_group.cpp
+  src/groups/distribution.cpp
+  src/groups/share.cpp
   src/interop/dlpack.cpp
   src/interop/native.cpp
   src/matmul/array_product.cpp
@@ -22,25 +38,9 @@ target_sources(polygpu PRIVATE
   src/matmul/tile_plan.cpp
   src/modules/images.cpp
   src/modules/module.cpp
-  src/multi/array_core.cpp
-  src/multi/collectives/built_in_engine.cpp
-  src/multi/collectives/communicator.cpp
-  src/multi/collectives/communicator_state.cpp
-  src/multi/collectives/operands.cpp
-  src/multi/collectives/shape.cpp
-  src/multi/collectives/vendor_engine.cpp
-  src/multi/collectives/work_log.cpp
-  src/multi/device_group.cpp
-  src/multi/distribution.cpp
-  src/multi/host_tiles.cpp
-  src/multi/pipeline.cpp
-  src/multi/replica_exchange.cpp
-  src/multi/row_moves.cpp
-  src/multi/scheduler.cpp
-  src/multi/share.cpp
-  src/npy/header.cpp
-  src/npy/reader.cpp
-  src/npy/writer.cpp
+  src/patterns/pipeline.cpp
+  src/patterns/replica_exchange.cpp
+  src/patterns/scheduler.cpp
   src/port/blas.cpp
   src/runtime/device/device.cpp
   src/runtime/device/device_state.cpp
@@ -76,11 +76,11 @@ target_sources(polygpu PRIVATE
   src/support/units.cpp)
 
 set(device_sources
+  src/collectives/built_in/reduce_kernel.cpp
   src/diagnostics/patterns.cpp
+  src/groups/speed.cpp
   src/matmul/portable_gemm.cpp
   src/matmul/split_gemm.cpp
-  src/multi/collectives/reduce_kernel.cpp
-  src/multi/speed.cpp
   src/runtime/launch/kernels.cpp)
 target_sources(polygpu PRIVATE ${device_sources})
 polygpu_compile_for_device(polygpu ${device_sources})

@@ -5,8 +5,8 @@
 #include <mutex>
 
 #include "capi/boundary.hpp"
-#include "multi/collectives/arithmetic.hpp"
-#include "multi/collectives/communicator_state.hpp"
+#include "collectives/arithmetic.hpp"
+#include "collectives/communicator_state.hpp"
 
 namespace polygpu::capi {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "multi/row_moves.hpp"
+#include "arrays/row_moves.hpp"
 #include "runtime/device/operation.hpp"
 
 namespace polygpu::detail {

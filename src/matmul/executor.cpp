@@ -11,8 +11,8 @@
 #include <algorithm>
 #include <deque>
 
+#include "arrays/host_tiles.hpp"
 #include "matmul/lanes.hpp"
-#include "multi/host_tiles.hpp"
 #include "runtime/trace/trace.hpp"
 #include "runtime/transfer/host_copy.hpp"
 #include "runtime/transfer/transfers.hpp"

@@ -1,8 +1,8 @@
 #include <optional>
 
 #include "collective_checks.hpp"
+#include "collectives/shape.hpp"
 #include "kernels.hpp"
-#include "multi/collectives/shape.hpp"
 
 namespace {
 

@@ -6,8 +6,8 @@
 #include <set>
 
 #include "collective_checks.hpp"
-#include "multi/collectives/arithmetic.hpp"
-#include "multi/collectives/communicator_state.hpp"
+#include "collectives/arithmetic.hpp"
+#include "collectives/communicator_state.hpp"
 
 namespace {
 

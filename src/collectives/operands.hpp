@@ -1,7 +1,7 @@
 // Checks what a caller gives to a communicator.
 #pragma once
 
-#include "multi/collectives/engine.hpp"
+#include "collectives/engine.hpp"
 
 namespace polygpu::detail {
 

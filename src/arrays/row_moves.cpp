@@ -1,4 +1,4 @@
-#include "multi/row_moves.hpp"
+#include "arrays/row_moves.hpp"
 
 #include <polygpu/copy.hpp>
 #include <polygpu/copy_batch.hpp>

@@ -1,10 +1,10 @@
-#include "multi/collectives/communicator_state.hpp"
+#include "collectives/communicator_state.hpp"
 
 #include <polygpu/copy.hpp>
 
 #include <algorithm>
 
-#include "multi/collectives/operands.hpp"
+#include "collectives/operands.hpp"
 #include "runtime/device/deadline.hpp"
 #include "runtime/device/device_state.hpp"
 #include "support/log.hpp"

@@ -7,7 +7,7 @@
 #include <string>
 #include <system_error>
 
-#include "npy/header.hpp"
+#include "arrays/npy/header.hpp"
 
 namespace polygpu::detail::npy {
 

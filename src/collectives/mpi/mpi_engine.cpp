@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
-#include "mpi/ranks.hpp"
-#include "multi/collectives/arithmetic.hpp"
+#include "collectives/arithmetic.hpp"
+#include "collectives/mpi/ranks.hpp"
 #include "runtime/device/operation.hpp"
 
 namespace polygpu::detail {

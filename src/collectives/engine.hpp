@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "multi/collectives/shape.hpp"
+#include "collectives/shape.hpp"
 
 namespace polygpu::detail {
 

@@ -9,7 +9,7 @@
 #include <cstring>
 #include <vector>
 
-#include "npy/file.hpp"
+#include "arrays/npy/file.hpp"
 #include "runtime/device/operation.hpp"
 
 namespace polygpu {

@@ -1,4 +1,4 @@
-#include "multi/collectives/operands.hpp"
+#include "collectives/operands.hpp"
 
 #include <polygpu/span.hpp>
 

@@ -5,9 +5,9 @@
 #include <array>
 #include <map>
 
-#include "mpi/ranks.hpp"
-#include "multi/collectives/communicator_state.hpp"
-#include "multi/collectives/vendor_engine.hpp"
+#include "collectives/communicator_state.hpp"
+#include "collectives/mpi/ranks.hpp"
+#include "collectives/vendor/vendor_engine.hpp"
 #include "runtime/device/device_state.hpp"
 #include "support/log.hpp"
 

@@ -1,4 +1,4 @@
-#include "multi/collectives/work_log.hpp"
+#include "collectives/work_log.hpp"
 
 #include "common/text.hpp"
 #include "seam/observation.hpp"

@@ -1,4 +1,4 @@
-#include "multi/host_tiles.hpp"
+#include "arrays/host_tiles.hpp"
 
 #include <polygpu/copy.hpp>
 

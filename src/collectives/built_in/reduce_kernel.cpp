@@ -1,11 +1,11 @@
-#include "multi/collectives/reduce_kernel.hpp"
+#include "collectives/built_in/reduce_kernel.hpp"
 
 #include <polygpu/kernel.hpp>
 
 #include <algorithm>
 #include <cstdint>
 
-#include "multi/collectives/arithmetic.hpp"
+#include "collectives/arithmetic.hpp"
 
 namespace polygpu::detail {
 namespace {

@@ -1,4 +1,4 @@
-#include "multi/collectives/shape.hpp"
+#include "collectives/shape.hpp"
 
 #include <polygpu/launch_shape.hpp>
 

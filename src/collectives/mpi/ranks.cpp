@@ -1,10 +1,10 @@
-#include "mpi/ranks.hpp"
+#include "collectives/mpi/ranks.hpp"
 
 #include <algorithm>
 #include <array>
 #include <map>
 
-#include "multi/collectives/operands.hpp"
+#include "collectives/operands.hpp"
 #include "runtime/device/deadline.hpp"
 
 namespace polygpu::detail {

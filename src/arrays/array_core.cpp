@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "multi/host_tiles.hpp"
-#include "multi/row_moves.hpp"
+#include "arrays/host_tiles.hpp"
+#include "arrays/row_moves.hpp"
 #include "runtime/device/operation.hpp"
 #include "support/crew.hpp"
 

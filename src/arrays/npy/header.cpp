@@ -1,4 +1,4 @@
-#include "npy/header.hpp"
+#include "arrays/npy/header.hpp"
 
 #include <bit>
 #include <optional>

@@ -1,5 +1,5 @@
-#include "multi/collectives/communicator_state.hpp"
-#include "multi/collectives/vendor_engine.hpp"
+#include "collectives/communicator_state.hpp"
+#include "collectives/vendor/vendor_engine.hpp"
 #include "runtime/device/operation.hpp"
 #include "support/log.hpp"
 

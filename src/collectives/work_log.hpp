@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "multi/collectives/engine.hpp"
+#include "collectives/engine.hpp"
 
 namespace polygpu::detail {
 

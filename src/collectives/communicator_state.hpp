@@ -7,8 +7,8 @@
 #include <memory>
 #include <optional>
 
-#include "multi/collectives/engine.hpp"
-#include "multi/collectives/work_log.hpp"
+#include "collectives/engine.hpp"
+#include "collectives/work_log.hpp"
 #include "seam/collectives.hpp"
 
 namespace polygpu::detail {

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <random>
 
-#include "npy/file.hpp"
+#include "arrays/npy/file.hpp"
 #include "runtime/device/operation.hpp"
 #include "runtime/memory/regions.hpp"
 

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-#include "multi/collectives/engine.hpp"
-#include "multi/collectives/reduce_kernel.hpp"
+#include "collectives/built_in/reduce_kernel.hpp"
+#include "collectives/engine.hpp"
 #include "runtime/device/device_state.hpp"
 #include "runtime/transfer/links.hpp"
 
