@@ -7,10 +7,10 @@ target_sources(polygpu PRIVATE
   src/arrays/npy/reader.cpp
   src/arrays/npy/writer.cpp
   src/arrays/row_moves.cpp
-  src/capi/boundary.cpp
-  src/capi/devices.cpp
-  src/capi/groups.cpp
-  src/capi/work.cpp
+  src/bindings/boundary.cpp
+  src/bindings/devices.cpp
+  src/bindings/groups.cpp
+  src/bindings/work.cpp
   src/collectives/built_in/built_in_engine.cpp
   src/collectives/communicator.cpp
   src/collectives/communicator_state.cpp

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "capi/boundary.hpp"
+#include "bindings/boundary.hpp"
 
 using namespace polygpu;
 using namespace polygpu::capi;

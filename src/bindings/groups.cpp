@@ -4,7 +4,7 @@
 
 #include <mutex>
 
-#include "capi/boundary.hpp"
+#include "bindings/boundary.hpp"
 #include "collectives/arithmetic.hpp"
 #include "collectives/communicator_state.hpp"
 

@@ -1,4 +1,4 @@
-#include "capi/boundary.hpp"
+#include "bindings/boundary.hpp"
 
 #include <polygpu/version.hpp>
 

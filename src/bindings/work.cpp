@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "capi/boundary.hpp"
+#include "bindings/boundary.hpp"
 
 namespace polygpu::capi {
 
