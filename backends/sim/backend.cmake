@@ -2,30 +2,30 @@ set_property(GLOBAL PROPERTY POLYGPU_PLATFORM sim)
 set_property(GLOBAL PROPERTY POLYGPU_DEVICE_LANGUAGE CXX)
 target_sources(polygpu PRIVATE
   backends/common/no_fused_split.cpp
-  backends/sim/address_space.cpp
-  backends/sim/api_copies.cpp
-  backends/sim/api_devices.cpp
-  backends/sim/api_errors.cpp
-  backends/sim/api_graphs.cpp
-  backends/sim/api_kernels.cpp
-  backends/sim/api_memory.cpp
-  backends/sim/api_peers.cpp
-  backends/sim/api_pools.cpp
-  backends/sim/api_streams.cpp
   backends/sim/blas.cpp
-  backends/sim/block_runner.cpp
-  backends/sim/config.cpp
-  backends/sim/engine.cpp
-  backends/sim/fiber.cpp
-  backends/sim/grid.cpp
-  backends/sim/machine.cpp
+  backends/sim/kernel/block_runner.cpp
+  backends/sim/kernel/fiber.cpp
+  backends/sim/kernel/grid.cpp
+  backends/sim/kernel/printing.cpp
+  backends/sim/machine/address_space.cpp
+  backends/sim/machine/config.cpp
+  backends/sim/machine/engine.cpp
+  backends/sim/machine/machine.cpp
+  backends/sim/machine/properties.cpp
   backends/sim/monitor.cpp
-  backends/sim/printing.cpp
-  backends/sim/properties.cpp
-  backends/sim/seam.cpp
-  backends/sim/variables.cpp)
+  backends/sim/runtime/copies.cpp
+  backends/sim/runtime/devices.cpp
+  backends/sim/runtime/errors.cpp
+  backends/sim/runtime/graphs.cpp
+  backends/sim/runtime/kernels.cpp
+  backends/sim/runtime/memory.cpp
+  backends/sim/runtime/peers.cpp
+  backends/sim/runtime/pools.cpp
+  backends/sim/runtime/streams.cpp
+  backends/sim/runtime/variables.cpp
+  backends/sim/seam.cpp)
 # A barrier is cheap only if it ends in tail calls, whatever the build type.
-set_source_files_properties(backends/sim/block_runner.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-semantic-interposition")
+set_source_files_properties(backends/sim/kernel/block_runner.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-semantic-interposition")
 include(backends/sim/modules.cmake)
 polygpu_use_boost_context(polygpu)
 if(POLYGPU_CHECK)

@@ -10,8 +10,8 @@
 #include "common/runtime.hpp"
 #include "common/shared_library.hpp"
 #include "sim/check/runtime.hpp"
-#include "sim/machine.hpp"
-#include "sim/sanitizers.hpp"
+#include "sim/kernel/sanitizers.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace polygpu::backend {
 

@@ -7,7 +7,7 @@
 #include <cstdio>
 
 #include "common/identity.hpp"
-#include "sim/machine.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace polygpu::backend {
 namespace {

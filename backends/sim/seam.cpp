@@ -6,8 +6,8 @@
 
 #include "common/runtime.hpp"
 #include "seam/collectives.hpp"
-#include "sim/allocating.hpp"
 #include "sim/check/runtime.hpp"
+#include "sim/runtime/allocating.hpp"
 
 namespace polygpu::backend {
 namespace {

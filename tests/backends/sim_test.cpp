@@ -2,7 +2,7 @@
 #include <polygpu/native.hpp>
 
 #include "kernels.hpp"
-#include "sim/config.hpp"
+#include "sim/machine/config.hpp"
 #include "support.hpp"
 
 namespace {

@@ -10,7 +10,7 @@
 #include <span>
 #include <utility>
 
-#include "sim/device.hpp"
+#include "sim/machine/device.hpp"
 
 namespace polygpu::sim::check {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "sim/device.hpp"
+#include "sim/machine/device.hpp"
 
 namespace polygpu::sim::check {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <cstring>
 
-#include "sim/machine.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace polygpu::sim::check {
 

@@ -11,8 +11,8 @@
 
 #include "seam/observation.hpp"
 #include "sim/check/actor.hpp"
-#include "sim/grid.hpp"
-#include "sim/stream.hpp"
+#include "sim/kernel/grid.hpp"
+#include "sim/machine/stream.hpp"
 
 namespace polygpu::sim::check {
 

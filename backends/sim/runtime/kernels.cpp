@@ -7,8 +7,8 @@
 #include <exception>
 #include <limits>
 
-#include "sim/grid.hpp"
-#include "sim/machine.hpp"
+#include "sim/kernel/grid.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace polygpu::sim {
 namespace {

@@ -1,5 +1,5 @@
 // printf, assert and clock in kernels.
-#include "sim/printing.hpp"
+#include "sim/kernel/printing.hpp"
 
 #include <polygpu/sim/kernel.hpp>
 

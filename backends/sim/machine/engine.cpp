@@ -1,11 +1,11 @@
-#include "sim/engine.hpp"
+#include "sim/machine/engine.hpp"
 
 #include <algorithm>
 #include <ctime>
 #include <thread>
 
 #include "sim/check/runtime.hpp"
-#include "sim/device.hpp"
+#include "sim/machine/device.hpp"
 
 namespace polygpu::sim {
 namespace {

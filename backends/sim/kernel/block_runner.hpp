@@ -9,9 +9,9 @@
 #include <optional>
 #include <vector>
 
-#include "sim/device.hpp"
-#include "sim/fiber.hpp"
-#include "sim/grid.hpp"
+#include "sim/kernel/fiber.hpp"
+#include "sim/kernel/grid.hpp"
+#include "sim/machine/device.hpp"
 
 namespace polygpu::sim {
 

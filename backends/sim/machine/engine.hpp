@@ -8,8 +8,8 @@
 #include <random>
 #include <vector>
 
-#include "sim/config.hpp"
-#include "sim/stream.hpp"
+#include "sim/machine/config.hpp"
+#include "sim/machine/stream.hpp"
 
 namespace polygpu::sim {
 

@@ -1,4 +1,4 @@
-#include "sim/block_runner.hpp"
+#include "sim/kernel/block_runner.hpp"
 
 #include <bit>
 #include <cstdio>
@@ -7,8 +7,8 @@
 #include <memory>
 #include <thread>
 
-#include "sim/address_space.hpp"
 #include "sim/check/runtime.hpp"
+#include "sim/machine/address_space.hpp"
 
 namespace polygpu::sim {
 namespace {

@@ -1,7 +1,7 @@
 // Runtime calls: stream capture and graphs.
 #include <algorithm>
 
-#include "sim/machine.hpp"
+#include "sim/machine/machine.hpp"
 
 using namespace polygpu::sim;
 

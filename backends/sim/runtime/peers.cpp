@@ -1,5 +1,5 @@
 // Runtime calls: peer access.
-#include "sim/machine.hpp"
+#include "sim/machine/machine.hpp"
 
 using namespace polygpu::sim;
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "sim/allocating.hpp"
 #include "sim/check/runtime.hpp"
+#include "sim/runtime/allocating.hpp"
 
 using namespace polygpu::sim;
 using Kind = Allocation::Kind;

@@ -1,7 +1,7 @@
 // Runtime calls: errors and versions.
 #include <utility>
 
-#include "sim/machine.hpp"
+#include "sim/machine/machine.hpp"
 
 using namespace polygpu::sim;
 

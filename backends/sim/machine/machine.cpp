@@ -1,4 +1,4 @@
-#include "sim/machine.hpp"
+#include "sim/machine/machine.hpp"
 
 #include <pthread.h>
 
@@ -10,8 +10,8 @@
 #include "common/text.hpp"
 #include "sim/check/reports.hpp"
 #include "sim/check/runtime.hpp"
-#include "sim/printing.hpp"
-#include "sim/variables.hpp"
+#include "sim/kernel/printing.hpp"
+#include "sim/runtime/variables.hpp"
 
 namespace polygpu::sim {
 namespace {

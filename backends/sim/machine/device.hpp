@@ -9,9 +9,9 @@
 #include <set>
 #include <thread>
 
-#include "sim/address_space.hpp"
-#include "sim/config.hpp"
-#include "sim/stream.hpp"
+#include "sim/machine/address_space.hpp"
+#include "sim/machine/config.hpp"
+#include "sim/machine/stream.hpp"
 
 namespace polygpu::sim {
 

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <span>
 
-#include "sim/allocating.hpp"
 #include "sim/check/runtime.hpp"
+#include "sim/runtime/allocating.hpp"
 
 using namespace polygpu::sim;
 

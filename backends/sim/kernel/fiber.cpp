@@ -1,4 +1,4 @@
-#include "sim/fiber.hpp"
+#include "sim/kernel/fiber.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "sim/check/runtime.hpp"
-#include "sim/machine.hpp"
-#include "sim/printing.hpp"
+#include "sim/kernel/printing.hpp"
+#include "sim/machine/machine.hpp"
 
 using namespace polygpu::sim;
 

@@ -1,4 +1,4 @@
-#include "sim/config.hpp"
+#include "sim/machine/config.hpp"
 
 #include <algorithm>
 #include <array>

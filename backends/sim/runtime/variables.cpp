@@ -1,5 +1,5 @@
 // Each device's instances of the program's variables, and the runtime calls that name them.
-#include "sim/variables.hpp"
+#include "sim/runtime/variables.hpp"
 
 #include <polygpu/sim/variables.hpp>
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "sim/check/runtime.hpp"
-#include "sim/machine.hpp"
+#include "sim/machine/machine.hpp"
 
 using namespace polygpu::sim;
 

@@ -13,10 +13,10 @@
 #include <system_error>
 #include <type_traits>
 
-#include "sim/address_space.hpp"
-#include "sim/config.hpp"
-#include "sim/device.hpp"
-#include "sim/engine.hpp"
+#include "sim/machine/address_space.hpp"
+#include "sim/machine/config.hpp"
+#include "sim/machine/device.hpp"
+#include "sim/machine/engine.hpp"
 
 namespace polygpu::sim {
 

@@ -1,10 +1,10 @@
-#include "sim/address_space.hpp"
+#include "sim/machine/address_space.hpp"
 
 #include <cstring>
 #include <new>
 
 #include "sim/check/regions.hpp"
-#include "sim/device.hpp"
+#include "sim/machine/device.hpp"
 
 namespace polygpu::sim {
 namespace {

@@ -2,7 +2,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "sim/device.hpp"
+#include "sim/machine/device.hpp"
 
 namespace polygpu::sim {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/grid.hpp"
+#include "sim/kernel/grid.hpp"
 
 #include <sched.h>
 
@@ -11,8 +11,8 @@
 #include <thread>
 #include <vector>
 
-#include "sim/block_runner.hpp"
 #include "sim/check/runtime.hpp"
+#include "sim/kernel/block_runner.hpp"
 
 namespace polygpu::sim {
 namespace {

@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "sim/machine.hpp"
-#include "sim/printing.hpp"
-#include "sim/variables.hpp"
+#include "sim/kernel/printing.hpp"
+#include "sim/machine/machine.hpp"
+#include "sim/runtime/variables.hpp"
 
 using namespace polygpu::sim;
 

@@ -1,7 +1,7 @@
 // Taking and giving back memory, within the machine's limits and faults.
 #pragma once
 
-#include "sim/machine.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace polygpu::sim {
 

@@ -5,7 +5,7 @@
 
 #include <cstddef>
 
-#include "sanitizers.hpp"
+#include "sim/kernel/sanitizers.hpp"
 
 #ifdef POLYGPU_SIM_TSAN
 #include <sanitizer/tsan_interface.h>

@@ -7,7 +7,7 @@
 #include <map>
 #include <memory>
 
-#include "sim/stream.hpp"
+#include "sim/machine/stream.hpp"
 
 namespace polygpu::sim {
 
