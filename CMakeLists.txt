@@ -37,7 +37,7 @@ include(cmake/Warnings.cmake)
 include(cmake/Porting.cmake)
 include(cmake/AddSources.cmake)
 
-add_subdirectory(backends/port/source EXCLUDE_FROM_ALL)
+add_subdirectory(tools/compiler/source EXCLUDE_FROM_ALL)
 
 add_library(polygpu)
 add_library(polygpu::polygpu ALIAS polygpu)

@@ -1,5 +1,5 @@
 # Compiling kernels at run time takes the rewriter, the headers, and the simulator's symbols.
-add_subdirectory(backends/sim/rewrite)
+add_subdirectory(tools/compiler/rewrite)
 file(GLOB_RECURSE module_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   backends/common/include/* backends/port/cuda/* backends/port/hip/* backends/port/include/* backends/sim/include/*)
 list(APPEND module_headers
@@ -24,7 +24,7 @@ list(JOIN module_options , module_options)
 
 target_sources(polygpu PRIVATE backends/sim/modules.cpp "${embedded}" $<TARGET_OBJECTS:polygpu_rewriting> $<TARGET_OBJECTS:polygpu_source>)
 set_source_files_properties(backends/sim/modules.cpp PROPERTIES
-  INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/embedded"
+  INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/embedded;${PROJECT_SOURCE_DIR}/tools"
   COMPILE_DEFINITIONS "POLYGPU_HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\";POLYGPU_MODULE_OPTIONS=\"${module_options}\"")
 list(TRANSFORM exported PREPEND -Wl,--export-dynamic-symbol=)
 target_link_options(polygpu INTERFACE ${exported})

@@ -12,7 +12,7 @@
 
 #include "common/runtime.hpp"
 #include "common/text.hpp"
-#include "rewrite/launcher.hpp"
+#include "compiler/rewrite/launcher.hpp"
 
 namespace polygpu::backend {
 namespace {

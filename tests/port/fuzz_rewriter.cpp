@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "rewrite/rewrite.hpp"
+#include "compiler/rewrite/rewrite.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(bytes), size);

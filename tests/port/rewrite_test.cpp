@@ -1,6 +1,6 @@
-#include "rewrite/rewrite.hpp"
+#include "compiler/rewrite/rewrite.hpp"
 
-#include "source/code.hpp"
+#include "compiler/source/code.hpp"
 #include "support.hpp"
 
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "compiler/source/code.hpp"
+#include "compiler/source/outline.hpp"
 #include "finding.hpp"
-#include "source/code.hpp"
-#include "source/outline.hpp"
 
 namespace port {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "source/lexer.hpp"
+#include "compiler/source/lexer.hpp"
 
 namespace polygpu::source {
 

@@ -1,9 +1,9 @@
 // Launches and device functions. <polygpu/sim/launch.hpp> says what becomes of them.
-#include "rewrite/rewrite.hpp"
+#include "compiler/rewrite/rewrite.hpp"
 
-#include "rewrite/edits.hpp"
-#include "rewrite/variables.hpp"
-#include "source/outline.hpp"
+#include "compiler/rewrite/edits.hpp"
+#include "compiler/rewrite/variables.hpp"
+#include "compiler/source/outline.hpp"
 
 namespace polygpu::rewrite {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "rewrite/edits.hpp"
-#include "rewrite/rewrite.hpp"
-#include "source/outline.hpp"
+#include "compiler/rewrite/edits.hpp"
+#include "compiler/rewrite/rewrite.hpp"
+#include "compiler/source/outline.hpp"
 
 namespace polygpu::rewrite {
 

@@ -1,4 +1,4 @@
-#include "rewrite/variables.hpp"
+#include "compiler/rewrite/variables.hpp"
 
 #include <set>
 #include <unordered_map>

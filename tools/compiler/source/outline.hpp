@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "source/code.hpp"
+#include "compiler/source/code.hpp"
 
 namespace polygpu::source {
 

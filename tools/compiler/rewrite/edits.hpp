@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "source/code.hpp"
+#include "compiler/source/code.hpp"
 
 namespace polygpu::rewrite {
 

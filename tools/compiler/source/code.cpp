@@ -1,4 +1,4 @@
-#include "source/code.hpp"
+#include "compiler/source/code.hpp"
 
 #include <charconv>
 #include <iterator>

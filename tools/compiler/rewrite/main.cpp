@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "rewrite/launcher.hpp"
+#include "compiler/rewrite/launcher.hpp"
 
 int main(int argc, char** argv) {
   if (argc < 2 || argv[1][0] == '-') {

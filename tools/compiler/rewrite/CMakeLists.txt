@@ -1,6 +1,5 @@
 add_library(polygpu_rewriting OBJECT device_side.cpp launcher.cpp rewrite.cpp variables.cpp)
 set_target_properties(polygpu_rewriting PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(polygpu_rewriting PUBLIC ..)
 target_link_libraries(polygpu_rewriting PUBLIC polygpu_source)
 polygpu_enable_warnings(polygpu_rewriting)
 polygpu_unite_folders(polygpu_rewriting)

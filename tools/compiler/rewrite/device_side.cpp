@@ -2,9 +2,9 @@
 // serve both, so the host's text gets the device's function bodies.
 #include <map>
 
-#include "rewrite/edits.hpp"
-#include "rewrite/rewrite.hpp"
-#include "source/outline.hpp"
+#include "compiler/rewrite/edits.hpp"
+#include "compiler/rewrite/rewrite.hpp"
+#include "compiler/source/outline.hpp"
 
 namespace polygpu::rewrite {
 namespace {

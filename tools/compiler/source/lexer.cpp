@@ -1,4 +1,4 @@
-#include "source/lexer.hpp"
+#include "compiler/source/lexer.hpp"
 
 #include <algorithm>
 #include <string>

@@ -1,4 +1,4 @@
-#include "source/outline.hpp"
+#include "compiler/source/outline.hpp"
 
 #include <ranges>
 

@@ -1,4 +1,4 @@
-#include "rewrite/launcher.hpp"
+#include "compiler/rewrite/launcher.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -16,7 +16,7 @@
 #include <string>
 #include <vector>
 
-#include "rewrite/rewrite.hpp"
+#include "compiler/rewrite/rewrite.hpp"
 
 namespace polygpu::rewrite {
 namespace {
