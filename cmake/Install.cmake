@@ -15,9 +15,11 @@ set(staging "${PROJECT_BINARY_DIR}/package")
 # ---- Files
 
 install(TARGETS polygpu EXPORT polygpu DESTINATION "${own_dir}" INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}" "${own_dir}/include")
-install(DIRECTORY include/ backends/common/include/ backends/port/include/ TYPE INCLUDE)
+foreach(headers IN ITEMS include backends/common/include ${compat_headers})
+  install(DIRECTORY ${headers}/ TYPE INCLUDE)
+endforeach()
 install(DIRECTORY backends/${POLYGPU_BACKEND}/include DESTINATION "${own_dir}")
-install(DIRECTORY backends/port/cuda backends/port/hip DESTINATION "${dialects_dir}")
+install(DIRECTORY src/compat/dialects/ DESTINATION "${dialects_dir}")
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 

@@ -18,6 +18,7 @@ target_sources(polygpu PRIVATE
   src/collectives/shape.cpp
   src/collectives/vendor/vendor_engine.cpp
   src/collectives/work_log.cpp
+  src/compat/blas/blas.cpp
   src/diagnostics/bandwidth.cpp
   src/diagnostics/health.cpp
   src/diagnostics/system.cpp
@@ -41,7 +42,6 @@ target_sources(polygpu PRIVATE
   src/patterns/pipeline.cpp
   src/patterns/replica_exchange.cpp
   src/patterns/scheduler.cpp
-  src/port/blas.cpp
   src/runtime/device/device.cpp
   src/runtime/device/device_state.cpp
   src/runtime/device/discovery.cpp

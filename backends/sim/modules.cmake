@@ -1,7 +1,7 @@
 # Compiling kernels at run time takes the rewriter, the headers, and the simulator's symbols.
 add_subdirectory(tools/compiler/rewrite)
 file(GLOB_RECURSE module_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-  backends/common/include/* backends/port/cuda/* backends/port/hip/* backends/port/include/* backends/sim/include/*)
+  backends/common/include/* backends/sim/include/* src/compat/*.h src/compat/*.hpp src/compat/*.cuh src/compat/*.inc)
 list(APPEND module_headers
   include/polygpu/annotations.hpp include/polygpu/detail/kernel_entry.hpp include/polygpu/half.hpp include/polygpu/source_location.hpp)
 list(JOIN module_headers , module_header_list)

@@ -129,7 +129,7 @@ std::string describe(const Frames& frames) {
   // The library's own source will do where there is nothing else, as on the threads of a matmul.
   const auto distance = [](const std::string& line) {
     if (has_any(line, {"/include/polygpu/", "/polygpu/dialects/", "/include/c++/", "/usr/include/"}) ||
-        has_any(line, {POLYGPU_SOURCE_DIR "/backends/"}))
+        has_any(line, {POLYGPU_SOURCE_DIR "/backends/", POLYGPU_SOURCE_DIR "/src/compat/dialects/"}))
       return 3;
     return has_any(line, {POLYGPU_SOURCE_DIR "/src/runtime/", POLYGPU_SOURCE_DIR "/src/support/",
                           POLYGPU_SOURCE_DIR "/src/interop/"})
