@@ -1,27 +1,4 @@
-add_library(polygpu_program STATIC common/program.cpp common/progress.cpp)
-target_include_directories(polygpu_program PUBLIC common)
-target_link_libraries(polygpu_program PUBLIC polygpu::polygpu nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
-# Parsing and reporting need no speed, and CLI11 and the JSON library are slow to optimize.
-set_source_files_properties(common/program.cpp matmul/report.cpp PROPERTIES COMPILE_OPTIONS -O0)
-polygpu_enable_warnings(polygpu_program)
-
-function(polygpu_give_program_sources name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" DEVICE)
-  target_sources(${name} PRIVATE ${arg_UNPARSED_ARGUMENTS})
-  target_link_libraries(${name} PRIVATE polygpu_program)
-  if(arg_DEVICE)
-    set_target_properties(${name} PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
-    polygpu_add_sources(${name} ${arg_DEVICE})
-  endif()
-  polygpu_enable_warnings(${name})
-  polygpu_unite_folders(${name})
-endfunction()
-
-# polygpu_add_program(<name> <host file>... [DEVICE <file with device code>...])
-function(polygpu_add_program name)
-  add_executable(${name})
-  polygpu_give_program_sources(${name} ${ARGN})
-endfunction()
+include_directories(common)
 
 set(launches alone)
 if(TARGET polygpu::mpi)
@@ -48,6 +25,7 @@ function(polygpu_add_program_for_ranks name)
 endfunction()
 
 polygpu_add_program_for_ranks(matmul matmul/main.cpp matmul/report.cpp matmul/team.cpp)
+set_source_files_properties(matmul/report.cpp PROPERTIES COMPILE_OPTIONS -O0) # The JSON library is slow to optimize.
 polygpu_add_program_for_ranks(training DEVICE training/main.cpp)
 
 polygpu_find_stb()

@@ -1,3 +1,5 @@
+add_subdirectory(common)
+
 # The JSON library is slow to optimize, so code that only formats is built with -O0.
 polygpu_add_program(gpu-info
   gpu-info/bandwidth.cpp gpu-info/check.cpp gpu-info/list.cpp gpu-info/main.cpp gpu-info/terminal.cpp gpu-info/topology.cpp

@@ -6,7 +6,7 @@
 
 #include <functional>
 
-#include "program.hpp"
+#include "common/program.hpp"
 
 /// Like Program::run. `work` gets a communicator over the launcher's ranks, or null if it runs alone.
 int run_on_ranks(Program& program, int argc, char** argv, const polygpu::CommunicatorOptions& options,

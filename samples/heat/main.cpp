@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "common/program.hpp"
 #include "picture.hpp"
-#include "program.hpp"
 
 namespace pg = polygpu;
 

@@ -6,8 +6,8 @@
 #include <cstdio>
 
 #include "blur.hpp"
+#include "common/program.hpp"
 #include "picture.hpp"
-#include "program.hpp"
 
 namespace fs = std::filesystem;
 namespace pg = polygpu;

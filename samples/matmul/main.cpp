@@ -5,11 +5,11 @@
 #include <chrono>
 #include <vector>
 
+#include "common/progress.hpp"
+#include "common/sampled_error.hpp"
 #include "counter_random.hpp"
-#include "progress.hpp"
 #include "ranks.hpp"
 #include "report.hpp"
-#include "sampled_error.hpp"
 #include "team.hpp"
 
 namespace pg = polygpu;

@@ -9,8 +9,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "json.hpp"
-#include "program.hpp"
+#include "common/json.hpp"
+#include "common/program.hpp"
 
 namespace pg = polygpu;
 

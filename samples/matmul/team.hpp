@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "program.hpp"
+#include "common/program.hpp"
 #include "report.hpp"
 
 /// A matrix of which any block can be read.

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "common/program.hpp"
 #include "counter_random.hpp"
-#include "program.hpp"
 
 namespace pg = polygpu;
 

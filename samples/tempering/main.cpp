@@ -5,8 +5,8 @@
 #include <cmath>
 #include <map>
 
+#include "common/program.hpp"
 #include "counter_random.hpp"
-#include "program.hpp"
 
 namespace pg = polygpu;
 

@@ -10,7 +10,7 @@
 #include <mutex>
 
 #include "blur.hpp"
-#include "program.hpp"
+#include "common/program.hpp"
 #include "y4m.hpp"
 
 namespace pg = polygpu;

@@ -10,9 +10,9 @@
 #include <sstream>
 
 #include "chart.hpp"
+#include "common/program.hpp"
 #include "measure.hpp"
 #include "other_process.hpp"
-#include "program.hpp"
 
 namespace bench {
 namespace {

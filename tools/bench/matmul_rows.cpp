@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/sampled_error.hpp"
 #include "measure.hpp"
 #include "random_data.hpp"
 #include "raw.hpp"
 #include "raw_blas.hpp"
-#include "sampled_error.hpp"
 
 namespace bench {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "json.hpp"
+#include "common/json.hpp"
 
 namespace bench {
 

@@ -9,7 +9,7 @@
 #include <memory>
 
 #include "commands.hpp"
-#include "progress.hpp"
+#include "common/progress.hpp"
 #include "terminal.hpp"
 
 namespace {

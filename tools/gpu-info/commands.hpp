@@ -9,8 +9,8 @@
 #include <optional>
 #include <vector>
 
-#include "json.hpp"
-#include "program.hpp"
+#include "common/json.hpp"
+#include "common/program.hpp"
 
 namespace pg = polygpu;
 

@@ -3,9 +3,9 @@
 
 #include "checks.hpp"
 #include "code_base.hpp"
-#include "json.hpp"
+#include "common/json.hpp"
+#include "common/program.hpp"
 #include "names.hpp"
-#include "program.hpp"
 
 namespace port {
 namespace {

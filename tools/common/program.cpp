@@ -1,4 +1,4 @@
-#include "program.hpp"
+#include "common/program.hpp"
 
 #include <polygpu/error.hpp>
 #include <polygpu/version.hpp>
@@ -9,7 +9,7 @@
 #include <cstdio>
 #include <new>
 
-#include "json.hpp"
+#include "common/json.hpp"
 
 namespace {
 
