@@ -1,61 +1,61 @@
 polygpu_find_catch2()
 
-add_library(polygpu_test_support STATIC support/collective_checks.cpp support/products.cpp support/support.cpp)
-target_include_directories(polygpu_test_support PUBLIC support)
+add_library(polygpu_test_support STATIC common/collective_checks.cpp common/products.cpp common/support.cpp)
+target_include_directories(polygpu_test_support PUBLIC common)
 target_link_libraries(polygpu_test_support PUBLIC polygpu::polygpu ${CMAKE_DL_LIBS})
 polygpu_enable_warnings(polygpu_test_support)
 polygpu_unite_folders(polygpu_test_support)
 # The suite spends its time in the library, and Catch2 is slow to compile.
 target_compile_options(polygpu_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-set_property(SOURCE support/array_kernels.cpp support/kernels.cpp support/products.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
+set_property(SOURCE common/array_kernels.cpp common/kernels.cpp common/products.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
 if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
   target_link_libraries(polygpu_test_support PUBLIC Catch2::Catch2WithMain)
 else()
-  target_sources(polygpu_test_support PRIVATE support/catch2_main.cpp)
+  target_sources(polygpu_test_support PRIVATE common/catch2_main.cpp)
   target_link_libraries(polygpu_test_support PUBLIC Catch2::Catch2)
 endif()
 
 add_executable(polygpu-tests
   api/interface_test.cpp
+  arrays/distributed_array_test.cpp
+  arrays/npy/npy_test.cpp
   backends/blas_dialect_test.cpp
   backends/collectives_test.cpp
   backends/monitor_test.cpp
-  capi/capi_test.cpp
-  core/copy_batch_test.cpp
-  core/copy_test.cpp
-  core/device_test.cpp
-  core/graph_test.cpp
-  core/interop_test.cpp
-  core/kernel_test.cpp
-  core/link_test.cpp
-  core/memory_test.cpp
-  core/process_test.cpp
-  core/stream_test.cpp
-  core/values_test.cpp
+  bindings/capi_test.cpp
+  collectives/communicator_test.cpp
   diagnostics/system_test.cpp
   diagnostics/trace_test.cpp
+  groups/device_group_test.cpp
+  groups/distribution_test.cpp
+  interop/interop_test.cpp
   matmul/gemm_test.cpp
   matmul/matmul_test.cpp
   matmul/tile_plan_test.cpp
   modules/module_test.cpp
-  multi/communicator_test.cpp
-  multi/device_group_test.cpp
-  multi/distributed_array_test.cpp
-  multi/distribution_test.cpp
-  multi/pipeline_test.cpp
-  multi/replica_exchange_test.cpp
-  multi/scheduler_test.cpp
-  npy/npy_test.cpp
-  port/port_tool_test.cpp
-  programs/gpu_info_test.cpp
-  programs/programs_test.cpp
-  programs/samples_test.cpp)
+  patterns/pipeline_test.cpp
+  patterns/replica_exchange_test.cpp
+  patterns/scheduler_test.cpp
+  runtime/device/device_test.cpp
+  runtime/launch/kernel_test.cpp
+  runtime/memory/memory_test.cpp
+  runtime/stream/graph_test.cpp
+  runtime/stream/stream_test.cpp
+  runtime/transfer/copy_batch_test.cpp
+  runtime/transfer/copy_test.cpp
+  runtime/transfer/link_test.cpp
+  samples/samples_test.cpp
+  support/process_test.cpp
+  support/values_test.cpp
+  tools/gpu_info_test.cpp
+  tools/port_tool_test.cpp
+  tools/programs_test.cpp)
 set_target_properties(polygpu-tests PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
-polygpu_add_sources(polygpu-tests support/array_kernels.cpp support/kernels.cpp)
+polygpu_add_sources(polygpu-tests common/array_kernels.cpp common/kernels.cpp)
 if(POLYGPU_BACKEND STREQUAL "sim")
-  target_sources(polygpu-tests PRIVATE backends/sim_test.cpp multi/vendor_rules_test.cpp port/rewrite_test.cpp)
+  target_sources(polygpu-tests PRIVATE backends/sim/sim_test.cpp collectives/vendor/vendor_rules_test.cpp tools/compiler/rewrite_test.cpp)
   target_include_directories(polygpu-tests PRIVATE ../tools)
-  add_library(polygpu_fuzz_target OBJECT port/fuzz_rewriter.cpp)
+  add_library(polygpu_fuzz_target OBJECT tools/compiler/fuzz_rewriter.cpp)
   target_link_libraries(polygpu_fuzz_target PRIVATE polygpu_rewriting)
 endif()
 target_include_directories(polygpu-tests PRIVATE ../src ../backends ../backends/${POLYGPU_BACKEND})
@@ -87,13 +87,13 @@ if(POLYGPU_BACKEND STREQUAL "sim")
   set_tests_properties(partitions peer-access-off one-device PROPERTIES LABELS slow)
 endif()
 
-add_test(NAME numpy COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/programs/with_numpy.sh" "${CMAKE_CURRENT_SOURCE_DIR}/programs/numpy_test.py" $<TARGET_FILE:matmul>)
+add_test(NAME numpy COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/tools/with_numpy.sh" "${CMAKE_CURRENT_SOURCE_DIR}/samples/numpy_test.py" $<TARGET_FILE:matmul>)
 set_tests_properties(numpy PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
-add_test(NAME setup COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/programs/setup_test.sh")
+add_test(NAME setup COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/setup_test.sh")
 add_subdirectory(api)
 add_subdirectory(docs)
-add_subdirectory(mpi)
-add_subdirectory(port)
+add_subdirectory(collectives/mpi)
+add_subdirectory(compat)
 if(POLYGPU_CHECK)
-  add_subdirectory(check)
+  add_subdirectory(backends/sim/check)
 endif()

@@ -45,4 +45,4 @@ if [[ $("$bin/matmul" --version) == *sim* ]]; then
   # shellcheck disable=SC2016
   expect 'rank1:nodevice.*status1$' on 2 bash -c 'POLYGPU_SIM=devices=$((1 - ${NCCL_HOSTID#rank})) exec "$@"' - "$bin/matmul" --size 9
 fi
-sh "$(dirname "$0")/../programs/with_numpy.sh" "$(dirname "$0")/matmul_test.py" "$mpiexec" "$bin/matmul" || (($? == 77))
+sh "$(dirname "$0")/../../tools/with_numpy.sh" "$(dirname "$0")/matmul_test.py" "$mpiexec" "$bin/matmul" || (($? == 77))

@@ -21,7 +21,7 @@ endif()
 file(CONFIGURE OUTPUT faulty_executor.cxx CONTENT "@faulty@" @ONLY)
 polygpu_add_program(matmul-without-a-wait "${CMAKE_CURRENT_BINARY_DIR}/faulty_executor.cxx")
 target_link_libraries(matmul-without-a-wait PRIVATE matmul_code polygpu_ranks_alone)
-target_include_directories(matmul-without-a-wait PRIVATE ../../src ../../backends)
+target_include_directories(matmul-without-a-wait PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/backends")
 target_compile_options(matmul-without-a-wait PRIVATE -O0)
 
 target_sources(polygpu-tests PRIVATE checker_test.cpp)
