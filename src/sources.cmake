@@ -68,11 +68,11 @@ target_sources(polygpu PRIVATE
   src/runtime/transfer/links.cpp
   src/runtime/transfer/peer_transfers.cpp
   src/runtime/transfer/staging_slots.cpp
-  src/support/crew.cpp
   src/support/host_workers.cpp
   src/support/log.cpp
   src/support/process.cpp
   src/support/settings.cpp
+  src/support/task_group.cpp
   src/support/units.cpp)
 
 set(device_sources

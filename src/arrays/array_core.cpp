@@ -7,7 +7,7 @@
 #include "arrays/host_tiles.hpp"
 #include "arrays/row_moves.hpp"
 #include "runtime/device/operation.hpp"
-#include "support/crew.hpp"
+#include "support/task_group.hpp"
 
 namespace polygpu::detail {
 namespace {
@@ -43,10 +43,10 @@ void move_with_host(const ArrayCore& array, const RawMatrix& whole, Move move) {
                            Layout::row_major));
     }
   };
-  Crew crew;
+  TaskGroup tasks;
   for (const Part& part : array.parts)
-    whole.region().bytes() >= bytes_worth_threads ? crew.start([&] { move_part(part); }) : move_part(part);
-  while (!crew.finish_within(std::chrono::seconds(1))) {
+    whole.region().bytes() >= bytes_worth_threads ? tasks.start([&] { move_part(part); }) : move_part(part);
+  while (!tasks.finish_within(std::chrono::seconds(1))) {
   }
   if (whole.space == MemorySpace::pinned) array.synchronize();
 }

@@ -16,7 +16,7 @@
 #include "runtime/trace/trace.hpp"
 #include "runtime/transfer/host_copy.hpp"
 #include "runtime/transfer/transfers.hpp"
-#include "support/crew.hpp"
+#include "support/task_group.hpp"
 
 namespace polygpu::detail {
 namespace {
@@ -127,7 +127,7 @@ class Worker {
         host_a_(job.product.a, assignment.rows),
         host_c_(job.product.c, assignment.rows) {}
 
-  void feed(Crew& crew) {
+  void feed(TaskGroup& tasks) {
     const std::size_t steps_in_flight = job_.plan.workers() > 1 ? steps_ahead_in_group : steps_ahead_alone;
     std::deque<Event> in_flight;
     for (std::size_t index = 0; index < job_.plan.steps(); ++index) {
@@ -136,21 +136,21 @@ class Worker {
       const Stream& compute = lanes_.compute.at(lane_of(step));
       // Others are waiting for a tile that is ours to upload; one that is theirs gets time to arrive.
       const bool uploads_b = step.b.is_new && &uploader_of(step) == this;
-      if (uploads_b) load_b(crew, step);
+      if (uploads_b) load_b(tasks, step);
       if (step.a.is_new && rows.size() != 0) load_a(step, rows);
-      if (step.b.is_new && !uploads_b) load_b(crew, step);
-      if (step.c.is_new) claim_c(crew, step, rows, compute);
+      if (step.b.is_new && !uploads_b) load_b(tasks, step);
+      if (step.c.is_new) claim_c(tasks, step, rows, compute);
       if (rows.size() != 0) multiply(step, rows, compute);
       if (step.completes_c) {
         c_[step.c].filled.record(compute);
-        crew.advance(c_tiles_queued_, step.c.number + 1);
+        tasks.advance(c_tiles_queued_, step.c.number + 1);
       }
       in_flight.push_back(compute.record());
       while (!in_flight.empty() && (in_flight.size() > steps_in_flight || index + 1 == job_.plan.steps() ||
                                     in_flight.front().is_reached())) {
         in_flight.front().synchronize();
         in_flight.pop_front();
-        crew.advance(steps_done, index + 1 - in_flight.size());
+        tasks.advance(steps_done, index + 1 - in_flight.size());
       }
     }
     // A tile may have been loaded for the others' sake alone.
@@ -159,25 +159,25 @@ class Worker {
     assignment_.report.split_tile_products = workspace_.read_split_count();
   }
 
-  void drain(Crew& crew) {
+  void drain(TaskGroup& tasks) {
     HostTiles host(job_.product.c, assignment_.rows);
     for (std::size_t tile = 0; tile < job_.plan.c_tiles(); ++tile) {
       const Step step = job_.plan.step(tile * job_.plan.depth_tiles());
       const Range rows = job_.plan.rows(number_, step.row_tile);
       Slot& slot = c_[step.c];
-      crew.await(c_tiles_queued_, tile + 1);
+      tasks.await(c_tiles_queued_, tile + 1);
       slot.filled.synchronize();  // on the host, for the same reason that it does not run far ahead
       if (rows.size() != 0)
         host.download(lanes_.download, tile_in(slot.memory, job_.product.c, rows, step.columns), rows,
                       step.columns);
       slot.released[0].record(lanes_.download);
-      crew.advance(c_tiles_drained_, tile + 1);
+      tasks.advance(c_tiles_drained_, tile + 1);
     }
     lanes_.download.synchronize();
   }
 
   std::vector<Worker*> island;  ///< With this one. Its members take turns at uploading B's tiles.
-  Crew::Counter steps_done = 0;
+  TaskGroup::Counter steps_done = 0;
 
  private:
   static std::size_t lane_of(const Step& step) { return step.c.number % 2; }
@@ -193,27 +193,27 @@ class Worker {
     assignment_.report.uploaded_bytes += tile.region().bytes();
   }
 
-  void load_b(Crew& crew, const Step& step) {
+  void load_b(TaskGroup& tasks, const Step& step) {
     Worker& uploader = uploader_of(step);
     const Stream& stream = &uploader == this ? lanes_.upload : lanes_.from_peers;
-    await_free_b_slot(crew, step.b, stream);
+    await_free_b_slot(tasks, step.b, stream);
     const auto tile_on = [&](Worker& worker) {
       return tile_in(worker.b_[step.b].memory, job_.product.b, step.depth, step.columns);
     };
     if (&uploader == this) {
       copy(stream, tile_of_b(job_, step), tile_on(*this));
     } else {
-      crew.await(uploader.b_tiles_queued_, step.b.number + 1);
+      tasks.await(uploader.b_tiles_queued_, step.b.number + 1);
       stream.wait(uploader.b_[step.b].filled);
       copy(stream, tile_on(uploader), tile_on(*this));
     }
     b_[step.b].filled.record(stream);
-    crew.advance(b_tiles_queued_, step.b.number + 1);
+    tasks.advance(b_tiles_queued_, step.b.number + 1);
     (&uploader == this ? assignment_.report.uploaded_bytes : assignment_.report.bytes_from_peers) +=
         tile_on(*this).region().bytes();
   }
 
-  void await_free_b_slot(Crew& crew, const Step::Tile& tile, const Stream& stream) {
+  void await_free_b_slot(TaskGroup& tasks, const Step::Tile& tile, const Stream& stream) {
     const std::size_t predecessors = b_.predecessors(tile);
     if (predecessors == 0) return;
     b_[tile].await_release(stream);
@@ -221,14 +221,14 @@ class Worker {
     // If the slot's last tile was ours to upload, the others copy it from here.
     if (island[(predecessors - 1) % island.size()] != this) return;
     for (Worker* other : island) {
-      crew.await(other->b_tiles_queued_, predecessors);
+      tasks.await(other->b_tiles_queued_, predecessors);
       if (other != this) stream.wait(other->b_[tile].filled);
     }
   }
 
-  void claim_c(Crew& crew, const Step& step, Range rows, const Stream& compute) {
+  void claim_c(TaskGroup& tasks, const Step& step, Range rows, const Stream& compute) {
     Slot& slot = c_[step.c];
-    crew.await(c_tiles_drained_, c_.predecessors(step.c));
+    tasks.await(c_tiles_drained_, c_.predecessors(step.c));
     if (job_.options.beta == 0 || rows.size() == 0) return slot.await_release(compute);
     const RawMatrix tile = tile_in(slot.memory, job_.product.c, rows, step.columns);
     slot.await_release(lanes_.upload);
@@ -256,9 +256,9 @@ class Worker {
   const Lanes& lanes_;
   Ring a_, b_, c_;
   HostTiles host_a_, host_c_;
-  Crew::Counter b_tiles_queued_ = 0;
-  Crew::Counter c_tiles_queued_ = 0;
-  Crew::Counter c_tiles_drained_ = 0;
+  TaskGroup::Counter b_tiles_queued_ = 0;
+  TaskGroup::Counter c_tiles_queued_ = 0;
+  TaskGroup::Counter c_tiles_drained_ = 0;
 };
 
 /// For the smallest products each call to the vendor counts, so A and B travel together. B's tile follows
@@ -325,14 +325,14 @@ void execute(const TilePlan& plan, const std::vector<Assignment>& assignments, c
     }
   }
 
-  Crew crew;
+  TaskGroup tasks;
   for (Worker& worker : workers) {
-    crew.start([&] { worker.feed(crew); });
-    crew.start([&] { worker.drain(crew); });
+    tasks.start([&] { worker.feed(tasks); });
+    tasks.start([&] { worker.drain(tasks); });
   }
-  while (!crew.finish_within(progress_interval)) {
+  while (!tasks.finish_within(progress_interval)) {
     std::size_t done = 0;
-    for (const Worker& worker : workers) done += crew.read(worker.steps_done);
+    for (const Worker& worker : workers) done += tasks.read(worker.steps_done);
     if (options.progress)
       options.progress(static_cast<double>(done) / static_cast<double>(workers.size() * plan.steps()));
   }

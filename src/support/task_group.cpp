@@ -1,8 +1,8 @@
-#include "support/crew.hpp"
+#include "support/task_group.hpp"
 
 namespace polygpu::detail {
 
-Crew::~Crew() {
+TaskGroup::~TaskGroup() {
   {
     const std::scoped_lock lock(mutex_);
     is_stopping_ = true;
@@ -11,7 +11,7 @@ Crew::~Crew() {
   for (std::thread& thread : threads_) thread.join();
 }
 
-void Crew::start(std::function<void()> work) {
+void TaskGroup::start(std::function<void()> work) {
   threads_.emplace_back([this, run = std::move(work)] {
     std::exception_ptr failure;
     try {
@@ -30,25 +30,25 @@ void Crew::start(std::function<void()> work) {
   });
 }
 
-void Crew::advance(Counter& counter, std::size_t value) {
+void TaskGroup::advance(Counter& counter, std::size_t value) {
   const std::scoped_lock lock(mutex_);
   if (is_stopping_) throw Stopped{};
   counter = value;
   advanced_.notify_all();
 }
 
-void Crew::await(const Counter& counter, std::size_t value) {
+void TaskGroup::await(const Counter& counter, std::size_t value) {
   std::unique_lock lock(mutex_);
   advanced_.wait(lock, [&] { return is_stopping_ || counter >= value; });
   if (is_stopping_) throw Stopped{};
 }
 
-std::size_t Crew::read(const Counter& counter) {
+std::size_t TaskGroup::read(const Counter& counter) {
   const std::scoped_lock lock(mutex_);
   return counter;
 }
 
-bool Crew::finish_within(std::chrono::milliseconds time) {
+bool TaskGroup::finish_within(std::chrono::milliseconds time) {
   std::unique_lock lock(mutex_);
   if (!ended_.wait_for(lock, time, [this] { return ended_threads_ == threads_.size(); })) return false;
   if (failure_) std::rethrow_exception(failure_);

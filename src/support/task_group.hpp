@@ -12,16 +12,16 @@
 namespace polygpu::detail {
 
 /// Threads that work on one job and wait for one another's counters. When one fails, all stop.
-class Crew {
+class TaskGroup {
  public:
-  /// Read and written through the crew alone.
+  /// Read and written through the group alone.
   using Counter = std::size_t;
 
-  Crew() = default;
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
+  TaskGroup() = default;
+  TaskGroup(const TaskGroup&) = delete;
+  TaskGroup& operator=(const TaskGroup&) = delete;
   /// Stops and joins the threads.
-  ~Crew();
+  ~TaskGroup();
 
   void start(std::function<void()> work);
 
