@@ -28,21 +28,21 @@ inline NativeEvent native_handle(const Event& event) {
 /// Destroy the vendor's only after the last copy of this one and the last buffer made on it, which must not
 /// end in a callback.
 inline Stream borrow(Device device, NativeStream stream) {
-  return detail::wrap_stream(device, stream, detail::Tenure::borrowed);
+  return detail::wrap_stream(device, stream, detail::Ownership::borrowed);
 }
 
 /// An Event that is a vendor event of that device. `timing` says how that was created.
 inline Event borrow(Device device, NativeEvent event, Timing timing = Timing::off) {
-  return detail::wrap_event(device, event, timing, detail::Tenure::borrowed);
+  return detail::wrap_event(device, event, timing, detail::Ownership::borrowed);
 }
 
 /// Like borrow(), but the vendor's handle is destroyed with the last owner.
 inline Stream adopt(Device device, NativeStream stream) {
-  return detail::wrap_stream(device, stream, detail::Tenure::adopted);
+  return detail::wrap_stream(device, stream, detail::Ownership::adopted);
 }
 
 inline Event adopt(Device device, NativeEvent event, Timing timing = Timing::off) {
-  return detail::wrap_event(device, event, timing, detail::Tenure::adopted);
+  return detail::wrap_event(device, event, timing, detail::Ownership::adopted);
 }
 
 }  // namespace polygpu

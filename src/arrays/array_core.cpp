@@ -51,7 +51,7 @@ void move_with_host(const ArrayCore& array, const RawMatrix& whole, Move move) {
   if (whole.space == MemorySpace::pinned) array.synchronize();
 }
 
-void hold_back(const ArrayCore& source, std::span<const std::size_t> parts, const Event& until) {
+void make_parts_wait(const ArrayCore& source, std::span<const std::size_t> parts, const Event& until) {
   for (const std::size_t part : parts) source.parts[part].stream.wait(until, {});
 }
 
@@ -109,7 +109,7 @@ void ArrayCore::gather(const Stream& stream, DeviceSpan<std::byte> to) const {
   row_map_of(*this).locate({0, shape.rows}, 0, moves);
   mark_ready();
   const std::vector<std::size_t> sources = fetch_rows(stream, *this, moves, to);
-  hold_back(*this, sources, stream.record({}));
+  make_parts_wait(*this, sources, stream.record({}));
 }
 
 void ArrayCore::copy_from(const ArrayCore& other) {
@@ -121,7 +121,7 @@ void ArrayCore::copy_from(const ArrayCore& other) {
       map.locate(rows, std::exchange(to, to + rows.size()), moves);
     const std::vector<std::size_t> sources =
         fetch_rows(part.stream, other, moves, rows_of(part, {0, part.share.size()}));
-    hold_back(other, sources, part.stream.record({}));
+    make_parts_wait(other, sources, part.stream.record({}));
   }
 }
 
@@ -146,7 +146,7 @@ void ArrayCore::begin_halo_exchange(Boundary boundary) {
 void ArrayCore::finish_halo_exchange() {
   if (!halo_sources_) throw Error(ErrorKind::bad_state, "no halo exchange has begun");
   for (std::size_t place = 0; place < parts.size(); ++place)
-    hold_back(*this, (*halo_sources_)[place], parts[place].arrived);
+    make_parts_wait(*this, (*halo_sources_)[place], parts[place].arrived);
   halo_sources_.reset();
 }
 

@@ -97,14 +97,15 @@ void CommunicatorState::run(Collective collective, SourceLocation where) {
 
 /// Returns the sends that are used, whose copies must last until their use has been queued.
 std::list<CommunicatorState::EarlySend> CommunicatorState::pair_up(Exchange& exchange) {
-  std::vector<const Parcel*> open;
-  for (const EarlySend& early : early_sends_) open.push_back(&early.parcel);
-  for (const Parcel& send : exchange.sends) open.push_back(&send);
-  std::vector<Parcel> paired;
-  for (const Parcel& receive : exchange.receives) {
-    const auto found = std::ranges::find_if(
-        open, [&](const Parcel* send) { return send->place == receive.peer && send->peer == receive.place; });
-    const auto amount = [](const Parcel& side) {
+  std::vector<const LocalMessage*> open;
+  for (const EarlySend& early : early_sends_) open.push_back(&early.message);
+  for (const LocalMessage& send : exchange.sends) open.push_back(&send);
+  std::vector<LocalMessage> paired;
+  for (const LocalMessage& receive : exchange.receives) {
+    const auto found = std::ranges::find_if(open, [&](const LocalMessage* send) {
+      return send->place == receive.peer && send->peer == receive.place;
+    });
+    const auto amount = [](const LocalMessage& side) {
       return describe(side.memory.bytes() / side.type.bytes, side.type);
     };
     const std::string sent = found != open.end() ? amount(**found) : "nothing, in this call or earlier,";
@@ -115,14 +116,14 @@ std::list<CommunicatorState::EarlySend> CommunicatorState::pair_up(Exchange& exc
   }
 
   std::list<EarlySend> used;
-  const auto is_open = [&](const Parcel& send) { return std::ranges::count(open, &send) != 0; };
+  const auto is_open = [&](const LocalMessage& send) { return std::ranges::count(open, &send) != 0; };
   for (auto next = early_sends_.begin(); next != early_sends_.end();) {
-    if (const auto early = next++; !is_open(early->parcel)) used.splice(used.end(), early_sends_, early);
+    if (const auto early = next++; !is_open(early->message)) used.splice(used.end(), early_sends_, early);
   }
-  for (const Parcel& send : exchange.sends) {
+  for (const LocalMessage& send : exchange.sends) {
     if (!is_open(send)) continue;
     EarlySend& early = early_sends_.emplace_back(EarlySend{send});
-    early.copy = set_aside(send.place, early.parcel.memory, exchange.where);
+    early.copy = set_aside(send.place, early.message.memory, exchange.where);
   }
   exchange.sends = std::move(paired);
   return used;
@@ -132,13 +133,14 @@ void CommunicatorState::run(const std::vector<Send>& sends, const std::vector<Re
                             SourceLocation where) {
   guarded([&] {
     Exchange exchange = check_operands(members, sends, receives, where);
-    for (const auto* parcels : {&exchange.sends, &exchange.receives}) {
-      for (const Parcel& parcel : *parcels) use(parcel.place, parcel.memory, "send_and_receive", where);
+    for (const auto* messages : {&exchange.sends, &exchange.receives}) {
+      for (const LocalMessage& message : *messages)
+        use(message.place, message.memory, "send_and_receive", where);
     }
     if (processes != nullptr) processes->agree_on(exchange);
     const std::list<EarlySend> used = processes != nullptr ? std::list<EarlySend>() : pair_up(exchange);
     std::vector<std::string> routes;
-    for (const Parcel& receive : exchange.receives)
+    for (const LocalMessage& receive : exchange.receives)
       routes.push_back(text::concat(" from rank ", receive.peer, " to ", members.first_rank + receive.place));
     log_.begin("send_and_receive" + text::join(routes, ","), false);
     engine().run(exchange);

@@ -38,7 +38,7 @@ class CommunicatorState {
  private:
   /// A send within the process whose receive has not been called yet.
   struct EarlySend {
-    Parcel parcel;
+    LocalMessage message;
     std::optional<DeviceBuffer<std::byte>> copy{};
   };
 

@@ -33,14 +33,14 @@ struct CheckedCollective {
 };
 
 /// A message, and the place of the local device that it leaves or reaches.
-struct Parcel : Message {
+struct LocalMessage : Message {
   std::size_t place;
 };
 
 struct Exchange {
   /// Where all ranks are in this process, the two lists pair up.
-  std::vector<Parcel> sends;
-  std::vector<Parcel> receives;
+  std::vector<LocalMessage> sends;
+  std::vector<LocalMessage> receives;
   SourceLocation where;
 };
 

@@ -35,7 +35,7 @@ void check_overlap(const Operation& operation, const CheckedCollective& collecti
     operation.reject("its input and output overlap, but not as they do in place");
 }
 
-Parcel check_message(const Members& members, const Message& message, SourceLocation where) {
+LocalMessage check_message(const Members& members, const Message& message, SourceLocation where) {
   const Operation operation("send_and_receive", {members.streams[0], where});
   if (message.peer >= members.all_ranks)
     operation.reject("there is no rank ", message.peer, " among ", members.all_ranks);
@@ -92,7 +92,7 @@ Exchange check_operands(const Members& members, const std::vector<Send>& sends,
   Exchange exchange{{}, {}, where};
   for (const Send& send : sends) exchange.sends.push_back(check_message(members, send, where));
   for (const Receive& receive : receives) {
-    const auto overlaps = [&](const Parcel& other) { return overlap(other.memory, receive.memory); };
+    const auto overlaps = [&](const LocalMessage& other) { return overlap(other.memory, receive.memory); };
     if (std::ranges::any_of(exchange.sends, overlaps) || std::ranges::any_of(exchange.receives, overlaps))
       reject("send_and_receive: what is received from rank ", receive.peer, " overlaps another message");
     exchange.receives.push_back(check_message(members, receive, where));

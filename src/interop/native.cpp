@@ -30,19 +30,20 @@ void* native_handle(const Event& event) {
 
 // Pools go on naming a stream after the user may have destroyed theirs, so one of ours lends its name to it
 // and takes over afterwards.
-Stream wrap_stream(Device device, void* stream, Tenure tenure) {
+Stream wrap_stream(Device device, void* stream, Ownership ownership) {
   const Call call("taking a vendor's stream", state_of(device));
-  if (tenure == Tenure::adopted && stream == nullptr) call.reject("the default stream can only be borrowed");
+  if (ownership == Ownership::adopted && stream == nullptr)
+    call.reject("the default stream can only be borrowed");
   const Stream lender(device);
   backend::Stream own = state_of(lender).handle;
   state_of(lender).continue_on(call, static_cast<backend::Stream>(stream));
-  const auto take_over = [lender, own, tenure](StreamState* state) {
+  const auto take_over = [lender, own, ownership](StreamState* state) {
     try {
       if (!is_process_intact()) return;
       const Call giving_back("giving a stream back", state->device);
       backend::Stream theirs = state->handle;
       state->continue_on(giving_back, own);
-      if (tenure == Tenure::adopted) giving_back.check(backend::destroy(theirs));
+      if (ownership == Ownership::adopted) giving_back.check(backend::destroy(theirs));
     } catch (const Error& error) {
       log(LogLevel::warn, error.what());
       state->handle = own;
@@ -51,10 +52,10 @@ Stream wrap_stream(Device device, void* stream, Tenure tenure) {
   return Access::make<Stream>(std::shared_ptr<StreamState>(&state_of(lender), take_over));
 }
 
-Event wrap_event(Device device, void* event, Timing timing, Tenure tenure) {
+Event wrap_event(Device device, void* event, Timing timing, Ownership ownership) {
   if (event == nullptr) reject("the vendor's event is null");
   return Access::make<Event>(new EventState(state_of(device), timing, static_cast<backend::Event>(event),
-                                            tenure == Tenure::borrowed));
+                                            ownership == Ownership::borrowed));
 }
 
 }  // namespace detail

@@ -60,7 +60,7 @@ std::size_t choose_chunk_size(const PipelinePlan& plan, std::size_t most_bytes) 
 }
 
 /// One device of one stage.
-struct Station {
+struct StageDevice {
   struct Slot {
     DeviceBuffer<std::byte> input, output;
   };
@@ -73,7 +73,7 @@ struct Station {
 
 struct InFlight {
   Chunk chunk;
-  std::vector<Station*> route;
+  std::vector<StageDevice*> route;
   Region result, destination;
   Event done;
 };
@@ -92,16 +92,17 @@ class Run {
       : plan_(plan), most_bytes_(bytes_along(plan, chunk_size)) {
     report_.chunk_size = chunk_size;
     for (const PipelineStage& stage : plan.stages) {
-      auto& row = stations_.emplace_back();
+      auto& row = stage_devices_.emplace_back();
       for (const Device device : stage.group)
         row.push_back({Stream(device, Priority::high), Stream(device), Stream(device, Priority::high)});
     }
   }
 
   [[nodiscard]] std::size_t capacity() const {
-    return slots_of(plan_) * std::ranges::min_element(stations_, {}, &std::vector<Station>::size)->size();
+    return slots_of(plan_) *
+           std::ranges::min_element(stage_devices_, {}, &std::vector<StageDevice>::size)->size();
   }
-  [[nodiscard]] const Stream& any_stream() const { return stations_[0][0].in; }
+  [[nodiscard]] const Stream& any_stream() const { return stage_devices_[0][0].in; }
   [[nodiscard]] std::size_t input_bytes() const { return most_bytes_.front(); }
   [[nodiscard]] std::size_t output_bytes() const { return most_bytes_.back(); }
 
@@ -119,9 +120,9 @@ class Run {
       settle();
       std::rethrow_exception(sink_failure_ ? sink_failure_ : failure);
     }
-    for (const auto& row : stations_) {
+    for (const auto& row : stage_devices_) {
       auto& counts = report_.chunks_per_device.emplace_back();
-      for (const Station& station : row) counts.push_back(station.taken);
+      for (const StageDevice& stage_device : row) counts.push_back(stage_device.taken);
     }
     return report_;
   }
@@ -152,36 +153,36 @@ class Run {
     }
   }
 
-  Station& choose(std::vector<Station>& row) {
+  StageDevice& choose(std::vector<StageDevice>& row) {
     const std::scoped_lock lock(mutex_);
-    Station& station =
-        *std::ranges::min_element(row, {}, [](const Station& one) { return std::pair(one.held, one.taken); });
-    ++station.held;
-    return station;
+    StageDevice& stage_device = *std::ranges::min_element(
+        row, {}, [](const StageDevice& one) { return std::pair(one.held, one.taken); });
+    ++stage_device.held;
+    return stage_device;
   }
 
   InFlight send(const Chunk& chunk, Region data, const std::function<Region(std::size_t)>& room_for_result) {
     const std::vector<std::size_t> bytes = bytes_along(plan_, data.bytes() / plan_.input_element_bytes);
-    std::vector<Station*> route;
-    for (std::size_t stage = 0; stage < stations_.size(); ++stage) {
+    std::vector<StageDevice*> route;
+    for (std::size_t stage = 0; stage < stage_devices_.size(); ++stage) {
       if (bytes[stage + 1] > most_bytes_[stage + 1])
         reject("pipeline: stage ", stage, " gives more for a short chunk than for a full one");
-      Station& station = choose(stations_[stage]);
-      if (station.slots.size() < slots_of(plan_))
-        station.slots.push_back(
-            {{{station.compute, {}}, most_bytes_[stage]}, {{station.compute, {}}, most_bytes_[stage + 1]}});
-      Station::Slot& slot = station.slots[station.taken++ % slots_of(plan_)];
+      StageDevice& stage_device = choose(stage_devices_[stage]);
+      if (stage_device.slots.size() < slots_of(plan_))
+        stage_device.slots.push_back({{{stage_device.compute, {}}, most_bytes_[stage]},
+                                      {{stage_device.compute, {}}, most_bytes_[stage + 1]}});
+      StageDevice::Slot& slot = stage_device.slots[stage_device.taken++ % slots_of(plan_)];
       const auto input = slot.input.subspan(0, bytes[stage]);
       const auto output = slot.output.subspan(0, bytes[stage + 1]);
-      if (!route.empty()) station.in.wait(route.back()->compute, {});
-      copy({station.in, {}}, data, region_of(input));
-      station.compute.wait(station.in, {});
-      plan_.stages[stage].enqueue(station.compute, input, output, chunk);
+      if (!route.empty()) stage_device.in.wait(route.back()->compute, {});
+      copy({stage_device.in, {}}, data, region_of(input));
+      stage_device.compute.wait(stage_device.in, {});
+      plan_.stages[stage].enqueue(stage_device.compute, input, output, chunk);
       data = region_of(output);
-      route.push_back(&station);
+      route.push_back(&stage_device);
     }
     // A download to pageable memory would block, so it is left to the other thread.
-    const Station& last = *route.back();
+    const StageDevice& last = *route.back();
     const Region destination = room_for_result(data.bytes());
     if (destination.space == MemorySpace::host)
       return {chunk, route, data, destination, last.compute.record({})};
@@ -203,7 +204,7 @@ class Run {
           copy({next.route.back()->out, {}}, next.result, next.destination);
         ends.deliver(next.destination, next.chunk);
         change([&] {
-          for (Station* station : next.route) --station->held;
+          for (StageDevice* stage_device : next.route) --stage_device->held;
           in_flight_.pop_front();
         });
       }
@@ -214,9 +215,9 @@ class Run {
 
   /// Nothing may go on touching the caller's memory after a failure.
   void settle() const {
-    for (const auto& row : stations_) {
-      for (const Station& station : row) {
-        for (const Stream* stream : {&station.in, &station.compute, &station.out})
+    for (const auto& row : stage_devices_) {
+      for (const StageDevice& stage_device : row) {
+        for (const Stream* stream : {&stage_device.in, &stage_device.compute, &stage_device.out})
           synchronize_quietly(*stream);
       }
     }
@@ -224,7 +225,7 @@ class Run {
 
   const PipelinePlan& plan_;
   std::vector<std::size_t> most_bytes_;
-  std::vector<std::vector<Station>> stations_;
+  std::vector<std::vector<StageDevice>> stage_devices_;
   PipelineReport report_;
 
   std::mutex mutex_;

@@ -24,8 +24,8 @@ struct Job {
 };
 
 /// One device's tasks.
-struct Desk {
-  explicit Desk(Device device) : activity{device} {}
+struct DeviceQueue {
+  explicit DeviceQueue(Device device) : activity{device} {}
 
   [[nodiscard]] std::size_t load() const { return pinned.size() + movable.size() + running; }
 
@@ -66,13 +66,14 @@ class SchedulerState {
   SchedulerState(const DeviceGroup& group, const SchedulerOptions& options) : options_(options) {
     if (options.workers_per_device < 1 || options.workers_per_device > 64 || options.max_unfinished < 1)
       reject("a scheduler needs from 1 to 64 workers for each device, and room for at least one task");
-    for (const Device device : group) desks_.emplace_back(device);
+    for (const Device device : group) queues_.emplace_back(device);
   }
 
   void start() {
-    for (Desk& desk : desks_) {
+    for (DeviceQueue& queue : queues_) {
       for (std::size_t worker = 0; worker < options_.workers_per_device; ++worker)
-        workers_.emplace_back([this, &desk, stream = Stream(desk.activity.device)] { serve(desk, stream); });
+        workers_.emplace_back(
+            [this, &queue, stream = Stream(queue.activity.device)] { serve(queue, stream); });
     }
   }
 
@@ -82,13 +83,13 @@ class SchedulerState {
     std::unique_lock lock(mutex_);
     all_finished_.wait(lock, [this] { return unfinished_ == 0; });
     is_closing_ = true;
-    for (Desk& desk : desks_) desk.work_arrived.notify_all();
+    for (DeviceQueue& queue : queues_) queue.work_arrived.notify_all();
     lock.unlock();
     for (std::thread& worker : workers_) worker.join();
   }
 
   void add(Job job) {
-    if (job.options.device && desk_of(*job.options.device) == nullptr)
+    if (job.options.device && queue_of(*job.options.device) == nullptr)
       reject("the task is pinned to device ", job.options.device->index(),
              ", which is not in the scheduler's group");
     std::unique_lock lock(mutex_);
@@ -109,52 +110,52 @@ class SchedulerState {
   std::vector<DeviceActivity> activity() {
     const std::scoped_lock lock(mutex_);
     std::vector<DeviceActivity> all;
-    for (const Desk& desk : desks_) all.push_back(desk.activity);
+    for (const DeviceQueue& queue : queues_) all.push_back(queue.activity);
     return all;
   }
 
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  Desk* desk_of(Device device) {
+  DeviceQueue* queue_of(Device device) {
     const auto found =
-        std::ranges::find(desks_, device, [](const Desk& desk) { return desk.activity.device; });
-    return found != desks_.end() ? &*found : nullptr;
+        std::ranges::find(queues_, device, [](const DeviceQueue& queue) { return queue.activity.device; });
+    return found != queues_.end() ? &*found : nullptr;
   }
 
-  static double spare_memory(const Desk& desk) {
+  static double spare_memory(const DeviceQueue& queue) {
     try {
-      return static_cast<double>(state_of(desk.activity.device).memory.available_bytes()) -
-             static_cast<double>(desk.announced_bytes);
+      return static_cast<double>(state_of(queue.activity.device).memory.available_bytes()) -
+             static_cast<double>(queue.announced_bytes);
     } catch (const Error&) {  // its worker will find out why
       return 0;
     }
   }
 
   /// The best, and of equals the next in turn. It is a lost one only if all are.
-  Desk& choose_desk() {
-    const auto rank = [this](const Desk& desk) {
-      const bool by_memory = options_.policy == SchedulingPolicy::free_memory && !desk.loss;
-      return std::tuple(desk.activity.is_lost, by_memory ? -spare_memory(desk) : 0,
-                        options_.policy == SchedulingPolicy::round_robin ? 0 : desk.load());
+  DeviceQueue& choose_queue() {
+    const auto rank = [this](const DeviceQueue& queue) {
+      const bool by_memory = options_.policy == SchedulingPolicy::free_memory && !queue.loss;
+      return std::tuple(queue.activity.is_lost, by_memory ? -spare_memory(queue) : 0,
+                        options_.policy == SchedulingPolicy::round_robin ? 0 : queue.load());
     };
     std::size_t best = turn_;
-    auto best_rank = rank(desks_[best]);
-    for (std::size_t step = 1; step < desks_.size(); ++step) {
-      const std::size_t place = (turn_ + step) % desks_.size();
-      if (const auto its_rank = rank(desks_[place]); its_rank < best_rank)
+    auto best_rank = rank(queues_[best]);
+    for (std::size_t step = 1; step < queues_.size(); ++step) {
+      const std::size_t place = (turn_ + step) % queues_.size();
+      if (const auto its_rank = rank(queues_[place]); its_rank < best_rank)
         std::tie(best, best_rank) = std::tie(place, its_rank);
     }
-    turn_ = (best + 1) % desks_.size();
-    return desks_[best];
+    turn_ = (best + 1) % queues_.size();
+    return queues_[best];
   }
 
   void assign(Job job, Lock& lock) {
-    Desk& desk = job.options.device ? *desk_of(*job.options.device) : choose_desk();
-    if (desk.loss) return finish(std::move(job), desk.loss, lock);
-    desk.announced_bytes += job.options.memory_bytes;
-    (job.options.device ? desk.pinned : desk.movable).push_back(std::move(job));
-    desk.work_arrived.notify_one();
+    DeviceQueue& queue = job.options.device ? *queue_of(*job.options.device) : choose_queue();
+    if (queue.loss) return finish(std::move(job), queue.loss, lock);
+    queue.announced_bytes += job.options.memory_bytes;
+    (job.options.device ? queue.pinned : queue.movable).push_back(std::move(job));
+    queue.work_arrived.notify_one();
   }
 
   void finish(Job job, std::exception_ptr failure, Lock& lock) {
@@ -167,65 +168,66 @@ class SchedulerState {
     if (unfinished_ <= options_.max_unfinished / 2) has_room_.notify_all();
   }
 
-  std::optional<Job> take(Desk& desk) {
-    Desk* owner = &desk;
-    if (desk.pinned.empty() && desk.movable.empty() && options_.policy == SchedulingPolicy::work_stealing)
-      owner = &*std::ranges::max_element(desks_, {}, [](const Desk& other) { return other.movable.size(); });
+  std::optional<Job> take(DeviceQueue& queue) {
+    DeviceQueue* owner = &queue;
+    if (queue.pinned.empty() && queue.movable.empty() && options_.policy == SchedulingPolicy::work_stealing)
+      owner = &*std::ranges::max_element(queues_, {},
+                                         [](const DeviceQueue& other) { return other.movable.size(); });
     const bool is_pinned_next =
-        !desk.pinned.empty() &&
-        (desk.movable.empty() || desk.pinned.front().number < desk.movable.front().number);
-    std::deque<Job>& queue = is_pinned_next ? desk.pinned : owner->movable;
-    if (queue.empty()) return std::nullopt;
-    Job job = std::move(queue.front());
-    queue.pop_front();
+        !queue.pinned.empty() &&
+        (queue.movable.empty() || queue.pinned.front().number < queue.movable.front().number);
+    std::deque<Job>& jobs = is_pinned_next ? queue.pinned : owner->movable;
+    if (jobs.empty()) return std::nullopt;
+    Job job = std::move(jobs.front());
+    jobs.pop_front();
     owner->announced_bytes -= job.options.memory_bytes;
     return job;
   }
 
-  void serve(Desk& desk, const Stream& stream) {
+  void serve(DeviceQueue& queue, const Stream& stream) {
     served_scheduler = this;
     Lock lock(mutex_);
-    while (!desk.loss && !is_closing_) {
-      if (std::optional<Job> job = take(desk)) {
-        run(desk, std::move(*job), stream, lock);
+    while (!queue.loss && !is_closing_) {
+      if (std::optional<Job> job = take(queue)) {
+        run(queue, std::move(*job), stream, lock);
       } else {
-        desk.work_arrived.wait(lock);
+        queue.work_arrived.wait(lock);
       }
     }
   }
 
-  void run(Desk& desk, Job job, const Stream& stream, Lock& lock) {
+  void run(DeviceQueue& queue, Job job, const Stream& stream, Lock& lock) {
     // A partition is lost with its neighbours.
     if (const std::exception_ptr loss = loss_of(stream.device())) {
-      give_up(desk, loss, lock);
+      give_up(queue, loss, lock);
       return assign(std::move(job), lock);
     }
-    if (desk.running++ == 0) desk.busy_since = Clock::now();
-    desk.announced_bytes += job.options.memory_bytes;
+    if (queue.running++ == 0) queue.busy_since = Clock::now();
+    queue.announced_bytes += job.options.memory_bytes;
     lock.unlock();
     std::exception_ptr failure = run_to_end(*job.task, stream);
     const std::exception_ptr loss = failure ? loss_of(stream.device()) : nullptr;
     lock.lock();
-    desk.announced_bytes -= job.options.memory_bytes;
-    if (--desk.running == 0) desk.activity.busy += Clock::now() - desk.busy_since;
-    if (loss) give_up(desk, loss, lock);
+    queue.announced_bytes -= job.options.memory_bytes;
+    if (--queue.running == 0) queue.activity.busy += Clock::now() - queue.busy_since;
+    if (loss) give_up(queue, loss, lock);
     if (loss && job.options.repeatable) return assign(std::move(job), lock);
-    ++desk.activity.tasks;
+    ++queue.activity.tasks;
     finish(std::move(job), std::move(failure), lock);
   }
 
-  void give_up(Desk& desk, const std::exception_ptr& loss, Lock& lock) {
-    desk.loss = loss;
-    desk.activity.is_lost = true;
-    for (std::deque<Job>* queue : {&desk.movable, &desk.pinned}) {
-      for (Job& job : std::exchange(*queue, {})) assign(std::move(job), lock);
+  void give_up(DeviceQueue& queue, const std::exception_ptr& loss, Lock& lock) {
+    queue.loss = loss;
+    queue.activity.is_lost = true;
+    for (std::deque<Job>* jobs : {&queue.movable, &queue.pinned}) {
+      for (Job& job : std::exchange(*jobs, {})) assign(std::move(job), lock);
     }
   }
 
   const SchedulerOptions options_;
   std::mutex mutex_;
   std::condition_variable has_room_, all_finished_;
-  std::deque<Desk> desks_;
+  std::deque<DeviceQueue> queues_;
   std::size_t turn_ = 0;
   std::size_t unfinished_ = 0;
   std::uint64_t jobs_ = 0;

@@ -10,8 +10,8 @@ namespace polygpu::detail {
 
 void* native_handle(const Stream& stream) noexcept;
 void* native_handle(const Event& event);
-enum class Tenure : std::uint8_t { borrowed, adopted };
-Stream wrap_stream(Device device, void* stream, Tenure tenure);
-Event wrap_event(Device device, void* event, Timing timing, Tenure tenure);
+enum class Ownership : std::uint8_t { borrowed, adopted };
+Stream wrap_stream(Device device, void* stream, Ownership ownership);
+Event wrap_event(Device device, void* event, Timing timing, Ownership ownership);
 
 }  // namespace polygpu::detail

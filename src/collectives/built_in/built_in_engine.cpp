@@ -103,23 +103,25 @@ class BuiltInEngine final : public Engine {
         stages_ ? divide_up(scratch_bytes_per_chunk / shape.ranks, granule * type.bytes) * granule : longest;
 
     const bool takes_turns = longest > chunk;
-    if (takes_turns) hold_back(second_streams_, streams_);
+    if (takes_turns) wait_pairwise(second_streams_, streams_);
     for (std::size_t first = 0; first < longest; first += chunk) {
       for (const Move& move : moves) {
         if (first < move.count)
           run_chunk(collective, move, {first, std::min(first + chunk, move.count)}, chunk);
       }
     }
-    if (takes_turns) hold_back(streams_, second_streams_);
+    if (takes_turns) wait_pairwise(streams_, second_streams_);
   }
 
   void run(const Exchange& exchange) override {
-    for (const Parcel& send : exchange.sends) streams_[send.peer].wait(streams_[send.place], exchange.where);
+    for (const LocalMessage& send : exchange.sends)
+      streams_[send.peer].wait(streams_[send.place], exchange.where);
     for (std::size_t i = 0; i < exchange.sends.size(); ++i) {
-      const Parcel& receive = exchange.receives[i];
+      const LocalMessage& receive = exchange.receives[i];
       copy({streams_[receive.place], exchange.where}, exchange.sends[i].memory, receive.memory);
     }
-    for (const Parcel& send : exchange.sends) streams_[send.place].wait(streams_[send.peer], exchange.where);
+    for (const LocalMessage& send : exchange.sends)
+      streams_[send.place].wait(streams_[send.peer], exchange.where);
   }
 
   void abandon() noexcept override {
@@ -127,7 +129,7 @@ class BuiltInEngine final : public Engine {
   }
 
  private:
-  static void hold_back(const std::vector<Stream>& waiters, const std::vector<Stream>& awaited) {
+  static void wait_pairwise(const std::vector<Stream>& waiters, const std::vector<Stream>& awaited) {
     for (std::size_t place = 0; place < waiters.size(); ++place) waiters[place].wait(awaited[place], {});
   }
 

@@ -102,15 +102,15 @@ class MpiEngine final : public Engine {
     int peer;
   };
 
-  std::vector<Chunk> chunks_at(std::size_t first, const std::vector<Parcel>& parcels,
+  std::vector<Chunk> chunks_at(std::size_t first, const std::vector<LocalMessage>& messages,
                                Ranks::Requests& requests) {
     std::vector<Chunk> chunks;
-    for (const Parcel& parcel : parcels) {
-      if (parcel.memory.bytes() <= first) continue;
-      const std::size_t bytes = std::min(chunk_bytes, parcel.memory.bytes() - first);
-      chunks.push_back({elements_of(parcel.memory, element_type<std::byte>(), first, bytes),
+    for (const LocalMessage& message : messages) {
+      if (message.memory.bytes() <= first) continue;
+      const std::size_t bytes = std::min(chunk_bytes, message.memory.bytes() - first);
+      chunks.push_back({elements_of(message.memory, element_type<std::byte>(), first, bytes),
                         region_of(requests.keep(Pinned({stream_, {}}, bytes))),
-                        static_cast<int>(parcel.peer)});
+                        static_cast<int>(message.peer)});
     }
     return chunks;
   }

@@ -44,12 +44,12 @@ const char* receive_note(Ranks& ranks, Ranks::Requests& requests, int peer, Rank
 }
 
 /// The sizes and types of the messages with one peer. A long list ends in a checksum.
-std::string describe(const std::vector<Parcel>& parcels, std::size_t peer) {
+std::string describe(const std::vector<LocalMessage>& messages, std::size_t peer) {
   constexpr std::size_t room = 100;
   std::vector<std::string> amounts;
-  for (const Parcel& parcel : parcels) {
-    if (parcel.peer == peer)
-      amounts.push_back(describe(parcel.memory.bytes() / parcel.type.bytes, parcel.type));
+  for (const LocalMessage& message : messages) {
+    if (message.peer == peer)
+      amounts.push_back(describe(message.memory.bytes() / message.type.bytes, message.type));
   }
   std::string list = amounts.empty() ? "nothing" : text::join(amounts, " and ");
   if (list.size() <= room) return list;
@@ -168,8 +168,8 @@ void Ranks::agree_on(const std::string& description) {
 void Ranks::agree_on(const Exchange& exchange) {
   Requests requests(*this);
   std::map<std::size_t, const char*> heard;
-  for (const auto* parcels : {&exchange.sends, &exchange.receives}) {
-    for (const Parcel& parcel : *parcels) heard[parcel.peer];
+  for (const auto* messages : {&exchange.sends, &exchange.receives}) {
+    for (const LocalMessage& message : *messages) heard[message.peer];
   }
   for (auto& [peer, words] : heard) {
     const std::string own = describe(exchange.sends, peer) + '|' + describe(exchange.receives, peer);

@@ -199,7 +199,7 @@ void Pool::add_use(const Operation& operation, Block& block, StreamState& stream
   if (block.holders == 0) operation.reject("the memory belongs to a buffer that has been destroyed");
   if (std::ranges::count(block.uses, &stream, &Block::Use::stream) != 0) return;
   // To the caller the buffer is new, so it cannot know to wait for the work on the block's previous contents.
-  if (!block.owner->has_passed(operation, block.inherited)) block.owner->hold_back(operation, stream);
+  if (!block.owner->has_passed(operation, block.inherited)) block.owner->order_before(operation, stream);
   block.uses.push_back({&stream, {}});
 }
 

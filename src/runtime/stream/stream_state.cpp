@@ -22,7 +22,7 @@ bool StreamState::has_passed(const Operation& operation, Stamp stamp) {
   return false;
 }
 
-void StreamState::hold_back(const Operation& operation, const StreamState& other) {
+void StreamState::order_before(const Operation& operation, const StreamState& other) {
   const Call call(operation.on(device));
   const std::scoped_lock lock(mutex_);
   refuse_capture(call, "using a buffer of that stream on another");

@@ -38,7 +38,7 @@ class StreamState {
   bool has_passed(const Operation& operation, Stamp stamp);
 
   /// Makes `other` wait for all that this stream has queued.
-  void hold_back(const Operation& operation, const StreamState& other);
+  void order_before(const Operation& operation, const StreamState& other);
 
   /// Goes on with another vendor stream, after all that the present one has queued.
   void continue_on(const Call& call, backend::Stream next);
