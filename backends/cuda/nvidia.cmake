@@ -4,7 +4,6 @@ set_property(GLOBAL PROPERTY POLYGPU_LANGUAGE_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}
 polygpu_enable_language()
 
 set_target_properties(polygpu PROPERTIES CUDA_SEPARABLE_COMPILATION OFF CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
-target_compile_options(polygpu PUBLIC "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
 target_compile_definitions(polygpu PRIVATE "POLYGPU_VENDOR_LIBRARY_DIR=\"${CUDAToolkit_LIBRARY_DIR}\"")
 # A program's kernels are launched by the library, so the two must have one runtime between them.
 set(cuda_runtime CUDA::cudart_static)

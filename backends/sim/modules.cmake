@@ -10,21 +10,18 @@ add_custom_command(OUTPUT "${embedded}" DEPENDS ${module_headers} backends/sim/E
   COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DOUTPUT=${embedded}" "-DFILES=${module_header_list}"
           -P "${CMAKE_CURRENT_LIST_DIR}/EmbedHeaders.cmake")
 
-polygpu_simulator_options(module_options)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # Or two modules' kernels of one name would be taken for one.
-  list(APPEND module_options -fno-gnu-unique)
-endif()
-set(exported "_ZN7polygpu3sim*" "polygpuSim*")
-if(POLYGPU_CHECK)
-  list(APPEND module_options -DPOLYGPU_CHECK)
-  list(APPEND exported "__tsan_*" "__wrap_mem*")
-endif()
-list(JOIN module_options , module_options)
+# A module is a whole program in HIP's dialect.
+polygpu_read_flags(library library)
+polygpu_read_flags(ported ported_program)
+polygpu_read_flags(module simulated_module device_source whole_program DIALECT hip)
+set(module_definitions ${library_definitions} ${ported_definitions} ${module_definitions})
+list(TRANSFORM module_definitions PREPEND -D)
+string(JOIN " " module_options ${module_options} ${module_definitions})
+string(JOIN " " module_link_options ${module_link_options})
 
 target_sources(polygpu PRIVATE backends/sim/modules.cpp "${embedded}" $<TARGET_OBJECTS:polygpu_rewriting> $<TARGET_OBJECTS:polygpu_source>)
-set_source_files_properties(backends/sim/modules.cpp PROPERTIES
-  INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/embedded;${PROJECT_SOURCE_DIR}/tools"
-  COMPILE_DEFINITIONS "POLYGPU_HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\";POLYGPU_MODULE_OPTIONS=\"${module_options}\"")
-list(TRANSFORM exported PREPEND -Wl,--export-dynamic-symbol=)
-target_link_options(polygpu INTERFACE ${exported})
+set_property(SOURCE backends/sim/modules.cpp PROPERTY INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/embedded" "${PROJECT_SOURCE_DIR}/tools")
+set_property(SOURCE backends/sim/modules.cpp PROPERTY COMPILE_DEFINITIONS
+  "POLYGPU_HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\""
+  "POLYGPU_MODULE_OPTIONS=\"${module_options}\""
+  "POLYGPU_MODULE_LINK_OPTIONS=\"${module_link_options}\"")

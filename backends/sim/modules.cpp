@@ -30,6 +30,7 @@ constexpr Header headers[] = {
 #include "embedded_headers.inc"
 };
 
+/// Owns a temporary folder, which it removes with all that is in it. Only the thread that made it uses it.
 class Scratch {
  public:
   Scratch() : folder_(fs::temp_directory_path() / "polygpu-XXXXXX") {
@@ -51,9 +52,14 @@ class Scratch {
 
 bool is_program(const char* path) { return access(path, X_OK) == 0; }
 
-std::string host_compiler() { return is_program(POLYGPU_HOST_COMPILER) ? POLYGPU_HOST_COMPILER : "c++"; }
+/// `options` has spaces between them. The build takes them from flags.json.
+rewrite::Command host_compiler_with(std::string_view options) {
+  rewrite::Command command{is_program(POLYGPU_HOST_COMPILER) ? POLYGPU_HOST_COMPILER : "c++"};
+  for (const std::string_view option : text::split(options, ' ')) command.emplace_back(option);
+  return command;
+}
 
-bool build(const Source& source, const Scratch& scratch) {
+bool build_module(const Source& source, const Scratch& scratch) {
   for (const auto& [name, content] : headers) {
     fs::create_directories(fs::path(scratch / name).parent_path());
     rewrite::write_file(scratch / name, content);
@@ -62,24 +68,12 @@ bool build(const Source& source, const Scratch& scratch) {
   std::erase_if(name, [](char letter) { return letter == '"' || letter == '\\' || letter == '\n'; });
   rewrite::write_file(scratch / "module.cpp", "#line 1 \"" + name + "\"\n" + source.text);
 
-  rewrite::Command command{host_compiler(),
-                           "-std=c++20",
-                           "-O2",
-                           "-fPIC",
-                           "-isystem",
-                           scratch / "",
-                           "-include",
-                           "hip/hip_runtime.h",
-                           "-DPOLYGPU_PORT_ON_SIM",
-                           "-DPOLYGPU_DEVICE_SOURCE",
-                           "-DPOLYGPU_WHOLE_PROGRAM"};
-  for (const std::string_view option : text::split(POLYGPU_MODULE_OPTIONS, ',')) command.emplace_back(option);
+  rewrite::Command command = host_compiler_with(POLYGPU_MODULE_OPTIONS);
+  command.insert(command.end(), {"-isystem", scratch / ""});
   command.insert(command.end(), source.options.begin(), source.options.end());
   command.insert(command.end(), {"-o", scratch / "module.o", "-c", scratch / "module.cpp"});
-  // A kernel may have the name of a function of the C library's.
-  rewrite::Command link{host_compiler(),      "-shared", "-Wl,-Bsymbolic-functions",
-                        scratch / "module.o", "-o",      scratch / "module.so"};
-  if (is_checking) link.emplace_back("-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp");
+  rewrite::Command link = host_compiler_with(POLYGPU_MODULE_LINK_OPTIONS);
+  link.insert(link.end(), {scratch / "module.o", "-o", scratch / "module.so"});
   return rewrite::compile(command, scratch / "log") == 0 && rewrite::run(link, scratch / "log") == 0;
 }
 
@@ -99,7 +93,7 @@ bool has_compiler() { return is_program(POLYGPU_HOST_COMPILER) || is_program("/u
 Status compile(const Source& source, const DeviceProperties& /*device*/, std::string& image,
                std::string& log) try {
   const Scratch scratch;
-  const bool has_built = build(source, scratch);
+  const bool has_built = build_module(source, scratch);
   log = rewrite::read_file(scratch / "log");
   if (!has_built) return {Outcome::failure, 0, "it does not compile"};
   image = std::string(image_mark) + rewrite::read_file(scratch / "module.so");
