@@ -1,6 +1,6 @@
 #include "diagnostics/patterns.hpp"
 
-#include <polygpu/kernel.hpp>
+#include <polygpu/kernel/parallel_for.hpp>
 
 namespace polygpu::detail {
 namespace {

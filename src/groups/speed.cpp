@@ -1,6 +1,6 @@
 #include <polygpu/distribution.hpp>
 #include <polygpu/event.hpp>
-#include <polygpu/kernel.hpp>
+#include <polygpu/kernel/parallel_for.hpp>
 
 #include <algorithm>
 #include <map>

@@ -3,7 +3,7 @@
 // its way. Nothing here depends on the width of a warp.
 #pragma once
 
-#include <polygpu/kernel.hpp>
+#include <polygpu/kernel/launch.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,6 +1,7 @@
 // Float32 accuracy from float16 tensor cores. Whether the inputs allow it is decided on the device, so that
 // the host never waits: both the split and the plain product are queued, and one of them does nothing.
 #include <polygpu/copy.hpp>
+#include <polygpu/kernel/parallel_for.hpp>
 
 #include <algorithm>
 #include <bit>

@@ -8,7 +8,8 @@
 #pragma once
 
 #include <polygpu/half.hpp>
-#include <polygpu/kernel.hpp>
+#include <polygpu/kernel/launch.hpp>
+#include <polygpu/kernel/warp.hpp>
 
 #include <cstddef>
 #include <cstdint>

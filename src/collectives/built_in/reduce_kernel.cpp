@@ -1,6 +1,6 @@
 #include "collectives/built_in/reduce_kernel.hpp"
 
-#include <polygpu/kernel.hpp>
+#include <polygpu/kernel/transform.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -1,7 +1,7 @@
 #include "runtime/launch/kernels.hpp"
 
 #include <polygpu/copy.hpp>
-#include <polygpu/kernel.hpp>
+#include <polygpu/kernel/parallel_for.hpp>
 
 #include <cstdint>
 #include <cstring>
