@@ -133,12 +133,12 @@ void ArrayCore::begin_halo_exchange(Boundary boundary) {
   for (std::size_t place = 0; place < parts.size(); ++place) {
     const Part& part = parts[place];
     if (part.share.empty() || shape.halo == 0) continue;
-    part.side.wait(part.ready, {});
+    part.copy_stream.wait(part.ready, {});
     sources[place] = fetch_rows(
-        part.side, *this, map.halos({part.share[0], part.share[0] + part.share.size()}, shape.halo, boundary),
-        part.memory);
+        part.copy_stream, *this,
+        map.halos({part.share[0], part.share[0] + part.share.size()}, shape.halo, boundary), part.memory);
     if (std::ranges::count(sources[place], place) == 0) sources[place].push_back(place);
-    part.arrived.record({part.side, {}});
+    part.copies_done.record({part.copy_stream, {}});
   }
   halo_sources_ = std::move(sources);
 }
@@ -146,7 +146,7 @@ void ArrayCore::begin_halo_exchange(Boundary boundary) {
 void ArrayCore::finish_halo_exchange() {
   if (!halo_sources_) throw Error(ErrorKind::bad_state, "no halo exchange has begun");
   for (std::size_t place = 0; place < parts.size(); ++place)
-    make_parts_wait(*this, (*halo_sources_)[place], parts[place].arrived);
+    make_parts_wait(*this, (*halo_sources_)[place], parts[place].copies_done);
   halo_sources_.reset();
 }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "collectives/operands.hpp"
-#include "runtime/device/deadline.hpp"
 #include "runtime/device/device_state.hpp"
+#include "support/deadline.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
 

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "diagnostics/trial.hpp"
-#include "runtime/device/deadline.hpp"
+#include "support/deadline.hpp"
 
 namespace polygpu {
 namespace {

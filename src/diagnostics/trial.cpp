@@ -5,8 +5,8 @@
 #include <polygpu/link.hpp>
 
 #include "diagnostics/patterns.hpp"
-#include "runtime/device/deadline.hpp"
 #include "runtime/stream/stream_state.hpp"
+#include "support/deadline.hpp"
 
 namespace polygpu::detail {
 namespace {

@@ -42,7 +42,8 @@ void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, 
     const RawMatrix own_a = matrix_of(a, a.rows_of(a.parts[place], {0, rows}), rows);
     const RawMatrix own_c = matrix_of(c, c.rows_of(own, {0, rows}), rows);
     const std::size_t step = panel_rows(b, own.stream.device());
-    DeviceBuffer<std::byte> panels({own.side, {}}, (b.shape.rows > step ? 2 : 1) * step * b.row_bytes());
+    DeviceBuffer<std::byte> panels({own.copy_stream, {}},
+                                   (b.shape.rows > step ? 2 : 1) * step * b.row_bytes());
     std::array<Event, 2> multiplied{Event(own.stream.device()), Event(own.stream.device())};
     own.stream.wait(a.parts[place].stream, {});
 
@@ -52,19 +53,19 @@ void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, 
       const DeviceSpan<std::byte> panel = panels.subspan(turn * step * b.row_bytes(), depth * b.row_bytes());
       std::vector<RowMove> moves;
       map.locate({first, first + depth}, 0, moves);
-      own.side.wait(multiplied.at(turn), {});
-      fetch_rows(own.side, b, moves, panel);
-      own.stream.wait(own.side, {});
+      own.copy_stream.wait(multiplied.at(turn), {});
+      fetch_rows(own.copy_stream, b, moves, panel);
+      own.stream.wait(own.copy_stream, {});
       gemm({own.stream, {}}, {input, own_a.block(0, first, rows, depth), matrix_of(b, panel, depth), own_c},
            {options.alpha, first == 0 ? options.beta : 1, options.kernel, options.precision});
       multiplied.at(turn).record({own.stream, {}});
     }
-    own.arrived.record({own.side, {}});
+    own.copies_done.record({own.copy_stream, {}});
   }
   // Last, since A may be B, and then one device's product must not come before the next one's.
   for (std::size_t place = 0; place < c.parts.size(); ++place) {
     a.parts[place].stream.wait(c.parts[place].stream, {});
-    for (const Part& source : b.parts) source.stream.wait(c.parts[place].arrived, {});
+    for (const Part& source : b.parts) source.stream.wait(c.parts[place].copies_done, {});
   }
 }
 

@@ -125,7 +125,7 @@ std::size_t threads_for_copy(std::size_t bytes) {
   return std::clamp<std::size_t>(bytes / min_bytes_per_thread, 1, host_thread_count());
 }
 
-void share_out(std::size_t threads, const std::function<void()>& share) {
+void run_on_worker_pool(std::size_t threads, const std::function<void()>& share) {
   // Shared helpers would pass on to one caller what they have waited for on behalf of another.
   if (threads <= 1 || backend::is_checking) return share();
   Workers::instance().run(threads - 1, share);
@@ -133,7 +133,7 @@ void share_out(std::size_t threads, const std::function<void()>& share) {
 
 void for_each_on_host(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& part) {
   std::atomic<std::size_t> next = 0;
-  share_out(std::min(count, threads), [&] {
+  run_on_worker_pool(std::min(count, threads), [&] {
     for (std::size_t index = next++; index < count; index = next++) part(index);
   });
 }

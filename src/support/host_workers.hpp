@@ -14,7 +14,7 @@ std::size_t host_thread_count();
 
 /// Runs `share` on the calling thread and on as many idle workers as join in, up to `threads` in all. Each
 /// must take parts of the job until none is left. Returns when all have, and rethrows the first exception.
-void share_out(std::size_t threads, const std::function<void()>& share);
+void run_on_worker_pool(std::size_t threads, const std::function<void()>& share);
 
 /// Calls part(index) for every index below `count`, on up to `threads` threads.
 void for_each_on_host(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& part);

@@ -18,10 +18,10 @@ class ArrayCore {
  public:
   struct Part {
     Stream stream;
-    Stream side;  ///< For copies that overlap the stream's work.
+    Stream copy_stream;  ///< For copies that overlap the stream's work.
     Share share;
     mutable DeviceBuffer<std::byte> memory;
-    mutable Event ready, arrived;
+    mutable Event ready, copies_done;
     std::optional<DeviceBuffer<std::size_t>> row_numbers{};
   };
 

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "collectives/operands.hpp"
-#include "runtime/device/deadline.hpp"
+#include "support/deadline.hpp"
 
 namespace polygpu::detail {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "runtime/device/device_state.hpp"
 #include "runtime/stream/stream_state.hpp"
+#include "support/deadline.hpp"
 #include "support/process.hpp"
 
 namespace polygpu::detail {
@@ -102,6 +103,10 @@ void Operation::fail(ErrorKind kind, std::string_view cause) const {
 
 void Operation::fail(std::string_view cause, const OutOfMemory::Bytes& bytes) const {
   throw OutOfMemory(message(cause), details(), bytes);
+}
+
+void Operation::fail_with_timeout(std::chrono::nanoseconds waited) const {
+  fail(ErrorKind::timeout, "the work had not finished after " + format_duration(waited));
 }
 
 std::optional<backend::Ordinal> enter_device(const Operation& operation) {

@@ -5,12 +5,14 @@
 #include <polygpu/error.hpp>
 #include <polygpu/stream.hpp>
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "common/text.hpp"
 #include "seam/backend.hpp"
+#include "support/errors.hpp"
 
 namespace polygpu::detail {
 
@@ -39,6 +41,7 @@ class Operation {
   [[noreturn]] void fail(backend::Status status) const;
   [[noreturn]] void fail(ErrorKind kind, std::string_view cause) const;
   [[noreturn]] void fail(std::string_view cause, const OutOfMemory::Bytes& bytes) const;
+  [[noreturn]] void fail_with_timeout(std::chrono::nanoseconds waited) const;
 
   template <class... Parts>
   [[noreturn]] void reject(const Parts&... cause) const {
@@ -75,11 +78,5 @@ void leave_device(backend::Ordinal previous) noexcept;
 
 /// What a status means, and what to do about it.
 std::string explain(backend::Status status);
-
-/// For errors that concern no device.
-template <class... Parts>
-[[noreturn]] void reject(const Parts&... message) {
-  throw Error(ErrorKind::invalid_argument, text::concat(message...));
-}
 
 }  // namespace polygpu::detail

@@ -1,9 +1,9 @@
 #include <polygpu/event.hpp>
 
-#include "runtime/device/deadline.hpp"
 #include "runtime/device/device_state.hpp"
 #include "runtime/stream/event_state.hpp"
 #include "runtime/stream/stream_state.hpp"
+#include "support/deadline.hpp"
 #include "support/process.hpp"
 
 namespace polygpu {
@@ -78,7 +78,8 @@ void Event::synchronize(SourceLocation where) const {
 
 void Event::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) const {
   const Call call("synchronizing an event", state_of(*this).device, where);
-  detail::poll(call, timeout, [&] { return call.is_done(backend::query(host_visible(call, *state_))); });
+  const auto is_done = [&] { return call.is_done(backend::query(host_visible(call, *state_))); };
+  if (!detail::poll_for(timeout, is_done)) call.fail_with_timeout(timeout);
 }
 
 std::chrono::duration<double> elapsed(const Event& start, const Event& stop, SourceLocation where) {

@@ -2,11 +2,11 @@
 #include <polygpu/stream.hpp>
 #include <polygpu/stream_pool.hpp>
 
-#include "runtime/device/deadline.hpp"
 #include "runtime/device/device_state.hpp"
 #include "runtime/stream/capture.hpp"
 #include "runtime/stream/event_state.hpp"
 #include "runtime/stream/stream_state.hpp"
+#include "support/deadline.hpp"
 
 namespace polygpu {
 
@@ -47,7 +47,7 @@ void Stream::synchronize(SourceLocation where) const {
 
 void Stream::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) const {
   const Call call("synchronizing a stream", {*this, where});
-  detail::poll(call, timeout, [&] { return state_->is_idle(call); });
+  if (!detail::poll_for(timeout, [&] { return state_->is_idle(call); })) call.fail_with_timeout(timeout);
   state_->callbacks.rethrow();
 }
 

@@ -9,10 +9,10 @@
 #include <mutex>
 #include <thread>
 
-#include "runtime/device/deadline.hpp"
 #include "runtime/device/device_state.hpp"
 #include "runtime/trace/trace_file.hpp"
 #include "seam/monitor.hpp"
+#include "support/deadline.hpp"
 #include "support/process.hpp"
 
 namespace polygpu {

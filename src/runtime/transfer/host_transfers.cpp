@@ -136,7 +136,7 @@ std::optional<Download> begin_download(const Call& call, ChunkQueue& queue, cons
 }  // namespace
 
 // Only a callback can write pageable memory in a stream's order: copies to it have finished when they return.
-void await_host_writers(const Call& call, StreamState& stream) {
+void wait_for_host_callbacks(const Call& call, StreamState& stream) {
   if (Callbacks::are_any_pending()) stream.synchronize(call);
 }
 
@@ -146,14 +146,14 @@ void upload_from_host(const Call& call, const Transfer& transfer, StreamState& s
     return stream.synchronize(call);
   }
   if (transfer.bytes() <= small_bytes && transfer.from.rows == 1) {
-    await_host_writers(call, stream);
+    wait_for_host_callbacks(call, stream);
     return enqueue_transfer(call, transfer, stream);
   }
   // Slots are shared, so none is taken for a stream that is not ready to drain it.
   stream.synchronize(call);
   const std::size_t threads = threads_for_copy(transfer.bytes());
   Upload upload(transfer, threads, call.device().gpu.upload_slots, stream);
-  share_out(threads, [&] { upload.help(Call(static_cast<const Operation&>(call))); });
+  run_on_worker_pool(threads, [&] { upload.help(Call(static_cast<const Operation&>(call))); });
 }
 
 void download_to_host(const Call& call, const Transfer& transfer, StreamState& stream) {
@@ -165,7 +165,7 @@ void download_to_host(const Call& call, const Transfer& transfer, StreamState& s
   const std::size_t threads = threads_for_copy(transfer.bytes());
   ChunkQueue queue(transfer, transfer.part_bytes(2 * threads, min_chunk_bytes,
                                                  call.device().gpu.download_slots.slot_bytes));
-  share_out(threads, [&] {
+  run_on_worker_pool(threads, [&] {
     const Call own(static_cast<const Operation&>(call));
     // A thread that holds a slot never waits for another, so threads cannot hold each other up.
     auto current = begin_download(own, queue, stream, true);

@@ -17,7 +17,7 @@ void upload_from_host(const Call& call, const Transfer& transfer, StreamState& s
 void download_to_host(const Call& call, const Transfer& transfer, StreamState& stream);
 
 /// Before the host reads a range in the order of `stream`, waits for whatever there might write it.
-void await_host_writers(const Call& call, StreamState& stream);
+void wait_for_host_callbacks(const Call& call, StreamState& stream);
 
 /// Between two devices through pinned slots, with the two halves overlapping. `stream` may be on any device.
 void stage_between_devices(const Operation& operation, const Transfer& transfer, const Stream& stream);

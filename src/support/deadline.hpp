@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "runtime/device/operation.hpp"
+#include "support/errors.hpp"
 
 namespace polygpu::detail {
 
@@ -37,12 +37,6 @@ bool poll_for(std::chrono::nanoseconds timeout, IsDone is_done) {
     }
   }
   return true;
-}
-
-template <class IsDone>
-void poll(const Operation& operation, std::chrono::nanoseconds timeout, IsDone is_done) {
-  if (!poll_for(timeout, is_done))
-    operation.fail(ErrorKind::timeout, "the work had not finished after " + format_duration(timeout));
 }
 
 }  // namespace polygpu::detail
