@@ -1,4 +1,5 @@
 # Most of a file's time goes to the standard headers, so compiling each folder as one file halves a cold build.
+# tools/check_unity.py sees to it that no private names meet there.
 option(POLYGPU_UNITY_BUILD "Compile the host files of each of polygpu's folders as one" ON)
 
 # Call it once the target has its sources. CMake leaves out those with options of their own, as device code has.

@@ -110,12 +110,17 @@ choose_preset() {
   fi
 }
 
-# build <preset> <ON or OFF, for the tests> [<target>...]
-build() {
+# configure <preset> <ON or OFF, for the tests>
+configure() {
   local preset=$1 options=(-DPOLYGPU_BUILD_TESTS="$2")
   [[ -f build/$preset/CMakeCache.txt ]] || ! have ninja || options+=(-G Ninja)
-  say "building in build/$preset"
   # shellcheck disable=SC2086 # the variable holds several options
   cmake --preset "$preset" "${options[@]}" ${POLYGPU_CMAKE_OPTIONS:-} >&2
-  cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:3}" >&2
+}
+
+# build <preset> <ON or OFF, for the tests> [<target>...]
+build() {
+  say "building in build/$1"
+  configure "$1" "$2"
+  cmake --build --preset "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${@:3}" >&2
 }

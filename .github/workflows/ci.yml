@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        steps: [format, sim, clang, check machines, asan, tsan, consumers, fuzz, hip-nvidia, newer-amd, tidy]
+        steps: [format, structure, sim, clang, check machines, asan, tsan, consumers, fuzz, hip-nvidia, newer-amd, tidy]
     steps:
       - run: apt-get update && apt-get install -y git ca-certificates curl bzip2
       - uses: actions/checkout@v4
