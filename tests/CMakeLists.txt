@@ -17,6 +17,7 @@ endif()
 
 add_executable(polygpu-tests
   api/interface_test.cpp
+  arrays/array_shape_test.cpp
   arrays/distributed_array_test.cpp
   arrays/npy/npy_test.cpp
   backends/blas_dialect_test.cpp
@@ -41,6 +42,7 @@ add_executable(polygpu-tests
   runtime/memory/memory_test.cpp
   runtime/stream/graph_test.cpp
   runtime/stream/stream_test.cpp
+  runtime/stream/wait_test.cpp
   runtime/transfer/copy_batch_test.cpp
   runtime/transfer/copy_test.cpp
   runtime/transfer/link_test.cpp
@@ -94,6 +96,7 @@ add_subdirectory(api)
 add_subdirectory(docs)
 add_subdirectory(collectives/mpi)
 add_subdirectory(compat)
+add_subdirectory(runtime/transfer)
 if(POLYGPU_CHECK)
   add_subdirectory(backends/sim/check)
 endif()

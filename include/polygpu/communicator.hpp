@@ -53,7 +53,8 @@ struct Receive : detail::Message {
 /// or a single one where it has one device. Each collective is queued on stream(place) of every device. All
 /// processes must make the same calls in the same order, each from one thread at a time.
 ///
-/// After a timeout or the loss of a device, every later call repeats that error.
+/// A communicator does not recover. After a timeout has been thrown, a device has been lost or abandon() has
+/// been called, every later collective and wait throws that same error. Make a new communicator to go on.
 class Communicator {
   using Kind = detail::Collective::Kind;
 
@@ -145,9 +146,24 @@ class Communicator {
     send_and_receive({}, {{destination, from_rank}}, where);
   }
 
-  /// Waits for this process's streams. Past the deadline it throws a timeout that names the devices, and
-  /// abandons the streams: Device::synchronize() and the pools then no longer wait for them.
+  /// Waits at most `timeout` for the work on this process's streams. Returns true if it has finished and
+  /// false if not. The work goes on either way, and you may wait again. It throws if the work failed, or if
+  /// the communicator had already been given up.
+  [[nodiscard]] bool wait_for(std::chrono::nanoseconds timeout,
+                              SourceLocation where = SourceLocation::current());
+
+  /// Gives up on the queued work, which may then never finish or may finish later, so its outputs are
+  /// unspecified. The destructor, Device::synchronize() and the memory pools no longer wait for the
+  /// communicator's streams. Later collectives and waits throw an Error of kind `bad_state`. Other processes
+  /// are not told. On a communicator that has already been given up, it does nothing.
+  void abandon();
+
+  /// Waits for the work on this process's streams, for at most CommunicatorOptions::timeout. If the work has
+  /// not finished by then, it gives the communicator up for good, as abandon() does, and throws an Error of
+  /// kind `timeout` that says which collective is stuck on which devices.
   void synchronize(SourceLocation where = SourceLocation::current());
+  /// The same with another timeout. Unlike a Stream or an Event, the communicator is unusable once this has
+  /// timed out. To check on the work without that risk, use wait_for().
   void synchronize(std::chrono::nanoseconds timeout, SourceLocation where = SourceLocation::current());
 
  private:

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <polygpu/detail/array_core.hpp>
+#include <polygpu/detail/element_mismatch.hpp>
 #include <polygpu/matrix.hpp>
 
 #include <memory>
@@ -72,17 +73,32 @@ class DistributedArray {
   /// In the group's order.
   [[nodiscard]] std::span<const Shard<T>> shards() const noexcept { return shards_; }
 
-  /// These four take all the elements in host or pinned memory, and return when they are done with it.
+  /// Fills the array from host or pinned memory that holds all of its elements, row by row. Returns when
+  /// `source` has been read.
   template <detail::Contiguous Source>
   void scatter(const Source& source) {
-    scatter(as_matrix<const T>(source));
+    constexpr bool types_match = std::is_same_v<const detail::ElementOf<const Source>, const T>;
+    static_assert(types_match, "the source must have the array's element type");
+    if constexpr (types_match) scatter(as_matrix<const T>(source));
   }
   void scatter(const MatrixView<const T>& source) { state_->scatter(detail::Access::state(source)); }
+
+  /// Copies all elements to host or pinned memory, row by row. Returns when `destination` has been filled.
   template <detail::Contiguous Destination>
   void gather(Destination&& destination) const {
-    gather(as_matrix<T>(destination));
+    constexpr bool types_match = std::is_same_v<detail::ElementOf<Destination>, T>;
+    static_assert(types_match, "the destination must be writable and have the array's element type");
+    if constexpr (types_match) gather(as_matrix<T>(destination));
   }
   void gather(const MatrixView<T>& destination) const { state_->gather(detail::Access::state(destination)); }
+
+  /// @cond
+  // These two turn a matrix of another element type into a short error.
+  template <int = 0>
+  void scatter(detail::ElementTypesMustMatch<detail::Form::matrix>);
+  template <int = 0>
+  void gather(detail::ElementTypesMustMatch<detail::Form::matrix>) const;
+  /// @endcond
 
   /// The whole on the stream's device, in the stream's order.
   [[nodiscard]] DeviceBuffer<T> gather_on(StreamAt stream) const {

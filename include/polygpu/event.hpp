@@ -29,9 +29,16 @@ class Event {
   /// earlier point.
   void record(StreamAt stream);
 
+  /// Whether the work before the event has finished. It does not wait.
   [[nodiscard]] bool is_reached(SourceLocation where = SourceLocation::current()) const;
+  /// Waits until the work before the event has finished. Throws if the device failed.
   void synchronize(SourceLocation where = SourceLocation::current()) const;
-  /// Throws an Error of kind `timeout` if the event is not reached after that long.
+  /// Waits at most `timeout` for the work before the event. Returns true if it has finished and false if not.
+  /// The work goes on either way, and you may wait again. Like synchronize(), it throws if the device failed.
+  [[nodiscard]] bool wait_for(std::chrono::nanoseconds timeout,
+                              SourceLocation where = SourceLocation::current()) const;
+  /// Like wait_for(), but throws an Error of kind `timeout` in place of returning false. The work goes on and
+  /// the event stays usable, which is not so for Communicator::synchronize().
   void synchronize(std::chrono::nanoseconds timeout, SourceLocation where = SourceLocation::current()) const;
 
  private:

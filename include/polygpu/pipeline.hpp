@@ -2,6 +2,7 @@
 #pragma once
 
 #include <polygpu/buffer.hpp>
+#include <polygpu/detail/element_mismatch.hpp>
 #include <polygpu/device_group.hpp>
 
 #include <chrono>
@@ -104,6 +105,13 @@ class Pipeline {
   PipelineReport run(const Input& input, Output&& output) const {
     return detail::run_pipeline(plan_, detail::region_of(input), detail::region_of(output));
   }
+
+  /// @cond
+  // Turns a range of another element type into a short error.
+  template <int = 0>
+  PipelineReport run(detail::AnyElements<detail::Form::range>,
+                     detail::ElementTypesMustMatch<detail::Form::range>) const;
+  /// @endcond
 
  private:
   friend detail::Access;

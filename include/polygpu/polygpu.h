@@ -92,6 +92,8 @@ enum { POLYGPU_PRIORITY_LOW = -1, POLYGPU_PRIORITY_NORMAL = 0, POLYGPU_PRIORITY_
 
 int polygpu_stream_create(int device, int priority, polygpu_stream* stream);
 int polygpu_stream_query(polygpu_stream stream, int* is_idle);
+/** Waits for the stream's work. After the timeout it returns POLYGPU_ERROR_TIMEOUT; the work goes on, and you
+ * may wait again. */
 int polygpu_stream_synchronize(polygpu_stream stream, double timeout_seconds);
 /** Makes later work wait for an event of any device. */
 int polygpu_stream_wait(polygpu_stream stream, polygpu_event event);
@@ -100,6 +102,8 @@ int polygpu_stream_destroy(polygpu_stream stream);
 int polygpu_event_create(int device, int is_timed, polygpu_event* event);
 int polygpu_event_record(polygpu_event event, polygpu_stream stream);
 int polygpu_event_query(polygpu_event event, int* is_reached);
+/** Waits until the event is reached. After the timeout it returns POLYGPU_ERROR_TIMEOUT; the work goes on,
+ * and you may wait again. */
 int polygpu_event_synchronize(polygpu_event event, double timeout_seconds);
 int polygpu_event_elapsed(polygpu_event start, polygpu_event stop, double* seconds);
 int polygpu_event_destroy(polygpu_event event);
@@ -219,6 +223,9 @@ int polygpu_communicator_create(polygpu_group group, polygpu_communicator* commu
 int polygpu_all_reduce(polygpu_communicator communicator, const polygpu_stream* streams,
                        const polygpu_buffer* inputs, const polygpu_buffer* outputs, size_t count, int type,
                        int reduction);
+/** Waits for the queued all-reduces. After the timeout it gives them up and returns POLYGPU_ERROR_TIMEOUT, as
+ * does every later all-reduce or wait of this communicator. To wait without that risk, call
+ * polygpu_stream_synchronize() on the streams that you gave to polygpu_all_reduce(). */
 int polygpu_communicator_synchronize(polygpu_communicator communicator, double timeout_seconds);
 int polygpu_communicator_destroy(polygpu_communicator communicator);
 

@@ -35,8 +35,14 @@ class Stream {
 
   /// Whether all queued work has finished.
   [[nodiscard]] bool is_idle(SourceLocation where = SourceLocation::current()) const;
+  /// Waits until all queued work has finished. Throws if that work failed, or if one of its callbacks threw.
   void synchronize(SourceLocation where = SourceLocation::current()) const;
-  /// Throws an Error of kind `timeout` if work remains after that long. The work goes on.
+  /// Waits at most `timeout` for the queued work. Returns true if it has finished and false if not. The work
+  /// goes on either way, and you may wait again. Like synchronize(), it throws if the work failed.
+  [[nodiscard]] bool wait_for(std::chrono::nanoseconds timeout,
+                              SourceLocation where = SourceLocation::current()) const;
+  /// Like wait_for(), but throws an Error of kind `timeout` in place of returning false. The work goes on and
+  /// the stream stays usable, which is not so for Communicator::synchronize().
   void synchronize(std::chrono::nanoseconds timeout, SourceLocation where = SourceLocation::current()) const;
 
   /// An event for the work queued so far.
@@ -45,9 +51,9 @@ class Stream {
   void wait(const Event& event, SourceLocation where = SourceLocation::current()) const;
   void wait(const Stream& other, SourceLocation where = SourceLocation::current()) const;
 
-  /// Calls a function on a thread of the runtime when the stream gets here; later work waits for it. It must
-  /// not call polygpu or the vendor. It is skipped if the device is lost. If it throws, synchronize()
-  /// rethrows.
+  /// Calls `function` on a thread of the runtime when the stream gets here; later work waits for it. It must
+  /// not call polygpu or the vendor, and it is skipped if the device is lost. If it throws, the next
+  /// synchronize() or wait_for() that sees the stream's work finished rethrows the exception.
   void add_callback(std::function<void()> function, SourceLocation where = SourceLocation::current()) const;
 
   friend bool operator==(const Stream&, const Stream&) = default;

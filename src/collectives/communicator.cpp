@@ -70,6 +70,12 @@ void Communicator::send_and_receive(const std::vector<Send>& sends, const std::v
   state().run(sends, receives, where);
 }
 
+bool Communicator::wait_for(std::chrono::nanoseconds timeout, SourceLocation where) {
+  return state().wait_for(timeout, where);
+}
+
+void Communicator::abandon() { state().abandon(); }
+
 void Communicator::synchronize(SourceLocation where) { synchronize(state().members.timeout, where); }
 
 void Communicator::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) {

@@ -24,18 +24,26 @@ Members::Members(std::size_t ranks, std::size_t first, DeviceGroup devices, std:
 CommunicatorState::~CommunicatorState() {
   if (!vendor || failure_ || vendor_prohibition() != nullptr) return;
   if (std::uncaught_exceptions() > exceptions_at_start_) {
-    abandon();
+    abandon_queued_work();
     return;
   }
   try {
     await_streams(members.timeout, {});
   } catch (const std::exception& error) {
     log(LogLevel::warn, error.what());
-    abandon();
+    abandon_queued_work();
   }
 }
 
-void CommunicatorState::abandon() noexcept {
+void CommunicatorState::abandon() {
+  if (const char* prohibition = vendor_prohibition()) throw Error(ErrorKind::bad_state, prohibition);
+  if (failure_) return;
+  failure_ =
+      std::make_exception_ptr(Error(ErrorKind::bad_state, "the communicator was abandoned; make a new one"));
+  abandon_queued_work();
+}
+
+void CommunicatorState::abandon_queued_work() noexcept {
   for (Engine* engine : {vendor.get(), portable.get()}) {
     if (engine != nullptr) engine->abandon();
   }
@@ -51,7 +59,7 @@ void CommunicatorState::guarded(Work work) {
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::invalid_argument || error.kind() == ErrorKind::bad_state) throw;
     failure_ = std::current_exception();
-    abandon();
+    abandon_queued_work();
     throw;
   }
 }
@@ -148,14 +156,18 @@ void CommunicatorState::run(const std::vector<Send>& sends, const std::vector<Re
   });
 }
 
-void CommunicatorState::await_streams(std::chrono::nanoseconds timeout, SourceLocation where) {
+bool CommunicatorState::poll_streams(std::chrono::nanoseconds timeout, SourceLocation where) {
   const auto are_idle = [&] {
     engine().check_health();
     // All are asked, so that a lost device shows even behind a stream that waits for it.
     return std::ranges::count_if(members.streams,
                                  [&](const Stream& stream) { return !stream.is_idle(where); }) == 0;
   };
-  if (!poll_for(timeout, are_idle)) {
+  return poll_for(timeout, are_idle);
+}
+
+void CommunicatorState::await_streams(std::chrono::nanoseconds timeout, SourceLocation where) {
+  if (!poll_streams(timeout, where)) {
     throw Error(
         ErrorKind::timeout,
         text::concat("a communicator waited for ", format_duration(timeout), ": ", log_.explain_delay()),
@@ -165,6 +177,17 @@ void CommunicatorState::await_streams(std::chrono::nanoseconds timeout, SourceLo
 
 void CommunicatorState::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) {
   guarded([&] { await_streams(timeout, where); });
+  rethrow_from_callbacks();
+}
+
+bool CommunicatorState::wait_for(std::chrono::nanoseconds timeout, SourceLocation where) {
+  bool has_finished = false;
+  guarded([&] { has_finished = poll_streams(timeout, where); });
+  if (has_finished) rethrow_from_callbacks();
+  return has_finished;
+}
+
+void CommunicatorState::rethrow_from_callbacks() {
   for (const Stream& stream : members.streams) state_of(stream).callbacks.rethrow();
 }
 

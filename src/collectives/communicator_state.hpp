@@ -23,6 +23,8 @@ class CommunicatorState {
 
   void run(Collective collective, SourceLocation where);
   void run(const std::vector<Send>& sends, const std::vector<Receive>& receives, SourceLocation where);
+  bool wait_for(std::chrono::nanoseconds timeout, SourceLocation where);
+  void abandon();
   void synchronize(std::chrono::nanoseconds timeout, SourceLocation where);
   /// Polls until the streams are idle. Throws a timeout that says what is stuck.
   void await_streams(std::chrono::nanoseconds timeout, SourceLocation where);
@@ -44,7 +46,10 @@ class CommunicatorState {
 
   template <class Work>
   void guarded(Work work);
-  void abandon() noexcept;
+  void abandon_queued_work() noexcept;
+  /// Whether all streams become idle within `timeout`.
+  bool poll_streams(std::chrono::nanoseconds timeout, SourceLocation where);
+  void rethrow_from_callbacks();
   void use(std::size_t place, const Region& memory, const char* name, SourceLocation where) const;
   DeviceBuffer<std::byte> set_aside(std::size_t place, Region& memory, SourceLocation where) const;
   std::list<EarlySend> pair_up(Exchange& exchange);

@@ -18,6 +18,11 @@ backend::Event host_visible(const Operation& operation, const EventState& event)
   return event.handle;
 }
 
+/// Whether the event is reached within `timeout`.
+bool poll_event(const Call& call, const EventState& event, std::chrono::nanoseconds timeout) {
+  return poll_for(timeout, [&] { return call.is_done(backend::query(host_visible(call, event))); });
+}
+
 }  // namespace
 
 EventState::EventState(DeviceState& owner, Timing timed) : device(owner), timing(timed) {
@@ -76,10 +81,14 @@ void Event::synchronize(SourceLocation where) const {
   call.check(backend::synchronize(host_visible(call, *state_)));
 }
 
+bool Event::wait_for(std::chrono::nanoseconds timeout, SourceLocation where) const {
+  const Call call("waiting for an event", state_of(*this).device, where);
+  return detail::poll_event(call, *state_, timeout);
+}
+
 void Event::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) const {
   const Call call("synchronizing an event", state_of(*this).device, where);
-  const auto is_done = [&] { return call.is_done(backend::query(host_visible(call, *state_))); };
-  if (!detail::poll_for(timeout, is_done)) call.fail_with_timeout(timeout);
+  if (!detail::poll_event(call, *state_, timeout)) call.fail_with_timeout(timeout);
 }
 
 std::chrono::duration<double> elapsed(const Event& start, const Event& stop, SourceLocation where) {

@@ -45,6 +45,13 @@ void Stream::synchronize(SourceLocation where) const {
   state_->callbacks.rethrow();
 }
 
+bool Stream::wait_for(std::chrono::nanoseconds timeout, SourceLocation where) const {
+  const Call call("waiting for a stream", {*this, where});
+  if (!detail::poll_for(timeout, [&] { return state_->is_idle(call); })) return false;
+  state_->callbacks.rethrow();
+  return true;
+}
+
 void Stream::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) const {
   const Call call("synchronizing a stream", {*this, where});
   if (!detail::poll_for(timeout, [&] { return state_->is_idle(call); })) call.fail_with_timeout(timeout);
