@@ -24,7 +24,7 @@ function(polygpu_add_program_for_ranks name)
   endif()
 endfunction()
 
-polygpu_add_program_for_ranks(matmul matmul/main.cpp matmul/report.cpp matmul/team.cpp)
+polygpu_add_program_for_ranks(matmul matmul/main.cpp matmul/report.cpp matmul/process_group.cpp)
 set_source_files_properties(matmul/report.cpp PROPERTIES COMPILE_OPTIONS -O0) # The JSON library is slow to optimize.
 polygpu_add_program_for_ranks(training DEVICE training/main.cpp)
 

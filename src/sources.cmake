@@ -34,7 +34,7 @@ target_sources(polygpu PRIVATE
   src/matmul/blas_gemm.cpp
   src/matmul/executor.cpp
   src/matmul/gemm.cpp
-  src/matmul/lanes.cpp
+  src/matmul/product_streams.cpp
   src/matmul/matmul.cpp
   src/matmul/tile_plan.cpp
   src/modules/images.cpp

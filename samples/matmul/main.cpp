@@ -8,9 +8,9 @@
 #include "common/progress.hpp"
 #include "common/sampled_error.hpp"
 #include "counter_random.hpp"
+#include "process_group.hpp"
 #include "ranks.hpp"
 #include "report.hpp"
-#include "team.hpp"
 
 namespace pg = polygpu;
 
@@ -56,14 +56,15 @@ Outcome multiply_rounded(const pg::DeviceGroup& group, pg::MatrixView<float> a, 
 }
 
 template <class Real>
-void run(const Program& program, Request request, const Source<Real>& left, const Source<Real>& right) {
-  const Team team(program, request.ranks, left.rows, request.options);
-  const pg::DeviceGroup& group = team.group();
-  require_host_memory(team.reports() ? left.rows : team.own_rows(), right.columns, left.columns,
+void run(const Program& program, Request request, const MatrixSource<Real>& left,
+         const MatrixSource<Real>& right) {
+  const ProcessGroup processes(program, request.ranks, left.rows, request.options);
+  const pg::DeviceGroup& group = processes.group();
+  require_host_memory(processes.is_root() ? left.rows : processes.own_rows(), right.columns, left.columns,
                       sizeof(Real));
-  std::vector<Real> a_values, b_values, c_values(team.own_rows() * right.columns);
-  const pg::MatrixView a = team.read_own_rows(left, a_values);
-  const pg::MatrixView b = team.read_together(right, b_values);
+  std::vector<Real> a_values, b_values, c_values(processes.own_rows() * right.columns);
+  const pg::MatrixView a = processes.read_own_rows(left, a_values);
+  const pg::MatrixView b = processes.read_and_share(right, b_values);
   const pg::MatrixView c(c_values, a.rows(), b.columns());
 
   Outcome outcome;
@@ -78,20 +79,20 @@ void run(const Program& program, Request request, const Source<Real>& left, cons
     outcome.type = is_fp16 ? "float16" : "bfloat16";
   }
   outcome.rows = left.rows;
-  team.collect(outcome);
-  if (program.was_given("--out")) team.collect(c_values, left.rows, right.columns);
-  if (!team.reports()) return;
+  processes.collect(outcome);
+  if (program.was_given("--out")) processes.collect(c_values, left.rows, right.columns);
+  if (!processes.is_root()) return;
   if (program.was_given("--out"))
     pg::write_npy(request.out_path, pg::MatrixView(c_values, left.rows, right.columns));
   (program.wants_json() ? print_as_json : print_as_table)(outcome);
 }
 
 template <class Real>
-Source<Real> source_of(const pg::NpyReader& file) {
+MatrixSource<Real> source_of(const pg::NpyReader& file) {
   return {file.rows(), file.columns(), file.layout(), [&](auto... where) { file.read_block(where...); }};
 }
 
-Source<float> random_source(std::size_t size, std::uint64_t seed) {
+MatrixSource<float> random_source(std::size_t size, std::uint64_t seed) {
   return {size, size, pg::Layout::row_major,
           [=](std::size_t row, std::size_t, const pg::MatrixView<float>& rows) {
             for (std::size_t i = 0; i < rows.rows() * size; ++i)

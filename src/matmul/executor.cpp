@@ -12,7 +12,7 @@
 #include <deque>
 
 #include "arrays/host_tiles.hpp"
-#include "matmul/lanes.hpp"
+#include "matmul/product_streams.hpp"
 #include "runtime/trace/trace.hpp"
 #include "runtime/transfer/host_copy.hpp"
 #include "runtime/transfer/transfers.hpp"
@@ -39,17 +39,17 @@ struct Job {
 class Workspace {
  public:
   Workspace(const Assignment& assignment, std::size_t slot_bytes)
-      : lanes(lease_lanes(assignment.device)),
-        memory_({lanes->compute[0], {}}, slot_bytes),
-        split_count_({lanes->compute[0], {}}, assignment.method.tries_split ? 1 : 0) {
+      : streams(lease_streams(assignment.device)),
+        memory_({streams->compute[0], {}}, slot_bytes),
+        split_count_({streams->compute[0], {}}, assignment.method.tries_split ? 1 : 0) {
     if (split_count_.empty()) return;
-    fill({lanes->compute[0], {}}, split_count_, 0);
-    lanes->compute[1].wait(lanes->compute[0], {});
+    fill({streams->compute[0], {}}, split_count_, 0);
+    streams->compute[1].wait(streams->compute[0], {});
   }
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace() {
-    if (std::uncaught_exceptions() > exceptions_at_start_) lanes->drain();
+    if (std::uncaught_exceptions() > exceptions_at_start_) streams->drain();
   }
 
   Region take(std::size_t bytes) {
@@ -62,11 +62,11 @@ class Workspace {
   /// When all products have finished.
   std::size_t read_split_count() {
     std::array<unsigned, 1> count{};
-    if (!split_count_.empty()) copy(lanes->compute[0], split_count_, count);
+    if (!split_count_.empty()) copy(streams->compute[0], split_count_, count);
     return count[0];
   }
 
-  const LanesLease lanes;
+  const StreamsLease streams;
 
  private:
   DeviceBuffer<std::byte> memory_;
@@ -120,7 +120,7 @@ class Worker {
         number_(number),
         assignment_(assignment),
         workspace_(assignment, job.plan.slot_bytes(number)),
-        lanes_(*workspace_.lanes),
+        streams_(*workspace_.streams),
         a_(assignment.device, workspace_, job.plan.a_ring(number)),
         b_(assignment.device, workspace_, job.plan.b_ring()),
         c_(assignment.device, workspace_, job.plan.c_ring(number)),
@@ -133,7 +133,7 @@ class Worker {
     for (std::size_t index = 0; index < job_.plan.steps(); ++index) {
       const Step step = job_.plan.step(index);
       const Range rows = job_.plan.rows(number_, step.row_tile);
-      const Stream& compute = lanes_.compute.at(lane_of(step));
+      const Stream& compute = streams_.compute.at(compute_stream_of(step));
       // Others are waiting for a tile that is ours to upload; one that is theirs gets time to arrive.
       const bool uploads_b = step.b.is_new && &uploader_of(step) == this;
       if (uploads_b) load_b(tasks, step);
@@ -154,8 +154,8 @@ class Worker {
       }
     }
     // A tile may have been loaded for the others' sake alone.
-    lanes_.upload.synchronize();
-    lanes_.from_peers.synchronize();
+    streams_.upload.synchronize();
+    streams_.from_peers.synchronize();
     assignment_.report.split_tile_products = workspace_.read_split_count();
   }
 
@@ -168,34 +168,34 @@ class Worker {
       tasks.await(c_tiles_queued_, tile + 1);
       slot.filled.synchronize();  // on the host, for the same reason that it does not run far ahead
       if (rows.size() != 0)
-        host.download(lanes_.download, tile_in(slot.memory, job_.product.c, rows, step.columns), rows,
+        host.download(streams_.download, tile_in(slot.memory, job_.product.c, rows, step.columns), rows,
                       step.columns);
-      slot.released[0].record(lanes_.download);
+      slot.released[0].record(streams_.download);
       tasks.advance(c_tiles_drained_, tile + 1);
     }
-    lanes_.download.synchronize();
+    streams_.download.synchronize();
   }
 
   std::vector<Worker*> island;  ///< With this one. Its members take turns at uploading B's tiles.
   TaskGroup::Counter steps_done = 0;
 
  private:
-  static std::size_t lane_of(const Step& step) { return step.c.number % 2; }
+  static std::size_t compute_stream_of(const Step& step) { return step.c.number % 2; }
 
   Worker& uploader_of(const Step& step) { return *island[step.b.number % island.size()]; }
 
   void load_a(const Step& step, Range rows) {
     Slot& slot = a_[step.a];
     const RawMatrix tile = tile_in(slot.memory, job_.product.a, rows, step.depth);
-    slot.await_release(lanes_.upload);
-    host_a_.upload(lanes_.upload, rows, step.depth, tile);
-    slot.filled.record(lanes_.upload);
+    slot.await_release(streams_.upload);
+    host_a_.upload(streams_.upload, rows, step.depth, tile);
+    slot.filled.record(streams_.upload);
     assignment_.report.uploaded_bytes += tile.region().bytes();
   }
 
   void load_b(TaskGroup& tasks, const Step& step) {
     Worker& uploader = uploader_of(step);
-    const Stream& stream = &uploader == this ? lanes_.upload : lanes_.from_peers;
+    const Stream& stream = &uploader == this ? streams_.upload : streams_.from_peers;
     await_free_b_slot(tasks, step.b, stream);
     const auto tile_on = [&](Worker& worker) {
       return tile_in(worker.b_[step.b].memory, job_.product.b, step.depth, step.columns);
@@ -231,9 +231,9 @@ class Worker {
     tasks.await(c_tiles_drained_, c_.predecessors(step.c));
     if (job_.options.beta == 0 || rows.size() == 0) return slot.await_release(compute);
     const RawMatrix tile = tile_in(slot.memory, job_.product.c, rows, step.columns);
-    slot.await_release(lanes_.upload);
-    host_c_.upload(lanes_.upload, rows, step.columns, tile);
-    compute.wait(lanes_.upload);
+    slot.await_release(streams_.upload);
+    host_c_.upload(streams_.upload, rows, step.columns, tile);
+    compute.wait(streams_.upload);
     assignment_.report.uploaded_bytes += tile.region().bytes();
   }
 
@@ -245,7 +245,7 @@ class Worker {
     for (const Slot* slot : {&a_[step.a], &b_[step.b]}) compute.wait(slot->filled);
     enqueue_product(compute, {tiles, job_.options.alpha, step.c.is_new ? job_.options.beta : 1},
                     assignment_.method, workspace_.split_count());
-    for (Slot* slot : {&a_[step.a], &b_[step.b]}) slot->released.at(lane_of(step)).record(compute);
+    for (Slot* slot : {&a_[step.a], &b_[step.b]}) slot->released.at(compute_stream_of(step)).record(compute);
     ++assignment_.report.tile_products;
   }
 
@@ -253,7 +253,7 @@ class Worker {
   std::size_t number_;
   const Assignment& assignment_;
   Workspace workspace_;
-  const Lanes& lanes_;
+  const ProductStreams& streams_;
   Ring a_, b_, c_;
   HostTiles host_a_, host_c_;
   TaskGroup::Counter b_tiles_queued_ = 0;
@@ -291,7 +291,7 @@ void execute_at_once(const Job& job, const Assignment& assignment) {
   const Product tiles{input, tile_in(workspace.take(job.plan.a_ring(0).slot_bytes), a, rows, step.depth),
                       tile_in(workspace.take(job.plan.b_ring().slot_bytes), b, step.depth, step.columns),
                       tile_in(workspace.take(job.plan.c_ring(0).slot_bytes), c, rows, step.columns)};
-  const Stream& stream = workspace.lanes->compute[0];
+  const Stream& stream = workspace.streams->compute[0];
   const bool reads_c = job.options.beta != 0;
   // The one worker has every row, so their order within its share does not matter.
   upload_operands(stream, job.product, tiles);

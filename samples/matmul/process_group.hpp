@@ -15,25 +15,25 @@
 
 /// A matrix of which any block can be read.
 template <class Real>
-struct Source {
+struct MatrixSource {
   std::size_t rows;
   std::size_t columns;
   polygpu::Layout layout;
   std::function<void(std::size_t row, std::size_t column, const polygpu::MatrixView<Real>& block)> read;
 };
 
-class Team {
+class ProcessGroup {
  public:
   /// With `ranks`, it deals the rows out by the options' distribution, and takes that out of them.
-  Team(const Program& program, polygpu::Communicator* ranks, std::size_t rows,
-       polygpu::MatmulOptions& options);
+  ProcessGroup(const Program& program, polygpu::Communicator* ranks, std::size_t rows,
+               polygpu::MatmulOptions& options);
 
   [[nodiscard]] const polygpu::DeviceGroup& group() const { return group_; }
-  [[nodiscard]] bool reports() const { return rank_ == 0; }
+  [[nodiscard]] bool is_root() const { return rank_ == 0; }
   [[nodiscard]] std::size_t own_rows() const { return shares_[rank_].size(); }
 
   template <class Real>
-  polygpu::MatrixView<Real> read_own_rows(const Source<Real>& source, std::vector<Real>& values) const {
+  polygpu::MatrixView<Real> read_own_rows(const MatrixSource<Real>& source, std::vector<Real>& values) const {
     values.resize(own_rows() * source.columns);
     const polygpu::MatrixView matrix(values, own_rows(), source.columns, source.layout);
     for (std::size_t place = 0; const polygpu::Range rows : shares_[rank_].ranges()) {
@@ -44,7 +44,8 @@ class Team {
   }
 
   template <class Real>
-  polygpu::MatrixView<Real> read_together(const Source<Real>& source, std::vector<Real>& values) const {
+  polygpu::MatrixView<Real> read_and_share(const MatrixSource<Real>& source,
+                                           std::vector<Real>& values) const {
     values.resize(source.rows * source.columns);
     const polygpu::MatrixView matrix(values, source.rows, source.columns, source.layout);
     const bool by_rows = source.layout == polygpu::Layout::row_major;
@@ -55,7 +56,7 @@ class Team {
       by_rows ? source.read(first, 0, matrix.block(first, 0, end - first, length))
               : source.read(0, first, matrix.block(0, first, length, end - first));
     }
-    share_lines(std::as_writable_bytes(std::span(values)), length * sizeof(Real), parts);
+    broadcast_lines(std::as_writable_bytes(std::span(values)), length * sizeof(Real), parts);
     return matrix;
   }
 
@@ -63,9 +64,9 @@ class Team {
   template <class Real>
   void collect(std::vector<Real>& values, std::size_t rows, std::size_t columns) const {
     if (ranks_ == nullptr) return;
-    std::vector<Real> all(reports() ? rows * columns : 0);
-    collect_rows(std::as_writable_bytes(std::span(values)), std::as_writable_bytes(std::span(all)),
-                 columns * sizeof(Real));
+    std::vector<Real> all(is_root() ? rows * columns : 0);
+    gather_row_bytes(std::as_writable_bytes(std::span(values)), std::as_writable_bytes(std::span(all)),
+                     columns * sizeof(Real));
     values = std::move(all);
   }
 
@@ -73,9 +74,9 @@ class Team {
   void collect(Outcome& outcome) const;
 
  private:
-  void share_lines(std::span<std::byte> matrix, std::size_t line_bytes,
-                   const std::vector<polygpu::Share>& parts) const;
-  void collect_rows(std::span<std::byte> own, std::span<std::byte> all, std::size_t row_bytes) const;
+  void broadcast_lines(std::span<std::byte> matrix, std::size_t line_bytes,
+                       const std::vector<polygpu::Share>& parts) const;
+  void gather_row_bytes(std::span<std::byte> own, std::span<std::byte> all, std::size_t row_bytes) const;
 
   polygpu::Communicator* ranks_;
   polygpu::DeviceGroup group_;

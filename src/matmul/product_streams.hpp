@@ -8,8 +8,8 @@
 namespace polygpu::detail {
 
 /// The streams of one product on one device.
-struct Lanes {
-  explicit Lanes(Device device);
+struct ProductStreams {
+  explicit ProductStreams(Device device);
 
   // Transfers may be done by kernels, which should not queue behind a long product.
   Stream upload;
@@ -23,12 +23,12 @@ struct Lanes {
   void drain() const noexcept;
 };
 
-struct ReturnLanes {
-  void operator()(Lanes* lanes) const noexcept;
+struct ReturnStreams {
+  void operator()(ProductStreams* streams) const noexcept;
 };
 
-/// Lanes are kept between products, and with them their BLAS handles and their claim on cached memory.
-using LanesLease = std::unique_ptr<Lanes, ReturnLanes>;
-LanesLease lease_lanes(Device device);
+/// The streams are kept between products, and with them their BLAS handles and their claim on cached memory.
+using StreamsLease = std::unique_ptr<ProductStreams, ReturnStreams>;
+StreamsLease lease_streams(Device device);
 
 }  // namespace polygpu::detail

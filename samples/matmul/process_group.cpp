@@ -1,4 +1,4 @@
-#include "team.hpp"
+#include "process_group.hpp"
 
 #include <polygpu/buffer.hpp>
 #include <polygpu/copy.hpp>
@@ -25,7 +25,7 @@ void relay(pg::Communicator& ranks, std::span<std::byte> bytes, bool is_sender, 
   }
 }
 
-void send_to_first(pg::Communicator& ranks, std::span<std::byte> bytes) {
+void send_to_root(pg::Communicator& ranks, std::span<std::byte> bytes) {
   relay(ranks, bytes, true, [&](auto& chunk) { ranks.send(chunk, 0); });
 }
 
@@ -43,7 +43,8 @@ struct Summary {
 
 }  // namespace
 
-Team::Team(const Program& program, pg::Communicator* ranks, std::size_t rows, pg::MatmulOptions& options)
+ProcessGroup::ProcessGroup(const Program& program, pg::Communicator* ranks, std::size_t rows,
+                           pg::MatmulOptions& options)
     : ranks_(ranks),
       group_(ranks != nullptr ? ranks->group() : program.group()),
       rank_(ranks != nullptr ? ranks->rank() : 0) {
@@ -54,8 +55,8 @@ Team::Team(const Program& program, pg::Communicator* ranks, std::size_t rows, pg
                 : pg::Distribution::block().split(rows, 1);
 }
 
-void Team::share_lines(std::span<std::byte> matrix, std::size_t line_bytes,
-                       const std::vector<pg::Share>& parts) const {
+void ProcessGroup::broadcast_lines(std::span<std::byte> matrix, std::size_t line_bytes,
+                                   const std::vector<pg::Share>& parts) const {
   for (std::size_t owner = 0; owner < parts.size() && ranks_ != nullptr; ++owner) {
     for (const pg::Range lines : parts[owner].ranges()) {
       relay(*ranks_, matrix.subspan(lines.begin * line_bytes, lines.size() * line_bytes), owner == rank_,
@@ -64,8 +65,9 @@ void Team::share_lines(std::span<std::byte> matrix, std::size_t line_bytes,
   }
 }
 
-void Team::collect_rows(std::span<std::byte> own, std::span<std::byte> all, std::size_t row_bytes) const {
-  if (!reports()) return send_to_first(*ranks_, own);
+void ProcessGroup::gather_row_bytes(std::span<std::byte> own, std::span<std::byte> all,
+                                    std::size_t row_bytes) const {
+  if (!is_root()) return send_to_root(*ranks_, own);
   std::vector<std::byte> received;
   for (std::size_t rank = 0; rank < shares_.size(); ++rank) {
     received.resize(rank == 0 ? 0 : shares_[rank].size() * row_bytes);
@@ -78,7 +80,7 @@ void Team::collect_rows(std::span<std::byte> own, std::span<std::byte> all, std:
   }
 }
 
-void Team::collect(Outcome& outcome) const {
+void ProcessGroup::collect(Outcome& outcome) const {
   if (ranks_ == nullptr) return;
   const auto [index, name, work] = outcome.devices.at(0);
   Summary summary{outcome.seconds,
@@ -94,7 +96,7 @@ void Team::collect(Outcome& outcome) const {
   name.copy(summary.name.data(), summary.name.size() - 1);
   work.kernel.copy(summary.kernel.data(), summary.kernel.size() - 1);
   const auto bytes = std::as_writable_bytes(std::span(&summary, 1));
-  if (!reports()) return send_to_first(*ranks_, bytes);
+  if (!is_root()) return send_to_root(*ranks_, bytes);
 
   outcome.ranks = shares_.size();
   for (std::size_t rank = 1; rank < shares_.size(); ++rank) {

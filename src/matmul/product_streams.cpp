@@ -1,0 +1,54 @@
+#include "matmul/product_streams.hpp"
+
+#include <algorithm>
+#include <mutex>
+#include <vector>
+
+#include "runtime/stream/stream_state.hpp"
+
+namespace polygpu::detail {
+namespace {
+
+struct IdleStreams {
+  backend::PrivateMutex mutex;
+  std::vector<ProductStreams*> streams;
+};
+
+IdleStreams& idle_streams() {
+  static IdleStreams& kept = *new IdleStreams;
+  return kept;
+}
+
+}  // namespace
+
+ProductStreams::ProductStreams(Device device)
+    : upload(device, Priority::high),
+      from_peers(device, Priority::high),
+      download(device, Priority::high),
+      compute{Stream(device), Stream(device)} {}
+
+void ProductStreams::drain() const noexcept {
+  for (const Stream* stream : {&upload, &from_peers, &compute.front(), &compute.back(), &download})
+    synchronize_quietly(*stream);
+}
+
+void ReturnStreams::operator()(ProductStreams* streams) const noexcept {
+  const std::scoped_lock lock(idle_streams().mutex);
+  idle_streams().streams.push_back(streams);
+}
+
+StreamsLease lease_streams(Device device) {
+  std::unique_lock lock(idle_streams().mutex);
+  auto& all = idle_streams().streams;
+  const auto found =
+      std::ranges::find(all, device, [](const ProductStreams* streams) { return streams->upload.device(); });
+  if (found == all.end()) {
+    lock.unlock();
+    return StreamsLease(new ProductStreams(device));
+  }
+  StreamsLease lease(*found);
+  all.erase(found);
+  return lease;
+}
+
+}  // namespace polygpu::detail
