@@ -21,7 +21,9 @@
 
 namespace {
 
+/// A small file can claim a huge picture, so its size is checked before it is decoded.
 constexpr std::size_t max_pixels = std::size_t{1} << 28;
+constexpr int jpeg_quality = 95;  // of 100
 
 std::string extension_of(const std::filesystem::path& path) {
   std::string extension = path.extension();
@@ -50,10 +52,10 @@ Picture read_picture(const std::filesystem::path& path) {
       stbi_load(path.c_str(), &width, &height, &channels, 0), stbi_image_free);
   if (!pixels)
     throw std::runtime_error(stbi_failure_reason() != nullptr ? stbi_failure_reason() : "it is damaged");
-  Picture picture{static_cast<std::size_t>(width),
-                  static_cast<std::size_t>(height),
-                  static_cast<std::size_t>(channels),
-                  {}};
+  Picture picture{.width = static_cast<std::size_t>(width),
+                  .height = static_cast<std::size_t>(height),
+                  .channels = static_cast<std::size_t>(channels),
+                  .bytes = {}};
   picture.bytes.assign(pixels.get(), pixels.get() + picture.width * picture.height * picture.channels);
   return picture;
 }
@@ -64,14 +66,16 @@ void write_picture(const std::filesystem::path& path, const Picture& picture) {
   const auto append = [](void* stream, void* data, int size) {
     static_cast<std::ofstream*>(stream)->write(static_cast<const char*>(data), size);
   };
-  const auto width = static_cast<int>(picture.width), height = static_cast<int>(picture.height),
-             channels = static_cast<int>(picture.channels);
+  const auto width = static_cast<int>(picture.width);
+  const auto height = static_cast<int>(picture.height);
+  const auto channels = static_cast<int>(picture.channels);
   const int is_encoded =
       is_jpeg_name(path)
-          ? stbi_write_jpg_to_func(append, &file, width, height, channels, picture.bytes.data(), 95)
+          ? stbi_write_jpg_to_func(append, &file, width, height, channels, picture.bytes.data(), jpeg_quality)
           : stbi_write_png_to_func(append, &file, width, height, channels, picture.bytes.data(), 0);
   file.close();
-  if (is_encoded != 0 && file && std::rename(partial.c_str(), path.c_str()) == 0) return;
+  const bool is_written = is_encoded != 0 && !file.fail();
+  if (is_written && std::rename(partial.c_str(), path.c_str()) == 0) return;
   const std::string cause = std::strerror(errno);
   std::remove(partial.c_str());
   throw std::runtime_error("cannot write " + path.string() + ": " + cause);

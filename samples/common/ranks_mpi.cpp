@@ -10,10 +10,12 @@ int run_on_ranks(Program& program, int argc, char** argv, const polygpu::Communi
     if (program.was_given("--gpu-devices")) setenv("POLYGPU_DEVICES", program.device_list().c_str(), 1);
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-    const int status = [&] {
+    int status = 0;
+    {
+      // The communicator must be gone before MPI_Finalize.
       polygpu::Communicator ranks = polygpu::make_communicator(MPI_COMM_WORLD, options);
-      return work(&ranks);
-    }();
+      status = work(&ranks);
+    }
     // Not after a failure, where it would wait for the other ranks. The launcher then ends them.
     if (status == 0) MPI_Finalize();
     return status;

@@ -12,17 +12,28 @@ namespace pg = polygpu;
 
 namespace {
 
+constexpr std::size_t max_size = 16384;
+constexpr std::size_t squares_per_side = 4;
+
+/// The temperature of each cell, from 0 to 1, after so many steps.
 std::vector<float> simulate(const pg::DeviceGroup& group, std::size_t size, std::size_t steps) {
+  // A cell reads the rows above and below it, so each device keeps a halo: one row of each neighbour's.
   pg::DistributedArray<float> now(group, {.rows = size, .columns = size, .halo = 1});
   pg::DistributedArray<float> next(group, now.shape());
-  pg::for_each(now, [size] POLYGPU_DEVICE(float& heat, std::size_t at) {
-    heat = (at / size * 4 / size + at % size * 4 / size) % 2 == 0 ? 1.0F : 0.0F;
+  // It starts as a chessboard of hot and cold squares.
+  pg::for_each(now, [size] POLYGPU_DEVICE(float& heat, std::size_t index) {
+    const std::size_t square_row = index / size * squares_per_side / size;
+    const std::size_t square_column = index % size * squares_per_side / size;
+    heat = (square_row + square_column) % 2 == 0 ? 1.0F : 0.0F;
   });
 
-  // The plate wraps round from top to bottom, and its sides are insulated.
+  // Each cell becomes the mean of five: itself and its four neighbours. at(rows down, columns right) reads
+  // one. The plate wraps round from top to bottom. Its sides are insulated: there a cell is its own
+  // neighbour.
   const auto spread = [] POLYGPU_DEVICE(const pg::Neighbourhood<float>& at) {
-    const float sides = at(0, at.column > 0 ? -1 : 0) + at(0, at.column + 1 < at.columns ? 1 : 0);
-    return (at(-1) + at(1) + sides + at(0)) / 5;
+    const float left = at(0, at.column > 0 ? -1 : 0);
+    const float right = at(0, at.column + 1 < at.columns ? 1 : 0);
+    return (at(-1) + at(1) + (left + right) + at(0)) / 5;
   };
   for (std::size_t step = 0; step < steps; ++step) {
     pg::stencil(now, next, pg::Boundary::periodic, spread);
@@ -33,8 +44,9 @@ std::vector<float> simulate(const pg::DeviceGroup& group, std::size_t size, std:
   return plate;
 }
 
+/// From black through red and yellow to white: red, green and blue each rise over a third of the range.
 Picture picture_of(const std::vector<float>& plate, std::size_t size) {
-  Picture picture{size, size, 3, {}};
+  Picture picture{.width = size, .height = size, .channels = 3, .bytes = {}};
   for (const float heat : plate) {
     for (const float glows_from : {0.0F, 1.0F, 2.0F})
       picture.bytes.push_back(static_cast<std::uint8_t>(255 * std::clamp(3 * heat - glows_from, 0.0F, 1.0F)));
@@ -53,7 +65,7 @@ int main(int argc, char** argv) {
   program.option("--steps", steps, "Default: 200");
   program.option("--out", out, "The picture to write (default: heat.png)");
   return program.run(argc, argv, [&] {
-    if (size < 1 || size > 16384) throw UsageError("--size must be from 1 to 16384");
+    if (size < 1 || size > max_size) throw UsageError("--size must be from 1 to 16384");
     const pg::DeviceGroup group = program.group();
     const std::vector<float> plate = simulate(group, size, steps);
     if (plate != simulate({group.primary()}, size, steps))

@@ -18,6 +18,7 @@ namespace {
 
 enum class Arithmetic : std::uint8_t { plain, split, fp16, bf16 };
 
+/// What the command line asks for.
 struct Request {
   std::string a_path, b_path, out_path;
   std::size_t size = 0;
@@ -27,6 +28,7 @@ struct Request {
   pg::Communicator* ranks = nullptr;  ///< Under mpiexec.
 };
 
+/// Multiplies as often as was asked, keeps the best time, and checks some elements of the result.
 template <class Input, class Real>
 Outcome multiply(const pg::DeviceGroup& group, pg::MatrixView<Input> a, pg::MatrixView<Input> b,
                  pg::MatrixView<Real> c, Request request) {
@@ -35,14 +37,16 @@ Outcome multiply(const pg::DeviceGroup& group, pg::MatrixView<Input> a, pg::Matr
   request.options.progress = [&](double fraction) { progress.show(fraction); };
   for (std::size_t run = 0; run < request.repeat; ++run) {
     const auto start = std::chrono::steady_clock::now();
-    outcome.describe_devices(group, pg::matmul(group, a, b, c, request.options));
-    outcome.seconds = std::min(
-        outcome.seconds, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    const pg::MatmulReport report = pg::matmul(group, a, b, c, request.options);
+    outcome.describe_devices(group, report);
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    outcome.seconds = std::min(outcome.seconds, time.count());
   }
   outcome.sampled_error = sampled_error(a, b, c);
   return outcome;
 }
 
+/// Rounds A and B to a 16-bit type first. The sums, and C, stay float32.
 template <class Narrow>
 Outcome multiply_rounded(const pg::DeviceGroup& group, pg::MatrixView<float> a, pg::MatrixView<float> b,
                          pg::MatrixView<float> c, const Request& request) {
@@ -56,48 +60,76 @@ Outcome multiply_rounded(const pg::DeviceGroup& group, pg::MatrixView<float> a, 
 }
 
 template <class Real>
+Outcome multiply_as_requested(const pg::DeviceGroup& group, pg::MatrixView<Real> a, pg::MatrixView<Real> b,
+                              pg::MatrixView<Real> c, Request request) {
+  if constexpr (std::is_same_v<Real, float>) {
+    if (request.arithmetic == Arithmetic::fp16) return multiply_rounded<pg::Half>(group, a, b, c, request);
+    if (request.arithmetic == Arithmetic::bf16)
+      return multiply_rounded<pg::BFloat16>(group, a, b, c, request);
+  }
+  if (request.arithmetic == Arithmetic::split) request.options.precision = pg::Precision::split;
+  return multiply(group, a, b, c, request);
+}
+
+template <class Real>
+const char* input_type_name(Arithmetic arithmetic) {
+  if (arithmetic == Arithmetic::fp16) return "float16";
+  if (arithmetic == Arithmetic::bf16) return "bfloat16";
+  return std::is_same_v<Real, float> ? "float32" : "float64";
+}
+
+/// Reads A and B, multiplies them, writes C and prints the report.
+template <class Real>
 void run(const Program& program, Request request, const MatrixSource<Real>& left,
          const MatrixSource<Real>& right) {
   const ProcessGroup processes(program, request.ranks, left.rows, request.options);
-  const pg::DeviceGroup& group = processes.group();
-  require_host_memory(processes.is_root() ? left.rows : processes.own_rows(), right.columns, left.columns,
-                      sizeof(Real));
-  std::vector<Real> a_values, b_values, c_values(processes.own_rows() * right.columns);
+  const std::size_t rows_held = processes.is_root() ? left.rows : processes.own_rows();
+  require_host_memory(rows_held, right.columns, left.columns, sizeof(Real));
+  std::vector<Real> a_values;
+  std::vector<Real> b_values;
+  std::vector<Real> c_values(processes.own_rows() * right.columns);
   const pg::MatrixView a = processes.read_own_rows(left, a_values);
   const pg::MatrixView b = processes.read_and_share(right, b_values);
   const pg::MatrixView c(c_values, a.rows(), b.columns());
 
-  Outcome outcome;
-  if (request.arithmetic == Arithmetic::plain || request.arithmetic == Arithmetic::split) {
-    if (request.arithmetic == Arithmetic::split) request.options.precision = pg::Precision::split;
-    outcome = multiply(group, a, b, c, request);
-    outcome.type = sizeof(Real) == sizeof(float) ? "float32" : "float64";
-  } else if constexpr (std::is_same_v<Real, float>) {
-    const bool is_fp16 = request.arithmetic == Arithmetic::fp16;
-    outcome =
-        (is_fp16 ? multiply_rounded<pg::Half> : multiply_rounded<pg::BFloat16>)(group, a, b, c, request);
-    outcome.type = is_fp16 ? "float16" : "bfloat16";
-  }
+  Outcome outcome = multiply_as_requested(processes.devices(), a, b, c, request);
+  outcome.type = input_type_name<Real>(request.arithmetic);
   outcome.rows = left.rows;
-  processes.collect(outcome);
-  if (program.was_given("--out")) processes.collect(c_values, left.rows, right.columns);
+
+  const bool writes_c = program.was_given("--out");
+  processes.gather_outcome(outcome);
+  if (writes_c) processes.gather_rows(c_values, left.rows, right.columns);
   if (!processes.is_root()) return;
-  if (program.was_given("--out"))
-    pg::write_npy(request.out_path, pg::MatrixView(c_values, left.rows, right.columns));
-  (program.wants_json() ? print_as_json : print_as_table)(outcome);
+  if (writes_c) pg::write_npy(request.out_path, pg::MatrixView(c_values, left.rows, right.columns));
+  if (program.wants_json()) {
+    print_as_json(outcome);
+  } else {
+    print_as_table(outcome);
+  }
 }
 
 template <class Real>
 MatrixSource<Real> source_of(const pg::NpyReader& file) {
-  return {file.rows(), file.columns(), file.layout(), [&](auto... where) { file.read_block(where...); }};
+  const auto read = [&file](std::size_t row, std::size_t column, const pg::MatrixView<Real>& block) {
+    file.read_block(row, column, block);
+  };
+  return {.rows = file.rows(), .columns = file.columns(), .layout = file.layout(), .read = read};
 }
 
+/// Elements from -1 to 1. Each depends on its place alone, so all ranks see the same matrix.
 MatrixSource<float> random_source(std::size_t size, std::uint64_t seed) {
-  return {size, size, pg::Layout::row_major,
-          [=](std::size_t row, std::size_t, const pg::MatrixView<float>& rows) {
-            for (std::size_t i = 0; i < rows.rows() * size; ++i)
-              rows.data()[i] = static_cast<float>(2 * random_uniform(seed, row * size + i) - 1);
-          }};
+  // It is row-major, so it is only ever asked for whole rows.
+  const auto read = [=](std::size_t first_row, std::size_t /*column*/, const pg::MatrixView<float>& rows) {
+    for (std::size_t i = 0; i < rows.rows() * size; ++i)
+      rows.data()[i] = static_cast<float>(2 * random_uniform(seed, first_row * size + i) - 1);
+  };
+  return {.rows = size, .columns = size, .layout = pg::Layout::row_major, .read = read};
+}
+
+void run_on_random_matrices(const Program& program, const Request& request) {
+  constexpr std::uint64_t seed_of_a = 1;
+  constexpr std::uint64_t seed_of_b = 2;
+  run(program, request, random_source(request.size, seed_of_a), random_source(request.size, seed_of_b));
 }
 
 void run_on_files(const Program& program, const Request& request) {
@@ -151,15 +183,20 @@ int main(int argc, char** argv) {
   return run_on_ranks(program, argc, argv, {}, [&](pg::Communicator* ranks) {
     request.ranks = ranks;
     const bool is_random = program.was_given("--size");
-    if (program.was_given("--a") == is_random || program.was_given("--b") == is_random)
-      throw UsageError("give either --a and --b, or --size");
+    const bool has_a = program.was_given("--a");
+    const bool has_b = program.was_given("--b");
+    const bool has_one_input = is_random ? !has_a && !has_b : has_a && has_b;
+    if (!has_one_input) throw UsageError("give either --a and --b, or --size");
     if (program.was_given("--weights") && program.was_given("--distribution"))
       throw UsageError("give either --weights or --distribution");
     if (request.repeat == 0) throw UsageError("--repeat must be at least 1");
     if (program.was_given("--out") && (ranks == nullptr || ranks->rank() == 0))
       pg::require_writable(request.out_path);
-    is_random ? run(program, request, random_source(request.size, 1), random_source(request.size, 2))
-              : run_on_files(program, request);
+    if (is_random) {
+      run_on_random_matrices(program, request);
+    } else {
+      run_on_files(program, request);
+    }
     return 0;
   });
 }

@@ -10,36 +10,76 @@ namespace pg = polygpu;
 
 namespace {
 
+/// Bounds the device memory that a message takes.
 constexpr std::size_t chunk_bytes = std::size_t{16} << 20;
+constexpr std::size_t root = 0;
+
+enum class Role : std::uint8_t { sender, receiver };
 
 /// A communicator moves device memory, so host bytes pass through the device, a chunk at a time.
-template <class Move>
-void relay(pg::Communicator& ranks, std::span<std::byte> bytes, bool is_sender, Move move) {
+/// `communicate(chunk)` queues the send, receive or broadcast.
+template <class Communicate>
+void stage_through_device(pg::Communicator& ranks, std::span<std::byte> bytes, Role role,
+                          Communicate communicate) {
   for (std::size_t first = 0; first < bytes.size(); first += chunk_bytes) {
     const auto part = bytes.subspan(first, std::min(chunk_bytes, bytes.size() - first));
     pg::DeviceBuffer<std::byte> chunk(ranks.stream(), part.size());
-    if (is_sender) pg::copy(ranks.stream(), part, chunk);
-    move(chunk);
+    if (role == Role::sender) pg::copy(ranks.stream(), part, chunk);
+    communicate(chunk);
     ranks.synchronize();
-    if (!is_sender) pg::copy(ranks.stream(), chunk, part);
+    if (role == Role::receiver) pg::copy(ranks.stream(), chunk, part);
   }
 }
 
 void send_to_root(pg::Communicator& ranks, std::span<std::byte> bytes) {
-  relay(ranks, bytes, true, [&](auto& chunk) { ranks.send(chunk, 0); });
+  stage_through_device(ranks, bytes, Role::sender, [&](auto& chunk) { ranks.send(chunk, root); });
 }
 
 void receive_from(pg::Communicator& ranks, std::size_t rank, std::span<std::byte> bytes) {
-  relay(ranks, bytes, false, [&](auto& chunk) { ranks.receive(chunk, rank); });
+  stage_through_device(ranks, bytes, Role::receiver, [&](auto& chunk) { ranks.receive(chunk, rank); });
 }
 
-/// One rank's Outcome, as bytes that can travel.
-struct Summary {
-  double seconds, sampled_error;
-  int index;
-  std::array<char, 128> name{}, kernel{};
-  std::size_t rows, memory_bytes, uploaded_bytes, tile_products, split_tile_products;
+/// One rank's Outcome, without pointers, so that it can be sent as bytes.
+struct RankSummary {
+  using Text = std::array<char, 128>;  ///< Ends in a zero; what is longer is cut off.
+
+  double seconds;
+  double sampled_error;
+  int device_index;
+  Text device_name{};
+  Text kernel{};
+  std::size_t rows;
+  std::size_t memory_bytes;
+  std::size_t uploaded_bytes;
+  std::size_t tile_products;
+  std::size_t split_tile_products;
 };
+
+RankSummary summary_of(const Outcome& outcome) {
+  const auto& [index, name, work] = outcome.devices.at(0);
+  RankSummary summary{.seconds = outcome.seconds,
+                      .sampled_error = outcome.sampled_error,
+                      .device_index = index,
+                      .rows = work.rows,
+                      .memory_bytes = work.memory_bytes,
+                      .uploaded_bytes = work.uploaded_bytes,
+                      .tile_products = work.tile_products,
+                      .split_tile_products = work.split_tile_products};
+  name.copy(summary.device_name.data(), summary.device_name.size() - 1);
+  work.kernel.copy(summary.kernel.data(), summary.kernel.size() - 1);
+  return summary;
+}
+
+Outcome::DeviceLine device_line_of(const RankSummary& summary) {
+  return {.index = summary.device_index,
+          .name = summary.device_name.data(),
+          .work = {.rows = summary.rows,
+                   .kernel = summary.kernel.data(),
+                   .memory_bytes = summary.memory_bytes,
+                   .uploaded_bytes = summary.uploaded_bytes,
+                   .tile_products = summary.tile_products,
+                   .split_tile_products = summary.split_tile_products}};
+}
 
 }  // namespace
 
@@ -50,17 +90,22 @@ ProcessGroup::ProcessGroup(const Program& program, pg::Communicator* ranks, std:
       rank_(ranks != nullptr ? ranks->rank() : 0) {
   if (program.was_given("--weights"))
     require_weight_for_each(options.distribution, ranks != nullptr ? ranks->size() : group_.size());
-  shares_ = ranks != nullptr
-                ? std::exchange(options.distribution, pg::Distribution::block()).split(rows, ranks->size())
-                : pg::Distribution::block().split(rows, 1);
+  if (ranks == nullptr) {
+    shares_ = pg::Distribution::block().split(rows, 1);
+    return;
+  }
+  shares_ = options.distribution.split(rows, ranks->size());
+  options.distribution = pg::Distribution::block();
 }
 
 void ProcessGroup::broadcast_lines(std::span<std::byte> matrix, std::size_t line_bytes,
                                    const std::vector<pg::Share>& parts) const {
-  for (std::size_t owner = 0; owner < parts.size() && ranks_ != nullptr; ++owner) {
+  if (ranks_ == nullptr) return;
+  for (std::size_t owner = 0; owner < parts.size(); ++owner) {
+    const Role role = owner == rank_ ? Role::sender : Role::receiver;
     for (const pg::Range lines : parts[owner].ranges()) {
-      relay(*ranks_, matrix.subspan(lines.begin * line_bytes, lines.size() * line_bytes), owner == rank_,
-            [&](auto& chunk) { ranks_->broadcast(chunk, owner); });
+      const auto bytes = matrix.subspan(lines.begin * line_bytes, lines.size() * line_bytes);
+      stage_through_device(*ranks_, bytes, role, [&](auto& chunk) { ranks_->broadcast(chunk, owner); });
     }
   }
 }
@@ -70,9 +115,13 @@ void ProcessGroup::gather_row_bytes(std::span<std::byte> own, std::span<std::byt
   if (!is_root()) return send_to_root(*ranks_, own);
   std::vector<std::byte> received;
   for (std::size_t rank = 0; rank < shares_.size(); ++rank) {
-    received.resize(rank == 0 ? 0 : shares_[rank].size() * row_bytes);
-    receive_from(*ranks_, rank, received);
-    std::span<std::byte> rest = rank == 0 ? own : received;
+    std::span<std::byte> rest = own;
+    if (rank != root) {
+      received.resize(shares_[rank].size() * row_bytes);
+      receive_from(*ranks_, rank, received);
+      rest = received;
+    }
+    // A rank keeps its rows packed. Each range of them goes to its place in the whole.
     for (const pg::Range rows : shares_[rank].ranges()) {
       std::ranges::copy(rest.first(rows.size() * row_bytes), all.subspan(rows.begin * row_bytes).begin());
       rest = rest.subspan(rows.size() * row_bytes);
@@ -80,21 +129,9 @@ void ProcessGroup::gather_row_bytes(std::span<std::byte> own, std::span<std::byt
   }
 }
 
-void ProcessGroup::collect(Outcome& outcome) const {
+void ProcessGroup::gather_outcome(Outcome& outcome) const {
   if (ranks_ == nullptr) return;
-  const auto [index, name, work] = outcome.devices.at(0);
-  Summary summary{outcome.seconds,
-                  outcome.sampled_error,
-                  index,
-                  {},
-                  {},
-                  work.rows,
-                  work.memory_bytes,
-                  work.uploaded_bytes,
-                  work.tile_products,
-                  work.split_tile_products};
-  name.copy(summary.name.data(), summary.name.size() - 1);
-  work.kernel.copy(summary.kernel.data(), summary.kernel.size() - 1);
+  RankSummary summary = summary_of(outcome);
   const auto bytes = std::as_writable_bytes(std::span(&summary, 1));
   if (!is_root()) return send_to_root(*ranks_, bytes);
 
@@ -103,10 +140,6 @@ void ProcessGroup::collect(Outcome& outcome) const {
     receive_from(*ranks_, rank, bytes);
     outcome.seconds = std::max(outcome.seconds, summary.seconds);
     outcome.sampled_error = std::max(outcome.sampled_error, summary.sampled_error);
-    outcome.devices.push_back(
-        {summary.index,
-         summary.name.data(),
-         {summary.rows, summary.kernel.data(), summary.memory_bytes, summary.uploaded_bytes, 0,
-          summary.tile_products, summary.split_tile_products}});
+    outcome.devices.push_back(device_line_of(summary));
   }
 }

@@ -1,5 +1,6 @@
-// Who multiplies: one process with a group of devices, or under mpiexec a device in each. There a rank reads
-// its rows of A and a part of B, the ranks share B, and rank 0 collects C and reports.
+// The processes that share a product. Alone, there is one, with a group of devices. Under mpiexec each rank
+// has one device: it reads its rows of A and a part of B, the ranks broadcast their parts of B, and rank 0
+// (the root) gathers C and prints the report.
 #pragma once
 
 #include <polygpu/communicator.hpp>
@@ -22,16 +23,21 @@ struct MatrixSource {
   std::function<void(std::size_t row, std::size_t column, const polygpu::MatrixView<Real>& block)> read;
 };
 
+/// Owns each rank's share of the rows, and borrows the communicator. The main thread alone uses it. Every
+/// rank must make the same calls in the same order.
 class ProcessGroup {
  public:
-  /// With `ranks`, it deals the rows out by the options' distribution, and takes that out of them.
+  /// `ranks` is null without mpiexec. Otherwise the distribution in `options` deals the rows out to the
+  /// ranks, and is then reset to the default, since each rank has only one device.
   ProcessGroup(const Program& program, polygpu::Communicator* ranks, std::size_t rows,
                polygpu::MatmulOptions& options);
 
-  [[nodiscard]] const polygpu::DeviceGroup& group() const { return group_; }
+  /// The devices of this process.
+  [[nodiscard]] const polygpu::DeviceGroup& devices() const { return group_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
   [[nodiscard]] std::size_t own_rows() const { return shares_[rank_].size(); }
 
+  /// Reads this rank's rows into `values`, and returns a view of them.
   template <class Real>
   polygpu::MatrixView<Real> read_own_rows(const MatrixSource<Real>& source, std::vector<Real>& values) const {
     values.resize(own_rows() * source.columns);
@@ -43,6 +49,8 @@ class ProcessGroup {
     return matrix;
   }
 
+  /// Gives every rank the whole matrix in `values`. Each reads some of its lines (rows, or columns if it is
+  /// column-major) and gets the rest from the others.
   template <class Real>
   polygpu::MatrixView<Real> read_and_share(const MatrixSource<Real>& source,
                                            std::vector<Real>& values) const {
@@ -53,16 +61,19 @@ class ProcessGroup {
     const auto parts =
         polygpu::Distribution::block().split(by_rows ? source.rows : source.columns, shares_.size());
     for (const auto [first, end] : parts[rank_].ranges()) {
-      by_rows ? source.read(first, 0, matrix.block(first, 0, end - first, length))
-              : source.read(0, first, matrix.block(0, first, length, end - first));
+      if (by_rows) {
+        source.read(first, 0, matrix.block(first, 0, end - first, length));
+      } else {
+        source.read(0, first, matrix.block(0, first, length, end - first));
+      }
     }
     broadcast_lines(std::as_writable_bytes(std::span(values)), length * sizeof(Real), parts);
     return matrix;
   }
 
-  /// On rank 0, turns its own rows of C into all of them.
+  /// `values` holds this rank's rows of C. Afterwards it holds all of C on the root, and nothing elsewhere.
   template <class Real>
-  void collect(std::vector<Real>& values, std::size_t rows, std::size_t columns) const {
+  void gather_rows(std::vector<Real>& values, std::size_t rows, std::size_t columns) const {
     if (ranks_ == nullptr) return;
     std::vector<Real> all(is_root() ? rows * columns : 0);
     gather_row_bytes(std::as_writable_bytes(std::span(values)), std::as_writable_bytes(std::span(all)),
@@ -70,8 +81,8 @@ class ProcessGroup {
     values = std::move(all);
   }
 
-  /// On rank 0, adds the other ranks' devices, and takes the worst time and error.
-  void collect(Outcome& outcome) const;
+  /// On the root, adds the other ranks' devices, and takes the worst time and error.
+  void gather_outcome(Outcome& outcome) const;
 
  private:
   void broadcast_lines(std::span<std::byte> matrix, std::size_t line_bytes,
@@ -81,5 +92,5 @@ class ProcessGroup {
   polygpu::Communicator* ranks_;
   polygpu::DeviceGroup group_;
   std::size_t rank_;
-  std::vector<polygpu::Share> shares_;
+  std::vector<polygpu::Share> shares_;  ///< The rows of A and C, by rank.
 };

@@ -20,6 +20,7 @@ std::string shape_text(std::size_t rows, std::size_t columns) {
   return std::to_string(rows) + " x " + std::to_string(columns);
 }
 
+/// A multiplication and an addition for each term of each sum.
 double gigaflops(const Outcome& outcome) {
   return 2e-9 * static_cast<double>(outcome.rows) * static_cast<double>(outcome.columns) *
          static_cast<double>(outcome.depth) / outcome.seconds;
@@ -51,16 +52,21 @@ void require_host_memory(std::size_t rows, std::size_t columns, std::size_t dept
   const double needed = bytes(rows, depth) + bytes(depth, columns) + bytes(rows, columns);
   const auto present = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   if (needed <= static_cast<double>(present)) return;
-  throw std::runtime_error(
-      "multiplying " + shape_text(rows, depth) + " by " + shape_text(depth, columns) + " needs " +
-      (needed < 0x1p63 ? pg::format_bytes(static_cast<std::size_t>(needed)) : "over 8 EiB") +
-      " of host memory, but this machine has " + pg::format_bytes(present));
+  constexpr double eight_exbibytes = 0x1p63;  // up to which the conversion to size_t is safe
+  const std::string amount =
+      needed < eight_exbibytes ? pg::format_bytes(static_cast<std::size_t>(needed)) : "over 8 EiB";
+  throw std::runtime_error("multiplying " + shape_text(rows, depth) + " by " + shape_text(depth, columns) +
+                           " needs " + amount + " of host memory, but this machine has " +
+                           pg::format_bytes(present));
 }
 
 void Outcome::describe_devices(const pg::DeviceGroup& group, const pg::MatmulReport& report) {
   devices.clear();
-  for (const pg::Device device : group)
-    devices.push_back({device.index(), device.properties().name, report.devices[devices.size()]});
+  for (std::size_t place = 0; place < group.size(); ++place) {
+    const pg::Device device = group[place];
+    devices.push_back(
+        {.index = device.index(), .name = device.properties().name, .work = report.devices[place]});
+  }
 }
 
 void print_as_table(const Outcome& outcome) {
@@ -75,11 +81,11 @@ void print_as_table(const Outcome& outcome) {
       kernel = "split precision for " + std::to_string(work.split_tile_products) + " of " +
                std::to_string(work.tile_products) + " tiles";
     }
-    std::printf(
-        "%6d %9zu %6.1f%% %11s %11s  %s\n", index, work.rows,
-        100.0 * static_cast<double>(work.rows) / static_cast<double>(std::max<std::size_t>(outcome.rows, 1)),
-        pg::format_bytes(work.uploaded_bytes).c_str(), pg::format_bytes(work.bytes_from_peers).c_str(),
-        kernel.c_str());
+    const double percent =
+        100.0 * static_cast<double>(work.rows) / static_cast<double>(std::max<std::size_t>(outcome.rows, 1));
+    std::printf("%6d %9zu %6.1f%% %11s %11s  %s\n", index, work.rows, percent,
+                pg::format_bytes(work.uploaded_bytes).c_str(),
+                pg::format_bytes(work.bytes_from_peers).c_str(), kernel.c_str());
   }
   std::printf("\ntime   %.4f s, from host memory to host memory\n", outcome.seconds);
   std::printf("rate   %.1f GFLOP/s%s\n", gigaflops(outcome),

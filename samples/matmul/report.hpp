@@ -15,6 +15,7 @@ void require_weight_for_each(const polygpu::Distribution& weighted, std::size_t 
 /// Linux would grant the memory, and kill the process when it is touched.
 void require_host_memory(std::size_t rows, std::size_t columns, std::size_t depth, std::size_t element_bytes);
 
+/// How a product went. C is `rows` x `columns`, and `depth` is the length of each of its sums.
 struct Outcome {
   struct DeviceLine {
     int index;

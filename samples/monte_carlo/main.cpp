@@ -13,24 +13,39 @@ namespace pg = polygpu;
 
 namespace {
 
-// For one year.
-constexpr double spot = 100, strike = 105, rate = 0.03, volatility = 0.25;
+// The option, which runs for one year.
+constexpr double spot = 100;
+constexpr double strike = 105;
+constexpr double rate = 0.03;
+constexpr double volatility = 0.25;
+
+constexpr std::size_t min_paths = 1000;
+constexpr std::size_t max_paths = 100'000'000'000;
 constexpr std::size_t paths_per_thread = 64;
+constexpr double allowed_standard_errors = 5;
+constexpr double two_pi = 6.283185307179586;
 
 struct Sums {
   double payoffs = 0;
   double squares = 0;
 };
 
+/// A standard normal number from two uniform ones, by the Box-Muller transform.
+POLYGPU_DEVICE double random_normal(std::uint64_t seed, std::size_t path) {
+  const double radius = sqrt(-2 * log(random_uniform(seed, 2 * path)));
+  const double angle = two_pi * random_uniform(seed, 2 * path + 1);
+  return radius * cos(angle);
+}
+
 POLYGPU_DEVICE double discounted_payoff(std::uint64_t seed, std::size_t path) {
-  const double normal = sqrt(-2 * log(random_uniform(seed, 2 * path))) *
-                        cos(6.283185307179586 * random_uniform(seed, 2 * path + 1));
-  return exp(-rate) *
-         fmax(spot * exp(rate - volatility * volatility / 2 + volatility * normal) - strike, 0.0);
+  const double final_price =
+      spot * exp(rate - volatility * volatility / 2 + volatility * random_normal(seed, path));
+  return exp(-rate) * fmax(final_price - strike, 0.0);
 }
 
 Sums add(Sums one, Sums other) { return {one.payoffs + other.payoffs, one.squares + other.squares}; }
 
+/// One task. Each thread writes its sums straight into pinned host memory, so there is nothing to copy back.
 Sums simulate(const pg::Stream& stream, std::uint64_t seed, pg::Range paths) {
   pg::PinnedBuffer<Sums> sums(stream, pg::divide_up(paths.size(), paths_per_thread));
   pg::parallel_for(
@@ -39,12 +54,28 @@ Sums simulate(const pg::Stream& stream, std::uint64_t seed, pg::Range paths) {
         const std::size_t first = paths.begin + thread * paths_per_thread;
         for (std::size_t path = first; path < first + paths_per_thread && path < paths.end; ++path) {
           const double payoff = discounted_payoff(seed, path);
-          own = {own.payoffs + payoff, own.squares + payoff * payoff};
+          own.payoffs += payoff;
+          own.squares += payoff * payoff;
         }
         results[thread] = own;
       });
   stream.synchronize();
   return std::accumulate(sums.begin(), sums.end(), Sums{}, add);
+}
+
+/// The sizes run from 1 to 7 units and start again. They are uneven on purpose, to give the scheduler
+/// something to balance, and they depend on `paths` alone.
+std::vector<pg::Range> split_into_tasks(std::size_t paths) {
+  constexpr std::size_t min_units = 200;
+  constexpr std::size_t max_paths_per_unit = std::size_t{1} << 22;
+  constexpr std::size_t max_units_per_task = 7;
+  const std::size_t unit = std::min(paths / min_units, max_paths_per_unit);
+  std::vector<pg::Range> tasks;
+  for (std::size_t begin = 0; begin < paths; begin = tasks.back().end) {
+    const std::size_t units = 1 + tasks.size() % max_units_per_task;
+    tasks.push_back({begin, std::min(paths, begin + units * unit)});
+  }
+  return tasks;
 }
 
 double black_scholes() {
@@ -65,14 +96,13 @@ int main(int argc, char** argv) {
   program.option("--seed", seed, "Default: 1");
   program.scheduling_option(options.policy);
   return program.run(argc, argv, [&] {
-    if (paths < 1000 || paths > 100'000'000'000) throw UsageError("--paths must be from 1000 to 10^11");
+    if (paths < min_paths || paths > max_paths) throw UsageError("--paths must be from 1000 to 10^11");
     pg::Scheduler scheduler(program.group(), options);
     std::vector<std::future<Sums>> results;
-    for (pg::Range part; part.end < paths;) {
-      part = {part.end, std::min(paths, part.end + std::min<std::size_t>(paths / 200, 1 << 22) *
-                                                       (1 + results.size() % 7))};
-      results.push_back(scheduler.submit(
-          [=](const pg::Stream& stream) { return simulate(stream, seed, part); }, {.repeatable = true}));
+    for (const pg::Range part : split_into_tasks(paths)) {
+      const auto task = [=](const pg::Stream& stream) { return simulate(stream, seed, part); };
+      // A repeatable task runs again on another device if its own is lost.
+      results.push_back(scheduler.submit(task, {.repeatable = true}));
     }
     Sums total;
     for (auto& result : results) total = add(total, result.get());
@@ -84,8 +114,8 @@ int main(int argc, char** argv) {
                     {"standard_error", standard_error},
                     {"black_scholes", black_scholes()},
                     {"tasks_per_device", tasks_per_device(scheduler)}});
-    if (!(std::abs(price - black_scholes()) < 5 * standard_error))
-      throw std::runtime_error("the price is more than five standard errors from the formula's");
+    const bool agrees = std::abs(price - black_scholes()) < allowed_standard_errors * standard_error;
+    if (!agrees) throw std::runtime_error("the price is more than five standard errors from the formula's");
     return 0;
   });
 }

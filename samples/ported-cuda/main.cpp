@@ -12,6 +12,7 @@ namespace {
 constexpr int cells = 1000;  // on each GPU
 constexpr int steps = 50;
 constexpr float rate = 0.25F;
+constexpr double tolerance = 1e-5;
 constexpr double pi = 3.141592653589793;
 
 void check(cudaError_t error) {
@@ -20,6 +21,7 @@ void check(cudaError_t error) {
   std::exit(1);
 }
 
+// One GPU's piece of the ring. Both arrays have an extra cell at each end, for a copy of the neighbour's.
 struct Part {
   float* before;
   float* after;
@@ -85,8 +87,10 @@ int main() {
   for (int gpu = 0; gpu < gpus; ++gpu) {
     check(cudaSetDevice(gpu));
     check(cudaMemcpy(host.data(), parts[gpu].before + 1, cells * sizeof(float), cudaMemcpyDeviceToHost));
-    for (int cell = 0; cell < cells; ++cell)
-      wrong += std::abs(host[cell] - fading * wave(cell)) < 1e-5 ? 0 : 1;
+    for (int cell = 0; cell < cells; ++cell) {
+      const bool is_right = std::abs(host[cell] - fading * wave(cell)) < tolerance;
+      if (!is_right) ++wrong;
+    }
   }
   std::printf("%d steps on %d GPUs: %d cells are wrong\n", steps, gpus, wrong);
   return wrong == 0 ? 0 : 1;

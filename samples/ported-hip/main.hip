@@ -9,7 +9,8 @@
 
 namespace {
 
-constexpr unsigned bins = 256;
+constexpr unsigned bins = 256;  // and threads in a block, each of which looks after one bin
+constexpr unsigned blocks = 32;
 constexpr unsigned bytes = 1 << 18;  // on each GPU
 
 using Histogram = std::array<unsigned, bins>;
@@ -43,8 +44,11 @@ int main() {
   for (int gpu = 0; gpu < gpus; ++gpu) {
     check(hipSetDevice(gpu));
     check(hipHostMalloc(&inputs[gpu], bytes, hipHostMallocMapped));
-    for (unsigned i = 0; i < bytes; ++i) ++expected[inputs[gpu][i] = random() % bins];
-    hipLaunchKernelGGL(count, dim3(32), dim3(bins), 0, nullptr, inputs[gpu], bytes);
+    for (unsigned i = 0; i < bytes; ++i) {
+      inputs[gpu][i] = random() % bins;
+      ++expected[inputs[gpu][i]];
+    }
+    hipLaunchKernelGGL(count, dim3(blocks), dim3(bins), 0, nullptr, inputs[gpu], bytes);
     check(hipGetLastError());
   }
 

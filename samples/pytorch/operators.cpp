@@ -29,9 +29,10 @@ pg::Stream stream_for(const at::Tensor& tensor) {
 }
 
 /// The tensor's memory stays until the stream is done with it, even if Python drops the tensor.
-pg::Tensor<float> take(const pg::Stream& stream, const at::Tensor& tensor) {
-  const auto give_up = [](DLManagedTensor* refused) { refused->deleter(refused); };
-  std::unique_ptr<DLManagedTensor, decltype(give_up)> exported(at::toDLPack(tensor));
+pg::Tensor<float> import_tensor(const pg::Stream& stream, const at::Tensor& tensor) {
+  // from_dlpack takes the export over only if it succeeds. If it throws, the export is still ours to delete.
+  const auto call_deleter = [](DLManagedTensor* refused) { refused->deleter(refused); };
+  std::unique_ptr<DLManagedTensor, decltype(call_deleter)> exported(at::toDLPack(tensor));
   pg::Tensor<float> taken = pg::from_dlpack<float>(stream, exported.get());
   static_cast<void>(exported.release());
   return taken;
@@ -41,14 +42,14 @@ void gate_(const at::Tensor& values, const at::Tensor& gates) {
   TORCH_CHECK(values.sizes() == gates.sizes() && values.is_contiguous() && gates.is_contiguous(),
               "the tensors must be contiguous, and of one shape");
   const pg::Stream stream = stream_for(values);
-  apply_gates(stream, take(stream, values).buffer, take(stream, gates).buffer);
+  apply_gates(stream, import_tensor(stream, values).buffer, import_tensor(stream, gates).buffer);
 }
 
 at::Tensor matmul(const at::Tensor& a, const at::Tensor& b) {
   const pg::Stream stream = stream_for(a);
   at::Tensor c = at::empty({a.size(0), b.size(-1)}, a.options());
-  pg::gemm(stream, take(stream, a).matrix(), take(stream, b).matrix(), take(stream, c).matrix(),
-           {.precision = pg::Precision::split});
+  pg::gemm(stream, import_tensor(stream, a).matrix(), import_tensor(stream, b).matrix(),
+           import_tensor(stream, c).matrix(), {.precision = pg::Precision::split});
   return c;
 }
 

@@ -54,12 +54,13 @@ def follows_the_stream_and_survives_a_dropped_tensor() -> None:
     other = torch.cuda.Stream()
     other.wait_stream(torch.cuda.current_stream())
     with torch.cuda.stream(other):
-        torch.cuda._sleep(500_000_000)
+        torch.cuda._sleep(500_000_000)  # GPU cycles, which keep the work behind it queued
         values *= 2
         ops.gate_(values, gates)
     del gates
-    litter = [torch.full_like(values, torch.nan) for _ in range(16)]
-    assert litter and not other.query(), "the work must still be queued"
+    # These would get the memory of `gates`, if it had been freed too early.
+    overwriters = [torch.full_like(values, torch.nan) for _ in range(16)]
+    assert overwriters and not other.query(), "the work must still be queued"
     other.synchronize()
     torch.testing.assert_close(values, expected)
 
@@ -69,7 +70,7 @@ def leaves_the_device_and_the_error_alone() -> None:
     values, gates = random(8), random(8)
     last = torch.cuda.device_count() - 1
     with torch.cuda.device(last):
-        error = runtime.cudaSetDevice(9999)
+        error = runtime.cudaSetDevice(9999)  # no such device, so this leaves an error pending
         ops.gate_(values, gates)
         assert runtime.cudaGetLastError() == error != 0
         assert torch.cuda.current_device() == last

@@ -13,21 +13,40 @@ namespace pg = polygpu;
 
 namespace {
 
+/// The neurons of each layer, from the inputs to the one output.
 constexpr std::array<std::size_t, 4> widths{4, 24, 24, 1};
+/// Of weights. weights(layer) leads from the neurons of `layer` to those of the next.
 constexpr std::size_t layers = widths.size() - 1;
 constexpr std::size_t batch = 96;
 constexpr float learning_rate = 0.1F;
+/// The first weights are random, up to this over the root of a neuron's inputs.
+constexpr float initial_gain = 1.5F;
+/// Each layer's weights use the next seed.
+constexpr std::uint64_t seed_of_samples = 0;
+constexpr std::size_t max_steps = 100'000;
+/// Relative. Ranks add the gradients in another order than one device does, and so round differently.
+constexpr double loss_tolerance = 1e-3;
 
+/// From -1 to 1.
 POLYGPU_DEVICE float random_signed(std::uint64_t seed, std::size_t at) {
   return static_cast<float>(2 * random_uniform(seed, at) - 1);
 }
 
-/// One rank's copy of the network. Each row of activations ends in a 1, for which the weights have biases.
+/// What the network is to learn, of a sample's four inputs.
+POLYGPU_DEVICE float target_of(const float* sample) {
+  return sinf(sample[0] + sample[1]) - sample[2] * sample[3] / 2;
+}
+
+/// Where element `i` of a matrix that is `width` wide lies once each row has a 1 added at its end.
+POLYGPU_DEVICE std::size_t skipping_ones(std::size_t i, std::size_t width) { return i + i / width; }
+
+/// One rank's copy of the network, on one device. All its work is queued on `stream`.
 struct Replica {
   Replica(pg::Device device, pg::Share its_samples, std::size_t steps)
       : stream(device), samples(std::move(its_samples)), losses(stream, steps) {
     for (std::size_t layer = 0; layer <= layers; ++layer) {
-      pg::fill(stream, activations.emplace_back(stream, samples.size() * (widths[layer] + 1)), 1.0F);
+      activations.emplace_back(stream, samples.size() * (widths[layer] + 1));
+      pg::fill(stream, activations.back(), 1.0F);
       deltas.emplace_back(stream, samples.size() * widths[layer]);
     }
     for (std::size_t layer = 0; layer < layers; ++layer) {
@@ -38,70 +57,109 @@ struct Replica {
     }
   }
 
-  pg::MatrixView<float> rows(std::vector<pg::DeviceBuffer<float>>& of, std::size_t layer, std::size_t extra) {
-    return {of[layer], samples.size(), widths[layer] + extra};
+  /// A row for each sample. It ends in a 1, which meets the biases in the last row of the weights.
+  pg::MatrixView<float> activation_matrix(std::size_t layer) {
+    return {activations[layer], samples.size(), widths[layer] + 1};
   }
-  static pg::MatrixView<float> matrix(std::vector<pg::DeviceBuffer<float>>& of, std::size_t layer) {
-    return {of[layer], widths[layer] + 1, widths[layer + 1]};
+  /// A row for each sample: the neurons' sums in the forward pass, and their errors in the backward pass.
+  pg::MatrixView<float> delta_matrix(std::size_t layer) {
+    return {deltas[layer], samples.size(), widths[layer]};
+  }
+  pg::MatrixView<float> weight_matrix(std::size_t layer) {
+    return {weights[layer], widths[layer] + 1, widths[layer + 1]};
+  }
+  pg::MatrixView<float> gradient_matrix(std::size_t layer) {
+    return {gradients[layer], widths[layer] + 1, widths[layer + 1]};
   }
 
   pg::Stream stream;
-  pg::Share samples;
-  pg::DeviceBuffer<float> losses;
+  pg::Share samples;               ///< This rank's part of each batch.
+  pg::DeviceBuffer<float> losses;  ///< This rank's part of each step's loss.
   std::vector<pg::DeviceBuffer<float>> activations, deltas, weights, gradients;
-  std::vector<pg::Event> gradient_done;
+  std::vector<pg::Event> gradient_done;  ///< What each layer's all-reduce waits for.
 };
 
+/// Every rank starts with the same weights.
 void initialize(Replica& net) {
   for (std::size_t layer = 0; layer < layers; ++layer) {
-    const float scale = 1.5F / std::sqrt(static_cast<float>(widths[layer]));
+    const float scale = initial_gain / std::sqrt(static_cast<float>(widths[layer]));
+    const std::uint64_t seed = seed_of_samples + 1 + layer;
     const auto weights = net.weights[layer].span();
     pg::parallel_for(net.stream, weights.size(),
-                     [=] POLYGPU_DEVICE(std::size_t i) { weights[i] = scale * random_signed(layer + 1, i); });
+                     [=] POLYGPU_DEVICE(std::size_t i) { weights[i] = scale * random_signed(seed, i); });
   }
 }
 
-/// Leaves the errors in the last deltas. A sample depends on its number alone, not on who takes it.
-void forward(Replica& net, std::size_t step) {
+/// A sample depends on its number alone, not on the rank that takes it.
+void make_samples(Replica& net, std::size_t step) {
   constexpr std::size_t inputs = widths[0];
-  const std::size_t first = (step * batch + (net.samples.empty() ? 0 : net.samples[0])) * inputs;
+  const std::size_t first_sample = step * batch + (net.samples.empty() ? 0 : net.samples[0]);
   const auto x = net.activations[0].span();
-  pg::parallel_for(net.stream, net.samples.size() * inputs,
-                   [=] POLYGPU_DEVICE(std::size_t i) { x[i + i / inputs] = random_signed(0, first + i); });
-  for (std::size_t layer = 1; layer <= layers; ++layer) {
-    pg::gemm(net.stream, net.rows(net.activations, layer - 1, 1), Replica::matrix(net.weights, layer - 1),
-             net.rows(net.deltas, layer, 0));
-    if (layer == layers) break;
-    const auto sums = net.deltas[layer].span(), y = net.activations[layer].span();
-    const std::size_t width = widths[layer];
-    pg::parallel_for(net.stream, sums.size(),
-                     [=] POLYGPU_DEVICE(std::size_t i) { y[i + i / width] = tanhf(sums[i]); });
-  }
-  const auto errors = net.deltas[layers].span();
-  pg::parallel_for(net.stream, errors.size(), [=] POLYGPU_DEVICE(std::size_t i) {
-    const float* sample = &x[i * (inputs + 1)];
-    errors[i] -= sinf(sample[0] + sample[1]) - sample[2] * sample[3] / 2;
+  pg::parallel_for(net.stream, net.samples.size() * inputs, [=] POLYGPU_DEVICE(std::size_t i) {
+    x[skipping_ones(i, inputs)] = random_signed(seed_of_samples, first_sample * inputs + i);
   });
-  const auto column = net.rows(net.deltas, layers, 0);
-  pg::gemm(net.stream, column.transposed(), column, pg::MatrixView(net.losses.subspan(step, 1), 1, 1),
-           {.alpha = 1.0 / batch});
 }
 
-void backward(Replica& net) {
-  for (std::size_t layer = layers; layer-- > 0;) {
-    const auto after = net.rows(net.deltas, layer + 1, 0);
-    pg::gemm(net.stream, net.rows(net.activations, layer, 1).transposed(), after,
-             Replica::matrix(net.gradients, layer), {.alpha = 1.0 / batch});
-    net.gradient_done[layer].record(net.stream);
-    if (layer == 0) break;
+/// Leaves the network's outputs in the last deltas.
+void forward(Replica& net) {
+  for (std::size_t layer = 1; layer <= layers; ++layer) {
+    pg::gemm(net.stream, net.activation_matrix(layer - 1), net.weight_matrix(layer - 1),
+             net.delta_matrix(layer));
+    if (layer == layers) break;  // the output has no tanh
+    const auto sums = net.deltas[layer].span();
+    const auto activations = net.activations[layer].span();
     const std::size_t width = widths[layer];
-    pg::gemm(net.stream, after,
-             Replica::matrix(net.weights, layer).block(0, 0, width, after.columns()).transposed(),
-             net.rows(net.deltas, layer, 0));
-    const auto delta = net.deltas[layer].span(), y = net.activations[layer].span();
-    pg::parallel_for(net.stream, delta.size(), [=] POLYGPU_DEVICE(std::size_t i) {
-      delta[i] *= 1 - y[i + i / width] * y[i + i / width];
+    pg::parallel_for(net.stream, sums.size(), [=] POLYGPU_DEVICE(std::size_t i) {
+      activations[skipping_ones(i, width)] = tanhf(sums[i]);
     });
+  }
+}
+
+/// Turns the outputs into errors, and stores this rank's part of their mean square.
+void compute_loss(Replica& net, std::size_t step) {
+  constexpr std::size_t sample_pitch = widths[0] + 1;
+  const auto x = net.activations[0].span();
+  const auto errors = net.deltas[layers].span();
+  pg::parallel_for(net.stream, errors.size(),
+                   [=] POLYGPU_DEVICE(std::size_t i) { errors[i] -= target_of(&x[i * sample_pitch]); });
+  // A column's transpose times the column is the sum of its squares.
+  const auto column = net.delta_matrix(layers);
+  const pg::MatrixView loss(net.losses.subspan(step, 1), 1, 1);
+  pg::gemm(net.stream, column.transposed(), column, loss, {.alpha = 1.0 / batch});
+}
+
+/// From the last layer to the first, computes the gradient and passes the errors back.
+void backward(Replica& net) {
+  for (std::size_t next = layers; next > 0; --next) {
+    const std::size_t layer = next - 1;
+    const auto next_errors = net.delta_matrix(next);
+    pg::gemm(net.stream, net.activation_matrix(layer).transposed(), next_errors, net.gradient_matrix(layer),
+             {.alpha = 1.0 / batch});
+    net.gradient_done[layer].record(net.stream);
+    if (layer == 0) break;  // the inputs need no errors
+
+    const std::size_t width = widths[layer];
+    const auto without_biases = net.weight_matrix(layer).block(0, 0, width, widths[next]);
+    pg::gemm(net.stream, next_errors, without_biases.transposed(), net.delta_matrix(layer));
+    const auto errors = net.deltas[layer].span();
+    const auto activations = net.activations[layer].span();
+    pg::parallel_for(net.stream, errors.size(), [=] POLYGPU_DEVICE(std::size_t i) {
+      const float y = activations[skipping_ones(i, width)];
+      errors[i] *= 1 - y * y;  // the slope of tanh
+    });
+  }
+}
+
+/// The communicator's streams wait for one layer at a time, and so work beside the backward pass.
+void sum_gradients(pg::Communicator& ranks, std::vector<Replica>& nets) {
+  for (std::size_t next = layers; next > 0; --next) {
+    const std::size_t layer = next - 1;
+    std::vector<pg::DeviceSpan<float>> gradients;
+    for (std::size_t place = 0; place < nets.size(); ++place) {
+      ranks.stream(place).wait(nets[place].gradient_done[layer]);
+      gradients.push_back(nets[place].gradients[layer]);
+    }
+    ranks.all_reduce(gradients);
   }
 }
 
@@ -115,26 +173,23 @@ void descend(Replica& net) {
 /// The mean squared error of each step.
 std::vector<double> train(pg::Communicator& ranks, std::size_t steps) {
   const std::vector<pg::Share> shares = pg::Distribution::block().split(batch, ranks.size());
+  // One for each device of this process: all the ranks, or under mpiexec one of them.
   std::vector<Replica> nets;
-  for (const pg::Device device : ranks.group()) {
-    nets.emplace_back(device, shares[ranks.rank(nets.size())], steps);
+  for (std::size_t place = 0; place < ranks.group().size(); ++place) {
+    nets.emplace_back(ranks.group()[place], shares[ranks.rank(place)], steps);
     initialize(nets.back());
   }
   for (std::size_t step = 0; step < steps; ++step) {
-    for (Replica& net : nets) forward(net, step);
-    for (Replica& net : nets) backward(net);
-    // The communicator's streams wait for one layer at a time, and so work beside the backward pass.
-    for (std::size_t layer = layers; layer-- > 0;) {
-      std::vector<pg::DeviceSpan<float>> gradients;
-      for (Replica& net : nets) {
-        ranks.stream(gradients.size()).wait(net.gradient_done[layer]);
-        gradients.push_back(net.gradients[layer]);
-      }
-      ranks.all_reduce(gradients);
+    for (Replica& net : nets) {
+      make_samples(net, step);
+      forward(net);
+      compute_loss(net, step);
     }
-    for (std::size_t place = 0; Replica & net : nets) {
-      net.stream.wait(ranks.stream(place++));
-      descend(net);
+    for (Replica& net : nets) backward(net);
+    sum_gradients(ranks, nets);
+    for (std::size_t place = 0; place < nets.size(); ++place) {
+      nets[place].stream.wait(ranks.stream(place));
+      descend(nets[place]);
     }
   }
 
@@ -161,17 +216,18 @@ int main(int argc, char** argv) {
                   {"portable", pg::Transport::portable}},
                  "NCCL or RCCL, or the built-in algorithms or MPI's (default: the vendor's where it can)");
   return run_on_ranks(program, argc, argv, options, [&](pg::Communicator* launched) {
-    if (steps < 1 || steps > 100'000) throw UsageError("--steps must be from 1 to 100000");
+    if (steps < 1 || steps > max_steps) throw UsageError("--steps must be from 1 to 100000");
     pg::Communicator ranks =
         launched != nullptr ? std::move(*launched) : pg::Communicator(program.group(), options);
     const std::vector<double> losses = train(ranks, steps);
     if (ranks.rank() != 0) return 0;
 
     pg::Communicator alone({ranks.group().primary()});
+    const std::vector<double> expected = train(alone, steps);
     double difference = 0;
-    for (std::size_t step = 0; const double expected : train(alone, steps)) {
-      const double here = std::abs(losses[step++] / expected - 1);
-      if (!(here < 1e-3))
+    for (std::size_t step = 0; step < steps; ++step) {
+      const double here = std::abs(losses[step] / expected[step] - 1);
+      if (std::isnan(here) || here >= loss_tolerance)
         throw std::runtime_error("the loss differs from one device's by more than rounding");
       difference = std::max(difference, here);
     }

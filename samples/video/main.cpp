@@ -19,28 +19,35 @@ namespace {
 
 using Frame = std::vector<std::uint8_t>;
 
-/// The frames on their way, to check each result and its place against the CPU.
-class Witness {
+/// Owns a copy of each frame that is in the pipeline, to check the results and their order against the CPU.
+/// The source adds frames and the sink takes them, on different threads, so mutex_ guards the queue.
+class FrameChecker {
  public:
   void remember(std::span<const std::uint8_t> frame) {
     const std::scoped_lock lock(mutex_);
     frames_.emplace_back(frame.begin(), frame.end());
   }
 
-  bool confirms(const Blur& blur, std::span<const std::uint8_t> result) {
-    std::unique_lock lock(mutex_);
-    const Frame frame = std::move(frames_.front());
-    frames_.pop_front();
-    lock.unlock();
-    return blur.gives(frame.data(), result.data()) &&
+  /// Whether `result` is the oldest frame with its brightness blurred and its colour unchanged.
+  bool matches_oldest(const Blur& blur, std::span<const std::uint8_t> result) {
+    const Frame frame = take_oldest();
+    return blur.matches_cpu(frame.data(), result.data()) &&
            std::ranges::equal(std::span(frame).subspan(blur.size()), result.subspan(blur.size()));
   }
 
  private:
+  Frame take_oldest() {
+    const std::scoped_lock lock(mutex_);
+    Frame frame = std::move(frames_.front());
+    frames_.pop_front();
+    return frame;
+  }
+
   std::mutex mutex_;
   std::deque<Frame> frames_;
 };
 
+/// The brightness comes first in a frame. The colour behind it is copied.
 void blur_frame(const pg::Stream& stream, Blur blur, pg::DeviceSpan<const std::uint8_t> frame,
                 pg::DeviceSpan<std::uint8_t> result) {
   pg::parallel_for(stream, frame.size(), [=] POLYGPU_DEVICE(std::size_t at) {
@@ -48,8 +55,8 @@ void blur_frame(const pg::Stream& stream, Blur blur, pg::DeviceSpan<const std::u
   });
 }
 
-void write(std::string_view start, std::span<const std::uint8_t> bytes) {
-  std::fwrite(start.data(), 1, start.size(), stdout);
+void write_output(std::string_view header, std::span<const std::uint8_t> bytes) {
+  std::fwrite(header.data(), 1, header.size(), stdout);
   if (!bytes.empty()) std::fwrite(bytes.data(), 1, bytes.size(), stdout);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
     throw std::runtime_error("cannot write to standard output");
@@ -68,22 +75,24 @@ int main(int argc, char** argv) {
     const pg::DeviceGroup group = program.group();
     Y4mReader reader(stdin);
     const Blur blur{reader.width, reader.height};
-    Witness witness;
+    FrameChecker checker;
     double total_ms = 0, worst_ms = 0;
-    write(reader.header, {});
+    write_output(reader.header, {});
 
+    // The source fills a frame and returns its size, or 0 at the end. The stage queues a frame's work on one
+    // of the devices. The sink gets the results, in the order in which the frames were read.
     const auto source = [&](std::span<std::uint8_t> frame) -> std::size_t {
       if (!reader.read_frame(frame)) return 0;
-      if (!skips_check) witness.remember(frame);
+      if (!skips_check) checker.remember(frame);
       return frame.size();
     };
     const auto stage = [&](const pg::Stream& stream, auto frame, auto result, const pg::Chunk&) {
       blur_frame(stream, blur, frame, result);
     };
     const auto sink = [&](std::span<const std::uint8_t> frame, const pg::Chunk& chunk) {
-      if (!skips_check && !witness.confirms(blur, frame))
+      if (!skips_check && !checker.matches_oldest(blur, frame))
         throw std::runtime_error("frame " + std::to_string(chunk.number) + " differs from the CPU's");
-      write("FRAME\n", frame);
+      write_output("FRAME\n", frame);
       const std::chrono::duration<double, std::milli> latency =
           std::chrono::steady_clock::now() - chunk.read_at;
       total_ms += latency.count();

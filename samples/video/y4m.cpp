@@ -7,9 +7,11 @@
 
 namespace {
 
-constexpr std::size_t max_line = 4096;
+// Limits on what damaged input can make the program allocate.
+constexpr std::size_t max_line_bytes = 4096;
 constexpr std::size_t max_side = 16384;
 
+/// The number in a field such as "W1920".
 std::size_t side_in(const std::string& field) {
   std::size_t side = 0;
   const auto [end, error] = std::from_chars(field.data() + 1, field.data() + field.size(), side);
@@ -22,9 +24,11 @@ std::size_t side_in(const std::string& field) {
 
 std::string Y4mReader::read_line() {
   std::string line;
-  for (int letter = 0;
-       !line.ends_with('\n') && line.size() < max_line && (letter = std::fgetc(file_)) != EOF;)
+  while (!line.ends_with('\n') && line.size() < max_line_bytes) {
+    const int letter = std::fgetc(file_);
+    if (letter == EOF) break;
     line += static_cast<char>(letter);
+  }
   return line;
 }
 
@@ -40,6 +44,7 @@ Y4mReader::Y4mReader(std::FILE* file) : file_(file) {
     if (field[0] == 'C') colour = field.substr(1);
   }
   if (width == 0 || height == 0) throw std::runtime_error("the header lacks the width or the height");
+  // The bytes of two planes of colour, with a sample for each `across` x `down` pixels.
   const auto planes = [&](std::size_t across, std::size_t down) {
     return 2 * ((width + across - 1) / across) * ((height + down - 1) / down);
   };
@@ -62,7 +67,10 @@ bool Y4mReader::read_frame(std::span<std::uint8_t> frame) {
   const std::string line = read_line();
   if (line.empty() && std::ferror(file_) == 0) return false;
   const bool has_start = line.starts_with("FRAME") && line.ends_with('\n');
-  if (has_start && std::fread(frame.data(), 1, frame_bytes, file_) == frame_bytes) return ++frames_ != 0;
+  if (has_start && std::fread(frame.data(), 1, frame_bytes, file_) == frame_bytes) {
+    ++frames_;
+    return true;
+  }
   throw std::runtime_error("the video is " + std::string(std::feof(file_) != 0 ? "cut off" : "damaged") +
                            " after " + std::to_string(frames_) + " whole frames, which were kept");
 }
