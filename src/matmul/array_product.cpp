@@ -10,15 +10,18 @@
 namespace polygpu::detail {
 namespace {
 
-using Part = ArrayCore::Part;
+// A panel takes at most so many bytes, and at most a sixteenth of the device's memory.
+constexpr std::size_t max_panel_bytes = std::size_t{256} << 20;
+constexpr std::size_t min_panels_per_device_memory = 16;
 
 std::size_t panel_rows(const ArrayCore& b, Device device) {
-  const std::size_t bytes = std::min(std::size_t{256} << 20, device.properties().memory_bytes / 16);
+  const std::size_t bytes =
+      std::min(max_panel_bytes, device.properties().memory_bytes / min_panels_per_device_memory);
   return std::clamp<std::size_t>(bytes / std::max<std::size_t>(b.row_bytes(), 1), 1,
                                  std::max<std::size_t>(b.shape.rows, 1));
 }
 
-RawMatrix matrix_of(const ArrayCore& array, DeviceSpan<std::byte> memory, std::size_t rows) {
+RawMatrix rows_as_matrix(const ArrayCore& array, DeviceSpan<std::byte> memory, std::size_t rows) {
   return RawMatrix::over(region_of(memory), array.element_bytes, rows, array.shape.columns,
                          Layout::row_major);
 }
@@ -36,17 +39,20 @@ void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, 
   const RowMap map = row_map_of(b);
   b.mark_ready();
   for (std::size_t place = 0; place < c.parts.size(); ++place) {
-    const Part& own = c.parts[place];
+    const ArrayCore::Part& own = c.parts[place];
     const std::size_t rows = own.share.size();
     if (rows == 0) continue;
-    const RawMatrix own_a = matrix_of(a, a.rows_of(a.parts[place], {0, rows}), rows);
-    const RawMatrix own_c = matrix_of(c, c.rows_of(own, {0, rows}), rows);
+    const RawMatrix own_a = rows_as_matrix(a, a.rows_of(a.parts[place], {0, rows}), rows);
+    const RawMatrix own_c = rows_as_matrix(c, c.rows_of(own, {0, rows}), rows);
     const std::size_t step = panel_rows(b, own.stream.device());
-    DeviceBuffer<std::byte> panels({own.copy_stream, {}},
-                                   (b.shape.rows > step ? 2 : 1) * step * b.row_bytes());
+    // Two panels take turns, unless one holds all of B. multiplied[turn] says when that one may be
+    // overwritten.
+    const std::size_t panel_count = b.shape.rows > step ? 2 : 1;
+    DeviceBuffer<std::byte> panels({own.copy_stream, {}}, panel_count * step * b.row_bytes());
     std::array<Event, 2> multiplied{Event(own.stream.device()), Event(own.stream.device())};
     own.stream.wait(a.parts[place].stream, {});
 
+    // At least once, since C is scaled by beta even if B has no rows.
     for (std::size_t first = 0; first == 0 || first < b.shape.rows; first += step) {
       const std::size_t depth = std::min(step, b.shape.rows - first);
       const std::size_t turn = first / step % 2;
@@ -56,7 +62,8 @@ void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, 
       own.copy_stream.wait(multiplied.at(turn), {});
       fetch_rows(own.copy_stream, b, moves, panel);
       own.stream.wait(own.copy_stream, {});
-      gemm({own.stream, {}}, {input, own_a.block(0, first, rows, depth), matrix_of(b, panel, depth), own_c},
+      gemm({own.stream, {}},
+           {input, own_a.block(0, first, rows, depth), rows_as_matrix(b, panel, depth), own_c},
            {options.alpha, first == 0 ? options.beta : 1, options.kernel, options.precision});
       multiplied.at(turn).record({own.stream, {}});
     }
@@ -65,7 +72,7 @@ void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, 
   // Last, since A may be B, and then one device's product must not come before the next one's.
   for (std::size_t place = 0; place < c.parts.size(); ++place) {
     a.parts[place].stream.wait(c.parts[place].stream, {});
-    for (const Part& source : b.parts) source.stream.wait(c.parts[place].copies_done, {});
+    for (const ArrayCore::Part& source : b.parts) source.stream.wait(c.parts[place].copies_done, {});
   }
 }
 

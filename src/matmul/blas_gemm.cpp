@@ -25,6 +25,9 @@ bool gets_known_product_right(Device device) {
   constexpr std::size_t rows = 8;
   constexpr std::size_t columns = 24;
   constexpr std::size_t depth = 16;
+  constexpr int alpha = 2;
+  constexpr int beta = 3;
+  // From -3 to 3, with a period that divides none of the sizes.
   const auto element = [](std::size_t index) { return static_cast<float>(index * 5 % 7) - 3; };
   std::vector<Input> values;
   for (std::size_t index = 0; index < (rows + columns) * depth; ++index) values.emplace_back(element(index));
@@ -37,26 +40,38 @@ bool gets_known_product_right(Device device) {
   fill(at, c, 1);
   const MatrixView a(operands.subspan(0, rows * depth), rows, depth);
   const MatrixView b(operands.subspan(rows * depth, columns * depth), depth, columns, Layout::column_major);
-  blas_gemm(at, {product_of(a, b, MatrixView(c, rows, columns)), 2, 3});
+  blas_gemm(at, {product_of(a, b, MatrixView(c, rows, columns)), alpha, beta});
   std::vector<Output> result(c.size());
   copy(at, c, result);
 
   for (std::size_t index = 0; index < result.size(); ++index) {
-    Output expected = 3;
+    Output expected = beta;  // C starts as ones
     for (std::size_t k = 0; k < depth; ++k) {
-      expected += 2 * element(index / columns * depth + k) * element((rows + index % columns) * depth + k);
+      expected +=
+          alpha * element(index / columns * depth + k) * element((rows + index % columns) * depth + k);
     }
     if (result[index] != expected) return false;
   }
   return true;
 }
 
-std::optional<std::string> find_problem(Device device, Scalar input) {
-  constexpr std::array trials{
-      gets_known_product_right<Half, float>, gets_known_product_right<BFloat16, float>,
-      gets_known_product_right<float, float>, gets_known_product_right<double, double>};
+/// In the order of Scalar.
+constexpr std::array blas_trials{
+    gets_known_product_right<Half, float>, gets_known_product_right<BFloat16, float>,
+    gets_known_product_right<float, float>, gets_known_product_right<double, double>};
+
+/// What the trial found for one GPU and one input type. Any thread may ask. The first runs the trial while it
+/// holds `mutex`, and the others wait for it. Once `is_known` is set, `problem` never changes and is read
+/// without the lock.
+struct BlasTrialResult {
+  backend::PrivateMutex mutex;
+  bool is_known = false;
+  std::optional<std::string> problem;
+};
+
+std::optional<std::string> find_blas_problem(Device device, Scalar input) {
   try {
-    if (trials.at(static_cast<std::size_t>(input))(device)) return std::nullopt;
+    if (blas_trials.at(static_cast<std::size_t>(input))(device)) return std::nullopt;
     std::string problem = text::concat(backend::blas_name(), " got a known product wrong");
     log(LogLevel::warn, problem, " on device ", device.index());
     return problem;
@@ -69,25 +84,23 @@ std::optional<std::string> find_problem(Device device, Scalar input) {
 }
 
 // BLAS is column-major, and so sees each row-major matrix as its transpose.
-backend::BlasProduct::Operand operand_of(const RawMatrix& matrix) {
+backend::BlasProduct::Operand blas_operand_of(const RawMatrix& matrix) {
   return {matrix.data, static_cast<int>(matrix.leading_dimension), !matrix.is_row_major()};
 }
 
 }  // namespace
 
 const std::optional<std::string>& blas_problem(Device device, Scalar input) {
-  struct Verdict {
-    backend::PrivateMutex mutex;
-    bool is_known = false;
-    std::optional<std::string> problem;
-  };
-  static auto& verdicts = *new std::vector<std::array<Verdict, 4>>(discover().devices.size());
-  Verdict& verdict =
-      verdicts[static_cast<std::size_t>(state_of(device).gpu.ordinal)].at(static_cast<std::size_t>(input));
-  const std::scoped_lock lock(verdict.mutex);
-  if (!verdict.is_known) verdict.problem = find_problem(device, input);
-  verdict.is_known = true;
-  return verdict.problem;
+  using ResultsOfGpu = std::array<BlasTrialResult, blas_trials.size()>;
+  static auto& results = *new std::vector<ResultsOfGpu>(discover().devices.size());
+  const auto gpu = static_cast<std::size_t>(state_of(device).gpu.ordinal);
+  BlasTrialResult& result = results[gpu].at(static_cast<std::size_t>(input));
+  const std::scoped_lock lock(result.mutex);
+  if (!result.is_known) {
+    result.problem = find_blas_problem(device, input);
+    result.is_known = true;
+  }
+  return result.problem;
 }
 
 bool fits_blas(const Product& product) noexcept {
@@ -121,8 +134,8 @@ void blas_gemm(const StreamAt& stream, const DeviceProduct& product) {
                                             .k = static_cast<int>(product.a.columns),
                                             .alpha = product.alpha,
                                             .beta = product.beta,
-                                            .a = operand_of(product.b),
-                                            .b = operand_of(product.a),
+                                            .a = blas_operand_of(product.b),
+                                            .b = blas_operand_of(product.a),
                                             .c = c.data,
                                             .c_leading_dimension = static_cast<int>(c.leading_dimension),
                                             .is_c_narrow = c.element_bytes == sizeof(Half)}));

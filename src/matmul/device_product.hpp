@@ -20,15 +20,16 @@ struct DeviceProduct : Product {
   DeviceProduct(const Product& product, double given_alpha, double given_beta);
 };
 
-/// A choice that has been made, and is possible on the device.
+/// Which kernels multiply on a device. choose_method() has checked that the device can run them.
 struct Method {
-  bool uses_blas = false;
-  bool tries_split = false;
+  bool uses_blas = false;  ///< Or else the portable kernel.
+  bool tries_split =
+      false;  ///< Each product's depth and values decide whether it really gets split precision.
 
   [[nodiscard]] std::string_view kernel_name() const noexcept;
 };
 
-/// Throws an error that starts with `operation` unless the shapes agree and C stands apart.
+/// Throws an error that starts with `operation` unless the shapes agree and C overlaps neither A nor B.
 void check_product(const char* operation, const Product& product, Precision precision);
 Method choose_method(Device device, const Product& product, MatmulKernel kernel, Precision precision);
 /// `split_count`, on the device, counts the products that split precision served. It may be null.
@@ -37,6 +38,7 @@ void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Metho
 
 /// Why the vendor's BLAS cannot be used for these inputs, if it cannot. Tried once for each GPU.
 const std::optional<std::string>& blas_problem(Device device, Scalar input);
+/// Whether all sizes fit the `int`s that BLAS takes.
 bool fits_blas(const Product& product) noexcept;
 void blas_gemm(const StreamAt& stream, const DeviceProduct& product);
 

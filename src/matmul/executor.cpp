@@ -21,21 +21,24 @@
 namespace polygpu::detail {
 namespace {
 
-// How many steps the host may run ahead of a device. Partitions share the GPU's hardware queues, where a wait
-// that is queued early holds up the others' work; and in any group the devices wait for each other's tiles of
-// B.
+// How many steps the host may run ahead of a device. It is fewer in a group: partitions share the GPU's
+// hardware queues, where a wait that is queued early holds up the others' work, and the devices wait for each
+// other's tiles of B anyway.
 constexpr std::size_t steps_ahead_alone = 16;
 constexpr std::size_t steps_ahead_in_group = 2;
+/// Up to this size, A and B are packed on the host and uploaded in one copy.
 constexpr std::size_t joint_upload_bytes = std::size_t{64} << 10;
 constexpr std::chrono::milliseconds progress_interval{100};
 
-struct Job {
+/// What all threads of one product read, and none changes.
+struct MatmulJob {
   const TilePlan& plan;
   const Product& product;
   const MatmulOptions& options;
 };
 
-/// A device's memory and streams for the time of a product.
+/// Owns a device's memory and streams for the time of a product. The calling thread divides the memory before
+/// any other thread starts. After that its members do not change, so it needs no lock.
 class Workspace {
  public:
   Workspace(const Assignment& assignment, std::size_t slot_bytes)
@@ -49,17 +52,20 @@ class Workspace {
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace() {
-    if (std::uncaught_exceptions() > exceptions_at_start_) streams->drain();
+    // After a failure, queued work may still use the host's matrices and this memory.
+    if (std::uncaught_exceptions() > exceptions_at_start_) streams->synchronize_all_quietly();
   }
 
+  /// The next so many bytes of the memory.
   Region take(std::size_t bytes) {
-    const auto part = memory_.subspan(std::exchange(taken_, taken_ + bytes), bytes);
+    const auto part = memory_.subspan(taken_, bytes);
+    taken_ += bytes;
     return region_of(part);
   }
 
   unsigned* split_count() { return split_count_.data(); }
 
-  /// When all products have finished.
+  /// How many products split precision has served. Call it when all of them have finished.
   std::size_t read_split_count() {
     std::array<unsigned, 1> count{};
     if (!split_count_.empty()) copy(streams->compute[0], split_count_, count);
@@ -79,12 +85,13 @@ RawMatrix tile_in(const Region& memory, const RawMatrix& host, Range rows, Range
   return RawMatrix::over(memory, host.element_bytes, rows.size(), columns.size(), host.layout);
 }
 
-RawMatrix tile_of_b(const Job& job, const Step& step) {
+RawMatrix tile_of_b(const MatmulJob& job, const Step& step) {
   return job.product.b.block(step.depth.begin, step.columns.begin, step.depth.size(), step.columns.size());
 }
 
-struct Slot {
-  Slot(Device device, const Region& its_memory)
+/// Room on a device for one tile, and the events that order its writer and its readers.
+struct TileSlot {
+  TileSlot(Device device, const Region& its_memory)
       : memory(its_memory), filled(device), released{Event(device), Event(device)} {}
 
   void await_release(const Stream& stream) const {
@@ -92,30 +99,38 @@ struct Slot {
   }
 
   Region memory;
-  Event filled;
-  std::array<Event, 2> released;  ///< By each compute stream; a slot of C, by the download stream.
+  Event filled;  ///< The tile has arrived; for a tile of C, its last product has finished.
+  /// The tile has been read: an event for each compute stream. A slot of C uses the first, for its download.
+  std::array<Event, 2> released;
 };
 
-class Ring {
+/// Owns one operand's slots on one device, which its tiles take in turn. It has no lock: see DeviceWorker.
+class SlotRing {
  public:
-  Ring(Device device, Workspace& workspace, TilePlan::Ring shape) {
+  SlotRing(Device device, Workspace& workspace, TilePlan::Ring shape) {
     for (std::size_t slot = 0; slot < shape.slots; ++slot)
       slots_.emplace_back(device, workspace.take(shape.slot_bytes));
   }
 
-  Slot& operator[](const Step::Tile& tile) { return slots_[tile.number % slots_.size()]; }
+  TileSlot& operator[](const Step::Tile& tile) { return slots_[tile.number % slots_.size()]; }
   /// How many earlier tiles must have left before this one's slot is free.
   [[nodiscard]] std::size_t predecessors(const Step::Tile& tile) const {
     return tile.number + 1 - std::min(tile.number + 1, slots_.size());
   }
 
  private:
-  std::vector<Slot> slots_;
+  std::vector<TileSlot> slots_;
 };
 
-class Worker {
+/// One device's part in a product. It owns the workspace and a ring of slots for each of A, B and C.
+///
+/// Two threads work on it. feed() uploads tiles, queues their products and writes the report; drain()
+/// downloads C. The feed() threads of the other devices in its island copy tiles from its slots of B. It has
+/// no lock of its own: a thread waits for a counter, which the TaskGroup's mutex guards, before it uses an
+/// event that another records.
+class DeviceWorker {
  public:
-  Worker(const Job& job, std::size_t number, const Assignment& assignment)
+  DeviceWorker(const MatmulJob& job, std::size_t number, const Assignment& assignment)
       : job_(job),
         number_(number),
         assignment_(assignment),
@@ -129,7 +144,7 @@ class Worker {
 
   void feed(TaskGroup& tasks) {
     const std::size_t steps_in_flight = job_.plan.workers() > 1 ? steps_ahead_in_group : steps_ahead_alone;
-    std::deque<Event> in_flight;
+    std::deque<Event> in_flight;  // the end of each step that may not have finished
     for (std::size_t index = 0; index < job_.plan.steps(); ++index) {
       const Step step = job_.plan.step(index);
       const Range rows = job_.plan.rows(number_, step.row_tile);
@@ -139,15 +154,15 @@ class Worker {
       if (uploads_b) load_b(tasks, step);
       if (step.a.is_new && rows.size() != 0) load_a(step, rows);
       if (step.b.is_new && !uploads_b) load_b(tasks, step);
-      if (step.c.is_new) claim_c(tasks, step, rows, compute);
+      if (step.c.is_new) acquire_c_slot(tasks, step, rows, compute);
       if (rows.size() != 0) multiply(step, rows, compute);
       if (step.completes_c) {
         c_[step.c].filled.record(compute);
         tasks.advance(c_tiles_queued_, step.c.number + 1);
       }
       in_flight.push_back(compute.record());
-      while (!in_flight.empty() && (in_flight.size() > steps_in_flight || index + 1 == job_.plan.steps() ||
-                                    in_flight.front().is_reached())) {
+      const std::size_t may_stay = index + 1 == job_.plan.steps() ? 0 : steps_in_flight;
+      while (!in_flight.empty() && (in_flight.size() > may_stay || in_flight.front().is_reached())) {
         in_flight.front().synchronize();
         in_flight.pop_front();
         tasks.advance(steps_done, index + 1 - in_flight.size());
@@ -164,9 +179,9 @@ class Worker {
     for (std::size_t tile = 0; tile < job_.plan.c_tiles(); ++tile) {
       const Step step = job_.plan.step(tile * job_.plan.depth_tiles());
       const Range rows = job_.plan.rows(number_, step.row_tile);
-      Slot& slot = c_[step.c];
+      TileSlot& slot = c_[step.c];
       tasks.await(c_tiles_queued_, tile + 1);
-      slot.filled.synchronize();  // on the host, for the same reason that it does not run far ahead
+      slot.filled.synchronize();  // on the host, since a wait in a hardware queue would hold up other work
       if (rows.size() != 0)
         host.download(streams_.download, tile_in(slot.memory, job_.product.c, rows, step.columns), rows,
                       step.columns);
@@ -176,16 +191,18 @@ class Worker {
     streams_.download.synchronize();
   }
 
-  std::vector<Worker*> island;  ///< With this one. Its members take turns at uploading B's tiles.
-  TaskGroup::Counter steps_done = 0;
+  /// The workers with direct links to each other, this one among them. They take turns at uploading B's
+  /// tiles.
+  std::vector<DeviceWorker*> island;
+  TaskGroup::Counter steps_done = 0;  ///< The calling thread reads it, to report progress.
 
  private:
   static std::size_t compute_stream_of(const Step& step) { return step.c.number % 2; }
 
-  Worker& uploader_of(const Step& step) { return *island[step.b.number % island.size()]; }
+  DeviceWorker& uploader_of(const Step& step) { return *island[step.b.number % island.size()]; }
 
   void load_a(const Step& step, Range rows) {
-    Slot& slot = a_[step.a];
+    TileSlot& slot = a_[step.a];
     const RawMatrix tile = tile_in(slot.memory, job_.product.a, rows, step.depth);
     slot.await_release(streams_.upload);
     host_a_.upload(streams_.upload, rows, step.depth, tile);
@@ -193,26 +210,32 @@ class Worker {
     assignment_.report.uploaded_bytes += tile.region().bytes();
   }
 
+  /// Brings the step's tile of B: from the host if it is our turn, and otherwise from the device whose turn
+  /// it is.
   void load_b(TaskGroup& tasks, const Step& step) {
-    Worker& uploader = uploader_of(step);
-    const Stream& stream = &uploader == this ? streams_.upload : streams_.from_peers;
+    DeviceWorker& uploader = uploader_of(step);
+    const bool is_our_turn = &uploader == this;
+    const Stream& stream = is_our_turn ? streams_.upload : streams_.from_peers;
     await_free_b_slot(tasks, step.b, stream);
-    const auto tile_on = [&](Worker& worker) {
-      return tile_in(worker.b_[step.b].memory, job_.product.b, step.depth, step.columns);
-    };
-    if (&uploader == this) {
-      copy(stream, tile_of_b(job_, step), tile_on(*this));
+    const RawMatrix tile = b_tile_on_device(step);
+    if (is_our_turn) {
+      copy(stream, tile_of_b(job_, step), tile);
+      assignment_.report.uploaded_bytes += tile.region().bytes();
     } else {
       tasks.await(uploader.b_tiles_queued_, step.b.number + 1);
       stream.wait(uploader.b_[step.b].filled);
-      copy(stream, tile_on(uploader), tile_on(*this));
+      copy(stream, uploader.b_tile_on_device(step), tile);
+      assignment_.report.bytes_from_peers += tile.region().bytes();
     }
     b_[step.b].filled.record(stream);
     tasks.advance(b_tiles_queued_, step.b.number + 1);
-    (&uploader == this ? assignment_.report.uploaded_bytes : assignment_.report.bytes_from_peers) +=
-        tile_on(*this).region().bytes();
   }
 
+  RawMatrix b_tile_on_device(const Step& step) {
+    return tile_in(b_[step.b].memory, job_.product.b, step.depth, step.columns);
+  }
+
+  /// Makes `stream` wait until nothing reads or writes the tile that had the slot before.
   void await_free_b_slot(TaskGroup& tasks, const Step::Tile& tile, const Stream& stream) {
     const std::size_t predecessors = b_.predecessors(tile);
     if (predecessors == 0) return;
@@ -220,14 +243,15 @@ class Worker {
     stream.wait(b_[tile].filled);  // in case that no product has read it
     // If the slot's last tile was ours to upload, the others copy it from here.
     if (island[(predecessors - 1) % island.size()] != this) return;
-    for (Worker* other : island) {
+    for (DeviceWorker* other : island) {
       tasks.await(other->b_tiles_queued_, predecessors);
       if (other != this) stream.wait(other->b_[tile].filled);
     }
   }
 
-  void claim_c(TaskGroup& tasks, const Step& step, Range rows, const Stream& compute) {
-    Slot& slot = c_[step.c];
+  /// Waits until the slot's last tile has been downloaded, and uploads C's old values if beta needs them.
+  void acquire_c_slot(TaskGroup& tasks, const Step& step, Range rows, const Stream& compute) {
+    TileSlot& slot = c_[step.c];
     tasks.await(c_tiles_drained_, c_.predecessors(step.c));
     if (job_.options.beta == 0 || rows.size() == 0) return slot.await_release(compute);
     const RawMatrix tile = tile_in(slot.memory, job_.product.c, rows, step.columns);
@@ -242,23 +266,24 @@ class Worker {
     const Product tiles{input, tile_in(a_[step.a].memory, a, rows, step.depth),
                         tile_in(b_[step.b].memory, b, step.depth, step.columns),
                         tile_in(c_[step.c].memory, c, rows, step.columns)};
-    for (const Slot* slot : {&a_[step.a], &b_[step.b]}) compute.wait(slot->filled);
+    for (const TileSlot* slot : {&a_[step.a], &b_[step.b]}) compute.wait(slot->filled);
     enqueue_product(compute, {tiles, job_.options.alpha, step.c.is_new ? job_.options.beta : 1},
                     assignment_.method, workspace_.split_count());
-    for (Slot* slot : {&a_[step.a], &b_[step.b]}) slot->released.at(compute_stream_of(step)).record(compute);
+    for (TileSlot* slot : {&a_[step.a], &b_[step.b]})
+      slot->released.at(compute_stream_of(step)).record(compute);
     ++assignment_.report.tile_products;
   }
 
-  const Job& job_;
+  const MatmulJob& job_;
   std::size_t number_;
   const Assignment& assignment_;
   Workspace workspace_;
   const ProductStreams& streams_;
-  Ring a_, b_, c_;
-  HostTiles host_a_, host_c_;
-  TaskGroup::Counter b_tiles_queued_ = 0;
-  TaskGroup::Counter c_tiles_queued_ = 0;
-  TaskGroup::Counter c_tiles_drained_ = 0;
+  SlotRing a_, b_, c_;
+  HostTiles host_a_, host_c_;               ///< For feed(). drain() has its own.
+  TaskGroup::Counter b_tiles_queued_ = 0;   ///< From feed() to the island's other feed() threads.
+  TaskGroup::Counter c_tiles_queued_ = 0;   ///< From feed() to drain().
+  TaskGroup::Counter c_tiles_drained_ = 0;  ///< From drain() to feed().
 };
 
 /// For the smallest products each call to the vendor counts, so A and B travel together. B's tile follows
@@ -267,14 +292,18 @@ void upload_operands(const Stream& stream, const Product& host, const Product& t
   const auto b_offset = static_cast<std::size_t>(tiles.b.data - tiles.a.data);
   Region both = tiles.a.region();
   both.rows = 1;
-  both.pitch = both.row_bytes = b_offset + tiles.b.region().bytes();
+  both.row_bytes = b_offset + tiles.b.region().bytes();
+  both.pitch = both.row_bytes;
   if (both.bytes() > joint_upload_bytes) {
     copy(stream, host.a, tiles.a);
     return copy(stream, host.b, tiles.b);
   }
   std::vector<std::byte> packed(both.bytes());
-  for (const auto& [from, offset] : {std::pair{host.a.region(), std::size_t{0}}, {host.b.region(), b_offset}})
+  const auto pack = [&](const Region& from, std::size_t offset) {
     copy_on_host(Transfer{from, packed_like(from, packed.data() + offset)}.flattened());
+  };
+  pack(host.a.region(), 0);
+  pack(host.b.region(), b_offset);
   const Call call("matmul", {stream, {}});
   const trace::Work traced(state_of(stream),
                            [&] { return trace::copy_label(region_of(packed), both, "direct"); });
@@ -283,7 +312,7 @@ void upload_operands(const Stream& stream, const Product& host, const Product& t
 
 /// With one step on one device there is nothing to overlap, and threads and events would cost more than the
 /// product.
-void execute_at_once(const Job& job, const Assignment& assignment) {
+void execute_at_once(const MatmulJob& job, const Assignment& assignment) {
   const auto& [input, a, b, c] = job.product;
   const Step step = job.plan.step(0);
   const Range rows = job.plan.rows(0, 0);
@@ -311,13 +340,13 @@ void execute_at_once(const Job& job, const Assignment& assignment) {
 
 void execute(const TilePlan& plan, const std::vector<Assignment>& assignments, const Product& product,
              const MatmulOptions& options) {
-  const Job job{plan, product, options};
+  const MatmulJob job{plan, product, options};
   if (plan.steps() == 1 && assignments.size() == 1) return execute_at_once(job, assignments[0]);
 
   const auto islands = find_islands(assignments.size(), [&](std::size_t from, std::size_t to) {
     return probe_link(assignments[from].device, assignments[to].device).route == Route::direct;
   });
-  std::deque<Worker> workers;
+  std::deque<DeviceWorker> workers;
   for (const Assignment& assignment : assignments) workers.emplace_back(job, workers.size(), assignment);
   for (const auto& island : islands) {
     for (const std::size_t member : island) {
@@ -326,13 +355,13 @@ void execute(const TilePlan& plan, const std::vector<Assignment>& assignments, c
   }
 
   TaskGroup tasks;
-  for (Worker& worker : workers) {
+  for (DeviceWorker& worker : workers) {
     tasks.start([&] { worker.feed(tasks); });
     tasks.start([&] { worker.drain(tasks); });
   }
   while (!tasks.finish_within(progress_interval)) {
     std::size_t done = 0;
-    for (const Worker& worker : workers) done += tasks.read(worker.steps_done);
+    for (const DeviceWorker& worker : workers) done += tasks.read(worker.steps_done);
     if (options.progress)
       options.progress(static_cast<double>(done) / static_cast<double>(workers.size() * plan.steps()));
   }

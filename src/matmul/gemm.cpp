@@ -51,11 +51,12 @@ Method choose_method(Device device, const Product& product, MatmulKernel kernel,
   // On a small C the vendor divides each sum, and so is both quicker and more accurate than usual. The fused
   // kernel, with its shorter sums, matches that from a smaller size than the form on BLAS does.
   const bool is_fused = backend::has_fused_split(device.properties());
-  const std::size_t least_elements = backend::elements_to_fill(device.properties()) *
-                                     static_cast<std::size_t>(state_of(device).gpu.partition_count) *
-                                     (is_fused ? 1 : 4);
-  method.tries_split = product.c.rows * product.c.columns >= least_elements &&
-                       (is_fused || (method.uses_blas && !blas_problem(device, Scalar::float16)));
+  constexpr std::size_t gpu_fills_without_fused_kernel = 4;
+  const std::size_t elements_to_fill_gpu = backend::elements_to_fill(device.properties()) *
+                                           static_cast<std::size_t>(state_of(device).gpu.partition_count);
+  const std::size_t least_elements = elements_to_fill_gpu * (is_fused ? 1 : gpu_fills_without_fused_kernel);
+  if (product.c.rows * product.c.columns < least_elements) return method;
+  method.tries_split = is_fused || (method.uses_blas && !blas_problem(device, Scalar::float16));
   return method;
 }
 
@@ -71,7 +72,8 @@ void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Metho
   if (!fits_blas(product)) return portable_gemm(stream, product);
   if (method.tries_split && product.a.columns >= min_split_depth)
     return split_gemm(stream, product, split_count);
-  method.uses_blas ? blas_gemm(stream, product) : portable_gemm(stream, product);
+  if (method.uses_blas) return blas_gemm(stream, product);
+  portable_gemm(stream, product);
 }
 
 void fused_split_gemm(const StreamAt& stream, const backend::SplitProduct& product) {

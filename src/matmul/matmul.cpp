@@ -12,6 +12,21 @@
 namespace polygpu::detail {
 namespace {
 
+// An H100's speeds on PCIe 5, tuned together with the costs in tile_plan.cpp. They serve for every GPU:
+// slower cards tend to sit on slower links, and a plan is not sensitive to them. ProductSpeed gives the
+// units.
+constexpr ProductSpeed plain_speed_on_h100{
+    .operations_per_byte = 1125, .depth_overhead = 200, .side_overhead = 8};
+constexpr ProductSpeed split_speed_on_h100{
+    .operations_per_byte = 3600, .depth_overhead = 2500, .side_overhead = 300};
+constexpr ProductSpeed blas_16_bit_speed_on_h100{
+    .operations_per_byte = 12000, .depth_overhead = 500, .side_overhead = 64};
+/// Tiles from pageable memory are staged, and travel at about half the link's speed.
+constexpr double pageable_link_slowdown = 2;
+
+/// Of a device's free memory, how much a product takes at most.
+constexpr std::size_t usable_tenths_of_memory = 9;
+
 /// All that is left to do when A B is empty or does not count.
 template <class Real>
 void scale_on_host(const RawMatrix& matrix, double beta) {
@@ -22,7 +37,7 @@ void scale_on_host(const RawMatrix& matrix, double beta) {
   }
 }
 
-std::size_t memory_for(const Assignment& assignment, std::size_t slot_bytes, const TileShape& tile) {
+std::size_t matmul_memory_bytes(const Assignment& assignment, std::size_t slot_bytes, const TileShape& tile) {
   const std::size_t slots = Pool::round_up(slot_bytes);
   if (!assignment.method.tries_split) return slots;
   // Scratch for each of the two compute streams, and a counter.
@@ -31,37 +46,44 @@ std::size_t memory_for(const Assignment& assignment, std::size_t slot_bytes, con
          Pool::round_up(1);
 }
 
-/// An H100's on PCIe 5. Slower cards tend to sit on slower links, and a plan is not sensitive to it.
-ProductSpeed speed_of(const Product& product, Method method) {
-  // Tiles that are staged travel at about half the link's speed.
-  const double slowness =
-      product.a.space == MemorySpace::host || product.b.space == MemorySpace::host ? 2 : 1;
-  if (method.tries_split) return {3600 * slowness, 2500, 300};
-  const bool is_narrow = product.input == Scalar::float16 || product.input == Scalar::bfloat16;
-  if (is_narrow && method.uses_blas) return {12000 * slowness, 500, 64};
-  return {1125 * slowness, 200, 8};
+ProductSpeed speed_from_pinned_memory(Scalar input, Method method) {
+  if (method.tries_split) return split_speed_on_h100;
+  const bool is_16_bit = input == Scalar::float16 || input == Scalar::bfloat16;
+  if (is_16_bit && method.uses_blas) return blas_16_bit_speed_on_h100;
+  return plain_speed_on_h100;
 }
 
-[[noreturn]] void report_no_room(const Assignment& assignment, std::size_t needed, std::size_t budget,
-                                 bool is_limit) {
+ProductSpeed product_speed(const Product& product, Method method) {
+  ProductSpeed speed = speed_from_pinned_memory(product.input, method);
+  const bool is_pageable = product.a.space == MemorySpace::host || product.b.space == MemorySpace::host;
+  if (is_pageable) speed.operations_per_byte *= pageable_link_slowdown;
+  return speed;
+}
+
+/// Blames the caller's limit if that is too small, and otherwise the device's memory.
+[[noreturn]] void report_no_room_for_tiles(const Assignment& assignment, std::size_t needed,
+                                           std::size_t limit, std::size_t budget) {
   const Operation operation("matmul", state_of(assignment.device));
   const std::string cause = "the smallest tiles need " + format_bytes(needed) + " of device memory, but ";
-  if (is_limit) operation.reject(cause, "the memory limit is ", format_bytes(budget));
+  if (needed > limit) operation.reject(cause, "the memory limit is ", format_bytes(limit));
   operation.fail(cause + "only " + format_bytes(budget) + " is free",
                  {needed, budget, operation.device().memory.statistics().held_bytes});
 }
 
-TilePlan make_plan(const std::vector<Assignment>& assignments, const Product& product, std::size_t limit) {
-  TilingProblem problem{{},
-                        product.b.columns,
-                        product.b.rows,
-                        product.a.element_bytes,
-                        product.c.element_bytes,
-                        speed_of(product, assignments[0].method),
-                        [&](std::size_t worker, std::size_t slot_bytes, const TileShape& tile) {
-                          return memory_for(assignments[worker], slot_bytes, tile);
-                        }};
-  for (const Assignment& assignment : assignments) problem.workers.push_back({assignment.rows.size(), limit});
+TilePlan make_tile_plan(const std::vector<Assignment>& assignments, const Product& product,
+                        std::size_t limit) {
+  const auto memory_for = [&](std::size_t worker, std::size_t slot_bytes, const TileShape& tile) {
+    return matmul_memory_bytes(assignments[worker], slot_bytes, tile);
+  };
+  TilingProblem problem{.workers = {},
+                        .columns = product.b.columns,
+                        .depth = product.b.rows,
+                        .input_bytes = product.a.element_bytes,
+                        .output_bytes = product.c.element_bytes,
+                        .speed = product_speed(product, assignments[0].method),
+                        .memory_for = memory_for};
+  for (const Assignment& assignment : assignments)
+    problem.workers.push_back({.rows = assignment.rows.size(), .memory_bytes = limit});
   TilePlan plan(problem);
 
   // Asking a driver for its free memory takes longer than a small product, so the pool's cache is asked
@@ -70,15 +92,15 @@ TilePlan make_plan(const std::vector<Assignment>& assignments, const Product& pr
   for (std::size_t worker = 0; worker < assignments.size(); ++worker) {
     Pool& pool = state_of(assignments[worker].device).memory;
     const bool is_cached = plan.memory_bytes(worker) <= pool.cached_bytes();
-    const std::size_t room = is_cached ? pool.cached_bytes() : pool.available_bytes() / 10 * 9;
+    const std::size_t room =
+        is_cached ? pool.cached_bytes() : pool.available_bytes() / 10 * usable_tenths_of_memory;
     problem.workers[worker].memory_bytes = std::min(limit, room);
     is_short = is_short || plan.memory_bytes(worker) > room;
   }
   if (is_short) plan = TilePlan(problem);
   if (const auto worker = plan.worker_over_budget()) {
-    const std::size_t needed = plan.memory_bytes(*worker);
-    report_no_room(assignments[*worker], needed,
-                   needed > limit ? limit : problem.workers[*worker].memory_bytes, needed > limit);
+    report_no_room_for_tiles(assignments[*worker], plan.memory_bytes(*worker), limit,
+                             problem.workers[*worker].memory_bytes);
   }
   const TileShape tile = plan.tile(0);
   log(LogLevel::debug, "matmul in ", plan.steps(), " steps of ", tile.rows, " x ", tile.columns, " x ",
@@ -107,10 +129,13 @@ MatmulReport matmul(const DeviceGroup& group, const Product& product, const Matm
     assignments.push_back({group[place], shares[place], method, report.devices[place]});
   }
 
-  if (assignments.empty()) {
-    (input == Scalar::float64 ? scale_on_host<double> : scale_on_host<float>)(c, options.beta);
+  if (assignments.empty() && input == Scalar::float64) {
+    scale_on_host<double>(c, options.beta);
+  } else if (assignments.empty()) {
+    scale_on_host<float>(c, options.beta);
   } else {
-    const TilePlan plan = make_plan(assignments, product, options.memory_limit.value_or(Pool::unlimited));
+    const TilePlan plan =
+        make_tile_plan(assignments, product, options.memory_limit.value_or(Pool::unlimited));
     for (std::size_t worker = 0; worker < assignments.size(); ++worker)
       assignments[worker].report.memory_bytes = plan.memory_bytes(worker);
     execute(plan, assignments, product, options);

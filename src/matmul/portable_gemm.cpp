@@ -8,6 +8,8 @@
 namespace polygpu::detail {
 namespace {
 
+// The figures are a tile's rows and columns, a slab's depth, a thread's rows and columns, and the blocks that
+// should fit on a compute unit together.
 using FastTiling = portable::Tiling<128, 128, 16, 16, 8, 2>;
 // For doubles, which need twice the registers, and for 16-bit inputs, whose fast path is the vendor's.
 using ModestTiling = portable::Tiling<64, 64, 8, 4, 8, 2>;
@@ -15,13 +17,14 @@ using ModestTiling = portable::Tiling<64, 64, 8, 4, 8, 2>;
 template <class Input, class Real, class Tiles>
 void launch_portable(const StreamAt& stream, const DeviceProduct& product, const int* only_if) {
   using Problem = portable::Problem<Input, Real>;
-  const Problem problem{Lines<Input>::rows_of(product.a),
-                        Lines<Input>::columns_of(product.b),
-                        static_cast<Real>(product.alpha),
-                        static_cast<Real>(product.beta),
-                        reinterpret_cast<Real*>(product.c.data),
-                        product.c.leading_dimension,
-                        only_if};
+  const Problem problem{.a = Lines<Input>::rows_of(product.a),
+                        .b = Lines<Input>::columns_of(product.b),
+                        .alpha = static_cast<Real>(product.alpha),
+                        .beta = static_cast<Real>(product.beta),
+                        .c = reinterpret_cast<Real*>(product.c.data),
+                        .c_leading_dimension = product.c.leading_dimension,
+                        .only_if = only_if};
+  // By whether A, and then B, is contiguous along the depth.
   void (*const kernels[2][2])(Problem, unsigned) = {
       {portable::multiply<Input, Real, Tiles, false, false>,
        portable::multiply<Input, Real, Tiles, false, true>},

@@ -12,12 +12,13 @@
 
 namespace polygpu::detail::portable {
 
-/// Everything moves in fours.
+/// Loads and stores move four elements at once, aligned to the 16 bytes of the widest instruction.
 template <class T>
-struct alignas(sizeof(T) * 4 < 16 ? sizeof(T) * 4 : 16) Four {
+struct alignas(sizeof(T) * 4 < 16 ? sizeof(T) * 4 : 16) Vector4 {
   T values[4];
 };
 
+/// How C is divided among blocks and threads. `blocks` of them should fit on a compute unit together.
 template <int rows, int columns, int slab, int per_thread_rows, int per_thread_columns, int blocks>
 struct Tiling {
   static constexpr int tile_rows = rows;
@@ -38,20 +39,22 @@ struct Problem {
   Real alpha, beta;
   Real* c;
   std::size_t c_leading_dimension;
-  const int* only_if;
+  const int* only_if;  ///< Unless it is null, the kernel does nothing if this points to 0.
 };
 
-/// Depth by depth. The padding spreads transposed stores over the banks.
+/// A tile's part of an operand for `depth` steps, in shared memory and indexed [k][line / 4]. The padding
+/// spreads transposed stores over the banks.
 template <class Real, int lines, int depth>
-using Slab = Four<Real>[depth][lines / 4 + 1];
+using Slab = Vector4<Real>[depth][lines / 4 + 1];
 
-/// A thread's part in bringing an operand's slabs from global to shared memory.
+/// A thread's part in bringing an operand's slabs from global to shared memory: fetch() reads them into its
+/// registers, and store() writes them out.
 template <class Input, class Real, int lines, int depth, int threads, bool depth_contiguous>
 class SlabLoader {
  public:
   POLYGPU_DEVICE SlabLoader(const Lines<Input>& operand, std::size_t first_line)
       : operand_(operand), first_line_(first_line) {
-    const bool is_aligned = reinterpret_cast<std::uintptr_t>(operand.data) % alignof(Four<Input>) == 0 &&
+    const bool is_aligned = reinterpret_cast<std::uintptr_t>(operand.data) % alignof(Vector4<Input>) == 0 &&
                             operand.leading_dimension % 4 == 0;
     whole_slabs_end_ = is_aligned && first_line + lines <= operand.count ? operand.depth / depth * depth : 0;
     const std::size_t line = first_line + line_of(0);
@@ -64,10 +67,10 @@ class SlabLoader {
     if (first_depth < whole_slabs_end_) {
       POLYGPU_UNROLL
       for (int load = 0; load < loads; ++load) {
-        const auto four = *reinterpret_cast<const Four<Input>*>(operand_.data + next_ +
-                                                                operand_.leading_dimension * (load * jump));
+        const auto vector = *reinterpret_cast<const Vector4<Input>*>(
+            operand_.data + next_ + operand_.leading_dimension * (load * jump));
         POLYGPU_UNROLL
-        for (int i = 0; i < 4; ++i) held_[load].values[i] = static_cast<Real>(four.values[i]);
+        for (int i = 0; i < 4; ++i) registers_[load].values[i] = static_cast<Real>(vector.values[i]);
       }
       next_ += depth_contiguous ? depth : depth * operand_.leading_dimension;
       return;
@@ -78,7 +81,7 @@ class SlabLoader {
       for (int i = 0; i < 4; ++i) {
         const std::size_t line = first_line_ + line_of(load) + (depth_contiguous ? 0 : i);
         const std::size_t k = first_depth + depth_of(load) + (depth_contiguous ? i : 0);
-        held_[load].values[i] = operand_.template at<Real>(line, k);
+        registers_[load].values[i] = operand_.template at<Real>(line, k);
       }
     }
   }
@@ -89,16 +92,16 @@ class SlabLoader {
       if constexpr (depth_contiguous) {
         POLYGPU_UNROLL
         for (int i = 0; i < 4; ++i)
-          slab[depth_of(load) + i][line_of(load) / 4].values[line_of(load) % 4] = held_[load].values[i];
+          slab[depth_of(load) + i][line_of(load) / 4].values[line_of(load) % 4] = registers_[load].values[i];
       } else {
-        slab[depth_of(load)][line_of(load) / 4] = held_[load];
+        slab[depth_of(load)][line_of(load) / 4] = registers_[load];
       }
     }
   }
 
  private:
   static constexpr int loads = lines * depth / 4 / threads;
-  /// Neighbouring threads read neighbouring fours, this many in a run; a thread's next load is `jump` runs
+  /// Neighbouring threads read neighbouring vectors, this many in a run; a thread's next load is `jump` runs
   /// on.
   static constexpr int run = (depth_contiguous ? depth : lines) / 4;
   static constexpr int jump = threads / run;
@@ -114,9 +117,9 @@ class SlabLoader {
 
   const Lines<Input>& operand_;
   std::size_t first_line_;
-  std::size_t whole_slabs_end_;
-  std::size_t next_;
-  Four<Real> held_[loads];
+  std::size_t whole_slabs_end_;  ///< Up to this depth, vectors can be read without a check of the bounds.
+  std::size_t next_;             ///< The element at which this thread's next such vector starts.
+  Vector4<Real> registers_[loads];
 };
 
 /// A thread's sums. Its rows and columns come in fours that are spread evenly over the tile, and 32
@@ -129,8 +132,8 @@ class Patch {
   using SlabOfB = Slab<Real, Tiles::tile_columns, Tiles::slab_depth>;
 
   struct Factors {
-    Four<Real> a[Tiles::patch_rows / 4];
-    Four<Real> b[Tiles::patch_columns / 4];
+    Vector4<Real> a[Tiles::patch_rows / 4];
+    Vector4<Real> b[Tiles::patch_columns / 4];
   };
 
   POLYGPU_DEVICE void read(Factors& factors, const SlabOfA& a, const SlabOfB& b, int k) const {
@@ -168,10 +171,17 @@ class Patch {
   }
 
  private:
-  static constexpr int rectangles_across = Tiles::threads_across / 8;
+  // In threads.
+  static constexpr int rectangle_rows = 4;
+  static constexpr int rectangle_columns = 8;
+  static constexpr int rectangle_size = rectangle_rows * rectangle_columns;
+  static constexpr int rectangles_across = Tiles::threads_across / rectangle_columns;
 
-  unsigned down_ = threadIdx.x / 32 / rectangles_across * 4 + threadIdx.x % 32 / 8;
-  unsigned across_ = threadIdx.x / 32 % rectangles_across * 8 + threadIdx.x % 8;
+  // This thread's row and column among the block's threads.
+  unsigned down_ = threadIdx.x / rectangle_size / rectangles_across * rectangle_rows +
+                   threadIdx.x % rectangle_size / rectangle_columns;
+  unsigned across_ =
+      threadIdx.x / rectangle_size % rectangles_across * rectangle_columns + threadIdx.x % rectangle_columns;
   Real sums_[Tiles::patch_rows][Tiles::patch_columns] = {};
 };
 

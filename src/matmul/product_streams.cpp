@@ -9,6 +9,8 @@
 namespace polygpu::detail {
 namespace {
 
+/// Owns the streams that no product has leased, until the process ends. Any thread that calls matmul touches
+/// it. `mutex` guards the list, and no other lock is taken under it.
 struct IdleStreams {
   backend::PrivateMutex mutex;
   std::vector<ProductStreams*> streams;
@@ -27,7 +29,7 @@ ProductStreams::ProductStreams(Device device)
       download(device, Priority::high),
       compute{Stream(device), Stream(device)} {}
 
-void ProductStreams::drain() const noexcept {
+void ProductStreams::synchronize_all_quietly() const noexcept {
   for (const Stream* stream : {&upload, &from_peers, &compute.front(), &compute.back(), &download})
     synchronize_quietly(*stream);
 }

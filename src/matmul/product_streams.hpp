@@ -7,7 +7,8 @@
 
 namespace polygpu::detail {
 
-/// The streams of one product on one device.
+/// The streams of one product on one device. A lease gives them to one product at a time, whose threads may
+/// all use them.
 struct ProductStreams {
   explicit ProductStreams(Device device);
 
@@ -19,15 +20,16 @@ struct ProductStreams {
   /// idle.
   std::array<Stream, 2> compute;
 
-  /// Waits for all, whatever fails.
-  void drain() const noexcept;
+  /// Waits for all of them, and ignores their errors.
+  void synchronize_all_quietly() const noexcept;
 };
 
 struct ReturnStreams {
   void operator()(ProductStreams* streams) const noexcept;
 };
 
-/// The streams are kept between products, and with them their BLAS handles and their claim on cached memory.
+/// When a lease ends, its streams are kept for the next product, and with them their BLAS handles and their
+/// claim on cached memory.
 using StreamsLease = std::unique_ptr<ProductStreams, ReturnStreams>;
 StreamsLease lease_streams(Device device);
 

@@ -8,118 +8,149 @@
 namespace polygpu::detail {
 namespace {
 
-constexpr std::size_t min_side = 16;
+constexpr std::size_t min_tile_side = 16;    // elements
+constexpr std::size_t slot_alignment = 256;  // bytes
 // One slot is being multiplied, one filled, and one takes up the slack.
 constexpr std::size_t ring_slots = 3;
-constexpr std::size_t widest_panel = 4;
+constexpr std::size_t widest_panel = 4;  // columns of tiles
 
 // Costs are counted in the bytes that a device's link would move in that time. These were fitted on an H100.
-constexpr double step_cost = 3e6;     // its calls and events
-constexpr double threads_cost = 8e6;  // which a product of one step does without
+constexpr double step_cost = 3e6;     // the calls and events of a step
+constexpr double threads_cost = 8e6;  // starting the threads, which a product of one step does without
 // What nothing overlaps counts for more, so that a plan still holds on a link that is slow or shared.
 constexpr double exposed_weight = 1.5;
 // Where C has too few elements to fill a large GPU, BLAS turns to kernels that do less for each load.
-constexpr double elements_to_fill = 4e6;
+constexpr double elements_of_full_speed_tile = 4e6;
 constexpr double small_tile_penalty = 1.15;
 
-double real(std::size_t count) { return static_cast<double>(count); }
+double as_double(std::size_t count) { return static_cast<double>(count); }
 
-std::size_t round_up(std::size_t size, std::size_t multiple) { return divide_up(size, multiple) * multiple; }
+std::size_t round_up_to_multiple(std::size_t size, std::size_t multiple) {
+  return divide_up(size, multiple) * multiple;
+}
 
 /// A side that cuts `whole` into so many tiles, rounded up to what BLAS kernels work in.
-std::size_t side_for(std::size_t whole, std::size_t tiles) {
+std::size_t tile_side(std::size_t whole, std::size_t tiles) {
   const std::size_t side = divide_up(whole, tiles);
-  return std::min(whole, side > 1024 ? round_up(side, 128) : side > min_side ? round_up(side, 4) : side);
+  if (side <= min_tile_side) return side;
+  constexpr std::size_t large_side = 1024;
+  constexpr std::size_t multiple_when_large = 128;
+  constexpr std::size_t multiple_when_small = 4;
+  const std::size_t multiple = side > large_side ? multiple_when_large : multiple_when_small;
+  return std::min(whole, round_up_to_multiple(side, multiple));
 }
 
 /// `whole`, about half of it, and so on down to the smallest side.
-std::vector<std::size_t> halvings(std::size_t whole) {
+std::vector<std::size_t> halved_sides(std::size_t whole) {
   std::vector<std::size_t> sides{whole};
-  while (sides.back() > min_side) sides.push_back(side_for(sides.back(), 2));
+  while (sides.back() > min_tile_side) sides.push_back(tile_side(sides.back(), 2));
   return sides;
 }
 
-Range part_of(std::size_t whole, std::size_t side, std::size_t index) {
+Range tile_range(std::size_t whole, std::size_t side, std::size_t index) {
   return {std::min(whole, index * side), std::min(whole, (index + 1) * side)};
 }
 
 }  // namespace
 
+// Starts from a single tile, and tries every halving of each of its three sides. The worker with the most
+// rows takes the longest, so its cost is the plan's.
 TilePlan::TilePlan(TilingProblem problem)
-    : problem_(std::move(problem)), tiling_{1, problem_.columns, problem_.depth} {
+    : problem_(std::move(problem)),
+      tiling_{.row_tiles = 1, .columns = problem_.columns, .depth = problem_.depth} {
   const auto& workers = problem_.workers;
   const auto busiest = static_cast<std::size_t>(
       std::ranges::max_element(workers, {}, &TilingProblem::Worker::rows) - workers.begin());
-  double least_cost =
-      worker_over_budget() ? std::numeric_limits<double>::infinity() : estimated_cost(busiest);
-  if (least_cost < threads_cost + 2 * step_cost) return;
+  const bool one_tile_fits = !worker_over_budget();
+  Candidate best{.tiling = tiling_, .cost = std::numeric_limits<double>::infinity()};
+  if (one_tile_fits) best.cost = estimated_cost(busiest);
+  constexpr double least_cost_of_two_steps = threads_cost + 2 * step_cost;
+  if (best.cost < least_cost_of_two_steps) return;
 
-  const std::size_t row_halvings = halvings(workers[busiest].rows).size() - 1;
-  const std::vector<std::size_t> widths = halvings(problem_.columns);
-  const std::vector<std::size_t> depths = halvings(problem_.depth);
-  Tiling best =
-      worker_over_budget() ? Tiling{std::size_t{1} << row_halvings, widths.back(), depths.back()} : tiling_;
-  const auto consider_keeping = [&] {
-    for (const auto& [keeps_a, keeps_b] :
-         {std::pair{true, true}, {false, true}, {true, false}, {false, false}}) {
-      const std::size_t widest =
-          keeps_b && tiling_.row_tiles > 1 ? std::min(widest_panel, column_tiles()) : 1;
-      for (std::size_t panel = 1; panel <= widest; ++panel) {
-        for (const std::size_t c_slots : {ring_slots, ring_slots - 1}) {
-          tiling_ = {tiling_.row_tiles, tiling_.columns, tiling_.depth, keeps_a, keeps_b, c_slots, panel};
-          const double cost = estimated_cost(busiest);
-          if (cost >= least_cost) break;
-          if (worker_over_budget()) continue;
-          least_cost = cost;
-          best = tiling_;
-        }
-      }
-    }
-  };
+  const std::size_t row_halvings = halved_sides(workers[busiest].rows).size() - 1;
+  const std::vector<std::size_t> widths = halved_sides(problem_.columns);
+  const std::vector<std::size_t> depths = halved_sides(problem_.depth);
+  // If nothing fits, the smallest tiles are what is left.
+  if (!one_tile_fits)
+    best.tiling = {
+        .row_tiles = std::size_t{1} << row_halvings, .columns = widths.back(), .depth = depths.back()};
   for (std::size_t halved = 0; halved <= row_halvings; ++halved) {
     for (const std::size_t width : widths) {
       for (const std::size_t depth : depths) {
-        tiling_ = {std::size_t{1} << halved, width, depth};
-        if (real(steps()) * step_cost >= least_cost) break;
-        if (real(steps()) * product_cost(busiest) < least_cost) consider_keeping();
+        tiling_ = {.row_tiles = std::size_t{1} << halved, .columns = width, .depth = depth};
+        if (as_double(steps()) * step_cost >= best.cost) break;  // shallower tiles only add steps
+        if (as_double(steps()) * product_cost(busiest) < best.cost) try_ways_to_keep_tiles(busiest, best);
       }
     }
   }
-  tiling_ = best;
+  tiling_ = best.tiling;
 }
 
+void TilePlan::try_ways_to_keep_tiles(std::size_t busiest, Candidate& best) {
+  for (const auto& [keeps_a, keeps_b] :
+       {std::pair{true, true}, {false, true}, {true, false}, {false, false}}) {
+    tiling_.keeps_a = keeps_a;
+    tiling_.keeps_b = keeps_b;
+    const bool has_panels = keeps_b && tiling_.row_tiles > 1;
+    const std::size_t widest = has_panels ? std::min(widest_panel, column_tiles()) : 1;
+    for (std::size_t panel = 1; panel <= widest; ++panel) {
+      tiling_.panel_columns = panel;
+      // One slot fewer costs the same by the estimate, and may fit where the full ring does not.
+      for (const std::size_t c_slots : {ring_slots, ring_slots - 1}) {
+        tiling_.c_slots = c_slots;
+        const double cost = estimated_cost(busiest);
+        if (cost >= best.cost) break;
+        if (!worker_over_budget()) best = {.tiling = tiling_, .cost = cost};
+      }
+    }
+  }
+}
+
+// A multiplication and an addition for each term.
 double TilePlan::product_cost(std::size_t worker) const noexcept {
   const TileShape shape = tile(worker);
   const auto [operations_per_byte, depth_overhead, side_overhead] = problem_.speed;
-  const double area = (real(shape.rows) + side_overhead) * (real(shape.columns) + side_overhead) *
-                      (real(shape.rows) * real(shape.columns) < elements_to_fill ? small_tile_penalty : 1);
-  return 2 * area * (real(shape.depth) + depth_overhead) / operations_per_byte;
+  const bool is_small = as_double(shape.rows) * as_double(shape.columns) < elements_of_full_speed_tile;
+  const double area = (as_double(shape.rows) + side_overhead) * (as_double(shape.columns) + side_overhead) *
+                      (is_small ? small_tile_penalty : 1);
+  return 2 * area * (as_double(shape.depth) + depth_overhead) / operations_per_byte;
 }
 
 // Each tile of C takes as long as the slowest of its uploads, its products and a download. Nothing overlaps
 // the first step's uploads or the last download.
 double TilePlan::estimated_cost(std::size_t worker) const noexcept {
-  const double a = real(a_ring(worker).slot_bytes);
+  const double a = as_double(a_ring(worker).slot_bytes);
   // The workers take turns at uploading B, but all wait for the whole of its first tile.
-  const double first_b = real(b_ring().slot_bytes);
-  const double b = first_b / real(problem_.workers.size());
-  const double download = real(c_ring(worker).slot_bytes);
+  const double first_b = as_double(b_ring().slot_bytes);
+  const double b = first_b / as_double(problem_.workers.size());
+  const double download = as_double(c_ring(worker).slot_bytes);
   const double product = product_cost(worker);
-  const double depth = real(depth_tiles());
-  const double panel = real(tiling_.panel_columns);
+  const double depth = as_double(depth_tiles());
+  const double panel = as_double(tiling_.panel_columns);
 
   // A panel's tiles in one row share their upload of A.
   const auto later_tile = [&](bool loads_a, bool loads_b) {
     const double uploads = (loads_a ? a / panel : 0) + (loads_b ? b : 0) + step_cost;
     return std::max({depth * uploads, depth * product, download});
   };
-  const double other_rows = real(tiling_.row_tiles - 1);
-  const double other_columns = real(column_tiles()) - panel;
-  return (steps() > 1 ? threads_cost : 0) + exposed_weight * (a + b + step_cost + download) + (first_b - b) +
-         (depth - 1) * std::max(a + b + step_cost, product) + product +
-         (panel - 1) * later_tile(false, true) + other_rows * panel * later_tile(true, !tiling_.keeps_b) +
-         other_columns * later_tile(!tiling_.keeps_a, true) +
-         other_rows * other_columns * later_tile(!tiling_.keeps_a, !tiling_.keeps_b);
+  const double other_rows = as_double(tiling_.row_tiles - 1);
+  const double other_columns = as_double(column_tiles()) - panel;
+  const bool reloads_a = !tiling_.keeps_a;
+  const bool reloads_b = !tiling_.keeps_b;
+
+  double cost = steps() > 1 ? threads_cost : 0;
+  cost += exposed_weight * (a + b + step_cost + download);
+  // The first tile of C.
+  cost += first_b - b;
+  cost += (depth - 1) * std::max(a + b + step_cost, product);
+  cost += product;
+  // The rest of the first panel: its first row of tiles, and its other rows.
+  cost += (panel - 1) * later_tile(/*loads_a=*/false, /*loads_b=*/true);
+  cost += other_rows * panel * later_tile(/*loads_a=*/true, reloads_b);
+  // The other panels: their first row of tiles, and their other rows.
+  cost += other_columns * later_tile(reloads_a, /*loads_b=*/true);
+  cost += other_rows * other_columns * later_tile(reloads_a, reloads_b);
+  return cost;
 }
 
 std::optional<std::size_t> TilePlan::worker_over_budget() const {
@@ -143,43 +174,50 @@ Step TilePlan::step(std::size_t index) const noexcept {
   const std::size_t row = in_panel / width;
   const std::size_t column = first_column + in_panel % width;
   const std::size_t row_load = tiling_.keeps_a ? row : panel * tiling_.row_tiles + row;
+  const std::size_t column_that_loads_a = tiling_.keeps_a ? 0 : first_column;
+  Step::Tile b{.number = index, .is_new = true};
+  if (tiling_.keeps_b) b = {.number = column * depth_tiles() + depth, .is_new = row == 0};
   return {
       .row_tile = row,
-      .columns = part_of(problem_.columns, tiling_.columns, column),
-      .depth = part_of(problem_.depth, tiling_.depth, depth),
-      .a = {row_load * depth_tiles() + depth, column == (tiling_.keeps_a ? 0 : first_column)},
-      .b = tiling_.keeps_b ? Step::Tile{column * depth_tiles() + depth, row == 0} : Step::Tile{index, true},
-      .c = {c_tile, depth == 0},
+      .columns = tile_range(problem_.columns, tiling_.columns, column),
+      .depth = tile_range(problem_.depth, tiling_.depth, depth),
+      .a = {.number = row_load * depth_tiles() + depth, .is_new = column == column_that_loads_a},
+      .b = b,
+      .c = {.number = c_tile, .is_new = depth == 0},
       .completes_c = depth + 1 == depth_tiles(),
   };
 }
 
 Range TilePlan::rows(std::size_t worker, std::size_t row_tile) const noexcept {
-  return part_of(problem_.workers[worker].rows, tile(worker).rows, row_tile);
+  return tile_range(problem_.workers[worker].rows, tile(worker).rows, row_tile);
 }
 
 TileShape TilePlan::tile(std::size_t worker) const noexcept {
-  return {side_for(problem_.workers[worker].rows, tiling_.row_tiles), tiling_.columns, tiling_.depth};
+  return {tile_side(problem_.workers[worker].rows, tiling_.row_tiles), tiling_.columns, tiling_.depth};
 }
 
 TilePlan::Ring TilePlan::a_ring(std::size_t worker) const noexcept {
   const std::size_t kept = tiling_.panel_columns > 1 ? depth_tiles() : 1;
   const bool keeps_all = tiling_.keeps_a && column_tiles() > 1;
-  return {keeps_all ? tiling_.row_tiles * depth_tiles() : std::min(kept + ring_slots - 1, steps()),
-          round_up(tile(worker).rows * tiling_.depth * problem_.input_bytes, 256)};
+  const std::size_t all_tiles = tiling_.row_tiles * depth_tiles();
+  return {.slots = keeps_all ? all_tiles : std::min(kept + ring_slots - 1, steps()),
+          .slot_bytes =
+              round_up_to_multiple(tile(worker).rows * tiling_.depth * problem_.input_bytes, slot_alignment)};
 }
 
 TilePlan::Ring TilePlan::b_ring() const noexcept {
   const bool is_reused = tiling_.keeps_b && tiling_.row_tiles > 1;
-  return {is_reused ? std::min(tiling_.panel_columns * depth_tiles() + ring_slots - 1,
-                               depth_tiles() * column_tiles())
-                    : std::min(ring_slots, steps()),
-          round_up(tiling_.depth * tiling_.columns * problem_.input_bytes, 256)};
+  const std::size_t kept = is_reused ? tiling_.panel_columns * depth_tiles() : 1;
+  const std::size_t loads = is_reused ? depth_tiles() * column_tiles() : steps();
+  return {.slots = std::min(kept + ring_slots - 1, loads),
+          .slot_bytes =
+              round_up_to_multiple(tiling_.depth * tiling_.columns * problem_.input_bytes, slot_alignment)};
 }
 
 TilePlan::Ring TilePlan::c_ring(std::size_t worker) const noexcept {
-  return {std::min(tiling_.c_slots, c_tiles()),
-          round_up(tile(worker).rows * tiling_.columns * problem_.output_bytes, 256)};
+  return {.slots = std::min(tiling_.c_slots, c_tiles()),
+          .slot_bytes = round_up_to_multiple(tile(worker).rows * tiling_.columns * problem_.output_bytes,
+                                             slot_alignment)};
 }
 
 std::size_t TilePlan::slot_bytes(std::size_t worker) const noexcept {
@@ -200,7 +238,11 @@ std::vector<std::vector<std::size_t>> find_islands(
       return std::ranges::all_of(
           island, [&](std::size_t member) { return is_direct(member, worker) && is_direct(worker, member); });
     });
-    (home != islands.end() ? *home : islands.emplace_back()).push_back(worker);
+    if (home != islands.end()) {
+      home->push_back(worker);
+    } else {
+      islands.push_back({worker});
+    }
   }
   return islands;
 }

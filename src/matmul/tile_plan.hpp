@@ -24,12 +24,15 @@ struct TileShape {
 
 /// How fast a device multiplies.
 struct ProductSpeed {
-  double operations_per_byte;  ///< About what it computes while its link moves one byte.
-  /// A product takes as long as if it were that much deeper, and that much taller and wider.
+  /// The floating-point operations that it does while its link to the host moves one byte.
+  double operations_per_byte;
+  /// In elements. A product takes as long as if it were this much deeper,
   double depth_overhead;
+  /// and this much taller and wider.
   double side_overhead;
 };
 
+/// What a plan is made for. A worker is a device that has rows to compute.
 struct TilingProblem {
   struct Worker {
     std::size_t rows;  ///< At least 1, like the other sizes.
@@ -39,18 +42,19 @@ struct TilingProblem {
   std::vector<Worker> workers;
   std::size_t columns;
   std::size_t depth;
-  std::size_t input_bytes;
-  std::size_t output_bytes;
+  std::size_t input_bytes;   ///< Of an element of A or B.
+  std::size_t output_bytes;  ///< Of an element of C.
   ProductSpeed speed;
   /// The memory that a worker needs for slots of so many bytes and for multiplying such tiles.
   std::function<std::size_t(std::size_t worker, std::size_t slot_bytes, const TileShape&)> memory_for;
 };
 
+/// One product of a tile of A and a tile of B, added to a tile of C.
 struct Step {
   /// Loads, and tiles of C, are numbered in order from 0.
   struct Tile {
     std::size_t number;
-    bool is_new;
+    bool is_new;  ///< This step is the first to use it, and so has to bring it into its slot.
   };
 
   std::size_t row_tile;
@@ -60,6 +64,7 @@ struct Step {
   bool completes_c;
 };
 
+/// A plain value that does not change once it is made, so all threads of a product read it without a lock.
 class TilePlan {
  public:
   struct Ring {
@@ -90,8 +95,8 @@ class TilePlan {
 
  private:
   struct Tiling {
-    std::size_t row_tiles;
-    std::size_t columns;
+    std::size_t row_tiles;  ///< How many tiles a worker's rows are cut into.
+    std::size_t columns;    ///< Of one tile, like the depth.
     std::size_t depth;
     bool keeps_a = false;  ///< All of A stays on the device.
     bool keeps_b = false;  ///< A panel of B's tiles stays until it has met every row of tiles.
@@ -99,12 +104,21 @@ class TilePlan {
     std::size_t panel_columns = 1;  ///< More than one only with keeps_b.
   };
 
+  struct Candidate {
+    Tiling tiling;
+    double cost;
+  };
+
+  /// Tries each way to keep tiles on the device with the sizes in tiling_, and updates `best` if one beats
+  /// it.
+  void try_ways_to_keep_tiles(std::size_t busiest, Candidate& best);
+
   [[nodiscard]] std::size_t column_tiles() const noexcept;
   [[nodiscard]] double product_cost(std::size_t worker) const noexcept;
   [[nodiscard]] double estimated_cost(std::size_t worker) const noexcept;
 
   TilingProblem problem_;
-  Tiling tiling_;
+  Tiling tiling_;  ///< While the constructor searches, the one that is being tried.
 };
 
 /// Groups workers into islands, within each of which all links are direct. A tile of B is uploaded once for
