@@ -14,12 +14,12 @@ namespace {
 
 using Part = ArrayCore::Part;
 
-// Copies with pageable memory block, so from here on each device gets a thread.
+// Copies with pageable memory block, so from this size on each device gets a thread.
 constexpr std::size_t bytes_worth_threads = std::size_t{4} << 20;
 // Scattered rows are packed on the host in pieces of this size.
-constexpr std::size_t packed_bytes = std::size_t{64} << 20;
+constexpr std::size_t max_packed_bytes = std::size_t{64} << 20;
 
-void check_whole(const char* operation, const ArrayShape& shape, const RawMatrix& whole) {
+void check_host_matrix(const char* operation, const ArrayShape& shape, const RawMatrix& whole) {
   if (whole.space == MemorySpace::device)
     reject(operation, ": the memory must be on the host; see gather_on() and redistribute()");
   if (whole.rows != shape.rows || whole.columns != shape.columns)
@@ -34,7 +34,7 @@ void move_with_host(const ArrayCore& array, const RawMatrix& whole, Move move) {
   if (whole.region().bytes() == 0) return;
   const auto move_part = [&](const Part& part) {
     HostTiles tiles(whole, part.share);
-    const std::size_t step = std::max<std::size_t>(1, packed_bytes / array.row_bytes());
+    const std::size_t step = std::max<std::size_t>(1, max_packed_bytes / array.row_bytes());
     for (std::size_t first = 0; first < part.share.size(); first += step) {
       const Range places{first, std::min(first + step, part.share.size())};
       const DeviceSpan<std::byte> rows = array.rows_of(part, places);
@@ -44,13 +44,21 @@ void move_with_host(const ArrayCore& array, const RawMatrix& whole, Move move) {
     }
   };
   TaskGroup tasks;
-  for (const Part& part : array.parts)
-    whole.region().bytes() >= bytes_worth_threads ? tasks.start([&] { move_part(part); }) : move_part(part);
+  const bool uses_threads = whole.region().bytes() >= bytes_worth_threads;
+  for (const Part& part : array.parts) {
+    if (uses_threads) {
+      tasks.start([&] { move_part(part); });
+    } else {
+      move_part(part);
+    }
+  }
+  // There is nothing to do between the waits, so their length does not matter.
   while (!tasks.finish_within(std::chrono::seconds(1))) {
   }
   if (whole.space == MemorySpace::pinned) array.synchronize();
 }
 
+/// Keeps parts from overwriting their rows before another stream has copied them.
 void make_parts_wait(const ArrayCore& source, std::span<const std::size_t> parts, const Event& until) {
   for (const std::size_t part : parts) source.parts[part].stream.wait(until, {});
 }
@@ -60,13 +68,15 @@ void make_parts_wait(const ArrayCore& source, std::span<const std::size_t> parts
 ArrayCore::ArrayCore(DeviceGroup devices, ArrayShape its_shape, std::size_t element_size,
                      const Distribution& distribution)
     : group(std::move(devices)), shape(its_shape), element_bytes(element_size) {
+  // So that the rows and the two halos, each within the limit, can be added up.
   constexpr std::size_t limit = SIZE_MAX / 4;
   if (shape.columns > limit / element_bytes ||
       std::max(shape.rows, shape.halo) > limit / std::max<std::size_t>(row_bytes(), 1))
     reject("an array of ", shape.rows, " x ", shape.columns, " with a halo of ", shape.halo,
            " overflows the address space");
   for (Share& share : distribution.split(shape.rows, group)) {
-    if (shape.halo != 0 && !share.empty() && share[share.size() - 1] - share[0] + 1 != share.size())
+    const bool has_gaps = !share.empty() && share[share.size() - 1] - share[0] + 1 != share.size();
+    if (shape.halo != 0 && has_gaps)
       reject(
           "an array with a halo needs consecutive rows on each device, which a cyclic distribution does not "
           "give");
@@ -76,8 +86,12 @@ ArrayCore::ArrayCore(DeviceGroup devices, ArrayShape its_shape, std::size_t elem
     DeviceBuffer<std::byte> memory({stream, {}}, share.size() * row_bytes() + 2 * halo_bytes);
     for (const std::size_t offset : {std::size_t{0}, memory.size() - halo_bytes})
       polygpu::fill({stream, {}}, memory.subspan(offset, halo_bytes), std::byte{});
-    parts.push_back({stream, Stream(device, Priority::high), std::move(share), std::move(memory),
-                     Event(device), Event(device)});
+    parts.push_back({.stream = stream,
+                     .copy_stream = Stream(device, Priority::high),
+                     .share = std::move(share),
+                     .memory = std::move(memory),
+                     .ready = Event(device),
+                     .copies_done = Event(device)});
   }
 }
 
@@ -87,14 +101,14 @@ DeviceSpan<std::byte> ArrayCore::rows_of(const Part& part, Range places) const {
 }
 
 void ArrayCore::scatter(const RawMatrix& whole) {
-  check_whole("scatter", shape, whole);
+  check_host_matrix("scatter", shape, whole);
   move_with_host(*this, whole, [&](const Part& part, HostTiles& tiles, Range places, const RawMatrix& tile) {
     tiles.upload({part.stream, {}}, places, {0, shape.columns}, tile);
   });
 }
 
 void ArrayCore::gather(const RawMatrix& whole) const {
-  check_whole("gather", shape, whole);
+  check_host_matrix("gather", shape, whole);
   move_with_host(*this, whole, [&](const Part& part, HostTiles& tiles, Range places, const RawMatrix& tile) {
     tiles.download({part.stream, {}}, tile, places, {0, shape.columns});
   });
@@ -117,8 +131,11 @@ void ArrayCore::copy_from(const ArrayCore& other) {
   other.mark_ready();
   for (const Part& part : parts) {
     std::vector<RowMove> moves;
-    for (std::size_t to = 0; const Range rows : part.share.ranges())
-      map.locate(rows, std::exchange(to, to + rows.size()), moves);
+    std::size_t to = 0;
+    for (const Range rows : part.share.ranges()) {
+      map.locate(rows, to, moves);
+      to += rows.size();
+    }
     const std::vector<std::size_t> sources =
         fetch_rows(part.stream, other, moves, rows_of(part, {0, part.share.size()}));
     make_parts_wait(other, sources, part.stream.record({}));
@@ -134,9 +151,9 @@ void ArrayCore::begin_halo_exchange(Boundary boundary) {
     const Part& part = parts[place];
     if (part.share.empty() || shape.halo == 0) continue;
     part.copy_stream.wait(part.ready, {});
-    sources[place] = fetch_rows(
-        part.copy_stream, *this,
-        map.halos({part.share[0], part.share[0] + part.share.size()}, shape.halo, boundary), part.memory);
+    const Range own{part.share[0], part.share[0] + part.share.size()};
+    sources[place] = fetch_rows(part.copy_stream, *this, map.halos(own, shape.halo, boundary), part.memory);
+    // The part's own stream has to wait for its halos too.
     if (std::ranges::count(sources[place], place) == 0) sources[place].push_back(place);
     part.copies_done.record({part.copy_stream, {}});
   }

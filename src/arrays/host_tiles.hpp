@@ -11,6 +11,7 @@ namespace polygpu::detail {
 
 /// Moves tiles between a host matrix and a device, where a tile has the host's layout and no gaps. Rows that
 /// a cyclic distribution has scattered are packed on the host, since a copy for each would be far slower.
+/// It owns the buffer for that packing and borrows the rest. It has no lock, so each thread makes its own.
 class HostTiles {
  public:
   HostTiles(const RawMatrix& matrix, const Share& rows) : matrix_(matrix), rows_(rows) {}

@@ -32,23 +32,25 @@ void RowMap::locate(Range rows, std::size_t to, std::vector<RowMove>& moves) con
 std::vector<RowMove> RowMap::halos(Range own, std::size_t width, Boundary boundary) const {
   std::vector<RowMove> moves;
   if (own.size() == 0) return moves;
-  const std::size_t second = width + own.size();
+  const std::size_t second_halo = width + own.size();
   if (boundary == Boundary::fixed) {
     const std::size_t before = std::min(width, own.begin);
     locate({own.begin - before, own.begin}, width - before, moves);
-    locate({own.end, std::min(own.end + width, rows_)}, second, moves);
+    locate({own.end, std::min(own.end + width, rows_)}, second_halo, moves);
     return moves;
   }
   // A halo that is wider than the array goes round it more than once.
-  for (auto [row, to] :
-       {std::pair{(own.begin + rows_ - width % rows_) % rows_, std::size_t{0}}, {own.end % rows_, second}}) {
-    for (std::size_t left = width; left > 0; row = 0) {
+  const auto locate_wrapping = [&](std::size_t row, std::size_t to) {
+    for (std::size_t left = width; left > 0;) {
       const std::size_t count = std::min(left, rows_ - row);
       locate({row, row + count}, to, moves);
+      row = 0;
       to += count;
       left -= count;
     }
-  }
+  };
+  locate_wrapping((own.begin + rows_ - width % rows_) % rows_, 0);
+  locate_wrapping(own.end % rows_, second_halo);
   return moves;
 }
 
@@ -60,7 +62,9 @@ RowMap row_map_of(const ArrayCore& array) {
 
 std::vector<std::size_t> fetch_rows(const Stream& stream, const ArrayCore& source,
                                     std::span<const RowMove> moves, DeviceSpan<std::byte> to) {
-  const bool is_worth_a_batch = moves.size() > 4 * source.parts.size();
+  // Consecutive rows make a few large moves for each part. A cyclic distribution makes many small ones.
+  constexpr std::size_t max_single_copies_per_part = 4;
+  const bool is_worth_a_batch = moves.size() > max_single_copies_per_part * source.parts.size();
   std::vector<std::size_t> parts;
   CopyBatch batch;
   for (const RowMove& move : moves) {
@@ -71,7 +75,11 @@ std::vector<std::size_t> fetch_rows(const Stream& stream, const ArrayCore& sourc
     }
     const DeviceSpan<std::byte> rows = source.rows_of(part, move.places);
     const DeviceSpan<std::byte> room = to.subspan(move.to * source.row_bytes(), rows.size());
-    is_worth_a_batch ? batch.add(rows, room) : polygpu::copy({stream, {}}, rows, room);
+    if (is_worth_a_batch) {
+      batch.add(rows, room);
+    } else {
+      polygpu::copy({stream, {}}, rows, room);
+    }
   }
   polygpu::copy({stream, {}}, batch);
   return parts;

@@ -18,6 +18,7 @@ struct RowMove {
   friend bool operator==(const RowMove&, const RowMove&) = default;
 };
 
+/// Finds which part holds each row of the whole array, and where. It does not change once it is made.
 class RowMap {
  public:
   explicit RowMap(std::span<const Share> shares);
@@ -28,7 +29,8 @@ class RowMap {
   [[nodiscard]] std::vector<RowMove> halos(Range own, std::size_t width, Boundary boundary) const;
 
  private:
-  std::vector<RowMove> runs_;  ///< To the whole, in its order.
+  /// Each run of consecutive rows, as a move whose destination is the whole array. Sorted by `to`.
+  std::vector<RowMove> runs_;
   std::size_t rows_ = 0;
 };
 

@@ -24,6 +24,7 @@ DeviceGroup DeviceGroup::all() {
   if (found.selected.empty()) throw Error(ErrorKind::no_device, "no device: " + found.problem);
   if (text::environment("POLYGPU_DEVICES")) return DeviceGroup(found.selected);
 
+  // Discrete GPUs are tried first. Integrated ones are used only if none of those starts.
   std::vector<Device> candidates = found.devices;
   std::ranges::stable_partition(candidates, [](Device device) { return !device.properties().integrated; });
   std::vector<Device> started;

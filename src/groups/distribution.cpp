@@ -12,6 +12,7 @@ namespace {
 using detail::reject;
 using RangesByPart = std::vector<std::vector<Range>>;
 
+/// In indices, for "block-cyclic" without a size.
 constexpr std::size_t default_block_size = 64;
 
 RangesByPart split_evenly(std::size_t count, std::size_t parts) {
@@ -55,7 +56,7 @@ void require_exact_cover(const RangesByPart& ranges, std::size_t count, std::siz
       if (range.size() != 0) all.push_back(range);
     }
   }
-  all.push_back({count, count});
+  all.push_back({count, count});  // so that a gap at the end shows like any other
   std::ranges::sort(all, {}, &Range::begin);
   for (std::size_t covered = 0; const Range& range : all) {
     if (range.begin < covered) reject("the custom distribution gives index ", range.begin, " out twice");
@@ -103,8 +104,8 @@ Distribution Distribution::parse(std::string_view name) {
   if (name == "memory") return by_free_memory();
   if (name == "speed") return by_speed();
   if (const auto parts = text::split(name, ':'); parts[0] == "block-cyclic" && parts.size() <= 2) {
-    if (const auto size = parts.size() == 1 ? default_block_size : text::to_number<std::size_t>(parts[1]))
-      return block_cyclic(*size);
+    if (parts.size() == 1) return block_cyclic(default_block_size);
+    if (const auto size = text::to_number<std::size_t>(parts[1])) return block_cyclic(*size);
   }
   reject('\'', name,
          "' is not one of the distributions block, cyclic, block-cyclic, block-cyclic:SIZE, memory, speed");
@@ -161,9 +162,11 @@ std::vector<Share> Distribution::split_cyclically(std::size_t count, std::size_t
   const std::size_t length = product_up_to(block_size_, granule_, count);
   const std::size_t blocks = count / length;
   for (std::size_t part = 0; part < std::min(parts, blocks); ++part) {
-    shares[part].append({part * length, (part + 1) * length}, product_up_to(parts, length, count),
-                        divide_up(blocks - part, parts));
+    const Range first_block{part * length, (part + 1) * length};
+    const std::size_t stride = product_up_to(parts, length, count);
+    shares[part].append(first_block, stride, divide_up(blocks - part, parts));
   }
+  // What is left is less than a block, and goes to the part whose turn is next.
   shares[blocks % parts].append({blocks * length, count});
   return shares;
 }

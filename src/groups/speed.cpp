@@ -11,10 +11,16 @@
 namespace polygpu {
 namespace {
 
+/// Each thread works on so many independent values, so that it need not wait for its last result.
 constexpr int chains = 8;
+constexpr std::size_t threads_per_compute_unit = 1024;
+// The kernel is made longer until it runs for long enough to be timed. Of each length, the best trial counts.
+constexpr int first_rounds = 32;
+constexpr int rounds_growth = 4;
 constexpr double long_enough_seconds = 0.004;
 constexpr int trials = 4;
 
+/// The values mean nothing. They stay finite, and their sum is stored so that the compiler keeps the work.
 struct MultiplyAdd {
   float* sums;
   int rounds;
@@ -33,9 +39,10 @@ struct MultiplyAdd {
   }
 };
 
-double measure(Device device) {
+double measure_operations_per_second(Device device) {
   const Stream stream(device);
-  DeviceBuffer<float> sums(stream, static_cast<std::size_t>(device.properties().compute_units) * 1024);
+  DeviceBuffer<float> sums(
+      stream, static_cast<std::size_t>(device.properties().compute_units) * threads_per_compute_unit);
   Event start(device, Timing::on);
   Event stop(device, Timing::on);
   const auto seconds_for = [&](int rounds) {
@@ -49,24 +56,31 @@ double measure(Device device) {
     for (int trial = 1; trial < trials; ++trial) least = std::min(least, seconds_for(rounds));
     return least;
   };
-  for (int rounds = 32;; rounds *= 4) {
+  constexpr double operations_per_round = 2.0 * chains;  // a multiplication and an addition for each
+  for (int rounds = first_rounds;; rounds *= rounds_growth) {
     const double seconds = least_seconds_for(rounds);
     if (seconds >= long_enough_seconds)
-      return 2.0 * chains * rounds * static_cast<double>(sums.size()) / seconds;
+      return operations_per_round * rounds * static_cast<double>(sums.size()) / seconds;
   }
 }
+
+/// The speeds that have been measured, until the process ends. Any thread may ask. `mutex` guards the map and
+/// is held while a device is measured, so that two measurements never disturb each other.
+struct SpeedCache {
+  backend::PrivateMutex mutex;
+  std::map<int, double> by_device_index;
+};
 
 }  // namespace
 
 double measured_speed(Device device) {
-  struct Known {
-    backend::PrivateMutex mutex;
-    std::map<int, double> speeds;
-  };
-  static Known& known = *new Known;
-  const std::scoped_lock lock(known.mutex);
-  const auto found = known.speeds.find(device.index());
-  return found != known.speeds.end() ? found->second : known.speeds[device.index()] = measure(device);
+  static SpeedCache& cache = *new SpeedCache;
+  const std::scoped_lock lock(cache.mutex);
+  const auto found = cache.by_device_index.find(device.index());
+  if (found != cache.by_device_index.end()) return found->second;
+  const double speed = measure_operations_per_second(device);
+  cache.by_device_index[device.index()] = speed;
+  return speed;
 }
 
 }  // namespace polygpu

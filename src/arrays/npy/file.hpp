@@ -11,12 +11,16 @@
 
 namespace polygpu::detail::npy {
 
-[[noreturn]] inline void fail_with_errno() { throw Problem(std::generic_category().message(errno)); }
+[[noreturn]] inline void fail_with_errno() { throw FileError(std::generic_category().message(errno)); }
 
-/// An open file descriptor.
+/// Owns an open file descriptor.
 class File {
  public:
-  File(const std::string& path, int flags) : descriptor_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+  /// Read and write for all, less what the umask takes away.
+  static constexpr mode_t new_file_mode = 0666;
+
+  File(const std::string& path, int flags)
+      : descriptor_(open(path.c_str(), flags | O_CLOEXEC, new_file_mode)) {
     if (descriptor_ < 0) fail_with_errno();
   }
   File(const File&) = delete;

@@ -1,6 +1,7 @@
 #include "arrays/npy/header.hpp"
 
 #include <bit>
+#include <climits>
 #include <optional>
 #include <vector>
 
@@ -10,11 +11,16 @@ namespace polygpu::detail::npy {
 namespace {
 
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
+constexpr char swapped_order = native_order == '<' ? '>' : '<';
+/// How much of a faulty header an error message quotes.
+constexpr std::size_t max_quoted_bytes = 24;
+/// NumPy starts the data at a multiple of so many bytes.
+constexpr std::size_t data_alignment = 64;
 
-/// Reads the few Python literals that a header has.
-class Scanner {
+/// Reads the few Python literals that a header has, from text that it borrows.
+class HeaderScanner {
  public:
-  explicit Scanner(std::string_view text) : rest_(text) {}
+  explicit HeaderScanner(std::string_view text) : rest_(text) {}
 
   bool accept(std::string_view token) {
     rest_ = text::trim(rest_);
@@ -37,10 +43,9 @@ class Scanner {
   }
 
   std::string_view string() {
-    const char quote = accept("'") ? '\'' : accept("\"") ? '"' : '\0';
-    const std::size_t end = quote != '\0' ? rest_.find(quote) : std::string_view::npos;
-    if (end == std::string_view::npos) fail("a string");
-    return std::exchange(rest_, rest_.substr(end + 1)).substr(0, end);
+    if (accept("'")) return rest_of_string('\'');
+    if (accept("\"")) return rest_of_string('"');
+    fail("a string");
   }
 
   bool boolean() {
@@ -64,68 +69,81 @@ class Scanner {
   }
 
  private:
+  std::string_view rest_of_string(char quote) {
+    const std::size_t end = rest_.find(quote);
+    if (end == std::string_view::npos) fail("a string");
+    const std::string_view content = rest_.substr(0, end);
+    rest_.remove_prefix(end + 1);
+    return content;
+  }
+
   [[noreturn]] void fail(std::string_view expected) const {
-    std::string found(text::trim(rest_).substr(0, 24));
+    std::string found(text::trim(rest_).substr(0, max_quoted_bytes));
     std::ranges::replace_if(found, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
-    throw Problem(text::concat("its header is malformed: expected ", expected, " at \"", found, '"'));
+    throw FileError(text::concat("its header is malformed: expected ", expected, " at \"", found, '"'));
   }
 
   std::string_view rest_;
 };
 
-ElementType parse_type(std::string_view descr) {
+/// From a text such as "<f4": the byte order, the kind and the size.
+ElementType parse_element_type(std::string_view descr) {
   std::string_view code = descr;
   const bool has_order = !code.empty() && std::string_view("<>|=").find(code[0]) != std::string_view::npos;
   if (has_order) code.remove_prefix(1);
   constexpr std::array<std::string_view, 12> known{"f2", "f4", "f8", "i1", "i2", "i4",
                                                    "i8", "u1", "u2", "u4", "u8", "b1"};
   if (std::ranges::count(known, code) == 0) {
-    const char* what = code.starts_with('c')   ? "complex numbers"
-                       : code.starts_with('O') ? "Python objects"
-                                               : "elements";
-    throw Problem(text::concat("it holds ", what, " of type '", descr.substr(0, 24),
-                               "', but only float16, float32, float64, integers and booleans can be read"));
+    const char* what = "elements";
+    if (code.starts_with('c')) what = "complex numbers";
+    if (code.starts_with('O')) what = "Python objects";
+    throw FileError(text::concat("it holds ", what, " of type '", descr.substr(0, max_quoted_bytes),
+                                 "', but only float16, float32, float64, integers and booleans can be read"));
   }
-  return {code[0], static_cast<std::size_t>(code[1] - '0'), descr[0] == (native_order == '<' ? '>' : '<')};
+  return {.kind = code[0],
+          .bytes = static_cast<std::size_t>(code[1] - '0'),
+          .is_swapped = descr[0] == swapped_order};
 }
 
 }  // namespace
 
 std::string ElementType::name() const {
-  return kind == 'b' ? "bool" : text::concat(kind == 'f' ? "float" : kind == 'i' ? "int" : "uint", bytes * 8);
+  if (kind == 'b') return "bool";
+  const std::size_t bits = bytes * CHAR_BIT;
+  if (kind == 'f') return text::concat("float", bits);
+  return text::concat(kind == 'i' ? "int" : "uint", bits);
 }
 
 Header parse_header(std::string_view dictionary) {
   std::optional<ElementType> type;
   std::optional<Layout> layout;
   std::optional<std::vector<std::size_t>> shape;
-  Scanner scanner(dictionary);
+  HeaderScanner scanner(dictionary);
   scanner.expect("{");
   scanner.items_until("}", [&] {
     const std::string_view key = scanner.string();
     scanner.expect(":");
     if (key == "descr") {
-      if (scanner.accept("[")) throw Problem("it holds records with named fields, not plain numbers");
-      type = parse_type(scanner.string());
+      if (scanner.accept("[")) throw FileError("it holds records with named fields, not plain numbers");
+      type = parse_element_type(scanner.string());
     } else if (key == "fortran_order") {
       layout = scanner.boolean() ? Layout::column_major : Layout::row_major;
     } else if (key == "shape") {
       scanner.expect("(");
-      scanner.items_until(")", [&, &sizes = shape.emplace()] { sizes.push_back(scanner.size()); });
+      std::vector<std::size_t>& sizes = shape.emplace();
+      scanner.items_until(")", [&] { sizes.push_back(scanner.size()); });
     } else {
-      throw Problem(text::concat("its header has the unknown key '", key.substr(0, 24), '\''));
+      throw FileError(
+          text::concat("its header has the unknown key '", key.substr(0, max_quoted_bytes), '\''));
     }
   });
   scanner.expect_end();
-  if (!type || !layout || !shape)
-    throw Problem(text::concat("its header lacks '",
-                               !type     ? "descr"
-                               : !layout ? "fortran_order"
-                                         : "shape",
-                               '\''));
+  if (!type) throw FileError("its header lacks 'descr'");
+  if (!layout) throw FileError("its header lacks 'fortran_order'");
+  if (!shape) throw FileError("its header lacks 'shape'");
   if (shape->size() != 2) {
-    throw Problem(text::concat("it has the ", shape->size(), "-dimensional shape (", text::join(*shape, ", "),
-                               "), but a matrix has 2 dimensions"));
+    throw FileError(text::concat("it has the ", shape->size(), "-dimensional shape (",
+                                 text::join(*shape, ", "), "), but a matrix has 2 dimensions"));
   }
   return {*type, *layout, shape->front(), shape->back()};
 }
@@ -135,10 +153,12 @@ std::string make_preamble(const Header& header) {
       text::concat("{'descr': '", native_order, header.type.kind, header.type.bytes,
                    "', 'fortran_order': ", header.layout == Layout::row_major ? "False" : "True",
                    ", 'shape': (", header.rows, ", ", header.columns, "), }");
-  // NumPy starts the data at a multiple of 64, after the magic, the version, the length and a newline.
-  dictionary.append(63 - (magic.size() + 4 + dictionary.size()) % 64, ' ') += '\n';
-  return text::concat(magic, '\1', '\0', static_cast<char>(dictionary.size() % 256),
-                      static_cast<char>(dictionary.size() / 256), dictionary);
+  // Spaces fill it up, and a newline ends it.
+  while ((version_1_dictionary_offset + dictionary.size() + 1) % data_alignment != 0) dictionary += ' ';
+  dictionary += '\n';
+  const auto length_low_byte = static_cast<char>(dictionary.size() % 256);
+  const auto length_high_byte = static_cast<char>(dictionary.size() / 256);
+  return text::concat(magic, '\1', '\0', length_low_byte, length_high_byte, dictionary);
 }
 
 }  // namespace polygpu::detail::npy

@@ -10,10 +10,16 @@
 
 namespace polygpu::detail::npy {
 
+// A file starts with the magic string, two bytes of version and the dictionary's length. The length is
+// little-endian, and takes two bytes in version 1 and four in later ones.
 inline constexpr std::string_view magic = "\x93NUMPY";
+inline constexpr std::size_t version_offset = magic.size();
+inline constexpr std::size_t length_offset = version_offset + 2;
+inline constexpr std::size_t version_1_dictionary_offset = length_offset + 2;
+inline constexpr std::size_t later_dictionary_offset = length_offset + 4;
 
 /// What is wrong with a file, without its name.
-struct Problem : std::runtime_error {
+struct FileError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
@@ -32,7 +38,7 @@ struct Header {
   std::size_t columns;
 };
 
-/// Throws a Problem.
+/// Throws a FileError.
 Header parse_header(std::string_view dictionary);
 
 /// All that comes before the data, in format 1.0.
