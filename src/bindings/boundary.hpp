@@ -19,15 +19,16 @@
 namespace polygpu::capi {
 
 /// For the codes that no ErrorKind has.
-struct Failure : std::runtime_error {
-  Failure(int its_code, const std::string& message) : std::runtime_error(message), code(its_code) {}
+struct CodedError : std::runtime_error {
+  CodedError(int its_code, const std::string& message) : std::runtime_error(message), code(its_code) {}
   int code;
 };
 
-/// Of the exception that is being handled. Its message becomes the thread's last error.
+/// The C error code of the exception that is being handled. Its message becomes the thread's last error.
 int code_of_exception() noexcept;
 void require_initialized();
 
+/// The frame of every C function: runs `body`, and turns what it throws into an error code.
 template <class Body>
 int guarded(Body body) noexcept {
   try {
@@ -39,23 +40,26 @@ int guarded(Body body) noexcept {
   }
 }
 
+/// What an argument points to. Throws an error that names it if it is NULL.
 template <class T>
 T& required(T* pointer, const char* name) {
   if (pointer == nullptr) detail::reject('\'', name, "' is NULL");
   return *pointer;
 }
 
+/// An array argument, which may be NULL only if it is empty.
 template <class T>
 std::span<T> array_of(T* first, std::size_t count, const char* name) {
-  return {count == 0 ? first : &required(first, name), count};
+  if (count != 0) required(first, name);
+  return {first, count};
 }
 
-/// `value`, unless it lies outside `first` to `last`.
-int within(int value, int first, int last, const char* name);
+/// Returns `value`, or throws if it lies outside `first` to `last`.
+int require_in_range(int value, int first, int last, const char* name);
 /// None for POLYGPU_FOREVER.
 std::optional<std::chrono::nanoseconds> timeout_of(double seconds);
 
-/// Device or pinned memory.
+/// Device or pinned memory behind a polygpu_buffer. Copies share it, and the last one frees it.
 struct Buffer {
   std::shared_ptr<void> owner;
   detail::Region memory;
@@ -73,16 +77,17 @@ struct Buffer {
 // A handle is a number that is never used again, so a stale one is always noticed.
 
 void* add_object(const std::type_info& kind, std::shared_ptr<void> object);
-std::shared_ptr<void> find_object(const std::type_info& kind, const char* name, const void* handle,
-                                  bool removes);
+/// Both throw unless `handle` is alive and of that kind. `name` is for the message.
+std::shared_ptr<void> find_object(const std::type_info& kind, const char* name, const void* handle);
+void remove_object(const std::type_info& kind, const char* name, const void* handle);
 
 /// Specialised for each handle: its `Object`, and its `name` in messages.
 template <class Handle>
-struct Kind;
+struct HandleTraits;
 
 #define POLYGPU_HANDLE(noun, type)             \
   template <>                                  \
-  struct Kind<polygpu_##noun> {                \
+  struct HandleTraits<polygpu_##noun> {        \
     using Object = type;                       \
     static constexpr const char* name = #noun; \
   }
@@ -96,14 +101,14 @@ POLYGPU_HANDLE(distribution, Distribution);
 /// The object lasts as long as the result, even if another thread destroys the handle.
 template <class Handle>
 auto get(Handle handle) {
-  return std::static_pointer_cast<typename Kind<Handle>::Object>(
-      find_object(typeid(Handle), Kind<Handle>::name, handle, false));
+  return std::static_pointer_cast<typename HandleTraits<Handle>::Object>(
+      find_object(typeid(Handle), HandleTraits<Handle>::name, handle));
 }
 
 template <class Handle>
-Handle add(typename Kind<Handle>::Object object) {
+Handle add(typename HandleTraits<Handle>::Object object) {
   return static_cast<Handle>(
-      add_object(typeid(Handle), std::make_shared<typename Kind<Handle>::Object>(std::move(object))));
+      add_object(typeid(Handle), std::make_shared<typename HandleTraits<Handle>::Object>(std::move(object))));
 }
 
 /// `*handle` becomes one for what `make` returns, or NULL.
@@ -111,14 +116,14 @@ template <class Handle, class Make>
 int create(Handle* handle, Make make) noexcept {
   if (handle != nullptr) *handle = nullptr;
   return guarded([&] {
-    Handle& result = required(handle, Kind<Handle>::name);
+    Handle& result = required(handle, HandleTraits<Handle>::name);
     result = add<Handle>(make());
   });
 }
 
 template <class Handle>
 int destroy(Handle handle) noexcept {
-  return guarded([&] { find_object(typeid(Handle), Kind<Handle>::name, handle, true); });
+  return guarded([&] { remove_object(typeid(Handle), HandleTraits<Handle>::name, handle); });
 }
 
 }  // namespace polygpu::capi

@@ -13,12 +13,12 @@ using namespace polygpu::capi;
 namespace {
 
 template <class Waitable>
-void synchronize(const Waitable& waitable, double seconds) {
-  const auto timeout = timeout_of(seconds);
-  timeout ? waitable.synchronize(*timeout, {}) : waitable.synchronize(SourceLocation{});
+void synchronize_for_seconds(const Waitable& waitable, double seconds) {
+  if (const auto timeout = timeout_of(seconds)) return waitable.synchronize(*timeout, {});
+  waitable.synchronize(SourceLocation{});
 }
 
-detail::Region on_host(const void* data, std::size_t bytes, const char* name) {
+detail::Region host_region(const void* data, std::size_t bytes, const char* name) {
   const auto range = array_of(static_cast<const std::byte*>(data), bytes, name);
   return detail::region_of(range);
 }
@@ -32,15 +32,12 @@ int polygpu_device_count(int* count) {
 int polygpu_device_get_info(int device, polygpu_device_info* info) {
   return guarded([&] {
     const DeviceProperties& facts = Device::at(device).properties();
-    required(info, "info") = {{},
-                              {},
-                              {},
-                              {},
-                              facts.memory_bytes,
-                              facts.compute_capability.major,
-                              facts.compute_capability.minor,
-                              facts.compute_units,
-                              facts.warp_size};
+    required(info, "info") = {};
+    info->memory_bytes = facts.memory_bytes;
+    info->compute_capability_major = facts.compute_capability.major;
+    info->compute_capability_minor = facts.compute_capability.minor;
+    info->compute_units = facts.compute_units;
+    info->warp_size = facts.warp_size;
     const auto set = [](auto& field, const std::string& value) { value.copy(field, sizeof field - 1); };
     set(info->name, facts.name);
     set(info->architecture, facts.architecture);
@@ -103,8 +100,8 @@ int polygpu_group_destroy(polygpu_group group) { return destroy(group); }
 
 int polygpu_stream_create(int device, int priority, polygpu_stream* stream) {
   return create(stream, [&] {
-    const int level =
-        within(priority, POLYGPU_PRIORITY_LOW, POLYGPU_PRIORITY_HIGH, "priority") - POLYGPU_PRIORITY_LOW;
+    const int level = require_in_range(priority, POLYGPU_PRIORITY_LOW, POLYGPU_PRIORITY_HIGH, "priority") -
+                      POLYGPU_PRIORITY_LOW;
     return Stream(Device::at(device), static_cast<Priority>(level));
   });
 }
@@ -114,7 +111,7 @@ int polygpu_stream_query(polygpu_stream stream, int* is_idle) {
 }
 
 int polygpu_stream_synchronize(polygpu_stream stream, double timeout_seconds) {
-  return guarded([&] { synchronize(*get(stream), timeout_seconds); });
+  return guarded([&] { synchronize_for_seconds(*get(stream), timeout_seconds); });
 }
 
 int polygpu_stream_wait(polygpu_stream stream, polygpu_event event) {
@@ -136,7 +133,7 @@ int polygpu_event_query(polygpu_event event, int* is_reached) {
 }
 
 int polygpu_event_synchronize(polygpu_event event, double timeout_seconds) {
-  return guarded([&] { synchronize(*get(event), timeout_seconds); });
+  return guarded([&] { synchronize_for_seconds(*get(event), timeout_seconds); });
 }
 
 int polygpu_event_elapsed(polygpu_event start, polygpu_event stop, double* seconds) {
@@ -162,13 +159,13 @@ int polygpu_free(polygpu_buffer buffer) { return destroy(buffer); }
 int polygpu_upload(polygpu_stream stream, const void* from, polygpu_buffer to, size_t to_offset,
                    size_t bytes) {
   return guarded([&] {
-    detail::copy({*get(stream), {}}, on_host(from, bytes, "from"), get(to)->part(to_offset, bytes));
+    detail::copy({*get(stream), {}}, host_region(from, bytes, "from"), get(to)->part(to_offset, bytes));
   });
 }
 
 int polygpu_download(polygpu_stream stream, polygpu_buffer from, size_t from_offset, void* to, size_t bytes) {
   return guarded([&] {
-    detail::copy({*get(stream), {}}, get(from)->part(from_offset, bytes), on_host(to, bytes, "to"));
+    detail::copy({*get(stream), {}}, get(from)->part(from_offset, bytes), host_region(to, bytes, "to"));
   });
 }
 

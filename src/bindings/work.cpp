@@ -9,6 +9,8 @@
 
 namespace polygpu::capi {
 
+/// What a polygpu_batch owns: a scheduler of its own, and a result for each task. Neither member changes
+/// after polygpu_batch_submit(), and the scheduler has its own lock, so any thread may wait for it.
 struct Batch {
   std::unique_ptr<Scheduler> scheduler;
   std::vector<std::shared_future<void>> results{};
@@ -20,41 +22,47 @@ POLYGPU_HANDLE(kernel, ModuleKernel);
 
 namespace {
 
-/// A handle for the time of a task's function, which may have destroyed it.
+/// Owns a handle for the time of a task's function. If the function has destroyed it, destroying it again is
+/// harmless.
 template <class Handle>
-struct Lent {
-  explicit Lent(typename Kind<Handle>::Object object) : handle(add<Handle>(std::move(object))) {}
-  Lent(const Lent&) = delete;
-  Lent& operator=(const Lent&) = delete;
-  ~Lent() { destroy(handle); }
+struct ScopedHandle {
+  explicit ScopedHandle(typename HandleTraits<Handle>::Object object)
+      : handle(add<Handle>(std::move(object))) {}
+  ScopedHandle(const ScopedHandle&) = delete;
+  ScopedHandle& operator=(const ScopedHandle&) = delete;
+  ~ScopedHandle() { destroy(handle); }
 
   Handle handle;
 };
 
-void run(const polygpu_task& task, std::size_t number, const Stream& stream) {
+/// On a worker thread: uploads the task's input, calls its function, and downloads its output.
+void run_c_task(const polygpu_task& task, std::size_t number, const Stream& stream) {
   const auto input = Buffer::make<MemorySpace::device>(stream, task.input_bytes);
   const auto output = Buffer::make<MemorySpace::device>(stream, task.output_bytes);
   detail::copy({stream, {}}, {static_cast<std::byte*>(const_cast<void*>(task.input)), task.input_bytes},
                input.memory);
-  const int code = task.function(Lent<polygpu_stream>(stream).handle, Lent<polygpu_buffer>(input).handle,
-                                 Lent<polygpu_buffer>(output).handle, task.user);
-  if (code != 0)
-    throw Failure(POLYGPU_ERROR_TASK, text::concat("task ", number, " returned ", code, code < 0 ? ": " : "",
-                                                   code < 0 ? polygpu_last_error() : ""));
+  const int code =
+      task.function(ScopedHandle<polygpu_stream>(stream).handle, ScopedHandle<polygpu_buffer>(input).handle,
+                    ScopedHandle<polygpu_buffer>(output).handle, task.user);
+  // A negative code is one of the library's, which has left its message on this thread.
+  if (code < 0)
+    throw CodedError(POLYGPU_ERROR_TASK,
+                     text::concat("task ", number, " returned ", code, ": ", polygpu_last_error()));
+  if (code > 0) throw CodedError(POLYGPU_ERROR_TASK, text::concat("task ", number, " returned ", code));
   detail::copy({stream, {}}, output.memory, {static_cast<std::byte*>(task.output), task.output_bytes});
   stream.synchronize(SourceLocation{});
 }
 
-struct Placement {
+struct TaskPlacement {
   std::optional<Device> device;
   std::shared_ptr<Stream> stream;
 };
 
-Placement check_task(const polygpu_task& task, const DeviceGroup& group) {
+TaskPlacement check_task(const polygpu_task& task, const DeviceGroup& group) {
   if (task.function == nullptr) detail::reject("a task's function is NULL");
-  array_of(static_cast<const std::byte*>(task.input), task.input_bytes, "input");
-  array_of(static_cast<const std::byte*>(task.output), task.output_bytes, "output");
-  Placement place;
+  if (task.input_bytes != 0) required(static_cast<const std::byte*>(task.input), "input");
+  if (task.output_bytes != 0) required(static_cast<const std::byte*>(task.output), "output");
+  TaskPlacement place;
   if (task.device != POLYGPU_ANY_DEVICE) place.device = Device::at(task.device);
   if (task.stream != nullptr) {
     place.stream = get(task.stream);
@@ -76,14 +84,16 @@ using namespace polygpu::capi;
 int polygpu_batch_submit(polygpu_group group, const polygpu_task* tasks, size_t count, polygpu_batch* batch) {
   return create(batch, [&] {
     const auto devices = get(group);
-    std::vector<Placement> places;
+    std::vector<TaskPlacement> places;
     for (const polygpu_task& task : array_of(tasks, count, "tasks"))
       places.push_back(check_task(task, *devices));
-    Batch made{std::make_unique<Scheduler>(
-        *devices, SchedulerOptions{.workers_per_device = 2, .max_unfinished = count + 1})};
+    // With two workers, one task's copies overlap another's kernels. There is room for all, so submit() never
+    // waits.
+    const SchedulerOptions options{.workers_per_device = 2, .max_unfinished = count + 1};
+    Batch made{std::make_unique<Scheduler>(*devices, options)};
     for (std::size_t number = 0; number < count; ++number) {
       const auto work = [task = tasks[number], number, own = places[number].stream](const Stream& stream) {
-        run(task, number, own ? *own : stream);
+        run_c_task(task, number, own ? *own : stream);
       };
       made.results.push_back(made.scheduler->submit(work, {.device = places[number].device}).share());
     }
@@ -95,9 +105,11 @@ int polygpu_batch_wait(polygpu_batch batch, int* results) {
   return guarded([&] {
     const auto waited = get(batch);
     waited->scheduler->wait_all();
-    for (std::size_t number = 0; results != nullptr && number < waited->results.size(); ++number)
-      results[number] = guarded([&] { waited->results[number].get(); });
-    for (const auto& result : waited->results) result.get();
+    if (results != nullptr) {
+      for (std::size_t number = 0; number < waited->results.size(); ++number)
+        results[number] = guarded([&] { waited->results[number].get(); });
+    }
+    for (const auto& result : waited->results) result.get();  // throws the first failure
   });
 }
 
@@ -140,9 +152,13 @@ int polygpu_launch(polygpu_stream stream, polygpu_kernel kernel, const polygpu_l
         raw.push_back({value, bytes});
         continue;
       }
-      const detail::Region memory = buffers.emplace_back(get(buffer))->part(bytes, 0);
+      // With a buffer, `bytes` is an offset into it, and the kernel gets the address there.
+      buffers.push_back(get(buffer));
+      const detail::Region memory = buffers.back()->part(bytes, 0);
       detail::use_in_kernel({*queue, {}}, memory.space, memory.origin, true);
-      raw.push_back({&(addresses[raw.size()] = memory.data), sizeof memory.data});
+      std::byte*& address = addresses[raw.size()];
+      address = memory.data;
+      raw.push_back({&address, sizeof address});
     }
     detail::launch({*queue, {}}, {{grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]}, shared_bytes},
                    *get(kernel), raw);

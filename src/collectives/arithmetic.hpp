@@ -15,32 +15,44 @@ using Wide = std::conditional_t<std::is_class_v<T>, float, std::conditional_t<si
 template <class W>
 POLYGPU_HOST_DEVICE W combine(Reduction reduction, W one, W other) {
   // Integers wrap round, as they do in NCCL.
-  using Ring =
+  using Wrapping =
       typename std::conditional_t<std::is_integral_v<W>, std::make_unsigned<W>, std::type_identity<W>>::type;
   switch (reduction) {
-    case Reduction::product: return static_cast<W>(static_cast<Ring>(one) * static_cast<Ring>(other));
+    case Reduction::product: return static_cast<W>(static_cast<Wrapping>(one) * static_cast<Wrapping>(other));
     case Reduction::min: return other < one ? other : one;
     case Reduction::max: return one < other ? other : one;
-    default: return static_cast<W>(static_cast<Ring>(one) + static_cast<Ring>(other));
+    default: return static_cast<W>(static_cast<Wrapping>(one) + static_cast<Wrapping>(other));
   }
 }
 
+/// The result for an element, from what has been combined over all ranks.
 template <class T>
 POLYGPU_HOST_DEVICE T finish(Reduction reduction, Wide<T> total, unsigned ranks) {
   if (reduction != Reduction::average) return static_cast<T>(total);
+  // An integer sum wraps round in its own type before it is divided.
   // NOLINTNEXTLINE(bugprone-signed-char-misuse): it is a number
   if constexpr (std::is_integral_v<T>) total = static_cast<Wide<T>>(static_cast<T>(total));
   return static_cast<T>(total / static_cast<Wide<T>>(ranks));
 }
 
-/// Calls `use` with a value of that type.
+/// Calls `use` with a zero of the type that `number` names.
 template <class Use>
 void visit(Number number, Use use) {
-  const auto use_one_of = [&](auto... zeros) {
-    ((element_type<decltype(zeros)>().number == number ? use(zeros) : void()), ...);
-  };
-  use_one_of(std::int8_t{}, std::int16_t{}, std::int32_t{}, std::int64_t{}, std::uint8_t{}, std::uint16_t{},
-             std::uint32_t{}, std::uint64_t{}, Half{}, BFloat16{}, float{}, double{});
+  switch (number) {
+    case Number::int8: return use(std::int8_t{});
+    case Number::int16: return use(std::int16_t{});
+    case Number::int32: return use(std::int32_t{});
+    case Number::int64: return use(std::int64_t{});
+    case Number::uint8: return use(std::uint8_t{});
+    case Number::uint16: return use(std::uint16_t{});
+    case Number::uint32: return use(std::uint32_t{});
+    case Number::uint64: return use(std::uint64_t{});
+    case Number::float16: return use(Half{});
+    case Number::bfloat16: return use(BFloat16{});
+    case Number::float32: return use(float{});
+    case Number::float64: return use(double{});
+    case Number::none: return;
+  }
 }
 
 }  // namespace polygpu::detail

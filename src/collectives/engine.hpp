@@ -11,10 +11,11 @@
 
 namespace polygpu::detail {
 
-/// The ranks that are in this process.
+/// The ranks that are in this process: a device for each, and a stream that this owns. It does not change
+/// once it is made.
 struct Members {
-  std::size_t all_ranks;
-  std::size_t first_rank;
+  std::size_t all_ranks;   ///< How many the communicator has, in all processes.
+  std::size_t first_rank;  ///< The rank of group[0]. The others follow it.
   DeviceGroup group;
   std::vector<Stream> streams;
   std::chrono::nanoseconds timeout;
@@ -37,6 +38,7 @@ struct LocalMessage : Message {
   std::size_t place;
 };
 
+/// The messages of one send_and_receive, which have been checked.
 struct Exchange {
   /// Where all ranks are in this process, the two lists pair up.
   std::vector<LocalMessage> sends;
@@ -44,6 +46,8 @@ struct Exchange {
   SourceLocation where;
 };
 
+/// One way to carry out collectives on the members' streams: the built-in algorithms, NCCL or RCCL, or MPI. A
+/// communicator owns its engines. It is used by one thread at a time, so they have no locks.
 class Engine {
  public:
   Engine() = default;
@@ -79,7 +83,8 @@ std::unique_ptr<Engine> make_built_in_engine(const Members& members);
 /// `count` elements from `first` on.
 inline Region elements_of(Region whole, ElementType type, std::size_t first, std::size_t count) {
   whole.data += first * type.bytes;
-  whole.pitch = whole.row_bytes = count * type.bytes;
+  whole.row_bytes = count * type.bytes;
+  whole.pitch = whole.row_bytes;
   return whole;
 }
 

@@ -10,7 +10,7 @@
 namespace polygpu::detail {
 namespace {
 
-/// The elements in each of an operand's parts.
+/// Returns how many elements each of the operand's parts has.
 std::size_t check_operand(const Operation& operation, const char* role, const Region& memory,
                           ElementType type, std::size_t parts) {
   if (memory.bytes() != 0 && memory.origin.device != &operation.device()) {
@@ -23,15 +23,18 @@ std::size_t check_operand(const Operation& operation, const char* role, const Re
   return size / parts;
 }
 
-void check_overlap(const Operation& operation, const CheckedCollective& collective, std::size_t place,
-                   std::size_t rank) {
+/// Input and output may overlap only in place: they are the same, or the shorter is this rank's part of the
+/// longer.
+void check_in_place_overlap(const Operation& operation, const CheckedCollective& collective,
+                            std::size_t place, std::size_t rank) {
   const Region& input = collective.inputs[place];
   const Region& output = collective.outputs[place];
   if (!overlap(input, output)) return;
   const bool is_input_longer = input.bytes() > output.bytes();
   const Region& whole = is_input_longer ? input : output;
   const Region& part = is_input_longer ? output : input;
-  if (part.data != whole.data + (part.bytes() == whole.bytes() ? 0 : rank * part.bytes()))
+  const std::size_t in_place_offset = part.bytes() == whole.bytes() ? 0 : rank * part.bytes();
+  if (part.data != whole.data + in_place_offset)
     operation.reject("its input and output overlap, but not as they do in place");
 }
 
@@ -49,12 +52,13 @@ LocalMessage check_message(const Members& members, const Message& message, Sourc
 }  // namespace
 
 CheckedCollective check_operands(const Members& members, Collective collective, SourceLocation where) {
-  CheckedCollective checked{{collective.kind, members.all_ranks, collective.root},
-                            collective.type,
-                            collective.reduction,
-                            std::move(collective.inputs),
-                            std::move(collective.outputs),
-                            where};
+  CheckedCollective checked{
+      .shape = {.kind = collective.kind, .ranks = members.all_ranks, .root = collective.root},
+      .type = collective.type,
+      .reduction = collective.reduction,
+      .inputs = std::move(collective.inputs),
+      .outputs = std::move(collective.outputs),
+      .where = where};
   CollectiveShape& shape = checked.shape;
   const Operation whole(shape.name(), {members.streams[0], where});
   const std::size_t places = members.streams.size();
@@ -65,12 +69,16 @@ CheckedCollective check_operands(const Members& members, Collective collective, 
       whole.reject("it needs an operand for each of ", places, " devices, but was given ", operands->size());
   }
 
+  // The first operand that is used sets the count, and the others must agree with it.
   std::string first_operand;
   for (std::size_t place = 0; place < places; ++place) {
     const Operation operation(shape.name(), {members.streams[place], where});
     const std::size_t rank = members.first_rank + place;
     const auto check = [&](const char* role, Region& memory, std::size_t parts) {
-      if (parts == 0) return void(memory = {});
+      if (parts == 0) {
+        memory = {};  // this rank does not use it
+        return;
+      }
       const std::size_t count = check_operand(operation, role, memory, checked.type, parts);
       if (first_operand.empty()) {
         shape.count = count;
@@ -82,7 +90,7 @@ CheckedCollective check_operands(const Members& members, Collective collective, 
     };
     check("input", checked.inputs[place], shape.input_parts(rank));
     check("output", checked.outputs[place], shape.output_parts(rank));
-    check_overlap(operation, checked, place, rank);
+    check_in_place_overlap(operation, checked, place, rank);
   }
   return checked;
 }

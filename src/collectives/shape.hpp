@@ -34,11 +34,11 @@ std::string describe(const CollectiveShape& shape, ElementType type, Reduction r
 struct Move {
   struct Place {
     std::size_t rank;
-    std::size_t first;
+    std::size_t first;  ///< The element of that rank's operand at which the piece starts.
   };
 
-  std::size_t worker;
-  std::size_t count;
+  std::size_t worker;  ///< The rank whose device does it.
+  std::size_t count;   ///< The elements of each piece.
   std::vector<Place> sources;
   std::vector<Place> targets;
 };

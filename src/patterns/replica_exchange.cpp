@@ -10,29 +10,40 @@
 namespace polygpu::detail {
 namespace {
 
-struct System {
+/// One simulated system, on one device. It moves from rung to rung as temperatures are swapped.
+struct ReplicaSystem {
   std::size_t id;
   Stream stream;
   DeviceBuffer<std::byte> state;
-  PinnedBuffer<double> energy;
+  PinnedBuffer<double> energy;  ///< NaN until a step has written it.
 };
 
+/// One temperature of the ladder, and the system that is at it now.
 struct Rung {
   double temperature;
-  System system;
-  SwapCount upward{};
+  ReplicaSystem system;
+  SwapCount swaps_with_next{};
 };
 
 /// A copy of `source`'s state on another stream.
-DeviceBuffer<std::byte> fetch(const Stream& stream, const System& source) {
+DeviceBuffer<std::byte> copy_state_to(const Stream& stream, const ReplicaSystem& source) {
   DeviceBuffer<std::byte> state({stream, {}}, source.state.size());
   stream.wait(source.stream, {});
   polygpu::copy({stream, {}}, source.state, state);
   return state;
 }
 
+/// From 0 up to 1, out of the generator's top 53 bits. Not the standard distribution, whose numbers differ
+/// between C++ libraries.
+double portable_uniform(std::mt19937_64& random) {
+  constexpr int spare_bits = 64 - 53;
+  return static_cast<double>(random() >> spare_bits) * 0x1p-53;
+}
+
 }  // namespace
 
+/// Owns the rungs, coldest first, with their streams and memory. It starts no thread and has no lock, so it
+/// is for one thread at a time.
 struct Ladder::State {
   DeviceGroup group;
   std::size_t state_bytes;
@@ -42,6 +53,7 @@ struct Ladder::State {
   std::size_t ids = 0;
   std::size_t steps = 0;
 
+  /// Adds a rung on the device that has the fewest, and returns its number.
   std::size_t add(double temperature) {
     if (!(temperature > 0) || std::isinf(temperature))
       reject("replica exchange: a temperature must be positive and finite, not ", temperature);
@@ -52,9 +64,11 @@ struct Ladder::State {
       return std::ranges::count(rungs, device, [](const Rung& rung) { return rung.system.stream.device(); });
     };
     const Stream stream(std::ranges::min(group, {}, replicas_on));
-    System system{ids++, stream, {{stream, {}}, state_bytes}, {{stream, {}}, 1}};
+    const StreamAt at(stream, {});
+    const std::size_t id = ids++;
+    ReplicaSystem system{.id = id, .stream = stream, .state = {at, state_bytes}, .energy = {at, 1}};
     system.energy[0] = NAN;
-    if (above != rungs.begin()) std::prev(above)->upward = {};
+    if (above != rungs.begin()) std::prev(above)->swaps_with_next = {};
     const auto added = rungs.insert(above, {temperature, std::move(system)});
     return static_cast<std::size_t>(added - rungs.begin());
   }
@@ -63,10 +77,10 @@ struct Ladder::State {
     if (rung >= rungs.size()) reject("replica exchange: there is no rung ", rung, " among ", rungs.size());
   }
 
-  void swap_systems(System& one, System& other) const {
+  void swap_systems(ReplicaSystem& one, ReplicaSystem& other) const {
     if (swap == Swap::temperatures) return std::swap(one, other);
-    DeviceBuffer<std::byte> for_one = fetch(one.stream, other);
-    other.state = fetch(other.stream, one);
+    DeviceBuffer<std::byte> for_one = copy_state_to(one.stream, other);
+    other.state = copy_state_to(other.stream, one);
     one.state = std::move(for_one);
     std::swap(one.id, other.id);
   }
@@ -90,7 +104,7 @@ std::size_t Ladder::size() const noexcept { return state_->rungs.size(); }
 
 Replica<std::byte> Ladder::at(std::size_t rung) const {
   state_->require_rung(rung);
-  auto& [temperature, system, upward] = state_->rungs[rung];
+  auto& [temperature, system, swaps_with_next] = state_->rungs[rung];
   return {system.id, temperature, system.stream, system.state, system.energy};
 }
 
@@ -99,21 +113,24 @@ std::vector<double> Ladder::exchange() {
   std::vector<double> energies;
   for (Rung& rung : rungs) {
     rung.system.stream.synchronize(SourceLocation{});
-    energies.push_back(std::exchange(rung.system.energy[0], NAN));
+    energies.push_back(rung.system.energy[0]);
+    rung.system.energy[0] = NAN;
   }
   if (const auto missing = std::ranges::find_if(energies, [](double energy) { return std::isnan(energy); });
       missing != energies.end())
     reject("replica exchange: the energy at rung ", missing - energies.begin(),
            " was not written, or is NaN");
 
-  for (std::size_t cold = state_->steps++ % 2; cold + 1 < rungs.size(); cold += 2) {
-    const double gain = (1 / rungs[cold].temperature - 1 / rungs[cold + 1].temperature) *
-                        (energies[cold] - energies[cold + 1]);
-    // Not the standard distribution, whose numbers differ between C++ libraries.
-    const double chance = static_cast<double>(state_->random() >> 11) * 0x1p-53;
-    ++rungs[cold].upward.attempted;
-    if (!(chance < std::exp(gain))) continue;
-    ++rungs[cold].upward.accepted;
+  // Even and odd pairs of neighbours take turns, and each swaps by the Metropolis rule.
+  const std::size_t first_cold = state_->steps % 2;
+  ++state_->steps;
+  for (std::size_t cold = first_cold; cold + 1 < rungs.size(); cold += 2) {
+    const double log_acceptance = (1 / rungs[cold].temperature - 1 / rungs[cold + 1].temperature) *
+                                  (energies[cold] - energies[cold + 1]);
+    const bool is_accepted = portable_uniform(state_->random) < std::exp(log_acceptance);
+    ++rungs[cold].swaps_with_next.attempted;
+    if (!is_accepted) continue;
+    ++rungs[cold].swaps_with_next.accepted;
     state_->swap_systems(rungs[cold].system, rungs[cold + 1].system);
   }
   return energies;
@@ -125,8 +142,8 @@ std::size_t Ladder::insert(double temperature) {
   const bool is_colder_nearer =
       added + 1 == rungs.size() || (added != 0 && temperature - rungs[added - 1].temperature <=
                                                       rungs[added + 1].temperature - temperature);
-  const System& nearest = rungs[is_colder_nearer ? added - 1 : added + 1].system;
-  System& system = state_->rungs[added].system;
+  const ReplicaSystem& nearest = rungs[is_colder_nearer ? added - 1 : added + 1].system;
+  ReplicaSystem& system = state_->rungs[added].system;
   system.stream.wait(nearest.stream, {});
   polygpu::copy({system.stream, {}}, nearest.state, system.state);
   nearest.stream.wait(system.stream, {});
@@ -137,13 +154,13 @@ void Ladder::erase(std::size_t rung) {
   state_->require_rung(rung);
   auto& rungs = state_->rungs;
   if (rungs.size() == 1) reject("replica exchange: the last replica cannot be erased");
-  if (rung != 0) rungs[rung - 1].upward = {};
+  if (rung != 0) rungs[rung - 1].swaps_with_next = {};
   rungs.erase(rungs.begin() + static_cast<std::ptrdiff_t>(rung));
 }
 
 std::vector<SwapCount> Ladder::swaps() const {
   std::vector<SwapCount> counts;
-  for (const Rung& rung : std::span(state_->rungs).first(size() - 1)) counts.push_back(rung.upward);
+  for (const Rung& rung : std::span(state_->rungs).first(size() - 1)) counts.push_back(rung.swaps_with_next);
   return counts;
 }
 

@@ -13,33 +13,35 @@ namespace polygpu {
 namespace detail {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+constexpr std::size_t max_workers_per_device = 64;
 
-thread_local const SchedulerState* served_scheduler = nullptr;
+/// Null on any thread that is not a scheduler's worker.
+thread_local const SchedulerState* scheduler_of_this_worker = nullptr;
 
-struct Job {
+struct QueuedTask {
   std::unique_ptr<Task> task;
   TaskOptions options;
-  std::uint64_t number = 0;
+  std::uint64_t number = 0;  ///< In the order of submission.
 };
 
-/// One device's tasks.
+/// Owns the tasks that wait for one device. The scheduler's mutex_ guards all of it.
 struct DeviceQueue {
   explicit DeviceQueue(Device device) : activity{device} {}
 
   [[nodiscard]] std::size_t load() const { return pinned.size() + movable.size() + running; }
 
   DeviceActivity activity;
-  std::deque<Job> pinned, movable;
+  std::deque<QueuedTask> pinned;   ///< Those that named this device.
+  std::deque<QueuedTask> movable;  ///< Those that another device may take over.
   std::size_t running = 0;
-  std::size_t announced_bytes = 0;
-  Clock::time_point busy_since;
-  std::exception_ptr loss;
+  std::size_t reserved_bytes = 0;  ///< The sum of memory_bytes over the waiting and the running tasks.
+  std::chrono::steady_clock::time_point busy_since;
+  std::exception_ptr loss;  ///< Null unless the device is lost.
   std::condition_variable work_arrived;
 };
 
 /// What a call on the device throws, if it is lost.
-std::exception_ptr loss_of(Device device) {
+std::exception_ptr device_loss(Device device) {
   try {
     static_cast<void>(Operation("running a task", state_of(device)));
     return nullptr;
@@ -48,7 +50,8 @@ std::exception_ptr loss_of(Device device) {
   }
 }
 
-std::exception_ptr run_to_end(Task& task, const Stream& stream) {
+/// Runs the task, waits for what it has queued, and returns its failure, if any.
+std::exception_ptr run_task_to_end(Task& task, const Stream& stream) {
   try {
     task.run(stream);
     stream.synchronize(SourceLocation{});
@@ -61,11 +64,19 @@ std::exception_ptr run_to_end(Task& task, const Stream& stream) {
 
 }  // namespace
 
+/// A worker pool. It owns a queue for each device, and the worker threads, each of which has its own stream.
+///
+/// The workers touch it, and so does any thread that submits or waits. mutex_ guards the queues and the
+/// counts. It is released while a task runs and while its result is handed over, so the user's code never
+/// runs under it. The private functions are called with it held, and those that take the `lock` may release
+/// it for a while. Under the policy free_memory, each device's memory pool is asked, and so locked, under it.
 class SchedulerState {
  public:
   SchedulerState(const DeviceGroup& group, const SchedulerOptions& options) : options_(options) {
-    if (options.workers_per_device < 1 || options.workers_per_device > 64 || options.max_unfinished < 1)
-      reject("a scheduler needs from 1 to 64 workers for each device, and room for at least one task");
+    if (options.workers_per_device < 1 || options.workers_per_device > max_workers_per_device ||
+        options.max_unfinished < 1)
+      reject("a scheduler needs from 1 to ", max_workers_per_device,
+             " workers for each device, and room for at least one task");
     for (const Device device : group) queues_.emplace_back(device);
   }
 
@@ -73,7 +84,7 @@ class SchedulerState {
     for (DeviceQueue& queue : queues_) {
       for (std::size_t worker = 0; worker < options_.workers_per_device; ++worker)
         workers_.emplace_back(
-            [this, &queue, stream = Stream(queue.activity.device)] { serve(queue, stream); });
+            [this, &queue, stream = Stream(queue.activity.device)] { worker_loop(queue, stream); });
     }
   }
 
@@ -88,20 +99,21 @@ class SchedulerState {
     for (std::thread& worker : workers_) worker.join();
   }
 
-  void add(Job job) {
-    if (job.options.device && queue_of(*job.options.device) == nullptr)
-      reject("the task is pinned to device ", job.options.device->index(),
+  void add(QueuedTask queued) {
+    if (queued.options.device && queue_of(*queued.options.device) == nullptr)
+      reject("the task is pinned to device ", queued.options.device->index(),
              ", which is not in the scheduler's group");
     std::unique_lock lock(mutex_);
-    if (served_scheduler != this)
+    // A task that submits must not wait for room, since it may be the one that has to finish first.
+    if (scheduler_of_this_worker != this)
       has_room_.wait(lock, [this] { return unfinished_ < options_.max_unfinished; });
     ++unfinished_;
-    job.number = jobs_++;
-    assign(std::move(job), lock);
+    queued.number = submitted_++;
+    assign(std::move(queued), lock);
   }
 
   void wait_all() {
-    if (served_scheduler == this)
+    if (scheduler_of_this_worker == this)
       throw Error(ErrorKind::bad_state, "a task cannot wait for all tasks, since it is one of them");
     std::unique_lock lock(mutex_);
     all_finished_.wait(lock, [this] { return unfinished_ == 0; });
@@ -117,6 +129,7 @@ class SchedulerState {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
+  /// Needs no lock: which queues there are never changes.
   DeviceQueue* queue_of(Device device) {
     const auto found =
         std::ranges::find(queues_, device, [](const DeviceQueue& queue) { return queue.activity.device; });
@@ -126,49 +139,60 @@ class SchedulerState {
   static double spare_memory(const DeviceQueue& queue) {
     try {
       return static_cast<double>(state_of(queue.activity.device).memory.available_bytes()) -
-             static_cast<double>(queue.announced_bytes);
+             static_cast<double>(queue.reserved_bytes);
     } catch (const Error&) {  // its worker will find out why
       return 0;
     }
   }
 
-  /// The best, and of equals the next in turn. It is a lost one only if all are.
+  /// The queue that the policy likes best, and of equals the next in turn. It is a lost device's only if all
+  /// are lost.
   DeviceQueue& choose_queue() {
+    // The lowest is the best.
     const auto rank = [this](const DeviceQueue& queue) {
       const bool by_memory = options_.policy == SchedulingPolicy::free_memory && !queue.loss;
-      return std::tuple(queue.activity.is_lost, by_memory ? -spare_memory(queue) : 0,
-                        options_.policy == SchedulingPolicy::round_robin ? 0 : queue.load());
+      const double memory_rank = by_memory ? -spare_memory(queue) : 0;
+      const std::size_t load_rank = options_.policy == SchedulingPolicy::round_robin ? 0 : queue.load();
+      return std::tuple(queue.activity.is_lost, memory_rank, load_rank);
     };
     std::size_t best = turn_;
     auto best_rank = rank(queues_[best]);
     for (std::size_t step = 1; step < queues_.size(); ++step) {
       const std::size_t place = (turn_ + step) % queues_.size();
-      if (const auto its_rank = rank(queues_[place]); its_rank < best_rank)
-        std::tie(best, best_rank) = std::tie(place, its_rank);
+      const auto its_rank = rank(queues_[place]);
+      if (its_rank < best_rank) {
+        best = place;
+        best_rank = its_rank;
+      }
     }
     turn_ = (best + 1) % queues_.size();
     return queues_[best];
   }
 
-  void assign(Job job, Lock& lock) {
-    DeviceQueue& queue = job.options.device ? *queue_of(*job.options.device) : choose_queue();
-    if (queue.loss) return finish(std::move(job), queue.loss, lock);
-    queue.announced_bytes += job.options.memory_bytes;
-    (job.options.device ? queue.pinned : queue.movable).push_back(std::move(job));
+  /// Puts a task in a queue, or fails it if that queue's device is lost.
+  void assign(QueuedTask queued, Lock& lock) {
+    DeviceQueue& queue = queued.options.device ? *queue_of(*queued.options.device) : choose_queue();
+    if (queue.loss) return finish(std::move(queued), queue.loss, lock);
+    queue.reserved_bytes += queued.options.memory_bytes;
+    std::deque<QueuedTask>& waiting = queued.options.device ? queue.pinned : queue.movable;
+    waiting.push_back(std::move(queued));
     queue.work_arrived.notify_one();
   }
 
-  void finish(Job job, std::exception_ptr failure, Lock& lock) {
+  void finish(QueuedTask queued, std::exception_ptr failure, Lock& lock) {
     lock.unlock();
-    job.task->finish(std::move(failure));
-    job.task.reset();
+    queued.task->finish(std::move(failure));
+    queued.task.reset();
     lock.lock();
-    if (--unfinished_ == 0) all_finished_.notify_all();
+    --unfinished_;
+    if (unfinished_ == 0) all_finished_.notify_all();
     // In bursts, so that a submitter is not woken for every task.
     if (unfinished_ <= options_.max_unfinished / 2) has_room_.notify_all();
   }
 
-  std::optional<Job> take(DeviceQueue& queue) {
+  /// The oldest task of this queue. If it has none and may steal, the oldest movable one of the longest
+  /// queue.
+  std::optional<QueuedTask> take(DeviceQueue& queue) {
     DeviceQueue* owner = &queue;
     if (queue.pinned.empty() && queue.movable.empty() && options_.policy == SchedulingPolicy::work_stealing)
       owner = &*std::ranges::max_element(queues_, {},
@@ -176,51 +200,55 @@ class SchedulerState {
     const bool is_pinned_next =
         !queue.pinned.empty() &&
         (queue.movable.empty() || queue.pinned.front().number < queue.movable.front().number);
-    std::deque<Job>& jobs = is_pinned_next ? queue.pinned : owner->movable;
-    if (jobs.empty()) return std::nullopt;
-    Job job = std::move(jobs.front());
-    jobs.pop_front();
-    owner->announced_bytes -= job.options.memory_bytes;
-    return job;
+    std::deque<QueuedTask>& waiting = is_pinned_next ? queue.pinned : owner->movable;
+    if (waiting.empty()) return std::nullopt;
+    QueuedTask queued = std::move(waiting.front());
+    waiting.pop_front();
+    owner->reserved_bytes -= queued.options.memory_bytes;
+    return queued;
   }
 
-  void serve(DeviceQueue& queue, const Stream& stream) {
-    served_scheduler = this;
+  void worker_loop(DeviceQueue& queue, const Stream& stream) {
+    scheduler_of_this_worker = this;
     Lock lock(mutex_);
     while (!queue.loss && !is_closing_) {
-      if (std::optional<Job> job = take(queue)) {
-        run(queue, std::move(*job), stream, lock);
+      if (std::optional<QueuedTask> queued = take(queue)) {
+        run(queue, std::move(*queued), stream, lock);
       } else {
         queue.work_arrived.wait(lock);
       }
     }
   }
 
-  void run(DeviceQueue& queue, Job job, const Stream& stream, Lock& lock) {
+  void run(DeviceQueue& queue, QueuedTask queued, const Stream& stream, Lock& lock) {
     // A partition is lost with its neighbours.
-    if (const std::exception_ptr loss = loss_of(stream.device())) {
-      give_up(queue, loss, lock);
-      return assign(std::move(job), lock);
+    if (const std::exception_ptr loss = device_loss(stream.device())) {
+      mark_lost(queue, loss, lock);
+      return assign(std::move(queued), lock);
     }
-    if (queue.running++ == 0) queue.busy_since = Clock::now();
-    queue.announced_bytes += job.options.memory_bytes;
+    if (queue.running == 0) queue.busy_since = std::chrono::steady_clock::now();
+    ++queue.running;
+    queue.reserved_bytes += queued.options.memory_bytes;
     lock.unlock();
-    std::exception_ptr failure = run_to_end(*job.task, stream);
-    const std::exception_ptr loss = failure ? loss_of(stream.device()) : nullptr;
+    std::exception_ptr failure = run_task_to_end(*queued.task, stream);
+    const std::exception_ptr loss = failure ? device_loss(stream.device()) : nullptr;
     lock.lock();
-    queue.announced_bytes -= job.options.memory_bytes;
-    if (--queue.running == 0) queue.activity.busy += Clock::now() - queue.busy_since;
-    if (loss) give_up(queue, loss, lock);
-    if (loss && job.options.repeatable) return assign(std::move(job), lock);
+    queue.reserved_bytes -= queued.options.memory_bytes;
+    --queue.running;
+    if (queue.running == 0) queue.activity.busy += std::chrono::steady_clock::now() - queue.busy_since;
+    if (loss) mark_lost(queue, loss, lock);
+    if (loss && queued.options.repeatable) return assign(std::move(queued), lock);
     ++queue.activity.tasks;
-    finish(std::move(job), std::move(failure), lock);
+    finish(std::move(queued), std::move(failure), lock);
   }
 
-  void give_up(DeviceQueue& queue, const std::exception_ptr& loss, Lock& lock) {
+  /// The queue's movable tasks go to other devices, and its pinned ones fail.
+  void mark_lost(DeviceQueue& queue, const std::exception_ptr& loss, Lock& lock) {
     queue.loss = loss;
     queue.activity.is_lost = true;
-    for (std::deque<Job>* jobs : {&queue.movable, &queue.pinned}) {
-      for (Job& job : std::exchange(*jobs, {})) assign(std::move(job), lock);
+    for (std::deque<QueuedTask>* waiting : {&queue.movable, &queue.pinned}) {
+      std::deque<QueuedTask> displaced = std::exchange(*waiting, {});
+      for (QueuedTask& queued : displaced) assign(std::move(queued), lock);
     }
   }
 
@@ -228,9 +256,9 @@ class SchedulerState {
   std::mutex mutex_;
   std::condition_variable has_room_, all_finished_;
   std::deque<DeviceQueue> queues_;
-  std::size_t turn_ = 0;
+  std::size_t turn_ = 0;  ///< The queue that wins a tie.
   std::size_t unfinished_ = 0;
-  std::uint64_t jobs_ = 0;
+  std::uint64_t submitted_ = 0;
   bool is_closing_ = false;
   std::vector<std::thread> workers_;
 };

@@ -17,7 +17,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t trial_words = std::size_t{1} << 18;
+constexpr std::size_t trial_words = std::size_t{1} << 18;  // 1 MiB
 constexpr std::chrono::nanoseconds time_for_trial = 30s;
 
 /// Hashed, to be short.
@@ -30,7 +30,7 @@ std::string machine_name() {
 
 /// Runs `work` on every rank. Returns the first rank's failure, the same everywhere.
 template <class Work>
-std::optional<std::string> find_failure(Ranks& ranks, Work work) {
+std::optional<std::string> first_failure_of_any_rank(Ranks& ranks, Work work) {
   std::string own;
   try {
     work();
@@ -43,7 +43,8 @@ std::optional<std::string> find_failure(Ranks& ranks, Work work) {
   return text::concat("rank ", failed - all.begin(), ": ", *failed);
 }
 
-std::optional<Device> choose_device(Ranks& ranks) {
+/// Ranks that see the same devices on the same machine take them in turn.
+std::optional<Device> choose_device_for_rank(Ranks& ranks) {
   std::vector<Device> usable = discover().selected;
   const auto is_integrated = [](Device device) { return device.properties().integrated; };
   if (!std::ranges::all_of(usable, is_integrated)) std::erase_if(usable, is_integrated);
@@ -71,23 +72,27 @@ std::optional<std::string> find_shared_gpu(Ranks& ranks, Device device) {
 }
 
 /// A process cannot probe the links to other processes' devices, so the library is tried with real data.
-void try_out(CommunicatorState& state) {
+void run_trial_all_reduce(CommunicatorState& state) {
   const Members& members = state.members;
   const StreamAt stream(members.streams[0], {});
   PinnedBuffer<std::uint32_t> words(stream, trial_words);
   DeviceBuffer<std::uint32_t> sums(stream, trial_words);
+  // Each rank gives the pattern times its number from 1, so the sum is the pattern times 1 + 2 + ... + ranks.
   const auto pattern = [](std::size_t at, std::size_t factor) {
-    return static_cast<std::uint32_t>((at + 1) * 0x9e3779b9U * factor);
+    constexpr std::uint32_t scrambler = 0x9e3779b9U;  // 2^32 over the golden ratio, which stirs all bits
+    return static_cast<std::uint32_t>((at + 1) * scrambler * factor);
   };
   for (std::size_t at = 0; at < trial_words; ++at) words[at] = pattern(at, members.first_rank + 1);
   copy(stream, words, sums);
-  state.vendor->run({{Collective::Kind::all_reduce, members.all_ranks, 0, trial_words},
-                     element_type<std::uint32_t>(),
-                     Reduction::sum,
-                     {region_of(sums)},
-                     {region_of(sums)},
-                     {}});
+  state.vendor->run(CheckedCollective{
+      .shape = {.kind = Collective::Kind::all_reduce, .ranks = members.all_ranks, .count = trial_words},
+      .type = element_type<std::uint32_t>(),
+      .reduction = Reduction::sum,
+      .inputs = {region_of(sums)},
+      .outputs = {region_of(sums)},
+      .where = {}});
   copy(stream, sums, words);
+  // Well within the timeout, for which ranks that have finished wait to hear from this one.
   state.await_streams(std::min(time_for_trial, members.timeout / 2 + 1s), {});
   for (std::size_t at = 0; at < trial_words; ++at) {
     if (words[at] != pattern(at, members.all_ranks * (members.all_ranks + 1) / 2))
@@ -101,30 +106,38 @@ std::optional<std::string> start_vendor_library(Ranks& ranks, CommunicatorState&
   const DeviceGroup& group = state.members.group;
   Ranks::Requests requests(ranks);
   auto& id = requests.keep(backend::nccl::UniqueId{});
-  auto obstacle = find_failure(ranks, [&] {
+  auto obstacle = first_failure_of_any_rank(ranks, [&] {
     if (const auto own = find_vendor_obstacle(library, group)) throw Error(ErrorKind::unsupported, *own);
   });
   if (!obstacle) obstacle = find_shared_gpu(ranks, group.primary());
-  if (!obstacle)
-    obstacle = find_failure(ranks, [&] { id = ranks.rank() == 0 ? make_unique_id(library) : id; });
+  if (!obstacle) {
+    obstacle = first_failure_of_any_rank(ranks, [&] {
+      if (ranks.rank() == 0) id = make_unique_id(library);
+    });
+  }
   if (obstacle) return obstacle;
   check_mpi(MPI_Ibcast(&id, sizeof id, MPI_BYTE, 0, ranks.comm(), requests.add()));
   requests.finish("making a communicator");
 
-  obstacle = find_failure(ranks, [&] { state.vendor = make_vendor_engine(library, state.members, id); });
-  if (!obstacle) obstacle = find_failure(ranks, [&] { try_out(state); });
-  if (obstacle) log(LogLevel::warn, library.name, " does not work: ", *obstacle);
-  if (obstacle && state.vendor) std::exchange(state.vendor, nullptr)->abandon();
+  obstacle = first_failure_of_any_rank(
+      ranks, [&] { state.vendor = make_vendor_engine(library, state.members, id); });
+  if (!obstacle) obstacle = first_failure_of_any_rank(ranks, [&] { run_trial_all_reduce(state); });
+  if (!obstacle) return std::nullopt;
+  log(LogLevel::warn, library.name, " does not work: ", *obstacle);
+  if (state.vendor) {
+    state.vendor->abandon();
+    state.vendor.reset();
+  }
   return obstacle;
 }
 
-Communicator connect(const std::shared_ptr<Ranks>& ranks, std::optional<Device> device,
-                     const CommunicatorOptions& options) {
+Communicator connect_ranks(const std::shared_ptr<Ranks>& ranks, std::optional<Device> device,
+                           const CommunicatorOptions& options) {
   constexpr std::array transports{"automatic", "vendor", "portable"};
   ranks->agree_on(text::concat("make_communicator with Transport::",
                                transports.at(static_cast<std::size_t>(options.transport))));
   std::unique_ptr<CommunicatorState> state;
-  const auto failure = find_failure(*ranks, [&] {
+  const auto failure = first_failure_of_any_rank(*ranks, [&] {
     if (!device) throw Error(ErrorKind::no_device, "no device: " + discover().problem);
     state = std::make_unique<CommunicatorState>(Members(static_cast<std::size_t>(ranks->size()),
                                                         static_cast<std::size_t>(ranks->rank()), {*device},
@@ -135,8 +148,8 @@ Communicator connect(const std::shared_ptr<Ranks>& ranks, std::optional<Device> 
   state->portable = make_mpi_engine(ranks, state->members.streams[0],
                                     [own = state.get()] { own->await_streams(own->members.timeout, {}); });
 
-  const auto obstacle =
-      options.transport == Transport::portable ? "it was asked for" : start_vendor_library(*ranks, *state);
+  std::optional<std::string> obstacle = "it was asked for";
+  if (options.transport != Transport::portable) obstacle = start_vendor_library(*ranks, *state);
   if (obstacle && options.transport == Transport::vendor) throw Error(ErrorKind::unsupported, *obstacle);
   state->transport_reason =
       obstacle.value_or("the ranks have distinct GPUs, and a trial gave the right sums");
@@ -148,11 +161,11 @@ Communicator connect(const std::shared_ptr<Ranks>& ranks, std::optional<Device> 
 
 Communicator make_communicator(MPI_Comm ranks, const CommunicatorOptions& options) {
   const auto own = std::make_shared<detail::Ranks>(ranks, options.timeout);
-  return detail::connect(own, detail::choose_device(*own), options);
+  return detail::connect_ranks(own, detail::choose_device_for_rank(*own), options);
 }
 
 Communicator make_communicator(MPI_Comm ranks, Device device, const CommunicatorOptions& options) {
-  return detail::connect(std::make_shared<detail::Ranks>(ranks, options.timeout), device, options);
+  return detail::connect_ranks(std::make_shared<detail::Ranks>(ranks, options.timeout), device, options);
 }
 
 }  // namespace polygpu

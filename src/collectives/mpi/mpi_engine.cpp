@@ -16,19 +16,23 @@ namespace {
 using Kind = Collective::Kind;
 using Pinned = PinnedBuffer<std::byte>;
 
-constexpr std::size_t chunk_bytes = std::size_t{8} << 20;
+/// Bounds the pinned memory of an operand or a message, and keeps counts within the `int` that MPI takes.
+constexpr std::size_t mpi_chunk_bytes = std::size_t{8} << 20;
 
 template <class W>
-MPI_Datatype datatype_of() {
+MPI_Datatype mpi_datatype_of() {
   if constexpr (std::is_floating_point_v<W>) return sizeof(W) == 4 ? MPI_FLOAT : MPI_DOUBLE;
   if constexpr (std::is_signed_v<W>) return sizeof(W) == 4 ? MPI_INT32_T : MPI_INT64_T;
   return sizeof(W) == 4 ? MPI_UINT32_T : MPI_UINT64_T;
 }
 
-MPI_Op operator_of(Reduction reduction) {
+MPI_Op mpi_operator_of(Reduction reduction) {
+  // In the order of Reduction. An average is a sum, which finish() divides.
   return std::array{MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX, MPI_SUM}.at(static_cast<std::size_t>(reduction));
 }
 
+/// Serves the one rank of this process, and shares the ownership of its Ranks. Only the thread that is using
+/// the communicator touches it, so it has no lock.
 class MpiEngine final : public Engine {
  public:
   MpiEngine(std::shared_ptr<Ranks> ranks, const Stream& stream, std::function<void()> await_stream)
@@ -39,12 +43,13 @@ class MpiEngine final : public Engine {
   void run(const CheckedCollective& collective) override {
     const CollectiveShape& shape = collective.shape;
     const auto rank = static_cast<std::size_t>(ranks_->rank());
-    // The same on every rank.
+    // The root has the most parts, so going by it gives every rank the same chunks.
     const std::size_t most_parts =
         std::max({shape.input_parts(shape.root), shape.output_parts(shape.root), 1UL});
-    const std::size_t chunk = divide_up(chunk_bytes, most_parts * collective.type.bytes);
+    const std::size_t chunk = divide_up(mpi_chunk_bytes, most_parts * collective.type.bytes);
     const StreamAt stream(stream_, collective.where);
     std::size_t first = 0;
+    // At least once, since a barrier has no elements.
     do {
       const std::size_t count = std::min(chunk, shape.count - first);
       const std::size_t bytes = count * collective.type.bytes;
@@ -64,7 +69,7 @@ class MpiEngine final : public Engine {
         visit(collective.type.number,
               [&](auto zero) { reduce<decltype(zero)>(collective, count, input, output, requests); });
       } else {
-        move(shape, static_cast<int>(bytes), input, output, requests);
+        move_bytes(shape, static_cast<int>(bytes), input, output, requests);
       }
       for (std::size_t part = 0; part < shape.output_parts(rank); ++part)
         copy(stream, on_host(output, part), on_device(collective.outputs[0], part));
@@ -75,7 +80,7 @@ class MpiEngine final : public Engine {
   // In rounds, each with the next chunk of every message.
   void run(const Exchange& exchange) override {
     const StreamAt stream(stream_, exchange.where);
-    for (std::size_t first = 0;; first += chunk_bytes) {
+    for (std::size_t first = 0;; first += mpi_chunk_bytes) {
       Ranks::Requests requests(*ranks_);
       const std::vector<Chunk> sends = chunks_at(first, exchange.sends, requests);
       const std::vector<Chunk> receives = chunks_at(first, exchange.receives, requests);
@@ -107,7 +112,7 @@ class MpiEngine final : public Engine {
     std::vector<Chunk> chunks;
     for (const LocalMessage& message : messages) {
       if (message.memory.bytes() <= first) continue;
-      const std::size_t bytes = std::min(chunk_bytes, message.memory.bytes() - first);
+      const std::size_t bytes = std::min(mpi_chunk_bytes, message.memory.bytes() - first);
       chunks.push_back({elements_of(message.memory, element_type<std::byte>(), first, bytes),
                         region_of(requests.keep(Pinned({stream_, {}}, bytes))),
                         static_cast<int>(message.peer)});
@@ -115,8 +120,9 @@ class MpiEngine final : public Engine {
     return chunks;
   }
 
-  void move(const CollectiveShape& shape, int bytes, const Pinned& input, Pinned& output,
-            Ranks::Requests& requests) {
+  /// The collectives that do no arithmetic.
+  void move_bytes(const CollectiveShape& shape, int bytes, const Pinned& input, Pinned& output,
+                  Ranks::Requests& requests) {
     MPI_Comm comm = ranks_->comm();
     if (shape.kind == Kind::broadcast) {
       std::ranges::copy(input, output.begin());
@@ -140,8 +146,8 @@ class MpiEngine final : public Engine {
     const auto* from = requests.keep(std::vector<Wide<T>>(given.begin(), given.end())).data();
     auto* to = requests.keep(std::vector<Wide<T>>(count)).data();
     const auto size = static_cast<int>(count);
-    MPI_Datatype type = datatype_of<Wide<T>>();
-    MPI_Op how = operator_of(collective.reduction);
+    MPI_Datatype type = mpi_datatype_of<Wide<T>>();
+    MPI_Op how = mpi_operator_of(collective.reduction);
     MPI_Comm comm = ranks_->comm();
     if (shape.kind == Kind::reduce) {
       check_mpi(MPI_Ireduce(from, to, size, type, how, static_cast<int>(shape.root), comm, requests.add()));
@@ -150,8 +156,9 @@ class MpiEngine final : public Engine {
       check_mpi(start(from, to, size, type, how, comm, requests.add()));
     }
     requests.finish(shape.name());
-    for (T& result : retype<T>(output.span()))
-      result = finish<T>(collective.reduction, *to++, static_cast<unsigned>(shape.ranks));
+    const auto results = retype<T>(output.span());
+    for (std::size_t at = 0; at < results.size(); ++at)
+      results[at] = finish<T>(collective.reduction, to[at], static_cast<unsigned>(shape.ranks));
   }
 
   std::shared_ptr<Ranks> ranks_;

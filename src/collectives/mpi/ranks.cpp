@@ -12,17 +12,20 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// For rank 0's verdict to come after its own deadline has passed.
-constexpr std::chrono::nanoseconds grace = 2s;
+// The other ranks wait this much longer than rank 0, so that they still hear from it who was missing.
+constexpr std::chrono::nanoseconds grace_period = 2s;
 constexpr std::size_t most_ranks_named = 8;
+/// Starts an error from rank 0 that is a timeout, and not a disagreement.
 constexpr char timeout_mark = '!';
 
-using Note = std::array<char, 256>;
+/// It has a fixed size, so that a receiver need not ask for one. It ends in a zero; what is longer is cut
+/// off.
+using TextMessage = std::array<char, 256>;
 
-Note note_of(const std::string& words) {
-  Note note{};
-  words.copy(note.data(), note.size() - 1);
-  return note;
+TextMessage text_message_of(const std::string& words) {
+  TextMessage message{};
+  words.copy(message.data(), message.size() - 1);
+  return message;
 }
 
 std::string name_ranks(std::vector<int> ranks) {
@@ -32,20 +35,21 @@ std::string name_ranks(std::vector<int> ranks) {
                       count > ranks.size() ? text::concat(" and ", count - ranks.size(), " more") : "");
 }
 
-void send_note(Ranks& ranks, Ranks::Requests& requests, const std::string& words, int peer, Ranks::Tag tag) {
-  check_mpi(MPI_Isend(requests.keep(note_of(words)).data(), sizeof(Note), MPI_CHAR, peer, tag, ranks.comm(),
-                      requests.add(peer)));
+void send_text(Ranks& ranks, Ranks::Requests& requests, const std::string& words, int peer, Ranks::Tag tag) {
+  check_mpi(MPI_Isend(requests.keep(text_message_of(words)).data(), sizeof(TextMessage), MPI_CHAR, peer, tag,
+                      ranks.comm(), requests.add(peer)));
 }
 
-const char* receive_note(Ranks& ranks, Ranks::Requests& requests, int peer, Ranks::Tag tag) {
-  char* words = requests.keep(Note{}).data();
-  check_mpi(MPI_Irecv(words, sizeof(Note), MPI_CHAR, peer, tag, ranks.comm(), requests.add(peer)));
+const char* receive_text(Ranks& ranks, Ranks::Requests& requests, int peer, Ranks::Tag tag) {
+  char* words = requests.keep(TextMessage{}).data();
+  check_mpi(MPI_Irecv(words, sizeof(TextMessage), MPI_CHAR, peer, tag, ranks.comm(), requests.add(peer)));
   return words;
 }
 
 /// The sizes and types of the messages with one peer. A long list ends in a checksum.
-std::string describe(const std::vector<LocalMessage>& messages, std::size_t peer) {
-  constexpr std::size_t room = 100;
+std::string describe_messages(const std::vector<LocalMessage>& messages, std::size_t peer) {
+  constexpr std::size_t room = 100;  // in characters, so that two lists fit a TextMessage
+  constexpr std::size_t checksum_digits = 10;
   std::vector<std::string> amounts;
   for (const LocalMessage& message : messages) {
     if (message.peer == peer)
@@ -53,7 +57,7 @@ std::string describe(const std::vector<LocalMessage>& messages, std::size_t peer
   }
   std::string list = amounts.empty() ? "nothing" : text::join(amounts, " and ");
   if (list.size() <= room) return list;
-  return text::concat(list.substr(0, room - 10), "... #",
+  return text::concat(list.substr(0, room - checksum_digits), "... #",
                       static_cast<std::uint32_t>(std::hash<std::string>()(list)));
 }
 
@@ -90,7 +94,7 @@ bool Ranks::Requests::finish_within(std::chrono::nanoseconds time) {
   return false;
 }
 
-std::string Ranks::Requests::describe_absence() const {
+std::string Ranks::Requests::describe_missing_ranks() const {
   std::vector<int> absent;
   for (const Pending& one : pending_) {
     if (one.request != MPI_REQUEST_NULL && one.peer != MPI_PROC_NULL &&
@@ -102,7 +106,8 @@ std::string Ranks::Requests::describe_absence() const {
 }
 
 void Ranks::Requests::finish(const std::string& what) {
-  if (!finish_within(ranks_.timeout_)) throw Error(ErrorKind::timeout, what + ": " + describe_absence());
+  if (!finish_within(ranks_.timeout_))
+    throw Error(ErrorKind::timeout, what + ": " + describe_missing_ranks());
 }
 
 Ranks::Ranks(MPI_Comm given, std::chrono::nanoseconds deadline) : timeout_(usable_timeout(deadline)) {
@@ -129,12 +134,13 @@ Ranks::~Ranks() {
   if (has_ended == 0 && !has_unfinished_requests_) MPI_Comm_free(&comm_);
 }
 
-/// Rank 0's part. A collective of MPI's could not say who is missing.
-std::string Ranks::judge(const std::string& description) {
+// With a message from each rank, since a collective of MPI's could not say who is missing.
+std::string Ranks::compare_calls(const std::string& description) {
   Requests calls(*this);
   std::vector<const char*> said{description.c_str()};
-  for (int peer = 1; peer < size_; ++peer) said.push_back(receive_note(*this, calls, peer, roll_call));
-  if (!calls.finish_within(timeout_)) return timeout_mark + description + ": " + calls.describe_absence();
+  for (int peer = 1; peer < size_; ++peer) said.push_back(receive_text(*this, calls, peer, call_description));
+  if (!calls.finish_within(timeout_))
+    return timeout_mark + description + ": " + calls.describe_missing_ranks();
 
   const auto differs = [&](const char* words) { return words != description; };
   const auto other = std::ranges::find_if(said, differs);
@@ -151,15 +157,17 @@ void Ranks::agree_on(const std::string& description) {
   Requests requests(*this);
   std::string outcome;
   if (rank_ == 0) {
-    outcome = judge(description);
-    for (int peer = 1; peer < size_; ++peer) send_note(*this, requests, outcome, peer, verdict);
-    requests.finish_within(grace);
+    outcome = compare_calls(description);
+    for (int peer = 1; peer < size_; ++peer) send_text(*this, requests, outcome, peer, agreement);
+    requests.finish_within(grace_period);
   } else {
-    send_note(*this, requests, description, 0, roll_call);
-    const char* heard = receive_note(*this, requests, 0, verdict);
-    outcome = requests.finish_within(timeout_ + grace)
-                  ? heard
-                  : timeout_mark + description + ": " + requests.describe_absence();
+    send_text(*this, requests, description, 0, call_description);
+    const char* heard = receive_text(*this, requests, 0, agreement);
+    if (requests.finish_within(timeout_ + grace_period)) {
+      outcome = heard;
+    } else {
+      outcome = timeout_mark + description + ": " + requests.describe_missing_ranks();
+    }
   }
   if (outcome.starts_with(timeout_mark)) throw Error(ErrorKind::timeout, outcome.substr(1));
   if (!outcome.empty()) reject(outcome);
@@ -167,14 +175,16 @@ void Ranks::agree_on(const std::string& description) {
 
 void Ranks::agree_on(const Exchange& exchange) {
   Requests requests(*this);
+  // From each peer: "what it sends us|what it expects from us".
   std::map<std::size_t, const char*> heard;
   for (const auto* messages : {&exchange.sends, &exchange.receives}) {
-    for (const LocalMessage& message : *messages) heard[message.peer];
+    for (const LocalMessage& message : *messages) heard.emplace(message.peer, nullptr);
   }
   for (auto& [peer, words] : heard) {
-    const std::string own = describe(exchange.sends, peer) + '|' + describe(exchange.receives, peer);
-    send_note(*this, requests, own, static_cast<int>(peer), envelope);
-    words = receive_note(*this, requests, static_cast<int>(peer), envelope);
+    const std::string own =
+        describe_messages(exchange.sends, peer) + '|' + describe_messages(exchange.receives, peer);
+    send_text(*this, requests, own, static_cast<int>(peer), message_sizes);
+    words = receive_text(*this, requests, static_cast<int>(peer), message_sizes);
   }
   requests.finish("send_and_receive");
 
@@ -185,19 +195,19 @@ void Ranks::agree_on(const Exchange& exchange) {
   const auto self = static_cast<std::size_t>(rank_);
   for (const auto& [peer, words] : heard) {
     const auto theirs = text::split(words, '|');
-    check(self, describe(exchange.sends, peer), peer, std::string(theirs.at(1)));
-    check(peer, std::string(theirs.at(0)), self, describe(exchange.receives, peer));
+    check(self, describe_messages(exchange.sends, peer), peer, std::string(theirs.at(1)));
+    check(peer, std::string(theirs.at(0)), self, describe_messages(exchange.receives, peer));
   }
 }
 
 std::vector<std::string> Ranks::gather(const std::string& own) {
   Requests requests(*this);
-  auto& notes = requests.keep(std::vector<Note>(static_cast<std::size_t>(size_)));
-  check_mpi(MPI_Iallgather(requests.keep(note_of(own)).data(), sizeof(Note), MPI_CHAR, notes.data(),
-                           sizeof(Note), MPI_CHAR, comm_, requests.add()));
+  auto& messages = requests.keep(std::vector<TextMessage>(static_cast<std::size_t>(size_)));
+  check_mpi(MPI_Iallgather(requests.keep(text_message_of(own)).data(), sizeof(TextMessage), MPI_CHAR,
+                           messages.data(), sizeof(TextMessage), MPI_CHAR, comm_, requests.add()));
   requests.finish("making a communicator");
   std::vector<std::string> all;
-  for (const Note& note : notes) all.emplace_back(note.data());
+  for (const TextMessage& message : messages) all.emplace_back(message.data());
   return all;
 }
 

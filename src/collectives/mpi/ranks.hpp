@@ -15,12 +15,20 @@ namespace polygpu::detail {
 
 void check_mpi(int code);
 
-/// Our own copy of the user's MPI communicator. Nothing here waits past the deadline.
+/// Owns a duplicate of the user's MPI communicator, over which the ranks check that they make the same calls.
+/// Only the thread that is using our communicator touches it, so it has no lock. Nothing here waits past the
+/// deadline.
 class Ranks final : public Processes {
  public:
-  enum Tag : int { roll_call, verdict, envelope, data };
+  /// The tags of our point-to-point messages.
+  enum Tag : int {
+    call_description,  ///< To rank 0: which collective a rank has called.
+    agreement,         ///< From rank 0: empty if all have called the same, and otherwise the error.
+    message_sizes,     ///< Between the two sides of a send: what each sends and expects.
+    data,
+  };
 
-  /// MPI's requests that are under way, with the memory that they use.
+  /// Owns MPI's requests that are under way, and the memory that they use.
   class Requests {
    public:
     explicit Requests(Ranks& ranks) : ranks_(ranks) {}
@@ -29,18 +37,22 @@ class Ranks final : public Processes {
     /// MPI cannot take back every request, so the memory of unfinished ones is never freed.
     ~Requests();
 
+    /// A request for an MPI call to fill in. `peer` is named if it does not finish in time.
     MPI_Request* add(int peer = MPI_PROC_NULL) { return &pending_.emplace_back(peer).request; }
 
+    /// Keeps `value` alive, at a fixed address, for as long as the requests may use it.
     template <class T>
     T& keep(T value) {
-      return *static_cast<T*>(kept_->emplace_back(std::make_shared<T>(std::move(value))).get());
+      const auto kept = std::make_shared<T>(std::move(value));
+      kept_->push_back(kept);
+      return *kept;
     }
 
     /// Whether all have finished within that time.
     bool finish_within(std::chrono::nanoseconds time);
     /// Throws a timeout that names `what`, and the peers that have not answered.
     void finish(const std::string& what);
-    [[nodiscard]] std::string describe_absence() const;
+    [[nodiscard]] std::string describe_missing_ranks() const;
 
    private:
     struct Pending {
@@ -73,7 +85,8 @@ class Ranks final : public Processes {
   [[nodiscard]] std::chrono::nanoseconds timeout() const noexcept { return timeout_; }
 
  private:
-  std::string judge(const std::string& description);
+  /// Rank 0's part in agree_on(). Returns what is wrong, or an empty text.
+  std::string compare_calls(const std::string& description);
 
   std::chrono::nanoseconds timeout_;
   MPI_Comm comm_ = MPI_COMM_NULL;
