@@ -13,6 +13,10 @@
 
 namespace {
 
+// Exit statuses.
+constexpr int failure_status = 1;
+constexpr int usage_status = 2;
+
 template <class Number>
 Number parse_number(std::string_view text, const char* expected) {
   Number number{};
@@ -29,9 +33,10 @@ struct Program::State {
   bool json = false;
   std::string devices;
 
-  int complain(const std::string& message, int status) const {
+  /// Returns `status`.
+  int print_error(const std::string& message, int status) const {
     std::fprintf(stderr, "%s: %s\n%s", app.get_name().c_str(), message.c_str(),
-                 status == 2 ? "Try --help.\n" : "");
+                 status == usage_status ? "Try --help.\n" : "");
     return status;
   }
 };
@@ -96,8 +101,7 @@ void Program::report(const std::vector<Figure>& figures, std::FILE* to) const {
   for (const Figure& figure : figures) {
     std::visit([&](const auto& value) { json[figure.name] = value; }, figure.value);
     if (!wants_json())
-      std::fprintf(to, "%s: %s\n", figure.name.c_str(),
-                   json[figure.name].dump(-1, ' ', false, Json::error_handler_t::replace).c_str());
+      std::fprintf(to, "%s: %s\n", figure.name.c_str(), json_line(json[figure.name]).c_str());
   }
   if (wants_json()) print_json(json, to);
 }
@@ -106,19 +110,19 @@ int Program::run(int argc, char** argv, const std::function<int()>& work) {
   try {
     state_->app.parse(argc, argv);
     const int status = work();
-    return std::fflush(stdout) == 0 && std::ferror(stdout) == 0
-               ? status
-               : state_->complain("cannot write to standard output", 1);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      return state_->print_error("cannot write to standard output", failure_status);
+    return status;
   } catch (const CLI::Success& request) {
     return state_->app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return state_->complain(error.what(), 2);
+    return state_->print_error(error.what(), usage_status);
   } catch (const UsageError& error) {
-    return state_->complain(error.what(), 2);
+    return state_->print_error(error.what(), usage_status);
   } catch (const std::bad_alloc&) {
-    return state_->complain("out of host memory", 1);
+    return state_->print_error("out of host memory", failure_status);
   } catch (const std::exception& error) {
-    return state_->complain(error.what(), 1);
+    return state_->print_error(error.what(), failure_status);
   }
 }
 

@@ -28,6 +28,8 @@ struct Figure {
   std::variant<bool, std::size_t, double, std::string, std::vector<std::size_t>, std::vector<double>> value;
 };
 
+/// Owns a program's command line. The variables that options are bound to stay the caller's, and must last
+/// until run() returns. The main thread alone uses it.
 class Program {
  public:
   Program(const std::string& name, const std::string& description);
@@ -35,7 +37,7 @@ class Program {
   Program& operator=(const Program&) = delete;
   ~Program();
 
-  /// The one argument without a name.
+  /// An argument without a name. Several are filled in the order in which they were added.
   void operand(const std::string& placeholder, std::string& value, const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
   void option(const std::string& name, std::string& value, const std::string& help);
@@ -44,6 +46,7 @@ class Program {
   void option(const std::string& name, const std::string& placeholder,
               const std::function<void(const std::string&)>& parse, const std::string& help);
 
+  /// An option that takes one of some names, each of which stands for a value.
   template <class T>
   void choice(const std::string& name, T& value, const std::vector<std::pair<std::string, T>>& choices,
               const std::string& help) {
@@ -51,7 +54,10 @@ class Program {
     for (const auto& choice : choices) names += (names.empty() ? "" : "|") + choice.first;
     const auto parse = [&value, choices, names](const std::string& given) {
       for (const auto& choice : choices) {
-        if (choice.first == given) return void(value = choice.second);
+        if (choice.first == given) {
+          value = choice.second;
+          return;
+        }
       }
       throw UsageError("'" + given + "' is not one of " + names);
     };

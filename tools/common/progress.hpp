@@ -4,7 +4,7 @@
 #include <string>
 
 /// Shows on stderr how far long work has got: as a bar on a terminal, otherwise as a line now and then.
-/// Short work shows nothing.
+/// Short work shows nothing. It has no lock, so one thread alone may use it.
 class Progress {
  public:
   explicit Progress(std::string label);

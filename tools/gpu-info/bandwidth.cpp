@@ -15,26 +15,29 @@
 namespace {
 
 using Speed = std::optional<pg::TransferSpeed>;
-using Matrix = std::map<std::pair<std::size_t, std::size_t>, Speed>;
+using SpeedMatrix = std::map<std::pair<std::size_t, std::size_t>, Speed>;
 
 // The simulator's "GPU" is a CPU, which needs a while to verify a gigabyte.
 constexpr std::size_t simulated_bytes = std::size_t{1} << 20;
 
 /// By the devices' places. A transfer that failed is absent, with its reason among the errors.
-struct Results {
+struct BandwidthResults {
   std::vector<Speed> upload, download;
-  Matrix one_way, both_ways;
+  SpeedMatrix one_way, both_ways;
   std::vector<std::string> errors;
 };
 
-Results measure(const std::vector<pg::Device>& devices, const pg::BandwidthOptions& options) {
+BandwidthResults measure_all_transfers(const std::vector<pg::Device>& devices,
+                                       const pg::BandwidthOptions& options) {
   const std::size_t count = devices.size();
+  // An upload and a download for each device, a copy for each ordered pair, and an exchange for each pair.
   const std::size_t transfers = 2 * count + count * count + count * (count - 1) / 2;
-  Results results;
+  BandwidthResults results;
   Progress progress("measuring");
   std::size_t done = 0;
   const auto attempt = [&](auto measurement, auto... sides) -> Speed {
-    progress.show(static_cast<double>(done++) / static_cast<double>(transfers));
+    progress.show(static_cast<double>(done) / static_cast<double>(transfers));
+    ++done;
     try {
       return measurement(devices[sides]..., options);
     } catch (const pg::Error& error) {
@@ -49,8 +52,10 @@ Results measure(const std::vector<pg::Device>& devices, const pg::BandwidthOptio
       results.one_way[{from, to}] = attempt(pg::measure_copy, from, to);
       if (to >= from) continue;
       const bool are_sound = results.one_way[{from, to}] && results.one_way[{to, from}];
-      results.both_ways[{from, to}] = results.both_ways[{to, from}] =
-          are_sound ? attempt(pg::measure_exchange, from, to) : Speed();
+      Speed exchange;
+      if (are_sound) exchange = attempt(pg::measure_exchange, from, to);
+      results.both_ways[{from, to}] = exchange;
+      results.both_ways[{to, from}] = exchange;
     }
     // Each device would otherwise keep its own gigabyte of the host's.
     if (results.download.back()) devices[from].pinned_pool().trim();
@@ -58,15 +63,15 @@ Results measure(const std::vector<pg::Device>& devices, const pg::BandwidthOptio
   return results;
 }
 
-std::optional<double> gigabytes(const Speed& speed) {
+std::optional<double> gigabytes_per_second(const Speed& speed) {
   return speed ? std::optional(speed->bytes_per_second / 1e9) : std::nullopt;
 }
 
-std::optional<double> microseconds(const Speed& speed) {
+std::optional<double> latency_microseconds(const Speed& speed) {
   return speed ? std::optional(speed->latency.count() * 1e6) : std::nullopt;
 }
 
-void print_shaded(const char* title, const std::vector<pg::Device>& devices, const Matrix& matrix,
+void print_shaded(const char* title, const std::vector<pg::Device>& devices, const SpeedMatrix& matrix,
                   std::optional<double> (*figure)(const Speed&)) {
   double largest = 0;
   for (const auto& [places, speed] : matrix) {
@@ -81,21 +86,21 @@ void print_shaded(const char* title, const std::vector<pg::Device>& devices, con
   });
 }
 
-void print_tables(const std::vector<pg::Device>& devices, const Results& results) {
+void print_bandwidth_tables(const std::vector<pg::Device>& devices, const BandwidthResults& results) {
   std::printf("%6s %22s %22s %22s\n", "device", "from pinned memory", "to pinned memory",
               "within (read+write)");
   for (std::size_t place = 0; place < devices.size(); ++place) {
     std::printf("%6d", devices[place].index());
     for (const Speed& speed :
          {results.upload[place], results.download[place], results.one_way.at({place, place})})
-      std::printf(" %12s %9s", format_number(gigabytes(speed), 1, " GB/s").c_str(),
-                  format_number(microseconds(speed), 1, " us").c_str());
+      std::printf(" %12s %9s", format_number(gigabytes_per_second(speed), 1, " GB/s").c_str(),
+                  format_number(latency_microseconds(speed), 1, " us").c_str());
     std::printf("\n");
   }
   if (devices.size() == 1) return;
-  print_shaded("One way, GB/s", devices, results.one_way, gigabytes);
-  print_shaded("Both ways at once, GB/s", devices, results.both_ways, gigabytes);
-  print_shaded("Latency, us", devices, results.one_way, microseconds);
+  print_shaded("One way, GB/s", devices, results.one_way, gigabytes_per_second);
+  print_shaded("Both ways at once, GB/s", devices, results.both_ways, gigabytes_per_second);
+  print_shaded("Latency, us", devices, results.one_way, latency_microseconds);
 }
 
 Json to_json(const Speed& speed) {
@@ -103,9 +108,10 @@ Json to_json(const Speed& speed) {
   return {{"bytes_per_second", speed->bytes_per_second}, {"latency_seconds", speed->latency.count()}};
 }
 
-Json to_json(const std::vector<pg::Device>& devices, const Results& results) {
+Json to_json(const std::vector<pg::Device>& devices, const BandwidthResults& results) {
   Json report = new_report();
-  report["devices"] = report["links"] = Json::array();
+  report["links"] = Json::array();
+  report["devices"] = Json::array();
   for (const auto& [places, speed] : results.one_way) {
     const auto [from, to] = places;
     if (from == to) {
@@ -114,9 +120,10 @@ Json to_json(const std::vector<pg::Device>& devices, const Results& results) {
                                    {"device_to_host", to_json(results.download[from])},
                                    {"on_device", to_json(speed)}});
     } else {
-      report["links"]
-          .emplace_back(::to_json(pg::describe_link(devices[from], devices[to])))
-          .update({{"one_way", to_json(speed)}, {"both_ways", to_json(results.both_ways.at(places))}});
+      Json link = ::to_json(pg::describe_link(devices[from], devices[to]));
+      link["one_way"] = to_json(speed);
+      link["both_ways"] = to_json(results.both_ways.at(places));
+      report["links"].push_back(link);
     }
   }
   report["errors"] = results.errors;
@@ -141,8 +148,12 @@ Action bandwidth_command(Program& program) {
     if (is_simulated)
       std::fputs("The devices are simulated: these are a CPU's speeds, and say nothing about a GPU.\n",
                  stderr);
-    const Results results = measure(devices, *options);
-    program.wants_json() ? print_json(to_json(devices, results)) : print_tables(devices, results);
+    const BandwidthResults results = measure_all_transfers(devices, *options);
+    if (program.wants_json()) {
+      print_json(to_json(devices, results));
+    } else {
+      print_bandwidth_tables(devices, results);
+    }
     for (const std::string& error : results.errors) std::fprintf(stderr, "gpu-info: %s\n", error.c_str());
     return results.errors.empty() ? 0 : 1;
   };

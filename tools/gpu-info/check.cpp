@@ -16,6 +16,7 @@ std::string subject_of(const pg::HealthCheck& check) {
 }
 
 void print_checks(const std::vector<pg::HealthCheck>& checks) {
+  constexpr std::size_t name_columns = 60;  // what is left of the line
   std::size_t sound_links = 0;
   for (const pg::HealthCheck& check : checks) {
     if (!check.problem.empty()) {
@@ -25,7 +26,7 @@ void print_checks(const std::vector<pg::HealthCheck>& checks) {
       ++sound_links;
     } else {
       std::printf("%s %s: %s\n", coloured("ok    ", Colour::green).c_str(), subject_of(check).c_str(),
-                  printable(check.device.properties().name, 60).c_str());
+                  printable(check.device.properties().name, name_columns).c_str());
     }
   }
   if (sound_links != 0)
@@ -49,7 +50,11 @@ Action check_command(Program& program) {
       entry["problem"] = problem.empty() ? Json() : Json(problem);
       report[to ? "links" : "devices"].push_back(entry);
     }
-    program.wants_json() ? print_json(report) : print_checks(checks);
+    if (program.wants_json()) {
+      print_json(report);
+    } else {
+      print_checks(checks);
+    }
     if (is_healthy) return 0;
     // The driver's own exit handlers would wait for work that has hung.
     std::fflush(stdout);

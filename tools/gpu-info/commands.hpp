@@ -14,6 +14,7 @@
 
 namespace pg = polygpu;
 
+/// Returns the exit status.
 using Action = std::function<int()>;
 
 Action list_command(Program& program);

@@ -24,13 +24,19 @@ void print_system(const pg::SystemDetails& system) {
   for (const auto& [name, value] : system.variables) print_wrapped("set:      ", name + "='" + value + "'");
 }
 
+std::string yes_or_no(std::optional<bool> answer) {
+  if (!answer) return "n/a";
+  return *answer ? "yes" : coloured("no", Colour::red);
+}
+
 void print_devices(const std::vector<pg::Device>& devices) {
+  constexpr std::size_t name_columns = 42;  // what is left of the line
   std::printf("\ndevice  %-7s %9s %5s %4s  %s\n", "arch", "memory", "units", "warp", "name");
   for (const pg::Device device : devices) {
     const pg::DeviceProperties& facts = device.properties();
     std::printf("%6d  %-7s %9s %5d %4d  %s\n", device.index(), facts.architecture.c_str(),
                 pg::format_bytes(facts.memory_bytes).c_str(), facts.compute_units, facts.warp_size,
-                printable(facts.name + (facts.integrated ? " (integrated)" : ""), 42).c_str());
+                printable(facts.name + (facts.integrated ? " (integrated)" : ""), name_columns).c_str());
   }
   std::printf("\ndevice  %-13s %4s %9s %13s  %s\n", "PCI address", "NUMA", "clock", "memory clock",
               "kernels in this build");
@@ -39,7 +45,7 @@ void print_devices(const std::vector<pg::Device>& devices) {
     const auto megahertz = [](std::optional<double> hertz) {
       return hertz ? format_number(*hertz / 1e6, 0, " MHz") : "n/a";
     };
-    const std::string kernels = !has_kernels ? "n/a" : *has_kernels ? "yes" : coloured("no", Colour::red);
+    const std::string kernels = yes_or_no(has_kernels);
     std::printf("%6d  %-13s %4s %9s %13s  %s\n", device.index(), device.properties().pci_address.c_str(),
                 format_number(numa_node, 0).c_str(), megahertz(clock).c_str(),
                 megahertz(memory_clock).c_str(), kernels.c_str());

@@ -25,10 +25,24 @@ constexpr std::array<Command, 5> commands{{
     {"trace", "Sums up a timeline that POLYGPU_TRACE wrote.", trace_command},
 }};
 
+/// Finds the first argument that names a command, and removes it. Null if there is none.
+const Command* take_command(std::vector<char*>& arguments) {
+  for (auto argument = arguments.begin() + 1; argument != arguments.end(); ++argument) {
+    for (const Command& command : commands) {
+      if (command.name != *argument) continue;
+      arguments.erase(argument);
+      return &command;
+    }
+  }
+  return nullptr;
+}
+
 std::string overview() {
+  constexpr std::size_t name_columns = 11;
   std::string text = "Lists the GPUs. Each of its commands has a --help of its own:\n";
   for (const Command& command : commands)
-    text += "\n  " + std::string(command.name).append(11 - command.name.size(), ' ') + command.description;
+    text += "\n  " + std::string(command.name).append(name_columns - command.name.size(), ' ') +
+            command.description;
   return text + '\n';
 }
 
@@ -48,7 +62,9 @@ void seconds_option(Program& program, const std::string& name, std::chrono::nano
                     const std::string& help) {
   const auto parse = [&value](const std::string& text) {
     const std::vector<double> seconds = parse_numbers(text);
-    const bool is_valid = seconds.size() == 1 && seconds[0] >= 0.001 && seconds[0] <= 86400;
+    constexpr double one_millisecond = 0.001;
+    constexpr double one_day = 86400;
+    const bool is_valid = seconds.size() == 1 && seconds[0] >= one_millisecond && seconds[0] <= one_day;
     if (!is_valid) throw UsageError("'" + text + "' is not a number of seconds from 0.001 to 86400");
     value = std::chrono::round<std::chrono::nanoseconds>(std::chrono::duration<double>(seconds[0]));
   };
@@ -57,18 +73,12 @@ void seconds_option(Program& program, const std::string& name, std::chrono::nano
 
 int main(int argc, char** argv) {
   std::vector<char*> arguments(argv, argv + argc);
-  const auto names = [](std::string_view argument, const Command& command) {
-    return argument == command.name;
-  };
-  const auto named =
-      std::find_first_of(arguments.begin() + 1, arguments.end(), commands.begin(), commands.end(), names);
-  const Command* command =
-      named == arguments.end() ? nullptr : &*std::ranges::find(commands, *named, &Command::name);
-  if (command != nullptr) arguments.erase(named);
+  const Command* command = take_command(arguments);
 
   // A reader that has seen enough is no failure. A check that is cut off must not pass, though.
   if (command == nullptr || command->prepare != check_command) std::signal(SIGPIPE, [](int) { _exit(0); });
   Program program("gpu-info", command != nullptr ? command->description : overview());
-  return program.run(static_cast<int>(arguments.size()), arguments.data(),
-                     (command != nullptr ? command->prepare : list_command)(program));
+  const auto prepare = command != nullptr ? command->prepare : list_command;
+  const Action action = prepare(program);
+  return program.run(static_cast<int>(arguments.size()), arguments.data(), action);
 }

@@ -13,32 +13,37 @@ namespace {
 
 constexpr std::size_t line_width = 80;
 
-std::string_view variable(const char* name) {
+std::string_view environment_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
 
 std::string styled(const std::string& text, const std::string& style) {
-  return is_terminal() && variable("NO_COLOR").empty() ? "\033[" + style + 'm' + text + "\033[0m" : text;
+  return is_terminal() && environment_variable("NO_COLOR").empty() ? "\033[" + style + 'm' + text + "\033[0m"
+                                                                   : text;
 }
 
 }  // namespace
 
-bool is_terminal() { return isatty(STDOUT_FILENO) != 0 && variable("TERM") != "dumb"; }
+bool is_terminal() { return isatty(STDOUT_FILENO) != 0 && environment_variable("TERM") != "dumb"; }
 
 std::string coloured(const std::string& text, Colour colour) {
   return styled(text, std::to_string(static_cast<int>(colour)));
 }
 
 std::string shaded(const std::string& text, double fraction) {
+  // From dark to light, in the terminal's palette of 256 colours.
   constexpr std::array blues{17, 18, 19, 25, 26, 32};
+  constexpr const char* white_on_palette_colour = "97;48;5;";
   const auto step = static_cast<std::size_t>(std::clamp(fraction, 0.0, 1.0) * (blues.size() - 1));
-  return styled(text, "97;48;5;" + std::to_string(blues.at(step)));
+  return styled(text, white_on_palette_colour + std::to_string(blues.at(step)));
 }
 
 std::string printable(const std::string& text, std::size_t width) {
-  std::string shown = text.size() <= width ? text : text.substr(0, width - 3) + "...";
-  std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, '?');
+  const std::string ellipsis = "...";
+  std::string shown = text.size() <= width ? text : text.substr(0, width - ellipsis.size()) + ellipsis;
+  constexpr unsigned char ascii_delete = 0x7f;
+  std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' ' || byte == ascii_delete; }, '?');
   return shown;
 }
 
@@ -55,11 +60,15 @@ std::string right_aligned(const std::string& text, std::size_t width) {
 void print_wrapped(const std::string& label, const std::string& text) {
   std::string line = label;
   std::istringstream words(printable(text));
-  for (std::string word; words >> std::setw(static_cast<int>(line_width - label.size() - 1)) >> word;
-       line += ' ' + word) {
-    if (line.size() + 1 + word.size() <= line_width || line.size() == label.size()) continue;
-    std::puts(line.c_str());
-    line.assign(label.size(), ' ');
+  // A word that is longer than a line is read in pieces.
+  const auto longest_word = static_cast<int>(line_width - label.size() - 1);
+  for (std::string word; words >> std::setw(longest_word) >> word;) {
+    const bool has_words = line.size() > label.size();
+    if (has_words && line.size() + 1 + word.size() > line_width) {
+      std::puts(line.c_str());
+      line.assign(label.size(), ' ');
+    }
+    line += ' ' + word;
   }
   std::puts(line.c_str());
 }

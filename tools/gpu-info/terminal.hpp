@@ -13,6 +13,7 @@
 /// Whether standard output is a terminal that understands escape sequences.
 bool is_terminal();
 
+/// The values are ANSI's codes for the text's colour.
 enum class Colour : std::uint8_t { red = 31, green = 32, yellow = 33 };
 
 /// Both leave the text alone, unless it goes to a terminal and NO_COLOR is unset.

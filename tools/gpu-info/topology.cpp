@@ -20,7 +20,7 @@ pg::Link try_link(pg::Device from, pg::Device to) {
 }
 
 /// "NVLink1"
-std::string describe(const pg::Wiring& wiring) {
+std::string wiring_label(const pg::Wiring& wiring) {
   if (wiring.interconnect == pg::Interconnect::same_gpu) return "same";
   return std::string(to_string(wiring.interconnect)) + (wiring.hops ? std::to_string(*wiring.hops) : "");
 }
@@ -28,17 +28,22 @@ std::string describe(const pg::Wiring& wiring) {
 void print_wiring(const std::vector<pg::Device>& devices) {
   std::printf("Links, each with its number of hops:\n\n");
   print_matrix(devices, [&](std::size_t from, std::size_t to) {
-    return right_aligned(from == to ? "-" : describe(pg::describe_wiring(devices[from], devices[to])),
+    return right_aligned(from == to ? "-" : wiring_label(pg::describe_wiring(devices[from], devices[to])),
                          cell_width);
   });
 }
 
+/// Escapes a text for a quoted label of Graphviz.
 std::string dot_label(const std::string& text) {
   std::string label;
-  for (const char letter : printable(text))
-    label += letter == '"' || letter == '\\' ? std::string{'\\', letter}
-             : letter == '&'                 ? "&amp;"
-                                             : std::string{letter};
+  for (const char letter : printable(text)) {
+    if (letter == '"' || letter == '\\') label += '\\';
+    if (letter == '&') {
+      label += "&amp;";
+    } else {
+      label += letter;
+    }
+  }
   return label;
 }
 
@@ -56,7 +61,7 @@ void print_dot(const std::vector<pg::Device>& devices, const std::vector<pg::Lin
     if (is_mutual && link.from.index() > link.to.index()) continue;
     const bool is_staged = link.route == pg::Route::staged;
     std::printf("  %d -> %d [label=\"%s\"%s%s%s]\n", link.from.index(), link.to.index(),
-                is_staged ? "staged" : describe(pg::describe_wiring(link.from, link.to)).c_str(),
+                is_staged ? "staged" : wiring_label(pg::describe_wiring(link.from, link.to)).c_str(),
                 is_mutual ? " dir=both" : "", is_staged ? " style=dashed" : "",
                 is_staged && link.probed ? " color=red" : "");
   }
@@ -87,21 +92,21 @@ Json to_json(const pg::Link& link) {
 // Each link is marked with a number for its reason, and the reasons follow.
 void print_link_matrix(const std::vector<pg::Device>& devices, const std::vector<pg::Link>& links) {
   std::vector<std::string> reasons;
-  auto next = links.begin();
+  auto next = links.begin();  // the cells are asked for in the order of links_among()
   std::printf("\nRoutes, each with the number of its reason:\n\n");
   print_matrix(devices, [&](std::size_t from, std::size_t to) {
     if (from == to) return right_aligned("-", cell_width);
     const pg::Link& link = *next++;
     auto reason = std::ranges::find(reasons, link.reason);
     if (reason == reasons.end()) reason = reasons.insert(reason, link.reason);
-    const std::string cell = right_aligned(
+    std::string cell = right_aligned(
         std::string(to_string(link.route)) + std::to_string(reason - reasons.begin() + 1), cell_width);
-    return link.route == pg::Route::direct ? cell
-                                           : coloured(cell, link.probed ? Colour::red : Colour::yellow);
+    if (link.route == pg::Route::direct) return cell;
+    return coloured(cell, link.probed ? Colour::red : Colour::yellow);
   });
   std::printf("\n");
-  for (std::size_t number = 0; const std::string& reason : reasons)
-    print_wrapped(std::to_string(++number) + ':', reason);
+  for (std::size_t index = 0; index < reasons.size(); ++index)
+    print_wrapped(std::to_string(index + 1) + ':', reasons[index]);
 }
 
 Action topology_command(Program& program) {
@@ -115,7 +120,8 @@ Action topology_command(Program& program) {
   return [&program, options] {
     if (options->as_dot && program.wants_json()) throw UsageError("give either --dot or --json");
     Json report = new_report();
-    report["devices"] = report["links"] = Json::array();
+    report["links"] = Json::array();
+    report["devices"] = Json::array();
     const std::vector<pg::Device> devices = require_devices(program, report);
     const std::vector<pg::Link> links =
         links_among(devices, options->skips_probes ? pg::describe_link : try_link);
@@ -123,9 +129,10 @@ Action topology_command(Program& program) {
       for (const pg::Device device : devices) report["devices"].push_back(to_json(device));
       for (const pg::Link& link : links) {
         const auto [interconnect, hops] = pg::describe_wiring(link.from, link.to);
-        report["links"]
-            .emplace_back(to_json(link))
-            .update({{"interconnect", to_string(interconnect)}, {"hops", or_null(hops)}});
+        Json entry = to_json(link);
+        entry["interconnect"] = to_string(interconnect);
+        entry["hops"] = or_null(hops);
+        report["links"].push_back(entry);
       }
       print_json(report);
     } else if (options->as_dot) {

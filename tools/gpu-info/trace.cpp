@@ -22,7 +22,11 @@ std::string percent(std::optional<double> fraction) {
 std::string milliseconds(Seconds time) { return format_number(time.count() * 1e3, 3, " ms"); }
 
 void print_summary(const pg::TraceSummary& summary) {
-  if (summary.devices.empty()) return void(std::puts("The timeline has no work on any device."));
+  if (summary.devices.empty()) {
+    std::puts("The timeline has no work on any device.");
+    return;
+  }
+  constexpr std::size_t name_columns = 40;  // what is left of the line
   std::printf("%s from the first work to the last\n\n", milliseconds(summary.duration).c_str());
   std::printf("device %8s %15s %15s  %s\n", "busy", "computing", "copying", "copying hidden");
   for (const auto& [device, busy, computing, copying, hidden] : summary.devices) {
@@ -34,7 +38,7 @@ void print_summary(const pg::TraceSummary& summary) {
     std::printf("\nThe longest stalls:\n\ndevice %15s %15s  %s\n", "at", "for", "before");
   for (const auto& [device, start, length, before] : summary.stalls)
     std::printf("%6d %15s %15s  %s\n", device, milliseconds(start).c_str(), milliseconds(length).c_str(),
-                printable(before, 40).c_str());
+                printable(before, name_columns).c_str());
 }
 
 Json to_json(const pg::TraceSummary& summary, bool is_complete) {
@@ -58,39 +62,68 @@ Json to_json(const pg::TraceSummary& summary, bool is_complete) {
   return report;
 }
 
+/// The picture of a timeline, in pixels: a legend on top, a row for each stream, and the times beneath.
+namespace svg {
+constexpr int left = 130;   // where time 0 is, after the rows' names
+constexpr int width = 760;  // of the whole duration
+constexpr int right_margin = 40;
+constexpr int top = 34;  // of the first row
+constexpr int bottom_margin = 24;
+constexpr int row_height = 22;
+constexpr int row_text_baseline = 13;   // below the top of its row
+constexpr int tick_text_baseline = 14;  // below the last row
+constexpr int tick_intervals = 5;
+constexpr int legend_entry_width = 110;
+constexpr int legend_text_indent = 17;
+constexpr int bar_height = 17;
+constexpr double gap_between_bars = 0.5;
+constexpr double min_bar_width = 0.3;
+}  // namespace svg
+
+/// Which entry of the legend a piece of work belongs to.
+std::string legend_name_of(const pg::Trace::Work& work) {
+  if (work.kind == pg::Trace::Kind::compute) return "compute";
+  if (work.name == "compute" || work.name == "upload" || work.name == "download") return work.name;
+  return "other copies";
+}
+
 void print_svg(const pg::Trace& trace, Seconds duration) {
-  constexpr int left = 130, width = 760, row_height = 22, top = 34, ticks = 5;
-  std::map<std::pair<int, int>, int> rows;
-  for (const pg::Trace::Work& work : trace.work) rows[{work.device, work.stream}];
-  const int bottom = top + static_cast<int>(rows.size()) * row_height;
+  std::map<std::pair<int, int>, int> row_tops;  // by device and stream
+  for (const pg::Trace::Work& work : trace.work) row_tops[{work.device, work.stream}] = 0;
+  int bottom = svg::top;
+  for (auto& [track, row_top] : row_tops) {
+    row_top = bottom;
+    bottom += svg::row_height;
+  }
   std::printf(
       "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' "
       "font-size='12'>\n"
       "<rect width='100%%' height='100%%' fill='white'/>\n",
-      left + width + 40, bottom + 24);
+      svg::left + svg::width + svg::right_margin, bottom + svg::bottom_margin);
   const std::map<std::string, const char*> colours{
       {"compute", "#2a6fb0"}, {"upload", "#e08a1e"}, {"download", "#3f9b52"}, {"other copies", "#8a63b8"}};
-  for (int x = left; const auto& [name, colour] : colours) {
+  for (int x = svg::left; const auto& [name, colour] : colours) {
     std::printf("<rect x='%d' y='8' width='12' height='12' fill='%s'/><text x='%d' y='18'>%s</text>\n", x,
-                colour, x + 17, name.c_str());
-    x += 110;
+                colour, x + svg::legend_text_indent, name.c_str());
+    x += svg::legend_entry_width;
   }
-  for (int y = top; auto& [track, row] : rows) {
-    row = std::exchange(y, y + row_height);
-    std::printf("<text x='6' y='%d'>device %d, stream %d</text>\n", row + 13, track.first, track.second);
+  for (const auto& [track, row_top] : row_tops) {
+    const auto [device, stream] = track;
+    std::printf("<text x='6' y='%d'>device %d, stream %d</text>\n", row_top + svg::row_text_baseline, device,
+                stream);
   }
-  for (int tick = 0; tick <= ticks; ++tick) {
-    std::printf("<text x='%d' y='%d' text-anchor='middle'>%.4g ms</text>\n", left + width * tick / ticks,
-                bottom + 14, duration.count() * 1e3 * tick / ticks);
+  for (int tick = 0; tick <= svg::tick_intervals; ++tick) {
+    std::printf("<text x='%d' y='%d' text-anchor='middle'>%.4g ms</text>\n",
+                svg::left + svg::width * tick / svg::tick_intervals, bottom + svg::tick_text_baseline,
+                duration.count() * 1e3 * tick / svg::tick_intervals);
   }
+  const auto pixels = [&](Seconds time) { return svg::width * share(time, duration).value_or(0); };
   for (const pg::Trace::Work& work : trace.work) {
-    const auto pixels = [&](Seconds time) { return width * share(time, duration).value_or(0); };
-    const std::string sort = work.kind == pg::Trace::Kind::compute ? "compute"
-                             : colours.contains(work.name)         ? work.name
-                                                                   : "other copies";
-    std::printf("<rect x='%.1f' y='%d' width='%.1f' height='17' fill='%s'/>\n",
-                left + pixels(work.start - trace.work[0].start), rows.at({work.device, work.stream}),
-                std::max(0.3, pixels(work.end - work.start) - 0.5), colours.at(sort));
+    const double x = svg::left + pixels(work.start - trace.work[0].start);
+    const double width = std::max(svg::min_bar_width, pixels(work.end - work.start) - svg::gap_between_bars);
+    std::printf("<rect x='%.1f' y='%d' width='%.1f' height='%d' fill='%s'/>\n", x,
+                row_tops.at({work.device, work.stream}), width, svg::bar_height,
+                colours.at(legend_name_of(work)));
   }
   std::printf("</svg>\n");
 }
@@ -117,8 +150,10 @@ Action trace_command(Program& program) {
     const pg::TraceSummary summary = summarize(trace);
     if (program.wants_json()) {
       print_json(to_json(summary, trace.is_complete));
+    } else if (options->as_svg) {
+      print_svg(trace, summary.duration);
     } else {
-      options->as_svg ? print_svg(trace, summary.duration) : print_summary(summary);
+      print_summary(summary);
     }
     return 0;
   };
