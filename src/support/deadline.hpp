@@ -1,4 +1,4 @@
-// Waits that end. The vendors have none with a deadline.
+// Waiting with a timeout. The vendors' waits have none, so the library polls.
 #pragma once
 
 #include <algorithm>
@@ -10,30 +10,37 @@
 
 namespace polygpu::detail {
 
+/// "250 ms" or "1.5 s".
 inline std::string format_duration(std::chrono::nanoseconds time) {
   using namespace std::chrono_literals;
   return time < 1s ? text::concat(time / 1.0ms, " ms") : text::concat(time / 1.0s, " s");
 }
 
-/// A user's timeout, shortened so that adding it to a clock's time cannot overflow.
+/// Throws unless a user's timeout is positive, and shortens it so that adding it to a clock's time cannot
+/// overflow.
 inline std::chrono::nanoseconds usable_timeout(std::chrono::nanoseconds timeout) {
+  constexpr std::chrono::years longest{100};  // 64 bits of nanoseconds end at 292 years.
   if (timeout.count() <= 0) reject("a timeout must be above 0");
-  return std::min<std::chrono::nanoseconds>(timeout, std::chrono::years(100));
+  return std::min<std::chrono::nanoseconds>(timeout, longest);
 }
 
-/// Whether `is_done()` has come true within that time.
+/// Calls `is_done()`, at least once, until it is true or `timeout` has passed. Returns its last answer.
 template <class IsDone>
 bool poll_for(std::chrono::nanoseconds timeout, IsDone is_done) {
-  using namespace std::chrono_literals;
+  // A sleep takes far longer than it asks for, which would show in a short wait. So it only yields at first.
+  constexpr std::chrono::milliseconds time_without_sleep{10};
+  // After that it sleeps for a 64th of the time waited so far, which delays the answer by under 2%.
+  constexpr int sleep_divisor = 64;
+  constexpr std::chrono::milliseconds longest_sleep{1};
+
   const auto start = std::chrono::steady_clock::now();
   while (!is_done()) {
     const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
     if (waited >= timeout) return false;
-    // A sleep takes far longer than it asks for, which would show in a short wait.
-    if (waited < 10ms) {
+    if (waited < time_without_sleep) {
       std::this_thread::yield();
     } else {
-      std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 64, 1ms));
+      std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / sleep_divisor, longest_sleep));
     }
   }
   return true;

@@ -9,7 +9,7 @@ namespace polygpu::detail {
 namespace {
 
 std::atomic<const char*> process_problem = nullptr;
-thread_local bool in_callback = false;
+thread_local bool is_in_stream_callback = false;
 
 }  // namespace
 
@@ -18,20 +18,20 @@ void watch_process() {
   pthread_atfork(nullptr, nullptr, [] {
     process_problem =
         "GPUs cannot be used in the child of a fork once the parent has used them; fork before the first "
-        "polygpu "
-        "call, or start the child with exec";
+        "polygpu call, or start the child with exec";
   });
 }
 
 const char* vendor_prohibition() noexcept {
-  if (in_callback) return "a stream's callback must not call polygpu; hand the work to another thread";
+  if (is_in_stream_callback)
+    return "a stream's callback must not call polygpu; hand the work to another thread";
   return process_problem.load(std::memory_order_relaxed);
 }
 
 bool is_process_intact() noexcept { return process_problem.load(std::memory_order_relaxed) == nullptr; }
 
-CallbackScope::CallbackScope() noexcept { in_callback = true; }
+CallbackScope::CallbackScope() noexcept { is_in_stream_callback = true; }
 
-CallbackScope::~CallbackScope() { in_callback = false; }
+CallbackScope::~CallbackScope() { is_in_stream_callback = false; }
 
 }  // namespace polygpu::detail

@@ -3,17 +3,19 @@
 
 namespace polygpu::detail {
 
-/// Call after the first vendor call: exit handlers run in reverse, so ours then runs before the vendor's.
+/// Registers the handlers that note an exit or a fork. Call it after the first vendor call: exit handlers run
+/// in reverse order, so ours then runs before the vendor's.
 void watch_process();
 
-/// Null if the vendor may be called, otherwise the reason why not.
+/// Why this thread must not call the vendor now (it is in a stream's callback, the process is exiting, or
+/// this is the child of a fork), or null if it may.
 const char* vendor_prohibition() noexcept;
 
 /// False while the process exits and in the child of a fork, where destructors must leave everything alone:
 /// the driver may be gone, and a lock may belong to a thread that no longer exists.
 bool is_process_intact() noexcept;
 
-/// Marks the calling thread as running a stream's callback.
+/// While it lives, the calling thread counts as running a stream's callback. The mark is thread-local.
 class CallbackScope {
  public:
   CallbackScope() noexcept;

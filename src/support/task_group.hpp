@@ -11,22 +11,29 @@
 
 namespace polygpu::detail {
 
-/// Threads that work on one job and wait for one another's counters. When one fails, all stop.
+/// The host threads of one job, such as a matmul or a scatter. A thread publishes its progress in a counter,
+/// on which others wait. The first exception cancels all waits, and is rethrown by finish_within().
+///
+/// The thread that made the group calls start(), finish_within() and the destructor, and alone touches
+/// threads_. mutex_ guards every counter and the other members.
 class TaskGroup {
  public:
-  /// Read and written through the group alone.
+  /// Its owner keeps it, but reads and writes it only through advance(), await() and read().
   using Counter = std::size_t;
 
   TaskGroup() = default;
   TaskGroup(const TaskGroup&) = delete;
   TaskGroup& operator=(const TaskGroup&) = delete;
-  /// Stops and joins the threads.
+  /// Cancels all waits, and joins the threads.
   ~TaskGroup();
 
+  /// Runs `work` on a new thread.
   void start(std::function<void()> work);
 
-  /// For the threads. These two throw, to unwind the caller, once the job has failed.
+  /// Sets a counter, and wakes those who wait for it. Once the job is cancelled, it throws to unwind the
+  /// thread.
   void advance(Counter& counter, std::size_t value);
+  /// Waits until a counter has reached `value`. Once the job is cancelled, it throws to unwind the thread.
   void await(const Counter& counter, std::size_t value);
   std::size_t read(const Counter& counter);
 
