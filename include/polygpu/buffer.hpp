@@ -10,33 +10,38 @@
 namespace polygpu {
 
 namespace detail {
+/// In bytes. It is what the vendors' allocators promise.
+inline constexpr std::size_t buffer_alignment = 256;
+
 Region allocate(const StreamAt& stream, MemorySpace space, std::size_t count, std::size_t element_bytes);
 Origin adopt(const StreamAt& stream, MemorySpace space, void* data, std::function<void()> release);
 void release(Block* block) noexcept;
 }  // namespace detail
 
-/// Owns uninitialized memory from a pool of its stream's device. Use DeviceBuffer and PinnedBuffer.
+/// Owns an array in device or pinned memory. Use it under the names DeviceBuffer and PinnedBuffer.
 ///
-/// It may be dropped while work on it is queued: the memory is reused only after its own stream, and every
-/// other stream that used it through copy(), fill(), a span argument of launch() or used_on(), is done with
-/// it.
+/// You may destroy a buffer while work on it is still queued. Its memory is reused only after its own stream
+/// has finished that work, and so has every other stream that used it through copy(), fill(), a span argument
+/// of launch() or used_on().
 template <class T, MemorySpace where>
 class BasicBuffer {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>, "elements are moved as bytes");
-  static_assert(alignof(T) <= 256, "allocations are aligned to 256 bytes");
+  static_assert(alignof(T) <= detail::buffer_alignment, "allocations are aligned to 256 bytes");
 
  public:
   using value_type = T;
   static constexpr MemorySpace space = where;
 
+  /// Allocates `size` uninitialized elements from a pool of the stream's device. Throws OutOfMemory if it
+  /// cannot.
   BasicBuffer(StreamAt stream, std::size_t size) : stream_(stream.stream) {
     const detail::Region memory = detail::allocate(stream, where, size, sizeof(T));
     span_ = detail::Access::make<BasicSpan<T, where>>(reinterpret_cast<T*>(memory.data), size, memory.origin);
   }
 
-  /// Takes over memory of the stream's device. `release`, which must not throw, is called after the buffer
-  /// has been dropped and its work has finished: by a later adopt() or trim(), and at the latest by
-  /// Device::synchronize().
+  /// Takes ownership of memory that you allocated for the stream's device. `release`, which must not throw,
+  /// is called once the buffer has been destroyed and its work has finished: by a later adopt() or
+  /// MemoryPool::trim(), and at the latest by Device::synchronize().
   static BasicBuffer adopt(StreamAt stream, T* data, std::size_t size, std::function<void()> release) {
     BasicBuffer buffer(stream, 0);
     buffer.span_ = detail::Access::make<BasicSpan<T, where>>(
@@ -68,15 +73,17 @@ class BasicBuffer {
   operator BasicSpan<T, where>() noexcept { return span_; }
   operator BasicSpan<const T, where>() const noexcept { return span_; }
 
-  /// As BasicSpan's.
+  /// A view of `count` elements from `offset` on. Throws if they do not lie inside.
   [[nodiscard]] auto subspan(std::size_t offset, std::size_t count) { return span().subspan(offset, count); }
   [[nodiscard]] auto subspan(std::size_t offset, std::size_t count) const {
     return span().subspan(offset, count);
   }
+  /// Declares that a kernel on another stream will use the buffer, and returns its span. See
+  /// BasicSpan::used_on().
   auto used_on(StreamAt stream) { return span().used_on(stream); }
   auto used_on(StreamAt stream) const { return span().used_on(stream); }  // NOLINT(modernize-use-nodiscard)
 
-  // The host may touch pinned memory alone.
+  // Only pinned memory can be indexed or iterated over on the host.
   // clang-format off
   T& operator[](std::size_t index) noexcept requires(where == MemorySpace::pinned) { return span_[index]; }
   const T& operator[](std::size_t index) const noexcept requires(where == MemorySpace::pinned) { return span_[index]; }
@@ -91,10 +98,12 @@ class BasicBuffer {
   BasicSpan<T, where> span_;
 };
 
+/// Memory on a device. The host reaches it through copy() and fill().
 template <class T>
 using DeviceBuffer = BasicBuffer<T, MemorySpace::device>;
 
-/// Page-locked host memory. The host may use it at once; copies to and from it do not block.
+/// Page-locked host memory. The host may use it as soon as it is allocated, and copies between it and a
+/// device do not block.
 template <class T>
 using PinnedBuffer = BasicBuffer<T, MemorySpace::pinned>;
 

@@ -18,9 +18,9 @@ std::size_t Device::free_memory() const {
   std::size_t free = 0;
   std::size_t total = 0;
   call.check(backend::read_memory(free, total));
-  return state_->is_partition()
-             ? std::min(free, properties().memory_bytes - state_->memory.statistics().held_bytes)
-             : free;
+  if (!state_->is_partition()) return free;
+  // The vendor reports the whole GPU, of which a partition may use only its share.
+  return std::min(free, properties().memory_bytes - state_->memory.statistics().held_bytes);
 }
 
 StreamPool& Device::stream_pool() const noexcept { return state_->stream_pool; }

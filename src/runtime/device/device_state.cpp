@@ -9,9 +9,11 @@
 namespace polygpu::detail {
 namespace {
 
+// Bounds the pinned memory of batched copies. A program that queues them faster than they run waits for a
+// table.
 constexpr std::size_t batch_table_bytes = std::size_t{8} << 20;
 
-DeviceProperties share_of(DeviceProperties gpu, int part, int parts) {
+DeviceProperties partition_properties(DeviceProperties gpu, int part, int parts) {
   if (parts == 1) return gpu;
   gpu.name += text::concat(" (partition ", part + 1, " of ", parts, ')');
   gpu.memory_bytes /= static_cast<std::size_t>(parts);
@@ -40,7 +42,9 @@ void Gpu::start(const Operation& operation) {
 }
 
 int Gpu::priority_of(Priority priority) const noexcept {
-  return priority == Priority::low ? lowest_priority_ : priority == Priority::high ? highest_priority_ : 0;
+  if (priority == Priority::low) return lowest_priority_;
+  if (priority == Priority::high) return highest_priority_;
+  return 0;  // Both vendors' default.
 }
 
 const backend::Partition* Gpu::partition(int number) const noexcept {
@@ -54,11 +58,11 @@ void Gpu::mark_lost(backend::Status status) {
   });
 }
 
-DeviceState::DeviceState(int place, Gpu& whole, int part, DeviceProperties of_gpu)
-    : index(place),
+DeviceState::DeviceState(int device_index, Gpu& whole, int partition_number, DeviceProperties gpu_properties)
+    : index(device_index),
       gpu(whole),
-      partition(part),
-      properties(share_of(std::move(of_gpu), part, whole.partition_count)),
+      partition(partition_number),
+      properties(partition_properties(std::move(gpu_properties), partition_number, whole.partition_count)),
       memory(*this, MemorySpace::device, is_partition() ? properties.memory_bytes : Pool::unlimited),
       pinned(*this, MemorySpace::pinned, Pool::unlimited),
       batch_tables(*this, MemorySpace::pinned, batch_table_bytes),
@@ -86,21 +90,26 @@ std::shared_ptr<StreamState> DeviceState::lease_stream(Priority priority) {
   StreamState* stream = take_spare_stream(call, priority);
   if (stream != nullptr) {
     stream->is_abandoned = false;
+    // An exception from a callback of the stream's previous user is not this one's to see.
     static_cast<void>(stream->callbacks.collect());
   } else {
     backend::Stream handle = nullptr;
     const backend::Partition* part = gpu.partition(partition);
     const int level = gpu.priority_of(priority);
-    call.check(part != nullptr ? backend::create_stream(*part, level, handle)
-                               : backend::create_stream(level, handle));
+    if (part != nullptr) {
+      call.check(backend::create_stream(*part, level, handle));
+    } else {
+      call.check(backend::create_stream(level, handle));
+    }
     const std::scoped_lock lock(streams_mutex_);
     stream = streams_.emplace_back(std::make_unique<StreamState>(*this, handle, priority)).get();
   }
-  return {stream, [this](StreamState* released) {
-            if (!is_process_intact()) return;
-            const std::scoped_lock lock(streams_mutex_);
-            spare_streams_.push_back(released);
-          }};
+  const auto end_lease = [this](StreamState* released) {
+    if (!is_process_intact()) return;
+    const std::scoped_lock lock(streams_mutex_);
+    spare_streams_.push_back(released);
+  };
+  return {stream, end_lease};
 }
 
 std::vector<StreamState*> DeviceState::all_streams() {

@@ -19,15 +19,20 @@
 
 namespace polygpu::detail {
 
-/// A whole GPU: what its partitions share.
+/// A whole GPU, and what its partitions share: the vendor's partitions, the staging slots, and whether it is
+/// lost.
+///
+/// Any thread may use it. mutex_ lets one thread at a time run start(), which writes the priorities and
+/// partitions_; they are constant once is_started() is true. The slots have their own locks.
 class Gpu {
  public:
   Gpu(backend::Ordinal number, int partitions) : ordinal(number), partition_count(partitions) {}
 
   [[nodiscard]] bool is_started() const noexcept { return started_.load(std::memory_order_acquire); }
-  /// The GPU must be current.
+  /// Reads the priority range and makes the partitions, unless that has been done. The GPU must be current.
   void start(const Operation& operation);
 
+  /// The vendor's number for a priority.
   [[nodiscard]] int priority_of(Priority priority) const noexcept;
   /// Null for an undivided GPU.
   [[nodiscard]] const backend::Partition* partition(int number) const noexcept;
@@ -38,11 +43,18 @@ class Gpu {
 
   const backend::Ordinal ordinal;
   const int partition_count;
-  SlotPool upload_slots{8, std::size_t{4} << 20};  ///< Few enough to stay in the processor's cache.
-  SlotPool download_slots{32, std::size_t{2} << 20};
+  SlotPool upload_slots{upload_slot_count, upload_slot_bytes};
+  SlotPool download_slots{download_slot_count, download_slot_bytes};
   PeerSlots peer_slots;
 
  private:
+  // Upload slots are few enough to stay in the processor's cache.
+  static constexpr std::size_t upload_slot_count = 8;
+  static constexpr std::size_t upload_slot_bytes = std::size_t{4} << 20;
+  // Each of up to 16 threads of a download holds two slots: it empties one while the device fills the other.
+  static constexpr std::size_t download_slot_count = 32;
+  static constexpr std::size_t download_slot_bytes = std::size_t{2} << 20;
+
   backend::PrivateMutex mutex_;
   std::atomic<bool> started_ = false;
   int lowest_priority_ = 0;
@@ -53,15 +65,20 @@ class Gpu {
   std::atomic<const backend::Status*> loss_ = nullptr;
 };
 
+/// What a Device handle points to: a GPU or one partition of it. It owns the device's memory pools and every
+/// StreamState that was ever made on it.
+///
+/// Any thread may use it. streams_mutex_ guards streams_ and spare_streams_; the pools have their own locks.
 class DeviceState {
  public:
-  DeviceState(int place, Gpu& whole, int part, DeviceProperties of_gpu);
+  DeviceState(int device_index, Gpu& whole, int partition_number, DeviceProperties gpu_properties);
   ~DeviceState();
 
   [[nodiscard]] Device handle() noexcept { return Access::make<Device>(this); }
   [[nodiscard]] bool is_partition() const noexcept { return gpu.partition_count > 1; }
 
-  /// A vendor stream that nobody holds and that has drained, or else a new one.
+  /// Leases a spare stream whose work has finished, or else a new one. It becomes spare again when the last
+  /// copy of the pointer goes.
   std::shared_ptr<StreamState> lease_stream(Priority priority);
   std::vector<StreamState*> all_streams();
 
@@ -71,9 +88,9 @@ class DeviceState {
   const DeviceProperties properties;
   Pool memory;
   Pool pinned;
-  Pool batch_tables;  ///< Pinned and bounded.
+  Pool batch_tables;  ///< Pinned memory for the tables that the kernel of a CopyBatch reads.
   StreamPool stream_pool;
-  std::atomic<bool> runs_kernels = false;
+  std::atomic<bool> runs_kernels = false;  ///< Device::start() has launched a kernel here.
 
  private:
   StreamState* take_spare_stream(const Call& call, Priority priority);
@@ -85,7 +102,7 @@ class DeviceState {
 
 inline DeviceState& state_of(Device device) noexcept { return *Access::state(device); }
 
-/// As discover() read them.
+/// The settings that discover() read from the environment.
 const Settings& settings() noexcept;
 
 }  // namespace polygpu::detail

@@ -14,7 +14,8 @@ namespace polygpu {
 namespace detail {
 namespace {
 
-std::string variables_in_force() {
+/// Such as "CUDA_VISIBLE_DEVICES='1'". Empty if none of the vendor's variables is set.
+std::string visibility_assignments() {
   std::vector<std::string> assignments;
   for (const char* variable : backend::visibility_variables()) {
     if (const auto value = text::environment(variable))
@@ -23,9 +24,9 @@ std::string variables_in_force() {
   return text::join(assignments, " and ");
 }
 
-std::string explain_absence(backend::Status status) {
+std::string explain_missing_devices(backend::Status status) {
   if (!status.ok() && status.outcome != backend::Outcome::no_device) return explain(status);
-  const std::string variables = variables_in_force();
+  const std::string variables = visibility_assignments();
   if (!variables.empty())
     return text::concat("the ", backend::name(), " runtime shows no GPU; they may be hidden by ", variables);
   return text::concat("the ", backend::name(),
@@ -33,12 +34,12 @@ std::string explain_absence(backend::Status status) {
                       "loaded, and that you may open its files in /dev");
 }
 
-std::string describe_range(const std::vector<Device>& devices) {
+std::string describe_device_indices(const std::vector<Device>& devices) {
   return devices.size() == 1 ? "the only device is 0"
                              : text::concat("the devices are 0 to ", devices.size() - 1);
 }
 
-std::vector<Device> select(const std::vector<Device>& devices, std::string_view list) {
+std::vector<Device> select_devices(const std::vector<Device>& devices, std::string_view list) {
   std::vector<Device> chosen;
   for (const auto entry : text::split(list, ',')) {
     const auto ends = text::split(entry, '-');
@@ -47,7 +48,7 @@ std::vector<Device> select(const std::vector<Device>& devices, std::string_view 
     if (ends.size() > 2 || !first || !last || *first > *last) {
       reject('\'', list, "' is not a list of device indices and rising ranges, such as 0,2-3");
     }
-    if (*last >= devices.size()) reject("there is no device ", *last, ": ", describe_range(devices));
+    if (*last >= devices.size()) reject("there is no device ", *last, ": ", describe_device_indices(devices));
     for (std::size_t index = *first; index <= *last; ++index) {
       if (std::ranges::count(chosen, devices[index]) != 0)
         reject("device ", index, " is listed twice in '", list, '\'');
@@ -57,6 +58,8 @@ std::vector<Device> select(const std::vector<Device>& devices, std::string_view 
   return chosen;
 }
 
+/// Owns the process's settings, GPUs and devices. The first thread to need it makes it, under the guard of a
+/// static variable. Its lists never change after that, so it has no lock.
 struct Registry {
   Settings settings;
   std::deque<Gpu> gpus;
@@ -79,8 +82,8 @@ struct Registry {
   // Last, so that at exit the timeline is finished while the vendor may still be called.
   void start_tracing() noexcept {
     try {
-      if (const auto path = text::environment("POLYGPU_TRACE"); path && !path->empty())
-        trace::start(std::string(*path));
+      const auto path = text::environment("POLYGPU_TRACE");
+      if (path && !path->empty()) trace::start(std::string(*path));
     } catch (const std::exception& error) {
       found = {{}, {}, error.what()};
     }
@@ -89,7 +92,7 @@ struct Registry {
   void enumerate() {
     int count = 0;
     const backend::Status status = backend::count_devices(count);
-    if (!status.ok() || count == 0) throw Error(ErrorKind::no_device, explain_absence(status));
+    if (!status.ok() || count == 0) throw Error(ErrorKind::no_device, explain_missing_devices(status));
     for (int ordinal = 0; ordinal < count; ++ordinal) {
       Gpu& gpu = gpus.emplace_back(backend::Ordinal{ordinal}, settings.partitions);
       // A GPU that cannot be described keeps its index, and will say what is wrong when it is started.
@@ -97,8 +100,9 @@ struct Registry {
       if (!backend::read_properties(gpu.ordinal, properties).ok()) properties.name = "unreadable GPU";
       log(LogLevel::debug, "found GPU ", ordinal, ": ", properties.name, ", ", properties.architecture);
       for (int part = 0; part < settings.partitions; ++part) {
-        found.devices.push_back(
-            states.emplace_back(static_cast<int>(states.size()), gpu, part, properties).handle());
+        const auto index = static_cast<int>(states.size());
+        DeviceState& device = states.emplace_back(index, gpu, part, properties);
+        found.devices.push_back(device.handle());
       }
     }
   }
@@ -108,7 +112,7 @@ struct Registry {
     if (list && text::trim(*list).empty())
       reject("POLYGPU_DEVICES is empty, which hides every device; unset it to use them all");
     try {
-      found.selected = list ? select(found.devices, *list) : found.devices;
+      found.selected = list ? select_devices(found.devices, *list) : found.devices;
     } catch (const Error& error) {
       reject("POLYGPU_DEVICES: ", error.what());
     }
@@ -135,13 +139,13 @@ const Settings& settings() noexcept { return registry().settings; }
 const Discovery& discover() noexcept { return detail::registry().found; }
 
 std::vector<Device> parse_devices(std::string_view list) {
-  return detail::select(detail::existing_devices(), list);
+  return detail::select_devices(detail::existing_devices(), list);
 }
 
 Device Device::at(int index) {
   const std::vector<Device>& devices = detail::existing_devices();
   if (index < 0 || index >= std::ssize(devices))
-    detail::reject("there is no device ", index, ": ", detail::describe_range(devices));
+    detail::reject("there is no device ", index, ": ", detail::describe_device_indices(devices));
   return devices[static_cast<std::size_t>(index)];
 }
 

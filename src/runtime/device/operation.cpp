@@ -10,12 +10,12 @@ namespace {
 
 using backend::Outcome;
 
-struct Meaning {
+struct OutcomeMeaning {
   ErrorKind kind;
   const char* text;
 };
 
-Meaning meaning_of(Outcome outcome) {
+OutcomeMeaning meaning_of(Outcome outcome) {
   switch (outcome) {
     case Outcome::out_of_memory: return {ErrorKind::out_of_memory, "the device is out of memory"};
     case Outcome::no_device: return {ErrorKind::no_device, "the runtime found no GPU"};
@@ -34,15 +34,15 @@ Meaning meaning_of(Outcome outcome) {
     case Outcome::device_lost:
       return {ErrorKind::device_lost,
               "the device is lost, most often through a fault in an earlier kernel; this is unrecoverable "
-              "until the "
-              "process restarts"};
+              "until the process restarts"};
     case Outcome::unsupported: return {ErrorKind::unsupported, "not supported"};
     default: return {ErrorKind::vendor, "the runtime reported an error"};
   }
 }
 
-/// A copy from a peer that is lost fails with the peer's error.
-bool still_answers(backend::Ordinal device) noexcept {
+/// Whether a GPU still works. "Device lost" may be about another one: a copy from a lost peer fails with it
+/// too.
+bool gpu_still_answers(backend::Ordinal device) noexcept {
   backend::Ordinal previous{};
   if (!backend::current_device(previous).ok() || !backend::select_device(device).ok()) return false;
   std::size_t free_bytes = 0;
@@ -83,7 +83,7 @@ Error::Details Operation::details(int vendor_code) const { return {device_.index
 void Operation::fail(backend::Status status) const {
   std::string cause = explain(status);
   if (status.outcome == Outcome::device_lost && device_.gpu.loss() == nullptr) {
-    if (still_answers(device_.gpu.ordinal)) {
+    if (gpu_still_answers(device_.gpu.ordinal)) {
       cause = "another device that this call needs is lost: " + cause;
     } else {
       device_.gpu.mark_lost(status);

@@ -1,4 +1,5 @@
-// The frame of a library call: what is being done, on which device, for which line of the caller's.
+// What every library call on a device starts with: an Operation for its errors, and a Call if it uses the
+// vendor.
 #pragma once
 
 #include <polygpu/device_guard.hpp>
@@ -16,7 +17,8 @@
 
 namespace polygpu::detail {
 
-/// Turns failures into errors that say all that.
+/// Knows what is being done, on which device and for which line of the caller's, and turns failures into
+/// errors that name all three. It is a small value on one thread's stack, and owns nothing.
 class Operation {
  public:
   /// Throws if the vendor must not be called here, or if the device was lost earlier.
@@ -31,7 +33,7 @@ class Operation {
   void check(backend::Status status) const {
     if (!status.ok()) fail(status);
   }
-  /// For a query: false for "not ready".
+  /// For the status of a query: true for success, false for "not ready". Throws for anything else.
   [[nodiscard]] bool is_done(backend::Status status) const {
     if (status.outcome == backend::Outcome::not_ready) return false;
     check(status);
@@ -57,7 +59,8 @@ class Operation {
   SourceLocation where_;
 };
 
-/// An Operation whose device is started, and is the vendor's current one until the end of the scope.
+/// An Operation that may call the vendor. It starts its device and makes it the calling thread's current one,
+/// and puts the previous one back at the end of the scope. Another thread needs a Call of its own.
 class Call : public Operation {
  public:
   explicit Call(const Operation& operation);

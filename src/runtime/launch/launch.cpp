@@ -15,9 +15,9 @@
 namespace polygpu::detail {
 namespace {
 
-std::string describe(Extent size) { return text::concat(size.x, " x ", size.y, " x ", size.z); }
+std::string describe_extent(Extent size) { return text::concat(size.x, " x ", size.y, " x ", size.z); }
 
-bool is_within(Extent size, Extent limit) {
+bool is_extent_within(Extent size, Extent limit) {
   return size.x <= limit.x && size.y <= limit.y && size.z <= limit.z;
 }
 
@@ -27,13 +27,13 @@ bool check_shape(const Operation& operation, const LaunchShape& shape) {
   const DeviceProperties& limits = operation.device().properties;
   const auto& [grid, block, shared_bytes] = shape;
   const std::size_t threads = block.x * block.y * block.z;
-  if (!is_within(block, limits.max_block) || threads == 0 || threads > limits.max_block_threads) {
-    operation.reject("a block of ", describe(block), " threads is not possible: it needs from 1 to ",
-                     limits.max_block_threads, " in all, within ", describe(limits.max_block));
+  if (!is_extent_within(block, limits.max_block) || threads == 0 || threads > limits.max_block_threads) {
+    operation.reject("a block of ", describe_extent(block), " threads is not possible: it needs from 1 to ",
+                     limits.max_block_threads, " in all, within ", describe_extent(limits.max_block));
   }
-  if (!is_within(grid, limits.max_grid))
-    operation.reject("a grid of ", describe(grid), " blocks exceeds the limit of ",
-                     describe(limits.max_grid));
+  if (!is_extent_within(grid, limits.max_grid))
+    operation.reject("a grid of ", describe_extent(grid), " blocks exceeds the limit of ",
+                     describe_extent(limits.max_grid));
   // Refused on every backend, so that what runs on one vendor's GPUs runs on the other's.
   if (grid.x * block.x > std::numeric_limits<std::uint32_t>::max()) {
     operation.reject(

@@ -1,4 +1,5 @@
 // The blocks of a Pool that it has not allocated: adopted memory, and that of the user's allocator.
+#include <polygpu/buffer.hpp>
 #include <polygpu/units.hpp>
 
 #include <algorithm>
@@ -38,9 +39,9 @@ Block& Pool::take_from_allocator(const Operation& operation, const Allocator& al
   ForeignMemory memory = allocator(bytes, stream);
   if (memory.data == nullptr)
     call.fail("the allocator has no memory for " + format_bytes(bytes), {.requested = bytes});
-  if (reinterpret_cast<std::uintptr_t>(memory.data) % 256 != 0) {
+  if (reinterpret_cast<std::uintptr_t>(memory.data) % buffer_alignment != 0) {
     if (memory.release) memory.release();
-    call.reject("the allocator's memory must be aligned to 256 bytes");
+    call.reject("the allocator's memory must be aligned to ", buffer_alignment, " bytes");
   }
   return adopt(call, state_of(stream), std::move(memory), space_ == MemorySpace::device);
 }
@@ -57,11 +58,12 @@ void Pool::return_foreign_blocks(HasPassed has_passed) {
   };
   const auto finished = std::ranges::partition(leaving_, is_in_use);
   for (Block* block : finished) {
-    releases.push_back(std::exchange(block->foreign, std::nullopt).value_or(Block::Foreign{}).release);
+    if (block->foreign) releases.push_back(std::move(block->foreign->release));
+    block->foreign.reset();
     spare_records_.push_back(block);
   }
   leaving_.erase(finished.begin(), finished.end());
-  // They are the user's code, which may call the library.
+  // The release functions are the user's code, which may call the library, so they run without the lock.
   lock.unlock();
   for (const auto& release : releases) {
     if (release) release();

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "runtime/device/operation.hpp"
+#include "support/errors.hpp"
 
 namespace polygpu::detail {
 
@@ -17,6 +17,7 @@ RawMatrix RawMatrix::over(const Region& storage, std::size_t element_bytes, std:
            by_rows ? "row" : "column");
   }
   const std::size_t size = storage.bytes() / element_bytes;
+  // It needs (lines - 1) * pitch + length elements. The test divides, since that product could overflow.
   if (lines != 0 && length != 0 && (length > size || lines - 1 > (size - length) / pitch)) {
     reject("a ", rows, " x ", columns, " matrix with leading dimension ", pitch, " does not fit into ", size,
            " elements");
@@ -44,12 +45,14 @@ RawMatrix RawMatrix::block(std::size_t row, std::size_t column, std::size_t heig
 }
 
 Region RawMatrix::region() const noexcept {
-  return {data,
-          (is_row_major() ? columns : rows) * element_bytes,
-          is_row_major() ? rows : columns,
-          leading_dimension * element_bytes,
-          space,
-          origin};
+  const std::size_t lines = is_row_major() ? rows : columns;
+  const std::size_t length = is_row_major() ? columns : rows;
+  return {.data = data,
+          .row_bytes = length * element_bytes,
+          .rows = lines,
+          .pitch = leading_dimension * element_bytes,
+          .space = space,
+          .origin = origin};
 }
 
 }  // namespace polygpu::detail

@@ -1,4 +1,4 @@
-// Behind buffers, spans and pool handles.
+// The compiled part of buffers, spans and MemoryPool: it checks their arguments and calls the device's Pool.
 #include <polygpu/buffer.hpp>
 #include <polygpu/memory_pool.hpp>
 
@@ -14,8 +14,10 @@ Region allocate(const StreamAt& stream, MemorySpace space, std::size_t count, st
   DeviceState& device = operation.device();
   Region memory{.space = space, .origin = {&device, nullptr}};
   if (count == 0) return memory;
+  // Half of the address space, so that the pool can round a size up without overflow.
+  constexpr std::size_t max_bytes = Pool::unlimited / 2;
   std::size_t bytes = 0;
-  if (__builtin_mul_overflow(count, element_bytes, &bytes) || bytes > Pool::unlimited / 2) {
+  if (__builtin_mul_overflow(count, element_bytes, &bytes) || bytes > max_bytes) {
     operation.reject(count, " elements of ", element_bytes, " bytes overflow the address space");
   }
   Pool& pool = space == MemorySpace::device ? device.memory : device.pinned;
@@ -29,7 +31,9 @@ Origin adopt(const StreamAt& stream, MemorySpace space, void* data, std::functio
   const Operation operation("adopting memory", stream);
   DeviceState& device = operation.device();
   Pool& pool = space == MemorySpace::device ? device.memory : device.pinned;
-  return {&device, &pool.adopt(operation, state_of(stream.stream), {data, std::move(release)}, false)};
+  Block& block =
+      pool.adopt(operation, state_of(stream.stream), {data, std::move(release)}, /*is_stream_ordered=*/false);
+  return {&device, &block};
 }
 
 void release(Block* block) noexcept {

@@ -30,7 +30,7 @@ bool overlap(const Region& one, const Region& other) noexcept {
 }
 
 std::size_t Transfer::part_bytes(std::size_t parts, std::size_t least, std::size_t most) const noexcept {
-  return std::clamp(bytes() / parts / 4096 * 4096, least, most);
+  return std::clamp(bytes() / parts / host_page_bytes * host_page_bytes, least, most);
 }
 
 Transfer Transfer::flattened() const noexcept {

@@ -7,7 +7,7 @@
 namespace polygpu::detail {
 namespace {
 
-std::atomic<std::size_t> pending_callbacks = 0;
+std::atomic<std::size_t> pending_callback_count = 0;
 
 }  // namespace
 
@@ -18,17 +18,19 @@ void Callbacks::Callback::run(bool stream_is_healthy) noexcept {
   } catch (...) {
     exception = std::current_exception();
   }
-  --pending_callbacks;
+  --pending_callback_count;
   finished = true;
 }
 
 void Callbacks::add(const Call& call, backend::Stream stream, std::function<void()> function) {
   take_finished();
+  // The node is made apart and spliced in, so that its address holds and mutex_ is not held in the vendor's
+  // call.
   std::list<Callback> added;
   Callback& callback = added.emplace_back(std::move(function));
-  ++pending_callbacks;
+  ++pending_callback_count;
   const backend::Status status = backend::add_callback(stream, callback);
-  if (!status.ok()) --pending_callbacks;
+  if (!status.ok()) --pending_callback_count;
   call.check(status);
   const std::scoped_lock lock(mutex_);
   queued_.splice(queued_.end(), added);
@@ -54,6 +56,6 @@ void Callbacks::rethrow() {
   if (const std::exception_ptr exception = collect()) std::rethrow_exception(exception);
 }
 
-bool Callbacks::are_any_pending() noexcept { return pending_callbacks != 0; }
+bool Callbacks::are_any_pending() noexcept { return pending_callback_count != 0; }
 
 }  // namespace polygpu::detail

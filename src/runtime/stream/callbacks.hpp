@@ -11,14 +11,18 @@
 
 namespace polygpu::detail {
 
-/// A stream's host callbacks. A finished one is destroyed later, on a caller's thread, because what it
-/// captured may call the vendor as it goes.
+/// Owns a stream's host callbacks. A finished one is destroyed later, on a user's thread, because the
+/// destructors of what it captured may call the vendor, which is forbidden on the thread that ran it.
+///
+/// Any thread may use it; mutex_ guards queued_ and first_exception_. The vendor's thread takes no lock: it
+/// runs one Callback, and publishes the outcome through that callback's `finished`.
 class Callbacks {
  public:
   void add(const Call& call, backend::Stream stream, std::function<void()> function);
 
   /// Destroys the finished callbacks, and takes the first exception that one of them threw.
   [[nodiscard]] std::exception_ptr collect();
+  /// Like collect(), but throws the exception, if there is one.
   void rethrow();
 
   /// Whether any stream of the process has a callback still to run.
@@ -34,6 +38,7 @@ class Callbacks {
     std::atomic<bool> finished = false;
   };
 
+  /// Returns the finished callbacks, so that the caller destroys them after mutex_ has been released.
   std::list<Callback> take_finished();
 
   backend::PrivateMutex mutex_;

@@ -10,8 +10,8 @@ namespace polygpu {
 namespace detail {
 namespace {
 
-/// The handle of an event that the host may ask about.
-backend::Event host_visible(const Operation& operation, const EventState& event) {
+/// The vendor's event, for the host to query or wait for. Throws if that is not possible.
+backend::Event queryable_handle(const Operation& operation, const EventState& event) {
   if (event.capture)
     operation.fail(ErrorKind::bad_state,
                    "the event was recorded in a graph capture, where the host cannot see it");
@@ -20,7 +20,7 @@ backend::Event host_visible(const Operation& operation, const EventState& event)
 
 /// Whether the event is reached within `timeout`.
 bool poll_event(const Call& call, const EventState& event, std::chrono::nanoseconds timeout) {
-  return poll_for(timeout, [&] { return call.is_done(backend::query(host_visible(call, event))); });
+  return poll_for(timeout, [&] { return call.is_done(backend::query(queryable_handle(call, event))); });
 }
 
 }  // namespace
@@ -30,7 +30,7 @@ EventState::EventState(DeviceState& owner, Timing timed) : device(owner), timing
   call.check(backend::create_event(timing == Timing::on, handle));
 }
 
-// With its device current, or a fresh thread would start device 0 for the purpose.
+// The event's device is made current first. Otherwise, on a fresh thread, the vendor would start device 0.
 EventState::~EventState() {
   if (is_borrowed || vendor_prohibition() != nullptr) return;
   backend::Ordinal previous{};
@@ -49,7 +49,7 @@ EventState& state_of(const Event& event) {
 }  // namespace detail
 
 using detail::Call;
-using detail::host_visible;
+using detail::queryable_handle;
 using detail::state_of;
 
 Event::Event(Device device, Timing timing)
@@ -73,12 +73,12 @@ void Event::record(StreamAt stream) {
 
 bool Event::is_reached(SourceLocation where) const {
   const Call call("querying an event", state_of(*this).device, where);
-  return call.is_done(backend::query(host_visible(call, *state_)));
+  return call.is_done(backend::query(queryable_handle(call, *state_)));
 }
 
 void Event::synchronize(SourceLocation where) const {
   const Call call("synchronizing an event", state_of(*this).device, where);
-  call.check(backend::synchronize(host_visible(call, *state_)));
+  call.check(backend::synchronize(queryable_handle(call, *state_)));
 }
 
 bool Event::wait_for(std::chrono::nanoseconds timeout, SourceLocation where) const {

@@ -12,10 +12,15 @@ namespace polygpu::detail {
 
 class Capture;
 
+/// What an Event points to. It owns the vendor's event, unless that is borrowed.
+///
+/// It has no lock. Several threads may wait for one event, but Event::record() writes `capture`, so it must
+/// not run beside them in a graph capture. The trace recorder's mutex guards `causes`.
 struct EventState {
   EventState(DeviceState& owner, Timing timed);
-  EventState(DeviceState& owner, Timing timed, backend::Event given, bool stays_theirs)
-      : device(owner), timing(timed), is_borrowed(stays_theirs), handle(given), is_recorded(true) {}
+  /// Wraps an event of the user's, who may have recorded it already.
+  EventState(DeviceState& owner, Timing timed, backend::Event given, bool borrowed)
+      : device(owner), timing(timed), is_borrowed(borrowed), handle(given), is_recorded(true) {}
   EventState(const EventState&) = delete;
   EventState& operator=(const EventState&) = delete;
   ~EventState();

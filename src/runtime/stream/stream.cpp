@@ -26,6 +26,7 @@ Stream& Stream::operator=(const Stream& other) noexcept {
   return *this;
 }
 
+// Dropping a copy is hidden from the checker for the same reason. The last one ends the lease in plain view.
 Stream::~Stream() {
   if (state_.use_count() == 1) return;
   const backend::Unobserved unobserved;

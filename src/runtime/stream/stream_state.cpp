@@ -5,19 +5,23 @@
 namespace polygpu::detail {
 
 void StreamState::note_passed(Stamp stamp) noexcept {
+  // An atomic maximum: a failed exchange reloads `known`.
   Stamp known = passed_;
   while (known < stamp && !passed_.compare_exchange_weak(known, stamp)) {
   }
 }
 
 bool StreamState::has_passed(const Operation& operation, Stamp stamp) {
+  // A lost device runs nothing any more, so its work counts as finished.
   if (is_known_past(stamp) || device.gpu.loss() != nullptr) return true;
   const Call call(operation.on(device));
   const std::scoped_lock lock(mutex_);
   if (is_capturing()) return false;
 
-  if (!is_known_past(fenced_) && call.is_done(backend::query(fence_))) note_passed(fenced_);
+  const bool is_fence_pending = !is_known_past(fenced_);
+  if (is_fence_pending && call.is_done(backend::query(fence_))) note_passed(fenced_);
   if (is_known_past(stamp) || is_idle(call)) return true;
+  // A pending fence is left where it is. If each call moved it on, a busy stream would never reach it.
   if (is_known_past(fenced_)) record_fence(call);
   return false;
 }

@@ -20,10 +20,17 @@ namespace polygpu::detail {
 
 class Capture;
 
-/// Names the work that a stream had queued at some moment. Unlike an event, it costs nothing to take.
+/// A position in a stream: it stands for the work that was queued when it was taken. Unlike an event, taking
+/// one is a single load. It is the stream's epoch number, which goes up each time the host asks how far the
+/// stream is.
 enum class Stamp : std::uint64_t {};
 
-/// A vendor stream, which lives as long as the process and serves one Stream after another.
+/// What a Stream points to: a vendor stream, with its callbacks, its BLAS handle and how far it is known to
+/// have got. Its DeviceState owns it for the life of the process, and leases it to one Stream after another.
+///
+/// Any thread may use it. mutex_ guards fence_, fenced_ and capture_; companions_mutex_ guards companions_;
+/// and blas_mutex guards blas and blas_stream. `callbacks` has its own lock, and the rest is atomic or
+/// constant.
 class StreamState {
  public:
   StreamState(DeviceState& owner, backend::Stream vendor_stream, Priority level)
@@ -34,13 +41,14 @@ class StreamState {
   [[nodiscard]] bool is_known_past(Stamp stamp) const noexcept {
     return stamp <= passed_.load(std::memory_order_acquire);
   }
-  /// Asks the vendor, and never blocks. A stream that is never idle gets an event for a later call to find.
+  /// Whether the stamped work has finished. It may ask the vendor, but never blocks. If the stream is busy it
+  /// records the fence, so that a later call sees progress even on a stream that is never idle.
   bool has_passed(const Operation& operation, Stamp stamp);
 
   /// Makes `other` wait for all that this stream has queued.
   void order_before(const Operation& operation, const StreamState& other);
 
-  /// Goes on with another vendor stream, after all that the present one has queued.
+  /// Replaces the vendor stream by `next`, which is made to wait for all that the present one has queued.
   void continue_on(const Call& call, backend::Stream next);
 
   bool is_idle(const Call& call);
@@ -49,24 +57,26 @@ class StreamState {
   [[nodiscard]] bool is_capturing() const noexcept { return is_capturing_.load(std::memory_order_relaxed); }
   [[nodiscard]] std::shared_ptr<Capture> capture();
   void set_capture(std::shared_ptr<Capture> capture);
-  /// Throws if the stream is capturing, before the vendor spoils the capture.
+  /// Throws if the stream is being captured. Call it before anything that the vendor forbids under capture,
+  /// since the vendor's own refusal would spoil the capture.
   void refuse_capture(const Operation& operation, const char* what) const;
 
-  /// Gives up on what is queued here and on the companions. It may never finish.
+  /// Marks this stream and its companions as stuck, so that the library no longer waits for them.
   void abandon() noexcept;
 
-  /// A stream on another device that does this stream's work there, so that no two streams share one.
+  /// This stream's companion on another device: the stream that does its work there, such as half of a staged
+  /// copy. Each stream has its own, made at first use, so that unrelated streams never wait for each other.
   Stream companion(DeviceState& other);
 
   DeviceState& device;
-  std::atomic<backend::Stream> handle;  ///< For a while, it may be one of the user's.
+  std::atomic<backend::Stream> handle;  ///< The user's own stream, while it is borrowed or adopted.
   const Priority priority;
   Callbacks callbacks;
   std::atomic<bool> is_abandoned = false;  ///< It is stuck on a dead link, and nothing may wait for it.
 
   backend::PrivateMutex blas_mutex;
   backend::OpaqueBlas* blas = nullptr;
-  backend::Stream blas_stream = nullptr;
+  backend::Stream blas_stream = nullptr;  ///< The vendor stream that `blas` is set to.
 
  private:
   /// Returns a stamp for all that is queued, and makes later stamps differ from it.
@@ -75,12 +85,12 @@ class StreamState {
   void note_passed(Stamp stamp) noexcept;
 
   std::atomic<std::uint64_t> epoch_ = 1;
-  std::atomic<Stamp> passed_{};
+  std::atomic<Stamp> passed_{};  ///< The latest stamp whose work is known to have finished.
   std::atomic<bool> is_capturing_ = false;
 
   backend::PrivateMutex mutex_;
-  backend::Event fence_ = nullptr;
-  Stamp fenced_{};
+  backend::Event fence_ = nullptr;  ///< One event, made at first use and recorded again and again.
+  Stamp fenced_{};                  ///< The work before the fence's latest record.
   std::shared_ptr<Capture> capture_;
 
   backend::PrivateMutex companions_mutex_;
@@ -89,7 +99,7 @@ class StreamState {
 
 inline StreamState& state_of(const Stream& stream) noexcept { return *Access::state(stream); }
 
-/// For a caller that is already reporting an earlier error.
+/// Waits for the stream and ignores any error, for a caller that is already reporting an earlier one.
 void synchronize_quietly(const Stream& stream) noexcept;
 
 }  // namespace polygpu::detail

@@ -1,4 +1,6 @@
-// Work is timed by an event on each side of it. A thread writes out what has finished, ten times a second.
+// Records the timeline, in Chrome's trace format. Each piece of work is timed by a vendor event on either
+// side of it, and a background thread writes out what has finished. In the file, each device is a "process"
+// and each stream is a "thread".
 #include "runtime/trace/trace.hpp"
 
 #include <unistd.h>
@@ -22,13 +24,16 @@ using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using Seconds = Trace::Seconds;
 
-struct Ending {
+/// Where and when a slice ended, for the arrows of the work that waited for it. The recorder's mutex guards
+/// it.
+struct SliceEnd {
   const StreamState* stream;
-  bool is_settled = false;
+  bool is_settled = false;  ///< The slice has been written or dropped, so the fields below are final.
   Seconds time{};
   std::string place{};  ///< The fields that put an arrow's tail there. Empty if the work was not timed.
 };
 
+/// One piece of work on a stream. A Work owns it until both events are recorded, and then the recorder does.
 struct Slice {
   StreamState& stream;
   Label label;
@@ -36,32 +41,57 @@ struct Slice {
   backend::Event stop = nullptr;
   Clock::time_point queued = Clock::now();
   Causes causes{};
-  std::shared_ptr<Ending> ending = std::make_shared<Ending>(Ending{&stream});
+  std::shared_ptr<SliceEnd> ending = std::make_shared<SliceEnd>(SliceEnd{&stream});
 };
 
 namespace {
 
+// How often the background thread writes, which is about what a killed program loses.
+constexpr auto collection_interval = 100ms;
+// A program that outruns that thread writes for itself this often, so that memory stays bounded.
 constexpr std::size_t slices_between_collections = 1024;
+// At exit, work that has not finished within this time is left out.
+constexpr auto final_collection_timeout = 2s;
+// A device's clock is compared with the host's until a round trip is this short, which bounds the error.
+constexpr auto good_clock_round_trip = 30us;
+constexpr int max_clock_attempts = 20;
+// The vendors give elapsed times as a float, which is too coarse further from the anchor than this.
+constexpr auto max_anchor_age = 1s;
+// The file's times are rounded to nanoseconds. This much keeps slices apart, and an arrow's tail inside its
+// slice.
+constexpr auto rounding_margin = 2ns;
+// Above Linux's thread ids, which end at 2^22, since viewers take a thread's number to be unique.
+constexpr int first_stream_thread_id = 1 << 23;
+constexpr double milliseconds_per_second = 1e3;
 
-std::string metadata(const char* what, int process, int thread, const std::string& name) {
+/// The host is process 0.
+int process_id_of(const DeviceState& device) { return device.index + 1; }
+
+std::string metadata_fields(const char* what, int process, int thread, const std::string& name) {
   return text::concat(R"("ph":"M","name":")", what, R"(","pid":)", process, R"(,"tid":)", thread,
                       R"(,"args":{"name":)", json_string(name), '}');
 }
 
-void merge(Causes& into, const Causes& more) {
+/// Adds causes. Each replaces the earlier one of its stream.
+void merge_causes(Causes& into, const Causes& more) {
   for (const auto& cause : more) {
     std::erase_if(into, [&](const auto& known) { return known->stream == cause->stream; });
     into.push_back(cause);
   }
 }
 
+/// The process's one timeline. It owns the file, the timing events, and the slices that have not been written
+/// yet.
+///
+/// Threads that queue work, the background thread and the exit handler all use it. mutex_ guards every
+/// member: call anchor() directly, and all else through locked().
 class Recorder {
  public:
   explicit Recorder(const std::string& path) : file_(path) {
-    file_.add(metadata("process_name", 0, 0, "host"));
+    file_.add(metadata_fields("process_name", 0, 0, "host"));
   }
 
-  /// Runs a member under the lock, unless the timeline has ended.
+  /// Calls a member function under the lock, unless the timeline has ended.
   template <class Member, class... Arguments>
   void locked(Member member, Arguments&&... arguments) {
     const backend::Unobserved unobserved;
@@ -70,7 +100,8 @@ class Recorder {
     if (is_on()) (this->*member)(std::forward<Arguments>(arguments)...);
   }
 
-  /// The first time, it reads the device's clock, which waits for the device and so is done without the lock.
+  /// Relates a device's clock to the host's, unless that has been done. It waits for the device without the
+  /// lock.
   void anchor(const Call& call) {
     const backend::Unobserved unobserved;
     DeviceState& device = call.device();
@@ -78,27 +109,35 @@ class Recorder {
     const Stream stream(device.handle(), Priority::high);
     backend::Event event = nullptr;
     call.check(backend::create_event(true, event));
-    // The time before the record, which errs early: write() can mend that, and not the opposite.
+    // Takes the host's time before the record, which errs early: write() can mend that, but not the opposite.
     Seconds now{};
-    for (int attempt = 0; attempt < 20; ++attempt) {
+    for (int attempt = 0; attempt < max_clock_attempts; ++attempt) {
       now = Clock::now() - origin_;
       call.check(backend::record(event, state_of(stream).handle));
       call.check(backend::synchronize(event));
-      if (Clock::now() - origin_ - now < 30us) break;
+      if (Clock::now() - origin_ - now < good_clock_round_trip) break;
     }
     const std::scoped_lock lock(mutex_);
     Timeline& timeline = timelines_[&device];
-    if (timeline.anchor != nullptr) return timeline.spare_events.push_back(event);
+    if (timeline.anchor != nullptr) {  // Another thread was faster.
+      timeline.spare_events.push_back(event);
+      return;
+    }
     timeline.anchor = event;
     timeline.anchor_time = now;
-    file_.add(metadata("process_name", device.index + 1, 0,
-                       text::concat("device ", device.index, ": ", device.properties.name)));
+    file_.add(metadata_fields("process_name", process_id_of(device), 0,
+                              text::concat("device ", device.index, ": ", device.properties.name)));
   }
 
+  /// Gives the slice its two events and its causes. If an event cannot be made, `slice.stop` stays null.
   void begin(Slice& slice) {
+    auto& spare = timelines_[&slice.stream.device].spare_events;
     for (backend::Event* event : {&slice.start, &slice.stop}) {
-      auto& spare = timelines_[&slice.stream.device].spare_events;
-      if (spare.empty() && !backend::create_event(true, spare.emplace_back()).ok()) return spare.pop_back();
+      if (spare.empty()) {
+        backend::Event made = nullptr;
+        if (!backend::create_event(true, made).ok()) return;
+        spare.push_back(made);
+      }
       *event = spare.back();
       spare.pop_back();
     }
@@ -109,25 +148,25 @@ class Recorder {
     Track& track = track_of(slice->stream);
     track.latest = slice->ending;
     track.pending.push_back(std::move(slice));
-    // So that a program which outruns the thread still needs bounded memory.
-    if (++slices_ % slices_between_collections == 0) collect();
+    ++slices_;
+    if (slices_ % slices_between_collections == 0) collect();
   }
 
   void record(const StreamState& stream, Causes& of_event) {
     const Track& track = track_of(stream);
     of_event = track.causes;
-    if (track.latest) merge(of_event, {track.latest});
+    if (track.latest) merge_causes(of_event, {track.latest});
   }
 
   void wait(const StreamState& stream, const Causes& of_event) {
     Causes& causes = track_of(stream).causes;
-    merge(causes, of_event);
+    merge_causes(causes, of_event);
     std::erase_if(causes, [&](const auto& cause) { return cause->stream == &stream; });
   }
 
   void count_memory(const DeviceState& device, MemorySpace space, std::size_t bytes) {
     file_.add(text::concat(R"("ph":"C","name":")", space == MemorySpace::device ? "device" : "pinned",
-                           R"( memory","pid":)", device.index + 1, R"(,"ts":)",
+                           R"( memory","pid":)", process_id_of(device), R"(,"ts":)",
                            trace_time(Clock::now() - origin_), R"(,"args":{"bytes":)", bytes, '}'));
   }
 
@@ -137,13 +176,17 @@ class Recorder {
                            trace_time(Clock::now() - start)));
   }
 
-  /// Returns whether all has been written.
+  /// Writes the slices that have finished. Returns whether that was all of them, but for abandoned streams.
   bool collect() {
+    // A slice is written after its causes, which are on other tracks, so one pass may make way for another.
     bool has_advanced = true;
-    while (std::exchange(has_advanced, false)) {
+    while (has_advanced) {
+      has_advanced = false;
       for (auto& [stream, track] : tracks_) {
-        for (; !track.pending.empty() && settle(*track.pending.front(), track); track.pending.pop_front())
+        while (!track.pending.empty() && settle(*track.pending.front(), track)) {
+          track.pending.pop_front();
           has_advanced = true;
+        }
       }
     }
     file_.flush();
@@ -152,43 +195,41 @@ class Recorder {
   }
 
   void finish() {
-    poll_for(2s, [this] { return collect(); });
+    poll_for(final_collection_timeout, [this] { return collect(); });
     file_.add(R"("ph":"M","pid":0,"name":"polygpu_end","args":{})");
     file_.flush();
     is_recording = false;
   }
 
  private:
-  /// An event whose time on the host's clock is known.
+  /// What is kept for each device.
   struct Timeline {
-    backend::Event anchor = nullptr;
+    backend::Event anchor = nullptr;  ///< An event whose time on the host's clock is known.
     Seconds anchor_time{};
     std::vector<backend::Event> spare_events;
     int streams = 0;
   };
 
+  /// What is kept for each stream.
   struct Track {
-    int number;
-    int thread;
+    int number;  ///< Among its device's streams.
+    int thread;  ///< Its thread id in the file.
     std::deque<std::unique_ptr<Slice>> pending{};
-    Causes causes{};
-    std::shared_ptr<const Ending> latest{};
+    Causes causes{};  ///< What the stream has waited for since its last slice.
+    std::shared_ptr<const SliceEnd> latest{};
     Seconds written_until{};
   };
 
   Track& track_of(const StreamState& stream) {
     if (const auto found = tracks_.find(&stream); found != tracks_.end()) return found->second;
-    // Above any of the host's, since viewers take a thread's number to be unique.
-    const Track& track = tracks_
-                             .emplace(&stream, Track{timelines_[&stream.device].streams++,
-                                                     (1 << 23) + static_cast<int>(tracks_.size())})
-                             .first->second;
-    file_.add(metadata("thread_name", stream.device.index + 1, track.thread,
-                       text::concat("stream ", track.number)));
-    return tracks_.at(&stream);
+    const int number = timelines_[&stream.device].streams++;
+    const int thread = first_stream_thread_id + static_cast<int>(tracks_.size());
+    file_.add(metadata_fields("thread_name", process_id_of(stream.device), thread,
+                              text::concat("stream ", number)));
+    return tracks_.emplace(&stream, Track{number, thread}).first->second;
   }
 
-  /// Writes a slice that has finished, or drops one that never will.
+  /// Writes a slice that has finished, or drops one that never will. Returns false if it must wait.
   bool settle(Slice& slice, Track& track) {
     if (!std::ranges::all_of(slice.causes, [](const auto& cause) { return cause->is_settled; })) return false;
     Timeline& timeline = timelines_[&slice.stream.device];
@@ -199,10 +240,9 @@ class Recorder {
       float length = 0;
       call.check(backend::read_elapsed(timeline.anchor, slice.start, offset));
       call.check(backend::read_elapsed(slice.start, slice.stop, length));
-      const Seconds start = timeline.anchor_time + Seconds(offset / 1e3);
-      write(slice, track, start, start + Seconds(length / 1e3));
-      // The vendors give a float, which is too coarse far from the anchor.
-      if (start - timeline.anchor_time > 1s) {
+      const Seconds start = timeline.anchor_time + Seconds(offset / milliseconds_per_second);
+      write(slice, track, start, start + Seconds(length / milliseconds_per_second));
+      if (start - timeline.anchor_time > max_anchor_age) {
         std::swap(timeline.anchor, slice.start);
         timeline.anchor_time = start;
       }
@@ -217,13 +257,16 @@ class Recorder {
     // Clocks are compared to within microseconds, which must not put work before its causes.
     Seconds earliest = slice.queued - origin_;
     for (const auto& cause : slice.causes) earliest = std::max(earliest, cause->time);
-    if (start < earliest) end += earliest - std::exchange(start, earliest);
+    if (start < earliest) {
+      end += earliest - start;
+      start = earliest;
+    }
     // Threads that share a stream interleave their events, and viewers refuse slices that overlap.
     start = std::max(start, track.written_until);
     end = std::max(start, end);
-    track.written_until = end + 2ns;
+    track.written_until = end + rounding_margin;
     const auto place = [&](Seconds time) {
-      return text::concat(R"(,"pid":)", slice.stream.device.index + 1, R"(,"tid":)", track.thread,
+      return text::concat(R"(,"pid":)", process_id_of(slice.stream.device), R"(,"tid":)", track.thread,
                           R"(,"ts":)", trace_time(time));
     };
     const auto& [kind, name, details] = slice.label;
@@ -232,10 +275,11 @@ class Recorder {
                            trace_time(end - start), R"(,"args":{"device":)", slice.stream.device.index,
                            R"(,"stream":)", track.number, details, '}'));
     slice.ending->time = end;
-    slice.ending->place = place(std::max<Seconds>(start, end - 2ns));
+    slice.ending->place = place(std::max<Seconds>(start, end - rounding_margin));
     for (const auto& cause : slice.causes) {
       if (cause->place.empty()) continue;
-      const std::string arrow = text::concat(R"(,"cat":"wait","name":"wait","id":)", ++arrows_);
+      ++arrows_;
+      const std::string arrow = text::concat(R"(,"cat":"wait","name":"wait","id":)", arrows_);
       file_.add(R"("ph":"s")" + arrow + cause->place);
       file_.add(R"("ph":"f","bp":"e")" + arrow + place(start));
     }
@@ -250,6 +294,7 @@ class Recorder {
   std::size_t arrows_ = 0;
 };
 
+// Set once, before is_recording, and never destroyed.
 Recorder* recorder = nullptr;
 
 }  // namespace
@@ -261,7 +306,7 @@ void start(const std::string& path) {
   std::atexit([] { recorder->locked(&Recorder::finish); });
   std::thread([] {
     while (is_on()) {
-      std::this_thread::sleep_for(100ms);
+      std::this_thread::sleep_for(collection_interval);
       recorder->locked(&Recorder::collect);
     }
   }).detach();

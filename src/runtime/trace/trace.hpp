@@ -25,9 +25,11 @@ namespace trace {
 inline std::atomic<bool> is_recording = false;
 inline bool is_on() noexcept { return is_recording.load(std::memory_order_relaxed); }
 
-/// Call after the first vendor call, as watch_process().
+/// Starts recording into a file. Call it after the first vendor call, so that its exit handler runs before
+/// the vendor's.
 void start(const std::string& path);
 
+/// How a piece of work is shown in the timeline.
 struct Label {
   Trace::Kind kind;
   std::string name;
@@ -39,7 +41,8 @@ Label copy_label(const Region& from, const Region& to, const char* route);
 
 struct Slice;
 
-/// Times, on the device, what is queued on a stream during its life.
+/// Times, on the device, what is queued on a stream while it lives. It belongs to the thread that queues the
+/// work. `describe` returns a Label, and is called only while tracing is on.
 class Work {
  public:
   template <class Describe>
@@ -61,8 +64,9 @@ class Work {
   Slice* slice_ = nullptr;
 };
 
-/// The latest work on each stream that some point in a stream comes after: where its arrows start.
-using Causes = std::vector<std::shared_ptr<const struct Ending>>;
+/// What a point in a stream has waited for: the latest such work of each other stream. The timeline draws an
+/// arrow from each.
+using Causes = std::vector<std::shared_ptr<const struct SliceEnd>>;
 
 void note_record(const StreamState& stream, Causes& of_event);
 void note_wait(const StreamState& stream, const Causes& of_event);

@@ -10,17 +10,18 @@ namespace polygpu::detail {
 
 inline constexpr int trace_format_version = 1;
 
-/// A JSON array of Chrome trace events, one on each line, that is whole after every write. It has no lock.
+/// Owns the timeline's file: a JSON array of Chrome trace events, one on each line, that is valid after every
+/// write. It has no lock of its own; the recorder's mutex guards it.
 class TraceFile {
  public:
-  /// If another process is writing to `path`, this one's number goes into the name. Throws if it cannot be
-  /// made.
+  /// If another process is writing to `path`, this process's id goes into the name. Throws if the file cannot
+  /// be made.
   explicit TraceFile(const std::string& path);
   TraceFile(const TraceFile&) = delete;
   TraceFile& operator=(const TraceFile&) = delete;
   ~TraceFile();
 
-  /// `fields` are an object's, without its braces.
+  /// Adds an event. `fields` is a JSON object without its braces.
   void add(std::string_view fields);
   void flush();
 
@@ -34,7 +35,7 @@ class TraceFile {
 
 /// As a JSON string. Bytes that are not UTF-8 become question marks.
 std::string json_string(std::string_view words);
-/// In the format's microseconds.
+/// A time as the format wants it: in microseconds, here rounded to the nanosecond.
 std::string trace_time(std::chrono::duration<double> time);
 
 }  // namespace polygpu::detail

@@ -1,4 +1,4 @@
-// Checks a copy or a fill, and chooses its way.
+// Checks the arguments of a copy or a fill, and chooses the route and the stream for it.
 #include <polygpu/copy.hpp>
 
 #include <algorithm>
@@ -14,27 +14,31 @@
 namespace polygpu::detail {
 namespace {
 
-constexpr std::size_t max_pitch = std::numeric_limits<int>::max();
-constexpr std::size_t host_chunk_bytes = std::size_t{1} << 20;
+// The vendors' two-dimensional copies take no longer pitch, so beyond it each row is a copy of its own.
+constexpr std::size_t max_vendor_pitch = std::numeric_limits<int>::max();
+// What a thread takes at a time of a copy from host memory to host memory.
+constexpr std::size_t host_to_host_chunk_bytes = std::size_t{1} << 20;
 
 void copy_within_host(const Call& call, const Transfer& transfer, StreamState& stream) {
   if (transfer.from.space == MemorySpace::pinned && transfer.to.space == MemorySpace::pinned) {
     return enqueue_transfer(call, transfer, stream);
   }
   stream.synchronize(call);
-  const Chunks chunks(transfer, host_chunk_bytes);
+  const Chunks chunks(transfer, host_to_host_chunk_bytes);
   for_each_on_host(chunks.size(), threads_for_copy(transfer.bytes()),
                    [&](std::size_t index) { copy_on_host(chunks[index]); });
 }
 
-/// The device whose stream should carry a transfer that involves one or two: the caller's if it may.
-DeviceState& carrier_of(const Transfer& transfer, DeviceState& callers) {
+/// The device that should run a transfer with device memory on one side or both. Between two devices it is
+/// the caller's if that holds the source, which saves a fork and a join, and otherwise the destination's.
+DeviceState& device_to_run_transfer(const Transfer& transfer, DeviceState& callers) {
   const auto& [from, to] = transfer;
   if (to.space != MemorySpace::device) return *from.origin.device;
-  return from.space == MemorySpace::device && from.origin.device == &callers ? callers : *to.origin.device;
+  if (from.space == MemorySpace::device && from.origin.device == &callers) return callers;
+  return *to.origin.device;
 }
 
-void route(const Operation& operation, const Transfer& transfer, const Stream& stream) {
+void route_transfer(const Operation& operation, const Transfer& transfer, const Stream& stream) {
   const bool from_device = transfer.from.space == MemorySpace::device;
   const bool to_device = transfer.to.space == MemorySpace::device;
   if (!from_device && !to_device) return copy_within_host(Call(operation), transfer, state_of(stream));
@@ -42,8 +46,8 @@ void route(const Operation& operation, const Transfer& transfer, const Stream& s
       !is_direct(state_of(stream), *transfer.from.origin.device, *transfer.to.origin.device)) {
     return stage_between_devices(operation, transfer, stream);
   }
-  on_device(stream, carrier_of(transfer, operation.device()), [&](const Stream& carrier) {
-    StreamState& queue = state_of(carrier);
+  on_device(stream, device_to_run_transfer(transfer, operation.device()), [&](const Stream& there) {
+    StreamState& queue = state_of(there);
     const Call call(operation.on(queue.device));
     const trace::Work traced(queue, [&] { return trace::copy_label(transfer.from, transfer.to, "direct"); });
     if (transfer.from.space == MemorySpace::host) return upload_from_host(call, transfer, queue);
@@ -56,7 +60,7 @@ void route(const Operation& operation, const Transfer& transfer, const Stream& s
 
 void enqueue_transfer(const Call& call, const Transfer& transfer, const StreamState& stream) {
   const auto [from, to] = transfer.flattened();
-  if (from.rows > 1 && from.pitch <= max_pitch && to.pitch <= max_pitch) {
+  if (from.rows > 1 && from.pitch <= max_vendor_pitch && to.pitch <= max_vendor_pitch) {
     return call.check(backend::copy_rows(to.data, to.pitch, from.data, from.pitch, from.row_bytes, from.rows,
                                          stream.handle));
   }
@@ -80,7 +84,7 @@ void copy(const StreamAt& stream, const Region& source, const Region& destinatio
       queue.refuse_capture(operation, "a copy with a host range, unlike a PinnedBuffer,");
     note_use(operation, side->origin.block, queue);
   }
-  route(operation, Transfer{source, destination}.flattened(), stream.stream);
+  route_transfer(operation, Transfer{source, destination}.flattened(), stream.stream);
 }
 
 void copy(const StreamAt& stream, const RawMatrix& source, const RawMatrix& destination) {
@@ -100,18 +104,18 @@ void fill(const StreamAt& stream, const Region& destination, const std::byte* va
   if (destination.bytes() == 0) return;
   note_use(operation, destination.origin.block, state_of(stream.stream));
   const bool on_a_device = destination.space == MemorySpace::device;
-  on_device(stream.stream, on_a_device ? *destination.origin.device : operation.device(),
-            [&](const Stream& carrier) {
-              const Call call(operation.on(state_of(carrier).device));
-              if (on_a_device && std::equal(value + 1, value + value_bytes, value)) {
-                const trace::Work traced(state_of(carrier),
-                                         [] { return trace::Label{Trace::Kind::compute, "fill"}; });
-                return call.check(
-                    backend::fill(destination.data, *value, destination.bytes(), state_of(carrier).handle));
-              }
-              launch_fill({carrier, stream.where}, destination.data, destination.bytes(),
-                          {value, value_bytes});
-            });
+  DeviceState& device = on_a_device ? *destination.origin.device : operation.device();
+  // The vendor's fill repeats one byte. Any other value needs our kernel, and so does pinned memory.
+  const bool is_one_repeated_byte = std::equal(value + 1, value + value_bytes, value);
+  on_device(stream.stream, device, [&](const Stream& there) {
+    StreamState& queue = state_of(there);
+    const Call call(operation.on(queue.device));
+    if (on_a_device && is_one_repeated_byte) {
+      const trace::Work traced(queue, [] { return trace::Label{Trace::Kind::compute, "fill"}; });
+      return call.check(backend::fill(destination.data, *value, destination.bytes(), queue.handle));
+    }
+    launch_fill({there, stream.where}, destination.data, destination.bytes(), {value, value_bytes});
+  });
 }
 
 }  // namespace polygpu::detail

@@ -14,19 +14,27 @@ namespace polygpu::detail {
 namespace {
 
 // Up to here the vendors' own path is done before our threads would have woken.
-constexpr std::size_t small_bytes = std::size_t{8} << 20;
-constexpr std::size_t min_chunk_bytes = std::size_t{128} << 10;
+constexpr std::size_t max_unstaged_host_bytes = std::size_t{8} << 20;
+// Each chunk costs a vendor call and an event, which a smaller one would not repay.
+constexpr std::size_t min_host_chunk_bytes = std::size_t{128} << 10;
+// A transfer is cut into so many parts for each thread, so that the threads' work overlaps the device's.
+constexpr std::size_t host_parts_per_thread = 2;
+// An upload has no more chunks than this, unless they would exceed a slot: the bus idles between two.
+constexpr std::size_t preferred_upload_chunks = 8;
+// A piece is a small part of a slot, so that many threads can fill one slot together.
 constexpr std::size_t max_upload_piece_bytes = std::size_t{256} << 10;
-constexpr std::size_t uncached_tail_bytes = std::size_t{128} << 20;
+// The end of an upload that is written past the cache; see Upload::stores().
+constexpr std::size_t uncached_upload_tail_bytes = std::size_t{128} << 20;
 // A download that fits into the caches is better left there for its reader.
-constexpr std::size_t cached_bytes = std::size_t{8} << 20;
+constexpr std::size_t max_cached_download_bytes = std::size_t{8} << 20;
 
-bool is_pinned(const Region& host) {
+/// Whether the user has pinned the range through the vendor, judging by its first and last byte.
+bool is_pinned_by_user(const Region& host) {
   return backend::is_pinned(host.data) &&
          backend::is_pinned(host.data + (host.rows - 1) * host.pitch + host.row_bytes - 1);
 }
 
-/// A transfer's chunks, for several threads to take in turn.
+/// A transfer's chunks, for several threads to take in turn. An atomic counter deals them out, with no lock.
 class ChunkQueue {
  public:
   ChunkQueue(const Transfer& transfer, std::size_t bytes) : chunks_(transfer, bytes) {}
@@ -36,7 +44,8 @@ class ChunkQueue {
 
   std::optional<Transfer> take() noexcept {
     const std::size_t index = next_++;
-    return index < chunks_.size() ? std::optional(chunks_[index]) : std::nullopt;
+    if (index >= chunks_.size()) return std::nullopt;
+    return chunks_[index];
   }
 
  private:
@@ -44,41 +53,50 @@ class ChunkQueue {
   std::atomic<std::size_t> next_ = 0;
 };
 
-/// The bus idles for some microseconds between two copies, so chunks are large. So that the first is soon on
-/// its way all the same, the threads fill each one together, and the last to finish sends it.
+/// One upload from pageable memory, which all its threads work on through run(). It is cut into chunks of at
+/// most one slot, which are large because the bus idles for some microseconds between two copies. So that the
+/// first is on its way soon all the same, the threads fill each slot together, piece by piece. The last to
+/// finish sends it.
+///
+/// mutex_ guards filling_ and unassigned_bytes_. The pieces are copied without it.
 class Upload {
  public:
   Upload(const Transfer& transfer, std::size_t threads, SlotPool& slots, const StreamState& stream)
       : slots_(slots),
         stream_(stream),
-        chunks_(transfer, transfer.part_bytes(std::min<std::size_t>(2 * threads, 8), min_chunk_bytes,
-                                              slots.slot_bytes)),
-        piece_bytes_(transfer.part_bytes(2 * threads, min_chunk_bytes, max_upload_piece_bytes)),
-        unloaded_bytes_(transfer.bytes()) {}
+        chunks_(transfer,
+                transfer.part_bytes(std::min(host_parts_per_thread * threads, preferred_upload_chunks),
+                                    min_host_chunk_bytes, slots.slot_bytes)),
+        piece_bytes_(transfer.part_bytes(host_parts_per_thread * threads, min_host_chunk_bytes,
+                                         max_upload_piece_bytes)),
+        unassigned_bytes_(transfer.bytes()) {}
 
-  void help(const Call& call) {
+  /// Copies pieces until none is left.
+  void run(const Call& call) {
     while (const auto piece = take_piece(call)) {
       copy_on_host(piece->transfer, piece->stores);
-      if (--piece->load->unfilled == 0) send(call, *piece->load);
+      const std::size_t pieces_left = --piece->staged->unfilled;
+      if (pieces_left == 0) send(call, *piece->staged);
     }
   }
 
  private:
-  struct Load {
-    Load(SlotPool::Lease lease, const Transfer& chunk, std::size_t piece_bytes)
+  /// A chunk, and the slot that it is being copied into.
+  struct StagedChunk {
+    StagedChunk(SlotPool::Lease lease, const Transfer& chunk, std::size_t piece_bytes)
         : slot(std::move(lease)),
-          onward{packed_like(chunk.from, slot->memory), chunk.to},
-          pieces(Transfer{chunk.from, onward.from}.flattened(), piece_bytes),
+          slot_to_device{packed_like(chunk.from, slot->memory), chunk.to},
+          pieces(Transfer{chunk.from, slot_to_device.from}.flattened(), piece_bytes),
           unfilled(pieces.size()) {}
 
     SlotPool::Lease slot;
-    Transfer onward;
-    ChunkQueue pieces;
-    std::atomic<std::size_t> unfilled;
+    Transfer slot_to_device;
+    ChunkQueue pieces;                  ///< From the user's memory into the slot.
+    std::atomic<std::size_t> unfilled;  ///< The pieces that have not been copied yet.
   };
 
   struct Piece {
-    std::shared_ptr<Load> load;
+    std::shared_ptr<StagedChunk> staged;
     Transfer transfer;
     Stores stores;
   };
@@ -88,22 +106,23 @@ class Upload {
     if (!filling_ || filling_->pieces.is_empty()) {
       const auto chunk = chunks_.take();
       if (!chunk) return std::nullopt;
-      filling_ = std::make_shared<Load>(slots_.acquire(call, true), *chunk, piece_bytes_);
-      unloaded_bytes_ -= chunk->bytes();
+      filling_ = std::make_shared<StagedChunk>(slots_.acquire(call, /*may_wait=*/true), *chunk, piece_bytes_);
+      unassigned_bytes_ -= chunk->bytes();
     }
     const auto piece = filling_->pieces.take();
-    return piece ? std::optional(Piece{filling_, *piece, stores()}) : std::nullopt;
+    if (!piece) return std::nullopt;
+    return Piece{filling_, *piece, stores()};
   }
 
   /// A device reads fastest from the cache that all cores share, and slowest from one core's own. Only later
   /// pieces push a piece from the one to the other, so the last ones go straight to memory.
   [[nodiscard]] Stores stores() const {
-    return unloaded_bytes_ > uncached_tail_bytes ? Stores::cached : Stores::past_cache;
+    return unassigned_bytes_ > uncached_upload_tail_bytes ? Stores::cached : Stores::past_cache;
   }
 
-  void send(const Call& call, Load& load) {
-    const SlotPool::Lease slot = std::move(load.slot);
-    enqueue_transfer(call, load.onward, stream_);
+  void send(const Call& call, StagedChunk& staged) {
+    const SlotPool::Lease slot = std::move(staged.slot);
+    enqueue_transfer(call, staged.slot_to_device, stream_);
     call.check(backend::record(slot->last_use, stream_.handle));
   }
 
@@ -111,26 +130,48 @@ class Upload {
   const StreamState& stream_;
   ChunkQueue chunks_;
   std::size_t piece_bytes_;
-  std::size_t unloaded_bytes_;
+  std::size_t unassigned_bytes_;  ///< In the chunks that have no slot yet.
   backend::PrivateMutex mutex_;
-  std::shared_ptr<Load> filling_;
+  std::shared_ptr<StagedChunk> filling_;
 };
 
 /// A chunk on its way from the device into a slot.
-struct Download {
+struct PendingDownload {
   SlotPool::Lease slot;
   Region destination;
 };
 
-std::optional<Download> begin_download(const Call& call, ChunkQueue& queue, const StreamState& stream,
-                                       bool may_wait) {
+/// Queues the copy of the next chunk into a slot. Nothing if no chunk is left, or without `may_wait` no slot
+/// is free.
+std::optional<PendingDownload> begin_download(const Call& call, ChunkQueue& queue, const StreamState& stream,
+                                              bool may_wait) {
   if (queue.is_empty()) return std::nullopt;
   SlotPool::Lease slot = call.device().gpu.download_slots.acquire(call, may_wait);
-  const auto chunk = slot ? queue.take() : std::nullopt;
+  if (!slot) return std::nullopt;
+  const auto chunk = queue.take();
   if (!chunk) return std::nullopt;
   enqueue_transfer(call, {chunk->from, packed_like(chunk->from, slot->memory)}, stream);
   call.check(backend::record(slot->last_use, stream.handle));
-  return Download{std::move(slot), chunk->to};
+  return PendingDownload{std::move(slot), chunk->to};
+}
+
+/// One thread's part of a download. It empties one slot into the user's memory while the device fills the
+/// next.
+void download_chunks(const Call& call, ChunkQueue& queue, const StreamState& stream, Stores stores) {
+  // A thread that holds a slot never waits for another, so threads cannot hold each other up.
+  auto current = begin_download(call, queue, stream, /*may_wait=*/true);
+  while (current) {
+    auto next = begin_download(call, queue, stream, /*may_wait=*/false);
+    call.check(backend::synchronize(current->slot->last_use));
+    const Region& destination = current->destination;
+    copy_on_host(Transfer{packed_like(destination, current->slot->memory), destination}.flattened(), stores);
+    current.reset();
+    if (next) {
+      current = std::move(next);
+    } else {
+      current = begin_download(call, queue, stream, /*may_wait=*/true);
+    }
+  }
 }
 
 }  // namespace
@@ -141,11 +182,11 @@ void wait_for_host_callbacks(const Call& call, StreamState& stream) {
 }
 
 void upload_from_host(const Call& call, const Transfer& transfer, StreamState& stream) {
-  if (is_pinned(transfer.from)) {
+  if (is_pinned_by_user(transfer.from)) {
     enqueue_transfer(call, transfer, stream);
     return stream.synchronize(call);
   }
-  if (transfer.bytes() <= small_bytes && transfer.from.rows == 1) {
+  if (transfer.bytes() <= max_unstaged_host_bytes && transfer.from.rows == 1) {
     wait_for_host_callbacks(call, stream);
     return enqueue_transfer(call, transfer, stream);
   }
@@ -153,32 +194,24 @@ void upload_from_host(const Call& call, const Transfer& transfer, StreamState& s
   stream.synchronize(call);
   const std::size_t threads = threads_for_copy(transfer.bytes());
   Upload upload(transfer, threads, call.device().gpu.upload_slots, stream);
-  run_on_worker_pool(threads, [&] { upload.help(Call(static_cast<const Operation&>(call))); });
+  // The current device is per thread, so each makes a Call of its own.
+  const Operation& operation = call;
+  run_on_worker_pool(threads, [&] { upload.run(Call(operation)); });
 }
 
 void download_to_host(const Call& call, const Transfer& transfer, StreamState& stream) {
-  if ((transfer.bytes() <= small_bytes && transfer.to.rows == 1) || is_pinned(transfer.to)) {
+  if ((transfer.bytes() <= max_unstaged_host_bytes && transfer.to.rows == 1) ||
+      is_pinned_by_user(transfer.to)) {
     enqueue_transfer(call, transfer, stream);
     return stream.synchronize(call);
   }
   stream.synchronize(call);
   const std::size_t threads = threads_for_copy(transfer.bytes());
-  ChunkQueue queue(transfer, transfer.part_bytes(2 * threads, min_chunk_bytes,
+  ChunkQueue queue(transfer, transfer.part_bytes(host_parts_per_thread * threads, min_host_chunk_bytes,
                                                  call.device().gpu.download_slots.slot_bytes));
-  run_on_worker_pool(threads, [&] {
-    const Call own(static_cast<const Operation&>(call));
-    // A thread that holds a slot never waits for another, so threads cannot hold each other up.
-    auto current = begin_download(own, queue, stream, true);
-    while (current) {
-      auto next = begin_download(own, queue, stream, false);
-      own.check(backend::synchronize(current->slot->last_use));
-      const Region& destination = current->destination;
-      copy_on_host(Transfer{packed_like(destination, current->slot->memory), destination}.flattened(),
-                   transfer.bytes() > cached_bytes ? Stores::past_cache : Stores::cached);
-      current.reset();
-      current = next ? std::move(next) : begin_download(own, queue, stream, true);
-    }
-  });
+  const Stores stores = transfer.bytes() > max_cached_download_bytes ? Stores::past_cache : Stores::cached;
+  const Operation& operation = call;
+  run_on_worker_pool(threads, [&] { download_chunks(Call(operation), queue, stream, stores); });
 }
 
 }  // namespace polygpu::detail

@@ -1,5 +1,5 @@
-// Some machines advertise peer access, accept every call, and then drop or garble the data, or never deliver
-// it.
+// Tries a direct link with real data. Some machines advertise peer access, accept every call, and then drop
+// or garble the data, or never deliver it.
 #include <polygpu/buffer.hpp>
 #include <polygpu/copy.hpp>
 
@@ -15,16 +15,20 @@
 namespace polygpu::detail {
 namespace {
 
-constexpr std::chrono::seconds deadline{2};
-// A part each for a copy and for a kernel, first pushed by the source and then pulled by the target.
-constexpr std::size_t part_words = std::size_t{16} << 10;
-constexpr std::size_t parts = 4;
+// The probe's data crosses a working link in microseconds.
+constexpr std::chrono::seconds probe_timeout{2};
+// The data has four parts of 64 KiB. The source device pushes two and the target device pulls two, each of
+// them one part with the vendor's copy and one with a kernel.
+constexpr std::size_t probe_part_words = std::size_t{16} << 10;
+constexpr std::size_t probe_parts = 4;
+constexpr std::size_t first_pushed_part = 0;
+constexpr std::size_t first_pulled_part = 2;
 
-/// Queues one side's two parts on its stream.
-void send(const Stream& stream, DeviceSpan<std::uint32_t> source, DeviceSpan<std::uint32_t> target,
-          std::size_t first_part, Piece& table) {
+/// Queues the copy of `first_part` by the vendor, and of the next part by a kernel, which reads `table`.
+void queue_probe_parts(const Stream& stream, DeviceSpan<std::uint32_t> source,
+                       DeviceSpan<std::uint32_t> target, std::size_t first_part, Piece& table) {
   const auto part_of = [](DeviceSpan<std::uint32_t> whole, std::size_t part) {
-    const auto words = whole.subspan(part * part_words, part_words);
+    const auto words = whole.subspan(part * probe_part_words, probe_part_words);
     return region_of(words);
   };
   StreamState& queue = state_of(stream);
@@ -32,19 +36,15 @@ void send(const Stream& stream, DeviceSpan<std::uint32_t> source, DeviceSpan<std
   for (const auto& side : {source, target}) note_use(call, Access::state(side).block, queue);
   enqueue_transfer(call, {part_of(source, first_part), part_of(target, first_part)}, queue);
   table = {part_of(source, first_part + 1).data, part_of(target, first_part + 1).data,
-           part_words * sizeof(std::uint32_t)};
+           probe_part_words * sizeof(std::uint32_t)};
   launch_piece_copies({stream, {}}, &table, 1);
 }
 
-bool finishes_in_time(const Stream& stream) {
-  try {
-    stream.synchronize(deadline, {});
-    return true;
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::timeout) throw;
-    state_of(stream).abandon();
-    return false;
-  }
+/// Abandons the stream if it does not.
+bool probe_finishes_in_time(const Stream& stream) {
+  if (stream.wait_for(probe_timeout, {})) return true;
+  state_of(stream).abandon();
+  return false;
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ std::optional<std::string> find_link_fault(DeviceState& from, DeviceState& to) {
   const Stream in(to.handle(), Priority::high);
   const StreamAt at_source(out, {});
   const StreamAt at_target(in, {});
-  PinnedBuffer<std::uint32_t> sent(at_source, parts * part_words);
+  PinnedBuffer<std::uint32_t> sent(at_source, probe_parts * probe_part_words);
   PinnedBuffer<std::uint32_t> received(at_target, sent.size());
   PinnedBuffer<Piece> push(at_source, 1);
   PinnedBuffer<Piece> pull(at_target, 1);
@@ -72,13 +72,13 @@ std::optional<std::string> find_link_fault(DeviceState& from, DeviceState& to) {
   out.synchronize();
   in.synchronize();
 
-  std::string hung = text::concat("a direct transfer did not finish within ", deadline.count(),
+  std::string hung = text::concat("a direct transfer did not finish within ", probe_timeout.count(),
                                   " s; suspect ACS or the IOMMU");
-  send(out, source, target, 0, push[0]);
-  if (!finishes_in_time(out)) return hung;
-  send(in, source, target, 2, pull[0]);
+  queue_probe_parts(out, source, target, first_pushed_part, push[0]);
+  if (!probe_finishes_in_time(out)) return hung;
+  queue_probe_parts(in, source, target, first_pulled_part, pull[0]);
   copy(at_target, target, received);
-  if (!finishes_in_time(in)) return hung;
+  if (!probe_finishes_in_time(in)) return hung;
   if (!std::ranges::equal(sent, received))
     return "a direct transfer delivered corrupt data; suspect the IOMMU or ACS";
   return std::nullopt;

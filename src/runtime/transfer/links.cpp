@@ -15,6 +15,9 @@ namespace polygpu {
 namespace detail {
 namespace {
 
+/// One direction between two devices. Any thread may use it. The first to need the link probes it while
+/// holding `mutex`, so that others wait for the result. Once is_settled is true, `verdict` is constant and
+/// needs no lock.
 struct LinkState {
   backend::PrivateMutex mutex;
   std::optional<Link> verdict;
@@ -28,7 +31,7 @@ LinkState& link_state(const DeviceState& from, const DeviceState& to) {
 }
 
 /// What the settings and the hardware say, without trying.
-Link predict(DeviceState& from, DeviceState& to) {
+Link predict_link(DeviceState& from, DeviceState& to) {
   const Operation operation("describing a link", from);
   const auto link = [&](Route route, const char* reason) {
     return Link{from.handle(), to.handle(), route, false, reason};
@@ -44,8 +47,9 @@ Link predict(DeviceState& from, DeviceState& to) {
   return link(Route::direct, "peer access is offered, and will be tried at first use");
 }
 
-/// Access is never disabled again: the application may be relying on it, too.
-std::optional<std::string> find_refusal(DeviceState& accessor, const DeviceState& owner) {
+/// Returns the vendor's reason if it refuses. Access is never disabled again: the application may rely on it
+/// too.
+std::optional<std::string> try_enabling_peer_access(DeviceState& accessor, const DeviceState& owner) {
   if (&accessor.gpu == &owner.gpu) return std::nullopt;
   const Call call("enabling peer access", accessor);
   const backend::Status status = backend::enable_peer_access(owner.gpu.ordinal);
@@ -54,27 +58,32 @@ std::optional<std::string> find_refusal(DeviceState& accessor, const DeviceState
   return text::concat("device ", accessor.index, " was refused peer access (", status.text, ')');
 }
 
-Link try_out(DeviceState& from, DeviceState& to) {
-  Link link = predict(from, to);
+/// Enables peer access both ways and probes the link, unless it is staged in any case.
+Link test_link(DeviceState& from, DeviceState& to) {
+  Link link = predict_link(from, to);
   if (link.route == Route::staged || &from == &to) return link;
-  std::optional<std::string> problem = find_refusal(to, from);
-  if (!problem) problem = find_refusal(from, to);
+  std::optional<std::string> problem = try_enabling_peer_access(to, from);
+  if (!problem) problem = try_enabling_peer_access(from, to);
   if (!problem) {
     problem = find_link_fault(from, to);
     link.probed = true;
   }
   if (problem) link.route = Route::staged;
   link.reason = problem.value_or("real data arrived intact");
-  log(problem && link.probed ? LogLevel::warn : LogLevel::debug, "copies from device ", from.index,
-      " to device ", to.index, " are ", to_string(link.route), ": ", link.reason);
+  // A link that was offered and then failed the probe is a fault of the machine, which the user should hear
+  // of.
+  const LogLevel level = problem && link.probed ? LogLevel::warn : LogLevel::debug;
+  log(level, "copies from device ", from.index, " to device ", to.index, " are ", to_string(link.route), ": ",
+      link.reason);
   return link;
 }
 
-const Link& settle(DeviceState& from, DeviceState& to) {
+/// The link's final route. The first call for a link tests it.
+const Link& settled_link(DeviceState& from, DeviceState& to) {
   LinkState& state = link_state(from, to);
   if (!state.is_settled) {
     const std::scoped_lock lock(state.mutex);
-    if (!state.verdict) state.verdict = try_out(from, to);
+    if (!state.verdict) state.verdict = test_link(from, to);
     state.is_settled = true;
   }
   return *state.verdict;  // NOLINT(bugprone-unchecked-optional-access)
@@ -85,7 +94,7 @@ const Link& settle(DeviceState& from, DeviceState& to) {
 bool is_direct(const StreamState& stream, DeviceState& from, DeviceState& to) {
   if (&from == &to) return true;
   if (stream.is_capturing() && !link_state(from, to).is_settled) return false;
-  return settle(from, to).route == Route::direct;
+  return settled_link(from, to).route == Route::direct;
 }
 
 void require_direct(const Operation& operation, const StreamState& stream, DeviceState& from,
@@ -110,12 +119,12 @@ std::string_view to_string(Route route) noexcept { return route == Route::direct
 Link describe_link(Device from, Device to) {
   detail::DeviceState& source = detail::state_of(from);
   detail::DeviceState& target = detail::state_of(to);
-  return detail::link_state(source, target).is_settled ? detail::settle(source, target)
-                                                       : detail::predict(source, target);
+  if (detail::link_state(source, target).is_settled) return detail::settled_link(source, target);
+  return detail::predict_link(source, target);
 }
 
 Link probe_link(Device from, Device to) {
-  return detail::settle(detail::state_of(from), detail::state_of(to));
+  return detail::settled_link(detail::state_of(from), detail::state_of(to));
 }
 
 }  // namespace polygpu
