@@ -1,10 +1,12 @@
 #include "collectives/communicator_state.hpp"
 #include "collectives/vendor/vendor_engine.hpp"
-#include "runtime/device/operation.hpp"
+#include "support/errors.hpp"
 #include "support/log.hpp"
 
 namespace polygpu {
 
+// Chooses the transport. An obstacle is a reason not to use the vendor's library, which transport_reason()
+// reports.
 Communicator detail::make_communicator(const DeviceGroup& group, const CommunicatorOptions& options,
                                        const backend::nccl::Library& library) {
   auto state = std::make_unique<CommunicatorState>(Members(group.size(), 0, group, options.timeout));
@@ -47,12 +49,13 @@ std::size_t Communicator::size() const { return state().members.all_ranks; }
 const DeviceGroup& Communicator::group() const { return state().members.group; }
 
 std::size_t Communicator::rank(std::size_t place) const {
-  static_cast<void>(group()[place]);
+  static_cast<void>(group()[place]);  // Throws if there is no such place.
   return state().members.first_rank + place;
 }
 
 const Stream& Communicator::stream(std::size_t place) const {
-  return state().members.streams[rank(place) - rank()];
+  static_cast<void>(group()[place]);  // Throws if there is no such place.
+  return state().members.streams[place];
 }
 
 Transport Communicator::transport() const { return state().vendor ? Transport::vendor : Transport::portable; }

@@ -16,11 +16,14 @@ using Kind = Collective::Kind;
 
 Members::Members(std::size_t ranks, std::size_t first, DeviceGroup devices, std::chrono::nanoseconds deadline)
     : all_ranks(ranks), first_rank(first), group(std::move(devices)), timeout(usable_timeout(deadline)) {
-  // Ahead of the computation that it overlaps, since other devices are waiting.
+  // High priority puts a collective ahead of the computation that it overlaps, since other devices are
+  // waiting.
   for (const Device device : group) streams.emplace_back(device, Priority::high);
 }
 
-// The vendor's library must not be closed under work that is queued.
+// The vendor's library must not be closed while it has work queued, so that work is waited for or aborted.
+// While an exception unwinds the stack it is aborted at once, since the other ranks may never make their
+// calls.
 CommunicatorState::~CommunicatorState() {
   if (!vendor || failure_ || vendor_prohibition() != nullptr) return;
   if (std::uncaught_exceptions() > exceptions_at_start_) {
@@ -50,9 +53,10 @@ void CommunicatorState::abandon_queued_work() noexcept {
   for (const Stream& stream : members.streams) state_of(stream).abandon();
 }
 
-/// Arguments are refused before anything is queued. Any other failure leaves the ranks out of step.
+/// Runs `work`, unless the communicator has failed before. A call that is refused has queued nothing, and so
+/// does no harm. Any other failure leaves the ranks out of step, and ends the communicator.
 template <class Work>
-void CommunicatorState::guarded(Work work) {
+void CommunicatorState::abandon_on_failure(Work work) {
   if (failure_) std::rethrow_exception(failure_);
   try {
     work();
@@ -64,74 +68,84 @@ void CommunicatorState::guarded(Work work) {
   }
 }
 
-void CommunicatorState::use(std::size_t place, const Region& memory, const char* name,
-                            SourceLocation where) const {
+void CommunicatorState::note_operand(std::size_t place, const Region& memory, const char* name,
+                                     SourceLocation where) const {
   const Operation operation(name, {members.streams[place], where});
   state_of(members.streams[place]).refuse_capture(operation, "a collective");
   note_use(operation, memory.origin.block, state_of(members.streams[place]));
 }
 
-DeviceBuffer<std::byte> CommunicatorState::set_aside(std::size_t place, Region& memory,
-                                                     SourceLocation where) const {
+DeviceBuffer<std::byte> CommunicatorState::copy_to_scratch(std::size_t place, Region& memory,
+                                                           SourceLocation where) const {
   const StreamAt stream(members.streams[place], where);
-  DeviceBuffer<std::byte> spare(stream, memory.bytes());
-  copy(stream, memory, region_of(spare));
-  memory = region_of(spare);
-  return spare;
+  DeviceBuffer<std::byte> scratch(stream, memory.bytes());
+  copy(stream, memory, region_of(scratch));
+  memory = region_of(scratch);
+  return scratch;
 }
 
 void CommunicatorState::run(Collective collective, SourceLocation where) {
-  guarded([&] {
+  abandon_on_failure([&] {
     CheckedCollective checked = check_operands(members, std::move(collective), where);
     const CollectiveShape& shape = checked.shape;
-    std::vector<DeviceBuffer<std::byte>> spares;
+    std::vector<DeviceBuffer<std::byte>> scratch_buffers;
     for (std::size_t place = 0; place < members.streams.size(); ++place) {
       Region& input = checked.inputs[place];
-      for (const Region& memory : {input, checked.outputs[place]}) use(place, memory, shape.name(), where);
+      for (const Region& memory : {input, checked.outputs[place]})
+        note_operand(place, memory, shape.name(), where);
+      // In place, an all-to-all would overwrite parts that other ranks have yet to read.
       if (shape.kind == Kind::all_to_all && input.data == checked.outputs[place].data)
-        spares.push_back(set_aside(place, input, where));
+        scratch_buffers.push_back(copy_to_scratch(place, input, where));
     }
     std::string description = describe(shape, checked.type, checked.reduction);
     if (processes != nullptr) processes->agree_on(description);
     if (shape.count == 0 && shape.kind != Kind::barrier) return;
 
-    Engine& carrier = !shape.reduces() || engine().can_reduce(checked.type.number) ? engine() : *portable;
-    const bool in_step = &carrier == portable.get();
+    // The vendor's library cannot reduce every element type.
+    const bool needs_portable = shape.reduces() && !engine().can_reduce(checked.type.number);
+    Engine& chosen = needs_portable ? *portable : engine();
+    // The vendor's library orders the ranks' streams itself. For the portable engine, the log does it.
+    const bool in_step = &chosen == portable.get();
     log_.begin(std::move(description), in_step);
-    carrier.run(checked);
+    chosen.run(checked);
     log_.end(in_step);
   });
 }
 
-/// Returns the sends that are used, whose copies must last until their use has been queued.
-std::list<CommunicatorState::EarlySend> CommunicatorState::pair_up(Exchange& exchange) {
-  std::vector<const LocalMessage*> open;
-  for (const EarlySend& early : early_sends_) open.push_back(&early.message);
-  for (const LocalMessage& send : exchange.sends) open.push_back(&send);
+/// For ranks that are all in this process. Replaces the exchange's sends by the oldest matching send for each
+/// of its receives, from this call or an earlier one, and keeps the others as early sends. Returns the early
+/// sends that were matched, whose buffers must live until the exchange has been queued.
+std::list<CommunicatorState::EarlySend> CommunicatorState::match_local_messages(Exchange& exchange) {
+  std::vector<const LocalMessage*> unmatched;
+  for (const EarlySend& early : early_sends_) unmatched.push_back(&early.message);
+  for (const LocalMessage& send : exchange.sends) unmatched.push_back(&send);
   std::vector<LocalMessage> paired;
   for (const LocalMessage& receive : exchange.receives) {
-    const auto found = std::ranges::find_if(open, [&](const LocalMessage* send) {
+    const auto found = std::ranges::find_if(unmatched, [&](const LocalMessage* send) {
       return send->place == receive.peer && send->peer == receive.place;
     });
     const auto amount = [](const LocalMessage& side) {
       return describe(side.memory.bytes() / side.type.bytes, side.type);
     };
-    const std::string sent = found != open.end() ? amount(**found) : "nothing, in this call or earlier,";
+    const std::string sent = found != unmatched.end() ? amount(**found) : "nothing, in this call or earlier,";
     if (sent != amount(receive))
       reject("send_and_receive: ", describe_mismatch(receive.peer, sent, receive.place, amount(receive)));
     paired.push_back(**found);
-    open.erase(found);
+    unmatched.erase(found);
   }
 
   std::list<EarlySend> used;
-  const auto is_open = [&](const LocalMessage& send) { return std::ranges::count(open, &send) != 0; };
+  const auto is_unmatched = [&](const LocalMessage& send) {
+    return std::ranges::count(unmatched, &send) != 0;
+  };
   for (auto next = early_sends_.begin(); next != early_sends_.end();) {
-    if (const auto early = next++; !is_open(early->message)) used.splice(used.end(), early_sends_, early);
+    const auto early = next++;
+    if (!is_unmatched(early->message)) used.splice(used.end(), early_sends_, early);
   }
   for (const LocalMessage& send : exchange.sends) {
-    if (!is_open(send)) continue;
+    if (!is_unmatched(send)) continue;
     EarlySend& early = early_sends_.emplace_back(EarlySend{send});
-    early.copy = set_aside(send.place, early.message.memory, exchange.where);
+    early.copy = copy_to_scratch(send.place, early.message.memory, exchange.where);
   }
   exchange.sends = std::move(paired);
   return used;
@@ -139,20 +153,25 @@ std::list<CommunicatorState::EarlySend> CommunicatorState::pair_up(Exchange& exc
 
 void CommunicatorState::run(const std::vector<Send>& sends, const std::vector<Receive>& receives,
                             SourceLocation where) {
-  guarded([&] {
+  abandon_on_failure([&] {
     Exchange exchange = check_operands(members, sends, receives, where);
     for (const auto* messages : {&exchange.sends, &exchange.receives}) {
       for (const LocalMessage& message : *messages)
-        use(message.place, message.memory, "send_and_receive", where);
+        note_operand(message.place, message.memory, "send_and_receive", where);
     }
-    if (processes != nullptr) processes->agree_on(exchange);
-    const std::list<EarlySend> used = processes != nullptr ? std::list<EarlySend>() : pair_up(exchange);
+    std::list<EarlySend> kept_until_queued;
+    if (processes != nullptr) {
+      processes->agree_on(exchange);
+    } else {
+      kept_until_queued = match_local_messages(exchange);
+    }
     std::vector<std::string> routes;
     for (const LocalMessage& receive : exchange.receives)
       routes.push_back(text::concat(" from rank ", receive.peer, " to ", members.first_rank + receive.place));
-    log_.begin("send_and_receive" + text::join(routes, ","), false);
+    constexpr bool in_step = false;  // Only the ranks that exchange messages wait for each other.
+    log_.begin("send_and_receive" + text::join(routes, ","), in_step);
     engine().run(exchange);
-    log_.end(false);
+    log_.end(in_step);
   });
 }
 
@@ -176,13 +195,13 @@ void CommunicatorState::await_streams(std::chrono::nanoseconds timeout, SourceLo
 }
 
 void CommunicatorState::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) {
-  guarded([&] { await_streams(timeout, where); });
+  abandon_on_failure([&] { await_streams(timeout, where); });
   rethrow_from_callbacks();
 }
 
 bool CommunicatorState::wait_for(std::chrono::nanoseconds timeout, SourceLocation where) {
   bool has_finished = false;
-  guarded([&] { has_finished = poll_streams(timeout, where); });
+  abandon_on_failure([&] { has_finished = poll_streams(timeout, where); });
   if (has_finished) rethrow_from_callbacks();
   return has_finished;
 }

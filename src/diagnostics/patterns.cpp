@@ -5,36 +5,39 @@
 namespace polygpu::detail {
 namespace {
 
-POLYGPU_DEVICE std::uint32_t word_at(std::size_t index, std::uint32_t seed) {
-  return static_cast<std::uint32_t>((index + 1) * 0x9e3779b97f4a7c15U >> 32) + seed * 0x85ebca6bU;
+/// A multiplicative hash of the index, so that data in the wrong place shows, plus a term for the seed.
+POLYGPU_DEVICE std::uint32_t pattern_word(std::size_t index, std::uint32_t seed) {
+  constexpr std::uint64_t index_multiplier = 0x9e3779b97f4a7c15U;  // 2^64 divided by the golden ratio
+  constexpr std::uint32_t seed_multiplier = 0x85ebca6bU;           // Odd, so no two seeds give the same term.
+  return static_cast<std::uint32_t>((index + 1) * index_multiplier >> 32) + seed * seed_multiplier;
 }
 
-struct Write {
+struct WritePattern {
   std::uint32_t* words;
   std::uint32_t seed;
 
-  POLYGPU_DEVICE void operator()(std::size_t index) const { words[index] = word_at(index, seed); }
+  POLYGPU_DEVICE void operator()(std::size_t index) const { words[index] = pattern_word(index, seed); }
 };
 
-struct Check {
+struct CheckPattern {
   const std::uint32_t* words;
   std::uint32_t seed;
   int* differs;
 
   POLYGPU_DEVICE void operator()(std::size_t index) const {
-    if (words[index] != word_at(index, seed)) atomicExch(differs, 1);
+    if (words[index] != pattern_word(index, seed)) atomicExch(differs, 1);
   }
 };
 
 }  // namespace
 
 void write_pattern(const Stream& stream, std::uint32_t* words, std::size_t count, std::uint32_t seed) {
-  parallel_for({stream, {}}, count, Write{words, seed});
+  parallel_for({stream, {}}, count, WritePattern{words, seed});
 }
 
 void check_pattern(const Stream& stream, const std::uint32_t* words, std::size_t count, std::uint32_t seed,
                    int* differs) {
-  parallel_for({stream, {}}, count, Check{words, seed, differs});
+  parallel_for({stream, {}}, count, CheckPattern{words, seed, differs});
 }
 
 }  // namespace polygpu::detail

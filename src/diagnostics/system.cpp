@@ -19,34 +19,43 @@ namespace {
 namespace fs = std::filesystem;
 using backend::MonitoredCard;
 
-/// The numbers of an address, which the vendors' libraries write with different widths and cases.
-std::vector<unsigned> numbers_of(std::string_view address) {
+/// The numbers of a PCI address such as "0000:3b:00.0". Vendors' libraries write them with different widths
+/// and cases.
+std::vector<unsigned> pci_address_numbers(std::string_view address) {
+  constexpr int hexadecimal = 16;
   std::vector<unsigned> numbers;
-  for (const char *at = address.data(), *end = at + address.size(); at < end; ++at)
-    at = std::from_chars(at, end, numbers.emplace_back(), 16).ptr;
+  const char* const end = address.data() + address.size();
+  for (const char* at = address.data(); at < end;) {
+    unsigned number = 0;
+    const char* const separator = std::from_chars(at, end, number, hexadecimal).ptr;
+    numbers.push_back(number);
+    at = separator + 1;
+  }
   return numbers;
 }
 
-/// Without "GPU-" or "MIG-": the runtime does not say which it is.
-std::string_view digits_of(std::string_view uuid) {
-  return uuid.substr(std::min<std::size_t>(4, uuid.size()));
+/// A UUID without its "GPU-" or "MIG-": the runtime does not say which it is.
+std::string_view uuid_digits(std::string_view uuid) {
+  constexpr std::size_t prefix_length = std::string_view("GPU-").size();
+  return uuid.substr(std::min(prefix_length, uuid.size()));
 }
 
-/// By UUID first, since the slices of a card share its address.
-std::vector<const MonitoredCard*> cards_of(const DeviceProperties& device) {
+/// The monitoring libraries' entries for a device. The UUID decides first, since MIG slices share their
+/// card's address.
+std::vector<const MonitoredCard*> monitored_cards_of(const DeviceProperties& device) {
   static const auto& all = *new std::vector(backend::monitored_cards());
   std::vector<const MonitoredCard*> at_address;
   for (const MonitoredCard& card : all) {
-    if (!card.uuid.empty() && digits_of(card.uuid) == digits_of(device.uuid)) return {&card};
+    if (!card.uuid.empty() && uuid_digits(card.uuid) == uuid_digits(device.uuid)) return {&card};
     if (!card.uuid.starts_with("MIG") && !card.pci_address.empty() &&
-        numbers_of(card.pci_address) == numbers_of(device.pci_address))
+        pci_address_numbers(card.pci_address) == pci_address_numbers(device.pci_address))
       at_address.push_back(&card);
   }
   return at_address;
 }
 
 /// Linux's folder for the card, beneath those of the bridges that lead to it. Empty if there is none.
-fs::path place_on_bus(Device device) {
+fs::path pci_sysfs_folder(Device device) {
   std::error_code absent;
   if (device.properties().pci_address.empty() || device.properties().architecture == "sim") return {};
   return fs::canonical("/sys/bus/pci/devices/" + device.properties().pci_address, absent);
@@ -54,8 +63,8 @@ fs::path place_on_bus(Device device) {
 
 /// A PCIe link has a port at each end, and each port is one folder.
 std::optional<int> pcie_hops(Device from, Device to) {
-  const fs::path one = place_on_bus(from);
-  const fs::path other = place_on_bus(to);
+  const fs::path one = pci_sysfs_folder(from);
+  const fs::path other = pci_sysfs_folder(to);
   if (one.empty() || other.empty()) return std::nullopt;
   const auto [own, others] = std::mismatch(one.begin(), one.end(), other.begin(), other.end());
   const auto ports = std::distance(own, one.end()) + std::distance(others, other.end());
@@ -82,16 +91,18 @@ SystemDetails describe_system() {
 }
 
 DeviceDetails describe_device(Device device) {
-  const backend::Ordinal ordinal =
-      detail::Operation("describing", detail::state_of(device)).device().gpu.ordinal;
+  const detail::Operation operation("describing", detail::state_of(device));
+  const backend::Ordinal ordinal = operation.device().gpu.ordinal;
   DeviceDetails details;
-  int core = 0;
-  int memory = 0;
-  backend::read_clocks(ordinal, core, memory);
-  if (core > 0) details.clock_hertz = core * 1e3;
-  if (memory > 0) details.memory_clock_hertz = memory * 1e3;
-  if (const fs::path place = place_on_bus(device); !place.empty()) {
-    if (int node = -1; std::ifstream(place / "numa_node") >> node && node >= 0) details.numa_node = node;
+  constexpr double hertz_per_kilohertz = 1e3;
+  int core_kilohertz = 0;
+  int memory_kilohertz = 0;
+  backend::read_clocks(ordinal, core_kilohertz, memory_kilohertz);
+  if (core_kilohertz > 0) details.clock_hertz = core_kilohertz * hertz_per_kilohertz;
+  if (memory_kilohertz > 0) details.memory_clock_hertz = memory_kilohertz * hertz_per_kilohertz;
+  if (const fs::path folder = pci_sysfs_folder(device); !folder.empty()) {
+    int node = -1;  // Also what Linux writes for a card that belongs to no node.
+    if (std::ifstream(folder / "numa_node") >> node && node >= 0) details.numa_node = node;
   }
   details.has_kernels = backend::has_kernels_for(ordinal, device.properties());
   return details;
@@ -99,20 +110,26 @@ DeviceDetails describe_device(Device device) {
 
 DeviceReading read_sensors(Device device) {
   DeviceReading reading;
-  for (const MonitoredCard* card : cards_of(device.properties())) {
+  for (const MonitoredCard* card : monitored_cards_of(device.properties())) {
     const DeviceReading own = card->read();
-    const auto complete = [&](auto... fields) {
-      ((reading.*fields = reading.*fields ? reading.*fields : own.*fields), ...);
-    };
-    complete(&DeviceReading::utilization_percent, &DeviceReading::memory_used_bytes,
-             &DeviceReading::memory_total_bytes, &DeviceReading::temperature_celsius,
-             &DeviceReading::power_watts);
+    // Each value comes from the first library that reports it.
+    if (!reading.utilization_percent) reading.utilization_percent = own.utilization_percent;
+    if (!reading.memory_used_bytes) reading.memory_used_bytes = own.memory_used_bytes;
+    if (!reading.memory_total_bytes) reading.memory_total_bytes = own.memory_total_bytes;
+    if (!reading.temperature_celsius) reading.temperature_celsius = own.temperature_celsius;
+    if (!reading.power_watts) reading.power_watts = own.power_watts;
   }
   return reading;
 }
 
 std::string_view to_string(Interconnect interconnect) noexcept {
-  return std::array{"same GPU", "NVLink", "xGMI", "PCIe"}[static_cast<std::size_t>(interconnect)];
+  switch (interconnect) {
+    case Interconnect::same_gpu: return "same GPU";
+    case Interconnect::nvlink: return "NVLink";
+    case Interconnect::xgmi: return "xGMI";
+    case Interconnect::pcie: break;
+  }
+  return "PCIe";
 }
 
 Wiring describe_wiring(Device from, Device to) {

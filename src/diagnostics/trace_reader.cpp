@@ -18,31 +18,39 @@ namespace {
 using Json = nlohmann::json;
 using Seconds = Trace::Seconds;
 
-[[noreturn]] void fail(const std::string& path, const std::string& cause) {
+constexpr double microseconds_per_second = 1e6;
+// Our events nest four levels at most. A limit keeps a file of nothing but brackets from filling the memory.
+constexpr int max_json_depth = 8;
+
+[[noreturn]] void fail_to_read_trace(const std::string& path, const std::string& cause) {
   throw Error(ErrorKind::io, "cannot read " + path + ": " + cause);
 }
 
-class Reader {
+/// Builds a Trace from a file's events, one at a time. It lives within one call of read_trace().
+class TraceReader {
  public:
-  Reader(std::string path, std::optional<std::string> range)
+  TraceReader(std::string path, std::optional<std::string> range)
       : path_(std::move(path)), range_(std::move(range)) {}
 
   void take(const Json& event) {
     const std::string phase = event.value("ph", "");
     const std::string name = event.value("name", "");
+    // In Chrome's format, phase "M" is metadata and "X" is something with a duration.
     if (phase == "M" && name == "polygpu") {
       const int version = event.at("args").at("version");
       if (version != detail::trace_format_version)
-        fail(path_, text::concat("it has format version ", version, ", which this release does not know"));
+        fail_to_read_trace(
+            path_, text::concat("it has format version ", version, ", which this release does not know"));
       is_ours_ = true;
     }
     if (phase == "M" && name == "polygpu_end") trace_.is_complete = true;
     if (phase != "X" || !is_ours_) return;
 
-    const Seconds start(event.at("ts").get<double>() / 1e6);
-    const Seconds end = start + Seconds(event.at("dur").get<double>() / 1e6);
+    const Seconds start(event.at("ts").get<double>() / microseconds_per_second);
+    const Seconds end = start + Seconds(event.at("dur").get<double>() / microseconds_per_second);
+    // Written with negations, so that a NaN fails too.
     if (!(end >= start) || !(end - start < Seconds::max()))
-      fail(path_, "an event's duration is negative, or too long");
+      fail_to_read_trace(path_, "an event's duration is negative, or too long");
     const std::string category = event.value("cat", "");
     if (category == "range" && name == range_) window_ = {start, end};
     if (category != "compute" && category != "copy") return;
@@ -51,8 +59,8 @@ class Reader {
   }
 
   Trace finish() {
-    if (!is_ours_) fail(path_, "it is not a timeline that POLYGPU_TRACE wrote");
-    if (range_ && !window_) fail(path_, "it has no range named '" + *range_ + "'");
+    if (!is_ours_) fail_to_read_trace(path_, "it is not a timeline that POLYGPU_TRACE wrote");
+    if (range_ && !window_) fail_to_read_trace(path_, "it has no range named '" + *range_ + "'");
     std::erase_if(trace_.work, [&](const Trace::Work& work) {
       return window_ && (work.start < window_->first || work.start > window_->second);
     });
@@ -72,13 +80,13 @@ class Reader {
 
 Trace read_trace(const std::string& path, const std::optional<std::string>& range) {
   std::error_code ignored;
-  if (std::filesystem::is_directory(path, ignored)) fail(path, "it is a directory");
+  if (std::filesystem::is_directory(path, ignored)) fail_to_read_trace(path, "it is a directory");
   std::ifstream file(path, std::ios::binary);
-  if (!file) fail(path, std::strerror(errno));
-  Reader reader(path, range);
-  // Each event is dropped once it has been read.
+  if (!file) fail_to_read_trace(path, std::strerror(errno));
+  TraceReader reader(path, range);
+  // Returning false makes the parser drop an event once it has been read, so a long file needs little memory.
   const auto take_event = [&](int depth, Json::parse_event_t what, const Json& parsed) {
-    if (depth > 8) fail(path, "it is not a timeline that POLYGPU_TRACE wrote");
+    if (depth > max_json_depth) fail_to_read_trace(path, "it is not a timeline that POLYGPU_TRACE wrote");
     if (depth != 1 || what != Json::parse_event_t::object_end) return true;
     reader.take(parsed);
     return false;
@@ -87,9 +95,9 @@ Trace read_trace(const std::string& path, const std::optional<std::string>& rang
     [[maybe_unused]] const Json emptied = Json::parse(file, take_event);
   } catch (const Json::parse_error& error) {
     // A run that is killed in the middle of a write leaves half an event at the end.
-    if (!file.eof()) fail(path, text::concat("it is not JSON at byte ", error.byte));
+    if (!file.eof()) fail_to_read_trace(path, text::concat("it is not JSON at byte ", error.byte));
   } catch (const Json::exception& error) {
-    fail(path, text::concat("an event is malformed: ", error.what()));
+    fail_to_read_trace(path, text::concat("an event is malformed: ", error.what()));
   }
   return reader.finish();
 }

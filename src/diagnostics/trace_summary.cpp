@@ -42,14 +42,19 @@ TraceSummary summarize(const Trace& trace, std::size_t most_stalls) {
       if (summary.stalls.size() > most_stalls) summary.stalls.pop_back();
     }
     times.busy.add(*work);
-    (work->kind == Trace::Kind::copy ? times.copying : times.computing).add(*work);
+    if (work->kind == Trace::Kind::copy) {
+      times.copying.add(*work);
+    } else {
+      times.computing.add(*work);
+    }
     summary.duration = std::max(summary.duration, work->end - in_order[0]->start);
   }
   for (const auto& [device, times] : devices) {
     const auto& [busy, computing, copying] = times;
-    summary.devices.push_back(
-        {device, busy.length, computing.length, copying.length,
-         std::clamp(computing.length + copying.length - busy.length, Seconds{}, copying.length)});
+    // What is counted twice is the time in which it did both. The clamp absorbs rounding.
+    const Seconds hidden =
+        std::clamp(computing.length + copying.length - busy.length, Seconds{}, copying.length);
+    summary.devices.push_back({device, busy.length, computing.length, copying.length, hidden});
   }
   return summary;
 }

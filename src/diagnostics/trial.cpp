@@ -11,12 +11,12 @@
 namespace polygpu::detail {
 namespace {
 
-std::string name_of(std::optional<Device> side) {
+std::string trial_side_name(std::optional<Device> side) {
   return side ? text::concat("device ", side->index()) : "the host";
 }
 
 // NOLINTNEXTLINE(bugprone-unchecked-optional-access): one side is a device
-Device either(std::optional<Device> one, std::optional<Device> other) { return one ? *one : *other; }
+Device either_device(std::optional<Device> one, std::optional<Device> other) { return one ? *one : *other; }
 
 }  // namespace
 
@@ -28,15 +28,15 @@ Trial::Side::Side(std::optional<Device> own, Device other, std::size_t words)
 
 Trial::Trial(std::optional<Device> from, std::optional<Device> to, std::size_t bytes,
              std::chrono::nanoseconds timeout)
-    : name_("a copy from " + name_of(from) + " to " + name_of(to)),
+    : name_("a copy from " + trial_side_name(from) + " to " + trial_side_name(to)),
       timeout_(usable_timeout(timeout)),
       words_(divide_up(bytes, sizeof(std::uint32_t))),
-      source_(from, either(from, to), words_),
-      target_(to, either(from, to), words_) {
+      source_(from, either_device(from, to), words_),
+      target_(to, either_device(from, to), words_) {
   if (from && to) probe_link(*from, *to);
 }
 
-void Trial::await(const Stream& stream) const {
+void Trial::wait_or_abandon(const Stream& stream) const {
   if (poll_for(timeout_, [&] { return stream.is_idle({}); })) return;
   state_of(stream).abandon();
   throw Error(ErrorKind::timeout, text::concat(name_, " did not finish within ", format_duration(timeout_),
@@ -44,11 +44,11 @@ void Trial::await(const Stream& stream) const {
 }
 
 void Trial::prepare() {
-  seed_ += 2;
+  seed_ += 2;  // Each round takes two new seeds, so that no word of the target starts out right.
   write_pattern(source_.stream, source_.words(), words_, seed_);
   write_pattern(target_.stream, target_.words(), words_, seed_ + 1);
-  await(source_.stream);
-  await(target_.stream);
+  wait_or_abandon(source_.stream);
+  wait_or_abandon(target_.stream);
 }
 
 void Trial::start() const { copy({source_.stream, {}}, source_.memory, target_.memory); }
@@ -61,7 +61,7 @@ void Trial::verify() {
   fill(stream, differs, 0);
   check_pattern(target_.stream, target_.words(), words_, seed_, differs.data());
   copy(stream, differs, answer);
-  await(target_.stream);
+  wait_or_abandon(target_.stream);
   if (answer[0] != 0)
     throw Error(ErrorKind::vendor, name_ + " delivered corrupt data; suspect the IOMMU or ACS");
 }

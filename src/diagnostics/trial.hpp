@@ -9,25 +9,30 @@
 
 namespace polygpu::detail {
 
-/// A copy that is made again and again, each time with new data that is verified.
+/// A test copy for the health and bandwidth checks, which can be repeated with new data: prepare(), start(),
+/// verify(). It owns a stream and a buffer on each side. Every wait throws after the timeout. One thread uses
+/// it, with no lock.
 class Trial {
  public:
   /// A side without a device is pinned memory.
   Trial(std::optional<Device> from, std::optional<Device> to, std::size_t bytes,
         std::chrono::nanoseconds timeout);
 
-  /// These two return when their work is done. `start` only queues the copy, on stream().
+  /// Fills the source with a new pattern and the target with another, and waits for that.
   void prepare();
-  void verify();
+  /// Queues the copy on stream().
   void start() const;
-  /// Waits for stream(), with the deadline.
-  void finish() const { await(source_.stream); }
+  /// Waits for the copy.
+  void finish() const { wait_or_abandon(source_.stream); }
+  /// Waits for the copy, and throws unless the target holds the source's pattern.
+  void verify();
 
   [[nodiscard]] const Stream& stream() const noexcept { return source_.stream; }
   [[nodiscard]] std::size_t bytes() const noexcept { return source_.memory.bytes(); }
 
  private:
   struct Side {
+    /// Without a device of its own, it is pinned memory with a stream of the other side's device.
     Side(std::optional<Device> own, Device other, std::size_t words);
     [[nodiscard]] std::uint32_t* words() const { return reinterpret_cast<std::uint32_t*>(memory.data); }
 
@@ -37,7 +42,7 @@ class Trial {
     Region memory;
   };
 
-  void await(const Stream& stream) const;
+  void wait_or_abandon(const Stream& stream) const;
 
   std::string name_;
   std::chrono::nanoseconds timeout_;

@@ -11,7 +11,7 @@ namespace polygpu {
 int native_ordinal(Device device) noexcept { return static_cast<int>(detail::state_of(device).gpu.ordinal); }
 
 Device device_of_ordinal(int ordinal) {
-  static_cast<void>(Device::at(0));
+  static_cast<void>(Device::at(0));  // Throws, with the reason, if there is no device at all.
   for (const Device device : discover().devices) {
     if (native_ordinal(device) == ordinal) return device;
   }
@@ -22,22 +22,23 @@ namespace detail {
 
 void* native_handle(const Stream& stream) noexcept { return state_of(stream).handle; }
 
-// From here on the vendor may record it without our knowing.
+// It counts as recorded from here on, since the user may record it through the vendor without our knowing.
 void* native_handle(const Event& event) {
   state_of(event).is_recorded = true;
   return state_of(event).handle;
 }
 
-// Pools go on naming a stream after the user may have destroyed theirs, so one of ours lends its name to it
-// and takes over afterwards.
+// Memory pools keep pointing to a StreamState after the user may have destroyed their stream. So this leases
+// one of our streams and swaps the user's handle into it. When the last Stream goes, our own handle is
+// swapped back.
 Stream wrap_stream(Device device, void* stream, Ownership ownership) {
   const Call call("taking a vendor's stream", state_of(device));
   if (ownership == Ownership::adopted && stream == nullptr)
     call.reject("the default stream can only be borrowed");
-  const Stream lender(device);
-  backend::Stream own = state_of(lender).handle;
-  state_of(lender).continue_on(call, static_cast<backend::Stream>(stream));
-  const auto take_over = [lender, own, ownership](StreamState* state) {
+  const Stream leased(device);
+  backend::Stream own = state_of(leased).handle;
+  state_of(leased).continue_on(call, static_cast<backend::Stream>(stream));
+  const auto restore_own_handle = [leased, own, ownership](StreamState* state) {
     try {
       if (!is_process_intact()) return;
       const Call giving_back("giving a stream back", state->device);
@@ -49,7 +50,7 @@ Stream wrap_stream(Device device, void* stream, Ownership ownership) {
       state->handle = own;
     }
   };
-  return Access::make<Stream>(std::shared_ptr<StreamState>(&state_of(lender), take_over));
+  return Access::make<Stream>(std::shared_ptr<StreamState>(&state_of(leased), restore_own_handle));
 }
 
 Event wrap_event(Device device, void* event, Timing timing, Ownership ownership) {

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "runtime/device/operation.hpp"
+#include "support/errors.hpp"
 
 namespace polygpu::detail {
 namespace {
@@ -13,6 +13,13 @@ constexpr std::string_view fatbin_magic = "\x50\xed\x55\xba";
 constexpr std::string_view bundle_magic = "__CLANG_OFFLOAD_BUNDLE__";
 constexpr std::string_view compressed_bundle_magic = "CCOB";
 
+// Where the fields are in the headers of those formats, in bytes from the start of the image.
+constexpr std::uint64_t fatbin_header_size_offset = 6;
+constexpr std::uint64_t fatbin_payload_size_offset = 8;
+constexpr std::uint64_t compressed_bundle_version_offset = 4;
+constexpr std::uint64_t compressed_bundle_size_offset = 8;
+
+/// Reads the fields of an image, and throws for any that lies beyond its end.
 struct ImageView {
   std::string_view bytes;
   std::string_view name;
@@ -45,14 +52,18 @@ ImageVendor check_elf(const ImageView& image) {
   return header.e_machine == EM_CUDA ? ImageVendor::nvidia : ImageVendor::amd;
 }
 
-// A count, and then for each entry its offset, its size, and its target's name with that name's length.
+// After the magic comes a count of entries. Each is a header, followed by the name of its target.
 void check_bundle(const ImageView& image) {
-  std::uint64_t at = bundle_magic.size() + 8;
-  for (auto left = image.at<std::uint64_t>(bundle_magic.size()); left > 0; --left) {
-    const auto [offset, size, name_size] = image.at<std::array<std::uint64_t, 3>>(at);
-    image.require(offset, size);
-    image.require(at + 24, name_size);
-    at += 24 + name_size;
+  struct EntryHeader {
+    std::uint64_t code_offset, code_size, name_size;
+  };
+  const auto count = image.at<std::uint64_t>(bundle_magic.size());
+  std::uint64_t at = bundle_magic.size() + sizeof count;
+  for (std::uint64_t number = 0; number < count; ++number) {
+    const auto entry = image.at<EntryHeader>(at);
+    image.require(entry.code_offset, entry.code_size);
+    image.require(at + sizeof entry, entry.name_size);
+    at += sizeof entry + entry.name_size;
   }
 }
 
@@ -62,7 +73,8 @@ ImageVendor check_image(std::string_view bytes, std::string_view name) {
   const ImageView image{bytes, name};
   if (bytes.starts_with(ELFMAG)) return check_elf(image);
   if (bytes.starts_with(fatbin_magic)) {
-    image.require(image.at<std::uint16_t>(6), image.at<std::uint64_t>(8));
+    image.require(image.at<std::uint16_t>(fatbin_header_size_offset),
+                  image.at<std::uint64_t>(fatbin_payload_size_offset));
     return ImageVendor::nvidia;
   }
   if (bytes.starts_with(bundle_magic)) {
@@ -71,9 +83,11 @@ ImageVendor check_image(std::string_view bytes, std::string_view name) {
   }
   if (bytes.starts_with(compressed_bundle_magic)) {
     // From its second version on, it gives its size.
-    if (image.at<std::uint16_t>(4) >= 2) image.require(0, image.at<std::uint32_t>(8));
+    if (image.at<std::uint16_t>(compressed_bundle_version_offset) >= 2)
+      image.require(0, image.at<std::uint32_t>(compressed_bundle_size_offset));
     return ImageVendor::amd;
   }
+  // PTX is text, and always has these two directives.
   const std::string_view words = bytes.substr(0, bytes.find('\0'));
   if (words.find(".version") != std::string_view::npos && words.find(".target") != std::string_view::npos)
     return ImageVendor::nvidia;

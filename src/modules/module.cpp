@@ -16,6 +16,11 @@
 namespace polygpu {
 namespace detail {
 
+/// Owns the vendor's modules on each device, and unloads them once the streams that ran their kernels have
+/// finished.
+///
+/// Any thread may launch its kernels. `mutex` guards `users` and is_in_a_graph; `loaded` is constant once the
+/// Module has been made.
 struct ModuleState {
   ModuleState() = default;
   ModuleState(const ModuleState&) = delete;
@@ -38,10 +43,11 @@ struct ModuleState {
 
   std::map<DeviceState*, std::vector<backend::Module>> loaded;
   backend::PrivateMutex mutex;
-  std::set<StreamState*> users;
-  bool is_in_a_graph = false;  ///< It then stays loaded, since the graph may outlive it.
+  std::set<StreamState*> users;  ///< The streams that its kernels were launched on.
+  bool is_in_a_graph = false;    ///< It then stays loaded, since the graph may outlive it.
 };
 
+/// One kernel of a module, on each of its devices. It is constant once made, so it needs no lock.
 struct KernelState {
   std::shared_ptr<ModuleState> module;
   std::string name;
@@ -59,7 +65,7 @@ struct Image {
   std::optional<ImageVendor> vendor;  ///< None for what has just been compiled.
 };
 
-Image checked(std::string name, std::string bytes) {
+Image checked_image(std::string name, std::string bytes) {
   const ImageVendor vendor = check_image(bytes, name);
   return {std::move(name), std::move(bytes), vendor};
 }
@@ -70,7 +76,7 @@ Image read_image(const fs::path& path) {
   if (!file.is_open())
     throw Error(ErrorKind::io,
                 "cannot read " + path.string() + (fs::exists(path) ? "" : ": there is no such file"));
-  return checked(path, {std::istreambuf_iterator<char>(file), {}});
+  return checked_image(path, {std::istreambuf_iterator<char>(file), {}});
 }
 
 /// Machine code comes before PTX, so that a kernel that is in both is taken from that.
@@ -90,7 +96,9 @@ std::vector<Image> read_images(const fs::path& path) try {
 }
 
 bool is_for_other_vendor(const Image& image, const DeviceProperties& device) {
-  return image.vendor && device.architecture.starts_with(image.vendor == ImageVendor::amd ? "sm_" : "gfx");
+  if (image.vendor == ImageVendor::amd) return device.architecture.starts_with("sm_");
+  if (image.vendor == ImageVendor::nvidia) return device.architecture.starts_with("gfx");
+  return false;
 }
 
 void load_onto(ModuleState& state, Device device, const std::vector<Image>& images) {
@@ -100,9 +108,11 @@ void load_onto(ModuleState& state, Device device, const std::vector<Image>& imag
   for (const Image& image : images) {
     backend::Module part = nullptr;
     std::string log;
-    const backend::Status status = is_for_other_vendor(image, device.properties())
-                                       ? backend::Status{backend::Outcome::no_kernel_image}
-                                       : backend::load_module(image.bytes, part, log);
+    if (is_for_other_vendor(image, device.properties())) {
+      unsuited.push_back(image.name);
+      continue;
+    }
+    const backend::Status status = backend::load_module(image.bytes, part, log);
     if (status.ok()) {
       parts.push_back(part);
     } else if (status.outcome == backend::Outcome::no_kernel_image) {
@@ -137,8 +147,8 @@ Image compile_for(Device device, const std::string& source, const CompileOptions
   return image;
 }
 
-void check_arguments(const Operation& operation, const KernelState& kernel,
-                     std::span<const RawArgument> arguments) {
+void check_kernel_arguments(const Operation& operation, const KernelState& kernel,
+                            std::span<const RawArgument> arguments) {
   if (!kernel.parameter_sizes) return;
   const std::vector<std::size_t>& sizes = *kernel.parameter_sizes;
   if (sizes.size() != arguments.size())
@@ -160,14 +170,14 @@ void launch(const StreamAt& stream, const LaunchShape& shape, const ModuleKernel
   const auto function = state.functions.find(&call.device());
   if (function == state.functions.end())
     call.reject(state.name, " was loaded for a group without this device");
-  check_arguments(call, state, arguments);
+  check_kernel_arguments(call, state, arguments);
   if (!check_shape(call, shape)) return;
 
   StreamState& queue = state_of(stream.stream);
   {
     const std::scoped_lock lock(state.module->mutex);
     state.module->users.insert(&queue);
-    state.module->is_in_a_graph |= queue.is_capturing();
+    if (queue.is_capturing()) state.module->is_in_a_graph = true;
   }
   std::vector<void*> values;
   for (const RawArgument& argument : arguments) values.push_back(const_cast<void*>(argument.value));
@@ -183,7 +193,8 @@ Module Module::load(const DeviceGroup& group, const std::string& path) {
 
 Module Module::from_image(const DeviceGroup& group, std::span<const std::byte> image) {
   return Module(detail::load_onto(
-      group, {detail::checked("the image", {reinterpret_cast<const char*>(image.data()), image.size()})}));
+      group,
+      {detail::checked_image("the image", {reinterpret_cast<const char*>(image.data()), image.size()})}));
 }
 
 Module Module::compile(const DeviceGroup& group, const std::string& source, const CompileOptions& options) {
@@ -204,8 +215,10 @@ ModuleKernel Module::kernel(const std::string& name) const {
     // HIP aborts unless the module's own device is current.
     const detail::Call call("finding a kernel", *device);
     backend::Function& function = kernel.functions[device];
-    for (backend::Module part : parts)
-      function = function != nullptr ? function : backend::find_function(part, name.c_str());
+    for (backend::Module part : parts) {
+      function = backend::find_function(part, name.c_str());
+      if (function != nullptr) break;
+    }
     if (function == nullptr)
       call.reject("the module has no kernel '", name, "'; is it declared extern \"C\"?");
     kernel.parameter_sizes = backend::parameter_sizes(function);
