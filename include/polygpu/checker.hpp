@@ -21,7 +21,7 @@ enum class Kind : std::uint8_t {
 
 struct Report {
   Kind kind;
-  std::string text;  ///< As it went to stderr.
+  std::string text;  ///< The report as it was printed to stderr.
   std::size_t occurrences;
 };
 
@@ -30,12 +30,13 @@ struct Leak {
   std::string text;
 };
 
+/// Whether the library was built with POLYGPU_CHECK.
 [[nodiscard]] bool is_enabled() noexcept;
-/// As a report spells it, such as "use-after-free".
+/// The name that reports use for a kind, such as "use-after-free".
 [[nodiscard]] std::string_view name_of(Kind kind) noexcept;
 
-/// The reports since the last call, which then no longer make the process end with status 66. Work that is
-/// still queued has not been checked yet, so synchronize first.
+/// Returns the reports since the last call. Reports that nobody takes make the process exit with status 66.
+/// Work that is still queued has not been checked yet, so synchronize first.
 std::vector<Report> take_reports();
 /// The allocations and buffers that have not been freed so far.
 [[nodiscard]] std::vector<Leak> leaks();

@@ -18,19 +18,21 @@ namespace detail {
 class CommunicatorState;
 }  // namespace detail
 
+/// What carries a communicator's data.
 enum class Transport : std::uint8_t {
-  automatic,  ///< The vendor's library if it loads and the devices are distinct GPUs with sound links.
+  automatic,  ///< The vendor's library, if it loads and the devices are distinct GPUs with working links.
   vendor,     ///< NCCL or RCCL.
   portable,   ///< polygpu's own algorithms in one process; across processes, MPI's.
 };
 
 struct CommunicatorOptions {
   Transport transport = Transport::automatic;
-  /// The deadline of each wait: for other processes, in synchronize(), and at the end.
+  /// How long the communicator waits, each time: for other processes, in synchronize(), and in its
+  /// destructor.
   std::chrono::nanoseconds timeout = std::chrono::minutes(10);
 };
 
-/// For Communicator::send_and_receive(). The rank that sends is the one whose device holds the memory.
+/// A message for Communicator::send_and_receive(). The sender is the rank whose device holds `source`.
 struct Send : detail::Message {
   template <detail::OnDevice Memory>
   Send(const Memory& source, std::size_t to_rank)
@@ -38,6 +40,7 @@ struct Send : detail::Message {
                 detail::element_type<std::remove_const_t<detail::ElementOf<const Memory>>>(), to_rank} {}
 };
 
+/// The other end of a Send. The receiver is the rank whose device holds `destination`.
 struct Receive : detail::Message {
   template <detail::OnDevice Memory>
   Receive(Memory&& destination, std::size_t from_rank)
@@ -47,11 +50,13 @@ struct Receive : detail::Message {
   }
 };
 
-/// Collectives among ranks: the devices of a group, or one device in each process (<polygpu/mpi.hpp>).
+/// Runs collectives, such as all-reduce, among ranks. A rank is a device: either each device of a group, or
+/// one device in each process of an MPI job (<polygpu/mpi.hpp>).
 ///
-/// Operands are ranges with a device buffer or span for each of this process's devices, in the group's order,
-/// or a single one where it has one device. Each collective is queued on stream(place) of every device. All
-/// processes must make the same calls in the same order, each from one thread at a time.
+/// An operand is a range, such as a std::vector, with one device buffer or span for each of this process's
+/// devices, in the group's order. With one device it may be that buffer or span itself. A collective is
+/// queued on the communicator's own streams, one for each device: see stream(). All processes must make the
+/// same calls in the same order, each from one thread at a time.
 ///
 /// A communicator does not recover. After a timeout has been thrown, a device has been lost or abandon() has
 /// been called, every later collective and wait throws that same error. Make a new communicator to go on.
@@ -68,13 +73,16 @@ class Communicator {
   [[nodiscard]] std::size_t size() const;
   /// This process's devices.
   [[nodiscard]] const DeviceGroup& group() const;
-  /// The rank and the stream of the device at that place in group().
+  /// The rank of the device at that place in group().
   [[nodiscard]] std::size_t rank(std::size_t place = 0) const;
+  /// The stream on which that device's part of each collective is queued.
   [[nodiscard]] const Stream& stream(std::size_t place = 0) const;
 
-  /// What carries the data, vendor or portable; its name ("NCCL", "RCCL", "built-in" or "MPI"); and why.
+  /// Transport::vendor or Transport::portable, whichever is in use.
   [[nodiscard]] Transport transport() const;
+  /// "NCCL", "RCCL", "built-in" or "MPI".
   [[nodiscard]] std::string_view transport_name() const;
+  /// Why that transport was chosen, in words.
   [[nodiscard]] const std::string& transport_reason() const;
 
   /// Every output becomes the reduction of all inputs, element by element.
@@ -83,13 +91,14 @@ class Communicator {
                   SourceLocation where = SourceLocation::current()) {
     run(detail::collective_of<Kind::all_reduce>(inputs, outputs, 0, reduction), where);
   }
+  /// The same, in place.
   template <detail::OnDevices Values>
   void all_reduce(Values&& values, Reduction reduction = Reduction::sum,
                   SourceLocation where = SourceLocation::current()) {
     all_reduce(values, values, reduction, where);
   }
 
-  /// The same for the root's output alone. The other outputs are left as they are, and may be empty.
+  /// Like all_reduce(), but only the root rank's output is written. The other outputs may be empty.
   template <detail::OnDevices Inputs, detail::OnDevices Outputs>
   void reduce(const Inputs& inputs, Outputs&& outputs, std::size_t root, Reduction reduction = Reduction::sum,
               SourceLocation where = SourceLocation::current()) {
@@ -102,38 +111,41 @@ class Communicator {
                  SourceLocation where = SourceLocation::current()) {
     run(detail::collective_of<Kind::broadcast>(inputs, outputs, root), where);
   }
+  /// The same, in place.
   template <detail::OnDevices Values>
   void broadcast(Values&& values, std::size_t root, SourceLocation where = SourceLocation::current()) {
     broadcast(values, values, root, where);
   }
 
-  // In these three, the longer operands are size() equal parts, one for each rank.
-
-  /// Part r of every output becomes rank r's input. In place, an input is its rank's part of the output.
+  /// Each output has size() equal parts, and part r becomes rank r's input. To work in place, let each input
+  /// be its rank's part of the output.
   template <detail::OnDevices Inputs, detail::OnDevices Outputs>
   void all_gather(const Inputs& inputs, Outputs&& outputs, SourceLocation where = SourceLocation::current()) {
     run(detail::collective_of<Kind::all_gather>(inputs, outputs), where);
   }
 
-  /// Rank r's output becomes the reduction of part r of all inputs. In place, it is that part of its input.
+  /// Each input has size() equal parts, and rank r's output becomes the reduction of part r of all inputs. To
+  /// work in place, let each output be its rank's part of the input.
   template <detail::OnDevices Inputs, detail::OnDevices Outputs>
   void reduce_scatter(const Inputs& inputs, Outputs&& outputs, Reduction reduction = Reduction::sum,
                       SourceLocation where = SourceLocation::current()) {
     run(detail::collective_of<Kind::reduce_scatter>(inputs, outputs, 0, reduction), where);
   }
 
-  /// Part s of rank r's output becomes part r of rank s's input.
+  /// Inputs and outputs have size() equal parts. Rank s sends part r of its input to part s of rank r's
+  /// output.
   template <detail::OnDevices Inputs, detail::OnDevices Outputs>
   void all_to_all(const Inputs& inputs, Outputs&& outputs, SourceLocation where = SourceLocation::current()) {
     run(detail::collective_of<Kind::all_to_all>(inputs, outputs), where);
   }
 
-  /// No rank's stream goes on before all have got here.
+  /// Makes each rank's stream wait until all of them have reached this point.
   void barrier(SourceLocation where = SourceLocation::current()) { run({Kind::barrier}, where); }
 
-  /// Messages between two ranks are matched in order. Those of one call proceed together, so ranks may send
-  /// to each other; a call waits until the processes that it names have made theirs. Within a process, a
-  /// receive needs its send in the same call or an earlier one.
+  /// Sends and receives messages between pairs of ranks, which are matched in the order of the calls. The
+  /// messages of one call proceed together, so two ranks may send to each other without deadlock. The call
+  /// waits until the other processes that it names have made theirs. Within one process, a receive needs its
+  /// send in the same call or an earlier one.
   void send_and_receive(const std::vector<Send>& sends, const std::vector<Receive>& receives,
                         SourceLocation where = SourceLocation::current());
   template <detail::OnDevice Memory>

@@ -17,19 +17,23 @@ class StreamPool;
 /// A GPU, or a partition of one. A cheap handle that stays valid for the whole process.
 class Device {
  public:
-  /// Throws, with the reason, if there is no device of that index.
+  /// The device of that index, counted from 0. Throws, with the reason, if there is none.
   static Device at(int index);
 
   [[nodiscard]] int index() const noexcept;
   [[nodiscard]] const DeviceProperties& properties() const noexcept;
-  /// What the driver could still give, not counting what the pool has cached.
+  /// The bytes that the driver could still allocate. Memory that the pool has cached does not count as free.
   [[nodiscard]] std::size_t free_memory() const;
 
+  /// Streams that all users of the device may share.
   [[nodiscard]] StreamPool& stream_pool() const noexcept;
+  /// The pool that the device's DeviceBuffers come from.
   [[nodiscard]] MemoryPool memory_pool() const noexcept;
+  /// The pool that the PinnedBuffers of its streams come from.
   [[nodiscard]] MemoryPool pinned_pool() const noexcept;
 
-  /// Checks that the device starts and runs this build's kernels. Any other use starts it, too.
+  /// Starts the device, and throws unless it can run this build's kernels. The call is optional: the first
+  /// use of a device starts it too.
   void start() const;
   /// Waits for every polygpu stream of this device.
   void synchronize() const;
@@ -43,20 +47,21 @@ class Device {
   detail::DeviceState* state_;
 };
 
+/// What discover() found.
 struct Discovery {
   std::vector<Device> devices;   ///< All that the vendor's runtime shows, by index.
   std::vector<Device> selected;  ///< Those that POLYGPU_DEVICES lists, or all of them.
   std::string problem;           ///< Why `selected` is empty, if it is.
 };
 
-/// Finds the devices at the first call, and starts none of them.
+/// Lists the devices without starting any, and never throws. Later calls return the first one's result.
 const Discovery& discover() noexcept;
 
 /// The devices of a list such as "0,2-3", in its order. Throws if it is malformed, repeats a device or names
 /// one that does not exist.
 std::vector<Device> parse_devices(std::string_view list);
 
-/// An argument's name, and its device.
+/// An argument's name and its device, for require_same_device().
 struct NamedDevice {
   NamedDevice(std::string_view argument, Device its_device) noexcept : name(argument), device(its_device) {}
   /// For a stream, an event, a buffer or a span.

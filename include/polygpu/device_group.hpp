@@ -10,18 +10,20 @@
 
 namespace polygpu {
 
-/// One or more distinct devices that have started, in a fixed order.
+/// The devices that a piece of work is spread over: one or more, distinct, started, and in a fixed order. A
+/// device's position in the group is called its place.
 class DeviceGroup {
  public:
+  /// A device that all() left out, and why.
   struct Exclusion {
     Device device;
     std::string reason;
   };
 
-  /// Every device that starts, but integrated ones only if no other does. If POLYGPU_DEVICES is set, that
-  /// list. Throws, with the reasons, if no device is left.
+  /// Every device that starts. Integrated GPUs are left out unless no other starts. If POLYGPU_DEVICES is
+  /// set, the group is that list. Throws, with the reasons, if no device is left.
   static DeviceGroup all();
-  /// A list such as "0,2-3".
+  /// The devices of a list such as "0,2-3".
   static DeviceGroup parse(std::string_view list);
 
   /// Exactly these devices. Throws if there is none, one is repeated, or one fails to start.
@@ -29,9 +31,9 @@ class DeviceGroup {
   DeviceGroup(std::initializer_list<Device> devices) : DeviceGroup(std::vector<Device>(devices)) {}
 
   [[nodiscard]] std::size_t size() const noexcept { return devices_.size(); }
-  /// By place in the group, which need not be the device's index. Throws if there is no such place.
+  /// The device at that place in the group, which need not be its index. Throws if there is no such place.
   [[nodiscard]] Device operator[](std::size_t place) const;
-  /// The first.
+  /// The first device of the group.
   [[nodiscard]] Device primary() const { return (*this)[0]; }
   [[nodiscard]] auto begin() const noexcept { return devices_.begin(); }
   [[nodiscard]] auto end() const noexcept { return devices_.end(); }

@@ -7,7 +7,7 @@
 
 namespace polygpu {
 
-/// On AMD, the gfx version.
+/// NVIDIA's compute capability. On AMD, the first two numbers of the gfx version.
 struct ComputeCapability {
   int major = 0;
   int minor = 0;
@@ -19,8 +19,8 @@ struct DeviceProperties {
   ComputeCapability compute_capability;
   std::string uuid;              ///< "GPU-...". Empty where the card has none.
   std::string pci_address;       ///< "0000:3b:00.0"
-  std::size_t memory_bytes = 0;  ///< Of a partition, its share.
-  int compute_units = 0;         ///< Of a partition, its share, which the vendor may round down.
+  std::size_t memory_bytes = 0;  ///< For a partition, its share of the GPU's memory.
+  int compute_units = 0;  ///< NVIDIA's SMs. For a partition, its share, which the vendor may round down.
   int warp_size = 0;
   std::size_t max_block_threads = 0;
   Extent max_block;

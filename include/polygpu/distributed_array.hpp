@@ -1,6 +1,3 @@
-// An array whose rows are dealt out to a group. Each shard has a stream, and whatever the array does is in
-// the order of those streams: it comes after the work that you have queued there, and before what you queue
-// next.
 #pragma once
 
 #include <polygpu/detail/array_core.hpp>
@@ -14,20 +11,21 @@
 
 namespace polygpu {
 
-/// One device's rows. It may have none.
+/// The rows of a DistributedArray that one device holds. It may have none.
 template <class T>
 class Shard {
  public:
   [[nodiscard]] Device device() const noexcept { return stream().device(); }
   [[nodiscard]] const Stream& stream() const noexcept { return state_->stream; }
-  /// Which rows of the whole these are.
+  /// Which rows of the whole array these are.
   [[nodiscard]] const Share& rows() const noexcept { return state_->share; }
 
+  /// The shard's elements, row by row, without the halo.
   [[nodiscard]] DeviceSpan<T> span() const {
     return detail::retype<T>(core_->rows_of(*state_, {0, rows().size()}));
   }
   [[nodiscard]] MatrixView<T> matrix() const { return {span(), rows().size(), core_->shape.columns}; }
-  /// With the halo's rows on both sides, unless the shard is empty.
+  /// The same elements with the halo's rows before and after them. An empty shard has no halo.
   [[nodiscard]] DeviceSpan<T> span_with_halo() const noexcept {
     return detail::retype<T>(state_->memory.span());
   }
@@ -40,37 +38,42 @@ class Shard {
   detail::ArrayCore::Part* state_;
 };
 
+/// An array of one or two dimensions whose rows are spread over the devices of a group, in one Shard for
+/// each.
+///
+/// Each shard has a stream, on which you queue its kernels. The array's own operations are ordered on those
+/// streams: they come after the work that you have queued there, and before what you queue next.
 template <class T>
 class DistributedArray {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>, "elements are moved as bytes");
 
  public:
-  /// Uninitialized. With a halo, each device's rows must be consecutive.
+  /// Allocates uninitialized elements. With a halo, the distribution must give each device consecutive rows.
   DistributedArray(const DeviceGroup& group, ArrayShape shape,
                    const Distribution& distribution = Distribution::block())
       : state_(std::make_unique<detail::ArrayCore>(group, shape, sizeof(T), distribution)) {
     for (auto& part : state_->parts) shards_.push_back(detail::Access::make<Shard<T>>(state_.get(), &part));
   }
 
-  /// One-dimensional, from a host range or pinned memory.
+  /// A one-dimensional array that starts as a copy of a host range or of pinned memory.
   template <detail::Contiguous Source>
   DistributedArray(const DeviceGroup& group, const Source& source,
                    const Distribution& distribution = Distribution::block())
-      : DistributedArray(group, ArrayShape{std::size(source)}, distribution) {
+      : DistributedArray(group, ArrayShape::vector(std::size(source)), distribution) {
     scatter(source);
   }
 
-  /// From a row-major matrix.
+  /// A two-dimensional array that starts as a copy of a row-major matrix.
   DistributedArray(const DeviceGroup& group, const MatrixView<const T>& source,
                    const Distribution& distribution = Distribution::block())
-      : DistributedArray(group, ArrayShape{source.rows(), source.columns()}, distribution) {
+      : DistributedArray(group, ArrayShape::matrix(source.rows(), source.columns()), distribution) {
     scatter(source);
   }
 
   [[nodiscard]] const DeviceGroup& group() const noexcept { return state_->group; }
   [[nodiscard]] const ArrayShape& shape() const noexcept { return state_->shape; }
   [[nodiscard]] std::size_t size() const noexcept { return shape().rows * shape().columns; }
-  /// In the group's order.
+  /// One shard for each device, in the group's order.
   [[nodiscard]] std::span<const Shard<T>> shards() const noexcept { return shards_; }
 
   /// Fills the array from host or pinned memory that holds all of its elements, row by row. Returns when
@@ -100,21 +103,21 @@ class DistributedArray {
   void gather(detail::ElementTypesMustMatch<detail::Form::matrix>) const;
   /// @endcond
 
-  /// The whole on the stream's device, in the stream's order.
+  /// Queues on `stream` a copy of the whole array into a new buffer on that stream's device.
   [[nodiscard]] DeviceBuffer<T> gather_on(StreamAt stream) const {
     DeviceBuffer<T> whole(stream, size());
     state_->gather(stream.stream, detail::retype<std::byte>(whole.span()));
     return whole;
   }
 
-  /// The whole on each device, in the order of its shard's stream.
+  /// Queues a copy of the whole array into a new buffer on each device, on the stream of that device's shard.
   [[nodiscard]] std::vector<DeviceBuffer<T>> replicate() const {
     std::vector<DeviceBuffer<T>> copies;
     for (const Shard<T>& shard : shards_) copies.push_back(gather_on(shard.stream()));
     return copies;
   }
 
-  /// A copy that is dealt out in another way, or to other devices.
+  /// Returns a copy of the array that is distributed in another way, or over other devices.
   [[nodiscard]] DistributedArray redistribute(const Distribution& distribution) const {
     return redistribute(group(), distribution);
   }
@@ -130,17 +133,19 @@ class DistributedArray {
     begin_halo_exchange(boundary);
     finish_halo_exchange();
   }
-  /// Work that is queued between these two overlaps the exchange. It must not touch a halo, or write a row
-  /// that is within a halo's width of its shard's ends.
+  /// The first half of exchange_halos(). Work that you queue before finish_halo_exchange() overlaps the
+  /// exchange. It must not touch a halo, or write a row that is within a halo's width of its shard's ends.
   void begin_halo_exchange(Boundary boundary) { state_->begin_halo_exchange(boundary); }
   void finish_halo_exchange() { state_->finish_halo_exchange(); }
 
+  /// Waits for the work on all shards.
   void synchronize() const { state_->synchronize(); }
 
  private:
   friend detail::Access;
 
-  /// Of whatever size it has, so that the core can say what is wrong with it.
+  /// Views a range in the array's shape. A range of the wrong size becomes one column, which ArrayCore then
+  /// rejects.
   template <class Element, class Memory>
   MatrixView<Element> as_matrix(Memory& memory) const {
     if (std::size(memory) == size()) return MatrixView<Element>(memory, shape().rows, shape().columns);

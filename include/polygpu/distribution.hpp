@@ -12,16 +12,19 @@
 
 namespace polygpu {
 
-/// A rule for dealing indices out to devices. Every index goes to exactly one; a share may be empty.
+/// A rule for dividing indices, such as an array's rows, among devices. Every index goes to exactly one
+/// device. The indices that a device gets are its Share, which may be empty.
 class Distribution {
  public:
   /// Given a count and a number of parts, returns each part's ranges.
   using Splitter = std::function<std::vector<std::vector<Range>>(std::size_t count, std::size_t parts)>;
 
-  /// Contiguous shares, the first ones longer by one where they cannot be equal.
+  /// Each device gets one contiguous range. Where the ranges cannot be equal, the first ones are longer by
+  /// one.
   static Distribution block() { return Distribution(Kind::block); }
   /// Index i goes to device i mod n.
   static Distribution cyclic() { return block_cyclic(1); }
+  /// Blocks of `block_size` indices go to the devices in turn.
   static Distribution block_cyclic(std::size_t block_size);
   /// Contiguous shares in proportion to one weight for each device.
   static Distribution weighted(std::vector<double> weights);
@@ -34,15 +37,17 @@ class Distribution {
   /// "block", "cyclic", "block-cyclic" (blocks of 64), "block-cyclic:SIZE", "memory" or "speed".
   static Distribution parse(std::string_view name);
 
-  /// The same rule, dealing whole granules in place of single indices. The last granule may be short.
+  /// The same rule, but it keeps each run of `granule` indices together on one device. The last run may be
+  /// shorter.
   [[nodiscard]] Distribution with_granule(std::size_t granule) const;
 
   /// Each device's share of the indices below `count`, in the group's order.
   [[nodiscard]] std::vector<Share> split(std::size_t count, const DeviceGroup& group) const;
-  /// The same for a number of parts. Throws for the rules that look at devices.
+  /// The same for a number of parts. Throws for by_free_memory() and by_speed(), which need devices.
   [[nodiscard]] std::vector<Share> split(std::size_t count, std::size_t parts) const;
 
-  /// Deals out host items, such as file names. `parts` is a group or a number.
+  /// Divides host items, such as file names, into one list for each part. `parts` is a DeviceGroup or a
+  /// number.
   template <class Item, class Parts>
   [[nodiscard]] std::vector<std::vector<Item>> split_items(std::vector<Item> items,
                                                            const Parts& parts) const {

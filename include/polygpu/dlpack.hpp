@@ -47,15 +47,15 @@ struct Tensor {
   /// Whether the buffer is just the elements, in row-major order.
   [[nodiscard]] bool is_contiguous() const noexcept { return detail::is_contiguous({shape, strides}); }
 
-  /// Throws unless it has two dimensions, and a stride of 1 in one of them.
+  /// Views the tensor as a matrix. Throws unless it has two dimensions, and a stride of 1 in one of them.
   [[nodiscard]] MatrixView<T> matrix() {
     return detail::Access::make<MatrixView<T>>(
         detail::matrix_of(detail::region_of(buffer), sizeof(T), {shape, strides}));
   }
 };
 
-/// Takes over a tensor on the stream's GPU, as BasicBuffer::adopt() does. It throws for another device,
-/// another element type or a negative stride, and the tensor is then still the caller's.
+/// Takes ownership of a tensor on the stream's GPU, as BasicBuffer::adopt() does, without a copy. It throws
+/// for another device, another element type or a negative stride, and the tensor is then still the caller's.
 template <class T>
 Tensor<T> from_dlpack(StreamAt stream, DLManagedTensor* tensor) {
   detail::ImportedTensor imported = detail::import_tensor(stream, tensor, detail::element_type<T>());
@@ -64,8 +64,9 @@ Tensor<T> from_dlpack(StreamAt stream, DLManagedTensor* tensor) {
           std::move(imported.shape), std::move(imported.strides)};
 }
 
-/// The result's deleter drops the buffer, in the order of the buffer's stream. So make the buffer on the
-/// stream that the receiver will use, or name that with used_on().
+/// Hands a tensor to another library, without a copy. The result's deleter destroys the buffer, whose memory
+/// is reused once the buffer's stream is done with it. So make the buffer on the stream that the receiver
+/// will use, or declare that stream with used_on().
 template <class T>
 DLManagedTensor* to_dlpack(Tensor<T>&& tensor) {
   static_assert(detail::element_type<T>().number != detail::Number::none,

@@ -18,7 +18,7 @@ enum class ErrorKind : std::uint8_t {
   out_of_memory,       ///< Thrown as OutOfMemory.
   timeout,
   unsupported,
-  bad_state,  ///< Not possible here: in a callback, under graph capture, after a fork.
+  bad_state,  ///< Not possible now: in a callback, under graph capture, after a fork or after abandon().
   io,
   vendor,  ///< Any other failure of the vendor's runtime or libraries.
 };
@@ -29,7 +29,7 @@ class Error : public std::runtime_error {
   struct Details {
     std::optional<int> device{};  ///< The index of the device concerned.
     int vendor_code = 0;          ///< 0 where no vendor call failed.
-    SourceLocation location{};    ///< The caller's, for operations on a stream.
+    SourceLocation location{};    ///< Your line that made the call, for operations on a stream.
   };
 
   Error(ErrorKind kind, const std::string& message) : Error(kind, message, Details{}) {}
@@ -52,7 +52,7 @@ class OutOfMemory : public Error {
   struct Bytes {
     std::size_t requested = 0;
     std::size_t free = 0;  ///< What the device, or the pool's limit, had left. 0 where that is unknown.
-    std::size_t held = 0;  ///< By the pool.
+    std::size_t held = 0;  ///< What the pool had from the driver.
   };
 
   OutOfMemory(const std::string& message, const Details& details, const Bytes& bytes)

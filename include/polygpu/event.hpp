@@ -12,10 +12,11 @@ namespace detail {
 struct EventState;
 }  // namespace detail
 
-/// Timing makes an event a little slower to record and to wait for.
+/// Whether an event can be given to elapsed(). Timing makes it a little slower to record and to wait for.
 enum class Timing : std::uint8_t { off, on };
 
-/// A point in a stream's work. Until it is first recorded it counts as reached.
+/// Marks a point in a stream's work, for the host or another stream to wait for. An event that was never
+/// recorded counts as reached.
 class Event {
  public:
   explicit Event(Device device, Timing timing = Timing::off);
@@ -48,7 +49,8 @@ class Event {
   std::unique_ptr<detail::EventState> state_;
 };
 
-/// The device's time between two of its recorded timing events. Waits for both.
+/// Waits for two events, and returns the time between them by the device's clock. Both must be on one device,
+/// made with Timing::on, and recorded.
 std::chrono::duration<double> elapsed(const Event& start, const Event& stop,
                                       SourceLocation where = SourceLocation::current());
 

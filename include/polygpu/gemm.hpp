@@ -9,15 +9,16 @@
 
 namespace polygpu {
 
+/// Whose kernel multiplies the matrices.
 enum class MatmulKernel : std::uint8_t {
-  automatic,  ///< The vendor's BLAS if it loads and gets a known product right, otherwise the portable
-              ///< kernel.
-  vendor,
-  portable,
+  /// The vendor's BLAS if it loads and gets a known product right, otherwise the portable kernel.
+  automatic,
+  vendor,    ///< The vendor's BLAS, such as cuBLAS or hipBLAS.
+  portable,  ///< polygpu's own kernel, which needs no library.
 };
 
 enum class Precision : std::uint8_t {
-  plain,
+  plain,  ///< Ordinary arithmetic in the type of C.
   /// For float32: the same accuracy from float16 tensor cores, by splitting each number in two. Inputs that
   /// this cannot serve take the plain path by themselves.
   split,
@@ -33,11 +34,15 @@ struct GemmOptions {
 namespace detail {
 
 template <class T>
-inline constexpr Scalar scalar_of = std::is_same_v<T, Half>       ? Scalar::float16
-                                    : std::is_same_v<T, BFloat16> ? Scalar::bfloat16
-                                    : std::is_same_v<T, float>    ? Scalar::float32
-                                                                  : Scalar::float64;
+inline constexpr Scalar scalar_of = Scalar::float64;
+template <>
+inline constexpr Scalar scalar_of<float> = Scalar::float32;
+template <>
+inline constexpr Scalar scalar_of<Half> = Scalar::float16;
+template <>
+inline constexpr Scalar scalar_of<BFloat16> = Scalar::bfloat16;
 
+/// The matrices of C = A B without their element types. `input` is that of A and B.
 struct Product {
   Scalar input;
   RawMatrix a, b, c;

@@ -28,7 +28,7 @@ class Graph {
   ~Graph() = default;
 
   [[nodiscard]] Device device() const noexcept;
-  /// On any stream of the graph's device.
+  /// Queues the recorded work on a stream, which may be any stream of the graph's device.
   void launch(StreamAt stream) const;
 
  private:

@@ -9,14 +9,16 @@
 
 namespace polygpu {
 
+/// The result for one device, or for one direction of a link.
 struct HealthCheck {
   Device device;
-  std::optional<Device> to;  ///< For the link from `device`.
-  std::string problem;       ///< Its likely cause and remedy. Empty if all is well.
+  std::optional<Device> to;  ///< If set, this is the result for the link from `device` to that one.
+  std::string problem;       ///< What failed, with its likely cause and remedy. Empty if all is well.
 };
 
-/// Runs a kernel on each device, and real data over each link between those that pass. A direct link that is
-/// offered but fails is a problem, even though polygpu goes round it; one that is not offered is none.
+/// Runs a kernel on each device, and sends real data over each link between the devices that pass. A direct
+/// link that the hardware offers but that fails is reported, even though polygpu avoids it. A missing direct
+/// link is not.
 ///
 /// `timeout` is for each device and each link. A call that is stuck in the driver is left behind on its
 /// thread.

@@ -21,6 +21,7 @@ struct Extent {
   friend bool operator==(const Extent&, const Extent&) = default;
 };
 
+/// The grid, the block and the shared memory of a launch: what CUDA writes between triple angle brackets.
 struct LaunchShape {
   Extent grid;                   ///< In blocks. An empty grid launches nothing.
   Extent block;                  ///< In threads.

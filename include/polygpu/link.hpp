@@ -10,8 +10,8 @@
 namespace polygpu {
 
 enum class Route : std::uint8_t {
-  direct,
-  staged,  ///< Through pinned host memory, pipelined.
+  direct,  ///< From one device's memory straight to the other's.
+  staged,  ///< Through pinned host memory, in chunks whose two halves overlap.
 };
 
 std::string_view to_string(Route route) noexcept;
@@ -21,11 +21,12 @@ struct Link {
   Device from;
   Device to;
   Route route;
-  bool probed;  ///< Whether real data has been tried on it. A direct route is only a hope until then.
-  std::string reason;
+  bool probed;  ///< Whether it has been tested with real data. Until then, a direct route may still turn out
+                ///< staged.
+  std::string reason;  ///< Why it has that route, in words.
 };
 
-/// What is known so far. This enables nothing and starts no device.
+/// What is known about a link so far. This enables nothing, and starts no device.
 Link describe_link(Device from, Device to);
 
 /// Enables peer access and tries the link with real data, unless that has been done. Copies and kernels do
@@ -36,13 +37,13 @@ enum class Interconnect : std::uint8_t { same_gpu, nvlink, xgmi, pcie };
 
 std::string_view to_string(Interconnect interconnect) noexcept;
 
-/// What joins two devices, whichever route is taken.
+/// The hardware that joins two devices, whichever route copies take.
 struct Wiring {
   Interconnect interconnect;
   std::optional<int> hops;  ///< 1 for a link of their own, 2 through a switch, and so on.
 };
 
-/// Starts no device.
+/// Asks the driver and the operating system how two devices are joined. It starts no device.
 Wiring describe_wiring(Device from, Device to);
 
 }  // namespace polygpu

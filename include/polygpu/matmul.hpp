@@ -17,7 +17,7 @@ struct MatmulOptions {
   double beta = 0;  ///< If 0, C is not read.
   MatmulKernel kernel = MatmulKernel::automatic;
   Precision precision = Precision::plain;
-  /// How the rows of C are dealt to the devices.
+  /// How the rows of C are divided among the devices.
   Distribution distribution = Distribution::block();
   /// The most memory to allocate on each device. By default, nine tenths of what is free.
   std::optional<std::size_t> memory_limit{};
@@ -26,6 +26,7 @@ struct MatmulOptions {
   std::function<void(double)> progress{};
 };
 
+/// What each device did for a matmul().
 struct MatmulReport {
   struct DeviceWork {
     std::size_t rows = 0;
@@ -55,7 +56,7 @@ MatmulReport matmul(const DeviceGroup& group, const MatrixView<A>& a, const Matr
 }
 
 /// Queues C = alpha A B + beta C for arrays that stay on their devices. A and C must have the same rows on
-/// each device; B may be dealt out in any way. The types are as for gemm().
+/// each device; B may be distributed in any way. The types are as for gemm().
 template <class Input, class Output>
 void matmul(const DistributedArray<Input>& a, const DistributedArray<Input>& b, DistributedArray<Output>& c,
             const GemmOptions& options = {}) {

@@ -39,7 +39,7 @@ struct RawMatrix {
   [[nodiscard]] RawMatrix transposed() const noexcept;
   [[nodiscard]] RawMatrix block(std::size_t row, std::size_t column, std::size_t height,
                                 std::size_t width) const;
-  /// Its lines.
+  /// Its memory, with one row of the region for each line.
   [[nodiscard]] Region region() const noexcept;
 };
 
@@ -71,7 +71,7 @@ class MatrixView {
   [[nodiscard]] Layout layout() const noexcept { return state_.layout; }
   [[nodiscard]] MemorySpace memory_space() const noexcept { return state_.space; }
 
-  /// Unchecked, and for host and pinned memory alone.
+  /// An element of a matrix in host or pinned memory. The indices are not checked.
   T& operator()(std::size_t row, std::size_t column) const noexcept {
     return data()[state_.offset(row, column)];
   }

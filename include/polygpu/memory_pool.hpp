@@ -30,27 +30,32 @@ struct ForeignMemory {
   std::function<void()> release;
 };
 
-/// Gives memory, aligned to 256 bytes, that the stream's later work may use, or null if it has none. It is
-/// called with the stream's device current. Device memory is released in the order of that stream, whose
-/// queued work may still use it, as with cudaFreeAsync; other streams have finished with it by then.
+/// Your own allocator, for MemoryPool::set_allocator(). It returns memory, aligned to 256 bytes, that the
+/// stream's later work may use, or null if it has none. It is called with the stream's device current.
+///
+/// Device memory is released in the order of that stream, as with cudaFreeAsync: work that is queued there
+/// may still be using it. Other streams have finished with it by then.
 using Allocator = std::function<ForeignMemory(std::size_t bytes, const Stream& stream)>;
 
 /// A handle to the cache behind a device's buffers: Device::memory_pool() or Device::pinned_pool().
 class MemoryPool {
  public:
   [[nodiscard]] PoolStatistics statistics() const;
+  /// Sets the two peaks to the present values.
   void reset_peaks() const;
 
-  /// The most that the pool may hold. A partition's share of the memory is a limit, too.
+  /// The most bytes that the pool may hold, if there is a limit. A partition's share of the memory counts as
+  /// one.
   [[nodiscard]] std::optional<std::size_t> limit() const;
+  /// Sets or removes the limit, and trims the pool to it.
   void set_limit(std::optional<std::size_t> bytes) const;
 
   /// Gives cached memory back to the driver until no more than `keep_bytes` is held, or none is cached. This
   /// may wait for the device.
   void trim(std::size_t keep_bytes = 0) const;
 
-  /// From now on, buffers and the library's scratch memory come from `allocator`, or if that is empty from
-  /// the pool again. Its memory is neither cached, nor counted, nor limited.
+  /// Makes new buffers, and the library's scratch memory, come from `allocator`. Its memory is not cached,
+  /// counted or limited. An empty function goes back to the pool.
   void set_allocator(Allocator allocator) const;
 
  private:

@@ -1,4 +1,4 @@
-// Kernels at run time. This needs no device compiler.
+// Kernels that are loaded or compiled while the program runs. Using this header needs no device compiler.
 #pragma once
 
 #include <polygpu/device_group.hpp>
@@ -34,20 +34,21 @@ struct CompileOptions {
   std::vector<std::string> flags{};  ///< Such as -DSIZE=4 or -Ifolder.
 };
 
-/// Kernels that are loaded once on each device of a group. Copies share them, and the last waits for the
-/// streams that they were launched on.
+/// A set of kernels, loaded on each device of a group. Copies of a Module share them. Destroying the last
+/// copy, and the last ModuleKernel, waits for the streams that they were launched on.
 class Module {
  public:
-  /// A PTX, cubin, fatbin or AMD code object. From a folder, each .ptx, .cubin, .fatbin, .hsaco and .co file
-  /// that suits the device.
+  /// Loads a file of PTX, a cubin, a fatbin or an AMD code object. Given a folder, it loads each .ptx,
+  /// .cubin, .fatbin, .hsaco and .co file there that suits the device.
   static Module load(const DeviceGroup& group, const std::string& path);
+  /// Loads the contents of such a file from memory.
   static Module from_image(const DeviceGroup& group, std::span<const std::byte> image);
-  /// With NVRTC, hiprtc, or on the simulator the host's compiler. The source needs no #include. An Error for
-  /// source that does not compile carries the compiler's log.
+  /// Compiles source with NVRTC, hiprtc, or on the simulator the host's compiler. The source needs no
+  /// #include. If it does not compile, the Error carries the compiler's log.
   static Module compile(const DeviceGroup& group, const std::string& source,
                         const CompileOptions& options = {});
 
-  /// By its symbol, so declare it extern "C". Throws unless every device has it.
+  /// Finds a kernel by its symbol, so declare it extern "C". Throws unless every device has it.
   [[nodiscard]] ModuleKernel kernel(const std::string& name) const;
 
  private:
@@ -76,17 +77,22 @@ auto as_parameter(const StreamAt& stream, Argument& argument) {
   }
 }
 
+template <class... Values>
+void launch_with_values(const StreamAt& stream, const LaunchShape& shape, const ModuleKernel& kernel,
+                        const Values&... values) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression)
+  const std::initializer_list<RawArgument> raw{{&values, sizeof values}...};
+  detail::launch(stream, shape, kernel, {raw.begin(), raw.size()});
+}
+
 }  // namespace detail
 
-/// Buffers and spans are passed as pointers. Nothing else is converted, so each argument must have its
-/// parameter's very type. Their number and sizes are checked, except on AMD.
+/// Queues a module's kernel. Buffers and spans are passed as pointers. Nothing else is converted, so each
+/// argument must have exactly its parameter's type. The number and sizes of the arguments are checked, except
+/// on AMD.
 template <class... Arguments>
 void launch(StreamAt stream, const LaunchShape& shape, const ModuleKernel& kernel, Arguments&&... arguments) {
-  [&](const auto&... values) {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression)
-    const std::initializer_list<detail::RawArgument> raw{{&values, sizeof values}...};
-    detail::launch(stream, shape, kernel, {raw.begin(), raw.size()});
-  }(detail::as_parameter(stream, arguments)...);
+  detail::launch_with_values(stream, shape, kernel, detail::as_parameter(stream, arguments)...);
 }
 
 }  // namespace polygpu

@@ -7,7 +7,8 @@
 
 namespace polygpu {
 
-/// For all processes together, and for a partition its whole GPU's. What the card does not report is absent.
+/// A GPU's sensors. The values cover all processes, and for a partition its whole GPU. A value that the card
+/// does not report is absent.
 struct DeviceReading {
   std::optional<double> utilization_percent{};  ///< The share of the last moment in which a kernel ran.
   std::optional<std::size_t> memory_used_bytes{};
@@ -16,7 +17,8 @@ struct DeviceReading {
   std::optional<double> power_watts{};
 };
 
-/// Through NVML, or AMD SMI and ROCm SMI. Without them everything is absent. It does not start the device.
+/// Reads the sensors through NVML, or AMD SMI and ROCm SMI. Without those libraries every value is absent. It
+/// does not start the device.
 DeviceReading read_sensors(Device device);
 
 }  // namespace polygpu

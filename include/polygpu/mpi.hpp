@@ -7,8 +7,9 @@
 
 namespace polygpu {
 
-/// A communicator whose ranks are those of `ranks`, all of which call this. The ranks on a machine that see
-/// the same devices take them in turn, so a launcher's or POLYGPU_DEVICES's choice is respected.
+/// Makes a communicator with one rank for each process of `ranks`, all of which must call this. Each gets one
+/// device. Processes on one machine that see the same devices take them in turn, so a choice made by the
+/// launcher or by POLYGPU_DEVICES is respected.
 Communicator make_communicator(MPI_Comm ranks, const CommunicatorOptions& options = {});
 
 /// The same, where each rank has chosen its device.

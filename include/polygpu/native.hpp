@@ -11,9 +11,10 @@ namespace polygpu {
 using NativeStream = POLYGPU_VENDOR(Stream_t);
 using NativeEvent = POLYGPU_VENDOR(Event_t);
 
-/// The vendor's ordinal. Partitions of one GPU have the same one.
+/// The number that cudaSetDevice() or hipSetDevice() takes for the device. Partitions of one GPU have the
+/// same one.
 int native_ordinal(Device device) noexcept;
-/// The device for a vendor's ordinal: of a divided GPU, the first partition.
+/// The device that has that number. If the GPU is divided, it is the first partition.
 Device device_of_ordinal(int ordinal);
 
 inline NativeStream native_handle(const Stream& stream) noexcept {
@@ -24,14 +25,14 @@ inline NativeEvent native_handle(const Event& event) {
   return static_cast<NativeEvent>(detail::native_handle(event));
 }
 
-/// A Stream whose work goes to a vendor stream of that device, or to its legacy default stream for null.
-/// Destroy the vendor's only after the last copy of this one and the last buffer made on it, which must not
-/// end in a callback.
+/// Wraps a vendor stream of that device, or its legacy default stream for null. Destroy the vendor's stream
+/// only after the last copy of the result, and the last buffer made on it, have gone. That must not happen in
+/// a callback.
 inline Stream borrow(Device device, NativeStream stream) {
   return detail::wrap_stream(device, stream, detail::Ownership::borrowed);
 }
 
-/// An Event that is a vendor event of that device. `timing` says how that was created.
+/// Wraps a vendor event of that device. `timing` says whether it was created with timing.
 inline Event borrow(Device device, NativeEvent event, Timing timing = Timing::off) {
   return detail::wrap_event(device, event, timing, detail::Ownership::borrowed);
 }

@@ -1,4 +1,3 @@
-// Streams data through devices in chunks, uploading, computing and downloading at the same time.
 #pragma once
 
 #include <polygpu/buffer.hpp>
@@ -16,18 +15,19 @@
 namespace polygpu {
 
 struct PipelineOptions {
-  /// In elements of the input. By default it follows from the free memory, up to 16 MiB.
+  /// The number of input elements in a chunk. By default it is chosen from the free memory, up to 16 MiB.
   std::optional<std::size_t> chunk_size{};
-  /// A chunk size that is not given is a multiple of this, such as a record's length.
+  /// A default chunk size is made a multiple of this, such as the length of a record.
   std::size_t granule = 1;
   /// How many chunks each device of a stage may hold. By default, two more than there are stages.
   std::optional<std::size_t> slots{};
 };
 
+/// Tells a stage or a sink which part of the input it has.
 struct Chunk {
-  std::size_t number;  ///< From 0.
-  std::size_t offset;  ///< Of its first element in the input.
-  std::chrono::steady_clock::time_point read_at;
+  std::size_t number;                             ///< Counted from 0.
+  std::size_t offset;                             ///< The index of its first element in the whole input.
+  std::chrono::steady_clock::time_point read_at;  ///< When it entered the pipeline.
 };
 
 struct PipelineReport {
@@ -58,7 +58,9 @@ PipelineReport run_pipeline(const PipelinePlan& plan, const Region& input, const
 
 }  // namespace detail
 
-/// Takes chunks of `In` and gives chunks of `Out`, in their order, in bounded memory.
+/// Streams data through devices in chunks, so that uploads, kernels and downloads overlap and memory stays
+/// bounded. It takes elements of type `In`, and gives elements of type `Out` in the same order. Add stages
+/// with then().
 template <class In, class Out = In>
 class Pipeline {
  public:
@@ -66,9 +68,9 @@ class Pipeline {
     requires std::is_same_v<In, Out>
       : plan_{options, sizeof(In)} {}
 
-  /// Adds a stage. Each chunk goes to whichever device of the group holds the fewest, where
-  /// enqueue(stream, input, output, chunk) queues its work. `output_size` gives the output's size from the
-  /// input's, and must not shrink as that grows.
+  /// Returns a pipeline with one more stage. Each chunk goes to the device of the group that holds the fewest
+  /// chunks, where enqueue(stream, input, output, chunk) queues its work. `output_size` gives the size of a
+  /// chunk's output from that of its input, and must not shrink as that grows.
   template <class Next = Out, class Enqueue>
   [[nodiscard]] Pipeline<In, Next> then(
       const DeviceGroup& group, Enqueue enqueue,
@@ -83,9 +85,9 @@ class Pipeline {
     return detail::Access::make<Pipeline<In, Next>>(longer);
   }
 
-  /// For input of unknown length. `source` fills the start of a chunk and returns how many elements that was;
-  /// 0 ends the input. It is called on this thread, and only when a slot is free. `sink` is called on
-  /// another. If `source` throws, the chunks before still reach the sink.
+  /// Runs the pipeline on input of unknown length. `source` fills the start of a chunk and returns how many
+  /// elements it wrote; 0 ends the input. It is called on this thread, and only when a slot is free. `sink`
+  /// gets each result, on another thread. If `source` throws, the earlier chunks still reach the sink.
   PipelineReport run(const std::function<std::size_t(std::span<In>)>& source,
                      const std::function<void(std::span<const Out>, const Chunk&)>& sink) const {
     return detail::run_pipeline(
@@ -98,7 +100,8 @@ class Pipeline {
         });
   }
 
-  /// From one host range or pinned buffer to another, which the chunks' outputs must fill exactly.
+  /// Runs the pipeline from one host range or pinned buffer to another, which the chunks' outputs must fill
+  /// exactly.
   template <detail::Contiguous Input, detail::Contiguous Output>
     requires std::is_same_v<detail::ElementOf<const Input>, const In> &&
              std::is_same_v<detail::ElementOf<Output>, Out>

@@ -43,11 +43,11 @@ typedef struct polygpu_communicator_s* polygpu_communicator;
 
 /* ---- The library */
 
-/** Comes before the calls below, and fails with the reason if there is no device. Calls may be nested. */
+/** Call this first. It fails, with the reason, if there is no device. Calls may be nested. */
 int polygpu_init(void);
-/** The one that matches the first polygpu_init() destroys every handle. */
+/** Ends one polygpu_init(). The call that ends the outermost one destroys every handle. */
 int polygpu_shutdown(void);
-/** Of the calling thread's last failure, and valid until its next. */
+/** The message of the calling thread's last failure. It is valid until that thread's next failure. */
 const char* polygpu_last_error(void);
 const char* polygpu_version(void);
 /** "cuda", "hip" or "sim". */
@@ -70,24 +70,24 @@ typedef struct polygpu_device_info {
 int polygpu_device_count(int* count);
 int polygpu_device_get_info(int device, polygpu_device_info* info);
 int polygpu_device_memory(int device, size_t* free_bytes, size_t* total_bytes);
-/** POLYGPU_ERROR_UNSUPPORTED if the card does not report it. */
+/** How busy the GPU is. Returns POLYGPU_ERROR_UNSUPPORTED if the card does not report it. */
 int polygpu_device_utilization(int device, double* percent);
 int polygpu_device_synchronize(int device);
 /** Gives the memory that the device's pools have cached back to the driver. */
 int polygpu_device_trim(int device);
 
-/** Selects devices. With NULL and 0: all that start, or those of POLYGPU_DEVICES. */
+/** Makes a group of those devices. With NULL and 0 it takes all that start, or those of POLYGPU_DEVICES. */
 int polygpu_group_create(const int* devices, size_t count, polygpu_group* group);
 int polygpu_group_size(polygpu_group group, size_t* size);
 int polygpu_group_device(polygpu_group group, size_t place, int* device);
-/** The one with the most free memory. */
+/** The group's device with the most free memory. */
 int polygpu_group_best_device(polygpu_group group, int* device);
 int polygpu_group_destroy(polygpu_group group);
 
 /* ---- Streams and events */
 
 enum { POLYGPU_PRIORITY_LOW = -1, POLYGPU_PRIORITY_NORMAL = 0, POLYGPU_PRIORITY_HIGH = 1 };
-/** For a timeout in seconds. */
+/** Pass it as a timeout to wait without limit. */
 #define POLYGPU_FOREVER (-1.0)
 
 int polygpu_stream_create(int device, int priority, polygpu_stream* stream);
@@ -110,18 +110,21 @@ int polygpu_event_destroy(polygpu_event event);
 
 /* ---- Memory. Offsets and sizes are in bytes. */
 
-/** Both come from a pool of the stream's device, and go back to it once their streams are done with them. */
+/** Allocates device memory from the pool of the stream's device. After polygpu_free(), the memory is reused
+ * only when the streams that used it are done with it. */
 int polygpu_allocate(polygpu_stream stream, size_t bytes, polygpu_buffer* buffer);
+/** The same for pinned host memory. */
 int polygpu_allocate_pinned(polygpu_stream stream, size_t bytes, polygpu_buffer* buffer);
-/** The host may read and write a pinned buffer's. */
+/** The buffer's address. The host may read and write through it only if the buffer is pinned. */
 int polygpu_buffer_address(polygpu_buffer buffer, void** address);
 int polygpu_free(polygpu_buffer buffer);
 
-/** These two return when the host's bytes have been read or filled. */
+/** Copies from host memory to a buffer, and returns when the host's bytes have been read. */
 int polygpu_upload(polygpu_stream stream, const void* from, polygpu_buffer to, size_t to_offset,
                    size_t bytes);
+/** Copies from a buffer to host memory, and returns when the host's bytes have been filled. */
 int polygpu_download(polygpu_stream stream, polygpu_buffer from, size_t from_offset, void* to, size_t bytes);
-/** Between any two buffers, pinned or on any device. */
+/** Queues a copy between any two buffers, pinned or on any device. */
 int polygpu_copy(polygpu_stream stream, polygpu_buffer from, size_t from_offset, polygpu_buffer to,
                  size_t to_offset, size_t bytes);
 int polygpu_fill(polygpu_stream stream, polygpu_buffer buffer, size_t offset, size_t bytes,
@@ -134,7 +137,7 @@ typedef struct polygpu_range {
   size_t end;
 } polygpu_range;
 
-/** "block", "cyclic", "block-cyclic:SIZE", "memory" or "speed". */
+/** `name` is "block", "cyclic", "block-cyclic:SIZE", "memory" or "speed". */
 int polygpu_distribution_create(const char* name, polygpu_distribution* distribution);
 int polygpu_distribution_create_weighted(const double* weights, size_t count,
                                          polygpu_distribution* distribution);
@@ -167,9 +170,9 @@ typedef struct polygpu_task {
 
 /** The inputs and outputs must last until the batch has been waited for. */
 int polygpu_batch_submit(polygpu_group group, const polygpu_task* tasks, size_t count, polygpu_batch* batch);
-/** Waits for all, and returns the first failure. `results` is NULL, or gets each task's code. */
+/** Waits for all tasks, and returns the first failure. `results` is NULL, or gets each task's code. */
 int polygpu_batch_wait(polygpu_batch batch, int* results);
-/** Waits, too. */
+/** Waits for all tasks, and then destroys the batch. */
 int polygpu_batch_destroy(polygpu_batch batch);
 
 /* ---- Kernels at run time */
@@ -180,20 +183,21 @@ typedef struct polygpu_launch_shape {
   size_t shared_bytes;
 } polygpu_launch_shape;
 
-/** Either a buffer, which is passed as its address plus `bytes`, or the `bytes` at `value`. */
+/** An argument of a kernel. If `buffer` is set, the kernel gets its address plus an offset of `bytes`.
+ * Otherwise it gets a copy of the `bytes` bytes at `value`. */
 typedef struct polygpu_argument {
   polygpu_buffer buffer;
   const void* value;
   size_t bytes;
 } polygpu_argument;
 
-/** A PTX, cubin, fatbin or AMD code object, or a folder of them. */
+/** Loads a file of PTX, a cubin, a fatbin or an AMD code object, or a folder of such files. */
 int polygpu_module_load(polygpu_group group, const char* path, polygpu_module* module);
 /** `flags` is NULL, or ends with NULL. If the source does not compile, the last error has the log. */
 int polygpu_module_compile(polygpu_group group, const char* source, const char* const* flags,
                            polygpu_module* module);
 int polygpu_module_destroy(polygpu_module module);
-/** By the name of an extern "C" kernel. */
+/** Finds a module's extern "C" kernel by its name. */
 int polygpu_kernel_create(polygpu_module module, const char* name, polygpu_kernel* kernel);
 int polygpu_kernel_destroy(polygpu_kernel kernel);
 int polygpu_launch(polygpu_stream stream, polygpu_kernel kernel, const polygpu_launch_shape* shape,
@@ -218,8 +222,9 @@ enum {
 enum { POLYGPU_SUM, POLYGPU_PRODUCT, POLYGPU_MIN, POLYGPU_MAX, POLYGPU_AVERAGE };
 
 int polygpu_communicator_create(polygpu_group group, polygpu_communicator* communicator);
-/** Of the first `count` elements of a buffer on each device, in the group's order, in place or not. It is
- * ordered on the stream that is given for each device. */
+/** Reduces the first `count` elements of the inputs into every output. `streams`, `inputs` and `outputs` each
+ * have one entry for each device, in the group's order; an output may be its input. The work is ordered on
+ * those streams. */
 int polygpu_all_reduce(polygpu_communicator communicator, const polygpu_stream* streams,
                        const polygpu_buffer* inputs, const polygpu_buffer* outputs, size_t count, int type,
                        int reduction);
@@ -231,7 +236,7 @@ int polygpu_communicator_destroy(polygpu_communicator communicator);
 
 /* ---- Matrix products */
 
-/** In host memory. Give a transpose by exchanging the sizes and the order. */
+/** A matrix in host memory. For its transpose, exchange `rows` and `columns`, and flip is_column_major. */
 typedef struct polygpu_matrix {
   void* data;
   size_t rows;

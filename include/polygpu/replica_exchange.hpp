@@ -14,6 +14,7 @@
 
 namespace polygpu {
 
+/// What two replicas exchange when a swap is accepted.
 enum class Swap : std::uint8_t {
   temperatures,  ///< Nothing moves between devices.
   states,        ///< Each temperature stays on its device.
@@ -35,9 +36,10 @@ struct SwapCount {
   }
 };
 
+/// One copy of the system, as step() hands it to your function.
 template <class T>
 struct Replica {
-  std::size_t id;  ///< It follows the state, and is never given twice.
+  std::size_t id;  ///< It stays with the state through swaps, and is never given to another.
   double temperature;
   Stream stream;
   DeviceSpan<T> state;
@@ -46,6 +48,8 @@ struct Replica {
 
 namespace detail {
 
+/// ReplicaExchange without its element type. It owns the replicas' streams and states, in the order of their
+/// temperatures. It has no lock: one thread at a time uses it.
 class Ladder {
  public:
   Ladder(const DeviceGroup& group, std::size_t state_size, std::size_t element_bytes,
@@ -68,7 +72,8 @@ class Ladder {
 
 }  // namespace detail
 
-/// Rungs are numbered from the coldest.
+/// Runs copies of a system at a ladder of temperatures, spread over a group, and lets neighbours swap by the
+/// Metropolis rule. A position on the ladder is a rung, and rung 0 is the coldest.
 template <class T>
 class ReplicaExchange {
  public:
@@ -78,14 +83,15 @@ class ReplicaExchange {
       : ladder_(group, state_size, sizeof(T), temperatures, options) {}
 
   [[nodiscard]] std::size_t size() const noexcept { return ladder_.size(); }
-  /// It holds until the next step, insert or erase.
+  /// The replica at a rung. The result is valid until the next step(), insert() or erase().
   [[nodiscard]] Replica<T> operator[](std::size_t rung) const {
     const auto [id, temperature, stream, state, energy] = ladder_.at(rung);
     return {id, temperature, stream, detail::retype<T>(state), energy};
   }
 
-  /// `advance` queues a replica's moves on its stream, and the writing of its energy. Then the even or the
-  /// odd pairs, in turn, try to swap. Returns the energy at each rung before the swaps.
+  /// Calls `advance` for each replica, which must queue on the replica's stream its moves and the writing of
+  /// its energy. Then neighbours try to swap: the even pairs in one step, and the odd pairs in the next.
+  /// Returns the energy at each rung before the swaps.
   std::vector<double> step(const std::function<void(const Replica<T>&)>& advance) {
     for (std::size_t rung = 0; rung < size(); ++rung) advance((*this)[rung]);
     return ladder_.exchange();
@@ -94,10 +100,10 @@ class ReplicaExchange {
   /// Adds a replica, on the device with the fewest, that starts from the nearest one's state. Returns its
   /// rung.
   std::size_t insert(double temperature) { return ladder_.insert(temperature); }
-  /// At least one must stay.
+  /// Removes the replica at a rung. At least one must stay.
   void erase(std::size_t rung) { ladder_.erase(rung); }
 
-  /// For each rung but the last, since it has had its present neighbour.
+  /// For each rung but the last, its swaps with the next one, counted since those two became neighbours.
   [[nodiscard]] std::vector<SwapCount> swaps() const { return ladder_.swaps(); }
 
  private:

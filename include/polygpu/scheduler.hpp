@@ -1,5 +1,3 @@
-// Runs tasks on whichever device suits. A task is a function that queues work on the stream that it is given.
-// It is done when that work is.
 #pragma once
 
 #include <polygpu/device_group.hpp>
@@ -20,8 +18,9 @@
 
 namespace polygpu {
 
+/// Which device a new task goes to.
 enum class SchedulingPolicy : std::uint8_t {
-  round_robin,
+  round_robin,    ///< To each device in turn.
   least_loaded,   ///< To the device with the fewest unfinished tasks.
   free_memory,    ///< To the device with the most free memory, less what its unfinished tasks have announced.
   work_stealing,  ///< As least_loaded, and a device that has run out takes tasks that wait for another.
@@ -32,23 +31,23 @@ SchedulingPolicy parse_scheduling_policy(std::string_view name);
 
 struct SchedulerOptions {
   SchedulingPolicy policy = SchedulingPolicy::work_stealing;
-  /// Each is a host thread with a stream. With two, one task's copies overlap another's kernels.
+  /// A worker is a host thread with a stream. With two, one task's copies overlap another's kernels.
   std::size_t workers_per_device = 1;
-  /// Submitting waits while so many tasks are unfinished, except in a task.
+  /// submit() blocks while so many tasks are unfinished, unless it is called from a task.
   std::size_t max_unfinished = 4096;
 };
 
 struct TaskOptions {
-  std::optional<Device> device{};  ///< It runs there or not at all.
+  std::optional<Device> device{};  ///< If set, the task runs on that device or not at all.
   /// If its device is lost while it runs, it is run again on another. Tasks that have not begun move anyway.
   bool repeatable = false;
-  std::size_t memory_bytes = 0;  ///< For SchedulingPolicy::free_memory.
+  std::size_t memory_bytes = 0;  ///< What the task will allocate, for SchedulingPolicy::free_memory.
 };
 
 struct DeviceActivity {
   Device device;
-  std::size_t tasks = 0;                 ///< That ended there, well or not.
-  std::chrono::duration<double> busy{};  ///< While it had a task running.
+  std::size_t tasks = 0;                 ///< How many ended there, failed ones included.
+  std::chrono::duration<double> busy{};  ///< The time in which it had a task running.
   bool is_lost = false;
 };
 
@@ -56,11 +55,12 @@ namespace detail {
 
 class SchedulerState;
 
+/// A submitted function without its type. The scheduler owns it, and one thread at a time uses it.
 class Task {
  public:
   virtual ~Task() = default;
   virtual void run(const Stream& stream) = 0;
-  /// With null, the last run's result stands.
+  /// Completes the future: with `failure`, or if that is null with the result of the last run().
   virtual void finish(std::exception_ptr failure) noexcept = 0;
 };
 
@@ -97,7 +97,9 @@ class TaskWithFuture final : public Task {
 
 }  // namespace detail
 
-/// Any thread may submit, and so may a task. A task must not wait for another one.
+/// Runs independent tasks on the devices of a group. A task is a function that queues work on the stream that
+/// it is given, and it is done when that work is. Any thread may submit tasks, and so may a task. A task must
+/// not wait for another one.
 class Scheduler {
  public:
   explicit Scheduler(const DeviceGroup& group, const SchedulerOptions& options = {});
@@ -106,7 +108,8 @@ class Scheduler {
   /// Waits for all tasks.
   ~Scheduler();
 
-  /// The future gets what function(stream) returns, or what it or its work throws.
+  /// Submits function(stream) as a task. Returns a std::future for its result, or for what it or its work
+  /// throws.
   template <class Function>
   auto submit(Function function, const TaskOptions& options = {}) {
     auto task = std::make_unique<detail::TaskWithFuture<Function>>(std::move(function));
@@ -115,7 +118,7 @@ class Scheduler {
     return future;
   }
 
-  /// A task function(stream, index) for each index below `count`.
+  /// Submits function(stream, index) for each index below `count`, and returns their futures.
   template <class Function>
   auto submit_batch(std::size_t count, const Function& function, const TaskOptions& options = {}) {
     std::vector<std::future<std::invoke_result_t<const Function&, const Stream&, std::size_t>>> futures;
@@ -125,9 +128,9 @@ class Scheduler {
     return futures;
   }
 
-  /// Failures stay with their futures.
+  /// Waits for all tasks. It does not throw their failures, which stay in their futures.
   void wait_all();
-  /// In the group's order.
+  /// What each device has done so far, in the group's order.
   [[nodiscard]] std::vector<DeviceActivity> activity() const;
 
  private:

@@ -20,11 +20,12 @@ class Share {
  public:
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
-  /// The index of the whole that is at `place` in the share. Throws if there is no such place.
+  /// The share's index at position `place`, counted from 0. Throws if there is no such position.
   [[nodiscard]] std::size_t operator[](std::size_t place) const;
 
-  /// The share, or the part at some places of it, as the fewest ranges.
+  /// The share's indices, as the fewest ranges.
   [[nodiscard]] std::vector<Range> ranges() const { return ranges({0, size_}); }
+  /// The same for the indices at some of its positions.
   [[nodiscard]] std::vector<Range> ranges(Range places) const;
 
   friend bool operator==(const Share& one, const Share& other) {
@@ -34,7 +35,8 @@ class Share {
  private:
   friend class Distribution;
 
-  /// `count` ranges of `length`, each `stride` after the one before.
+  /// `count` ranges of `length` from index `begin` on, each `stride` after the one before. `place` is the
+  /// position of the first index in the share.
   struct Run {
     std::size_t place, begin, length, stride, count;
 

@@ -15,8 +15,8 @@ void use_in_kernel(const StreamAt& stream, MemorySpace space, const Origin& orig
 [[noreturn]] void reject_subspan(std::size_t offset, std::size_t count, std::size_t size);
 }  // namespace detail
 
-/// A view of device or pinned memory that knows its device. Kernels take it by value. Use DeviceSpan and
-/// PinnedSpan.
+/// A view of device or pinned memory that knows its device, and owns nothing. Kernels take it by value. Use
+/// it under the names DeviceSpan and PinnedSpan.
 template <class T, MemorySpace where>
 class BasicSpan {
  public:
@@ -30,7 +30,7 @@ class BasicSpan {
   POLYGPU_HOST_DEVICE BasicSpan(const BasicSpan<Mutable, where>& other) noexcept
       : BasicSpan(other.data(), other.size(), detail::Access::state(other)) {}
 
-  /// Views memory that you allocated through the vendor, and keep alive while work on it is queued.
+  /// Views memory that you allocated through the vendor. You must keep it alive while work on it is queued.
   static BasicSpan borrow(Device device, T* data, std::size_t size) noexcept {
     return {data, size, {detail::Access::state(device), nullptr}};
   }
@@ -39,7 +39,7 @@ class BasicSpan {
   [[nodiscard]] POLYGPU_HOST_DEVICE std::size_t size() const noexcept { return size_; }
   [[nodiscard]] POLYGPU_HOST_DEVICE std::size_t size_bytes() const noexcept { return size_ * sizeof(T); }
   [[nodiscard]] POLYGPU_HOST_DEVICE bool empty() const noexcept { return size_ == 0; }
-  /// Unchecked. Device memory may be read and written in kernels alone.
+  /// The index is not checked. Only kernels may read or write device memory.
   POLYGPU_HOST_DEVICE T& operator[](std::size_t index) const noexcept { return data_[index]; }
 
   // Device memory is no range, so that it cannot slip into std::span or a host algorithm.
@@ -57,7 +57,7 @@ class BasicSpan {
   [[nodiscard]] Device device() const { return detail::device_of(state_); }
   [[nodiscard]] BasicSpan span() const noexcept { return *this; }
 
-  /// Throws if the part does not lie inside.
+  /// A view of `count` elements from `offset` on. Throws if they do not lie inside.
   [[nodiscard]] BasicSpan subspan(std::size_t offset, std::size_t count) const {
     if (offset > size_ || count > size_ - offset) detail::reject_subspan(offset, count, size_);
     return {data_ + offset, count, state_};

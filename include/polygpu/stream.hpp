@@ -20,8 +20,9 @@ class StreamState;
 /// Which stream's kernels start first when several could. Not every device has three levels.
 enum class Priority : std::uint8_t { low, normal, high };
 
-/// A queue of work on one device, which never waits for the vendor's default stream. Copies of a Stream name
-/// the same queue, any thread may use it, and queued work still runs after the last copy has gone.
+/// A queue of work on one device. Its work runs in order, and never waits for the vendor's default stream.
+/// Copies of a Stream name the same queue, and any thread may use it. Queued work still runs after the last
+/// copy has gone.
 class Stream {
  public:
   explicit Stream(Device device, Priority priority = Priority::normal);
@@ -33,7 +34,7 @@ class Stream {
   [[nodiscard]] Device device() const noexcept;
   [[nodiscard]] Priority priority() const noexcept;
 
-  /// Whether all queued work has finished.
+  /// Whether all queued work has finished. It does not wait.
   [[nodiscard]] bool is_idle(SourceLocation where = SourceLocation::current()) const;
   /// Waits until all queued work has finished. Throws if that work failed, or if one of its callbacks threw.
   void synchronize(SourceLocation where = SourceLocation::current()) const;
@@ -45,10 +46,11 @@ class Stream {
   /// the stream stays usable, which is not so for Communicator::synchronize().
   void synchronize(std::chrono::nanoseconds timeout, SourceLocation where = SourceLocation::current()) const;
 
-  /// An event for the work queued so far.
+  /// Returns a new event, which is reached when the work queued so far has finished.
   [[nodiscard]] Event record(SourceLocation where = SourceLocation::current()) const;
-  /// Makes later work wait for an event, or for what another stream has queued so far, on any device.
+  /// Makes this stream's later work wait for an event of any device. The host does not wait.
   void wait(const Event& event, SourceLocation where = SourceLocation::current()) const;
+  /// Makes this stream's later work wait for what another stream, of any device, has queued so far.
   void wait(const Stream& other, SourceLocation where = SourceLocation::current()) const;
 
   /// Calls `function` on a thread of the runtime when the stream gets here; later work waits for it. It must
@@ -65,7 +67,8 @@ class Stream {
   std::shared_ptr<detail::StreamState> state_;
 };
 
-/// A Stream as an argument. It also notes the line of the call, for error messages.
+/// Where a function takes a StreamAt, pass a Stream. The conversion notes the line of your call, for error
+/// messages.
 struct StreamAt {
   StreamAt(const Stream& given, SourceLocation at = SourceLocation::current()) noexcept
       : stream(given), where(at) {}

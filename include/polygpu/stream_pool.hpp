@@ -18,15 +18,18 @@ class StreamPool {
   explicit StreamPool(Device device, std::size_t size = default_size);
 
   [[nodiscard]] Device device() const noexcept { return device_; }
+  /// The next stream in turn. Others may be using it too.
   [[nodiscard]] Stream next();
   [[nodiscard]] std::size_t size() const;
-  /// Streams that were handed out stay valid, and synchronize() still waits for them.
+  /// Changes how many streams take turns. Those handed out earlier stay valid, and synchronize() still waits
+  /// for them.
   void resize(std::size_t size);
+  /// Waits for every stream that the pool has handed out.
   void synchronize() const;
 
  private:
   Device device_;
-  mutable std::mutex mutex_;
+  mutable std::mutex mutex_;  // Guards the three members below.
   std::vector<Stream> streams_;
   std::size_t size_ = 0;
   std::size_t turn_ = 0;

@@ -23,16 +23,18 @@ struct SystemDetails {
   std::string driver_version;  ///< Empty if there is no driver.
   std::string runtime_version;
   std::vector<OptionalLibrary> libraries;
-  std::vector<Variable> variables;  ///< Those that are set, and bear on which devices and links there are.
+  /// The environment variables that are set and affect which devices and links there are.
+  std::vector<Variable> variables;
 };
 
-/// Loads the optional libraries, which can take a second.
+/// Reports the driver, the runtime and the optional libraries. It loads those libraries, which can take a
+/// second.
 SystemDetails describe_system();
 
-/// What is not reported is absent.
+/// A value that the driver or the operating system does not report is absent.
 struct DeviceDetails {
-  std::optional<double> clock_hertz;  ///< The highest, like the next.
-  std::optional<double> memory_clock_hertz;
+  std::optional<double> clock_hertz;         ///< The cores' highest clock rate.
+  std::optional<double> memory_clock_hertz;  ///< The memory's highest clock rate.
   std::optional<int> numa_node;
   std::optional<bool> has_kernels;  ///< Whether polygpu was built for the device's architecture.
 };

@@ -10,7 +10,8 @@
 
 namespace polygpu {
 
-/// Names what the calling thread does for as long as it lives: in the timeline, and for NVTX or ROCTX.
+/// Gives a name to what the calling thread does until the end of the scope. The name shows in polygpu's
+/// timeline, and in the vendor's profiler through NVTX or ROCTX.
 class TraceRange {
  public:
   explicit TraceRange(std::string name);
@@ -37,24 +38,25 @@ struct Trace {
     Seconds end;
   };
 
-  std::vector<Work> work;  ///< By its start.
+  std::vector<Work> work;  ///< Sorted by start time.
   bool is_complete;        ///< False if the program was killed, or is still running.
 };
 
-/// With `range`, only the work that began during the last TraceRange of that name.
+/// Reads a timeline's file. With `range`, it keeps only the work that began during the last TraceRange of
+/// that name.
 Trace read_trace(const std::string& path, const std::optional<std::string>& range = std::nullopt);
 
 struct TraceSummary {
   struct DeviceTimes {
     int device;
     Trace::Seconds busy, computing, copying;
-    Trace::Seconds hidden_copying;  ///< While the device was also computing.
+    Trace::Seconds hidden_copying;  ///< The part of `copying` in which the device was also computing.
   };
   /// A time between two pieces of work in which a device had none.
   struct Stall {
     int device;
     Trace::Seconds start, length;
-    std::string before;  ///< The work that ended it.
+    std::string before;  ///< The name of the work that came after the stall.
   };
 
   Trace::Seconds duration;  ///< From the start of the first work on any device to the end of the last.
@@ -62,6 +64,7 @@ struct TraceSummary {
   std::vector<Stall> stalls;  ///< The longest first.
 };
 
+/// Adds up how each device spent its time, and finds the `most_stalls` longest stalls.
 TraceSummary summarize(const Trace& trace, std::size_t most_stalls = 5);
 
 }  // namespace polygpu

@@ -6,7 +6,7 @@
 
 namespace polygpu {
 
-/// "512 B", "1.5 GiB".
+/// Writes a size for people to read, such as "512 B" or "1.5 GiB".
 std::string format_bytes(std::size_t bytes);
 
 /// Reads "4096", "512MiB" or "1.5G" (powers of 1024), or "2GB" (powers of 1000). Throws on anything else.

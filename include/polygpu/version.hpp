@@ -4,7 +4,7 @@
 
 namespace polygpu {
 
-/// "major.minor.patch".
+/// The library's version, as "major.minor.patch".
 std::string_view version() noexcept;
 
 /// The backend that the library was built for: "cuda", "hip" or "sim".

@@ -14,15 +14,20 @@
 
 namespace polygpu::detail {
 
+/// Owns a distributed array's memory, streams and events. It has no lock: an array is used by one thread at a
+/// time. The threads that scatter() and gather() start each work on a part of their own, and end before the
+/// call returns.
 class ArrayCore {
  public:
+  /// One device's shard.
   struct Part {
     Stream stream;
     Stream copy_stream;  ///< For copies that overlap the stream's work.
     Share share;
-    mutable DeviceBuffer<std::byte> memory;
-    mutable Event ready, copies_done;
-    std::optional<DeviceBuffer<std::size_t>> row_numbers{};
+    mutable DeviceBuffer<std::byte> memory;  ///< Its rows, with the halo on both sides.
+    mutable Event ready;                     ///< Recorded on `stream`: after it, others may read the rows.
+    mutable Event copies_done;  ///< Recorded on copy_stream: after it, this part has read the others' rows.
+    std::optional<DeviceBuffer<std::size_t>> row_numbers{};  ///< Made by the first call of row_numbers().
   };
 
   ArrayCore(DeviceGroup devices, ArrayShape its_shape, std::size_t element_size,
@@ -41,11 +46,12 @@ class ArrayCore {
   void mark_ready() const;
   /// Throws unless each device has the same rows of both.
   void require_same_rows(const char* operation, const ArrayCore& other) const;
-  /// On the part's device, the whole's number of each of its rows; null if those are consecutive.
+  /// A table on the part's device of each of its rows' index in the whole array. Null if those are
+  /// consecutive.
   const std::size_t* row_numbers(Part& part);
 
   [[nodiscard]] std::size_t row_bytes() const noexcept { return shape.columns * element_bytes; }
-  /// `places` are within the part's share.
+  /// Some of a part's rows. `places` count from its first row.
   [[nodiscard]] DeviceSpan<std::byte> rows_of(const Part& part, Range places) const;
 
   const DeviceGroup group;
@@ -58,6 +64,7 @@ class ArrayCore {
   std::optional<std::vector<std::vector<std::size_t>>> halo_sources_;
 };
 
+/// Throws unless stencil() can take these two arrays.
 void check_stencil(const ArrayCore& input, const ArrayCore& output);
 
 }  // namespace polygpu::detail

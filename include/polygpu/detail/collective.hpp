@@ -31,7 +31,7 @@ struct Collective {
   std::size_t root = 0;
 };
 
-/// One side of a send and its receive.
+/// A send or a receive. `peer` is the rank at the other end.
 struct Message {
   Region memory;
   ElementType type;
@@ -48,6 +48,7 @@ using FirstOf = decltype(*std::begin(std::declval<Operands&>()));
 template <class Operands>
 concept OnDevices = OnDevice<Operands> || OnDevice<FirstOf<Operands>>;
 
+/// The element type of a buffer or span, or of those in a range.
 template <class Operands>
 struct OperandElement : OperandElement<FirstOf<Operands>> {};
 

@@ -6,8 +6,9 @@
 
 namespace polygpu::detail {
 
+/// The block size of parallel_for() and transform(): a whole number of warps on every GPU.
 inline constexpr unsigned index_block_threads = 256;
-/// AMD refuses 2^32 threads in one dimension.
+/// The most indices in one launch, since AMD refuses 2^32 threads in one dimension.
 inline constexpr std::size_t max_launch_indices = std::size_t{1} << 31;
 
 /// Covers the indices below `count` with one thread each, calling launch(shape, first, size) as often as it

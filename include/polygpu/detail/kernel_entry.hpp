@@ -14,7 +14,7 @@ struct KernelEntry {
   // These two are for the simulator alone.
   /// Makes a runnable copy of the function and its arguments, which the caller owns.
   const sim::Kernel* (*bind)(const void* function, void** arguments) = nullptr;
-  const std::size_t* parameter_sizes = nullptr;  ///< They end with 0.
+  const std::size_t* parameter_sizes = nullptr;  ///< In bytes, one for each parameter, and then a 0.
 };
 
 }  // namespace polygpu::detail

@@ -32,7 +32,7 @@ struct Region {
   [[nodiscard]] std::size_t bytes() const noexcept { return row_bytes * rows; }
 };
 
-/// Lets the library's own code at what its public classes keep to themselves.
+/// The friend through which the library reaches the private state and constructors of its public classes.
 struct Access {
   template <class Handle>
   POLYGPU_HOST_DEVICE static auto& state(const Handle& handle) noexcept {
@@ -45,7 +45,7 @@ struct Access {
   }
 };
 
-/// One of our spans or buffers.
+/// One of our spans or buffers, which know their memory space and device, unlike a host range.
 template <class Memory>
 concept Located = requires { std::remove_cvref_t<Memory>::space; };
 

@@ -17,13 +17,14 @@ namespace polygpu {
 /// An element and those around it, for stencil().
 template <class T>
 struct Neighbourhood {
-  /// Up to a halo's width up or down, and within the row sideways. Unchecked.
+  /// The element so many rows down and columns across; negative numbers go up and left. `down` must be within
+  /// the halo's width, and `across` must stay within the row. Neither is checked.
   POLYGPU_DEVICE const T& operator()(std::ptrdiff_t down, std::ptrdiff_t across = 0) const {
     return centre[down * static_cast<std::ptrdiff_t>(columns) + across];
   }
 
   const T* centre;
-  std::size_t row;  ///< Of the whole.
+  std::size_t row;  ///< The centre's row in the whole array.
   std::size_t column;
   std::size_t columns;
 };
@@ -33,8 +34,9 @@ namespace detail {
 template <class T, class Function>
 struct EachElement {
   POLYGPU_DEVICE void operator()(std::size_t i) const {
-    function(values[i],
-             row_numbers != nullptr ? row_numbers[i / columns] * columns + i % columns : first + i);
+    const std::size_t index_in_whole =
+        row_numbers != nullptr ? row_numbers[i / columns] * columns + i % columns : first + i;
+    function(values[i], index_in_whole);
   }
 
   Function function;
@@ -55,7 +57,10 @@ struct StencilElement {
   std::size_t columns, first_row;
 };
 
+// A reduction's grid has up to 2048 threads for each compute unit, which is enough to fill it. They loop over
+// the rest.
 inline constexpr unsigned reduction_threads = 256;
+inline constexpr std::size_t reduction_blocks_per_unit = 8;
 
 /// Leaves a result for each warp, so that it needs no shared memory, and adds in the same order every time.
 template <class T, class Result, class Reduce, class Transform>
@@ -86,7 +91,8 @@ void for_each(DistributedArray<T>& array, const Function& function) {
   }
 }
 
-/// Queues output[i] = function(inputs[i]...) for arrays that are dealt out alike. The output may be an input.
+/// Queues output[i] = function(inputs[i]...) for arrays that have the same rows on each device. The output
+/// may be one of the inputs.
 template <class Function, class Out, class... In>
 void transform(const Function& function, DistributedArray<Out>& output,
                const DistributedArray<In>&... inputs) {
@@ -99,9 +105,9 @@ void transform(const Function& function, DistributedArray<Out>& output,
   }
 }
 
-/// Combines transform(element) for all elements, and waits for the result. `reduce` is associative,
-/// commutative and POLYGPU_HOST_DEVICE, and `identity` changes nothing under it. The same array on the same
-/// devices gives the same bits.
+/// Combines transform(element) for all elements with `reduce`, and waits for the result. `reduce` must be
+/// associative, commutative and POLYGPU_HOST_DEVICE, and reduce(identity, x) must be x. The same array on the
+/// same devices gives the same bits every time.
 template <class T, class Result, class Reduce, class Transform>
 Result transform_reduce(const DistributedArray<T>& array, Result identity, const Reduce& reduce,
                         const Transform& transform) {
@@ -109,8 +115,9 @@ Result transform_reduce(const DistributedArray<T>& array, Result identity, const
   for (const Shard<T>& shard : array.shards()) {
     const DeviceProperties& device = shard.device().properties();
     const DeviceSpan<T> values = shard.span();
-    const std::size_t blocks = std::min(divide_up(values.size(), detail::reduction_threads),
-                                        8 * static_cast<std::size_t>(device.compute_units));
+    const std::size_t blocks =
+        std::min(divide_up(values.size(), detail::reduction_threads),
+                 detail::reduction_blocks_per_unit * static_cast<std::size_t>(device.compute_units));
     auto& results = partials.emplace_back(
         shard.stream(), blocks * detail::reduction_threads / static_cast<std::size_t>(device.warp_size));
     launch(shard.stream(), {blocks, detail::reduction_threads},
@@ -125,7 +132,8 @@ Result transform_reduce(const DistributedArray<T>& array, Result identity, const
 }
 
 /// Queues output = function(neighbourhood) for each element of `input`. The halos are exchanged while the
-/// rows that do not need them are computed. The arrays must be two, and dealt out alike.
+/// rows that do not need them are computed. `input` and `output` must be different arrays, with the same rows
+/// on each device.
 template <class T, class Out, class Function>
 void stencil(DistributedArray<T>& input, DistributedArray<Out>& output, Boundary boundary,
              const Function& function) {

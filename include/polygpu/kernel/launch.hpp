@@ -15,11 +15,13 @@ namespace detail {
 template <class... Parameters>
 void launch_with(const StreamAt& stream, const LaunchShape& shape, const KernelEntry& kernel,
                  Parameters... values) {
-  const auto declare = [&]<class Value>(const Value& value) {
+  const auto declare_use = [&]<class Value>(const Value& value) {
     if constexpr (Located<Value>) value.used_on(stream);
   };
-  (declare(values), ...);
-  static_cast<void>(declare);
+  (declare_use(values), ...);
+  // A kernel may have no parameters. Then `declare_use` is unused, and the null keeps the array from being
+  // empty.
+  static_cast<void>(declare_use);
   void* arguments[] = {&values..., nullptr};
   launch(stream, shape, kernel, static_cast<void**>(arguments));
 }
@@ -27,7 +29,7 @@ void launch_with(const StreamAt& stream, const LaunchShape& shape, const KernelE
 }  // namespace detail
 
 /// Queues a __global__ function. Arguments convert to its parameters as in a call, buffers to spans. A span
-/// of another device's memory gets peer access, or an error if there is no sound direct link.
+/// of another device's memory enables peer access, or throws if there is no working direct link.
 template <class... Parameters, class... Arguments>
 void launch(StreamAt stream, const LaunchShape& shape, void (*kernel)(Parameters...),
             Arguments&&... arguments) {

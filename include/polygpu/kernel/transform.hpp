@@ -11,13 +11,19 @@ namespace polygpu {
 
 namespace detail {
 
-/// As many elements as one 16-byte access moves of the widest type; 1 if any type is unfit for packing.
+/// The widest load or store that one GPU thread can make.
+inline constexpr std::size_t vector_access_bytes = 16;
+
+template <class T>
+inline constexpr bool is_packable =
+    vector_access_bytes % sizeof(T) == 0 && std::is_trivially_default_constructible_v<T>;
+
+/// How many elements a thread handles at once: as many of the widest type as fit one access, or 1 if any type
+/// cannot be packed.
 template <class... T>
 inline constexpr std::size_t pack_width =
     // NOLINTNEXTLINE(misc-redundant-expression): a type may come twice
-    ((16 % sizeof(T) == 0 && std::is_trivially_default_constructible_v<T>) && ...)
-        ? 16 / std::max({sizeof(T)...})
-        : 1;
+    (is_packable<T> && ...) ? vector_access_bytes / std::max({sizeof(T)...}) : 1;
 
 template <class T, std::size_t width>
 struct alignas(sizeof(T) * width) Pack {

@@ -13,6 +13,7 @@ namespace polygpu::warp {
 /// A bit for each lane, lane 0 lowest.
 using LaneMask = std::uint64_t;
 
+/// The number of lanes in a warp: 32 or 64.
 POLYGPU_DEVICE inline int size() { return detail::warp_width(); }
 
 namespace detail {
@@ -29,11 +30,15 @@ POLYGPU_DEVICE inline int index() { return detail::thread_in_block() / size(); }
 /// Waits for the other lanes, and orders their accesses to memory.
 POLYGPU_DEVICE inline void synchronize() { polygpu::detail::warp_barrier(); }
 
+/// The lanes whose `vote` is true.
 POLYGPU_DEVICE inline LaneMask ballot(bool vote) { return polygpu::detail::warp_vote(vote); }
 POLYGPU_DEVICE inline bool any(bool vote) { return ballot(vote) != 0; }
 POLYGPU_DEVICE inline bool all(bool vote) { return ballot(!vote) == 0; }
 
+/// How many lanes a mask holds.
 POLYGPU_DEVICE inline int count(LaneMask lanes) {
+  // A population count: it sums the bits in twos, then in fours, then in bytes, and then all bytes into the
+  // top one.
   lanes -= (lanes >> 1) & 0x5555555555555555U;
   lanes = (lanes & 0x3333333333333333U) + ((lanes >> 2) & 0x3333333333333333U);
   return static_cast<int>((((lanes + (lanes >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U) >> 56);
@@ -43,7 +48,8 @@ POLYGPU_DEVICE inline int count(LaneMask lanes) {
 template <class T>
 POLYGPU_DEVICE T shuffle(T value, int source_lane) {
   static_assert(std::is_trivially_copyable_v<T>);
-  std::uint32_t words[(sizeof(T) + 3) / 4] = {};
+  constexpr unsigned word_bytes = sizeof(std::uint32_t);  // The hardware shuffles one such word at a time.
+  std::uint32_t words[(sizeof(T) + word_bytes - 1) / word_bytes] = {};
   __builtin_memcpy(words, &value, sizeof value);
   POLYGPU_UNROLL
   for (std::uint32_t& word : words) word = polygpu::detail::warp_read(word, source_lane);
@@ -63,16 +69,19 @@ POLYGPU_DEVICE T shuffle_up(T value, int distance) {
   return shuffle(value, lane() >= distance ? lane() - distance : lane());
 }
 
+/// The value of the lane whose number is the caller's with `lane_bits` flipped.
 template <class T>
 POLYGPU_DEVICE T shuffle_xor(T value, int lane_bits) {
   return shuffle(value, lane() ^ lane_bits);
 }
 
 namespace detail {
-/// The highest lane of `lanes`, which is not empty.
+inline constexpr int lane_mask_bits = 64;
+
+/// The highest lane of `lanes`, which is not empty. It sets every bit below the highest, and counts them.
 POLYGPU_DEVICE inline int highest(LaneMask lanes) {
   POLYGPU_UNROLL
-  for (int shift = 1; shift < 64; shift *= 2) lanes |= lanes >> shift;
+  for (int shift = 1; shift < lane_mask_bits; shift *= 2) lanes |= lanes >> shift;
   return count(lanes) - 1;
 }
 }  // namespace detail
@@ -98,8 +107,9 @@ POLYGPU_DEVICE T inclusive_scan(T value, Combine combine) {
 template <class T, class Combine>
 POLYGPU_DEVICE T reduce(T value, Combine combine) {
   const LaneMask lanes = ballot(true);
-  if (lanes != ~LaneMask{0} >> (64 - size()))
-    return shuffle(inclusive_scan(value, combine), detail::highest(lanes));
+  const LaneMask whole_warp = ~LaneMask{0} >> (detail::lane_mask_bits - size());
+  // The butterfly below needs every lane. With gaps, the highest lane's scan is the result.
+  if (lanes != whole_warp) return shuffle(inclusive_scan(value, combine), detail::highest(lanes));
   for (int distance = 1; distance < size(); distance *= 2) {
     const T other = shuffle_xor(value, distance);
     value = (lane() & distance) == 0 ? combine(value, other) : combine(other, value);
@@ -107,6 +117,7 @@ POLYGPU_DEVICE T reduce(T value, Combine combine) {
   return value;
 }
 
+/// Gives every lane the sum of all the lanes' values.
 template <class T>
 POLYGPU_DEVICE T sum(T value) {
   return reduce(value, [](const T& left, const T& right) { return left + right; });
