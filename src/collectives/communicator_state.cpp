@@ -12,8 +12,6 @@
 
 namespace polygpu::detail {
 
-using Kind = Collective::Kind;
-
 Members::Members(std::size_t ranks, std::size_t first, DeviceGroup devices, std::chrono::nanoseconds deadline)
     : all_ranks(ranks), first_rank(first), group(std::move(devices)), timeout(usable_timeout(deadline)) {
   // High priority puts a collective ahead of the computation that it overlaps, since other devices are
@@ -94,12 +92,12 @@ void CommunicatorState::run(Collective collective, SourceLocation where) {
       for (const Region& memory : {input, checked.outputs[place]})
         note_operand(place, memory, shape.name(), where);
       // In place, an all-to-all would overwrite parts that other ranks have yet to read.
-      if (shape.kind == Kind::all_to_all && input.data == checked.outputs[place].data)
+      if (shape.kind == Collective::Kind::all_to_all && input.data == checked.outputs[place].data)
         scratch_buffers.push_back(copy_to_scratch(place, input, where));
     }
     std::string description = describe(shape, checked.type, checked.reduction);
     if (processes != nullptr) processes->agree_on(description);
-    if (shape.count == 0 && shape.kind != Kind::barrier) return;
+    if (shape.count == 0 && shape.kind != Collective::Kind::barrier) return;
 
     // The vendor's library cannot reduce every element type.
     const bool needs_portable = shape.reduces() && !engine().can_reduce(checked.type.number);

@@ -6,18 +6,16 @@
 namespace polygpu {
 namespace {
 
-using Seconds = Trace::Seconds;
-
 /// The length of a union of intervals, which are added in the order of their starts.
 struct Coverage {
   void add(const Trace::Work& work) {
-    const Seconds start = std::max(work.start, end.value_or(work.start));
+    const Trace::Seconds start = std::max(work.start, end.value_or(work.start));
     length += std::max(work.end, start) - start;
     end = std::max(work.end, start);
   }
 
-  Seconds length{};
-  std::optional<Seconds> end;
+  Trace::Seconds length{};
+  std::optional<Trace::Seconds> end;
 };
 
 }  // namespace
@@ -35,7 +33,7 @@ TraceSummary summarize(const Trace& trace, std::size_t most_stalls) {
   for (const Trace::Work* work : in_order) {
     Times& times = devices[work->device];
     if (const auto idle_from = times.busy.end; idle_from && work->start > *idle_from) {
-      const Seconds length = work->start - *idle_from;
+      const Trace::Seconds length = work->start - *idle_from;
       summary.stalls.insert(
           std::ranges::upper_bound(summary.stalls, length, std::greater(), &TraceSummary::Stall::length),
           {work->device, *idle_from, length, work->name});
@@ -52,8 +50,8 @@ TraceSummary summarize(const Trace& trace, std::size_t most_stalls) {
   for (const auto& [device, times] : devices) {
     const auto& [busy, computing, copying] = times;
     // What is counted twice is the time in which it did both. The clamp absorbs rounding.
-    const Seconds hidden =
-        std::clamp(computing.length + copying.length - busy.length, Seconds{}, copying.length);
+    const Trace::Seconds hidden =
+        std::clamp(computing.length + copying.length - busy.length, Trace::Seconds{}, copying.length);
     summary.devices.push_back({device, busy.length, computing.length, copying.length, hidden});
   }
   return summary;
