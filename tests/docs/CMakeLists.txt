@@ -1,14 +1,51 @@
-# The manual's examples must compile.
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
-list(FILTER pages EXCLUDE REGEX "reference.md$")
-set(examples "${CMAKE_CURRENT_BINARY_DIR}/examples.cu")
-add_custom_command(OUTPUT "${examples}" DEPENDS ${pages} examples.awk VERBATIM
-  COMMAND awk -v "output=${examples}" -f "${CMAKE_CURRENT_SOURCE_DIR}/examples.awk" ${pages})
+# These quote the library's own code, or its own build.
+list(FILTER pages EXCLUDE REGEX "/(reference|architecture|walkthrough|contributing|performance)\\.md$")
+
+# The manual's shorter examples must compile.
+set(fragments "${CMAKE_CURRENT_BINARY_DIR}/fragments.cu")
+add_custom_command(OUTPUT "${fragments}" DEPENDS ${pages} fragments.awk VERBATIM
+  COMMAND awk -v "output=${fragments}" -f "${CMAKE_CURRENT_SOURCE_DIR}/fragments.awk" ${pages})
 add_library(documented-examples OBJECT)
 set_target_properties(documented-examples PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
-polygpu_add_sources(documented-examples "${examples}")
+polygpu_add_sources(documented-examples "${fragments}")
 target_include_directories(documented-examples PRIVATE .)
 target_compile_options(documented-examples PRIVATE -O0 -w)
-if(TARGET polygpu::mpi AND POLYGPU_BACKEND STREQUAL "sim")
-  target_link_libraries(documented-examples PRIVATE polygpu::mpi)
+
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  add_test(NAME manual COMMAND sh -c "echo 'skipped: manual: it needs Python'; exit 77")
+  set_tests_properties(manual PROPERTIES SKIP_RETURN_CODE 77)
+  return()
 endif()
+add_test(NAME manual-links COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/links_test.py")
+
+# Its whole programs are built against the installed package, and on the simulator they must print what the pages show.
+if(POLYGPU_CHECK)
+  set(commands_to_run check)
+elseif(POLYGPU_BACKEND STREQUAL "sim")
+  set(commands_to_run sim)
+else()
+  set(commands_to_run nothing)
+endif()
+set(follow "${CMAKE_COMMAND}" -E env "CXX=${CMAKE_CXX_COMPILER}" "CXXFLAGS=${CMAKE_CXX_FLAGS}" "${Python3_EXECUTABLE}"
+  "${CMAKE_CURRENT_SOURCE_DIR}/follow_manual.py" --cmake "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --run ${commands_to_run})
+
+# The suite has time for a newcomer's first three pages.
+set(first_pages getting-started.md porting.md testing.md)
+list(TRANSFORM first_pages PREPEND "${PROJECT_SOURCE_DIR}/docs/")
+add_test(NAME manual COMMAND ${follow} ${first_pages})
+set_tests_properties(manual PROPERTIES TIMEOUT 900)
+
+# This target, which is not part of `all`, follows every page.
+set(remark "")
+if(NOT TARGET polygpu::mpi)
+  list(FILTER pages EXCLUDE REGEX "/mpi\\.md$")
+  set(remark " (skipped: mpi.md: MPI was not found)")
+endif()
+add_custom_target(follow-manual COMMAND ${follow} ${pages} COMMENT "Following the manual${remark}" USES_TERMINAL VERBATIM)
+foreach(needed IN ITEMS gpu-info matmul polygpu-port polygpu_mpi)
+  if(TARGET ${needed})
+    add_dependencies(follow-manual ${needed})
+  endif()
+endforeach()
