@@ -21,13 +21,13 @@ struct OpaqueBlas {
 
 namespace {
 
-constexpr int column_major = 102;
-constexpr int not_transposed = 111;
-constexpr int transposed = 112;
+constexpr int cblas_column_major = 102;
+constexpr int cblas_no_transpose = 111;
+constexpr int cblas_transpose = 112;
 
 template <class Real>
-using Gemm = void(int order, int a_operation, int b_operation, int m, int n, int k, Real alpha, const Real* a,
-                  int lda, const Real* b, int ldb, Real beta, Real* c, int ldc);
+using CblasGemm = void(int order, int a_operation, int b_operation, int m, int n, int k, Real alpha,
+                       const Real* a, int lda, const Real* b, int ldb, Real beta, Real* c, int ldc);
 
 struct OpenBlas {
 #ifdef POLYGPU_SIM_TSAN
@@ -38,8 +38,8 @@ struct OpenBlas {
 #endif
 
   SharedLibrary file{{"libopenblas.so.0", "libopenblas.so"}};
-  Gemm<float>* sgemm = file.find<Gemm<float>>("cblas_sgemm");
-  Gemm<double>* dgemm = file.find<Gemm<double>>("cblas_dgemm");
+  CblasGemm<float>* sgemm = file.find<CblasGemm<float>>("cblas_sgemm");
+  CblasGemm<double>* dgemm = file.find<CblasGemm<double>>("cblas_dgemm");
   std::mutex mutex;  // it has threads of its own, and some builds cannot be entered twice
 };
 
@@ -49,18 +49,18 @@ OpenBlas& open_blas() {
 }
 
 template <class Real>
-void call_gemm(Gemm<Real>* gemm, const BlasProduct& product) {
+void call_gemm(CblasGemm<Real>* gemm, const BlasProduct& product) {
   const auto& [input, m, n, k, alpha, beta, a, b, c, ldc, is_c_narrow] = product;
   const std::scoped_lock lock(open_blas().mutex);
-  gemm(column_major, a.transposed ? transposed : not_transposed, b.transposed ? transposed : not_transposed,
-       m, n, k, static_cast<Real>(alpha), static_cast<const Real*>(a.data), a.leading_dimension,
-       static_cast<const Real*>(b.data), b.leading_dimension, static_cast<Real>(beta), static_cast<Real*>(c),
-       ldc);
+  gemm(cblas_column_major, a.transposed ? cblas_transpose : cblas_no_transpose,
+       b.transposed ? cblas_transpose : cblas_no_transpose, m, n, k, static_cast<Real>(alpha),
+       static_cast<const Real*>(a.data), a.leading_dimension, static_cast<const Real*>(b.data),
+       b.leading_dimension, static_cast<Real>(beta), static_cast<Real*>(c), ldc);
 }
 
 /// Points `operand`, which op() makes rows by columns, at a float32 copy of itself.
 template <class Narrow>
-std::vector<float> widen(BlasProduct::Operand& operand, int rows, int columns) {
+std::vector<float> widen_operand(BlasProduct::Operand& operand, int rows, int columns) {
   const auto length = static_cast<std::size_t>(operand.transposed ? columns : rows);
   const auto lines = static_cast<std::size_t>(operand.transposed ? rows : columns);
   std::vector<float> wide(length * lines);
@@ -75,13 +75,13 @@ std::vector<float> widen(BlasProduct::Operand& operand, int rows, int columns) {
 
 template <class Narrow>
 void call_gemm_widened(BlasProduct product) {
-  const std::vector<float> a = widen<Narrow>(product.a, product.m, product.k);
-  const std::vector<float> b = widen<Narrow>(product.b, product.k, product.n);
+  const std::vector<float> a = widen_operand<Narrow>(product.a, product.m, product.k);
+  const std::vector<float> b = widen_operand<Narrow>(product.b, product.k, product.n);
   if (!product.is_c_narrow) return call_gemm(open_blas().sgemm, product);
 
   const BlasProduct narrow = product;
   BlasProduct::Operand wide_c{narrow.c, narrow.c_leading_dimension, false};
-  std::vector<float> c = widen<Narrow>(wide_c, product.m, product.n);
+  std::vector<float> c = widen_operand<Narrow>(wide_c, product.m, product.n);
   product.c = c.data();
   product.c_leading_dimension = product.m;
   call_gemm(open_blas().sgemm, product);
@@ -91,15 +91,15 @@ void call_gemm_widened(BlasProduct product) {
         narrow.c)[i / rows * static_cast<std::size_t>(narrow.c_leading_dimension) + i % rows] = Narrow(c[i]);
 }
 
-[[maybe_unused]] void touch_matrices(const BlasProduct& product) {
-  using sim::check::Touch;
-  const auto touch = [](BlasProduct::Operand operand, int rows, int columns, std::size_t element_bytes,
-                        Touch how) {
+[[maybe_unused]] void note_matrix_accesses(const BlasProduct& product) {
+  using sim::check::AccessKind;
+  const auto note_matrix = [](BlasProduct::Operand operand, int rows, int columns, std::size_t element_bytes,
+                              AccessKind how) {
     if (operand.transposed) std::swap(rows, columns);
     const auto bytes_of = [&](int count) { return static_cast<std::size_t>(count) * element_bytes; };
     for (std::size_t column = 0; column < static_cast<std::size_t>(columns) && rows != 0; ++column) {
       if constexpr (is_checking)
-        sim::check::touch(
+        sim::check::note_access(
             static_cast<const std::byte*>(operand.data) + column * bytes_of(operand.leading_dimension),
             bytes_of(rows), how);
     }
@@ -109,14 +109,14 @@ void call_gemm_widened(BlasProduct product) {
                                                                              : 2;
   const std::size_t output_bytes = product.is_c_narrow ? 2 : std::max<std::size_t>(input_bytes, 4);
   const BlasProduct::Operand c{product.c, product.c_leading_dimension, false};
-  touch(product.a, product.m, product.k, input_bytes, Touch::read);
-  touch(product.b, product.k, product.n, input_bytes, Touch::read);
-  if (product.beta != 0) touch(c, product.m, product.n, output_bytes, Touch::read);
-  touch(c, product.m, product.n, output_bytes, Touch::write);
+  note_matrix(product.a, product.m, product.k, input_bytes, AccessKind::read);
+  note_matrix(product.b, product.k, product.n, input_bytes, AccessKind::read);
+  if (product.beta != 0) note_matrix(c, product.m, product.n, output_bytes, AccessKind::read);
+  note_matrix(c, product.m, product.n, output_bytes, AccessKind::write);
 }
 
-sim::Error run(const BlasProduct& product) {
-  if constexpr (is_checking) touch_matrices(product);
+sim::Error run_blas_product(const BlasProduct& product) {
+  if constexpr (is_checking) note_matrix_accesses(product);
   switch (product.input) {
     case detail::Scalar::float32: call_gemm(open_blas().sgemm, product); break;
     case detail::Scalar::float64: call_gemm(open_blas().dgemm, product); break;
@@ -149,8 +149,9 @@ void destroy(Blas blas) noexcept { delete blas; }
 
 Status multiply(Blas blas, const BlasProduct& product) noexcept {
   return status_of(sim::api([&](sim::Call& call) {
-    call.enqueue(*call.stream(blas->stream),
-                 {sim::Work::Kind::compute, [product] { return run(product); }, "matrix product"});
+    call.enqueue(
+        *call.stream(blas->stream),
+        {sim::Work::Kind::compute, [product] { return run_blas_product(product); }, "matrix product"});
   }));
 }
 

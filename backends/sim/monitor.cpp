@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t slices_of_a_card = 8;
 
 /// A simulated card has no temperature and draws no power. It is fully used while it has work queued.
-DeviceReading read(const sim::DeviceConfig& card) {
+DeviceReading read_simulated_card(const sim::DeviceConfig& card) {
   sim::Machine& machine = sim::Machine::instance();
   const Unobserved unobserved;
   const std::scoped_lock lock(machine.mutex);
@@ -30,7 +30,7 @@ DeviceReading read(const sim::DeviceConfig& card) {
   return reading;
 }
 
-const sim::DeviceConfig& config_of(Ordinal device) {
+const sim::DeviceConfig& device_config_of(Ordinal device) {
   return sim::Machine::instance().devices.at(static_cast<std::size_t>(device)).config;
 }
 
@@ -50,7 +50,7 @@ std::vector<MonitoredCard> monitored_cards() {
       cards.push_back({"GPU-of-the-slices", address.data(), [whole] { return whole; }});
       uuid = "MIG" + format_uuid(properties.uuid.bytes).substr(3);
     }
-    cards.push_back({uuid, address.data(), [&card] { return read(card); }});
+    cards.push_back({uuid, address.data(), [&card] { return read_simulated_card(card); }});
   }
   return cards;
 }
@@ -60,7 +60,7 @@ std::optional<Wiring> read_wiring(Ordinal from, Ordinal to) {
   const auto device = [&](Ordinal ordinal) -> auto& {
     return machine.devices.at(static_cast<std::size_t>(ordinal));
   };
-  if (!machine.are_wired(device(from), device(to))) return Wiring{Interconnect::pcie, 2};
+  if (!machine.have_direct_link(device(from), device(to))) return Wiring{Interconnect::pcie, 2};
   return Wiring{machine.config.vendor == sim::Vendor::amd ? Interconnect::xgmi : Interconnect::nvlink, 1};
 }
 
@@ -73,7 +73,7 @@ std::string runtime_version() { return "simulated"; }
 std::vector<OptionalLibrary> monitoring_libraries() { return {}; }
 
 std::optional<bool> has_kernels_for(Ordinal device, const DeviceProperties&) {
-  return config_of(device).has_kernel_images;
+  return device_config_of(device).has_kernel_images;
 }
 
 void push_range(const char*) noexcept {}

@@ -14,7 +14,7 @@ namespace {
 
 /// Housekeeping is no call of the user's, so it leaves the last error as it was.
 template <class Body>
-void quietly(Body body) noexcept {
+void call_keeping_last_error(Body body) noexcept {
   const sim::Error last_error = sim::host_thread().last_error;
   sim::api(body);
   sim::host_thread().last_error = last_error;
@@ -38,13 +38,13 @@ Status create_stream(const Partition&, int priority, Stream& stream) noexcept {
 
 std::byte* block_handed_out(std::byte* memory, std::size_t bytes, std::optional<Stream> stream) noexcept {
   std::byte* usable = memory;
-  quietly([&](sim::Call& call) {
+  call_keeping_last_error([&](sim::Call& call) {
     const auto allocation = call.machine.memory.find(memory);
     sim::require(allocation != nullptr);
     // At an address of its own, a use of the block's last buffer cannot pass for a use of this one.
     if constexpr (is_checking) {
       sim::check::discard_contents(*allocation->region);
-      sim::await_frees(call, allocation->device);
+      sim::limit_pending_frees(call, allocation->device);
       usable = call.machine.memory
                    .add(std::make_shared<sim::Allocation>(allocation->kind, allocation->device, bytes))
                    ->data;
@@ -65,7 +65,7 @@ std::byte* block_handed_out(std::byte* memory, std::size_t bytes, std::optional<
 }
 
 void block_taken_back(std::byte* memory, [[maybe_unused]] std::span<const Stream> users) noexcept {
-  quietly([&](sim::Call& call) {
+  call_keeping_last_error([&](sim::Call& call) {
     const auto allocation = call.machine.memory.find(memory);
     sim::require(allocation != nullptr);
     allocation->usable_bytes = 0;
@@ -84,21 +84,23 @@ void block_taken_back(std::byte* memory, [[maybe_unused]] std::span<const Stream
 
 void exempt_from_checks([[maybe_unused]] std::byte* memory) noexcept {
   if constexpr (is_checking)
-    quietly(
+    call_keeping_last_error(
         [&](sim::Call& call) { sim::check::discard_contents(*call.machine.memory.find(memory)->region); });
 }
 
 bool may_reissue([[maybe_unused]] Stream stream) noexcept {
   bool is_known = !is_checking;
   if constexpr (is_checking)
-    quietly([&](sim::Call& call) { is_known = sim::check::knows(call.stream(native(stream))->tail()); });
+    call_keeping_last_error([&](sim::Call& call) {
+      is_known = sim::check::happens_before_caller(call.stream(native(stream))->tail());
+    });
   return is_known;
 }
 
 void kernel_crosses_link(Stream stream, Ordinal from, Ordinal to) noexcept {
-  quietly([&](sim::Call& call) {
-    const auto fault =
-        call.machine.cross_link(call.device(static_cast<int>(from)), call.device(static_cast<int>(to)));
+  call_keeping_last_error([&](sim::Call& call) {
+    const auto fault = call.machine.count_link_transfer(call.device(static_cast<int>(from)),
+                                                        call.device(static_cast<int>(to)));
     if (fault == sim::LinkFault::Kind::hang)
       call.enqueue(*call.stream(native(stream)), {sim::Work::Kind::hang, nullptr});
   });

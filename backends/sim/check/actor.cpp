@@ -24,9 +24,11 @@ struct HostThread {
 
 POLYGPU_SIM_PER_THREAD HostThread* own_thread = nullptr;
 
-bool is_atomic(Touch touch) { return touch == Touch::atomic_read || touch == Touch::atomic_write; }
-bool is_read(Touch touch) {
-  return touch == Touch::read || touch == Touch::atomic_read || touch == Touch::volatile_read;
+bool is_atomic(AccessKind kind) {
+  return kind == AccessKind::atomic_read || kind == AccessKind::atomic_write;
+}
+bool is_read(AccessKind kind) {
+  return kind == AccessKind::read || kind == AccessKind::atomic_read || kind == AccessKind::volatile_read;
 }
 
 const void* pointer_to(std::uintptr_t address) {
@@ -35,19 +37,20 @@ const void* pointer_to(std::uintptr_t address) {
 
 /// Narrows a view of pageable memory. Constants are part of a kernel's code, and its indices are
 /// thread-local.
-void narrow_for_kernel(View& view, std::uintptr_t address) {
+void narrow_for_kernel(AddressRange& range, std::uintptr_t address) {
   struct Search {
     std::uintptr_t address;
-    View found;
+    AddressRange found;
   } search{address, {.low = address, .length = 1, .is_pageable = true}};
   const auto visit = [](dl_phdr_info* module, std::size_t, void* data) {
     auto& [wanted, found] = *static_cast<Search*>(data);
     for (const auto& segment : std::span(module->dlpi_phdr, module->dlpi_phnum)) {
       const bool is_constant =
           segment.p_type == PT_GNU_RELRO || (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) == 0);
-      const View part{segment.p_type == PT_TLS ? reinterpret_cast<std::uintptr_t>(module->dlpi_tls_data)
-                                               : module->dlpi_addr + segment.p_vaddr,
-                      segment.p_memsz};
+      const AddressRange part{segment.p_type == PT_TLS
+                                  ? reinterpret_cast<std::uintptr_t>(module->dlpi_tls_data)
+                                  : module->dlpi_addr + segment.p_vaddr,
+                              segment.p_memsz};
       if ((is_constant || (segment.p_type == PT_TLS && part.low != 0)) && part.contains(wanted)) found = part;
     }
     return found.is_pageable ? 0 : 1;
@@ -55,12 +58,12 @@ void narrow_for_kernel(View& view, std::uintptr_t address) {
   dl_iterate_phdr(visit, &search);
   constexpr std::uintptr_t page = 4096;
   if (!search.found.is_pageable) {
-    view = search.found;
+    range = search.found;
   } else {
-    const std::uintptr_t low = std::max(view.low, address / page * page);
-    view = {.low = low,
-            .length = std::min(view.length - (low - view.low), page - low % page),
-            .is_pageable = true};
+    const std::uintptr_t low = std::max(range.low, address / page * page);
+    range = {.low = low,
+             .length = std::min(range.length - (low - range.low), page - low % page),
+             .is_pageable = true};
   }
 }
 
@@ -75,21 +78,21 @@ bool is_mapped(std::uintptr_t address) {
 
 }  // namespace
 
-std::uint64_t next_issue() noexcept {
+std::uint64_t next_issue_order() noexcept {
   static constinit std::atomic<std::uint64_t> issues = 0;
   return ++issues;
 }
 
-Actor::Actor(Timeline& timeline, const Event& description, std::uint64_t peers)
-    : timeline_(timeline), description_(description), peers_(peers), viewpoint_(timeline.knowledge) {}
+Actor::Actor(Timeline& timeline, const Epoch& description, std::uint64_t peers)
+    : timeline_(timeline), description_(description), peers_(peers), order_(timeline.clock) {}
 
-Actor::Actor(const Actor& kernel, unsigned warp_size, View arguments)
+Actor::Actor(const Actor& kernel, unsigned warp_size, AddressRange arguments)
     : timeline_(kernel.timeline_),
       description_(kernel.description_),
-      event_(kernel.event_),
+      epoch_(kernel.epoch_),
       peers_(kernel.peers_),
-      block_(std::in_place, event_, timeline_.knowledge, warp_size),
-      viewpoint_(timeline_.knowledge, &*block_),
+      block_(std::in_place, epoch_, timeline_.clock, warp_size),
+      order_(timeline_.clock, &*block_),
       arguments_(std::move(arguments)) {}
 
 Actor& Actor::own() {
@@ -100,153 +103,154 @@ Actor& Actor::own() {
 
 void Actor::retire_own() { delete std::exchange(own_thread, nullptr); }
 
-std::uint32_t Actor::event() {
-  if (event_ != 0) return event_;
-  if (description_.kind == Event::Kind::host) description_.issue = next_issue();
-  return event_ = timeline_.begin(description_);
+std::uint32_t Actor::epoch() {
+  if (epoch_ != 0) return epoch_;
+  if (description_.kind == Epoch::Kind::host) description_.issue_order = next_issue_order();
+  return epoch_ = timeline_.begin(description_);
 }
 
-Record Actor::record(Touch touch, Site site) {
-  return block_ ? make_record(block_->segment(), running_thread(), site, touch)
-                : make_record(history().events[event()].first_segment, 0, site, touch);
+AccessRecord Actor::record(AccessKind kind, Site site) {
+  return block_ ? make_record(block_->segment(), running_thread(), site, kind)
+                : make_record(history().epochs[epoch()].first_segment, 0, site, kind);
 }
 
-const View& Actor::view_of(std::uintptr_t address) {
-  if (borrowed_generation.load(std::memory_order_relaxed) != generation_) return find_view(address);
-  for (const View& view : std::span(views_).first(std::min(views_found_, views_.size()))) {
-    if (view.contains(address)) return view;
+const AddressRange& Actor::range_of(std::uintptr_t address) {
+  if (borrowed_generation.load(std::memory_order_relaxed) != generation_) return find_range(address);
+  for (const AddressRange& range : std::span(ranges_).first(std::min(ranges_found_, ranges_.size()))) {
+    if (range.contains(address)) return range;
   }
-  return arguments_.contains(address) ? arguments_ : find_view(address);
+  return arguments_.contains(address) ? arguments_ : find_range(address);
 }
 
-const View& Actor::find_view(std::uintptr_t address) {
-  if (views_found_ >= views_.size() || borrowed_generation != generation_) shortcuts_ = {};
+const AddressRange& Actor::find_range(std::uintptr_t address) {
+  if (ranges_found_ >= ranges_.size() || borrowed_generation != generation_) fast_paths_ = {};
   if (const unsigned generation = borrowed_generation; generation != generation_) {
     generation_ = generation;
-    views_ = {};
-    views_found_ = 0;
-    return view_of(address);
+    ranges_ = {};
+    ranges_found_ = 0;
+    return range_of(address);
   }
-  View& view = views_.at(views_found_++ % views_.size()) = find_region(address);
-  if (view.is_pageable && block_) narrow_for_kernel(view, address);
-  return view;
+  AddressRange& range = ranges_.at(ranges_found_++ % ranges_.size()) = find_region(address);
+  if (range.is_pageable && block_) narrow_for_kernel(range, address);
+  return range;
 }
 
-bool Actor::may_reach(const Region& region, Touch touch) const {
+bool Actor::may_reach(const Region& region, AccessKind kind) const {
   const int device = description_.device;
   if (region.device == device || !region.is_on_device()) return true;
   if (!region.pool) return (peers_ >> region.device & 1) != 0;
-  return ((is_read(touch) ? region.pool->readers : region.pool->writers) >> device & 1) != 0;
+  return ((is_read(kind) ? region.pool->readers : region.pool->writers) >> device & 1) != 0;
 }
 
 /// Reports what is wrong with the access whatever else has happened, and says whether races can be looked
 /// for.
-bool Actor::is_in_order(const Incident& incident) const {
-  const Region& region = *incident.region;
-  const bool is_host = description_.kind <= Event::Kind::callback;
+bool Actor::validate(const MemoryAccess& access) const {
+  const Region& region = *access.region;
+  const bool is_host = description_.kind <= Epoch::Kind::callback;
   const Region::State state = region.state.load(std::memory_order_relaxed);
   if (state == Region::State::unchecked) return false;
-  const std::size_t offset = incident.address - region.start;
+  const std::size_t offset = access.address - region.start;
   if (state == Region::State::freed ||
-      (state == Region::State::dropped && description_.kind == Event::Kind::host)) {
-    report_use_after_free(incident);
+      (state == Region::State::dropped && description_.kind == Epoch::Kind::host)) {
+    report_use_after_free(access);
   } else if (is_host && region.is_on_device()) {
-    report_wrong_space(incident);
-  } else if (offset > region.bytes || incident.bytes > region.bytes - offset) {
+    report_wrong_space(access);
+  } else if (offset > region.bytes || access.bytes > region.bytes - offset) {
     // The host's own memory goes on beyond the part that it has registered.
-    if (!is_host || reserved_bounds.contain(region.start)) report_out_of_bounds(incident);
+    if (!is_host || reserved_bounds.contain(region.start)) report_out_of_bounds(access);
   } else {
-    if (description_.kind == Event::Kind::compute && !may_reach(region, incident.record.touch()))
-      report_no_peer_access(incident);
+    if (description_.kind == Epoch::Kind::compute && !may_reach(region, access.record.kind()))
+      report_no_peer_access(access);
     return true;
   }
   return false;
 }
 
-void Actor::access(std::uintptr_t address, std::size_t bytes, Touch touch, const void* return_address) {
-  if (is_atomic(touch) && guess_.address == address && (!block_ || guess_.record.thread == running_thread()))
-    rival_of_guess_ = {};
-  settle();
-  const View& view = view_of(address);
-  if (view.region == nullptr) {
-    if (!view.is_pageable || description_.kind != Event::Kind::compute) return;
-    report_wrong_space({record(touch, site_at(return_address)), address, bytes, nullptr});
+void Actor::access(std::uintptr_t address, std::size_t bytes, AccessKind kind, const void* return_address) {
+  if (is_atomic(kind) && cas_seed_.address == address &&
+      (!block_ || cas_seed_.record.thread == running_thread()))
+    conflict_of_cas_seed_ = {};
+  finish_deferred();
+  const AddressRange& range = range_of(address);
+  if (range.region == nullptr) {
+    if (!range.is_pageable || description_.kind != Epoch::Kind::compute) return;
+    report_wrong_space({record(kind, site_at(return_address)), address, bytes, nullptr});
     if (block_ && !is_mapped(address)) fault(polygpuSimErrorIllegalAddress);
     return;
   }
 
-  const bool is_volatile = touch >= Touch::volatile_read;
-  const bool polls = touch == Touch::volatile_read;
-  if (is_volatile && (view.region->space != Region::Space::shared || !block_))
-    touch = polls ? Touch::atomic_read : Touch::atomic_write;
-  const Incident incident{record(touch, site_at(return_address)), address, bytes, view.region};
-  if (!is_in_order(incident) || !view.shadow) return;
-  const bool is_plain = touch == Touch::read || touch == Touch::write;
-  if (block_ && is_plain && may_reach(*view.region, touch))
-    shortcut_for(return_address) = {return_address, view.region, view.shadow.get(), site_at(return_address)};
-  check(incident, *view.shadow);
+  const bool is_volatile = kind >= AccessKind::volatile_read;
+  const bool polls = kind == AccessKind::volatile_read;
+  if (is_volatile && (range.region->space != Region::Space::shared || !block_))
+    kind = polls ? AccessKind::atomic_read : AccessKind::atomic_write;
+  const MemoryAccess access{record(kind, site_at(return_address)), address, bytes, range.region};
+  if (!validate(access) || !range.shadow) return;
+  const bool is_plain = kind == AccessKind::read || kind == AccessKind::write;
+  if (block_ && is_plain && may_reach(*range.region, kind))
+    fast_path_for(return_address) = {return_address, range.region, range.shadow.get(),
+                                     site_at(return_address)};
+  check(access, *range.shadow);
   if (is_volatile && !polls) release(pointer_to(address), block_.has_value());
   if (!polls) return;
   polled_ = pointer_to(address);
-  poller_ = incident.record.thread;
+  poller_ = access.record.thread;
 }
 
-void Actor::check(const Incident& incident, Shadow& shadow) {
-  const Region& region = *incident.region;
+void Actor::check(const MemoryAccess& access, Shadow& shadow) {
+  const Region& region = *access.region;
   const Shadow::Verdict verdict =
-      shadow.access(incident.address - region.start, incident.bytes, incident.record, viewpoint_);
-  if (incident.record.touch() == Touch::read && incident.record.site != 0 &&
-      verdict.rival.touch() == Touch::atomic_write) {
-    guess_ = incident;
-    rival_of_guess_ = verdict.rival;
-  } else if (verdict.has_rival()) {
-    report_race(
-        {incident.record, std::max(incident.address, region.start + verdict.rival_offset), 0, &region},
-        verdict.rival);
-  } else if (!verdict.is_any_written && is_read(incident.record.touch()) &&
-             description_.kind == Event::Kind::compute) {
-    report_uninitialized(incident);
+      shadow.access(access.address - region.start, access.bytes, access.record, order_);
+  if (access.record.kind() == AccessKind::read && access.record.site != 0 &&
+      verdict.conflict.kind() == AccessKind::atomic_write) {
+    cas_seed_ = access;
+    conflict_of_cas_seed_ = verdict.conflict;
+  } else if (verdict.has_conflict()) {
+    report_race({access.record, std::max(access.address, region.start + verdict.conflict_offset), 0, &region},
+                verdict.conflict);
+  } else if (!verdict.is_any_written && is_read(access.record.kind()) &&
+             description_.kind == Epoch::Kind::compute) {
+    report_uninitialized(access);
   }
 }
 
-void Actor::settle() {
-  if (rival_of_guess_.segment != 0) report_race(guess_, std::exchange(rival_of_guess_, {}));
+void Actor::finish_deferred() {
+  if (conflict_of_cas_seed_.segment != 0) report_race(cas_seed_, std::exchange(conflict_of_cas_seed_, {}));
   if (polled_ == nullptr) return;
   const void* polled = std::exchange(polled_, nullptr);
-  block_ ? block_->acquire(polled, poller_) : check::acquire(polled, timeline_.knowledge);
+  block_ ? block_->acquire(polled, poller_) : check::acquire(polled, timeline_.clock);
 }
 
 void Actor::fence() {
-  settle();
+  finish_deferred();
   has_fenced_ = true;
   if (block_) block_->fence(running_thread());
 }
 
 void Actor::release(const void* object, bool is_relaxed) {
-  settle();
+  finish_deferred();
   if (block_) {
     if (!is_relaxed) block_->fence(running_thread());
     block_->release(object, running_thread());
   } else if (!is_relaxed || has_fenced_) {
-    event_ = 0;
-    check::release(object, timeline_.knowledge);
+    epoch_ = 0;
+    check::release(object, timeline_.clock);
   }
 }
 
 void Actor::acquire(const void* object) {
-  settle();
-  block_ ? block_->acquire(object, running_thread()) : check::acquire(object, timeline_.knowledge);
+  finish_deferred();
+  block_ ? block_->acquire(object, running_thread()) : check::acquire(object, timeline_.clock);
 }
 
-Knowledge Actor::share() {
-  settle();
-  event_ = 0;
-  return timeline_.knowledge;
+VectorClock Actor::release_clock() {
+  finish_deferred();
+  epoch_ = 0;
+  return timeline_.clock;
 }
 
-void Actor::learn(const Knowledge& knowledge) {
-  settle();
-  timeline_.knowledge.join(knowledge);
+void Actor::join(const VectorClock& clock) {
+  finish_deferred();
+  timeline_.clock.join(clock);
 }
 
 }  // namespace polygpu::sim::check

@@ -5,8 +5,8 @@
 namespace polygpu::sim::check {
 
 void BlockOrder::begin_block(std::uint32_t block) {
-  of_.block = block;
-  start_time_ = std::max(close_segment(), history().events[of_.event].first_segment);
+  current_.block = block;
+  start_time_ = std::max(close_segment(), history().epochs[current_.epoch].first_segment);
   barrier_time_ = 0;
   warp_times_ = {};
   lane_times_.clear();
@@ -19,21 +19,21 @@ std::uint32_t BlockOrder::close_segment() {
   return time_;
 }
 
-bool BlockOrder::lanes_order(Record earlier, unsigned thread) const {
+bool BlockOrder::warp_syncs_order(AccessRecord earlier, unsigned thread) const {
   if (earlier.segment <= warp_times_.at(thread / warp_size_)) return true;
   const auto known = lane_times_.find(thread);
   return known != lane_times_.end() && earlier.segment <= known->second.at(earlier.thread % warp_size_);
 }
 
-bool BlockOrder::has_acquired(Record earlier, unsigned thread) const {
+bool BlockOrder::has_acquired(AccessRecord earlier, unsigned thread) const {
   const auto own = threads_.find(thread);
-  return (own != threads_.end() && tell_of(own->second.acquired, earlier)) ||
-         tell_of(all_threads_.acquired, earlier);
+  return (own != threads_.end() && any_prefix_covers(own->second.acquired, earlier)) ||
+         any_prefix_covers(all_threads_.acquired, earlier);
 }
 
 void BlockOrder::share_with_block(Thread& thread) {
   all_threads_.fence_time = std::max(all_threads_.fence_time, thread.fence_time);
-  for (const Excerpt excerpt : thread.acquired) add_excerpt(all_threads_.acquired, excerpt);
+  for (const LogPrefix prefix : thread.acquired) add_prefix(all_threads_.acquired, prefix);
   thread.acquired.clear();
 }
 
@@ -45,7 +45,7 @@ void BlockOrder::pass_barrier() {
 }
 
 // What the lanes have acquired is generously taken to be the whole block's.
-void BlockOrder::meet(unsigned warp, std::uint64_t lanes, bool is_whole_warp) {
+void BlockOrder::sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_warp) {
   const std::uint32_t now = close_segment();
   const auto for_each_thread = [&](auto visit) {
     for (unsigned lane = 0; lane < warp_size_; ++lane) {
@@ -78,22 +78,22 @@ void BlockOrder::release(const void* object, unsigned thread) {
   const auto own = threads_.find(thread);
   const std::uint32_t fence_time = own != threads_.end() ? own->second.fence_time : 0;
   if (fence_time == 0 && all_threads_.fence_time == 0) return;
-  std::vector<Excerpt> acquired = all_threads_.acquired;
+  std::vector<LogPrefix> acquired = all_threads_.acquired;
   if (own != threads_.end()) std::ranges::copy(own->second.acquired, std::back_inserter(acquired));
   std::uint32_t warp_time = warp_times_.at(thread / warp_size_);
   if (const auto known = lane_times_.find(thread); known != lane_times_.end())
     warp_time = std::max(warp_time, std::ranges::max(known->second));
-  check::release(object, {of_, thread, warp_size_, fence_time, warp_time, barrier_time_, time_}, of_kernel_,
-                 acquired);
+  check::release(object, {current_, thread, warp_size_, fence_time, warp_time, barrier_time_, time_},
+                 kernel_clock_, acquired);
 }
 
 void BlockOrder::acquire(const void* object, unsigned thread) {
-  Knowledge found{};
-  check::acquire(object, found.excerpts);
-  if (found.excerpts.empty()) return;
-  add_excerpt(threads_[thread].acquired, found.excerpts[0]);
-  if (learned.ticks.empty()) learned.ticks = of_kernel_.ticks;
-  learned.join(found);
+  VectorClock found{};
+  check::acquire(object, found.prefixes);
+  if (found.prefixes.empty()) return;
+  add_prefix(threads_[thread].acquired, found.prefixes[0]);
+  if (acquired_clock.ticks.empty()) acquired_clock.ticks = kernel_clock_.ticks;
+  acquired_clock.join(found);
 }
 
 }  // namespace polygpu::sim::check

@@ -13,11 +13,11 @@ namespace polygpu::sim::check {
 
 class BlockOrder {
  public:
-  BlockOrder(std::uint32_t event, const Knowledge& of_kernel, unsigned warp_size)
-      : of_{event, 0}, of_kernel_(of_kernel), warp_size_(warp_size) {}
+  BlockOrder(std::uint32_t epoch, const VectorClock& kernel_clock, unsigned warp_size)
+      : current_{epoch, 0}, kernel_clock_(kernel_clock), warp_size_(warp_size) {}
 
   void begin_block(std::uint32_t block);
-  [[nodiscard]] std::uint32_t block() const noexcept { return of_.block; }
+  [[nodiscard]] std::uint32_t block() const noexcept { return current_.block; }
   [[nodiscard]] bool are_in_one_warp(unsigned one, unsigned other) const noexcept {
     return one / warp_size_ == other / warp_size_;
   }
@@ -27,43 +27,43 @@ class BlockOrder {
 
   /// For an access that is made now.
   std::uint32_t segment() {
-    if (!is_open_) time_ = history().segments.add(of_);
+    if (!is_open_) time_ = history().segments.add(current_);
     is_open_ = true;
     return time_;
   }
 
   /// Whether an access of this block comes before what `thread` does now, by barriers and meetings.
-  [[nodiscard]] bool orders(Record earlier, unsigned thread) const {
+  [[nodiscard]] bool orders(AccessRecord earlier, unsigned thread) const {
     return earlier.thread == thread || earlier.segment <= barrier_time_ ||
-           (are_in_one_warp(earlier.thread, thread) && lanes_order(earlier, thread));
+           (are_in_one_warp(earlier.thread, thread) && warp_syncs_order(earlier, thread));
   }
   /// The same for any access, by what the thread has acquired.
-  [[nodiscard]] bool has_acquired(Record earlier, unsigned thread) const;
+  [[nodiscard]] bool has_acquired(AccessRecord earlier, unsigned thread) const;
 
   void pass_barrier();
-  void meet(unsigned warp, std::uint64_t lanes, bool is_whole_warp);
+  void sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_warp);
   void fence(unsigned thread);
   /// Does nothing unless a fence has come before.
   void release(const void* object, unsigned thread);
   void acquire(const void* object, unsigned thread);
 
   /// What the kernel's threads have learned, as far as later work on its stream may need it.
-  Knowledge learned;
+  VectorClock acquired_clock;
 
  private:
   struct Thread {
     std::uint32_t fence_time = 0;
-    std::vector<Excerpt> acquired;
+    std::vector<LogPrefix> acquired;
   };
   /// For each lane, the time up to which its accesses are known.
   using LaneTimes = std::array<std::uint32_t, 64>;
 
-  [[nodiscard]] bool lanes_order(Record earlier, unsigned thread) const;
+  [[nodiscard]] bool warp_syncs_order(AccessRecord earlier, unsigned thread) const;
   std::uint32_t close_segment();
   void share_with_block(Thread& thread);
 
-  Segment of_;
-  const Knowledge& of_kernel_;
+  Segment current_;
+  const VectorClock& kernel_clock_;
   unsigned warp_size_;
 
   std::uint32_t time_ = 0;

@@ -11,21 +11,21 @@
 namespace polygpu::sim::check {
 
 /// An access, and what it met.
-struct Incident {
-  Record record;
+struct MemoryAccess {
+  AccessRecord record;
   std::uintptr_t address;
   std::size_t bytes;
   const Region* region;  ///< Null for pageable memory.
 };
 
-void report_race(const Incident& incident, Record rival);
+void report_race(const MemoryAccess& access, AccessRecord conflict);
 /// Either of the two may have run first.
-void report_use_after_free(const Incident& incident);
-void report_out_of_bounds(const Incident& incident);
-void report_uninitialized(const Incident& incident);
-void report_no_peer_access(const Incident& incident);
-void report_wrong_space(const Incident& incident);
-void report_barriers(Record one, SourceLocation its_barrier, unsigned other_thread,
+void report_use_after_free(const MemoryAccess& access);
+void report_out_of_bounds(const MemoryAccess& access);
+void report_uninitialized(const MemoryAccess& access);
+void report_no_peer_access(const MemoryAccess& access);
+void report_wrong_space(const MemoryAccess& access);
+void report_barriers(AccessRecord one, SourceLocation its_barrier, unsigned other_thread,
                      SourceLocation other_barrier);
 
 std::string describe(const Region& region);

@@ -11,7 +11,7 @@
 namespace polygpu::sim::check {
 
 /// A stream's operation, or what a host thread does between two of its releases.
-struct Event {
+struct Epoch {
   enum class Kind : std::uint8_t { host, callback, transfer, compute };
 
   Kind kind = Kind::host;
@@ -19,8 +19,8 @@ struct Event {
   int device = 0;
   unsigned number = 0;  ///< Of the stream, where 0 is the default one, or of the host thread.
   Trace queued_at{};
-  std::uint64_t issue = 0;  ///< Its place among all that the host has asked for.
-  dim3 grid{0, 0, 0};       ///< For a kernel alone.
+  std::uint64_t issue_order = 0;  ///< Its place among all that the host has asked for.
+  dim3 grid{0, 0, 0};             ///< For a kernel alone.
   dim3 block{0, 0, 0};
 
   // Its place in the happens-before order.
@@ -32,11 +32,11 @@ struct Event {
 /// A stretch of an event: for a kernel, what one block does between two moments at which any of its threads
 /// synchronize. Numbers grow with time, so within a block they are its clock.
 struct Segment {
-  std::uint32_t event;
+  std::uint32_t epoch;
   std::uint32_t block;
 };
 
-enum class Touch : std::uint8_t {
+enum class AccessKind : std::uint8_t {
   allocation,  ///< Races like a write, but initializes nothing.
   read,
   write,
@@ -48,28 +48,28 @@ enum class Touch : std::uint8_t {
 };
 
 /// Segment 0 comes before everything, and so a record of zeros says that nothing has happened.
-struct Record {
-  static constexpr unsigned whole_event = 2047;
+struct AccessRecord {
+  static constexpr unsigned whole_epoch = 2047;
 
   std::uint64_t segment : 32 = 0;
   std::uint64_t thread : 11 = 0;
   std::uint64_t site : site_bits = 0;
-  std::uint64_t touch_code : 3 = 0;
+  std::uint64_t kind_code : 3 = 0;
 
-  [[nodiscard]] Touch touch() const noexcept { return static_cast<Touch>(touch_code); }
-  friend bool operator==(const Record&, const Record&) = default;
+  [[nodiscard]] AccessKind kind() const noexcept { return static_cast<AccessKind>(kind_code); }
+  friend bool operator==(const AccessRecord&, const AccessRecord&) = default;
 };
 
-inline Record make_record(std::uint32_t segment, unsigned thread, Site site, Touch touch) {
-  return {segment, thread, static_cast<std::uint32_t>(site), static_cast<std::uint8_t>(touch)};
+inline AccessRecord make_record(std::uint32_t segment, unsigned thread, Site site, AccessKind kind) {
+  return {segment, thread, static_cast<std::uint32_t>(site), static_cast<std::uint8_t>(kind)};
 }
 
 struct History {
-  Table<Event, 1U << 28> events;
-  Table<Segment, 0xfff00000U> segments;
+  AppendOnlyTable<Epoch, 1U << 28> epochs;
+  AppendOnlyTable<Segment, 0xfff00000U> segments;
 
-  [[nodiscard]] Event& event_of(Record record) const noexcept {
-    return events[segments[record.segment].event];
+  [[nodiscard]] Epoch& epoch_of(AccessRecord record) const noexcept {
+    return epochs[segments[record.segment].epoch];
   }
 };
 

@@ -16,7 +16,7 @@ using backend::watch;
 // The indices are the thread-local variables that kernels read most, and lie this near to each other.
 constexpr std::uintptr_t index_reach = 256;
 
-[[gnu::always_inline]] inline bool is_worth_a_look(std::uintptr_t address) {
+[[gnu::always_inline]] inline bool needs_check(std::uintptr_t address) {
   if (watch.is_paused) return false;
   if (watch.kernel_stack_top == 0)
     return reserved_bounds.contain(address) || borrowed_bounds.contain(address);
@@ -25,21 +25,22 @@ constexpr std::uintptr_t index_reach = 256;
          address - reinterpret_cast<std::uintptr_t>(&threadIdx) + index_reach > 2 * index_reach;
 }
 
-template <Touch touch>
-[[gnu::noinline, gnu::flatten]] void look(std::uintptr_t address, std::size_t bytes, const void* caller) {
+template <AccessKind kind>
+[[gnu::noinline, gnu::flatten]] void check_access(std::uintptr_t address, std::size_t bytes,
+                                                  const void* caller) {
   watch.is_paused = true;
   Actor& actor = Actor::current();
-  if (touch > Touch::write || !actor.try_shortcut(address, bytes, touch, caller))
-    actor.access(address, bytes, touch, caller);
+  if (kind > AccessKind::write || !actor.try_fast_path(address, bytes, kind, caller))
+    actor.access(address, bytes, kind, caller);
   watch.is_paused = false;
 }
 
-template <Touch touch>
+template <AccessKind kind>
 [[gnu::always_inline]] inline void observe(const volatile void* memory, std::size_t bytes,
                                            const void* caller) {
   const auto address = reinterpret_cast<std::uintptr_t>(memory);
-  if (bytes == 0 || !is_worth_a_look(address)) return;
-  look<touch>(address, bytes, caller);
+  if (bytes == 0 || !needs_check(address)) return;
+  check_access<kind>(address, bytes, caller);
 }
 
 bool is_relaxed(int order) {
@@ -50,7 +51,7 @@ template <class Word>
 Word load(const volatile Word* word, const void* caller) {
   // One byte outside all allocations is a static's guard.
   if (sizeof(Word) > 1 || reserved_bounds.contain(reinterpret_cast<std::uintptr_t>(word)))
-    observe<Touch::atomic_read>(word, sizeof(Word), caller);
+    observe<AccessKind::atomic_read>(word, sizeof(Word), caller);
   const Word value = __atomic_load_n(word, __ATOMIC_SEQ_CST);
   if_observed([&](Actor& actor) { actor.acquire(const_cast<const Word*>(word)); });
   return value;
@@ -59,7 +60,7 @@ Word load(const volatile Word* word, const void* caller) {
 /// The release comes first, so that whoever sees the new value finds it.
 template <class Word>
 void before_write(volatile Word* word, int order, const void* caller) {
-  observe<Touch::atomic_write>(word, sizeof(Word), caller);
+  observe<AccessKind::atomic_write>(word, sizeof(Word), caller);
   if_observed([&](Actor& actor) { actor.release(const_cast<const Word*>(word), is_relaxed(order)); });
 }
 
@@ -87,15 +88,15 @@ bool compare_exchange(volatile Word* word, Word* expected, Word value, int order
 void* allocate_in_kernel(std::size_t bytes) {
   if (watch.is_paused || watch.kernel_stack_top == 0) return nullptr;
   const backend::Unobserved unobserved;
-  return std::memset(add_region(Region::Space::kernel_heap, served_device->ordinal, bytes).data(), poison,
+  return std::memset(add_region(Region::Space::kernel_heap, worker_device->ordinal, bytes).data(), poison,
                      bytes);
 }
 
-bool free_if_kernels(void* memory) {
+bool free_if_on_kernel_heap(void* memory) {
   const auto address = reinterpret_cast<std::uintptr_t>(memory);
   if (!reserved_bounds.contain(address)) return false;
   const backend::Unobserved unobserved;
-  Actor::current().settle();
+  Actor::current().finish_deferred();
   Region* region = find_region(address).region;
   if (region == nullptr || region->space != Region::Space::kernel_heap) return false;
   free_region(*region);
@@ -109,8 +110,8 @@ using namespace polygpu::sim::check;
 
 #define CALLER __builtin_return_address(0)
 
-#define ACCESS_HOOK(name, bytes, touch) \
-  void __tsan_##name##bytes(const void* memory) { observe<Touch::touch>(memory, bytes, CALLER); }
+#define ACCESS_HOOK(name, bytes, kind) \
+  void __tsan_##name##bytes(const void* memory) { observe<AccessKind::kind>(memory, bytes, CALLER); }
 #define ACCESS_HOOKS(bytes)                                  \
   ACCESS_HOOK(read, bytes, read)                             \
   ACCESS_HOOK(write, bytes, write)                           \
@@ -159,13 +160,13 @@ using namespace polygpu::sim::check;
 
 #define COPY_HOOK(name, real)                                 \
   void* name(void* to, const void* from, std::size_t bytes) { \
-    observe<Touch::read>(from, bytes, CALLER);                \
-    observe<Touch::write>(to, bytes, CALLER);                 \
+    observe<AccessKind::read>(from, bytes, CALLER);           \
+    observe<AccessKind::write>(to, bytes, CALLER);            \
     return real(to, from, bytes);                             \
   }
 #define FILL_HOOK(name)                                    \
   void* name(void* memory, int value, std::size_t bytes) { \
-    observe<Touch::write>(memory, bytes, CALLER);          \
+    observe<AccessKind::write>(memory, bytes, CALLER);     \
     return __real_memset(memory, value, bytes);            \
   }
 
@@ -175,15 +176,15 @@ using namespace polygpu::sim::check;
     void* memory = allocate_in_kernel(bytes);                 \
     return memory != nullptr ? memory : __real_##name(bytes); \
   }
-#define FREE_HOOK(name)                                  \
-  void __real_##name(void*);                             \
-  void __wrap_##name(void* memory) {                     \
-    if (!free_if_kernels(memory)) __real_##name(memory); \
+#define FREE_HOOK(name)                                         \
+  void __real_##name(void*);                                    \
+  void __wrap_##name(void* memory) {                            \
+    if (!free_if_on_kernel_heap(memory)) __real_##name(memory); \
   }
-#define SIZED_FREE_HOOK(name)                                   \
-  void __real_##name(void*, std::size_t);                       \
-  void __wrap_##name(void* memory, std::size_t bytes) {         \
-    if (!free_if_kernels(memory)) __real_##name(memory, bytes); \
+#define SIZED_FREE_HOOK(name)                                          \
+  void __real_##name(void*, std::size_t);                              \
+  void __wrap_##name(void* memory, std::size_t bytes) {                \
+    if (!free_if_on_kernel_heap(memory)) __real_##name(memory, bytes); \
   }
 
 extern "C" {
@@ -198,13 +199,15 @@ ATOMIC_HOOKS(16)
 ATOMIC_HOOKS(32)
 ATOMIC_HOOKS(64)
 
-void __tsan_read_range(const void* memory, std::size_t bytes) { observe<Touch::read>(memory, bytes, CALLER); }
-void __tsan_write_range(const void* memory, std::size_t bytes) {
-  observe<Touch::write>(memory, bytes, CALLER);
+void __tsan_read_range(const void* memory, std::size_t bytes) {
+  observe<AccessKind::read>(memory, bytes, CALLER);
 }
-void __tsan_vptr_read(const void* memory) { observe<Touch::read>(memory, sizeof memory, CALLER); }
+void __tsan_write_range(const void* memory, std::size_t bytes) {
+  observe<AccessKind::write>(memory, bytes, CALLER);
+}
+void __tsan_vptr_read(const void* memory) { observe<AccessKind::read>(memory, sizeof memory, CALLER); }
 void __tsan_vptr_update(const void* memory, const void*) {
-  observe<Touch::write>(memory, sizeof memory, CALLER);
+  observe<AccessKind::write>(memory, sizeof memory, CALLER);
 }
 
 void __tsan_atomic_thread_fence(int) {
@@ -230,8 +233,8 @@ FILL_HOOK(__tsan_memset)
 
 int __real_memcmp(const void*, const void*, std::size_t);
 int __wrap_memcmp(const void* one, const void* other, std::size_t bytes) {
-  observe<Touch::read>(one, bytes, CALLER);
-  observe<Touch::read>(other, bytes, CALLER);
+  observe<AccessKind::read>(one, bytes, CALLER);
+  observe<AccessKind::read>(other, bytes, CALLER);
   return __real_memcmp(one, other, bytes);
 }
 

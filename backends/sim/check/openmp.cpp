@@ -51,12 +51,12 @@ void run_team(Real real, Body body, void* data, Rest... rest) {
 }
 
 /// For its lifetime, the thread is in a barrier.
-class Meeting {
+class BarrierScope {
  public:
-  Meeting() { note_release(place_); }
-  Meeting(const Meeting&) = delete;
-  Meeting& operator=(const Meeting&) = delete;
-  ~Meeting() {
+  BarrierScope() { note_release(place_); }
+  BarrierScope(const BarrierScope&) = delete;
+  BarrierScope& operator=(const BarrierScope&) = delete;
+  ~BarrierScope() {
     note_acquire(place_);
     note_acquire(&team().tasks);
   }
@@ -68,7 +68,7 @@ class Meeting {
 /// Stands before a task's own data. All of a team's tasks are taken to be in the order in which they ran.
 struct Task {
   Body body;
-  const void* meeting;
+  const void* sync_object;
   void* data;
   void (*copy)(void*, void*);
   std::size_t offset, bytes;
@@ -79,14 +79,14 @@ void copy_task(void* to, void* from) {
   void* own = static_cast<std::byte*>(to) + task.offset;
   task.copy != nullptr ? task.copy(own, task.data)
                        : static_cast<void>(std::memcpy(own, task.data, task.bytes));
-  note_release(task.meeting);
+  note_release(task.sync_object);
 }
 
 void run_task(void* data) {
   const Task& task = *static_cast<Task*>(data);
-  note_acquire(task.meeting);
+  note_acquire(task.sync_object);
   task.body(static_cast<std::byte*>(data) + task.offset);
-  note_release(task.meeting);
+  note_release(task.sync_object);
 }
 
 }  // namespace
@@ -102,11 +102,11 @@ void run_task(void* data) {
        (first, end, step, chunk, flags))
 #define LOOP(name) \
   TEAM(parallel_loop_##name, (long first, long end, long step, unsigned flags), (first, end, step, flags))
-#define BARRIER(name)         \
-  void __real_GOMP_##name();  \
-  void __wrap_GOMP_##name() { \
-    const Meeting meeting;    \
-    __real_GOMP_##name();     \
+#define BARRIER(name)               \
+  void __real_GOMP_##name();        \
+  void __wrap_GOMP_##name() {       \
+    const BarrierScope sync_object; \
+    __real_GOMP_##name();           \
   }
 #define ENTER(name, parameter, argument, object) \
   void __real_##name parameter;                  \

@@ -9,58 +9,58 @@
 
 namespace polygpu::sim::check {
 
-struct Log {
+struct ReleaseLog {
   struct Entry {
     std::size_t position;
     Release release;
   };
 
-  Knowledge before;   ///< What the releasers knew.
-  Knowledge through;  ///< The same with their kernels, whole.
+  VectorClock before;   ///< What the releasers knew.
+  VectorClock through;  ///< The same with their kernels, whole.
   std::size_t length = 0;
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<Entry>> by_block;
 };
 
 namespace {
 
-struct Logs {
+struct ReleaseLogs {
   std::mutex mutex;
-  std::unordered_map<const void*, Log> by_object;
+  std::unordered_map<const void*, ReleaseLog> by_object;
   std::atomic<bool> has_any = false;
   /// Timelines that have ended, with their last ticks.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> ended;
   std::uint32_t timelines = 0;
 };
 
-Logs& logs() {
-  static Logs& kept = *new Logs;
+ReleaseLogs& logs() {
+  static ReleaseLogs& kept = *new ReleaseLogs;
   return kept;
 }
 
-void join_locked(Knowledge& ours, const Knowledge& theirs) {
+void join_locked(VectorClock& ours, const VectorClock& theirs) {
   if (ours.ticks.size() < theirs.ticks.size()) ours.ticks.resize(theirs.ticks.size());
   for (std::size_t timeline = 0; timeline < theirs.ticks.size(); ++timeline)
     ours.ticks[timeline] = std::max(ours.ticks[timeline], theirs.ticks[timeline]);
-  const auto is_overtaken = [&](Excerpt excerpt) { return ours.covers(excerpt.log->through); };
-  std::erase_if(ours.excerpts, is_overtaken);
-  for (const Excerpt excerpt : theirs.excerpts) {
-    if (!is_overtaken(excerpt)) add_excerpt(ours.excerpts, excerpt);
+  const auto is_overtaken = [&](LogPrefix prefix) { return ours.covers(prefix.log->through); };
+  std::erase_if(ours.prefixes, is_overtaken);
+  for (const LogPrefix prefix : theirs.prefixes) {
+    if (!is_overtaken(prefix)) add_prefix(ours.prefixes, prefix);
   }
 }
 
-bool tells_of(Excerpt excerpt, Record record) {
-  const Log& log = *excerpt.log;
-  const auto [event, block] = history().segments[record.segment];
-  if (record.thread == Record::whole_event) return log.through.covers(history().events[event]);
-  if (log.before.covers(history().events[event])) return true;
-  const auto entries = log.by_block.find({event, block});
+bool prefix_covers(LogPrefix prefix, AccessRecord record) {
+  const ReleaseLog& log = *prefix.log;
+  const auto [epoch, block] = history().segments[record.segment];
+  if (record.thread == AccessRecord::whole_epoch) return log.through.covers(history().epochs[epoch]);
+  if (log.before.covers(history().epochs[epoch])) return true;
+  const auto entries = log.by_block.find({epoch, block});
   return entries != log.by_block.end() &&
-         std::ranges::any_of(entries->second | std::views::reverse, [&](const Log::Entry& entry) {
+         std::ranges::any_of(entries->second | std::views::reverse, [&](const ReleaseLog::Entry& entry) {
            const auto& [of, thread, warp_size, thread_time, warp_time, block_time, atomics_time] =
                entry.release;
-           const std::uint32_t own_time = record.touch() > Touch::write ? atomics_time : thread_time;
+           const std::uint32_t own_time = record.kind() > AccessKind::write ? atomics_time : thread_time;
            const bool is_same_warp = record.thread / warp_size == thread / warp_size;
-           return entry.position < excerpt.length &&
+           return entry.position < prefix.length &&
                   record.segment <= std::max({block_time, is_same_warp ? warp_time : 0,
                                               record.thread == thread ? own_time : 0});
          });
@@ -68,108 +68,108 @@ bool tells_of(Excerpt excerpt, Record record) {
 
 }  // namespace
 
-void add_excerpt(std::vector<Excerpt>& excerpts, Excerpt added) {
-  const auto place = std::ranges::lower_bound(excerpts, added.log, {}, &Excerpt::log);
-  if (place != excerpts.end() && place->log == added.log) {
+void add_prefix(std::vector<LogPrefix>& prefixes, LogPrefix added) {
+  const auto place = std::ranges::lower_bound(prefixes, added.log, {}, &LogPrefix::log);
+  if (place != prefixes.end() && place->log == added.log) {
     place->length = std::max(place->length, added.length);
   } else {
-    excerpts.insert(place, added);
+    prefixes.insert(place, added);
   }
 }
 
-bool tell_of(const std::vector<Excerpt>& excerpts, Record record) {
-  if (excerpts.empty()) return false;
+bool any_prefix_covers(const std::vector<LogPrefix>& prefixes, AccessRecord record) {
+  if (prefixes.empty()) return false;
   const std::scoped_lock lock(logs().mutex);
-  std::vector<Excerpt> pending = excerpts;
-  std::set<const Log*> followed;
+  std::vector<LogPrefix> pending = prefixes;
+  std::set<const ReleaseLog*> followed;
   for (std::size_t next = 0; next < pending.size(); ++next) {
-    const Excerpt excerpt = pending[next];
-    if (tells_of(excerpt, record)) return true;
-    if (followed.insert(excerpt.log).second)
-      std::ranges::copy(excerpt.log->before.excerpts, std::back_inserter(pending));
+    const LogPrefix prefix = pending[next];
+    if (prefix_covers(prefix, record)) return true;
+    if (followed.insert(prefix.log).second)
+      std::ranges::copy(prefix.log->before.prefixes, std::back_inserter(pending));
   }
   return false;
 }
 
-bool Knowledge::covers(const Knowledge& other) const noexcept {
+bool VectorClock::covers(const VectorClock& other) const noexcept {
   for (std::uint32_t timeline = 0; timeline < other.ticks.size(); ++timeline) {
     if (other.ticks[timeline] != 0 && !covers(timeline, other.ticks[timeline])) return false;
   }
   return true;
 }
 
-void Knowledge::join(const Knowledge& other) {
+void VectorClock::join(const VectorClock& other) {
   const std::scoped_lock lock(logs().mutex);
   join_locked(*this, other);
 }
 
 Timeline::~Timeline() {
   const std::scoped_lock lock(logs().mutex);
-  if (number_ != unassigned) logs().ended.emplace_back(number_, knowledge.ticks[number_]);
+  if (number_ != unassigned) logs().ended.emplace_back(number_, clock.ticks[number_]);
 }
 
 // One that begins after another has ended can go on in its place, which keeps the clocks short.
-std::uint32_t Timeline::begin(Event event) {
+std::uint32_t Timeline::begin(Epoch epoch) {
   if (number_ == unassigned) {
     const std::scoped_lock lock(logs().mutex);
     auto& ended = logs().ended;
-    const auto known = std::ranges::find_if(
-        ended, [&](const auto& last) { return knowledge.covers(last.first, last.second); });
+    const auto known =
+        std::ranges::find_if(ended, [&](const auto& last) { return clock.covers(last.first, last.second); });
     number_ = known != ended.end() ? known->first : logs().timelines++;
     if (known != ended.end()) ended.erase(known);
-    if (knowledge.ticks.size() <= number_) knowledge.ticks.resize(number_ + 1);
+    if (clock.ticks.size() <= number_) clock.ticks.resize(number_ + 1);
   }
-  event.timeline = number_;
-  event.tick = ++knowledge.ticks[number_];
-  const std::uint32_t added = history().events.add(event);
-  history().events[added].first_segment = history().segments.add({added, 0});
+  epoch.timeline = number_;
+  epoch.tick = ++clock.ticks[number_];
+  const std::uint32_t added = history().epochs.add(epoch);
+  history().epochs[added].first_segment = history().segments.add({added, 0});
   return added;
 }
 
-void release(const void* object, const Knowledge& knowledge) {
-  if (knowledge.ticks.empty()) return;
+void release(const void* object, const VectorClock& clock) {
+  if (clock.ticks.empty()) return;
   const std::scoped_lock lock(logs().mutex);
-  Log& log = logs().by_object[object];
-  join_locked(log.before, knowledge);
-  join_locked(log.through, {knowledge.ticks, {}});
+  ReleaseLog& log = logs().by_object[object];
+  join_locked(log.before, clock);
+  join_locked(log.through, {clock.ticks, {}});
   logs().has_any = true;
 }
 
-void release(const void* object, const Release& own, const Knowledge& of_kernel,
-             const std::vector<Excerpt>& acquired) {
+void release(const void* object, const Release& own, const VectorClock& kernel_clock,
+             const std::vector<LogPrefix>& acquired) {
   const std::scoped_lock lock(logs().mutex);
-  Log& log = logs().by_object[object];
-  const Event& kernel = history().events[own.of.event];
+  ReleaseLog& log = logs().by_object[object];
+  const Epoch& kernel = history().epochs[own.of.epoch];
   if (!log.through.covers(kernel)) {
-    Knowledge earlier = of_kernel;
+    VectorClock earlier = kernel_clock;
     --earlier.ticks[kernel.timeline];
     join_locked(log.before, earlier);
-    join_locked(log.through, {of_kernel.ticks, {}});
+    join_locked(log.through, {kernel_clock.ticks, {}});
   }
-  for (const Excerpt excerpt : acquired) {
-    if (excerpt.log == &log) continue;
-    add_excerpt(log.before.excerpts, excerpt);
-    join_locked(log.through, excerpt.log->through);
+  for (const LogPrefix prefix : acquired) {
+    if (prefix.log == &log) continue;
+    add_prefix(log.before.prefixes, prefix);
+    join_locked(log.through, prefix.log->through);
   }
-  log.by_block[{own.of.event, own.of.block}].push_back({log.length++, own});
+  log.by_block[{own.of.epoch, own.of.block}].push_back({log.length++, own});
   logs().has_any = true;
 }
 
-void acquire(const void* object, Knowledge& knowledge) {
+void acquire(const void* object, VectorClock& clock) {
   if (!logs().has_any) return;
   const std::scoped_lock lock(logs().mutex);
   const auto found = logs().by_object.find(object);
   if (found == logs().by_object.end()) return;
-  const Log& log = found->second;
-  if (log.length != 0) add_excerpt(knowledge.excerpts, {&log, log.length});
-  join_locked(knowledge, log.before);
+  const ReleaseLog& log = found->second;
+  if (log.length != 0) add_prefix(clock.prefixes, {&log, log.length});
+  join_locked(clock, log.before);
 }
 
-void acquire(const void* object, std::vector<Excerpt>& acquired) {
+void acquire(const void* object, std::vector<LogPrefix>& acquired) {
   if (!logs().has_any) return;
   const std::scoped_lock lock(logs().mutex);
   const auto found = logs().by_object.find(object);
-  if (found != logs().by_object.end()) add_excerpt(acquired, {&found->second, found->second.length});
+  if (found != logs().by_object.end()) add_prefix(acquired, {&found->second, found->second.length});
 }
 
 }  // namespace polygpu::sim::check

@@ -10,30 +10,30 @@
 
 namespace polygpu::sim::check {
 
-struct Log;
+struct ReleaseLog;
 
 /// A log as it was when somebody acquired it.
-struct Excerpt {
-  const Log* log;
+struct LogPrefix {
+  const ReleaseLog* log;
   std::size_t length;
 };
 
-void add_excerpt(std::vector<Excerpt>& excerpts, Excerpt added);
+void add_prefix(std::vector<LogPrefix>& prefixes, LogPrefix added);
 /// Whether the excerpts tell that the access has happened.
-bool tell_of(const std::vector<Excerpt>& excerpts, Record record);
+bool any_prefix_covers(const std::vector<LogPrefix>& prefixes, AccessRecord record);
 
 /// What is known to have happened.
-struct Knowledge {
+struct VectorClock {
   std::vector<std::uint32_t> ticks;  ///< By timeline.
-  std::vector<Excerpt> excerpts;
+  std::vector<LogPrefix> prefixes;
 
   [[nodiscard]] bool covers(std::uint32_t timeline, std::uint32_t tick) const noexcept {
     return timeline < ticks.size() && ticks[timeline] >= tick;
   }
-  [[nodiscard]] bool covers(const Event& event) const noexcept { return covers(event.timeline, event.tick); }
-  [[nodiscard]] bool covers(const Knowledge& other) const noexcept;
+  [[nodiscard]] bool covers(const Epoch& epoch) const noexcept { return covers(epoch.timeline, epoch.tick); }
+  [[nodiscard]] bool covers(const VectorClock& other) const noexcept;
   /// Forgets the excerpts that the ticks have overtaken.
-  void join(const Knowledge& other);
+  void join(const VectorClock& other);
 };
 
 class Timeline {
@@ -44,9 +44,9 @@ class Timeline {
   ~Timeline();
 
   /// Makes the event the next tick, and returns its number.
-  std::uint32_t begin(Event event);
+  std::uint32_t begin(Epoch epoch);
 
-  Knowledge knowledge;
+  VectorClock clock;
 
  private:
   static constexpr std::uint32_t unassigned = UINT32_MAX;
@@ -63,10 +63,10 @@ struct Release {
 };
 
 // `object` is the address of an atomic, a lock or the like.
-void release(const void* object, const Knowledge& knowledge);
-void release(const void* object, const Release& own, const Knowledge& of_kernel,
-             const std::vector<Excerpt>& acquired);
-void acquire(const void* object, Knowledge& knowledge);
-void acquire(const void* object, std::vector<Excerpt>& acquired);
+void release(const void* object, const VectorClock& clock);
+void release(const void* object, const Release& own, const VectorClock& kernel_clock,
+             const std::vector<LogPrefix>& acquired);
+void acquire(const void* object, VectorClock& clock);
+void acquire(const void* object, std::vector<LogPrefix>& acquired);
 
 }  // namespace polygpu::sim::check

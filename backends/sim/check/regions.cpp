@@ -25,7 +25,7 @@ struct Regions {
   std::mutex mutex;
   std::deque<Region> all;
   std::map<std::uintptr_t, Region*> by_lowest;  ///< With their gaps.
-  std::uintptr_t next = reinterpret_cast<std::uintptr_t>(reserve(reserved_bytes));
+  std::uintptr_t next = reinterpret_cast<std::uintptr_t>(reserve_address_space(reserved_bytes));
 };
 
 Regions& regions() {
@@ -48,7 +48,7 @@ void give_up(const char* why) {
   std::abort();
 }
 
-std::byte* reserve(std::size_t bytes) {
+std::byte* reserve_address_space(std::size_t bytes) {
   void* memory =
       mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED)
@@ -61,9 +61,9 @@ std::byte* reserve(std::size_t bytes) {
 Region& add_region(Region::Space space, int device, std::size_t bytes, void* borrowed) {
   const Trace trace = space != Region::Space::kernel_heap ? current_trace() : Trace{};
   const bool starts_blank = space == Region::Space::device || space == Region::Space::kernel_heap;
-  auto shadow =
-      std::make_shared<Shadow>(bytes, make_record(0, 0, {}, starts_blank ? Touch::allocation : Touch::write),
-                               space == Region::Space::shared);
+  auto shadow = std::make_shared<Shadow>(
+      bytes, make_record(0, 0, {}, starts_blank ? AccessKind::allocation : AccessKind::write),
+      space == Region::Space::shared);
 
   const std::scoped_lock lock(regions().mutex);
   Region& region = regions().all.emplace_back();
@@ -104,7 +104,7 @@ void discard_contents(Region& region) {
   if (region.state.exchange(Region::State::unchecked) == Region::State::live) give_pages_back(region);
 }
 
-View find_region(std::uintptr_t address) {
+AddressRange find_region(std::uintptr_t address) {
   const std::scoped_lock lock(regions().mutex);
   const auto& by_lowest = regions().by_lowest;
   const auto after = by_lowest.upper_bound(address);

@@ -41,7 +41,7 @@ struct Region {
 };
 
 /// A run of addresses that are all alike.
-struct View {
+struct AddressRange {
   std::uintptr_t low = 0;
   std::size_t length = 0;
   Region* region = nullptr;
@@ -57,7 +57,7 @@ void free_region(Region& region);
 /// Gives its pages back, and leaves it out of all checks.
 void discard_contents(Region& region);
 
-View find_region(std::uintptr_t address);
+AddressRange find_region(std::uintptr_t address);
 std::vector<const Region*> live_regions();
 
 /// What every hook on the host reads first.

@@ -22,9 +22,9 @@ constexpr int status_after_reports = 66;
 struct Reports {
   std::mutex mutex;
   std::vector<checker::Report> made;
-  std::map<Identity, std::size_t> places;
-  std::map<Identity, checker::Report> held;
-  std::set<Identity> withdrawn;    ///< Their kernels may still be running, and finding more of the same.
+  std::map<ReportKey, std::size_t> places;
+  std::map<ReportKey, checker::Report> deferred;
+  std::set<ReportKey> withdrawn;   ///< Their kernels may still be running, and finding more of the same.
   std::atomic<pid_t> process = 0;  ///< That made them, and not a child of it.
   bool lists_leaks = false;
 };
@@ -34,26 +34,26 @@ Reports& reports() {
   return kept;
 }
 
-bool count_repeat(const Identity& identity) {
-  const auto place = reports().places.find(identity);
+bool count_repeat(const ReportKey& key) {
+  const auto place = reports().places.find(key);
   if (place != reports().places.end()) ++reports().made[place->second].occurrences;
   return place != reports().places.end();
 }
 
-checker::Report make_report(const Identity& identity, const std::function<std::string()>& describe) {
-  const checker::Kind kind = std::get<0>(identity);
+checker::Report make_report(const ReportKey& key, const std::function<std::string()>& describe) {
+  const checker::Kind kind = std::get<0>(key);
   reports().process = getpid();
   return {kind, text::concat("polygpu: ", checker::name_of(kind), ": ", describe()), 1};
 }
 
-void print(const Identity& identity, const checker::Report& report) {
-  reports().places[identity] = reports().made.size();
+void print(const ReportKey& key, const checker::Report& report) {
+  reports().places[key] = reports().made.size();
   reports().made.push_back(report);
   std::fputs(report.text.c_str(), stderr);
 }
 
 // After the program's own exit handlers and destructors, which may still free memory, or find more.
-[[gnu::destructor]] void conclude() {
+[[gnu::destructor]] void conclude_at_exit() {
   const backend::Unobserved unobserved;
   if (reports().lists_leaks) {
     for (const checker::Leak& leak : checker::leaks()) std::fputs(leak.text.c_str(), stderr);
@@ -71,31 +71,31 @@ void print(const Identity& identity, const checker::Report& report) {
 
 }  // namespace
 
-void report(const Identity& identity, const std::function<std::string()>& describe) {
+void report(const ReportKey& key, const std::function<std::string()>& describe) {
   const std::scoped_lock lock(reports().mutex);
-  if (!count_repeat(identity)) print(identity, make_report(identity, describe));
+  if (!count_repeat(key)) print(key, make_report(key, describe));
 }
 
-void hold_report(const Identity& identity, const std::function<std::string()>& describe) {
+void defer_report(const ReportKey& key, const std::function<std::string()>& describe) {
   const std::scoped_lock lock(reports().mutex);
-  if (reports().withdrawn.contains(identity) || count_repeat(identity)) return;
-  const auto held = reports().held.find(identity);
-  if (held != reports().held.end()) {
-    ++held->second.occurrences;
+  if (reports().withdrawn.contains(key) || count_repeat(key)) return;
+  const auto deferred = reports().deferred.find(key);
+  if (deferred != reports().deferred.end()) {
+    ++deferred->second.occurrences;
   } else {
-    reports().held.emplace(identity, make_report(identity, describe));
+    reports().deferred.emplace(key, make_report(key, describe));
   }
 }
 
-void withdraw_report(const Identity& identity) {
+void withdraw_report(const ReportKey& key) {
   const std::scoped_lock lock(reports().mutex);
-  reports().held.erase(identity);
-  reports().withdrawn.insert(identity);
+  reports().deferred.erase(key);
+  reports().withdrawn.insert(key);
 }
 
-void print_held_reports() {
+void print_deferred_reports() {
   const std::scoped_lock lock(reports().mutex);
-  for (const auto& [identity, held] : std::exchange(reports().held, {})) print(identity, held);
+  for (const auto& [key, deferred] : std::exchange(reports().deferred, {})) print(key, deferred);
   reports().withdrawn.clear();
 }
 
@@ -111,8 +111,8 @@ bool is_enabled() noexcept { return true; }
 
 std::vector<Report> take_reports() {
   const backend::Unobserved unobserved;
-  Actor::current().settle();
-  print_held_reports();
+  Actor::current().finish_deferred();
+  print_deferred_reports();
   const std::scoped_lock lock(reports().mutex);
   reports().places.clear();
   return std::exchange(reports().made, {});

@@ -17,35 +17,35 @@ struct PendingFree {
   ~PendingFree() {
     const std::shared_ptr<Shadow> shadow = find_region(region.start).shadow;
     free_region(region);
-    Viewpoint viewpoint(known);
+    HappensBefore order(clock_of_free);
     const Shadow::Verdict verdict =
-        shadow ? shadow->find_unordered(make_record(0, 0, {}, Touch::write), viewpoint) : Shadow::Verdict{};
+        shadow ? shadow->find_unordered(make_record(0, 0, {}, AccessKind::write), order) : Shadow::Verdict{};
     // Nobody can wait for a device that is lost, and nobody needs to.
-    if (verdict.has_rival() && !is_on_lost_device(verdict.rival))
-      report_use_after_free({verdict.rival, region.start + verdict.rival_offset, 0, &region});
+    if (verdict.has_conflict() && !is_on_lost_device(verdict.conflict))
+      report_use_after_free({verdict.conflict, region.start + verdict.conflict_offset, 0, &region});
   }
 
-  static bool is_on_lost_device(Record record) {
-    const Event& event = history().event_of(record);
-    return event.kind != Event::Kind::host &&
-           Machine::instance().devices[static_cast<std::size_t>(event.device)].lost != polygpuSimSuccess;
+  static bool is_on_lost_device(AccessRecord record) {
+    const Epoch& epoch = history().epoch_of(record);
+    return epoch.kind != Epoch::Kind::host &&
+           Machine::instance().devices[static_cast<std::size_t>(epoch.device)].lost != polygpuSimSuccess;
   }
 
   Region& region;
   std::shared_ptr<void> owner;
-  Knowledge known = Actor::current().share();
+  VectorClock clock_of_free = Actor::current().release_clock();
 };
 
 namespace {
 
-thread_local BlockWatch* current_watch = nullptr;
+thread_local BlockChecker* current_block_checker = nullptr;
 
-Event description_of(const Stream& stream, const Operation& operation) {
+Epoch description_of(const Stream& stream, const Operation& operation) {
   const Work& work = operation.work;
-  const auto kind = work.kind == Work::Kind::compute    ? Event::Kind::compute
-                    : work.kind == Work::Kind::callback ? Event::Kind::callback
-                                                        : Event::Kind::transfer;
-  return {kind, work.name, stream.device.ordinal, stream.number, work.queued_at, operation.issue};
+  const auto kind = work.kind == Work::Kind::compute    ? Epoch::Kind::compute
+                    : work.kind == Work::Kind::callback ? Epoch::Kind::callback
+                                                        : Epoch::Kind::transfer;
+  return {kind, work.name, stream.device.ordinal, stream.number, work.queued_at, operation.issue_order};
 }
 
 Timeline& timeline_of(Stream& stream) {
@@ -55,65 +55,66 @@ Timeline& timeline_of(Stream& stream) {
 
 }  // namespace
 
-void stamp(Operation& operation, const Device& device, bool is_observed) {
-  operation.knowledge = std::make_shared<Knowledge>(is_observed ? Actor::current().share() : Knowledge{});
-  operation.issue = next_issue();
+void attach_host_clock(Operation& operation, const Device& device, bool is_observed) {
+  operation.clock =
+      std::make_shared<VectorClock>(is_observed ? Actor::current().release_clock() : VectorClock{});
+  operation.issue_order = next_issue_order();
   for (const int peer : device.context.peers) operation.peers |= std::uint64_t{1} << peer;
   if (is_observed) return;
-  for (Marker& earlier : operation.after) earlier.knowledge = nullptr;
+  for (Marker& earlier : operation.after) earlier.clock = nullptr;
 }
 
-void learn(const Marker& marker) {
-  if (marker.knowledge) Actor::current().learn(*marker.knowledge);
+void join_host_clock(const Marker& marker) {
+  if (marker.clock) Actor::current().join(*marker.clock);
 }
 
-bool knows(const Marker& marker) {
-  return marker.is_reached() && (!marker.knowledge || Actor::current().knowledge().covers(*marker.knowledge));
+bool happens_before_caller(const Marker& marker) {
+  return marker.is_reached() && (!marker.clock || Actor::current().clock().covers(*marker.clock));
 }
 
 void retire(Stream& stream) {
-  if (!stream.knowledge_at_tail) return;
+  if (!stream.clock_at_tail) return;
   const auto extend = [&](Marker& marker) {
-    auto joined = std::make_shared<Knowledge>(*stream.knowledge_at_tail);
-    if (marker.knowledge) joined->join(*marker.knowledge);
-    marker.knowledge = std::move(joined);
+    auto joined = std::make_shared<VectorClock>(*stream.clock_at_tail);
+    if (marker.clock) joined->join(*marker.clock);
+    marker.clock = std::move(joined);
   };
   extend(stream.device.after_destroyed_streams);
   if (stream.blocking) extend(stream.device.after_destroyed_blocking_streams);
   stream.timeline = nullptr;
 }
 
-Running::Running(Stream& stream, Operation& operation)
+OperationScope::OperationScope(Stream& stream, Operation& operation)
     : timeline_(timeline_of(stream)),
       operation_(operation),
       actor_(timeline_, description_of(stream, operation), operation.peers) {
-  actor_.learn(*operation.knowledge);
+  actor_.join(*operation.clock);
   for (const Marker& earlier : operation.after) {
-    if (earlier.knowledge) actor_.learn(*earlier.knowledge);
+    if (earlier.clock) actor_.join(*earlier.clock);
   }
   Actor::set_current(&actor_);
 }
 
-Running::~Running() {
-  *operation_.knowledge = actor_.share();
-  for (const auto& pending : operation_.frees) pending->known.join(timeline_.knowledge);
+OperationScope::~OperationScope() {
+  *operation_.clock = actor_.release_clock();
+  for (const auto& pending : operation_.frees) pending->clock_of_free.join(timeline_.clock);
   Actor::set_current(nullptr);
 }
 
-void touch(const void* memory, std::size_t bytes, Touch how) {
+void note_access(const void* memory, std::size_t bytes, AccessKind how) {
   Actor::current().access(reinterpret_cast<std::uintptr_t>(memory), bytes, how);
 }
 
 bool report_if_stray(const Stream& stream, const char* name, const void* memory, std::size_t bytes,
-                     Touch how) {
+                     AccessKind how) {
   const auto address = reinterpret_cast<std::uintptr_t>(memory);
   const Region* region = find_region(address).region;
   if (region == nullptr) return false;
-  const std::uint32_t event = history().events.add(
-      {Event::Kind::transfer, name, stream.device.ordinal, stream.number, current_trace()});
-  const Incident incident{make_record(history().segments.add({event, 0}), 0, {}, how), address, bytes,
-                          region};
-  region->state >= Region::State::dropped ? report_use_after_free(incident) : report_out_of_bounds(incident);
+  const std::uint32_t epoch = history().epochs.add(
+      {Epoch::Kind::transfer, name, stream.device.ordinal, stream.number, current_trace()});
+  const MemoryAccess access{make_record(history().segments.add({epoch, 0}), 0, {}, how), address, bytes,
+                            region};
+  region->state >= Region::State::dropped ? report_use_after_free(access) : report_out_of_bounds(access);
   return true;
 }
 
@@ -125,79 +126,79 @@ void free_after(Region& region, std::span<Stream* const> streams, std::shared_pt
   for (Stream* stream : streams) {
     if (!stream->queue.empty()) {
       stream->queue.back().frees.push_back(pending);
-    } else if (stream->knowledge_at_tail) {
-      pending->known.join(*stream->knowledge_at_tail);
+    } else if (stream->clock_at_tail) {
+      pending->clock_of_free.join(*stream->clock_at_tail);
     }
   }
 }
 
-KernelRun::KernelRun(const Grid& grid)
-    : grid_(grid), operation_(Actor::current()), event_(operation_.event()) {
-  history().events[event_].grid = grid.blocks;
-  history().events[event_].block = grid.threads;
+KernelChecker::KernelChecker(const Grid& grid)
+    : grid_(grid), operation_(Actor::current()), epoch_(operation_.epoch()) {
+  history().epochs[epoch_].grid = grid.blocks;
+  history().epochs[epoch_].block = grid.threads;
 }
 
-KernelRun::~KernelRun() { operation_.learn(learned_); }
+KernelChecker::~KernelChecker() { operation_.join(acquired_clock_); }
 
-BlockWatch::BlockWatch(KernelRun& kernel)
+BlockChecker::BlockChecker(KernelChecker& kernel)
     : kernel_(kernel),
       outer_(kernel.operation_),
       actor_(kernel.operation_, static_cast<unsigned>(kernel.grid_.device->config.warp_size),
              {reinterpret_cast<std::uintptr_t>(kernel.grid_.kernel.get()), kernel.grid_.kernel->bytes()}) {
   Actor::set_current(&actor_);
-  current_watch = this;
+  current_block_checker = this;
 }
 
-BlockWatch::~BlockWatch() {
-  actor_.settle();
+BlockChecker::~BlockChecker() {
+  actor_.finish_deferred();
   Actor::set_current(&outer_);
   const std::scoped_lock lock(kernel_.mutex_);
-  kernel_.learned_.join(actor_.block()->learned);
+  kernel_.acquired_clock_.join(actor_.block()->acquired_clock);
 }
 
-BlockWatch& BlockWatch::current() noexcept { return *current_watch; }
+BlockChecker& BlockChecker::current() noexcept { return *current_block_checker; }
 
-void BlockWatch::begin_block(std::uint64_t number) {
-  actor_.settle();
+void BlockChecker::begin_block(std::uint64_t number) {
+  actor_.finish_deferred();
   actor_.block()->begin_block(static_cast<std::uint32_t>(number));
   first_waiter_.reset();
   grid_barriers_ = 0;
 }
 
-void BlockWatch::arrive_at_barrier(SourceLocation where) {
-  if (!first_waiter_) first_waiter_.emplace(actor_.record(Touch::read), where);
+void BlockChecker::arrive_at_barrier(SourceLocation where) {
+  if (!first_waiter_) first_waiter_.emplace(actor_.record(AccessKind::read), where);
   const auto& [first, its_barrier] = *first_waiter_;
   if (its_barrier.line == where.line &&
       (its_barrier.file == where.file || std::strcmp(its_barrier.file, where.file) == 0))
     return;
-  report_barriers(first, its_barrier, actor_.record(Touch::read).thread, where);
+  report_barriers(first, its_barrier, actor_.record(AccessKind::read).thread, where);
 }
 
-void BlockWatch::pass_barrier() {
-  actor_.settle();
+void BlockChecker::pass_barrier() {
+  actor_.finish_deferred();
   actor_.block()->pass_barrier();
   first_waiter_.reset();
 }
 
 // A quick block may be at the next meeting before a slow one has left this one, so they take turns at two
 // places.
-const void* BlockWatch::grid_meeting() const {
-  return reinterpret_cast<const std::byte*>(&history().events[kernel_.event_]) + grid_barriers_ % 2;
+const void* BlockChecker::grid_barrier_object() const {
+  return reinterpret_cast<const std::byte*>(&history().epochs[kernel_.epoch_]) + grid_barriers_ % 2;
 }
 
-void BlockWatch::arrive_at_grid_barrier() {
+void BlockChecker::arrive_at_grid_barrier() {
   pass_barrier();
-  actor_.release(grid_meeting());
+  actor_.release(grid_barrier_object());
 }
 
-void BlockWatch::pass_grid_barrier() {
-  actor_.acquire(grid_meeting());
+void BlockChecker::pass_grid_barrier() {
+  actor_.acquire(grid_barrier_object());
   ++grid_barriers_;
 }
 
-void BlockWatch::meet(unsigned warp, std::uint64_t lanes, bool is_whole_warp) {
-  actor_.settle();
-  actor_.block()->meet(warp, lanes, is_whole_warp);
+void BlockChecker::sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_warp) {
+  actor_.finish_deferred();
+  actor_.block()->sync_lanes(warp, lanes, is_whole_warp);
 }
 
 Region& add_shared_region(std::size_t bytes) {
@@ -209,7 +210,7 @@ Region& add_shared_region(std::size_t bytes) {
   };
   thread_local Owned owned;
   return *owned.emplace_back(
-      &add_region(Region::Space::shared, served_device != nullptr ? served_device->ordinal : 0, bytes));
+      &add_region(Region::Space::shared, worker_device != nullptr ? worker_device->ordinal : 0, bytes));
 }
 
 }  // namespace polygpu::sim::check
@@ -218,7 +219,7 @@ namespace polygpu::sim {
 
 void name_running_kernel(const char* name) {
   const backend::Unobserved unobserved;
-  check::history().events[check::Actor::current().event()].name = name;
+  check::history().epochs[check::Actor::current().epoch()].name = name;
 }
 
 void* shared_variable(std::size_t bytes) {

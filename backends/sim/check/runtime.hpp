@@ -17,20 +17,20 @@
 namespace polygpu::sim::check {
 
 /// Gives an operation what the calling host thread knows, unless the library is queuing it for its own sake.
-void stamp(Operation& operation, const Device& device, bool is_observed);
+void attach_host_clock(Operation& operation, const Device& device, bool is_observed);
 /// The calling host thread has seen that the marker is reached.
-void learn(const Marker& marker);
-[[nodiscard]] bool knows(const Marker& marker);
+void join_host_clock(const Marker& marker);
+[[nodiscard]] bool happens_before_caller(const Marker& marker);
 /// A destroyed stream has drained. Whoever waits for its device still learns of its work.
 void retire(Stream& stream);
 
 /// An operation, while it runs on its stream's thread.
-class Running {
+class OperationScope {
  public:
-  Running(Stream& stream, Operation& operation);
-  Running(const Running&) = delete;
-  Running& operator=(const Running&) = delete;
-  ~Running();
+  OperationScope(Stream& stream, Operation& operation);
+  OperationScope(const OperationScope&) = delete;
+  OperationScope& operator=(const OperationScope&) = delete;
+  ~OperationScope();
 
  private:
   Timeline& timeline_;
@@ -39,11 +39,11 @@ class Running {
 };
 
 /// For what the simulator itself does to memory in an operation.
-void touch(const void* memory, std::size_t bytes, Touch how);
+void note_access(const void* memory, std::size_t bytes, AccessKind how);
 /// For a copy or a fill that is refused, since it does not lie in a live allocation. False for pageable
 /// memory.
 bool report_if_stray(const Stream& stream, const char* name, const void* memory, std::size_t bytes,
-                     Touch how);
+                     AccessKind how);
 
 /// Frees the region after what the host knows of, and what these streams have queued. Until then it holds
 /// `owner`.
@@ -61,47 +61,47 @@ class Observed {
 };
 
 /// A kernel, for all the host threads that run its blocks.
-class KernelRun {
+class KernelChecker {
  public:
-  explicit KernelRun(const Grid& grid);
-  KernelRun(const KernelRun&) = delete;
-  KernelRun& operator=(const KernelRun&) = delete;
-  ~KernelRun();
+  explicit KernelChecker(const Grid& grid);
+  KernelChecker(const KernelChecker&) = delete;
+  KernelChecker& operator=(const KernelChecker&) = delete;
+  ~KernelChecker();
 
  private:
-  friend class BlockWatch;
+  friend class BlockChecker;
 
   const Grid& grid_;
   Actor& operation_;
-  std::uint32_t event_;
+  std::uint32_t epoch_;
   std::mutex mutex_;
-  Knowledge learned_;
+  VectorClock acquired_clock_;
 };
 
 /// The blocks of a kernel that one host thread runs.
-class BlockWatch {
+class BlockChecker {
  public:
-  explicit BlockWatch(KernelRun& kernel);
-  BlockWatch(const BlockWatch&) = delete;
-  BlockWatch& operator=(const BlockWatch&) = delete;
-  ~BlockWatch();
+  explicit BlockChecker(KernelChecker& kernel);
+  BlockChecker(const BlockChecker&) = delete;
+  BlockChecker& operator=(const BlockChecker&) = delete;
+  ~BlockChecker();
 
-  static BlockWatch& current() noexcept;
+  static BlockChecker& current() noexcept;
 
   void begin_block(std::uint64_t number);
   void arrive_at_barrier(SourceLocation where);
   void pass_barrier();
   void arrive_at_grid_barrier();
   void pass_grid_barrier();
-  void meet(unsigned warp, std::uint64_t lanes, bool is_whole_warp);
+  void sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_warp);
 
  private:
-  [[nodiscard]] const void* grid_meeting() const;
+  [[nodiscard]] const void* grid_barrier_object() const;
 
-  KernelRun& kernel_;
+  KernelChecker& kernel_;
   Actor& outer_;
   Actor actor_;
-  std::optional<std::pair<Record, SourceLocation>> first_waiter_;
+  std::optional<std::pair<AccessRecord, SourceLocation>> first_waiter_;
   unsigned grid_barriers_ = 0;
 };
 

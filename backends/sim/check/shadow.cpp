@@ -14,7 +14,7 @@ using Set = std::vector<std::uint64_t>;
 struct Sets {
   std::mutex mutex;
   std::map<Set, SetNumber> numbers;
-  Table<const Set*, 1U << 28> by_number;
+  AppendOnlyTable<const Set*, 1U << 28> by_number;
 };
 
 Sets& sets() {
@@ -23,79 +23,79 @@ Sets& sets() {
 }
 
 // A plain read before an atomic on the same word is the usual first guess for it, and does no harm.
-constinit std::array<std::atomic<bool>, 1U << site_bits> guessing_sites{};
+constinit std::array<std::atomic<bool>, 1U << site_bits> cas_seed_sites{};
 
-bool writes(Touch touch) {
-  return touch != Touch::read && touch != Touch::atomic_read && touch != Touch::volatile_read;
+bool writes(AccessKind kind) {
+  return kind != AccessKind::read && kind != AccessKind::atomic_read && kind != AccessKind::volatile_read;
 }
-bool is_plain(Touch touch) { return touch <= Touch::write; }
-bool is_volatile(Touch touch) { return touch >= Touch::volatile_read; }
-bool is_plain(Record record) {
-  return is_plain(record.touch()) && (record.touch() != Touch::read || !guessing_sites.at(record.site));
+bool is_plain(AccessKind kind) { return kind <= AccessKind::write; }
+bool is_volatile(AccessKind kind) { return kind >= AccessKind::volatile_read; }
+bool is_plain(AccessRecord record) {
+  return is_plain(record.kind()) && (record.kind() != AccessKind::read || !cas_seed_sites.at(record.site));
 }
 
 }  // namespace
 
-void note_guess(Record read) { guessing_sites.at(read.site) = read.site != 0; }
+void note_cas_seed(AccessRecord read) { cas_seed_sites.at(read.site) = read.site != 0; }
 
-[[gnu::noinline]] bool Viewpoint::look_up(Record earlier, Record now, bool is_shared) const {
-  const auto [event, block] = history().segments[earlier.segment];
-  if (event == history().segments[now.segment].event) {
-    if (block_ == nullptr || earlier.thread == Record::whole_event) return true;
+[[gnu::noinline]] bool HappensBefore::look_up(AccessRecord earlier, AccessRecord now, bool is_shared) const {
+  const auto [epoch, block] = history().segments[earlier.segment];
+  if (epoch == history().segments[now.segment].epoch) {
+    if (block_ == nullptr || earlier.thread == AccessRecord::whole_epoch) return true;
     if (block == block_->block() ? block_->orders(earlier, now.thread) : is_shared) return true;
-  } else if (knowledge_.covers(history().events[event])) {
+  } else if (clock_.covers(history().epochs[epoch])) {
     known_.at(earlier.segment % known_.size()) = earlier.segment;
     return true;
-  } else if (is_shared || tell_of(knowledge_.excerpts, earlier)) {
+  } else if (is_shared || any_prefix_covers(clock_.prefixes, earlier)) {
     return true;
   }
   return block_ != nullptr && block_->has_acquired(earlier, now.thread);
 }
 
 // Volatile shared memory is how a flag passes between warps, and how code counts on lockstep within one.
-bool Viewpoint::races(Record earlier, Record now, bool is_shared) const {
-  if (!writes(earlier.touch()) && !writes(now.touch())) return false;
-  const bool counts_on_lockstep = is_volatile(earlier.touch()) && is_volatile(now.touch()) &&
+bool HappensBefore::races(AccessRecord earlier, AccessRecord now, bool is_shared) const {
+  if (!writes(earlier.kind()) && !writes(now.kind())) return false;
+  const bool counts_on_lockstep = is_volatile(earlier.kind()) && is_volatile(now.kind()) &&
                                   block_->are_in_one_warp(earlier.thread, now.thread);
   return (is_plain(earlier) || is_plain(now) || counts_on_lockstep) && !is_before(earlier, now, is_shared);
 }
 
-[[gnu::noinline]] Record Viewpoint::race_in(SetNumber set, Record now) {
-  SetNumber& clean = last_clean_.at(now.touch_code);
+[[gnu::noinline]] AccessRecord HappensBefore::race_in(SetNumber set, AccessRecord now) {
+  SetNumber& clean = last_clean_.at(now.kind_code);
   if (set == 0 || set == clean) return {};
   for (const std::uint64_t bits : *sets().by_number[set]) {
-    if (races(std::bit_cast<Record>(bits), now, false)) return std::bit_cast<Record>(bits);
+    if (races(std::bit_cast<AccessRecord>(bits), now, false)) return std::bit_cast<AccessRecord>(bits);
   }
   clean = set;
   return {};
 }
 
-[[gnu::noinline]] SetNumber Viewpoint::extend(SetNumber set, Record evicted, Record now) {
-  const Event& event = history().event_of(evicted);
-  evicted.segment = event.first_segment;
-  evicted.thread = Record::whole_event;
+[[gnu::noinline]] SetNumber HappensBefore::extend(SetNumber set, AccessRecord evicted, AccessRecord now) {
+  const Epoch& epoch = history().epoch_of(evicted);
+  evicted.segment = epoch.first_segment;
+  evicted.thread = AccessRecord::whole_epoch;
   Extension& cached = extensions_.at((set + evicted.segment + evicted.site) % extensions_.size());
-  if (cached.from == set && cached.added == evicted && cached.by == now.touch()) return cached.to;
+  if (cached.from == set && cached.added == evicted && cached.by == now.kind()) return cached.to;
 
   Set members = set != 0 ? *sets().by_number[set] : Set{};
   std::erase_if(members, [&](std::uint64_t bits) {
-    const auto member = std::bit_cast<Record>(bits);
-    const Event& theirs = history().event_of(member);
+    const auto member = std::bit_cast<AccessRecord>(bits);
+    const Epoch& theirs = history().epoch_of(member);
     const bool is_outdated =
-        member.touch() == evicted.touch() && theirs.timeline == event.timeline && theirs.tick <= event.tick;
-    return is_outdated || (member.touch() == now.touch() && &theirs != &history().event_of(now) &&
-                           knowledge_.covers(theirs));
+        member.kind() == evicted.kind() && theirs.timeline == epoch.timeline && theirs.tick <= epoch.tick;
+    return is_outdated ||
+           (member.kind() == now.kind() && &theirs != &history().epoch_of(now) && clock_.covers(theirs));
   });
   members.push_back(std::bit_cast<std::uint64_t>(evicted));
   std::ranges::sort(members);
   const std::scoped_lock lock(sets().mutex);
   const auto [entry, is_new] = sets().numbers.try_emplace(std::move(members));
   if (is_new) entry->second = sets().by_number.add(&entry->first);
-  cached = {set, evicted, now.touch(), entry->second};
+  cached = {set, evicted, now.kind(), entry->second};
   return entry->second;
 }
 
-Shadow::Shadow(std::size_t bytes, Record initial, bool is_shared)
+Shadow::Shadow(std::size_t bytes, AccessRecord initial, bool is_shared)
     : bytes_(bytes),
       initial_(initial),
       is_shared_(is_shared),
@@ -132,23 +132,23 @@ T& Shadow::cell_of(const Page& page, std::unique_ptr<T[]>& plane, std::size_t ce
   page.cell_shift = static_cast<std::uint8_t>(cell_shift);
 }
 
-void Shadow::examine(const Page& page, std::size_t cell, Record now, Viewpoint& viewpoint,
+void Shadow::examine(const Page& page, std::size_t cell, AccessRecord now, HappensBefore& order,
                      Verdict& verdict) const {
-  const Record written = page.writes ? page.writes[cell] : initial_;
-  verdict.is_any_written = verdict.is_any_written || written.touch() != Touch::allocation;
-  if (verdict.has_rival()) return;
-  if (!viewpoint.is_before(written, now, is_shared_)) verdict.rival = written;
+  const AccessRecord written = page.writes ? page.writes[cell] : initial_;
+  verdict.is_any_written = verdict.is_any_written || written.kind() != AccessKind::allocation;
+  if (verdict.has_conflict()) return;
+  if (!order.is_before(written, now, is_shared_)) verdict.conflict = written;
   for (const auto& plane : page.others) {
-    if (plane && !verdict.has_rival() && viewpoint.races(plane[cell], now, is_shared_))
-      verdict.rival = plane[cell];
+    if (plane && !verdict.has_conflict() && order.races(plane[cell], now, is_shared_))
+      verdict.conflict = plane[cell];
   }
-  if (page.sets && !verdict.has_rival()) verdict.rival = viewpoint.race_in(page.sets[cell], now);
-  if (verdict.has_rival())
-    verdict.rival_offset =
+  if (page.sets && !verdict.has_conflict()) verdict.conflict = order.race_in(page.sets[cell], now);
+  if (verdict.has_conflict())
+    verdict.conflict_offset =
         static_cast<std::size_t>(&page - pages_.data()) * page_bytes + (cell << page.cell_shift);
 }
 
-void Shadow::note_write(Page& page, std::size_t cell, Record now) const {
+void Shadow::note_write(Page& page, std::size_t cell, AccessRecord now) const {
   cell_of(page, page.writes, cell, initial_) = now;
   for (const auto& plane : page.others) {
     if (plane) plane[cell] = {};
@@ -157,38 +157,38 @@ void Shadow::note_write(Page& page, std::size_t cell, Record now) const {
 }
 
 // Of a kernel's many readers, the first and the last are kept: a later write must race with one of those.
-void Shadow::note_other(Page& page, std::size_t cell, Record now, Viewpoint& viewpoint) const {
-  Record& written = cell_of(page, page.writes, cell, initial_);
-  if (writes(now.touch()) && written.touch() == Touch::allocation)
-    written = make_record(0, 0, {}, Touch::write);
+void Shadow::note_other(Page& page, std::size_t cell, AccessRecord now, HappensBefore& order) const {
+  AccessRecord& written = cell_of(page, page.writes, cell, initial_);
+  if (writes(now.kind()) && written.kind() == AccessKind::allocation)
+    written = make_record(0, 0, {}, AccessKind::write);
   for (auto& plane : page.others) {
-    const bool is_guess = plane && plane[cell].touch() == Touch::read && plane[cell].segment == now.segment &&
-                          plane[cell].thread == now.thread;
-    if (is_guess && !is_plain(now.touch())) note_guess(std::exchange(plane[cell], {}));
+    const bool is_cas_seed = plane && plane[cell].kind() == AccessKind::read &&
+                             plane[cell].segment == now.segment && plane[cell].thread == now.thread;
+    if (is_cas_seed && !is_plain(now.kind())) note_cas_seed(std::exchange(plane[cell], {}));
   }
   for (auto& plane : page.others) {
-    Record& other = cell_of(page, plane, cell);
-    if (other.segment != 0 && (other.touch() != now.touch() || !viewpoint.is_before(other, now, is_shared_)))
+    AccessRecord& other = cell_of(page, plane, cell);
+    if (other.segment != 0 && (other.kind() != now.kind() || !order.is_before(other, now, is_shared_)))
       continue;
     other = now;
     return;
   }
-  const auto is_alike = [&](Record other) {
-    return other.touch() == now.touch() && &history().event_of(other) == &history().event_of(now);
+  const auto is_alike = [&](AccessRecord other) {
+    return other.kind() == now.kind() && &history().epoch_of(other) == &history().epoch_of(now);
   };
   // In shared memory, a record that a barrier has passed says nothing any more.
   const bool is_first_kept =
-      is_shared_ ? !viewpoint.is_before(page.others[0][cell], now, true) : is_alike(page.others[0][cell]);
-  Record& evicted = page.others.at(is_first_kept ? 1 : 0)[cell];
+      is_shared_ ? !order.is_before(page.others[0][cell], now, true) : is_alike(page.others[0][cell]);
+  AccessRecord& evicted = page.others.at(is_first_kept ? 1 : 0)[cell];
   if (!is_shared_ && !is_alike(evicted)) {
     SetNumber& set = cell_of(page, page.sets, cell);
-    set = viewpoint.extend(set, evicted, now);
+    set = order.extend(set, evicted, now);
   }
   evicted = now;
 }
 
-[[gnu::flatten]] Shadow::Verdict Shadow::access(std::size_t offset, std::size_t bytes, Record now,
-                                                Viewpoint& viewpoint) {
+[[gnu::flatten]] Shadow::Verdict Shadow::access(std::size_t offset, std::size_t bytes, AccessRecord now,
+                                                HappensBefore& order) {
   Verdict verdict;
   for (const std::size_t end = offset + bytes; offset < end;) {
     Page& page = pages_[offset / page_bytes];
@@ -201,12 +201,12 @@ void Shadow::note_other(Page& page, std::size_t cell, Record now, Viewpoint& vie
     const std::scoped_lock lock(page);
     if (cell_shift < page.cell_shift) refine(page, cell_shift);
 
-    const bool is_write = now.touch() == Touch::write || now.touch() == Touch::allocation;
+    const bool is_write = now.kind() == AccessKind::write || now.kind() == AccessKind::allocation;
     const bool merges_cells = is_write && cell_shift == page_shift && page.cell_shift != page_shift;
     for (std::size_t cell = first >> page.cell_shift; cell <= (first + length - 1) >> page.cell_shift;
          ++cell) {
-      examine(page, cell, now, viewpoint, verdict);
-      if (!merges_cells) is_write ? note_write(page, cell, now) : note_other(page, cell, now, viewpoint);
+      examine(page, cell, now, order, verdict);
+      if (!merges_cells) is_write ? note_write(page, cell, now) : note_other(page, cell, now, order);
     }
     if (!merges_cells) continue;
     page.cell_shift = page_shift;
@@ -218,13 +218,13 @@ void Shadow::note_other(Page& page, std::size_t cell, Record now, Viewpoint& vie
   return verdict;
 }
 
-Shadow::Verdict Shadow::find_unordered(Record now, Viewpoint& viewpoint) {
+Shadow::Verdict Shadow::find_unordered(AccessRecord now, HappensBefore& order) {
   Verdict verdict;
   for (Page& page : pages_) {
     const std::scoped_lock lock(page);
-    for (std::size_t cell = 0, cells = cells_in(page, page.cell_shift); cell < cells && !verdict.has_rival();
-         ++cell)
-      examine(page, cell, now, viewpoint, verdict);
+    for (std::size_t cell = 0, cells = cells_in(page, page.cell_shift);
+         cell < cells && !verdict.has_conflict(); ++cell)
+      examine(page, cell, now, order, verdict);
   }
   return verdict;
 }

@@ -8,13 +8,13 @@
 namespace polygpu::sim::check {
 
 /// Address space that costs memory only where it is touched. Ends the process if there is none.
-std::byte* reserve(std::size_t bytes);
+std::byte* reserve_address_space(std::size_t bytes);
 [[noreturn]] void give_up(const char* why);
 
 /// Entries that never move or go, so that any thread may read one that it has the number of. Number 0 is all
 /// zeros.
 template <class Entry, std::uint32_t capacity>
-class Table {
+class AppendOnlyTable {
  public:
   std::uint32_t add(const Entry& entry) {
     const std::uint32_t number = next_++;
@@ -26,7 +26,7 @@ class Table {
 
  private:
   // NOLINTNEXTLINE(bugprone-sizeof-expression): an entry may be a pointer
-  Entry* entries_ = reinterpret_cast<Entry*>(reserve(sizeof(Entry) * capacity));
+  Entry* entries_ = reinterpret_cast<Entry*>(reserve_address_space(sizeof(Entry) * capacity));
   std::atomic<std::uint32_t> next_ = 1;
 };
 

@@ -39,35 +39,35 @@ int acquire_if_done(const volatile void* object, int error) {
   return error;
 }
 
-const void* end_of(pthread_t thread) {
+const void* exit_object_of(pthread_t thread) {
   return reinterpret_cast<const void*>(thread);  // NOLINT(performance-no-int-to-ptr)
 }
 
-struct Start {
+struct ThreadStart {
   void* (*function)(void*);
   void* argument;
-  Knowledge inherited;
+  VectorClock inherited;
 };
 
 /// A destructor, since pthread_exit unwinds.
-struct Ending {
-  Ending() = default;
-  Ending(const Ending&) = delete;
-  Ending& operator=(const Ending&) = delete;
-  ~Ending() {
-    note_release(end_of(pthread_self()));
+struct ThreadExit {
+  ThreadExit() = default;
+  ThreadExit(const ThreadExit&) = delete;
+  ThreadExit& operator=(const ThreadExit&) = delete;
+  ~ThreadExit() {
+    note_release(exit_object_of(pthread_self()));
     watch.is_paused = true;
     Actor::retire_own();
   }
 };
 
 void* run_thread(void* data) {
-  Start start{};
+  ThreadStart start{};
   if_observed([&](Actor& actor) {
-    start = std::move(*std::unique_ptr<Start>(static_cast<Start*>(data)));
-    actor.learn(start.inherited);
+    start = std::move(*std::unique_ptr<ThreadStart>(static_cast<ThreadStart*>(data)));
+    actor.join(start.inherited);
   });
-  const Ending ending;
+  const ThreadExit on_exit;
   return start.function(start.argument);
 }
 
@@ -105,8 +105,10 @@ extern "C" {
 
 int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*function)(void*),
                    void* argument) noexcept {
-  Start* start = nullptr;
-  if_observed([&](Actor& actor) { start = new (std::nothrow) Start{function, argument, actor.share()}; });
+  ThreadStart* start = nullptr;
+  if_observed([&](Actor& actor) {
+    start = new (std::nothrow) ThreadStart{function, argument, actor.release_clock()};
+  });
   if (start == nullptr) return REAL(pthread_create)(thread, attributes, function, argument);
   const int error = REAL(pthread_create)(thread, attributes, run_thread, start);
   if (error != 0) delete start;
@@ -114,7 +116,7 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
 }
 
 int pthread_join(pthread_t thread, void** result) {
-  return acquire_if_done(end_of(thread), REAL(pthread_join)(thread, result));
+  return acquire_if_done(exit_object_of(thread), REAL(pthread_join)(thread, result));
 }
 
 int pthread_once(pthread_once_t* flag, void (*function)()) {

@@ -35,12 +35,12 @@ void for_each_lane(std::uint64_t lanes, Visit visit) {
   for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
 }
 
-constexpr std::uint64_t bit(unsigned lane) { return std::uint64_t{1} << lane; }
+constexpr std::uint64_t lane_bit(unsigned lane) { return std::uint64_t{1} << lane; }
 
 void wait_at_barrier(bool vote, BlockRunner::Scope scope, [[maybe_unused]] SourceLocation where) {
   const backend::Unobserved unobserved;
   BlockRunner& runner = BlockRunner::current();
-  if constexpr (is_checking) check::BlockWatch::current().arrive_at_barrier(where);
+  if constexpr (is_checking) check::BlockChecker::current().arrive_at_barrier(where);
   runner.barrier(vote, scope);
 }
 
@@ -54,28 +54,28 @@ BlockRunner& BlockRunner::current() noexcept {
   return *current_runner;
 }
 
-void BlockRunner::run(const Grid& grid, Host& host) {
+void BlockRunner::run(const Grid& grid, BlockSource& source) {
   const backend::Unobserved unobserved;
   grid_ = &grid;
-  host_ = &host;
+  source_ = &source;
   warp_size_ = static_cast<unsigned>(grid.device->config.warp_size);
   blockDim = grid.threads;
   gridDim = grid.blocks;
   warpSize = grid.device->config.warp_size;
   threads_.clear();
 
-  served_device = grid.device;
+  worker_device = grid.device;
   dynamic_shared = static_cast<unsigned char*>(dynamic_shared_of_thread());
   if constexpr (is_checking) checked_dynamic_shared().bytes = grid.shared_bytes;
 
   current_runner = this;
-  while (begin_next_block()) family_.enter(*running_fiber_);
+  while (begin_next_block()) fiber_group_.enter(*running_fiber_);
   current_runner = nullptr;
 }
 
 bool BlockRunner::begin_next_block() {
-  if (std::exchange(block_threads, Threads::none) != Threads::none) host_->end_block(error_);
-  const std::optional<uint3> block = host_->take_block();
+  if (std::exchange(block_threads, Threads::none) != Threads::none) source_->end_block(error_);
+  const std::optional<uint3> block = source_->take_block();
   if (!block) return false;
   blockIdx = *block;
   threadIdx = {0, 0, 0};
@@ -88,18 +88,18 @@ bool BlockRunner::begin_next_block() {
 }
 
 Fiber& BlockRunner::fiber(std::size_t number) {
-  if (number == fibers_.size()) fibers_.push_back(std::make_unique<Fiber>(serve_threads, number));
+  if (number == fibers_.size()) fibers_.push_back(std::make_unique<Fiber>(fiber_main, number));
   return *fibers_[number];
 }
 
 // A fiber outlives its block, and picks up here for the next thread that it is given.
-void BlockRunner::serve_threads() {
+void BlockRunner::fiber_main() {
   BlockRunner& runner = current();
-  while (true) runner.serve_one_turn();
+  while (true) runner.run_fiber_once();
 }
 
 // Never inlined: the next turn may be on another host thread, whose thread-local variables are elsewhere.
-void BlockRunner::serve_one_turn() {
+void BlockRunner::run_fiber_once() {
   try {
     const Kernel& kernel = *grid_->kernel;
     const check::Observed observed(__builtin_frame_address(0));
@@ -110,7 +110,7 @@ void BlockRunner::serve_one_turn() {
   }
   if (block_threads == Threads::fibers && error_ == polygpuSimSuccess) return finish_thread();
   // A block that never waited leaves this fiber free for the next, with no switch.
-  if (block_threads != Threads::finished || !begin_next_block()) family_.leave(*running_fiber_);
+  if (block_threads != Threads::finished || !begin_next_block()) fiber_group_.leave(*running_fiber_);
 }
 
 // The threads before the running one have finished, and those after it have not begun.
@@ -125,7 +125,7 @@ void BlockRunner::turn_into_fibers() {
   live_ = count - running_;
   warps_.fill({});
   for (unsigned number = running_; number < count; ++number) {
-    warps_[number / warp_size_].live |= bit(number % warp_size_);
+    warps_[number / warp_size_].live |= lane_bit(number % warp_size_);
     threads_[number].fiber = number == running_ ? running_fiber_ : nullptr;
     if (number != running_) ready_.push(number);
   }
@@ -134,14 +134,14 @@ void BlockRunner::turn_into_fibers() {
 void BlockRunner::finish_thread() {
   const unsigned number = running_ / warp_size_;
   Warp& warp = warps_[number];
-  warp.live &= ~bit(running_ % warp_size_);
-  if (--live_ == 0) return family_.leave(*running_fiber_);
+  warp.live &= ~lane_bit(running_ % warp_size_);
+  if (--live_ == 0) return fiber_group_.leave(*running_fiber_);
 
   // Nobody waits for a thread that has returned.
   if (at_barrier_.size() == live_) release_barrier();
   for_each_lane(warp.waiting, [&](unsigned lane) {
-    if ((warp.waiting & bit(lane)) != 0)
-      release_lanes_if_met(number, threads_[number * warp_size_ + lane].mask);
+    if ((warp.waiting & lane_bit(lane)) != 0)
+      release_lanes_if_all_arrived(number, threads_[number * warp_size_ + lane].mask);
   });
   switch_to_next();
 }
@@ -166,11 +166,11 @@ void BlockRunner::barrier(bool vote, Scope scope) {
 
 void BlockRunner::release_barrier() {
   if (barrier_scope_ == Scope::grid) {
-    if constexpr (is_checking) check::BlockWatch::current().arrive_at_grid_barrier();
-    if (!host_->meet_other_blocks()) fail(polygpuSimErrorLaunchFailure);
-    if constexpr (is_checking) check::BlockWatch::current().pass_grid_barrier();
+    if constexpr (is_checking) check::BlockChecker::current().arrive_at_grid_barrier();
+    if (!source_->wait_at_grid_barrier()) fail(polygpuSimErrorLaunchFailure);
+    if constexpr (is_checking) check::BlockChecker::current().pass_grid_barrier();
   }
-  if constexpr (is_checking) check::BlockWatch::current().pass_barrier();
+  if constexpr (is_checking) check::BlockChecker::current().pass_barrier();
   for (const unsigned thread : at_barrier_) ready_.push(thread);
   at_barrier_.clear();
   votes_at_last_barrier_ = std::exchange(votes_, 0);
@@ -178,18 +178,18 @@ void BlockRunner::release_barrier() {
 
 void BlockRunner::exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site) {
   if (block_threads != Threads::fibers) turn_into_fibers();
-  const std::uint64_t own = bit(running_ % warp_size_);
+  const std::uint64_t own = lane_bit(running_ % warp_size_);
   Thread& self = threads_[running_];
   self.mask = mask | own;
   self.offered = value;
   self.source_lane = source_lane;
   self.site = site;
   warps_[running_ / warp_size_].waiting |= own;
-  release_lanes_if_met(running_ / warp_size_, self.mask);
+  release_lanes_if_all_arrived(running_ / warp_size_, self.mask);
   switch_to_next();
 }
 
-void BlockRunner::release_lanes_if_met(unsigned warp, std::uint64_t mask) {
+void BlockRunner::release_lanes_if_all_arrived(unsigned warp, std::uint64_t mask) {
   const std::uint64_t lanes = mask & warps_[warp].live;
   if ((warps_[warp].waiting & lanes) != lanes) return;
   const Thread* threads = &threads_[std::size_t{warp} * warp_size_];
@@ -204,15 +204,16 @@ void BlockRunner::release_lanes_if_met(unsigned warp, std::uint64_t mask) {
 void BlockRunner::release_lanes(unsigned warp, std::uint64_t lanes) {
   Thread* threads = &threads_[std::size_t{warp} * warp_size_];
   std::uint64_t nonzero = 0;
-  for_each_lane(lanes, [&](unsigned lane) { nonzero |= threads[lane].offered != 0 ? bit(lane) : 0; });
+  for_each_lane(lanes, [&](unsigned lane) { nonzero |= threads[lane].offered != 0 ? lane_bit(lane) : 0; });
   for_each_lane(lanes, [&](unsigned lane) {
     const auto source = static_cast<unsigned>(threads[lane].source_lane);
-    const bool took_part = source < warp_size_ && (lanes & bit(source)) != 0;
+    const bool took_part = source < warp_size_ && (lanes & lane_bit(source)) != 0;
     threads[lane].result = {threads[took_part ? source : lane].offered, nonzero, lanes};
     ready_.push(warp * warp_size_ + lane);
   });
   warps_[warp].waiting &= ~lanes;
-  if constexpr (is_checking) check::BlockWatch::current().meet(warp, lanes, lanes == warps_[warp].live);
+  if constexpr (is_checking)
+    check::BlockChecker::current().sync_lanes(warp, lanes, lanes == warps_[warp].live);
 }
 
 // The earliest site goes first, so that lanes that took a branch catch up with those that skipped it.
@@ -228,7 +229,7 @@ bool BlockRunner::release_diverged_lanes(int least_site) {
     if (first == nullptr) continue;
     std::uint64_t lanes = 0;
     for_each_lane(warps_[warp].waiting, [&](unsigned lane) {
-      if (threads[lane].site == first->site && threads[lane].mask == first->mask) lanes |= bit(lane);
+      if (threads[lane].site == first->site && threads[lane].mask == first->mask) lanes |= lane_bit(lane);
     });
     release_lanes(warp, lanes);
     return true;
@@ -247,7 +248,7 @@ void BlockRunner::note_spinning() {
   if (++yields_ > rounds_before_stalling * live_) {
     yields_ = 0;
     // Lanes that named their partners go on waiting, since a long loop looks like a spin.
-    if (!release_diverged_lanes(1) && !host_->block_is_stalled()) fail(polygpuSimErrorLaunchFailure);
+    if (!release_diverged_lanes(1) && !source_->block_is_stalled()) fail(polygpuSimErrorLaunchFailure);
     std::this_thread::yield();
   }
   ready_.push(running_);
@@ -256,7 +257,7 @@ void BlockRunner::note_spinning() {
 
 void BlockRunner::fail(polygpuSimError_t error) {
   error_ = error;
-  family_.leave(*running_fiber_);
+  fiber_group_.leave(*running_fiber_);
   std::abort();
 }
 

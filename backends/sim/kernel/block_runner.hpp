@@ -17,7 +17,7 @@ namespace polygpu::sim {
 
 class BlockRunner {
  public:
-  class Host {
+  class BlockSource {
    public:
     /// None once all are taken, or the kernel has failed.
     virtual std::optional<uint3> take_block() = 0;
@@ -25,17 +25,17 @@ class BlockRunner {
     /// The block's threads have been spinning for a while. Returns false if the kernel has failed elsewhere.
     virtual bool block_is_stalled() = 0;
     /// Waits for the other blocks. Returns false if the kernel has failed elsewhere.
-    virtual bool meet_other_blocks() = 0;
+    virtual bool wait_at_grid_barrier() = 0;
 
    protected:
-    ~Host() = default;
+    ~BlockSource() = default;
   };
 
   /// The runner of the block that the calling host thread is in.
   static BlockRunner& current() noexcept;
 
   /// Runs blocks of `grid` on the calling host thread for as long as `host` gives it any.
-  void run(const Grid& grid, Host& host);
+  void run(const Grid& grid, BlockSource& source);
   /// A fault leaves fibers in the middle of the kernel.
   [[nodiscard]] bool is_reusable() const noexcept { return error_ == polygpuSimSuccess; }
 
@@ -66,7 +66,7 @@ class BlockRunner {
   };
 
   /// A queue of thread numbers. No thread is in it twice, so a block's worth of room is enough.
-  class Ready {
+  class ReadyQueue {
    public:
     [[nodiscard]] bool empty() const { return head_ == tail_; }
     void push(unsigned thread) { slots_[tail_++ % max_block_threads] = thread; }
@@ -79,23 +79,23 @@ class BlockRunner {
   };
 
   bool begin_next_block();
-  [[noreturn]] static void serve_threads();
-  [[gnu::noinline]] void serve_one_turn();
+  [[noreturn]] static void fiber_main();
+  [[gnu::noinline]] void run_fiber_once();
   void turn_into_fibers();
   void finish_thread();
   void switch_to_next();
   Fiber& fiber(std::size_t number);
   void release_barrier();
-  void release_lanes_if_met(unsigned warp, std::uint64_t mask);
+  void release_lanes_if_all_arrived(unsigned warp, std::uint64_t mask);
   void release_lanes(unsigned warp, std::uint64_t lanes);
   bool release_diverged_lanes(int least_site);
 
   const Grid* grid_ = nullptr;
-  Host* host_ = nullptr;
+  BlockSource* source_ = nullptr;
   unsigned warp_size_ = 0;
   polygpuSimError_t error_ = polygpuSimSuccess;
 
-  FiberFamily family_;
+  FiberGroup fiber_group_;
   std::vector<std::unique_ptr<Fiber>> fibers_;
   std::size_t fibers_in_use_ = 0;
   Fiber* running_fiber_ = nullptr;
@@ -103,7 +103,7 @@ class BlockRunner {
   std::vector<Thread> threads_;
   unsigned running_ = 0;
   unsigned live_ = 0;
-  Ready ready_;
+  ReadyQueue ready_;
   std::array<Warp, max_block_threads / 32> warps_{};
 
   std::vector<unsigned> at_barrier_;

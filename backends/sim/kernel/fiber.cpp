@@ -15,15 +15,15 @@ namespace polygpu::sim {
 namespace {
 
 // A CUDA thread may have 512 KiB of local memory. Only the pages that are touched cost anything.
-constexpr std::size_t stack_bytes = std::size_t{640} << 10;
+constexpr std::size_t fiber_stack_bytes = std::size_t{640} << 10;
 // Each guard page splits a mapping, and Linux allows a process 65530 of those by default.
 constexpr int max_guard_pages = 16384;
 
-void* map_stack() {
-  void* stack = mmap(nullptr, stack_bytes, PROT_READ | PROT_WRITE,
+void* map_fiber_stack() {
+  void* stack = mmap(nullptr, fiber_stack_bytes, PROT_READ | PROT_WRITE,
                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (stack == MAP_FAILED) return nullptr;
-  madvise(stack, stack_bytes, MADV_NOHUGEPAGE);
+  madvise(stack, fiber_stack_bytes, MADV_NOHUGEPAGE);
   static std::atomic<int> guard_pages = 0;
   if (guard_pages++ < max_guard_pages)
     mprotect(stack, static_cast<std::size_t>(sysconf(_SC_PAGESIZE)), PROT_NONE);
@@ -32,11 +32,12 @@ void* map_stack() {
 
 }  // namespace
 
-Fiber::Fiber(Entry entry, std::size_t number) : has_begun_(false), entry_(entry), stack_bytes_(stack_bytes) {
-  void* stack = map_stack();
+Fiber::Fiber(Entry entry, std::size_t number)
+    : has_begun_(false), entry_(entry), stack_bytes_(fiber_stack_bytes) {
+  void* stack = map_fiber_stack();
   if (stack == nullptr) throw std::bad_alloc();
   stack_ = stack;
-  const std::size_t usable = stack_bytes - number % 128 * 448;
+  const std::size_t usable = fiber_stack_bytes - number % 128 * 448;
   context_ = boost::context::detail::make_fcontext(static_cast<std::byte*>(stack) + usable, usable, begin);
 }
 

@@ -66,13 +66,13 @@ class Fiber {
 
 /// Fibers that switch among themselves, and that one host thread after another enters. The thread sanitizer
 /// takes them all for one thread: one for each would be slow, and would pass its limit on threads.
-class FiberFamily {
+class FiberGroup {
  public:
 #ifdef POLYGPU_SIM_TSAN
-  FiberFamily() = default;
-  FiberFamily(const FiberFamily&) = delete;
-  FiberFamily& operator=(const FiberFamily&) = delete;
-  ~FiberFamily() { __tsan_destroy_fiber(identity_); }
+  FiberGroup() = default;
+  FiberGroup(const FiberGroup&) = delete;
+  FiberGroup& operator=(const FiberGroup&) = delete;
+  ~FiberGroup() { __tsan_destroy_fiber(identity_); }
 #endif
 
   /// Runs `first` until one of the family calls leave().

@@ -21,7 +21,7 @@ namespace {
 constexpr std::size_t max_resident_blocks = std::size_t{compute_units} * max_unit_blocks;
 constexpr std::size_t max_spare_runners = 32;
 // Starting threads is not worth it for a kernel shorter than this.
-constexpr std::chrono::milliseconds time_before_spreading{2};
+constexpr std::chrono::milliseconds time_before_adding_workers{2};
 
 std::size_t usable_cores() {
   cpu_set_t mask;
@@ -29,34 +29,34 @@ std::size_t usable_cores() {
 }
 
 /// Runners are kept, since their fibers' stacks are slow to make.
-class RunnerLoan {
+class RunnerLease {
  public:
-  RunnerLoan() {
-    const std::scoped_lock lock(spares().mutex);
-    if (spares().runners.empty()) {
+  RunnerLease() {
+    const std::scoped_lock lock(pool().mutex);
+    if (pool().runners.empty()) {
       runner_ = std::make_unique<BlockRunner>();
     } else {
-      runner_ = std::move(spares().runners.back());
-      spares().runners.pop_back();
+      runner_ = std::move(pool().runners.back());
+      pool().runners.pop_back();
     }
   }
-  RunnerLoan(const RunnerLoan&) = delete;
-  RunnerLoan& operator=(const RunnerLoan&) = delete;
-  ~RunnerLoan() {
-    const std::scoped_lock lock(spares().mutex);
-    if (runner_->is_reusable() && spares().runners.size() < max_spare_runners)
-      spares().runners.push_back(std::move(runner_));
+  RunnerLease(const RunnerLease&) = delete;
+  RunnerLease& operator=(const RunnerLease&) = delete;
+  ~RunnerLease() {
+    const std::scoped_lock lock(pool().mutex);
+    if (runner_->is_reusable() && pool().runners.size() < max_spare_runners)
+      pool().runners.push_back(std::move(runner_));
   }
 
   BlockRunner* operator->() const { return runner_.get(); }
 
  private:
-  struct Spares {
+  struct RunnerPool {
     std::mutex mutex;
     std::vector<std::unique_ptr<BlockRunner>> runners;
   };
-  static Spares& spares() {
-    static Spares& kept = *new Spares;
+  static RunnerPool& pool() {
+    static RunnerPool& kept = *new RunnerPool;
     return kept;
   }
 
@@ -64,17 +64,19 @@ class RunnerLoan {
 };
 
 /// Stands in for the checker's classes where there is no checker.
-struct Unwatched {
-  explicit Unwatched(const Grid&) {}
+struct NoChecker {
+  explicit NoChecker(const Grid&) {}
   void begin_block(std::uint64_t) {}
 };
-using KernelRun = std::conditional_t<is_checking, check::KernelRun, Unwatched>;
-using BlockWatch = std::conditional_t<is_checking, check::BlockWatch, Unwatched>;
+using KernelChecker = std::conditional_t<is_checking, check::KernelChecker, NoChecker>;
+using BlockChecker = std::conditional_t<is_checking, check::BlockChecker, NoChecker>;
 
 class GridRun {
  public:
   explicit GridRun(const Grid& grid)
-      : grid_(grid), checked_(grid), count_(std::uint64_t{grid.blocks.x} * grid.blocks.y * grid.blocks.z) {}
+      : grid_(grid),
+        kernel_checker_(grid),
+        count_(std::uint64_t{grid.blocks.x} * grid.blocks.y * grid.blocks.z) {}
 
   polygpuSimError_t run() {
     run_blocks();
@@ -84,14 +86,14 @@ class GridRun {
 
  private:
   /// One host thread's part in the run.
-  class Worker final : public BlockRunner::Host {
+  class Worker final : public BlockRunner::BlockSource {
    public:
-    explicit Worker(GridRun& run) : run_(run), watch_(run.checked_) {}
+    explicit Worker(GridRun& run) : run_(run), checker_(run.kernel_checker_) {}
 
     std::optional<uint3> take_block() override {
       block_ = run_.claim_block();
       if (block_ >= run_.count_ || run_.error_ != polygpuSimSuccess) return std::nullopt;
-      watch_.begin_block(block_);
+      checker_.begin_block(block_);
       const dim3 size = run_.grid_.blocks;
       if (block_ < size.x) return uint3{static_cast<unsigned>(block_), 0, 0};
       return uint3{static_cast<unsigned>(block_ % size.x), static_cast<unsigned>(block_ / size.x % size.y),
@@ -99,11 +101,11 @@ class GridRun {
     }
     void end_block(polygpuSimError_t error) override { run_.end_block(block_, error); }
     bool block_is_stalled() override { return run_.relieve_stalled_block(); }
-    bool meet_other_blocks() override { return run_.meet_other_blocks(); }
+    bool wait_at_grid_barrier() override { return run_.wait_at_grid_barrier(); }
 
    private:
     GridRun& run_;
-    BlockWatch watch_;
+    BlockChecker checker_;
     std::uint64_t block_ = 0;
   };
 
@@ -117,54 +119,55 @@ class GridRun {
 
   void end_block(std::uint64_t block, polygpuSimError_t error) {
     if (auto none = polygpuSimSuccess; error != none) error_.compare_exchange_strong(none, error);
-    spread_if_long(block);
+    add_workers_if_long(block);
     if (!grid_.is_cooperative) return;
     const std::scoped_lock lock(mutex_);
     ++finished_;
-    end_meeting_if_full();
+    release_grid_barrier_if_full();
   }
 
   bool relieve_stalled_block() {
     const std::scoped_lock lock(mutex_);
-    start_another_block();
+    start_helper();
     return error_ == polygpuSimSuccess;
   }
 
-  bool meet_other_blocks() {
+  bool wait_at_grid_barrier() {
     std::unique_lock lock(mutex_);
-    start_another_block();
-    const std::uint64_t meeting = meetings_;
+    start_helper();
+    const std::uint64_t generation = barrier_generation_;
     ++waiting_;
-    end_meeting_if_full();
-    met_.wait(lock, [&] { return meetings_ != meeting || error_ != polygpuSimSuccess; });
+    release_grid_barrier_if_full();
+    barrier_released_.wait(lock,
+                           [&] { return barrier_generation_ != generation || error_ != polygpuSimSuccess; });
     return error_ == polygpuSimSuccess;
   }
 
-  void start_another_block() {
+  void start_helper() {
     if (next_ >= count_ || helpers_.size() + 1 >= max_resident_blocks) return;
     has_helpers_ = true;
     helpers_.push_back(std::make_unique<std::thread>([this] { run_blocks(); }));
   }
 
-  void spread_if_long(std::uint64_t block) {
-    if (is_spread_ || !std::has_single_bit(block + 1) || Clock::now() < start_ + time_before_spreading ||
-        is_spread_.exchange(true))
+  void add_workers_if_long(std::uint64_t block) {
+    if (has_added_workers_ || !std::has_single_bit(block + 1) ||
+        Clock::now() < start_ + time_before_adding_workers || has_added_workers_.exchange(true))
       return;
     const std::scoped_lock lock(mutex_);
-    for (std::size_t core = std::min(grid_.cores, usable_cores()); core > 1; --core) start_another_block();
+    for (std::size_t core = std::min(grid_.cores, usable_cores()); core > 1; --core) start_helper();
   }
 
-  void end_meeting_if_full() {
+  void release_grid_barrier_if_full() {
     if (waiting_ + finished_ < count_ && error_ == polygpuSimSuccess) return;
     waiting_ = 0;
-    ++meetings_;
-    met_.notify_all();
+    ++barrier_generation_;
+    barrier_released_.notify_all();
   }
 
   void run_blocks() {
     backend::watch.is_paused = true;
     Worker worker(*this);
-    RunnerLoan()->run(grid_, worker);
+    RunnerLease()->run(grid_, worker);
   }
 
   std::thread* next_helper() {
@@ -173,18 +176,18 @@ class GridRun {
   }
 
   const Grid& grid_;
-  KernelRun checked_;
+  KernelChecker kernel_checker_;
   const std::uint64_t count_;
   const Clock::time_point start_ = Clock::now();
-  std::atomic<bool> is_spread_ = false;
+  std::atomic<bool> has_added_workers_ = false;
   std::atomic<bool> has_helpers_ = false;
   std::atomic<std::uint64_t> next_ = 0;
   std::atomic<polygpuSimError_t> error_ = polygpuSimSuccess;
   std::mutex mutex_;
   std::vector<std::unique_ptr<std::thread>> helpers_;
   std::size_t joined_ = 0;
-  std::condition_variable met_;
-  std::uint64_t meetings_ = 0;
+  std::condition_variable barrier_released_;
+  std::uint64_t barrier_generation_ = 0;
   std::uint64_t waiting_ = 0;
   std::uint64_t finished_ = 0;
 };

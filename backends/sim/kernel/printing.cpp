@@ -16,9 +16,9 @@ namespace polygpu::sim {
 namespace {
 
 // A GPU would overwrite its oldest output instead.
-constexpr std::size_t max_held_bytes = std::size_t{8} << 20;
+constexpr std::size_t max_printf_buffer_bytes = std::size_t{8} << 20;
 
-struct Held {
+struct PrintfBuffer {
   std::mutex mutex;
   std::string text;
 
@@ -28,16 +28,16 @@ struct Held {
   }
 };
 
-Held& held() {
-  static Held& kept = *new Held;
+PrintfBuffer& printf_buffer() {
+  static PrintfBuffer& kept = *new PrintfBuffer;
   return kept;
 }
 
 }  // namespace
 
 void flush_printed() {
-  const std::scoped_lock lock(held().mutex);
-  held().flush();
+  const std::scoped_lock lock(printf_buffer().mutex);
+  printf_buffer().flush();
 }
 
 long long cycles() {
@@ -54,9 +54,9 @@ int print(const char* format, ...) {
   if (length < 0) return length;
 
   if (is_in_kernel()) {
-    const std::scoped_lock lock(held().mutex);
-    held().text.append(text, static_cast<std::size_t>(length));
-    if (held().text.size() > max_held_bytes) held().flush();
+    const std::scoped_lock lock(printf_buffer().mutex);
+    printf_buffer().text.append(text, static_cast<std::size_t>(length));
+    if (printf_buffer().text.size() > max_printf_buffer_bytes) printf_buffer().flush();
   } else {
     std::fwrite(text, 1, static_cast<std::size_t>(length), stdout);
   }

@@ -9,10 +9,10 @@
 namespace polygpu::sim {
 namespace {
 
-constexpr std::align_val_t alignment{512};
+constexpr std::align_val_t allocation_alignment{512};
 
-check::Region* region_for(Allocation::Kind kind, const Device& owner, std::size_t bytes,
-                          std::byte* borrowed) {
+check::Region* checker_region_for(Allocation::Kind kind, const Device& owner, std::size_t bytes,
+                                  std::byte* borrowed) {
   using enum check::Region::Space;
   constexpr std::array spaces{device, variable, pinned, managed, registered, managed};
   if constexpr (is_checking)
@@ -26,10 +26,10 @@ Allocation::Allocation(Kind its_kind, Device& owner, std::size_t size, std::byte
     : kind(its_kind),
       device(owner),
       bytes(size),
-      region(region_for(its_kind, owner, size, borrowed)),
+      region(checker_region_for(its_kind, owner, size, borrowed)),
       data(is_checking     ? region->data()
            : is_borrowed() ? borrowed
-                           : static_cast<std::byte*>(::operator new(size, alignment))),
+                           : static_cast<std::byte*>(::operator new(size, allocation_alignment))),
       usable_bytes(size) {
   if (!is_borrowed()) std::memset(data, poison, bytes);
 }
@@ -38,7 +38,7 @@ Allocation::~Allocation() {
   if constexpr (is_checking) {
     check::free_region(*region);
   } else if (!is_borrowed()) {
-    ::operator delete(data, alignment);
+    ::operator delete(data, allocation_alignment);
   }
 }
 

@@ -13,9 +13,9 @@
 namespace polygpu::sim {
 namespace {
 
-constexpr int max_devices = 64;
+constexpr int max_simulated_devices = 64;
 
-struct Setting {
+struct ConfigSetting {
   std::string_view key;
   std::string_view value;
 
@@ -67,21 +67,21 @@ struct Setting {
   }
 };
 
-void set_memory(Config& config, const Setting& setting) {
+void set_memory(Config& config, const ConfigSetting& setting) {
   setting.for_each_device(config, [&](DeviceConfig& device, std::string_view size) {
     device.memory_bytes = text::to_bytes(size).value_or(0);
     if (device.memory_bytes == 0) setting.reject("a size such as 512MiB or 2GiB");
   });
 }
 
-void set_warp(Config& config, const Setting& setting) {
+void set_warp(Config& config, const ConfigSetting& setting) {
   setting.for_each_device(config, [&](DeviceConfig& device, std::string_view lanes) {
     if (lanes != "32" && lanes != "64") setting.reject("32 or 64");
     device.warp_size = lanes == "32" ? 32 : 64;
   });
 }
 
-void set_speed(Config& config, const Setting& setting) {
+void set_speed(Config& config, const ConfigSetting& setting) {
   setting.for_each_device(config, [&](DeviceConfig& device, std::string_view speed) {
     device.speed = setting.number(speed, 0.01, 100.0, "a relative speed from 0.01 to 100");
   });
@@ -89,13 +89,13 @@ void set_speed(Config& config, const Setting& setting) {
   for (DeviceConfig& device : config.devices) device.speed /= fastest;
 }
 
-void set_vendor(Config& config, const Setting& setting) {
+void set_vendor(Config& config, const ConfigSetting& setting) {
   config.vendor = setting.choice<Vendor>({"nvidia", "amd"});
   for (DeviceConfig& device : config.devices) device.warp_size = config.vendor == Vendor::amd ? 64 : 32;
 }
 
 template <LinkFault::Kind kind>
-void add_link_faults(Config& config, const Setting& setting) {
+void add_link_faults(Config& config, const ConfigSetting& setting) {
   constexpr std::string_view form = "FROM:TO or FROM:TO@TRANSFERS for two different devices";
   for (const auto fault : text::split(setting.value, '/')) {
     const auto link_and_count = text::split(fault, '@');
@@ -109,14 +109,14 @@ void add_link_faults(Config& config, const Setting& setting) {
   }
 }
 
-void set_allocation_fault(Config& config, const Setting& setting) {
+void set_allocation_fault(Config& config, const ConfigSetting& setting) {
   const bool persists = setting.value.ends_with('+');
   const auto digits = setting.value.substr(0, setting.value.size() - (persists ? 1 : 0));
   config.allocation_fault = {
       setting.count(digits, 1, "N (the Nth allocation, from 1) or N+ (all from then on)"), persists};
 }
 
-void add_losses(Config& config, const Setting& setting) {
+void add_losses(Config& config, const ConfigSetting& setting) {
   constexpr std::string_view form = "DEVICE@OPERATION, counting operations from 1";
   for (const auto loss : text::split(setting.value, '/')) {
     const auto parts = text::split(loss, '@');
@@ -125,73 +125,102 @@ void add_losses(Config& config, const Setting& setting) {
   }
 }
 
-void set_leaks(Config& config, const Setting& setting) {
+void set_leaks(Config& config, const ConfigSetting& setting) {
   config.lists_leaks = setting.choice<bool>({"ignore", "list"});
   if (config.lists_leaks && !backend::is_checking) setting.reject("ignore, in a build without POLYGPU_CHECK");
 }
 
-void resize(Config& config, int count) {
+void set_device_count(Config& config, int count) {
   config.devices.clear();
   for (int number = 0; number < count; ++number) config.devices.emplace_back().number = number;
 }
 
-struct Key {
+struct ConfigKey {
   std::string_view name;
-  void (*apply)(Config&, const Setting&);
+  void (*apply)(Config&, const ConfigSetting&);
 };
 
 // Applied in this order, whatever the order in the text: later keys depend on the first two.
-constexpr auto keys = std::to_array<Key>({
+constexpr auto config_keys = std::to_array<ConfigKey>({
     {"devices",
-     [](Config& c, const Setting& s) {
-       resize(c, s.number(s.value, 0, max_devices, "a count from 0 to 64"));
+     [](Config& config, const ConfigSetting& setting) {
+       set_device_count(config,
+                        setting.number(setting.value, 0, max_simulated_devices, "a count from 0 to 64"));
      }},
     {"vendor", set_vendor},
     {"memory", set_memory},
     {"warp", set_warp},
     {"speed", set_speed},
-    {"peer", [](Config& c, const Setting& s) { c.peers = s.choice<Peers>({"all", "pairs", "none"}); }},
-    {"max_peers", [](Config& c, const Setting& s) { c.max_peers = s.count(s.value, 0, "a count"); }},
+    {"peer",
+     [](Config& config, const ConfigSetting& setting) {
+       config.peers = setting.choice<Peers>({"all", "pairs", "none"});
+     }},
+    {"max_peers",
+     [](Config& config, const ConfigSetting& setting) {
+       config.max_peers = setting.count(setting.value, 0, "a count");
+     }},
     {"schedule",
-     [](Config& c, const Setting& s) { c.schedule = s.choice<Schedule>({"threads", "lazy", "random"}); }},
-    {"seed", [](Config& c, const Setting& s) { c.seed = s.count(s.value, 0, "a whole number"); }},
-    {"cores", [](Config& c, const Setting& s) { c.cores = s.count(s.value, 1, "a count from 1"); }},
+     [](Config& config, const ConfigSetting& setting) {
+       config.schedule = setting.choice<Schedule>({"threads", "lazy", "random"});
+     }},
+    {"seed",
+     [](Config& config, const ConfigSetting& setting) {
+       config.seed = setting.count(setting.value, 0, "a whole number");
+     }},
+    {"cores",
+     [](Config& config, const ConfigSetting& setting) {
+       config.cores = setting.count(setting.value, 1, "a count from 1");
+     }},
     {"leaks", set_leaks},
     {"corrupt", add_link_faults<LinkFault::Kind::corrupt>},
     {"drop", add_link_faults<LinkFault::Kind::drop>},
     {"hang", add_link_faults<LinkFault::Kind::hang>},
     {"fail_alloc", set_allocation_fault},
     {"lose", add_losses},
-    {"busy", [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::busy, true); }},
-    {"integrated", [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::integrated, true); }},
-    {"no_image",
-     [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::has_kernel_images, false); }},
-    {"mig", [](Config& c, const Setting& s) { s.mark_devices(c, &DeviceConfig::is_mig_slice, true); }},
-    {"name",
-     [](Config& c, const Setting& s) {
-       s.for_each_device(c, [](auto& device, auto name) { device.name = name; });
+    {"busy", [](Config& config,
+                const ConfigSetting& setting) { setting.mark_devices(config, &DeviceConfig::busy, true); }},
+    {"integrated",
+     [](Config& config, const ConfigSetting& setting) {
+       setting.mark_devices(config, &DeviceConfig::integrated, true);
      }},
-    {"driver", [](Config& c, const Setting& s) { c.driver = s.choice<Driver>({"ok", "missing", "old"}); }},
+    {"no_image",
+     [](Config& config, const ConfigSetting& setting) {
+       setting.mark_devices(config, &DeviceConfig::has_kernel_images, false);
+     }},
+    {"mig",
+     [](Config& config, const ConfigSetting& setting) {
+       setting.mark_devices(config, &DeviceConfig::is_mig_slice, true);
+     }},
+    {"name",
+     [](Config& config, const ConfigSetting& setting) {
+       setting.for_each_device(config, [](auto& device, auto name) { device.name = name; });
+     }},
+    {"driver",
+     [](Config& config, const ConfigSetting& setting) {
+       config.driver = setting.choice<Driver>({"ok", "missing", "old"});
+     }},
     {"after_exit",
-     [](Config& c, const Setting& s) { c.after_exit = s.choice<AfterExit>({"unloading", "abort"}); }},
+     [](Config& config, const ConfigSetting& setting) {
+       config.after_exit = setting.choice<AfterExit>({"unloading", "abort"});
+     }},
 });
 
-Setting parse_setting(std::string_view entry) {
+ConfigSetting parse_setting(std::string_view entry) {
   const std::size_t equals = entry.find('=');
   const auto key = text::trim(entry.substr(0, equals));
-  if (equals != std::string_view::npos && std::ranges::count(keys, key, &Key::name) != 0) {
+  if (equals != std::string_view::npos && std::ranges::count(config_keys, key, &ConfigKey::name) != 0) {
     return {key, text::trim(entry.substr(equals + 1))};
   }
-  std::vector<std::string_view> names(keys.size());
-  std::ranges::transform(keys, names.begin(), &Key::name);
+  std::vector<std::string_view> names(config_keys.size());
+  std::ranges::transform(config_keys, names.begin(), &ConfigKey::name);
   throw std::invalid_argument(text::concat(
       "POLYGPU_SIM: '", entry, "' is not KEY=VALUE with one of the keys ", text::join(names, ", ")));
 }
 
 // Both vendors stop at the first entry that names no device. A repeat is dropped by AMD, and hides every
 // device from CUDA.
-std::vector<DeviceConfig> filter(const std::vector<DeviceConfig>& devices, std::string_view list,
-                                 Vendor vendor) {
+std::vector<DeviceConfig> filter_visible_devices(const std::vector<DeviceConfig>& devices,
+                                                 std::string_view list, Vendor vendor) {
   std::vector<DeviceConfig> kept;
   for (const auto entry : text::split(list, ',')) {
     const auto index = text::to_number<std::size_t>(entry);
@@ -208,14 +237,14 @@ std::vector<DeviceConfig> filter(const std::vector<DeviceConfig>& devices, std::
 }  // namespace
 
 Config parse_config(std::string_view settings) {
-  std::vector<Setting> given;
+  std::vector<ConfigSetting> given;
   for (const auto entry : text::split(settings, ',')) {
     if (!entry.empty()) given.push_back(parse_setting(entry));
   }
   Config config;
-  resize(config, 4);
-  for (const Key& key : keys) {
-    for (const Setting& setting : given) {
+  set_device_count(config, 4);
+  for (const ConfigKey& key : config_keys) {
+    for (const ConfigSetting& setting : given) {
       if (setting.key == key.name) key.apply(config, setting);
     }
     if (config.devices.empty()) break;  // nothing is left to describe
@@ -228,10 +257,10 @@ std::vector<DeviceConfig> visible_devices(const Config& config) {
   auto list = text::environment("CUDA_VISIBLE_DEVICES");
   if (config.vendor == Vendor::amd) {
     if (const auto first = text::environment("ROCR_VISIBLE_DEVICES"))
-      devices = filter(devices, *first, config.vendor);
+      devices = filter_visible_devices(devices, *first, config.vendor);
     if (const auto own = text::environment("HIP_VISIBLE_DEVICES")) list = own;
   }
-  return list ? filter(devices, *list, config.vendor) : devices;
+  return list ? filter_visible_devices(devices, *list, config.vendor) : devices;
 }
 
 }  // namespace polygpu::sim

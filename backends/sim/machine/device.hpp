@@ -61,7 +61,7 @@ struct Device {
 };
 
 /// The device whose work the calling thread runs; null on the program's own threads.
-inline thread_local Device* served_device = nullptr;
+inline thread_local Device* worker_device = nullptr;
 
 struct Limits {
   dim3 block;

@@ -14,11 +14,11 @@ using namespace std::chrono_literals;
 
 // Under a stepped schedule, work that nobody asks for starts by itself after this long: the host, or a
 // kernel, may be spinning on memory that it will write.
-constexpr auto stall_limit = 500ms;
+constexpr auto auto_start_delay = 500ms;
 // How long a step is awaited before others may go on beside it. A callback may be a gate that the host holds.
-constexpr auto callback_patience = 20ms;
-constexpr auto work_patience = 1000ms;
-constexpr auto exit_patience = 10s;
+constexpr auto callback_step_timeout = 20ms;
+constexpr auto work_step_timeout = 1000ms;
+constexpr auto exit_timeout = 10s;
 
 std::chrono::nanoseconds thread_cpu_time() {
   timespec time{};
@@ -34,16 +34,16 @@ Error run_at_speed(const Work& work, double speed) {
   return error;
 }
 
-const Marker* first_obstacle(const Stream& stream) {
+const Marker* first_unmet_dependency(const Stream& stream) {
   const auto& after = stream.queue.front().after;
   const auto found = std::ranges::find_if_not(after, &Marker::is_reached);
   return found == after.end() ? nullptr : &*found;
 }
 
 /// The stream whose front operation must finish first for `marker`, which is not reached, to come nearer.
-Stream& root_cause(const Marker& marker) {
+Stream& stream_to_advance(const Marker& marker) {
   Stream* stream = marker.stream.get();
-  while (const Marker* obstacle = first_obstacle(*stream)) stream = obstacle->stream.get();
+  while (const Marker* dependency = first_unmet_dependency(*stream)) stream = dependency->stream.get();
   return *stream;
 }
 
@@ -52,7 +52,7 @@ Stream& root_cause(const Marker& marker) {
 Engine::Engine(std::mutex& machine_mutex, const Config& config)
     : mutex_(machine_mutex), schedule_(config.schedule), random_(config.seed) {}
 
-bool Engine::on_worker() noexcept { return served_device != nullptr; }
+bool Engine::on_worker() noexcept { return worker_device != nullptr; }
 
 std::shared_ptr<Stream> Engine::create_stream(Device& device, bool blocking, int priority) {
   std::erase_if(streams_, [](const auto& stream) {
@@ -72,10 +72,10 @@ void Engine::destroy(Stream& stream) {
 
 Marker Engine::submit(Lock& lock, Stream& stream, Operation operation) {
   if (!stream.has_worker) {
-    std::thread([this, kept = stream.shared_from_this()] { serve(*kept); }).detach();
+    std::thread([this, kept = stream.shared_from_this()] { run_worker(*kept); }).detach();
     stream.has_worker = true;
   }
-  stream.knowledge_at_tail = operation.knowledge;
+  stream.clock_at_tail = operation.clock;
   stream.queue.push_back(std::move(operation));
   stream.work_arrived.notify_one();
   Marker end = stream.tail();
@@ -97,7 +97,7 @@ void Engine::wait(Lock& lock, const Marker& marker) {
 }
 
 void Engine::wait_unless_hung(Lock& lock, const Marker& marker) {
-  while (!marker.is_reached() && !root_cause(marker).hung) {
+  while (!marker.is_reached() && !stream_to_advance(marker).hung) {
     if (!advance_toward(lock, marker)) marker.stream->progressed.wait_for(lock, 1ms);
   }
 }
@@ -109,51 +109,53 @@ bool Engine::poll(Lock& lock, const Marker& marker) {
 }
 
 void Engine::finish_all(Lock& lock) {
-  const auto deadline = Clock::now() + exit_patience;
+  const auto deadline = Clock::now() + exit_timeout;
   for (const auto& stream : std::vector(streams_)) {
     const Marker tail = stream->tail();
-    while (!poll(lock, tail) && !tail.is_reached() && !root_cause(tail).hung && Clock::now() < deadline)
+    while (!poll(lock, tail) && !tail.is_reached() && !stream_to_advance(tail).hung &&
+           Clock::now() < deadline)
       stream->progressed.wait_for(lock, 1ms);
   }
 }
 
 void Engine::shut_down(Lock& lock) {
   stopped_ = true;
-  fell_idle_.wait_for(lock, work_patience, [this] { return running_ == 0; });
+  became_idle_.wait_for(lock, work_step_timeout, [this] { return running_ == 0; });
 }
 
-void Engine::serve(Stream& stream) {
+void Engine::run_worker(Stream& stream) {
   backend::watch.is_paused = true;
-  served_device = &stream.device;
+  worker_device = &stream.device;
   Lock lock(mutex_);
   while (true) {
     stream.work_arrived.wait(lock, [&] { return !stream.queue.empty() || stream.destroyed; });
     if (stream.queue.empty()) return;
-    await_turn(lock, stream);
+    wait_until_runnable(lock, stream);
     stream.hung = stream.queue.front().work.kind == Work::Kind::hang;
     if (stream.hung || stopped_) {
       stream.progressed.notify_all();
       return;
     }
     if constexpr (is_checking) {
-      const check::Running running(stream, stream.queue.front());
+      const check::OperationScope running(stream, stream.queue.front());
       run_front(lock, stream);
     } else {
       run_front(lock, stream);
     }
     stream.queue.pop_front();
     ++stream.finished;
-    stream.released = false;
+    stream.may_start = false;
     stream.progressed.notify_all();
   }
 }
 
-void Engine::await_turn(Lock& lock, Stream& stream) {
-  while (const Marker* obstacle = first_obstacle(stream)) obstacle->stream->progressed.wait(lock);
-  while (schedule_ != Schedule::threads && !stream.released && Clock::now() < last_activity_ + stall_limit) {
-    stream.work_arrived.wait_for(lock, stall_limit);
+void Engine::wait_until_runnable(Lock& lock, Stream& stream) {
+  while (const Marker* dependency = first_unmet_dependency(stream)) dependency->stream->progressed.wait(lock);
+  while (schedule_ != Schedule::threads && !stream.may_start &&
+         Clock::now() < last_activity_ + auto_start_delay) {
+    stream.work_arrived.wait_for(lock, auto_start_delay);
   }
-  stream.released = true;
+  stream.may_start = true;
 }
 
 void Engine::run_front(Lock& lock, Stream& stream) {
@@ -170,36 +172,36 @@ void Engine::run_front(Lock& lock, Stream& stream) {
   work = {};  // the captures die outside the lock, too
   lock.lock();
   if (device.lost == polygpuSimSuccess) device.lost = error;
-  if (--running_ == 0) fell_idle_.notify_all();
+  if (--running_ == 0) became_idle_.notify_all();
 }
 
 bool Engine::advance_toward(Lock& lock, const Marker& marker) {
   if (schedule_ == Schedule::threads) return false;
   if (schedule_ == Schedule::random) return advance_any(lock);
-  Stream& stream = root_cause(marker);
-  if (stream.released) return false;
-  release(lock, stream);
+  Stream& stream = stream_to_advance(marker);
+  if (stream.may_start) return false;
+  step_stream(lock, stream);
   return true;
 }
 
 bool Engine::advance_any(Lock& lock) {
   std::vector<Stream*> ready;
   for (const auto& stream : streams_) {
-    if (!stream->queue.empty() && !stream->released && first_obstacle(*stream) == nullptr)
+    if (!stream->queue.empty() && !stream->may_start && first_unmet_dependency(*stream) == nullptr)
       ready.push_back(stream.get());
   }
   if (ready.empty()) return false;
-  release(lock, *ready[random_() % ready.size()]);
+  step_stream(lock, *ready[random_() % ready.size()]);
   return true;
 }
 
-void Engine::release(Lock& lock, Stream& stream) {
+void Engine::step_stream(Lock& lock, Stream& stream) {
   const Marker step{stream.shared_from_this(), stream.finished + 1};
   const bool is_callback = stream.queue.front().work.kind == Work::Kind::callback;
-  stream.released = true;
+  stream.may_start = true;
   stream.work_arrived.notify_one();
   last_activity_ = Clock::now();
-  stream.progressed.wait_for(lock, is_callback ? callback_patience : work_patience,
+  stream.progressed.wait_for(lock, is_callback ? callback_step_timeout : work_step_timeout,
                              [&] { return step.is_reached() || stream.hung; });
 }
 

@@ -41,12 +41,12 @@ class Engine {
   static bool on_worker() noexcept;
 
  private:
-  void serve(Stream& stream);
-  void await_turn(Lock& lock, Stream& stream);
+  void run_worker(Stream& stream);
+  void wait_until_runnable(Lock& lock, Stream& stream);
   void run_front(Lock& lock, Stream& stream);
   bool advance_toward(Lock& lock, const Marker& marker);
   bool advance_any(Lock& lock);
-  void release(Lock& lock, Stream& stream);
+  void step_stream(Lock& lock, Stream& stream);
 
   std::mutex& mutex_;
   Schedule schedule_;
@@ -56,7 +56,7 @@ class Engine {
   unsigned streams_made_ = 0;
   int running_ = 0;
   bool stopped_ = false;
-  std::condition_variable fell_idle_;
+  std::condition_variable became_idle_;
 };
 
 }  // namespace polygpu::sim

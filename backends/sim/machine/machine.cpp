@@ -26,7 +26,7 @@ Config read_config(std::string& error) {
 }
 
 // Registered at the first call, like a vendor's own teardown, so statics made earlier outlive the runtime.
-void shut_down() {
+void shut_down_at_exit() {
   const backend::Unobserved unobserved;
   Machine& machine = Machine::instance();
   if (machine.closed.exchange(polygpuSimErrorCudartUnloading) != polygpuSimSuccess) return;
@@ -51,19 +51,19 @@ Machine& open_machine() {
   return machine;
 }
 
-void capture(Stream& stream, Work work) {
-  require(!stream.capture->spoiled, polygpuSimErrorStreamCaptureInvalidated);
+void add_to_capture(Stream& stream, Work work) {
+  require(!stream.capture->invalidated, polygpuSimErrorStreamCaptureInvalidated);
   GraphNodes& nodes = stream.capture->nodes;
   nodes.push_back({std::move(work), std::move(stream.capture_tail), &stream.device});
   stream.capture_tail = {nodes.size() - 1};
 }
 
 /// Destroys a thread's default streams when it ends.
-struct OwnStreams {
-  OwnStreams() = default;
-  OwnStreams(const OwnStreams&) = delete;
-  OwnStreams& operator=(const OwnStreams&) = delete;
-  ~OwnStreams() {
+struct PerThreadStreamsCleanup {
+  PerThreadStreamsCleanup() = default;
+  PerThreadStreamsCleanup(const PerThreadStreamsCleanup&) = delete;
+  PerThreadStreamsCleanup& operator=(const PerThreadStreamsCleanup&) = delete;
+  ~PerThreadStreamsCleanup() {
     const backend::Unobserved unobserved;
     Machine& machine = Machine::instance();
     if (machine.closed != polygpuSimSuccess) return;
@@ -75,8 +75,8 @@ struct OwnStreams {
   }
 };
 
-std::shared_ptr<Stream> own_stream(Machine& machine, Device& device) {
-  thread_local const OwnStreams until_the_thread_ends;
+std::shared_ptr<Stream> per_thread_stream_of(Machine& machine, Device& device) {
+  thread_local const PerThreadStreamsCleanup until_the_thread_ends;
   std::shared_ptr<Stream>& own = device.per_thread_streams[std::this_thread::get_id()];
   if (!own) own = machine.engine.create_stream(device, true, 0);
   return own;
@@ -90,14 +90,14 @@ std::vector<Marker> implicit_predecessors(const Engine& engine, Stream& stream) 
   std::vector<Marker> tails{stream.device.after_destroyed_blocking_streams};
   for (const auto& other : engine.streams()) {
     if (&other->device != &stream.device || !other->blocking) continue;
-    if (other->capture) other->capture->spoiled = true;
+    if (other->capture) other->capture->invalidated = true;
     require(!other->capture, polygpuSimErrorStreamCaptureImplicit);
     tails.push_back(other->tail());
   }
   return tails;
 }
 
-std::vector<Marker> tails_on(const Engine& engine, const Device& device) {
+std::vector<Marker> stream_tails_on(const Engine& engine, const Device& device) {
   std::vector<Marker> tails{device.after_destroyed_streams};
   for (const auto& stream : engine.streams()) {
     if (&stream->device == &device) tails.push_back(stream->tail());
@@ -115,7 +115,7 @@ Machine::Machine() : config(read_config(config_error)) {
   if constexpr (is_checking) {
     if (config.lists_leaks) check::list_leaks_at_exit();
   }
-  std::atexit(shut_down);
+  std::atexit(shut_down_at_exit);
   pthread_atfork(nullptr, nullptr, [] { instance().closed = polygpuSimErrorInitializationError; });
 }
 
@@ -124,12 +124,12 @@ Machine& Machine::instance() {
   return machine;
 }
 
-bool Machine::are_wired(const Device& one, const Device& other) const {
+bool Machine::have_direct_link(const Device& one, const Device& other) const {
   if (&one == &other || config.peers == Peers::none) return false;
   return config.peers == Peers::all || one.config.number / 2 == other.config.number / 2;
 }
 
-std::optional<LinkFault::Kind> Machine::cross_link(const Device& from, const Device& to) {
+std::optional<LinkFault::Kind> Machine::count_link_transfer(const Device& from, const Device& to) {
   for (LinkFault& fault : config.link_faults) {
     if (fault.from != from.config.number || fault.to != to.config.number) continue;
     if (fault.sound_transfers == 0) return fault.kind;
@@ -150,7 +150,7 @@ Error note_result(Error error) noexcept {
   return error;
 }
 
-void start(Device& device) {
+void start_device(Device& device) {
   require(!device.config.busy, polygpuSimErrorDevicesUnavailable);
   device.started = true;
 }
@@ -158,11 +158,11 @@ void start(Device& device) {
 void require_healthy(const Device& device) { require(device.lost == polygpuSimSuccess, device.lost); }
 
 void require_not_capturing(const Stream& stream) {
-  if (stream.capture) stream.capture->spoiled = true;
+  if (stream.capture) stream.capture->invalidated = true;
   require(!stream.capture, polygpuSimErrorStreamCaptureUnsupported);
 }
 
-Call::Call() : machine(open_machine()), lock(machine.mutex) { adopt_managed_variables(machine); }
+Call::Call() : machine(open_machine()), lock(machine.mutex) { register_managed_variables(machine); }
 
 Device& Call::device(int ordinal) {
   require(ordinal >= 0 && ordinal < std::ssize(machine.devices), polygpuSimErrorInvalidDevice);
@@ -171,7 +171,7 @@ Device& Call::device(int ordinal) {
 
 Device& Call::current_device() {
   Device& current = device(host_thread().device);
-  start(current);
+  start_device(current);
   require_healthy(current);
   return current;
 }
@@ -184,7 +184,7 @@ std::shared_ptr<Stream> Call::stream(polygpuSimStream_t handle) {
 
 std::shared_ptr<Stream> Call::stream_in_any_state(polygpuSimStream_t handle) {
   if (handle == polygpuSimStreamPerThread || (handle == nullptr && host_thread().null_stream_is_own))
-    return own_stream(machine, current_device());
+    return per_thread_stream_of(machine, current_device());
   return handle == nullptr || handle == polygpuSimStreamLegacy ? current_device().null_stream
                                                                : machine.streams.at(handle);
 }
@@ -194,7 +194,7 @@ Marker Call::enqueue(Stream& stream, Work work, std::vector<Marker> after) {
     if (work.run && work.queued_at == check::Trace{}) work.queued_at = check::current_trace();
   }
   if (stream.capture) {
-    capture(stream, std::move(work));
+    add_to_capture(stream, std::move(work));
     return {};
   }
   for (Marker& earlier : implicit_predecessors(machine.engine, stream)) after.push_back(std::move(earlier));
@@ -205,7 +205,7 @@ Marker Call::enqueue(Stream& stream, Work work, std::vector<Marker> after) {
     work.run = [] { return polygpuSimErrorLaunchFailure; };
   }
   Operation operation{std::move(work), std::move(after)};
-  if constexpr (is_checking) check::stamp(operation, owner, unobserved.was_observed());
+  if constexpr (is_checking) check::attach_host_clock(operation, owner, unobserved.was_observed());
   return machine.engine.submit(lock, stream, std::move(operation));
 }
 
@@ -215,23 +215,23 @@ std::vector<Marker> Call::ends_of(Stream& stream) {
   return {stream.tail()};
 }
 
-void Call::notice(const Marker& reached) const {
+void Call::note_reached(const Marker& reached) const {
   if constexpr (is_checking) {
     if (!unobserved.was_observed() || !reached.is_reached()) return;
-    check::learn(reached);
+    check::join_host_clock(reached);
     const auto is_idle = [](const auto& stream) { return stream->queue.empty(); };
-    if (std::ranges::all_of(machine.engine.streams(), is_idle)) check::print_held_reports();
+    if (std::ranges::all_of(machine.engine.streams(), is_idle)) check::print_deferred_reports();
   }
 }
 
 void Call::wait(const Marker& marker) {
   machine.engine.wait(lock, marker);
-  notice(marker);
+  note_reached(marker);
 }
 
 bool Call::poll(const Marker& marker) {
   if (!machine.engine.poll(lock, marker)) return false;
-  notice(marker);
+  note_reached(marker);
   return true;
 }
 
@@ -242,8 +242,8 @@ void Call::synchronize(Stream& stream) {
 }
 
 void Call::synchronize(Device& device) {
-  start(device);
-  const std::vector<Marker> tails = tails_on(machine.engine, device);
+  start_device(device);
+  const std::vector<Marker> tails = stream_tails_on(machine.engine, device);
   for (const Marker& tail : tails) {
     if (tail.stream) require_not_capturing(*tail.stream);
   }
@@ -253,14 +253,15 @@ void Call::synchronize(Device& device) {
 }
 
 void Call::drain(const Device& device) {
-  for (const Marker& tail : tails_on(machine.engine, device)) {
+  for (const Marker& tail : stream_tails_on(machine.engine, device)) {
     machine.engine.wait_unless_hung(lock, tail);
-    notice(tail);
+    note_reached(tail);
   }
 }
 
-void Call::drain_unnoticed(const Device& device) {
-  for (const Marker& tail : tails_on(machine.engine, device)) machine.engine.wait_unless_hung(lock, tail);
+void Call::drain_without_ordering(const Device& device) {
+  for (const Marker& tail : stream_tails_on(machine.engine, device))
+    machine.engine.wait_unless_hung(lock, tail);
 }
 
 void Call::require_no_strict_capture() const {

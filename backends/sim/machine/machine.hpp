@@ -21,12 +21,12 @@
 namespace polygpu::sim {
 
 /// Thrown inside a runtime call to make it return `error`.
-struct Refusal {
+struct ApiError {
   Error error;
 };
 
 inline void require(bool condition, Error otherwise = polygpuSimErrorInvalidValue) {
-  if (!condition) throw Refusal{otherwise};
+  if (!condition) throw ApiError{otherwise};
 }
 
 /// The objects behind one kind of handle. Handles are never reused, so a stale one is always noticed.
@@ -76,9 +76,9 @@ struct Machine {
   std::uint64_t allocations = 0;
   std::atomic<Error> closed = polygpuSimSuccess;  ///< Set at exit, and in the child of a fork.
 
-  [[nodiscard]] bool are_wired(const Device& one, const Device& other) const;
+  [[nodiscard]] bool have_direct_link(const Device& one, const Device& other) const;
   /// Counts a transfer over a direct link, and says what goes wrong with it.
-  std::optional<LinkFault::Kind> cross_link(const Device& from, const Device& to);
+  std::optional<LinkFault::Kind> count_link_transfer(const Device& from, const Device& to);
 
  private:
   Machine();
@@ -115,7 +115,7 @@ class Call {
   /// Like synchronize, but refuses nothing, and gives up on what a hung link holds up.
   void drain(const Device& device);
   /// The same for the simulator's own sake, so that the checker takes it to order nothing.
-  void drain_unnoticed(const Device& device);
+  void drain_without_ordering(const Device& device);
   /// For calls that a capture forbids unless its mode is relaxed.
   void require_no_strict_capture() const;
 
@@ -124,10 +124,10 @@ class Call {
   Lock lock;
 
  private:
-  void notice(const Marker& reached) const;
+  void note_reached(const Marker& reached) const;
 };
 
-void start(Device& device);
+void start_device(Device& device);
 void require_healthy(const Device& device);
 /// Refuses, and spoils the capture as the vendors do, if the stream is capturing.
 void require_not_capturing(const Stream& stream);
@@ -145,8 +145,8 @@ Error api(Body body) noexcept {
     } else {
       return note_result(body(call));
     }
-  } catch (const Refusal& refusal) {
-    return note_result(refusal.error);
+  } catch (const ApiError& failure) {
+    return note_result(failure.error);
   } catch (const std::exception&) {  // the host has run out of memory or threads
     return note_result(polygpuSimErrorMemoryAllocation);
   }

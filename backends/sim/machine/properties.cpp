@@ -7,7 +7,7 @@
 namespace polygpu::sim {
 namespace {
 
-void set(int (&sizes)[3], dim3 limit) {
+void store_dimensions(int (&sizes)[3], dim3 limit) {
   sizes[0] = static_cast<int>(limit.x);
   sizes[1] = static_cast<int>(limit.y);
   sizes[2] = static_cast<int>(limit.z);
@@ -34,8 +34,8 @@ polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor) {
       1'000'000;  // so clock64() counts nanoseconds
   out.singleToDoublePrecisionPerfRatio = 2;
   out.maxThreadsPerBlock = max_block_threads;
-  set(out.maxThreadsDim, limits.block);
-  set(out.maxGridSize, limits.grid);
+  store_dimensions(out.maxThreadsDim, limits.block);
+  store_dimensions(out.maxGridSize, limits.grid);
   out.maxThreadsPerMultiProcessor = max_unit_threads;
   out.maxBlocksPerMultiProcessor = max_unit_blocks;
   out.regsPerBlock = out.regsPerMultiprocessor = 64 << 10;

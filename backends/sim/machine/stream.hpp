@@ -25,7 +25,7 @@ using backend::is_checking;
 
 // These are null unless the checker is on.
 namespace check {
-struct Knowledge;
+struct VectorClock;
 struct PendingFree;
 struct Region;
 class Timeline;
@@ -38,7 +38,7 @@ struct Stream;
 struct Marker {
   std::shared_ptr<Stream> stream;
   std::uint64_t position = 0;
-  std::shared_ptr<const check::Knowledge> knowledge{};  ///< What has happened by then, once it is reached.
+  std::shared_ptr<const check::VectorClock> clock{};  ///< What has happened by then, once it is reached.
 
   [[nodiscard]] bool is_reached() const;
 };
@@ -63,8 +63,8 @@ struct Operation {
   std::vector<Marker> after;
 
   /// What the host knew when it queued this; afterwards, what the stream knew at its end.
-  std::shared_ptr<check::Knowledge> knowledge{};
-  std::uint64_t issue = 0;
+  std::shared_ptr<check::VectorClock> clock{};
+  std::uint64_t issue_order = 0;
   std::uint64_t peers = 0;
   std::vector<std::shared_ptr<check::PendingFree>> frees{};
 };
@@ -91,7 +91,7 @@ struct Capture {
   polygpuSimStreamCaptureMode mode{};
   std::thread::id thread;
   GraphNodes nodes{};
-  bool spoiled = false;
+  bool invalidated = false;
   bool ended = false;
 };
 
@@ -106,7 +106,7 @@ struct Stream : std::enable_shared_from_this<Stream> {
 
   std::deque<Operation> queue;  ///< The front one may be running.
   std::uint64_t finished = 0;
-  bool released = false;  ///< The schedule has let the front operation start.
+  bool may_start = false;  ///< The schedule has let the front operation start.
   bool hung = false;
   bool has_worker = false;
   bool destroyed = false;
@@ -117,9 +117,9 @@ struct Stream : std::enable_shared_from_this<Stream> {
   NodeSet capture_tail;
 
   std::shared_ptr<check::Timeline> timeline;
-  std::shared_ptr<const check::Knowledge> knowledge_at_tail;
+  std::shared_ptr<const check::VectorClock> clock_at_tail;
 
-  [[nodiscard]] Marker tail() { return {shared_from_this(), finished + queue.size(), knowledge_at_tail}; }
+  [[nodiscard]] Marker tail() { return {shared_from_this(), finished + queue.size(), clock_at_tail}; }
 };
 
 inline bool Marker::is_reached() const { return !stream || stream->finished >= position; }

@@ -8,9 +8,9 @@ namespace polygpu::sim {
 /// `bytes` is not 0.
 AddressSpace::Entry allocate(Call& call, Allocation::Kind kind, Device& device, std::size_t bytes);
 /// The runtime no longer knows the allocation, though queued work may still hold it.
-void forget(Call& call, const Allocation& allocation);
+void remove_allocation(Call& call, const Allocation& allocation);
 /// A vendor would reuse what has been freed in a stream. We take fresh memory, so the host must not run far
 /// ahead.
-void await_frees(Call& call, const Device& device);
+void limit_pending_frees(Call& call, const Device& device);
 
 }  // namespace polygpu::sim

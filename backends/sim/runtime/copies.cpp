@@ -9,13 +9,13 @@ using namespace polygpu::sim;
 
 namespace {
 
-using check::Touch;
-using Shape = polygpuSimExtent;  ///< Its width is in bytes.
+using check::AccessKind;
+using CopyExtent = polygpuSimExtent;  ///< Its width is in bytes.
 
-enum class Returns : std::uint8_t { at_once, when_host_is_done };
+enum class CopyReturns : std::uint8_t { at_once, when_host_is_done };
 
 /// One end of a copy.
-struct End {
+struct CopyEnd {
   std::byte* data;
   std::size_t pitch;
   std::size_t slice_pitch;
@@ -27,35 +27,36 @@ struct End {
   }
 };
 
-End end_at(const void* address, std::size_t pitch) {
+CopyEnd copy_end_at(const void* address, std::size_t pitch) {
   return {static_cast<std::byte*>(const_cast<void*>(address)), pitch, 0};
 }
 
-End end_at(polygpuSimPitchedPtr memory, polygpuSimPos position = {}) {
-  End end{static_cast<std::byte*>(memory.ptr), memory.pitch, memory.pitch * memory.ysize};
+CopyEnd copy_end_at(polygpuSimPitchedPtr memory, polygpuSimPos position = {}) {
+  CopyEnd end{static_cast<std::byte*>(memory.ptr), memory.pitch, memory.pitch * memory.ysize};
   if (end.data != nullptr) end.data = end.row(position.y, position.z) + position.x;
   return end;
 }
 
-bool is_empty(Shape shape) { return shape.width == 0 || shape.height == 0 || shape.depth == 0; }
+bool is_empty_extent(CopyExtent shape) { return shape.width == 0 || shape.height == 0 || shape.depth == 0; }
 
 template <class Visit>
-void for_each_row(Shape shape, Visit visit) {
+void for_each_copy_row(CopyExtent shape, Visit visit) {
   for (std::size_t z = 0; z < shape.depth; ++z) {
     for (std::size_t y = 0; y < shape.height; ++y) visit(y, z);
   }
 }
 
-void touch(const End& end, Shape shape, Touch how) {
+void note_row_accesses(const CopyEnd& end, CopyExtent shape, AccessKind how) {
   if constexpr (is_checking) {
     if (!end.allocation) return;
     if (end.pitch == shape.width && shape.depth == 1) shape = {shape.width * shape.height, 1, 1};
-    for_each_row(shape, [&](std::size_t y, std::size_t z) { check::touch(end.row(y, z), shape.width, how); });
+    for_each_copy_row(
+        shape, [&](std::size_t y, std::size_t z) { check::note_access(end.row(y, z), shape.width, how); });
   }
 }
 
-void locate(Call& call, [[maybe_unused]] const Stream& stream, End& end, Shape shape,
-            [[maybe_unused]] Touch how) {
+void locate_and_validate(Call& call, [[maybe_unused]] const Stream& stream, CopyEnd& end, CopyExtent shape,
+                         [[maybe_unused]] AccessKind how) {
   require(end.data != nullptr);
   require(end.pitch >= shape.width, polygpuSimErrorInvalidPitchValue);
   require(shape.depth == 1 || end.slice_pitch >= saturating_product(shape.height, end.pitch));
@@ -71,42 +72,43 @@ void locate(Call& call, [[maybe_unused]] const Stream& stream, End& end, Shape s
   if (end.on_device()) require_healthy(end.allocation->device);
 }
 
-void require_direction(polygpuSimMemcpyKind kind, const End& from, const End& to) {
+void require_copy_direction(polygpuSimMemcpyKind kind, const CopyEnd& from, const CopyEnd& to) {
   require(kind >= polygpuSimMemcpyHostToHost && kind <= polygpuSimMemcpyDefault,
           polygpuSimErrorInvalidMemcpyDirection);
   if (kind == polygpuSimMemcpyDefault) return;
   // Pinned and managed memory may stand for either side.
-  const auto fits = [](const End& end, bool is_device) {
+  const auto fits = [](const CopyEnd& end, bool is_device) {
     return is_device ? end.allocation != nullptr : !end.on_device();
   };
   require(fits(from, kind == polygpuSimMemcpyDeviceToHost || kind == polygpuSimMemcpyDeviceToDevice) &&
           fits(to, kind == polygpuSimMemcpyHostToDevice || kind == polygpuSimMemcpyDeviceToDevice));
 }
 
-void copy_rows(const End& to, const End& from, Shape shape) {
-  touch(from, shape, Touch::read);
-  touch(to, shape, Touch::write);
-  for_each_row(
+void move_copy_rows(const CopyEnd& to, const CopyEnd& from, CopyExtent shape) {
+  note_row_accesses(from, shape, AccessKind::read);
+  note_row_accesses(to, shape, AccessKind::write);
+  for_each_copy_row(
       shape, [&](std::size_t y, std::size_t z) { std::memmove(to.row(y, z), from.row(y, z), shape.width); });
 }
 
 // CUDA uses a link once peer access is enabled, and goes through the host before that. HIP always uses it.
-std::optional<LinkFault::Kind> fault_on_link(Machine& machine, const End& from, const End& to) {
+std::optional<LinkFault::Kind> fault_on_link(Machine& machine, const CopyEnd& from, const CopyEnd& to) {
   if (!from.on_device() || !to.on_device()) return std::nullopt;
   const Device& source = from.allocation->device;
   const Device& target = to.allocation->device;
   const bool is_enabled =
       source.context.peers.contains(target.ordinal) || target.context.peers.contains(source.ordinal);
-  if (!machine.are_wired(source, target) || (machine.config.vendor == Vendor::nvidia && !is_enabled))
+  if (!machine.have_direct_link(source, target) || (machine.config.vendor == Vendor::nvidia && !is_enabled))
     return std::nullopt;
-  return machine.cross_link(source, target);
+  return machine.count_link_transfer(source, target);
 }
 
-Work transfer(const End& to, const End& from, Shape shape, std::optional<LinkFault::Kind> fault) {
+Work transfer_work(const CopyEnd& to, const CopyEnd& from, CopyExtent shape,
+                   std::optional<LinkFault::Kind> fault) {
   if (fault == LinkFault::Kind::hang) return {Work::Kind::hang, nullptr};
   return {Work::Kind::transfer,
           [=] {
-            if (fault != LinkFault::Kind::drop) copy_rows(to, from, shape);
+            if (fault != LinkFault::Kind::drop) move_copy_rows(to, from, shape);
             if (fault == LinkFault::Kind::corrupt) {
               for (std::size_t at = 0; at < shape.width; at += 509) to.data[at] ^= std::byte{0x5a};
             }
@@ -116,66 +118,69 @@ Work transfer(const End& to, const End& from, Shape shape, std::optional<LinkFau
 }
 
 // An upload from pageable memory has read it by the time that the call returns, wherever the stream is.
-Work upload_of_snapshot(const End& to, const End& from, Shape shape) {
+Work upload_of_snapshot(const CopyEnd& to, const CopyEnd& from, CopyExtent shape) {
   auto snapshot = std::make_shared<std::vector<std::byte>>(shape.width * shape.height * shape.depth);
-  const End packed{snapshot->data(), shape.width, shape.width * shape.height};
-  copy_rows(packed, from, shape);
+  const CopyEnd packed{snapshot->data(), shape.width, shape.width * shape.height};
+  move_copy_rows(packed, from, shape);
   return {Work::Kind::transfer,
           [to, packed, shape, snapshot] {
-            copy_rows(to, packed, shape);
+            move_copy_rows(to, packed, shape);
             return polygpuSimSuccess;
           },
           "copy"};
 }
 
-polygpuSimError_t copy(End to, End from, Shape shape, polygpuSimMemcpyKind kind, polygpuSimStream_t stream,
-                       Returns returns) {
+polygpuSimError_t run_copy_call(CopyEnd to, CopyEnd from, CopyExtent shape, polygpuSimMemcpyKind kind,
+                                polygpuSimStream_t stream, CopyReturns returns) {
   return api([&](Call& call) {
     const auto queue = call.stream(stream);
-    if (is_empty(shape)) return;
-    locate(call, *queue, from, shape, Touch::read);
-    locate(call, *queue, to, shape, Touch::write);
-    require_direction(kind, from, to);
+    if (is_empty_extent(shape)) return;
+    locate_and_validate(call, *queue, from, shape, AccessKind::read);
+    locate_and_validate(call, *queue, to, shape, AccessKind::write);
+    require_copy_direction(kind, from, to);
 
-    const bool is_blocking = returns == Returns::when_host_is_done && !(from.on_device() && to.on_device());
+    const bool is_blocking =
+        returns == CopyReturns::when_host_is_done && !(from.on_device() && to.on_device());
     if (is_blocking) require_not_capturing(*queue);
     if (!is_blocking && !from.allocation && to.allocation && !queue->capture) {
       call.enqueue(*queue, upload_of_snapshot(to, from, shape));
       return;
     }
-    call.enqueue(*queue, transfer(to, from, shape, fault_on_link(call.machine, from, to)));
+    call.enqueue(*queue, transfer_work(to, from, shape, fault_on_link(call.machine, from, to)));
     if (is_blocking || (!to.allocation && !queue->capture)) call.synchronize(*queue);
   });
 }
 
-polygpuSimError_t copy(const polygpuSimMemcpy3DParms* box, polygpuSimStream_t stream, Returns returns) {
+polygpuSimError_t run_copy_call(const polygpuSimMemcpy3DParms* box, polygpuSimStream_t stream,
+                                CopyReturns returns) {
   if (box == nullptr || box->srcArray != nullptr || box->dstArray != nullptr)
     return note_result(polygpuSimErrorInvalidValue);
-  return copy(end_at(box->dstPtr, box->dstPos), end_at(box->srcPtr, box->srcPos), box->extent, box->kind,
-              stream, returns);
+  return run_copy_call(copy_end_at(box->dstPtr, box->dstPos), copy_end_at(box->srcPtr, box->srcPos),
+                       box->extent, box->kind, stream, returns);
 }
 
-polygpuSimError_t fill(End target, int value, Shape shape, polygpuSimStream_t stream, Returns returns) {
+polygpuSimError_t run_fill_call(CopyEnd target, int value, CopyExtent shape, polygpuSimStream_t stream,
+                                CopyReturns returns) {
   return api([&](Call& call) {
     const auto queue = call.stream(stream);
-    if (is_empty(shape)) return;
-    locate(call, *queue, target, shape, Touch::write);
+    if (is_empty_extent(shape)) return;
+    locate_and_validate(call, *queue, target, shape, AccessKind::write);
     require(target.allocation != nullptr);
     call.enqueue(*queue, {Work::Kind::transfer,
                           [=] {
-                            touch(target, shape, Touch::write);
-                            for_each_row(shape, [&](std::size_t y, std::size_t z) {
+                            note_row_accesses(target, shape, AccessKind::write);
+                            for_each_copy_row(shape, [&](std::size_t y, std::size_t z) {
                               std::memset(target.row(y, z), value, shape.width);
                             });
                             return polygpuSimSuccess;
                           },
                           "fill"});
-    if (returns == Returns::when_host_is_done && !target.on_device()) call.synchronize(*queue);
+    if (returns == CopyReturns::when_host_is_done && !target.on_device()) call.synchronize(*queue);
   });
 }
 
 /// A blocking peer copy is in line with all work on the current device and on its two ends.
-polygpuSimError_t await_devices(int one, int other) {
+polygpuSimError_t synchronize_for_peer_copy(int one, int other) {
   return api([&](Call& call) {
     for (const int device : {host_thread().device, one, other}) call.synchronize(call.device(device));
   });
@@ -194,28 +199,28 @@ polygpuSimError_t polygpuSimMemcpyAsync(void* to, const void* from, std::size_t 
 
 polygpuSimError_t polygpuSimMemcpy2D(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
                                      std::size_t row_bytes, std::size_t rows, polygpuSimMemcpyKind kind) {
-  return copy(end_at(to, to_pitch), end_at(from, from_pitch), {row_bytes, rows, 1}, kind, nullptr,
-              Returns::when_host_is_done);
+  return run_copy_call(copy_end_at(to, to_pitch), copy_end_at(from, from_pitch), {row_bytes, rows, 1}, kind,
+                       nullptr, CopyReturns::when_host_is_done);
 }
 
 polygpuSimError_t polygpuSimMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
                                           std::size_t from_pitch, std::size_t row_bytes, std::size_t rows,
                                           polygpuSimMemcpyKind kind, polygpuSimStream_t stream) {
-  return copy(end_at(to, to_pitch), end_at(from, from_pitch), {row_bytes, rows, 1}, kind, stream,
-              Returns::at_once);
+  return run_copy_call(copy_end_at(to, to_pitch), copy_end_at(from, from_pitch), {row_bytes, rows, 1}, kind,
+                       stream, CopyReturns::at_once);
 }
 
 polygpuSimError_t polygpuSimMemcpy3D(const polygpuSimMemcpy3DParms* box) {
-  return copy(box, nullptr, Returns::when_host_is_done);
+  return run_copy_call(box, nullptr, CopyReturns::when_host_is_done);
 }
 
 polygpuSimError_t polygpuSimMemcpy3DAsync(const polygpuSimMemcpy3DParms* box, polygpuSimStream_t stream) {
-  return copy(box, stream, Returns::at_once);
+  return run_copy_call(box, stream, CopyReturns::at_once);
 }
 
 polygpuSimError_t polygpuSimMemcpyPeer(void* to, int to_device, const void* from, int from_device,
                                        std::size_t bytes) {
-  Error error = await_devices(to_device, from_device);
+  Error error = synchronize_for_peer_copy(to_device, from_device);
   if (error == polygpuSimSuccess)
     error = polygpuSimMemcpyPeerAsync(to, to_device, from, from_device, bytes, nullptr);
   return error == polygpuSimSuccess ? polygpuSimStreamSynchronize(nullptr) : error;
@@ -224,7 +229,7 @@ polygpuSimError_t polygpuSimMemcpyPeer(void* to, int to_device, const void* from
 polygpuSimError_t polygpuSimMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
                                             std::size_t bytes, polygpuSimStream_t stream) {
   const Error error = api([&](Call& call) {
-    for (const int device : {to_device, from_device}) start(call.device(device));
+    for (const int device : {to_device, from_device}) start_device(call.device(device));
   });
   return error == polygpuSimSuccess
              ? polygpuSimMemcpyAsync(to, from, bytes, polygpuSimMemcpyDeviceToDevice, stream)
@@ -242,19 +247,20 @@ polygpuSimError_t polygpuSimMemsetAsync(void* memory, int value, std::size_t byt
 
 polygpuSimError_t polygpuSimMemset2D(void* memory, std::size_t pitch, int value, std::size_t row_bytes,
                                      std::size_t rows) {
-  return fill(end_at(memory, pitch), value, {row_bytes, rows, 1}, nullptr, Returns::when_host_is_done);
+  return run_fill_call(copy_end_at(memory, pitch), value, {row_bytes, rows, 1}, nullptr,
+                       CopyReturns::when_host_is_done);
 }
 
 polygpuSimError_t polygpuSimMemset2DAsync(void* memory, std::size_t pitch, int value, std::size_t row_bytes,
                                           std::size_t rows, polygpuSimStream_t stream) {
-  return fill(end_at(memory, pitch), value, {row_bytes, rows, 1}, stream, Returns::at_once);
+  return run_fill_call(copy_end_at(memory, pitch), value, {row_bytes, rows, 1}, stream, CopyReturns::at_once);
 }
 
 polygpuSimError_t polygpuSimMemset3D(polygpuSimPitchedPtr memory, int value, polygpuSimExtent extent) {
-  return fill(end_at(memory), value, extent, nullptr, Returns::when_host_is_done);
+  return run_fill_call(copy_end_at(memory), value, extent, nullptr, CopyReturns::when_host_is_done);
 }
 
 polygpuSimError_t polygpuSimMemset3DAsync(polygpuSimPitchedPtr memory, int value, polygpuSimExtent extent,
                                           polygpuSimStream_t stream) {
-  return fill(end_at(memory), value, extent, stream, Returns::at_once);
+  return run_fill_call(copy_end_at(memory), value, extent, stream, CopyReturns::at_once);
 }

@@ -12,17 +12,17 @@ using namespace polygpu::sim;
 
 namespace {
 
-polygpuSimDeviceProp properties_at(Call& call, int device) {
+polygpuSimDeviceProp properties_of_ordinal(Call& call, int device) {
   return properties_of(call.device(device).config, call.machine.config.vendor);
 }
 
-std::size_t& limit_of(Call& call, polygpuSimLimit limit) {
+std::size_t& context_limit_of(Call& call, polygpuSimLimit limit) {
   auto& limits = call.current_device().context.limits;
   require(limit >= 0 && limit < std::ssize(limits), polygpuSimErrorUnsupportedLimit);
   return limits.at(static_cast<std::size_t>(limit));
 }
 
-polygpuSimError_t take_hint() {
+polygpuSimError_t accept_ignored_hint() {
   return api([](Call& call) { call.current_device(); });
 }
 
@@ -40,7 +40,7 @@ polygpuSimError_t polygpuSimGetDevice(int* device) {
 polygpuSimError_t polygpuSimSetDevice(int device) {
   return api([&](Call& call) {
     Device& chosen = call.device(device);
-    if (call.machine.config.vendor == Vendor::nvidia) start(chosen);
+    if (call.machine.config.vendor == Vendor::nvidia) start_device(chosen);
     host_thread().device = device;
   });
 }
@@ -54,18 +54,19 @@ polygpuSimError_t polygpuSimDeviceIsStarted(int* started, int device) {
 }
 
 polygpuSimError_t polygpuSimGetDeviceProperties(polygpuSimDeviceProp* properties, int device) {
-  return api([&](Call& call) { output(properties) = properties_at(call, device); });
+  return api([&](Call& call) { output(properties) = properties_of_ordinal(call, device); });
 }
 
 polygpuSimError_t polygpuSimDeviceGetAttribute(int* value, polygpuSimDeviceAttr attribute, int device) {
-  return api(
-      [&](Call& call) { require(read_attribute(properties_at(call, device), attribute, output(value))); });
+  return api([&](Call& call) {
+    require(read_attribute(properties_of_ordinal(call, device), attribute, output(value)));
+  });
 }
 
 polygpuSimError_t polygpuSimDeviceGetPCIBusId(char* text, int length, int device) {
   return api([&](Call& call) {
     require(text != nullptr && length > 0);
-    const auto bus = static_cast<unsigned>(properties_at(call, device).pciBusID);
+    const auto bus = static_cast<unsigned>(properties_of_ordinal(call, device).pciBusID);
     require(std::snprintf(text, static_cast<std::size_t>(length), "0000:%02X:00.0", bus) < length);
   });
 }
@@ -76,7 +77,7 @@ polygpuSimError_t polygpuSimDeviceGetByPCIBusId(int* device, const char* text) {
     const bool has_domain = std::strchr(text, ':') != std::strrchr(text, ':');
     const long bus = std::strtol(has_domain ? std::strchr(text, ':') + 1 : text, nullptr, 16);
     for (const Device& candidate : call.machine.devices) {
-      if (properties_at(call, candidate.ordinal).pciBusID != bus) continue;
+      if (properties_of_ordinal(call, candidate.ordinal).pciBusID != bus) continue;
       output(device) = candidate.ordinal;
       return polygpuSimSuccess;
     }
@@ -126,13 +127,13 @@ polygpuSimError_t polygpuSimGetDeviceFlags(unsigned* flags) {
 }
 
 polygpuSimError_t polygpuSimDeviceGetLimit(std::size_t* value, polygpuSimLimit limit) {
-  return api([&](Call& call) { output(value) = limit_of(call, limit); });
+  return api([&](Call& call) { output(value) = context_limit_of(call, limit); });
 }
 
 polygpuSimError_t polygpuSimDeviceSetLimit(polygpuSimLimit limit, std::size_t value) {
   return api([&](Call& call) {
     require(limit != polygpuSimLimitStackSize || value <= std::size_t{512} << 10);
-    limit_of(call, limit) = value;
+    context_limit_of(call, limit) = value;
   });
 }
 
@@ -145,7 +146,7 @@ polygpuSimError_t polygpuSimDeviceSetCacheConfig(polygpuSimFuncCache preference)
 }
 
 polygpuSimError_t polygpuSimDeviceSetSharedMemConfig(polygpuSimSharedMemConfig /*banks*/) {
-  return take_hint();
+  return accept_ignored_hint();
 }
-polygpuSimError_t polygpuSimProfilerStart() { return take_hint(); }
-polygpuSimError_t polygpuSimProfilerStop() { return take_hint(); }
+polygpuSimError_t polygpuSimProfilerStart() { return accept_ignored_hint(); }
+polygpuSimError_t polygpuSimProfilerStop() { return accept_ignored_hint(); }

@@ -8,7 +8,7 @@ using namespace polygpu::sim;
 namespace {
 
 /// Whether every node leads to one of `tail`.
-bool all_lead_to(const GraphNodes& nodes, NodeSet tail) {
+bool all_nodes_lead_to(const GraphNodes& nodes, NodeSet tail) {
   for (std::size_t node = nodes.size(); node-- > 0;) {
     if (!tail.contains(node)) return false;
     tail.insert(nodes[node].after.begin(), nodes[node].after.end());
@@ -18,7 +18,7 @@ bool all_lead_to(const GraphNodes& nodes, NodeSet tail) {
 
 /// A node follows a predecessor on its stream if it can, so that nothing is ordered that the graph leaves
 /// free.
-std::shared_ptr<Executable> instantiate(Engine& engine, const GraphNodes& nodes) {
+std::shared_ptr<Executable> instantiate_graph(Engine& engine, const GraphNodes& nodes) {
   auto executable = std::make_shared<Executable>();
   executable->nodes = nodes;
   NodeSet ends;
@@ -59,14 +59,14 @@ polygpuSimError_t polygpuSimStreamEndCapture(polygpuSimStream_t stream, polygpuS
         capture->mode == polygpuSimStreamCaptureModeRelaxed || capture->thread == std::this_thread::get_id(),
         polygpuSimErrorStreamCaptureWrongThread);
 
-    const bool is_joined = all_lead_to(capture->nodes, origin->capture_tail);
+    const bool is_joined = all_nodes_lead_to(capture->nodes, origin->capture_tail);
     capture->ended = true;
     for (const auto& member : call.machine.engine.streams()) {
       if (member->capture != capture) continue;
       member->capture = nullptr;
       member->capture_tail.clear();
     }
-    require(!capture->spoiled, polygpuSimErrorStreamCaptureInvalidated);
+    require(!capture->invalidated, polygpuSimErrorStreamCaptureInvalidated);
     require(is_joined, polygpuSimErrorStreamCaptureUnjoined);
     *graph = call.machine.graphs.add(std::make_shared<GraphNodes>(std::move(capture->nodes)));
   });
@@ -76,9 +76,9 @@ polygpuSimError_t polygpuSimStreamIsCapturing(polygpuSimStream_t stream,
                                               polygpuSimStreamCaptureStatus* status) {
   return api([&](Call& call) {
     const auto capture = call.stream(stream)->capture;
-    output(status) = !capture           ? polygpuSimStreamCaptureStatusNone
-                     : capture->spoiled ? polygpuSimStreamCaptureStatusInvalidated
-                                        : polygpuSimStreamCaptureStatusActive;
+    output(status) = !capture               ? polygpuSimStreamCaptureStatusNone
+                     : capture->invalidated ? polygpuSimStreamCaptureStatusInvalidated
+                                            : polygpuSimStreamCaptureStatusActive;
   });
 }
 
@@ -109,7 +109,7 @@ polygpuSimError_t polygpuSimGraphInstantiateWithFlags(polygpuSimGraphExec_t* exe
     require(executable != nullptr);
     require(flags == 0, polygpuSimErrorNotSupported);
     *executable =
-        call.machine.executables.add(instantiate(call.machine.engine, *call.machine.graphs.at(graph)));
+        call.machine.executables.add(instantiate_graph(call.machine.engine, *call.machine.graphs.at(graph)));
   });
 }
 

@@ -16,27 +16,27 @@ namespace {
 thread_local PendingLaunch* pending_launch = nullptr;
 
 /// Apart from the machine, since kernels are made known while the program loads, which must start nothing.
-struct KnownKernels {
+struct KernelRegistry {
   backend::PrivateMutex mutex;
   std::map<const void*, detail::KernelEntry> by_function;
 };
 
-KnownKernels& known_kernels() {
-  static KnownKernels& kept = *new KnownKernels;
+KernelRegistry& kernel_registry() {
+  static KernelRegistry& kept = *new KernelRegistry;
   return kept;
 }
 
-bool is_within(dim3 size, dim3 limit) {
+bool dimensions_fit(dim3 size, dim3 limit) {
   return size.x >= 1 && size.y >= 1 && size.z >= 1 && size.x <= limit.x && size.y <= limit.y &&
          size.z <= limit.z;
 }
 
-std::uint64_t count_of(dim3 size) { return std::uint64_t{size.x} * size.y * size.z; }
+std::uint64_t volume_of(dim3 size) { return std::uint64_t{size.x} * size.y * size.z; }
 
 void require_launchable(const Machine& machine, dim3 grid, dim3 block) {
   const Limits& limits = machine.limits;
-  bool fits =
-      is_within(grid, limits.grid) && is_within(block, limits.block) && count_of(block) <= max_block_threads;
+  bool fits = dimensions_fit(grid, limits.grid) && dimensions_fit(block, limits.block) &&
+              volume_of(block) <= max_block_threads;
   // AMD counts a dimension's threads in 32 bits, whatever grid size it advertises.
   if (machine.config.vendor == Vendor::amd) {
     fits = fits && std::uint64_t{grid.x} * block.x <= std::numeric_limits<std::uint32_t>::max();
@@ -69,7 +69,7 @@ std::size_t cores_for_kernel(const Config& config) {
   return config.schedule != Schedule::threads || is_uneven || is_checking ? 1 : config.cores;
 }
 
-Error launch_known(const LaunchConfiguration& configuration, const void* function, void** arguments) {
+Error launch_by_address(const LaunchConfiguration& configuration, const void* function, void** arguments) {
   const detail::KernelEntry* entry = known_entry(function);
   if (entry == nullptr) return note_result(polygpuSimErrorInvalidDeviceFunction);
   return launch(configuration, function, std::unique_ptr<const Kernel>(entry->bind(function, arguments)));
@@ -89,8 +89,8 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
     require_launchable(call.machine, blocks, threads);
     require(shared_bytes <= shared_bytes_allowed(call.machine, function, device));
     require(!is_cooperative ||
-                count_of(blocks) <=
-                    compute_units * resident_blocks(call.machine, device, count_of(threads), shared_bytes),
+                volume_of(blocks) <=
+                    compute_units * resident_blocks(call.machine, device, volume_of(threads), shared_bytes),
             polygpuSimErrorCooperativeLaunchTooLarge);
 
     const Grid grid{std::move(kernel),
@@ -105,14 +105,14 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
 }
 
 void make_known(const detail::KernelEntry& kernel) {
-  const std::scoped_lock lock(known_kernels().mutex);
-  known_kernels().by_function.emplace(kernel.function, kernel);
+  const std::scoped_lock lock(kernel_registry().mutex);
+  kernel_registry().by_function.emplace(kernel.function, kernel);
 }
 
 const detail::KernelEntry* known_entry(const void* function) {
-  const std::scoped_lock lock(known_kernels().mutex);
-  const auto found = known_kernels().by_function.find(function);
-  return found != known_kernels().by_function.end() ? &found->second : nullptr;
+  const std::scoped_lock lock(kernel_registry().mutex);
+  const auto found = kernel_registry().by_function.find(function);
+  return found != kernel_registry().by_function.end() ? &found->second : nullptr;
 }
 
 PendingLaunch::PendingLaunch(const LaunchConfiguration& configuration, bool per_thread_stream)
@@ -152,13 +152,13 @@ using namespace polygpu::sim;
 
 polygpuSimError_t polygpuSimLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                          std::size_t shared_bytes, polygpuSimStream_t stream) {
-  return launch_known({grid, block, shared_bytes, stream}, kernel, arguments);
+  return launch_by_address({grid, block, shared_bytes, stream}, kernel, arguments);
 }
 
 polygpuSimError_t polygpuSimLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block,
                                                     void** arguments, std::size_t shared_bytes,
                                                     polygpuSimStream_t stream) {
-  return launch_known({grid, block, shared_bytes, stream, true}, kernel, arguments);
+  return launch_by_address({grid, block, shared_bytes, stream, true}, kernel, arguments);
 }
 
 polygpuSimError_t polygpuSimFuncGetAttributes(polygpuSimFuncAttributes* attributes, const void* kernel) {

@@ -38,8 +38,8 @@ polygpuSimError_t allocate_now(void** memory, Kind kind, std::size_t bytes, unsi
 
 // Both vendors wait for the work of each device that can reach it before they free, unless the memory is
 // stream-ordered.
-polygpuSimError_t release(void* memory, std::initializer_list<Kind> kinds,
-                          Error otherwise = polygpuSimErrorInvalidValue) {
+polygpuSimError_t free_allocation(void* memory, std::initializer_list<Kind> kinds,
+                                  Error otherwise = polygpuSimErrorInvalidValue) {
   return api([&](Call& call) {
     if (memory == nullptr) return static_cast<void>(call.current_device());
     call.require_no_strict_capture();
@@ -54,19 +54,19 @@ polygpuSimError_t release(void* memory, std::initializer_list<Kind> kinds,
     require_healthy(allocation->device);
     require(call.machine.memory.find(memory) == allocation,
             otherwise);  // another thread may have freed it meanwhile
-    forget(call, *allocation);
+    remove_allocation(call, *allocation);
     if constexpr (is_checking) check::free_after(*allocation->region, {}, allocation);
   });
 }
 
-AddressSpace::Entry require_type(Call& call, const void* memory, std::size_t bytes,
-                                 polygpuSimMemoryType type) {
+AddressSpace::Entry require_memory_type(Call& call, const void* memory, std::size_t bytes,
+                                        polygpuSimMemoryType type) {
   auto allocation = call.machine.memory.find(memory);
   require(allocation && allocation->type() == type && allocation->covers(memory, bytes));
   return allocation;
 }
 
-void require_location(Call& call, int device) {
+void require_device_or_host(Call& call, int device) {
   constexpr int host = -1;
   if (device != host) call.device(device);
 }
@@ -85,11 +85,11 @@ AddressSpace::Entry allocate(Call& call, Kind kind, Device& device, std::size_t 
   return allocation;
 }
 
-void await_frees(Call& call, const Device& device) {
-  if (device.bytes_awaiting_free > device.config.memory_bytes) call.drain_unnoticed(device);
+void limit_pending_frees(Call& call, const Device& device) {
+  if (device.bytes_awaiting_free > device.config.memory_bytes) call.drain_without_ordering(device);
 }
 
-void forget(Call& call, const Allocation& allocation) {
+void remove_allocation(Call& call, const Allocation& allocation) {
   if (allocation.kind == Kind::device) allocation.device.context.allocated_bytes -= allocation.bytes;
   if (allocation.pool) allocation.pool->used -= allocation.bytes;
   call.machine.memory.remove(allocation);
@@ -123,7 +123,9 @@ polygpuSimError_t polygpuSimMalloc3D(polygpuSimPitchedPtr* memory, polygpuSimExt
                                saturating_product(extent.height, extent.depth));
 }
 
-polygpuSimError_t polygpuSimFree(void* memory) { return release(memory, {Kind::device, Kind::managed}); }
+polygpuSimError_t polygpuSimFree(void* memory) {
+  return free_allocation(memory, {Kind::device, Kind::managed});
+}
 
 polygpuSimError_t polygpuSimHostAlloc(void** memory, std::size_t bytes, unsigned flags) {
   if (flags >= 2 * polygpuSimHostAllocWriteCombined) return note_result(polygpuSimErrorInvalidValue);
@@ -134,7 +136,7 @@ polygpuSimError_t polygpuSimMallocHost(void** memory, std::size_t bytes) {
   return polygpuSimHostAlloc(memory, bytes, polygpuSimHostAllocDefault);
 }
 
-polygpuSimError_t polygpuSimFreeHost(void* memory) { return release(memory, {Kind::pinned}); }
+polygpuSimError_t polygpuSimFreeHost(void* memory) { return free_allocation(memory, {Kind::pinned}); }
 
 polygpuSimError_t polygpuSimHostRegister(void* memory, std::size_t bytes, unsigned flags) {
   return api([&](Call& call) {
@@ -149,13 +151,13 @@ polygpuSimError_t polygpuSimHostRegister(void* memory, std::size_t bytes, unsign
 
 polygpuSimError_t polygpuSimHostUnregister(void* memory) {
   if (memory == nullptr) return note_result(polygpuSimErrorInvalidValue);
-  return release(memory, {Kind::registered}, polygpuSimErrorHostMemoryNotRegistered);
+  return free_allocation(memory, {Kind::registered}, polygpuSimErrorHostMemoryNotRegistered);
 }
 
 polygpuSimError_t polygpuSimHostGetDevicePointer(void** on_device, void* memory, unsigned flags) {
   return api([&](Call& call) {
     require(flags == 0);
-    require_type(call, memory, 0, polygpuSimMemoryTypeHost);
+    require_memory_type(call, memory, 0, polygpuSimMemoryTypeHost);
     output(on_device) = memory;
   });
 }
@@ -163,7 +165,7 @@ polygpuSimError_t polygpuSimHostGetDevicePointer(void** on_device, void* memory,
 polygpuSimError_t polygpuSimHostGetFlags(unsigned* flags, void* memory) {
   return api([&](Call& call) {
     output(flags) =
-        require_type(call, memory, 0, polygpuSimMemoryTypeHost)->flags | polygpuSimHostAllocMapped;
+        require_memory_type(call, memory, 0, polygpuSimMemoryTypeHost)->flags | polygpuSimHostAllocMapped;
   });
 }
 
@@ -179,17 +181,17 @@ polygpuSimError_t polygpuSimMemPrefetchAsync(const void* memory, std::size_t byt
                                              polygpuSimStream_t stream) {
   return api([&](Call& call) {
     call.stream(stream);
-    require_type(call, memory, bytes, polygpuSimMemoryTypeManaged);
-    require_location(call, device);
+    require_memory_type(call, memory, bytes, polygpuSimMemoryTypeManaged);
+    require_device_or_host(call, device);
   });
 }
 
 polygpuSimError_t polygpuSimMemAdvise(const void* memory, std::size_t bytes, polygpuSimMemoryAdvise advice,
                                       int device) {
   return api([&](Call& call) {
-    require_type(call, memory, bytes, polygpuSimMemoryTypeManaged);
+    require_memory_type(call, memory, bytes, polygpuSimMemoryTypeManaged);
     if (advice == polygpuSimMemAdviseSetPreferredLocation || advice >= polygpuSimMemAdviseSetAccessedBy)
-      require_location(call, device);
+      require_device_or_host(call, device);
   });
 }
 
@@ -197,7 +199,7 @@ polygpuSimError_t polygpuSimStreamAttachMemAsync(polygpuSimStream_t stream, void
                                                  unsigned flags) {
   return api([&](Call& call) {
     call.stream(stream);
-    require_type(call, memory, bytes, polygpuSimMemoryTypeManaged);
+    require_memory_type(call, memory, bytes, polygpuSimMemoryTypeManaged);
     require(flags == polygpuSimMemAttachGlobal || flags == polygpuSimMemAttachHost ||
             flags == polygpuSimMemAttachSingle);
   });

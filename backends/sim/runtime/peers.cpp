@@ -5,7 +5,7 @@ using namespace polygpu::sim;
 
 polygpuSimError_t polygpuSimDeviceCanAccessPeer(int* possible, int device, int peer) {
   return api([&](Call& call) {
-    output(possible) = call.machine.are_wired(call.device(device), call.device(peer)) ? 1 : 0;
+    output(possible) = call.machine.have_direct_link(call.device(device), call.device(peer)) ? 1 : 0;
   });
 }
 
@@ -14,10 +14,10 @@ polygpuSimError_t polygpuSimDeviceEnablePeerAccess(int peer, unsigned flags) {
     Device& accessor = call.current_device();
     std::set<int>& peers = accessor.context.peers;
     require(flags == 0);
-    require(call.machine.are_wired(accessor, call.device(peer)), polygpuSimErrorInvalidDevice);
+    require(call.machine.have_direct_link(accessor, call.device(peer)), polygpuSimErrorInvalidDevice);
     require(!peers.contains(peer), polygpuSimErrorPeerAccessAlreadyEnabled);
     require(peers.size() < call.machine.config.max_peers, polygpuSimErrorTooManyPeers);
-    start(call.device(peer));
+    start_device(call.device(peer));
     peers.insert(peer);
   });
 }
@@ -35,7 +35,7 @@ polygpuSimError_t polygpuSimDeviceGetP2PAttribute(int* value, polygpuSimDeviceP2
     require(device != peer, polygpuSimErrorInvalidDevice);
     require(attribute >= polygpuSimDevP2PAttrPerformanceRank &&
             attribute <= polygpuSimDevP2PAttrNativeAtomicSupported);
-    const bool is_wired = call.machine.are_wired(call.device(device), call.device(peer));
+    const bool is_wired = call.machine.have_direct_link(call.device(device), call.device(peer));
     output(value) = attribute != polygpuSimDevP2PAttrPerformanceRank && is_wired ? 1 : 0;
   });
 }

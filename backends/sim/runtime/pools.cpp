@@ -10,7 +10,7 @@ using namespace polygpu::sim;
 
 namespace {
 
-void set_access(MemoryPool& pool, const Device& accessor, polygpuSimMemAccessFlags access) {
+void set_pool_access(MemoryPool& pool, const Device& accessor, polygpuSimMemAccessFlags access) {
   const std::uint64_t bit = std::uint64_t{1} << accessor.ordinal;
   pool.readers = access != polygpuSimMemAccessFlagsProtNone ? pool.readers | bit : pool.readers & ~bit;
   pool.writers = access == polygpuSimMemAccessFlagsProtReadWrite ? pool.writers | bit : pool.writers & ~bit;
@@ -19,7 +19,7 @@ void set_access(MemoryPool& pool, const Device& accessor, polygpuSimMemAccessFla
 polygpuSimMemPool_t create_pool(Call& call, Device& device) {
   auto pool = std::make_shared<MemoryPool>();
   pool->device = &device;
-  set_access(*pool, device, polygpuSimMemAccessFlagsProtReadWrite);
+  set_pool_access(*pool, device, polygpuSimMemAccessFlagsProtReadWrite);
   return call.machine.pools.add(std::move(pool));
 }
 
@@ -32,16 +32,16 @@ polygpuSimMemPool_t current_pool(Call& call, Device& device) {
   return device.context.current_pool != nullptr ? device.context.current_pool : default_pool(call, device);
 }
 
-Device& device_at(Call& call, polygpuSimMemLocation location) {
+Device& device_at_location(Call& call, polygpuSimMemLocation location) {
   require(location.type == polygpuSimMemLocationTypeDevice);
   return call.device(location.id);
 }
 
-void* allocate_from(Call& call, polygpuSimMemPool_t handle, std::size_t bytes, Stream& stream) {
+void* allocate_from_pool(Call& call, polygpuSimMemPool_t handle, std::size_t bytes, Stream& stream) {
   const auto pool = call.machine.pools.at(handle);
   if (bytes == 0) return nullptr;
   Device& device = *pool->device;
-  if (!stream.capture) await_frees(call, device);
+  if (!stream.capture) limit_pending_frees(call, device);
   const auto allocation = allocate(call, Allocation::Kind::device, device, bytes);
   allocation->pool = pool;
   pool->used += bytes;
@@ -50,7 +50,7 @@ void* allocate_from(Call& call, polygpuSimMemPool_t handle, std::size_t bytes, S
   if constexpr (is_checking) {
     allocation->region->pool = pool;
     const auto begin_life = [allocation] {
-      check::touch(allocation->data, allocation->bytes, check::Touch::allocation);
+      check::note_access(allocation->data, allocation->bytes, check::AccessKind::allocation);
       return polygpuSimSuccess;
     };
     call.enqueue(stream, {Work::Kind::ordering, begin_life, "malloc"});
@@ -58,7 +58,7 @@ void* allocate_from(Call& call, polygpuSimMemPool_t handle, std::size_t bytes, S
   return allocation->data;
 }
 
-std::span<std::byte> attribute_of(MemoryPool& pool, polygpuSimMemPoolAttr attribute) {
+std::span<std::byte> pool_attribute_bytes(MemoryPool& pool, polygpuSimMemPoolAttr attribute) {
   const auto bytes_of = [](auto& field) {
     return std::span<std::byte>(std::as_writable_bytes(std::span(&field, 1)));
   };
@@ -73,7 +73,7 @@ std::span<std::byte> attribute_of(MemoryPool& pool, polygpuSimMemPoolAttr attrib
     case polygpuSimMemPoolAttrReservedMemHigh: return bytes_of(pool.most_reserved);
     case polygpuSimMemPoolAttrUsedMemHigh: return bytes_of(pool.most_used);
   }
-  throw Refusal{polygpuSimErrorInvalidValue};
+  throw ApiError{polygpuSimErrorInvalidValue};
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ polygpuSimError_t polygpuSimMallocAsync(void** memory, std::size_t bytes, polygp
   return api([&](Call& call) {
     output(memory) = nullptr;
     const auto queue = call.stream(stream);
-    *memory = allocate_from(call, current_pool(call, queue->device), bytes, *queue);
+    *memory = allocate_from_pool(call, current_pool(call, queue->device), bytes, *queue);
   });
 }
 
@@ -90,7 +90,7 @@ polygpuSimError_t polygpuSimMallocFromPoolAsync(void** memory, std::size_t bytes
                                                 polygpuSimStream_t stream) {
   return api([&](Call& call) {
     output(memory) = nullptr;
-    *memory = allocate_from(call, pool, bytes, *call.stream(stream));
+    *memory = allocate_from_pool(call, pool, bytes, *call.stream(stream));
   });
 }
 
@@ -102,7 +102,7 @@ polygpuSimError_t polygpuSimFreeAsync(void* memory, polygpuSimStream_t stream) {
     if (memory == nullptr) return;
     const auto allocation = call.machine.memory.find(memory);
     require(allocation && allocation->data == memory && allocation->kind == Allocation::Kind::device);
-    forget(call, *allocation);
+    remove_allocation(call, *allocation);
     const std::size_t awaited = queue->capture ? 0 : allocation->bytes;
     allocation->device.bytes_awaiting_free += awaited;
     call.enqueue(*queue, {Work::Kind::ordering, [allocation, awaited] {
@@ -135,7 +135,7 @@ polygpuSimError_t polygpuSimMemPoolCreate(polygpuSimMemPool_t* pool,
   return api([&](Call& call) {
     require(pool != nullptr && output(properties).allocType == polygpuSimMemAllocationTypePinned);
     require(properties->handleTypes == polygpuSimMemHandleTypeNone, polygpuSimErrorNotSupported);
-    *pool = create_pool(call, device_at(call, properties->location));
+    *pool = create_pool(call, device_at_location(call, properties->location));
   });
 }
 
@@ -152,7 +152,7 @@ polygpuSimError_t polygpuSimMemPoolGetAttribute(polygpuSimMemPool_t pool, polygp
                                                 void* value) {
   return api([&](Call& call) {
     require(value != nullptr);
-    const auto field = attribute_of(*call.machine.pools.at(pool), attribute);
+    const auto field = pool_attribute_bytes(*call.machine.pools.at(pool), attribute);
     std::memcpy(value, field.data(), field.size());
   });
 }
@@ -162,7 +162,7 @@ polygpuSimError_t polygpuSimMemPoolSetAttribute(polygpuSimMemPool_t pool, polygp
   return api([&](Call& call) {
     require(value != nullptr && attribute != polygpuSimMemPoolAttrReservedMemCurrent &&
             attribute != polygpuSimMemPoolAttrUsedMemCurrent);
-    const auto field = attribute_of(*call.machine.pools.at(pool), attribute);
+    const auto field = pool_attribute_bytes(*call.machine.pools.at(pool), attribute);
     std::memcpy(field.data(), value, field.size());
   });
 }
@@ -171,7 +171,7 @@ polygpuSimError_t polygpuSimMemPoolGetAccess(polygpuSimMemAccessFlags* access, p
                                              polygpuSimMemLocation* location) {
   return api([&](Call& call) {
     const MemoryPool& asked = *call.machine.pools.at(pool);
-    const int accessor = device_at(call, output(location)).ordinal;
+    const int accessor = device_at_location(call, output(location)).ordinal;
     output(access) = static_cast<polygpuSimMemAccessFlags>((asked.readers >> accessor & 1) |
                                                            (asked.writers >> accessor & 1) << 1);
   });
@@ -183,13 +183,13 @@ polygpuSimError_t polygpuSimMemPoolSetAccess(polygpuSimMemPool_t pool, const pol
     MemoryPool& opened = *call.machine.pools.at(pool);
     require(grants != nullptr || count == 0);
     for (const polygpuSimMemAccessDesc& grant : std::span(grants, count)) {
-      const Device& accessor = device_at(call, grant.location);
+      const Device& accessor = device_at_location(call, grant.location);
       const bool is_possible = &accessor == opened.device
                                    ? grant.flags == polygpuSimMemAccessFlagsProtReadWrite
                                    : grant.flags == polygpuSimMemAccessFlagsProtNone ||
-                                         call.machine.are_wired(accessor, *opened.device);
+                                         call.machine.have_direct_link(accessor, *opened.device);
       require(is_possible, polygpuSimErrorInvalidDevice);
-      set_access(opened, accessor, grant.flags);
+      set_pool_access(opened, accessor, grant.flags);
     }
   });
 }

@@ -93,7 +93,7 @@ polygpuSimError_t polygpuSimStreamWaitEvent(polygpuSimStream_t stream, polygpuSi
     require(flags == 0);
     if (awaited->capture) return join_capture(*waiter, *awaited);
     if (!awaited->marker.stream) return;
-    if (waiter->capture) waiter->capture->spoiled = true;
+    if (waiter->capture) waiter->capture->invalidated = true;
     require(!waiter->capture, polygpuSimErrorStreamCaptureIsolation);
     call.enqueue(*waiter, {}, {awaited->marker});
   });

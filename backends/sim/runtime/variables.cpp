@@ -9,78 +9,80 @@
 namespace polygpu::sim {
 namespace {
 
-struct Variable {
+struct DeclaredVariable {
   std::byte* original;
   Storage storage;
   std::vector<std::byte> initial;
 };
 
 /// Apart from the machine, since variables are declared while the program loads, which must start nothing.
-class Declarations {
+class VariableRegistry {
  public:
-  static Declarations& instance() {
-    static Declarations& kept = *new Declarations;
+  static VariableRegistry& instance() {
+    static VariableRegistry& kept = *new VariableRegistry;
     return kept;
   }
 
   void add(std::byte* original, std::size_t bytes, Storage storage) {
     const std::scoped_lock lock(mutex_);
     const auto [entry, is_new] =
-        by_start_.try_emplace(original, Variable{original, storage, {original, original + bytes}});
+        by_start_.try_emplace(original, DeclaredVariable{original, storage, {original, original + bytes}});
     if (!is_new || storage != Storage::managed) return;
-    unadopted_.push_back(&entry->second);
-    has_unadopted_ = true;
+    new_managed_.push_back(&entry->second);
+    has_new_managed_ = true;
   }
 
-  const Variable* containing(const void* address) {
+  const DeclaredVariable* containing(const void* address) {
     const std::scoped_lock lock(mutex_);
     const auto* byte = static_cast<const std::byte*>(address);
     auto after = by_start_.upper_bound(byte);
     if (after == by_start_.begin()) return nullptr;
-    const Variable& candidate = (--after)->second;
+    const DeclaredVariable& candidate = (--after)->second;
     return std::less{}(byte, candidate.original + candidate.initial.size()) ? &candidate : nullptr;
   }
 
-  std::vector<const Variable*> take_unadopted() {
-    if (!has_unadopted_.exchange(false)) return {};
+  std::vector<const DeclaredVariable*> take_new_managed() {
+    if (!has_new_managed_.exchange(false)) return {};
     const std::scoped_lock lock(mutex_);
-    return std::exchange(unadopted_, {});
+    return std::exchange(new_managed_, {});
   }
 
  private:
   std::mutex mutex_;
-  std::map<const std::byte*, Variable> by_start_;
-  std::vector<const Variable*> unadopted_;
-  std::atomic<bool> has_unadopted_ = false;
+  std::map<const std::byte*, DeclaredVariable> by_start_;
+  std::vector<const DeclaredVariable*> new_managed_;
+  std::atomic<bool> has_new_managed_ = false;
 };
 
-std::byte* instance_on(Machine& machine, Device& device, const Variable& variable);
+std::byte* instance_on(Machine& machine, Device& device, const DeclaredVariable& variable);
 
 // An initializer that took another variable's address got the original's.
-void initialize(Machine& machine, Device& device, const Variable& variable, std::byte* instance) {
+void initialize_instance(Machine& machine, Device& device, const DeclaredVariable& variable,
+                         std::byte* instance) {
   std::memcpy(instance, variable.initial.data(), variable.initial.size());
   for (std::size_t at = 0; at + sizeof(void*) <= variable.initial.size(); at += sizeof(void*)) {
     std::byte* pointer = nullptr;
     std::memcpy(static_cast<void*>(&pointer), instance + at, sizeof pointer);
-    const Variable* target = pointer != nullptr ? Declarations::instance().containing(pointer) : nullptr;
+    const DeclaredVariable* target =
+        pointer != nullptr ? VariableRegistry::instance().containing(pointer) : nullptr;
     if (target == nullptr) continue;
     pointer = instance_on(machine, device, *target) + (pointer - target->original);
     std::memcpy(instance + at, static_cast<const void*>(&pointer), sizeof pointer);
   }
 }
 
-std::byte* instance_on(Machine& machine, Device& device, const Variable& variable) {
+std::byte* instance_on(Machine& machine, Device& device, const DeclaredVariable& variable) {
   if (variable.storage == Storage::managed) return variable.original;
   AddressSpace::Entry& instance = device.variables[variable.original];
   if (!instance) {
     instance = machine.memory.add(
         std::make_shared<Allocation>(Allocation::Kind::variable, device, variable.initial.size()));
-    initialize(machine, device, variable, instance->data);
+    initialize_instance(machine, device, variable, instance->data);
   }
   return instance->data;
 }
 
-struct Symbol {
+struct SymbolInstance {
   std::byte* data = nullptr;
   std::size_t bytes = 0;
 };
@@ -88,9 +90,9 @@ struct Symbol {
 /// Finds the current device's instance, which must hold `bytes` at `offset`, and goes on with `use`.
 template <class Use>
 Error with_symbol(const void* original, std::size_t bytes, std::size_t offset, Use use) {
-  Symbol symbol;
+  SymbolInstance symbol;
   const Error error = api([&](Call& call) {
-    const Variable* variable = Declarations::instance().containing(original);
+    const DeclaredVariable* variable = VariableRegistry::instance().containing(original);
     require(variable != nullptr && variable->original == original, polygpuSimErrorInvalidSymbol);
     const std::size_t size = variable->initial.size();
     require(offset <= size && bytes <= size - offset);
@@ -100,7 +102,7 @@ Error with_symbol(const void* original, std::size_t bytes, std::size_t offset, U
 }
 
 template <class T>
-Error store(T* destination, std::type_identity_t<T> value) {
+Error store_symbol_result(T* destination, std::type_identity_t<T> value) {
   return api([&](Call&) { output(destination) = value; });
 }
 
@@ -108,21 +110,21 @@ Error store(T* destination, std::type_identity_t<T> value) {
 
 void declare_variable(const volatile void* original, std::size_t bytes, Storage storage) {
   const backend::Unobserved unobserved;
-  Declarations::instance().add(static_cast<std::byte*>(const_cast<void*>(original)), bytes, storage);
+  VariableRegistry::instance().add(static_cast<std::byte*>(const_cast<void*>(original)), bytes, storage);
 }
 
 void* instance_at(const volatile void* original) {
   const backend::Unobserved unobserved;
   void* address = const_cast<void*>(original);
-  const Variable* variable = Declarations::instance().containing(address);
-  if (variable == nullptr || served_device == nullptr) return address;
+  const DeclaredVariable* variable = VariableRegistry::instance().containing(address);
+  if (variable == nullptr || worker_device == nullptr) return address;
   Machine& machine = Machine::instance();
   const Lock lock(machine.mutex);
-  return instance_on(machine, *served_device, *variable);
+  return instance_on(machine, *worker_device, *variable);
 }
 
-void adopt_managed_variables(Machine& machine) {
-  for (const Variable* variable : Declarations::instance().take_unadopted()) {
+void register_managed_variables(Machine& machine) {
+  for (const DeclaredVariable* variable : VariableRegistry::instance().take_new_managed()) {
     machine.memory.add(std::make_shared<Allocation>(Allocation::Kind::managed_variable,
                                                     machine.devices.front(), variable->initial.size(),
                                                     variable->original));
@@ -131,7 +133,7 @@ void adopt_managed_variables(Machine& machine) {
 
 void reset_variables(Machine& machine, Device& device) {
   for (const auto& [original, instance] : device.variables)
-    initialize(machine, device, *Declarations::instance().containing(original), instance->data);
+    initialize_instance(machine, device, *VariableRegistry::instance().containing(original), instance->data);
 }
 
 }  // namespace polygpu::sim
@@ -139,23 +141,25 @@ void reset_variables(Machine& machine, Device& device) {
 using namespace polygpu::sim;
 
 polygpuSimError_t polygpuSimGetSymbolAddress(void** memory, const void* symbol) {
-  return with_symbol(symbol, 0, 0, [&](Symbol found) { return store(memory, found.data); });
+  return with_symbol(symbol, 0, 0,
+                     [&](SymbolInstance found) { return store_symbol_result(memory, found.data); });
 }
 
 polygpuSimError_t polygpuSimGetSymbolSize(std::size_t* bytes, const void* symbol) {
-  return with_symbol(symbol, 0, 0, [&](Symbol found) { return store(bytes, found.bytes); });
+  return with_symbol(symbol, 0, 0,
+                     [&](SymbolInstance found) { return store_symbol_result(bytes, found.bytes); });
 }
 
 polygpuSimError_t polygpuSimMemcpyToSymbol(const void* symbol, const void* from, std::size_t bytes,
                                            std::size_t offset, polygpuSimMemcpyKind kind) {
   return with_symbol(symbol, bytes, offset,
-                     [&](Symbol found) { return polygpuSimMemcpy(found.data, from, bytes, kind); });
+                     [&](SymbolInstance found) { return polygpuSimMemcpy(found.data, from, bytes, kind); });
 }
 
 polygpuSimError_t polygpuSimMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t bytes,
                                                 std::size_t offset, polygpuSimMemcpyKind kind,
                                                 polygpuSimStream_t stream) {
-  return with_symbol(symbol, bytes, offset, [&](Symbol found) {
+  return with_symbol(symbol, bytes, offset, [&](SymbolInstance found) {
     return polygpuSimMemcpyAsync(found.data, from, bytes, kind, stream);
   });
 }
@@ -163,13 +167,13 @@ polygpuSimError_t polygpuSimMemcpyToSymbolAsync(const void* symbol, const void* 
 polygpuSimError_t polygpuSimMemcpyFromSymbol(void* to, const void* symbol, std::size_t bytes,
                                              std::size_t offset, polygpuSimMemcpyKind kind) {
   return with_symbol(symbol, bytes, offset,
-                     [&](Symbol found) { return polygpuSimMemcpy(to, found.data, bytes, kind); });
+                     [&](SymbolInstance found) { return polygpuSimMemcpy(to, found.data, bytes, kind); });
 }
 
 polygpuSimError_t polygpuSimMemcpyFromSymbolAsync(void* to, const void* symbol, std::size_t bytes,
                                                   std::size_t offset, polygpuSimMemcpyKind kind,
                                                   polygpuSimStream_t stream) {
-  return with_symbol(symbol, bytes, offset, [&](Symbol found) {
+  return with_symbol(symbol, bytes, offset, [&](SymbolInstance found) {
     return polygpuSimMemcpyAsync(to, found.data, bytes, kind, stream);
   });
 }

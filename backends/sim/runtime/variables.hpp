@@ -5,7 +5,7 @@
 namespace polygpu::sim {
 
 /// Makes the __managed__ variables that have been declared since the last call known as memory.
-void adopt_managed_variables(Machine& machine);
+void register_managed_variables(Machine& machine);
 void reset_variables(Machine& machine, Device& device);
 
 }  // namespace polygpu::sim
