@@ -21,6 +21,7 @@ struct OpaqueBlas {
 
 namespace {
 
+// The values of CBLAS's enumerators.
 constexpr int cblas_column_major = 102;
 constexpr int cblas_no_transpose = 111;
 constexpr int cblas_transpose = 112;
@@ -29,6 +30,7 @@ template <class Real>
 using CblasGemm = void(int order, int a_operation, int b_operation, int m, int n, int k, Real alpha,
                        const Real* a, int lda, const Real* b, int ldb, Real beta, Real* c, int ldc);
 
+/// Owns the loaded library. The streams' workers call it one at a time, holding `mutex`.
 struct OpenBlas {
 #ifdef POLYGPU_SIM_TSAN
   // The sanitizer cannot see how the library's threads wait for each other.
@@ -86,11 +88,18 @@ void call_gemm_widened(BlasProduct product) {
   product.c_leading_dimension = product.m;
   call_gemm(open_blas().sgemm, product);
   const auto rows = static_cast<std::size_t>(product.m);
-  for (std::size_t i = 0; i < c.size(); ++i)
-    static_cast<Narrow*>(
-        narrow.c)[i / rows * static_cast<std::size_t>(narrow.c_leading_dimension) + i % rows] = Narrow(c[i]);
+  const auto stride = static_cast<std::size_t>(narrow.c_leading_dimension);
+  auto* narrow_c = static_cast<Narrow*>(narrow.c);
+  for (std::size_t i = 0; i < c.size(); ++i) narrow_c[i / rows * stride + i % rows] = Narrow(c[i]);
 }
 
+std::size_t blas_scalar_bytes(detail::Scalar scalar) {
+  if (scalar == detail::Scalar::float64) return sizeof(double);
+  if (scalar == detail::Scalar::float32) return sizeof(float);
+  return sizeof(Half);
+}
+
+/// Tells the checker what the product reads and writes, since OpenBLAS is not compiled with its hooks.
 [[maybe_unused]] void note_matrix_accesses(const BlasProduct& product) {
   using sim::check::AccessKind;
   const auto note_matrix = [](BlasProduct::Operand operand, int rows, int columns, std::size_t element_bytes,
@@ -104,10 +113,8 @@ void call_gemm_widened(BlasProduct product) {
             bytes_of(rows), how);
     }
   };
-  const std::size_t input_bytes = product.input == detail::Scalar::float64   ? 8
-                                  : product.input == detail::Scalar::float32 ? 4
-                                                                             : 2;
-  const std::size_t output_bytes = product.is_c_narrow ? 2 : std::max<std::size_t>(input_bytes, 4);
+  const std::size_t input_bytes = blas_scalar_bytes(product.input);
+  const std::size_t output_bytes = product.is_c_narrow ? sizeof(Half) : std::max(input_bytes, sizeof(float));
   const BlasProduct::Operand c{product.c, product.c_leading_dimension, false};
   note_matrix(product.a, product.m, product.k, input_bytes, AccessKind::read);
   note_matrix(product.b, product.k, product.n, input_bytes, AccessKind::read);

@@ -12,6 +12,7 @@
 namespace polygpu::backend {
 namespace {
 
+// The card that a simulated MIG slice is cut from has this many times its memory.
 constexpr std::size_t slices_of_a_card = 8;
 
 /// A simulated card has no temperature and draws no power. It is fully used while it has work queued.
@@ -48,7 +49,7 @@ std::vector<MonitoredCard> monitored_cards() {
     if (card.is_mig_slice) {
       const DeviceReading whole{.memory_total_bytes = card.memory_bytes * slices_of_a_card};
       cards.push_back({"GPU-of-the-slices", address.data(), [whole] { return whole; }});
-      uuid = "MIG" + format_uuid(properties.uuid.bytes).substr(3);
+      uuid = "MIG" + format_uuid(properties.uuid.bytes).substr(std::string_view("GPU").size());
     }
     cards.push_back({uuid, address.data(), [&card] { return read_simulated_card(card); }});
   }

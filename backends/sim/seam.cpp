@@ -45,9 +45,9 @@ std::byte* block_handed_out(std::byte* memory, std::size_t bytes, std::optional<
     if constexpr (is_checking) {
       sim::check::discard_contents(*allocation->region);
       sim::limit_pending_frees(call, allocation->device);
-      usable = call.machine.memory
-                   .add(std::make_shared<sim::Allocation>(allocation->kind, allocation->device, bytes))
-                   ->data;
+      const auto fresh = std::make_shared<sim::Allocation>(allocation->kind, allocation->device, bytes);
+      call.machine.memory.add(fresh);
+      usable = fresh->data;
       return;
     }
     allocation->usable_bytes = bytes;
@@ -77,7 +77,9 @@ void block_taken_back(std::byte* memory, [[maybe_unused]] std::span<const Stream
       const auto when_freed = [allocation](void*) {
         allocation->device.bytes_awaiting_free -= allocation->bytes;
       };
-      sim::check::free_after(*allocation->region, streams, {nullptr, when_freed});
+      // An owner of nothing, whose deleter keeps the allocation until the free has happened.
+      std::shared_ptr<void> owner(nullptr, when_freed);
+      sim::check::free_after(*allocation->region, streams, std::move(owner));
     }
   });
 }

@@ -15,6 +15,11 @@
 namespace polygpu::sim::check {
 namespace {
 
+// In bytes. Linux's pages are 4, 16 or 64 KiB.
+constexpr std::uintptr_t smallest_page = 4096;
+constexpr std::uintptr_t largest_page = 65536;
+
+/// The timeline and the actor of one of the program's own threads.
 struct HostThread {
   explicit HostThread(unsigned number) : actor(timeline, {.number = number}) {}
 
@@ -35,8 +40,9 @@ const void* pointer_to(std::uintptr_t address) {
   return reinterpret_cast<const void*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
-/// Narrows a view of pageable memory. Constants are part of a kernel's code, and its indices are
-/// thread-local.
+/// Narrows a range of pageable memory to the part around `address` that is all alike for a kernel. A kernel
+/// may use the program's constants, which on a GPU are part of its code, and thread-local storage, which
+/// holds its indices: such a segment no longer counts as pageable. Any other range is cut down to one page.
 void narrow_for_kernel(AddressRange& range, std::uintptr_t address) {
   struct Search {
     std::uintptr_t address;
@@ -53,23 +59,23 @@ void narrow_for_kernel(AddressRange& range, std::uintptr_t address) {
                               segment.p_memsz};
       if ((is_constant || (segment.p_type == PT_TLS && part.low != 0)) && part.contains(wanted)) found = part;
     }
-    return found.is_pageable ? 0 : 1;
+    return found.is_pageable ? 0 : 1;  // 1 ends the search
   };
   dl_iterate_phdr(visit, &search);
-  constexpr std::uintptr_t page = 4096;
+
   if (!search.found.is_pageable) {
     range = search.found;
   } else {
-    const std::uintptr_t low = std::max(range.low, address / page * page);
+    const std::uintptr_t low = std::max(range.low, address / smallest_page * smallest_page);
     range = {.low = low,
-             .length = std::min(range.length - (low - range.low), page - low % page),
+             .length = std::min(range.length - (low - range.low), smallest_page - low % smallest_page),
              .is_pageable = true};
   }
 }
 
+// msync fails with EINVAL unless its address starts a page, so each page size is tried in turn.
 bool is_mapped(std::uintptr_t address) {
-  constexpr std::uintptr_t largest_page = 1 << 16;
-  for (std::uintptr_t page = 4096; page <= largest_page; page *= 4) {
+  for (std::uintptr_t page = smallest_page; page <= largest_page; page *= 4) {
     if (msync(const_cast<void*>(pointer_to(address / page * page)), 1, MS_ASYNC) == 0) return true;
     if (errno != EINVAL) break;
   }
@@ -106,12 +112,13 @@ void Actor::retire_own() { delete std::exchange(own_thread, nullptr); }
 std::uint32_t Actor::epoch() {
   if (epoch_ != 0) return epoch_;
   if (description_.kind == Epoch::Kind::host) description_.issue_order = next_issue_order();
-  return epoch_ = timeline_.begin(description_);
+  epoch_ = timeline_.begin(description_);
+  return epoch_;
 }
 
 AccessRecord Actor::record(AccessKind kind, Site site) {
-  return block_ ? make_record(block_->segment(), running_thread(), site, kind)
-                : make_record(history().epochs[epoch()].first_segment, 0, site, kind);
+  if (block_) return make_record(block_->segment(), running_thread(), site, kind);
+  return make_record(history().epochs[epoch()].first_segment, 0, site, kind);
 }
 
 const AddressRange& Actor::range_of(std::uintptr_t address) {
@@ -123,6 +130,7 @@ const AddressRange& Actor::range_of(std::uintptr_t address) {
 }
 
 const AddressRange& Actor::find_range(std::uintptr_t address) {
+  // A fast path borrows its shadow from a cached range, so none may outlive a range that is replaced.
   if (ranges_found_ >= ranges_.size() || borrowed_generation != generation_) fast_paths_ = {};
   if (const unsigned generation = borrowed_generation; generation != generation_) {
     generation_ = generation;
@@ -130,7 +138,9 @@ const AddressRange& Actor::find_range(std::uintptr_t address) {
     ranges_found_ = 0;
     return range_of(address);
   }
-  AddressRange& range = ranges_.at(ranges_found_++ % ranges_.size()) = find_region(address);
+  AddressRange& range = ranges_.at(ranges_found_ % ranges_.size());
+  ++ranges_found_;
+  range = find_region(address);
   if (range.is_pageable && block_) narrow_for_kernel(range, address);
   return range;
 }
@@ -142,11 +152,9 @@ bool Actor::may_reach(const Region& region, AccessKind kind) const {
   return ((is_read(kind) ? region.pool->readers : region.pool->writers) >> device & 1) != 0;
 }
 
-/// Reports what is wrong with the access whatever else has happened, and says whether races can be looked
-/// for.
 bool Actor::validate(const MemoryAccess& access) const {
   const Region& region = *access.region;
-  const bool is_host = description_.kind <= Epoch::Kind::callback;
+  const bool is_host = description_.kind == Epoch::Kind::host || description_.kind == Epoch::Kind::callback;
   const Region::State state = region.state.load(std::memory_order_relaxed);
   if (state == Region::State::unchecked) return false;
   const std::size_t offset = access.address - region.start;
@@ -167,6 +175,7 @@ bool Actor::validate(const MemoryAccess& access) const {
 }
 
 void Actor::access(std::uintptr_t address, std::size_t bytes, AccessKind kind, const void* return_address) {
+  // The thread's last read turns out to be the seed of this atomic, so its race is forgiven.
   if (is_atomic(kind) && cas_seed_.address == address &&
       (!block_ || cas_seed_.record.thread == running_thread()))
     conflict_of_cas_seed_ = {};
@@ -217,7 +226,8 @@ void Actor::finish_deferred() {
   if (conflict_of_cas_seed_.segment != 0) report_race(cas_seed_, std::exchange(conflict_of_cas_seed_, {}));
   if (polled_ == nullptr) return;
   const void* polled = std::exchange(polled_, nullptr);
-  block_ ? block_->acquire(polled, poller_) : check::acquire(polled, timeline_.clock);
+  if (block_) return block_->acquire(polled, poller_);
+  check::acquire(polled, timeline_.clock);
 }
 
 void Actor::fence() {
@@ -239,7 +249,8 @@ void Actor::release(const void* object, bool is_relaxed) {
 
 void Actor::acquire(const void* object) {
   finish_deferred();
-  block_ ? block_->acquire(object, running_thread()) : check::acquire(object, timeline_.clock);
+  if (block_) return block_->acquire(object, running_thread());
+  check::acquire(object, timeline_.clock);
 }
 
 VectorClock Actor::release_clock() {

@@ -1,5 +1,7 @@
-// Whoever is running on a host thread: the program's own code, a stream's operation, or the blocks of a
-// kernel.
+// The heart of the checker. Each access of the program's goes from a hook (hooks.cpp) to the thread's Actor,
+// which finds its region (regions.hpp), checks its bounds and its space, and compares it with the earlier
+// accesses in the region's shadow memory (shadow.hpp). Two accesses race unless one happens before the other
+// (order.hpp, block_order.hpp). What is found is worded in findings.cpp and printed by reports.cpp.
 #pragma once
 
 #include <polygpu/sim/kernel.hpp>
@@ -15,11 +17,15 @@
 
 namespace polygpu::sim::check {
 
+/// The checker's state for whatever a host thread is running: the program's own code, a stream's operation,
+/// or the blocks of a kernel. It owns its caches and, in a kernel, the order within the block; the timeline
+/// is borrowed. Only that thread changes it, so it has no lock.
 class Actor {
  public:
-  /// It takes a new tick of the timeline for the first access after each release.
+  /// The first access after each release begins a new epoch of the timeline, which is a copy of
+  /// `description`.
   Actor(Timeline& timeline, const Epoch& description, std::uint64_t peers = 0);
-  /// For blocks of a kernel, whose event has begun.
+  /// For blocks of a kernel, whose epoch has begun. `arguments` is where the kernel's arguments lie.
   Actor(const Actor& kernel, unsigned warp_size, AddressRange arguments);
 
   /// The calling thread's innermost.
@@ -31,27 +37,37 @@ class Actor {
 
   void access(std::uintptr_t address, std::size_t bytes, AccessKind kind,
               const void* return_address = nullptr);
-  /// Quick for an instruction of a kernel that goes on as it did before. False leaves the access to access().
+  /// The fast path, for a kernel's instruction that stays in the region of its last access. False leaves the
+  /// access to access().
   bool try_fast_path(std::uintptr_t address, std::size_t bytes, AccessKind kind, const void* return_address);
-  /// Deals with what access() has put off. It must come before anything that changes what the actor knows.
+  /// Does what access() has deferred: the report for cas_seed_ and the acquire of polled_. It must come
+  /// before anything that changes the actor's clock.
   void finish_deferred();
 
   void fence();
   /// An atomic that is relaxed, as all of a kernel's are, releases only after a fence.
   void release(const void* object, bool is_relaxed = false);
   void acquire(const void* object);
-  /// For work that a host thread hands over, and that it waits for.
+  /// Ends the epoch and returns the clock, for work that is handed over.
   VectorClock release_clock();
+  /// All that `clock` covers happens before what the actor does next.
   void join(const VectorClock& clock);
 
   [[nodiscard]] const VectorClock& clock() const noexcept { return timeline_.clock; }
   [[nodiscard]] BlockOrder* block() noexcept { return block_ ? &*block_ : nullptr; }
+  /// The number of the current epoch, which it begins if there is none.
   [[nodiscard]] std::uint32_t epoch();
   /// For what the running thread does now.
   AccessRecord record(AccessKind kind, Site site = {});
 
  private:
-  /// Where an instruction has been found to be in order.
+  // The caches' sizes, in entries: enough for the arrays, and the loads and stores, of a usual kernel.
+  static constexpr std::size_t cached_ranges = 16;
+  static constexpr std::size_t cached_fast_paths = 128;
+  // About the least distance between two calls of a hook, in bytes of code.
+  static constexpr std::uintptr_t call_spacing = 8;
+
+  /// The region in which an instruction last made a valid access.
   struct FastPath {
     const void* return_address = nullptr;
     const Region* region = nullptr;
@@ -60,12 +76,14 @@ class Actor {
   };
 
   FastPath& fast_path_for(const void* return_address) {
-    return fast_paths_[reinterpret_cast<std::uintptr_t>(return_address) / 8 % fast_paths_.size()];
+    return fast_paths_[reinterpret_cast<std::uintptr_t>(return_address) / call_spacing % fast_paths_.size()];
   }
   static Actor& own();
   const AddressRange& range_of(std::uintptr_t address);
   const AddressRange& find_range(std::uintptr_t address);
   [[nodiscard]] bool may_reach(const Region& region, AccessKind kind) const;
+  /// Reports what is wrong with the access whatever other accesses there were. False if races cannot be
+  /// looked for.
   bool validate(const MemoryAccess& access) const;
   void check(const MemoryAccess& access, Shadow& shadow);
 
@@ -73,21 +91,21 @@ class Actor {
 
   Timeline& timeline_;
   Epoch description_;
-  std::uint32_t epoch_ = 0;
-  std::uint64_t peers_;  ///< The devices whose memory its own may reach, as bits.
+  std::uint32_t epoch_ = 0;  ///< 0 between a release and the next access.
+  std::uint64_t peers_;      ///< The devices whose memory its own may reach, as bits.
   std::optional<BlockOrder> block_;
   HappensBefore order_;
   bool has_fenced_ = false;
 
   AddressRange arguments_;
-  std::array<AddressRange, 16> ranges_{};
+  std::array<AddressRange, cached_ranges> ranges_{};  ///< The latest that find_region() gave, as a ring.
   std::size_t ranges_found_ = 0;
-  unsigned generation_ = 0;
+  unsigned generation_ = 0;  ///< The borrowed_generation that the caches are good for.
 
-  std::array<FastPath, 128> fast_paths_{};
+  std::array<FastPath, cached_fast_paths> fast_paths_{};
 
-  /// A plain read that races with an atomic. It is forgiven if it is the first guess for an atomic
-  /// of its own.
+  /// A plain read that races with an atomic write. Its report is deferred, and dropped if the thread's next
+  /// access is an atomic on the same word: then the read was only the seed of a compare-and-swap loop.
   MemoryAccess cas_seed_{};
   AccessRecord conflict_of_cas_seed_;
   /// A hook runs before its load, so what a volatile one read is acquired afterwards.
@@ -95,6 +113,7 @@ class Actor {
   unsigned poller_ = 0;
 };
 
+/// The number of the running kernel thread within its block.
 inline unsigned running_thread() {
   return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
 }
@@ -110,7 +129,8 @@ inline bool Actor::try_fast_path(std::uintptr_t address, std::size_t bytes, Acce
                                order_);
 }
 
-/// Orders all that the host asks for, and does, in one sequence for the reports.
+/// The next place in one sequence of all that host threads queue and do. A report lists accesses in that
+/// order.
 std::uint64_t next_issue_order() noexcept;
 
 }  // namespace polygpu::sim::check

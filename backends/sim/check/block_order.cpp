@@ -44,7 +44,7 @@ void BlockOrder::pass_barrier() {
   lane_times_.clear();
 }
 
-// What the lanes have acquired is generously taken to be the whole block's.
+// What the lanes have acquired is taken to be the whole block's. That can hide a race, but never invents one.
 void BlockOrder::sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_warp) {
   const std::uint32_t now = close_segment();
   const auto for_each_thread = [&](auto visit) {

@@ -1,4 +1,4 @@
-// Happens-before among the threads of a running block: barriers, meetings of lanes, and fences with atomics.
+// Happens-before among the threads of a running block: barriers, warp operations, and fences with atomics.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,9 @@
 
 namespace polygpu::sim::check {
 
+/// A "time" here is a segment's number (history.hpp): each synchronization closes the block's segment, and
+/// the next access opens a new one. An Actor owns this, and reuses it for each block that its host thread
+/// runs; no lock.
 class BlockOrder {
  public:
   BlockOrder(std::uint32_t epoch, const VectorClock& kernel_clock, unsigned warp_size)
@@ -32,7 +35,7 @@ class BlockOrder {
     return time_;
   }
 
-  /// Whether an access of this block comes before what `thread` does now, by barriers and meetings.
+  /// Whether an access of this block happens before what `thread` does now, by barriers and warp operations.
   [[nodiscard]] bool orders(AccessRecord earlier, unsigned thread) const {
     return earlier.thread == thread || earlier.segment <= barrier_time_ ||
            (are_in_one_warp(earlier.thread, thread) && warp_syncs_order(earlier, thread));
@@ -47,7 +50,7 @@ class BlockOrder {
   void release(const void* object, unsigned thread);
   void acquire(const void* object, unsigned thread);
 
-  /// What the kernel's threads have learned, as far as later work on its stream may need it.
+  /// What the kernel's threads have acquired, as far as later work on its stream may need it.
   VectorClock acquired_clock;
 
  private:
@@ -55,25 +58,28 @@ class BlockOrder {
     std::uint32_t fence_time = 0;
     std::vector<LogPrefix> acquired;
   };
-  /// For each lane, the time up to which its accesses are known.
-  using LaneTimes = std::array<std::uint32_t, 64>;
+  static constexpr std::size_t max_lanes = 64;
+  static constexpr std::size_t max_warps = 32;  // 1024 threads in warps of 32
+
+  /// A vector clock within a warp: for each lane, the time up to which its accesses happen before.
+  using LaneTimes = std::array<std::uint32_t, max_lanes>;
 
   [[nodiscard]] bool warp_syncs_order(AccessRecord earlier, unsigned thread) const;
   std::uint32_t close_segment();
   void share_with_block(Thread& thread);
 
-  Segment current_;
+  Segment current_;  ///< The kernel's epoch and the running block.
   const VectorClock& kernel_clock_;
   unsigned warp_size_;
 
-  std::uint32_t time_ = 0;
-  bool is_open_ = false;
+  std::uint32_t time_ = 0;  ///< The latest segment.
+  bool is_open_ = false;    ///< Whether accesses still go into it.
   std::uint32_t start_time_ = 0;
   std::uint32_t barrier_time_ = 0;
-  std::array<std::uint32_t, 32> warp_times_{};
-  std::map<unsigned, LaneTimes> lane_times_;  ///< By thread, after meetings of a part of a warp.
+  std::array<std::uint32_t, max_warps> warp_times_{};  ///< When each whole warp last synchronized.
+  std::map<unsigned, LaneTimes> lane_times_;  ///< By thread, after a part of a warp has synchronized.
   std::map<unsigned, Thread> threads_;        ///< Those that have fenced or acquired.
-  Thread all_threads_;
+  Thread all_threads_;  ///< The fences and acquires that barriers have passed on to the whole block.
 };
 
 }  // namespace polygpu::sim::check

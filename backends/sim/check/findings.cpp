@@ -1,6 +1,7 @@
 #include "sim/check/findings.hpp"
 
 #include <sstream>
+#include <utility>
 
 #include "common/text.hpp"
 #include "sim/check/reports.hpp"
@@ -13,7 +14,7 @@ using text::concat;
 
 const Epoch& epoch_of(AccessRecord record) { return history().epoch_of(record); }
 
-/// What makes two findings the same.
+/// Accesses count as the same if one instruction made them, in work that was queued from one call stack.
 std::uint64_t key_of(AccessRecord record) {
   return std::uint64_t{static_cast<std::uint32_t>(epoch_of(record).queued_at)} << 32 | record.site;
 }
@@ -30,6 +31,7 @@ std::string timeline_of(const Epoch& epoch) {
 }
 
 std::string describe(AccessRecord record) {
+  // In the order of AccessKind.
   constexpr std::array kind_names{"allocation",   "read",          "write",         "atomic read",
                                   "atomic write", "volatile read", "volatile write"};
   const Epoch& epoch = epoch_of(record);
@@ -87,6 +89,7 @@ std::string remedy_for_race(AccessRecord first, AccessRecord second) {
 }  // namespace
 
 std::string describe(const Region& region) {
+  // In the order of Region::Space.
   constexpr std::array spaces{"device memory", "a device variable", "a kernel's heap", "shared memory",
                               "pinned memory", "registered memory", "managed memory"};
   std::string line = concat(region.bytes, " bytes of ", spaces.at(static_cast<std::size_t>(region.space)));
@@ -95,17 +98,18 @@ std::string describe(const Region& region) {
   return was_allocated ? line + "\n    allocated at " + describe(region.allocated_at) : line;
 }
 
-// In the order that the program gave, which does not depend on which ran first.
+// The accesses are listed in the order in which the program issued them, whichever ran first.
 void report_race(const MemoryAccess& access, AccessRecord conflict) {
-  const auto [first, second] = epoch_of(conflict).issue_order <= epoch_of(access.record).issue_order
-                                   ? std::pair(conflict, access.record)
-                                   : std::pair(access.record, conflict);
+  AccessRecord first = conflict;
+  AccessRecord second = access.record;
+  if (epoch_of(first).issue_order > epoch_of(second).issue_order) std::swap(first, second);
   withdraw_report({Kind::uninitialized, key_of(conflict), 0});
-  report({Kind::race, std::min(key_of(first), key_of(second)), std::max(key_of(first), key_of(second))},
-         [&, one = first, other = second] {
-           return concat("nothing orders these two accesses\n", describe(one), describe(other),
-                         describe_memory(access), "  remedy: ", remedy_for_race(one, other), '\n');
-         });
+  const ReportKey key{Kind::race, std::min(key_of(first), key_of(second)),
+                      std::max(key_of(first), key_of(second))};
+  report(key, [&] {
+    return concat("nothing orders these two accesses\n", describe(first), describe(second),
+                  describe_memory(access), "  remedy: ", remedy_for_race(first, second), '\n');
+  });
 }
 
 void report_use_after_free(const MemoryAccess& access) {

@@ -1,4 +1,4 @@
-// Puts what was found into words. Each function folds repeats.
+// Words the checker's reports. Each function folds repeats of a finding into one report.
 #pragma once
 
 #include <polygpu/source_location.hpp>
@@ -10,11 +10,11 @@
 
 namespace polygpu::sim::check {
 
-/// An access, and what it met.
+/// An access, and the memory that it touched.
 struct MemoryAccess {
   AccessRecord record;
   std::uintptr_t address;
-  std::size_t bytes;
+  std::size_t bytes;     ///< 0 where a report names only the first byte.
   const Region* region;  ///< Null for pageable memory.
 };
 

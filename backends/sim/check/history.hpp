@@ -1,4 +1,4 @@
-// Who did what: the operations that have run, and the record that an access leaves.
+// Who did what: the epochs that have begun, and the record that an access leaves in shadow memory.
 #pragma once
 
 #include <polygpu/sim/runtime_types.h>
@@ -10,7 +10,7 @@
 
 namespace polygpu::sim::check {
 
-/// A stream's operation, or what a host thread does between two of its releases.
+/// One tick of a timeline: a stream's operation, or what a host thread does between two of its releases.
 struct Epoch {
   enum class Kind : std::uint8_t { host, callback, transfer, compute };
 
@@ -19,7 +19,7 @@ struct Epoch {
   int device = 0;
   unsigned number = 0;  ///< Of the stream, where 0 is the default one, or of the host thread.
   Trace queued_at{};
-  std::uint64_t issue_order = 0;  ///< Its place among all that the host has asked for.
+  std::uint64_t issue_order = 0;  ///< See next_issue_order().
   dim3 grid{0, 0, 0};             ///< For a kernel alone.
   dim3 block{0, 0, 0};
 
@@ -29,13 +29,14 @@ struct Epoch {
   std::uint32_t first_segment = 0;
 };
 
-/// A stretch of an event: for a kernel, what one block does between two moments at which any of its threads
+/// A stretch of an epoch: for a kernel, what one block does between two moments at which any of its threads
 /// synchronize. Numbers grow with time, so within a block they are its clock.
 struct Segment {
   std::uint32_t epoch;
   std::uint32_t block;
 };
 
+/// Code compares these by their order: plain, then atomic, then volatile.
 enum class AccessKind : std::uint8_t {
   allocation,  ///< Races like a write, but initializes nothing.
   read,
@@ -47,8 +48,10 @@ enum class AccessKind : std::uint8_t {
   volatile_write,
 };
 
-/// Segment 0 comes before everything, and so a record of zeros says that nothing has happened.
+/// An access, in 64 bits. Segment 0 comes before everything, and so a record of zeros says that nothing has
+/// happened.
 struct AccessRecord {
+  /// As `thread`: some thread of the epoch. It is the largest value of the field, and no block is that large.
   static constexpr unsigned whole_epoch = 2047;
 
   std::uint64_t segment : 32 = 0;
@@ -64,9 +67,14 @@ inline AccessRecord make_record(std::uint32_t segment, unsigned thread, Site sit
   return {segment, thread, static_cast<std::uint32_t>(site), static_cast<std::uint8_t>(kind)};
 }
 
+/// Owns every epoch and segment of the process. Any thread adds to it, with no lock: see AppendOnlyTable.
 struct History {
-  AppendOnlyTable<Epoch, 1U << 28> epochs;
-  AppendOnlyTable<Segment, 0xfff00000U> segments;
+  // Capacities cost address space alone. That of the segments stays below what a record's 32 bits can count.
+  static constexpr std::uint32_t max_epochs = 1U << 28;
+  static constexpr std::uint32_t max_segments = 0xfff00000U;
+
+  AppendOnlyTable<Epoch, max_epochs> epochs;
+  AppendOnlyTable<Segment, max_segments> segments;
 
   [[nodiscard]] Epoch& epoch_of(AccessRecord record) const noexcept {
     return epochs[segments[record.segment].epoch];

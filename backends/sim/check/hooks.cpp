@@ -13,16 +13,21 @@ namespace {
 
 using backend::watch;
 
-// The indices are the thread-local variables that kernels read most, and lie this near to each other.
+// threadIdx and the other indices are the thread-local variables that kernels read most. They lie within this
+// many bytes of threadIdx, so one comparison skips them all.
 constexpr std::uintptr_t index_reach = 256;
 
+/// On the host, only memory that the runtime knows is checked. In a kernel, all is but its stack and its
+/// indices.
 [[gnu::always_inline]] inline bool needs_check(std::uintptr_t address) {
   if (watch.is_paused) return false;
   if (watch.kernel_stack_top == 0)
     return reserved_bounds.contain(address) || borrowed_bounds.contain(address);
-  return (address >= watch.kernel_stack_top ||
-          address < reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0))) &&
-         address - reinterpret_cast<std::uintptr_t>(&threadIdx) + index_reach > 2 * index_reach;
+  const bool is_on_own_stack = address < watch.kernel_stack_top &&
+                               address >= reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  if (is_on_own_stack) return false;
+  const std::uintptr_t lowest_index = reinterpret_cast<std::uintptr_t>(&threadIdx) - index_reach;
+  return address - lowest_index > 2 * index_reach;  // an address below wraps around
 }
 
 template <AccessKind kind>
@@ -30,7 +35,8 @@ template <AccessKind kind>
                                                   const void* caller) {
   watch.is_paused = true;
   Actor& actor = Actor::current();
-  if (kind > AccessKind::write || !actor.try_fast_path(address, bytes, kind, caller))
+  constexpr bool is_plain = kind <= AccessKind::write;
+  if (!is_plain || !actor.try_fast_path(address, bytes, kind, caller))
     actor.access(address, bytes, kind, caller);
   watch.is_paused = false;
 }
@@ -43,6 +49,7 @@ template <AccessKind kind>
   check_access<kind>(address, bytes, caller);
 }
 
+/// Whether a write with that memory order releases nothing by itself.
 bool is_relaxed(int order) {
   return order == __ATOMIC_RELAXED || order == __ATOMIC_CONSUME || order == __ATOMIC_ACQUIRE;
 }
@@ -84,12 +91,12 @@ bool compare_exchange(volatile Word* word, Word* expected, Word value, int order
   });
 }
 
-/// Null on the host.
+/// A kernel's malloc or new gets a checked region. Null on the host, which goes on to the real allocator.
 void* allocate_in_kernel(std::size_t bytes) {
   if (watch.is_paused || watch.kernel_stack_top == 0) return nullptr;
   const backend::Unobserved unobserved;
-  return std::memset(add_region(Region::Space::kernel_heap, worker_device->ordinal, bytes).data(), poison,
-                     bytes);
+  const Region& region = add_region(Region::Space::kernel_heap, worker_device->ordinal, bytes);
+  return std::memset(region.data(), poison, bytes);
 }
 
 bool free_if_on_kernel_heap(void* memory) {

@@ -14,8 +14,8 @@ template <class Tell>
   tell(Actor::current());
 }
 
-// A kernel that gets here is in the C++ runtime, as for a static's guard, and synchronizes nothing of its
-// own.
+// These two are for the host's locks, and do nothing in a kernel. A kernel gets here only inside the C++
+// runtime, as for a static's guard, which orders none of its own accesses.
 
 inline void note_release(const void* object) {
   if (backend::watch.kernel_stack_top == 0) if_observed([&](Actor& actor) { actor.release(object); });

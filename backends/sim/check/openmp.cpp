@@ -13,7 +13,9 @@ namespace {
 
 using Body = void (*)(void*);
 
-/// The addresses of its members stand for the team's meetings.
+/// One parallel region, on the stack of the thread that opens it. The `char` members hold nothing: their
+/// addresses are the objects that the team's threads release and acquire. Nothing in it changes, so it has no
+/// lock.
 struct Team {
   Body body;
   void* data;
@@ -22,6 +24,7 @@ struct Team {
   std::array<char, 2> barriers{};
 };
 
+/// A thread's place in its innermost team.
 struct Member {
   Team* team = nullptr;
   unsigned barriers = 0;
@@ -65,7 +68,8 @@ class BarrierScope {
   const void* place_ = &team().barriers.at(member.barriers++ % 2);
 };
 
-/// Stands before a task's own data. All of a team's tasks are taken to be in the order in which they ran.
+/// A header that is put before a task's own data, which begins at `offset`. All of a team's tasks are taken
+/// to be ordered as they ran.
 struct Task {
   Body body;
   const void* sync_object;
@@ -77,8 +81,11 @@ struct Task {
 void copy_task(void* to, void* from) {
   const Task& task = *new (to) Task(*static_cast<Task*>(from));
   void* own = static_cast<std::byte*>(to) + task.offset;
-  task.copy != nullptr ? task.copy(own, task.data)
-                       : static_cast<void>(std::memcpy(own, task.data, task.bytes));
+  if (task.copy != nullptr) {
+    task.copy(own, task.data);
+  } else {
+    std::memcpy(own, task.data, task.bytes);
+  }
   note_release(task.sync_object);
 }
 
@@ -157,8 +164,10 @@ int __wrap_omp_test_lock(void* lock) {
 void __real_GOMP_task(Body, void*, void (*)(void*, void*), long, long, bool, unsigned, void**, int, void*);
 void __wrap_GOMP_task(Body body, void* data, void (*copy)(void*, void*), long bytes, long alignment,
                       bool may_defer, unsigned flags, void** dependences, int priority, void* detach) {
-  const long wider = std::max(alignment, 64L);
-  static_assert(sizeof(Task) <= 64);
+  // A power of two, so that the task's data stays aligned behind the header.
+  constexpr long header_bytes = 64;
+  static_assert(sizeof(Task) <= header_bytes);
+  const long wider = std::max(alignment, header_bytes);
   Task task{
       body, &team().tasks, data, copy, static_cast<std::size_t>(wider), static_cast<std::size_t>(bytes)};
   __real_GOMP_task(run_task, &task, copy_task, wider + bytes, wider, may_defer, flags, dependences, priority,

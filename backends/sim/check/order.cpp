@@ -9,20 +9,25 @@
 
 namespace polygpu::sim::check {
 
+/// The releases of one lock or atomic. Those of kernels' threads are entries; the host's are only in the
+/// clocks.
 struct ReleaseLog {
   struct Entry {
     std::size_t position;
     Release release;
   };
 
-  VectorClock before;   ///< What the releasers knew.
-  VectorClock through;  ///< The same with their kernels, whole.
+  VectorClock before;   ///< What happens before the releases.
+  VectorClock through;  ///< The same, and the whole of each kernel that released.
   std::size_t length = 0;
+  /// By epoch and block.
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<Entry>> by_block;
 };
 
 namespace {
 
+/// Owns every log, for ever, and hands out the timelines' numbers. Any thread may use it. `mutex` guards all
+/// but `has_any`, which spares an acquire the lock until something has been released.
 struct ReleaseLogs {
   std::mutex mutex;
   std::unordered_map<const void*, ReleaseLog> by_object;
@@ -37,6 +42,7 @@ ReleaseLogs& logs() {
   return kept;
 }
 
+/// The caller holds the logs' mutex, as for the next function.
 void join_locked(VectorClock& ours, const VectorClock& theirs) {
   if (ours.ticks.size() < theirs.ticks.size()) ours.ticks.resize(theirs.ticks.size());
   for (std::size_t timeline = 0; timeline < theirs.ticks.size(); ++timeline)
@@ -54,16 +60,15 @@ bool prefix_covers(LogPrefix prefix, AccessRecord record) {
   if (record.thread == AccessRecord::whole_epoch) return log.through.covers(history().epochs[epoch]);
   if (log.before.covers(history().epochs[epoch])) return true;
   const auto entries = log.by_block.find({epoch, block});
-  return entries != log.by_block.end() &&
-         std::ranges::any_of(entries->second | std::views::reverse, [&](const ReleaseLog::Entry& entry) {
-           const auto& [of, thread, warp_size, thread_time, warp_time, block_time, atomics_time] =
-               entry.release;
-           const std::uint32_t own_time = record.kind() > AccessKind::write ? atomics_time : thread_time;
-           const bool is_same_warp = record.thread / warp_size == thread / warp_size;
-           return entry.position < prefix.length &&
-                  record.segment <= std::max({block_time, is_same_warp ? warp_time : 0,
-                                              record.thread == thread ? own_time : 0});
-         });
+  if (entries == log.by_block.end()) return false;
+  return std::ranges::any_of(entries->second | std::views::reverse, [&](const ReleaseLog::Entry& entry) {
+    const auto& [of, thread, warp_size, thread_time, warp_time, block_time, atomics_time] = entry.release;
+    const std::uint32_t own_time = record.kind() > AccessKind::write ? atomics_time : thread_time;
+    const bool is_same_warp = record.thread / warp_size == thread / warp_size;
+    const std::uint32_t released_until =
+        std::max({block_time, is_same_warp ? warp_time : 0, record.thread == thread ? own_time : 0});
+    return entry.position < prefix.length && record.segment <= released_until;
+  });
 }
 
 }  // namespace
@@ -108,15 +113,19 @@ Timeline::~Timeline() {
   if (number_ != unassigned) logs().ended.emplace_back(number_, clock.ticks[number_]);
 }
 
-// One that begins after another has ended can go on in its place, which keeps the clocks short.
+// A timeline that begins after another has ended takes over its number, which keeps the clocks short.
 std::uint32_t Timeline::begin(Epoch epoch) {
   if (number_ == unassigned) {
     const std::scoped_lock lock(logs().mutex);
     auto& ended = logs().ended;
     const auto known =
         std::ranges::find_if(ended, [&](const auto& last) { return clock.covers(last.first, last.second); });
-    number_ = known != ended.end() ? known->first : logs().timelines++;
-    if (known != ended.end()) ended.erase(known);
+    if (known != ended.end()) {
+      number_ = known->first;
+      ended.erase(known);
+    } else {
+      number_ = logs().timelines++;
+    }
     if (clock.ticks.size() <= number_) clock.ticks.resize(number_ + 1);
   }
   epoch.timeline = number_;

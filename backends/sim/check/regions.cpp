@@ -13,9 +13,13 @@
 namespace polygpu::sim::check {
 namespace {
 
+// 8 TiB of address space for all the allocations that the program ever makes.
 constexpr std::size_t reserved_bytes = std::size_t{1} << 43;
+// A region takes three equal slots: a gap, its own bytes, and another gap.
+constexpr std::size_t slots_per_region = 3;
 constexpr std::size_t least_gap = std::size_t{64} << 10;  // on each side, and a multiple of any page size
 
+/// Owns the reservation and every region, for ever. Any thread may use it, holding `mutex`.
 struct Regions {
   Regions() {
     reserved_bounds.low = next;
@@ -80,11 +84,11 @@ Region& add_region(Region::Space space, int device, std::size_t bytes, void* bor
     ++borrowed_generation;
   } else {
     const std::size_t gap = rounded_up(bytes + 1);
-    if (3 * gap > reserved_bounds.high - regions().next)
+    if (slots_per_region * gap > reserved_bounds.high - regions().next)
       give_up("the program has allocated more than 2 TiB, or 40 million times, in all");
     regions().by_lowest[regions().next] = &region;
     region.start = regions().next + gap;
-    regions().next += 3 * gap;
+    regions().next += slots_per_region * gap;
   }
   return region;
 }
@@ -111,19 +115,21 @@ AddressRange find_region(std::uintptr_t address) {
   std::uintptr_t low = 0;
   if (after != by_lowest.begin()) {
     const auto [lowest, region] = *std::prev(after);
-    const std::size_t length = is_borrowed(*region) ? region->bytes : 3 * (region->start - lowest);
+    const std::size_t length =
+        is_borrowed(*region) ? region->bytes : slots_per_region * (region->start - lowest);
     if (address - lowest < length) return {lowest, length, region, region->shadow};
     low = lowest + length;
   }
-  // Regions yet to come must not be hidden, so the view stays out of the reservation.
+  // Regions yet to come must not be hidden, so the range stays out of the reservation.
   if (reserved_bounds.contain(address)) return {.low = address, .length = 1, .is_pageable = true};
   if (address >= reserved_bounds.high) low = std::max(low, reserved_bounds.high.load());
-  return {.low = low,
-          .length = (after != by_lowest.end()        ? after->first
-                     : address < reserved_bounds.low ? reserved_bounds.low.load()
-                                                     : UINTPTR_MAX) -
-                    low,
-          .is_pageable = true};
+  std::uintptr_t high = UINTPTR_MAX;
+  if (after != by_lowest.end()) {
+    high = after->first;
+  } else if (address < reserved_bounds.low) {
+    high = reserved_bounds.low;
+  }
+  return {.low = low, .length = high - low, .is_pageable = true};
 }
 
 std::vector<const Region*> live_regions() {

@@ -16,6 +16,9 @@ struct MemoryPool;
 
 namespace polygpu::sim::check {
 
+/// The checker's record of one allocation, which owns its shadow memory. It is kept after the free, for
+/// reports. Any thread may read it. The mutex in regions.cpp guards `shadow`; `pool` and `freed_at` are
+/// written once, under Machine::mutex, and read with no lock; `state` is atomic, and the rest never changes.
 struct Region {
   enum class Space : std::uint8_t { device, variable, kernel_heap, shared, pinned, registered, managed };
   enum class State : std::uint8_t {
@@ -40,7 +43,8 @@ struct Region {
   std::shared_ptr<Shadow> shadow;  ///< Null once it is freed. For find_region() alone to read.
 };
 
-/// A run of addresses that are all alike.
+/// Addresses that are all alike: one region with its gaps, or memory outside all regions. It keeps the shadow
+/// alive.
 struct AddressRange {
   std::uintptr_t low = 0;
   std::size_t length = 0;
@@ -60,7 +64,7 @@ void discard_contents(Region& region);
 AddressRange find_region(std::uintptr_t address);
 std::vector<const Region*> live_regions();
 
-/// What every hook on the host reads first.
+/// The addresses between which regions lie. Every hook on the host reads them first, with no lock.
 struct Bounds {
   std::atomic<std::uintptr_t> low = UINTPTR_MAX;
   std::atomic<std::uintptr_t> high = 0;
@@ -70,7 +74,7 @@ struct Bounds {
   }
 };
 inline constinit Bounds reserved_bounds, borrowed_bounds;
-/// Counts the changes to borrowed regions, after which views must be found again.
+/// Counts the changes to borrowed regions, after which cached ranges must be found again.
 inline constinit std::atomic<unsigned> borrowed_generation = 0;
 
 }  // namespace polygpu::sim::check

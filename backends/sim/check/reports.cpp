@@ -17,12 +17,15 @@
 namespace polygpu::sim::check {
 namespace {
 
+// The exit status of a program that has reports left. It is the thread sanitizer's.
 constexpr int status_after_reports = 66;
 
+/// Owns the reports that nobody has taken yet. Any thread may use it. `mutex` guards the four containers, and
+/// is held while a report is worded and printed. `lists_leaks` is set once, when the machine is made.
 struct Reports {
   std::mutex mutex;
   std::vector<checker::Report> made;
-  std::map<ReportKey, std::size_t> places;
+  std::map<ReportKey, std::size_t> places;  ///< Indices into `made`.
   std::map<ReportKey, checker::Report> deferred;
   std::set<ReportKey> withdrawn;   ///< Their kernels may still be running, and finding more of the same.
   std::atomic<pid_t> process = 0;  ///< That made them, and not a child of it.
@@ -34,10 +37,13 @@ Reports& reports() {
   return kept;
 }
 
+/// Counts one more occurrence, if there is a report with that key. The caller holds the mutex, as for the
+/// next two.
 bool count_repeat(const ReportKey& key) {
   const auto place = reports().places.find(key);
-  if (place != reports().places.end()) ++reports().made[place->second].occurrences;
-  return place != reports().places.end();
+  if (place == reports().places.end()) return false;
+  ++reports().made[place->second].occurrences;
+  return true;
 }
 
 checker::Report make_report(const ReportKey& key, const std::function<std::string()>& describe) {

@@ -1,3 +1,4 @@
+// Prints the checker's reports, each once. Any thread may call these.
 #pragma once
 
 #include <polygpu/checker.hpp>
@@ -9,11 +10,12 @@
 
 namespace polygpu::sim::check {
 
+/// Findings with one key are one report. The numbers stand for the accesses or the barriers that it names.
 using ReportKey = std::tuple<checker::Kind, std::uint64_t, std::uint64_t>;
 
-/// Prints what `describe` returns, unless there has been a report with that identity.
+/// Prints what `describe` returns, unless there has been a report with that key.
 void report(const ReportKey& key, const std::function<std::string()>& describe);
-/// The same, but it waits for print_held_reports(), and may be withdrawn until then.
+/// The same, but it waits for print_deferred_reports(), and may be withdrawn until then.
 void defer_report(const ReportKey& key, const std::function<std::string()>& describe);
 void withdraw_report(const ReportKey& key);
 void print_deferred_reports();

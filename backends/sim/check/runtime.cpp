@@ -9,7 +9,9 @@
 
 namespace polygpu::sim::check {
 
-/// Its streams' operations hold it, and add what they know when they finish.
+/// A free that waits for queued work. The last operation of each stream holds it, and adds its clock when it
+/// ends. The destructor frees the region, and reports an access that does not happen before that clock.
+/// Machine::mutex guards it.
 struct PendingFree {
   PendingFree(Region& freed, std::shared_ptr<void> its_owner) : region(freed), owner(std::move(its_owner)) {}
   PendingFree(const PendingFree&) = delete;
@@ -17,9 +19,9 @@ struct PendingFree {
   ~PendingFree() {
     const std::shared_ptr<Shadow> shadow = find_region(region.start).shadow;
     free_region(region);
+    if (!shadow) return;
     HappensBefore order(clock_of_free);
-    const Shadow::Verdict verdict =
-        shadow ? shadow->find_unordered(make_record(0, 0, {}, AccessKind::write), order) : Shadow::Verdict{};
+    const Shadow::Verdict verdict = shadow->find_unordered(make_record(0, 0, {}, AccessKind::write), order);
     // Nobody can wait for a device that is lost, and nobody needs to.
     if (verdict.has_conflict() && !is_on_lost_device(verdict.conflict))
       report_use_after_free({verdict.conflict, region.start + verdict.conflict_offset, 0, &region});
@@ -40,12 +42,16 @@ namespace {
 
 thread_local BlockChecker* current_block_checker = nullptr;
 
+Epoch::Kind epoch_kind_of(const Work& work) {
+  if (work.kind == Work::Kind::compute) return Epoch::Kind::compute;
+  if (work.kind == Work::Kind::callback) return Epoch::Kind::callback;
+  return Epoch::Kind::transfer;
+}
+
 Epoch description_of(const Stream& stream, const Operation& operation) {
   const Work& work = operation.work;
-  const auto kind = work.kind == Work::Kind::compute    ? Epoch::Kind::compute
-                    : work.kind == Work::Kind::callback ? Epoch::Kind::callback
-                                                        : Epoch::Kind::transfer;
-  return {kind, work.name, stream.device.ordinal, stream.number, work.queued_at, operation.issue_order};
+  return {epoch_kind_of(work), work.name,      stream.device.ordinal,
+          stream.number,       work.queued_at, operation.issue_order};
 }
 
 Timeline& timeline_of(Stream& stream) {
@@ -114,7 +120,11 @@ bool report_if_stray(const Stream& stream, const char* name, const void* memory,
       {Epoch::Kind::transfer, name, stream.device.ordinal, stream.number, current_trace()});
   const MemoryAccess access{make_record(history().segments.add({epoch, 0}), 0, {}, how), address, bytes,
                             region};
-  region->state >= Region::State::dropped ? report_use_after_free(access) : report_out_of_bounds(access);
+  if (region->state >= Region::State::dropped) {
+    report_use_after_free(access);
+  } else {
+    report_out_of_bounds(access);
+  }
   return true;
 }
 
@@ -180,8 +190,8 @@ void BlockChecker::pass_barrier() {
   first_waiter_.reset();
 }
 
-// A quick block may be at the next meeting before a slow one has left this one, so they take turns at two
-// places.
+// The address that blocks release and acquire at a grid barrier. A quick block may be at the next barrier
+// before a slow one has left this one, so two addresses take turns.
 const void* BlockChecker::grid_barrier_object() const {
   return reinterpret_cast<const std::byte*>(&history().epochs[kernel_.epoch_]) + grid_barriers_ % 2;
 }
@@ -202,6 +212,7 @@ void BlockChecker::sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_
 }
 
 Region& add_shared_region(std::size_t bytes) {
+  // Frees the thread's regions when it ends.
   struct Owned : std::vector<Region*> {
     ~Owned() {
       const backend::Unobserved unobserved;
@@ -209,8 +220,10 @@ Region& add_shared_region(std::size_t bytes) {
     }
   };
   thread_local Owned owned;
-  return *owned.emplace_back(
-      &add_region(Region::Space::shared, worker_device != nullptr ? worker_device->ordinal : 0, bytes));
+  const int device = worker_device != nullptr ? worker_device->ordinal : 0;
+  Region& region = add_region(Region::Space::shared, device, bytes);
+  owned.push_back(&region);
+  return region;
 }
 
 }  // namespace polygpu::sim::check

@@ -16,15 +16,19 @@
 
 namespace polygpu::sim::check {
 
-/// Gives an operation what the calling host thread knows, unless the library is queuing it for its own sake.
+/// Makes all that the calling host thread has done happen before the operation, unless the library is queuing
+/// it for its own sake.
 void attach_host_clock(Operation& operation, const Device& device, bool is_observed);
-/// The calling host thread has seen that the marker is reached.
+/// The calling host thread has seen the marker reached, so the work up to it happens before what it does
+/// next.
 void join_host_clock(const Marker& marker);
+/// Whether the work up to the marker happens before what the calling thread does now.
 [[nodiscard]] bool happens_before_caller(const Marker& marker);
-/// A destroyed stream has drained. Whoever waits for its device still learns of its work.
+/// A destroyed stream has drained. A wait for its device still comes after its work.
 void retire(Stream& stream);
 
-/// An operation, while it runs on its stream's thread.
+/// Owns the actor of an operation while it runs, on the stack of its stream's worker. It is made and
+/// destroyed under Machine::mutex, and then stores the stream's clock in the operation.
 class OperationScope {
  public:
   OperationScope(Stream& stream, Operation& operation);
@@ -45,8 +49,8 @@ void note_access(const void* memory, std::size_t bytes, AccessKind how);
 bool report_if_stray(const Stream& stream, const char* name, const void* memory, std::size_t bytes,
                      AccessKind how);
 
-/// Frees the region after what the host knows of, and what these streams have queued. Until then it holds
-/// `owner`.
+/// Frees the region after what happens before the calling thread, and what these streams have queued. Until
+/// then it holds `owner`. The caller holds Machine::mutex.
 void free_after(Region& region, std::span<Stream* const> streams, std::shared_ptr<void> owner);
 
 /// Lets the hooks see the program's own code, in a callback or on a kernel's fiber.
@@ -60,7 +64,8 @@ class Observed {
   backend::Unobserved restores_;
 };
 
-/// A kernel, for all the host threads that run its blocks.
+/// The checker's state for one run of a kernel, shared by the host threads that run its blocks. mutex_ guards
+/// acquired_clock_, which each of them adds to when it ends, and which then goes to the stream.
 class KernelChecker {
  public:
   explicit KernelChecker(const Grid& grid);
@@ -78,7 +83,8 @@ class KernelChecker {
   VectorClock acquired_clock_;
 };
 
-/// The blocks of a kernel that one host thread runs.
+/// Owns the actor for the blocks of a kernel that one host thread runs, and checks their barriers. Only that
+/// thread touches it.
 class BlockChecker {
  public:
   explicit BlockChecker(KernelChecker& kernel);
@@ -101,6 +107,7 @@ class BlockChecker {
   KernelChecker& kernel_;
   Actor& outer_;
   Actor actor_;
+  /// The first thread at the block's barrier, and where it waits. The others must come to the same line.
   std::optional<std::pair<AccessRecord, SourceLocation>> first_waiter_;
   unsigned grid_barriers_ = 0;
 };

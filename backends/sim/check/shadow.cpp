@@ -9,12 +9,17 @@
 namespace polygpu::sim::check {
 namespace {
 
+/// The bits of its records, sorted.
 using Set = std::vector<std::uint64_t>;
 
+constexpr std::uint32_t max_sets = 1U << 28;  // the capacity costs address space alone
+
+/// Owns one copy of each distinct overflow set, for ever. Any thread may use it. `mutex` guards `numbers`,
+/// and `by_number` is read with no lock.
 struct Sets {
   std::mutex mutex;
   std::map<Set, SetNumber> numbers;
-  AppendOnlyTable<const Set*, 1U << 28> by_number;
+  AppendOnlyTable<const Set*, max_sets> by_number;
 };
 
 Sets& sets() {
@@ -22,7 +27,7 @@ Sets& sets() {
   return kept;
 }
 
-// A plain read before an atomic on the same word is the usual first guess for it, and does no harm.
+// By site. A plain read before an atomic on the same word seeds a compare-and-swap loop, and does no harm.
 constinit std::array<std::atomic<bool>, 1U << site_bits> cas_seed_sites{};
 
 bool writes(AccessKind kind) {
@@ -42,7 +47,9 @@ void note_cas_seed(AccessRecord read) { cas_seed_sites.at(read.site) = read.site
   const auto [epoch, block] = history().segments[earlier.segment];
   if (epoch == history().segments[now.segment].epoch) {
     if (block_ == nullptr || earlier.thread == AccessRecord::whole_epoch) return true;
-    if (block == block_->block() ? block_->orders(earlier, now.thread) : is_shared) return true;
+    const bool is_same_block = block == block_->block();
+    if (is_same_block && block_->orders(earlier, now.thread)) return true;
+    if (!is_same_block && is_shared) return true;  // that block had its own shared memory
   } else if (clock_.covers(history().epochs[epoch])) {
     known_.at(earlier.segment % known_.size()) = earlier.segment;
     return true;
@@ -52,7 +59,8 @@ void note_cas_seed(AccessRecord read) { cas_seed_sites.at(read.site) = read.site
   return block_ != nullptr && block_->has_acquired(earlier, now.thread);
 }
 
-// Volatile shared memory is how a flag passes between warps, and how code counts on lockstep within one.
+// Volatile accesses to shared memory pass flags between warps, which is no race. Within one warp they rely on
+// lockstep, which is.
 bool HappensBefore::races(AccessRecord earlier, AccessRecord now, bool is_shared) const {
   if (!writes(earlier.kind()) && !writes(now.kind())) return false;
   const bool counts_on_lockstep = is_volatile(earlier.kind()) && is_volatile(now.kind()) &&
@@ -164,7 +172,9 @@ void Shadow::note_other(Page& page, std::size_t cell, AccessRecord now, HappensB
   for (auto& plane : page.others) {
     const bool is_cas_seed = plane && plane[cell].kind() == AccessKind::read &&
                              plane[cell].segment == now.segment && plane[cell].thread == now.thread;
-    if (is_cas_seed && !is_plain(now.kind())) note_cas_seed(std::exchange(plane[cell], {}));
+    if (!is_cas_seed || is_plain(now.kind())) continue;
+    note_cas_seed(plane[cell]);
+    plane[cell] = {};
   }
   for (auto& plane : page.others) {
     AccessRecord& other = cell_of(page, plane, cell);
@@ -195,7 +205,8 @@ void Shadow::note_other(Page& page, std::size_t cell, AccessRecord now, HappensB
     const std::size_t first = offset % page_bytes;
     const std::size_t length = std::min(page_bytes - first, end - offset);
     offset += length;
-    // The allocation's end is an edge of every cell.
+    // The largest cells that have edges at both ends of the access. The allocation's end is an edge of any
+    // cell.
     const auto cell_shift =
         static_cast<unsigned>(std::countr_zero(first | (offset == bytes_ ? 0 : length) | page_bytes));
     const std::scoped_lock lock(page);
@@ -206,9 +217,15 @@ void Shadow::note_other(Page& page, std::size_t cell, AccessRecord now, HappensB
     for (std::size_t cell = first >> page.cell_shift; cell <= (first + length - 1) >> page.cell_shift;
          ++cell) {
       examine(page, cell, now, order, verdict);
-      if (!merges_cells) is_write ? note_write(page, cell, now) : note_other(page, cell, now, order);
+      if (merges_cells) continue;
+      if (is_write) {
+        note_write(page, cell, now);
+      } else {
+        note_other(page, cell, now, order);
+      }
     }
     if (!merges_cells) continue;
+    // A write of the whole page makes it one cell again.
     page.cell_shift = page_shift;
     page.writes.reset();
     page.others = {};

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdio>
 #include <filesystem>
 #include <map>
@@ -22,9 +23,16 @@
 namespace polygpu::sim::check {
 namespace {
 
+/// Return addresses, innermost first.
 using Frames = std::vector<const void*>;
 
-/// Numbers the distinct stacks, from 1.
+// Enough to get from the checker, through the library, to the program's own call.
+constexpr std::size_t max_trace_frames = 32;
+// Each thread caches this many sites, by their address in units of about the shortest call instruction.
+constexpr std::size_t cached_sites = 256;
+constexpr std::uintptr_t call_bytes = 4;
+
+/// Owns one copy of each distinct stack, and numbers them from 1. Any thread may use it; mutex_ guards it.
 class Stacks {
  public:
   std::uint32_t number_of(const Frames& frames) {
@@ -54,7 +62,8 @@ Stacks& traces() {
   return kept;
 }
 
-/// addr2line, kept running, since it takes far longer to read a program than to answer.
+/// An addr2line process for one file, kept running, since it takes far longer to read a program than to
+/// answer. The mutex in describe() guards all of them.
 class LineFinder {
  public:
   explicit LineFinder(std::string file) {
@@ -80,15 +89,14 @@ class LineFinder {
     const std::string question = (std::ostringstream() << std::hex << offset << "\n0\n").str();
     if (channel_ == nullptr || send(fileno(channel_), question.data(), question.size(), MSG_NOSIGNAL) < 0)
       return;
-    std::array<char, 4096> answer{};
+    std::array<char, PATH_MAX> answer{};
     for (bool is_first = true; std::fgets(answer.data(), answer.size(), channel_) != nullptr;
          is_first = false) {
       const std::string_view line = answer.data();
       if (line == "??:0\n" && !is_first) return;
-      if (line.find('?') == std::string_view::npos)
-        lines.push_back(
-            std::filesystem::path(line.substr(0, std::min(line.find(" (discriminator"), line.size() - 1)))
-                .lexically_normal());
+      if (line.find('?') != std::string_view::npos) continue;
+      const std::size_t length = std::min(line.find(" (discriminator"), line.size() - 1);
+      lines.push_back(std::filesystem::path(line.substr(0, length)).lexically_normal());
     }
   }
 
@@ -107,11 +115,14 @@ std::vector<std::string> lines_of(const Frames& frames) {
   std::vector<std::string> lines;
   for (const void* frame : frames) {
     const link_map* module = module_of(frame);
-    const std::string_view name = module != nullptr ? module->l_name : "/lib";
+    if (module == nullptr) continue;
+    const std::string_view name = module->l_name;  // empty for the program itself
     if (name.starts_with("/lib") || name.starts_with("/usr/lib")) continue;
     const std::string file = name.empty() ? text::concat("/proc/", getpid(), "/exe") : std::string(name);
-    finders.try_emplace(text::concat(getpid(), file), file)
-        .first->second.add_lines(reinterpret_cast<std::uintptr_t>(frame) - 1 - module->l_addr, lines);
+    // The key has the process in it, since the child of a fork must not share its parent's addr2line.
+    const LineFinder& finder = finders.try_emplace(text::concat(getpid(), file), file).first->second;
+    // One byte before a return address is within the call.
+    finder.add_lines(reinterpret_cast<std::uintptr_t>(frame) - 1 - module->l_addr, lines);
   }
   return lines;
 }
@@ -120,26 +131,34 @@ bool has_any(const std::string& line, std::initializer_list<const char*> parts) 
   return std::ranges::any_of(parts, [&](const char* part) { return line.find(part) != std::string::npos; });
 }
 
+/// Whose source a line is, from the most helpful in a report to the least. The library's will do where there
+/// is nothing else, as on the threads of a matmul.
+enum class Origin : std::uint8_t { program, upper_library, lower_library, headers_and_backend };
+
+Origin origin_of(const std::string& line) {
+  if (has_any(line, {"/include/polygpu/", "/polygpu/dialects/", "/include/c++/", "/usr/include/"}) ||
+      has_any(line, {POLYGPU_SOURCE_DIR "/backends/", POLYGPU_SOURCE_DIR "/src/compat/dialects/"}))
+    return Origin::headers_and_backend;
+  if (has_any(line, {POLYGPU_SOURCE_DIR "/src/runtime/", POLYGPU_SOURCE_DIR "/src/support/",
+                     POLYGPU_SOURCE_DIR "/src/interop/"}))
+    return Origin::lower_library;
+  if (has_any(line, {POLYGPU_SOURCE_DIR "/src/"})) return Origin::upper_library;
+  return Origin::program;
+}
 std::string describe(const Frames& frames) {
-  static std::mutex mutex;
+  static std::mutex mutex;  // guards `known`, and the finders of lines_of()
   static auto& known = *new std::map<Frames, std::string>;
   const std::scoped_lock lock(mutex);
   std::string& best = known[frames];
   if (!best.empty()) return best;
-  // The library's own source will do where there is nothing else, as on the threads of a matmul.
-  const auto distance = [](const std::string& line) {
-    if (has_any(line, {"/include/polygpu/", "/polygpu/dialects/", "/include/c++/", "/usr/include/"}) ||
-        has_any(line, {POLYGPU_SOURCE_DIR "/backends/", POLYGPU_SOURCE_DIR "/src/compat/dialects/"}))
-      return 3;
-    return has_any(line, {POLYGPU_SOURCE_DIR "/src/runtime/", POLYGPU_SOURCE_DIR "/src/support/",
-                          POLYGPU_SOURCE_DIR "/src/interop/"})
-               ? 2
-           : has_any(line, {POLYGPU_SOURCE_DIR "/src/"}) ? 1
-                                                         : 0;
-  };
+
   const std::vector<std::string> lines = lines_of(frames);
-  return best = lines.empty() ? "an unknown line (it takes addr2line and -g)"
-                              : *std::ranges::min_element(lines, {}, distance);
+  if (lines.empty()) {
+    best = "an unknown line (it takes addr2line and -g)";
+  } else {
+    best = *std::ranges::min_element(lines, {}, origin_of);
+  }
+  return best;
 }
 
 }  // namespace
@@ -149,8 +168,8 @@ Site site_at(const void* return_address) {
     const void* address;
     Site site;
   };
-  thread_local constinit std::array<Cached, 256> cache{};
-  Cached& cached = cache[reinterpret_cast<std::uintptr_t>(return_address) / 4 % cache.size()];
+  thread_local constinit std::array<Cached, cached_sites> cache{};
+  Cached& cached = cache[reinterpret_cast<std::uintptr_t>(return_address) / call_bytes % cache.size()];
   if (cached.address != return_address) {
     const std::uint32_t number = return_address != nullptr ? sites().number_of({return_address}) : 0;
     cached = {return_address, Site{number >> site_bits == 0 ? number : 0}};
@@ -159,7 +178,7 @@ Site site_at(const void* return_address) {
 }
 
 Trace current_trace() {
-  std::array<void*, 32> frames{};
+  std::array<void*, max_trace_frames> frames{};
   const int count = backtrace(frames.data(), static_cast<int>(frames.size()));
   return Trace{traces().number_of(Frames(frames.begin(), frames.begin() + count))};
 }

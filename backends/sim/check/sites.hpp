@@ -8,6 +8,7 @@ namespace polygpu::sim::check {
 
 /// One instruction. 0 is none.
 enum class Site : std::uint32_t {};
+/// What an access's record has room for. Instructions beyond that many get site 0.
 inline constexpr int site_bits = 18;
 Site site_at(const void* return_address);
 

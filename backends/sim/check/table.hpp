@@ -11,8 +11,8 @@ namespace polygpu::sim::check {
 std::byte* reserve_address_space(std::size_t bytes);
 [[noreturn]] void give_up(const char* why);
 
-/// Entries that never move or go, so that any thread may read one that it has the number of. Number 0 is all
-/// zeros.
+/// Owns entries that never move or go, so that any thread may add one, or read one that it has the number of,
+/// with no lock. Entry 0 is all zeros.
 template <class Entry, std::uint32_t capacity>
 class AppendOnlyTable {
  public:

@@ -16,15 +16,17 @@ using polygpu::backend::watch;
 
 namespace {
 
-// Without a guard, which would come back here. Condition variables also have an older form under the same
-// name.
+// The C library's own function, cached in `found`: a static with a guard would come back here. Condition
+// variables also have an older form under the same name, so theirs are asked for by version.
 void* find_next(std::atomic<void*>& found, const char* name) {
-  if (found.load(std::memory_order_relaxed) == nullptr) {
-    void* versioned =
-        __builtin_strncmp(name, "pthread_cond_", 13) == 0 ? dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2") : nullptr;
-    found = versioned != nullptr ? versioned : dlsym(RTLD_NEXT, name);
-  }
-  return found;
+  if (found.load(std::memory_order_relaxed) != nullptr) return found;
+  constexpr char condition_prefix[] = "pthread_cond_";
+  void* function = nullptr;
+  if (__builtin_strncmp(name, condition_prefix, sizeof condition_prefix - 1) == 0)
+    function = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+  if (function == nullptr) function = dlsym(RTLD_NEXT, name);
+  found = function;
+  return function;
 }
 
 #define REAL(name)                                                     \
@@ -39,17 +41,19 @@ int acquire_if_done(const volatile void* object, int error) {
   return error;
 }
 
+/// The object that a thread releases when it ends, and that joining it acquires.
 const void* exit_object_of(pthread_t thread) {
   return reinterpret_cast<const void*>(thread);  // NOLINT(performance-no-int-to-ptr)
 }
 
+/// What pthread_create hands to the new thread, which deletes it.
 struct ThreadStart {
   void* (*function)(void*);
   void* argument;
   VectorClock inherited;
 };
 
-/// A destructor, since pthread_exit unwinds.
+/// Tells the checker that the thread ends. It does so in a destructor, since pthread_exit unwinds.
 struct ThreadExit {
   ThreadExit() = default;
   ThreadExit(const ThreadExit&) = delete;
@@ -64,13 +68,15 @@ struct ThreadExit {
 void* run_thread(void* data) {
   ThreadStart start{};
   if_observed([&](Actor& actor) {
-    start = std::move(*std::unique_ptr<ThreadStart>(static_cast<ThreadStart*>(data)));
+    const std::unique_ptr<ThreadStart> given(static_cast<ThreadStart*>(data));
+    start = std::move(*given);
     actor.join(start.inherited);
   });
   const ThreadExit on_exit;
   return start.function(start.argument);
 }
 
+/// The arguments of the thread's pthread_once, whose callback can be given none.
 struct Once {
   pthread_once_t* flag;
   void (*function)();

@@ -13,11 +13,18 @@
 namespace polygpu::sim {
 namespace {
 
+// A few atomics that change nothing are normal, and should not cost a block its plain loop.
 constexpr unsigned spins_before_yielding = 8;
+// After this many yields for each live thread, a block is taken to be waiting for something outside itself.
 constexpr unsigned rounds_before_stalling = 16;
+
+// A warp operation's site is its source line, or 0 if it names its partners by a mask.
+constexpr int any_site = 0;
+constexpr int first_source_line = 1;
 
 POLYGPU_SIM_PER_THREAD BlockRunner* current_runner = nullptr;
 
+/// Room for the most dynamic shared memory of any device, aligned more strictly than any type in it.
 struct alignas(1024) DynamicShared {
   unsigned char bytes[limits_of(Vendor::nvidia).shared_bytes_on_request];
 };
@@ -74,7 +81,9 @@ void BlockRunner::run(const Grid& grid, BlockSource& source) {
 }
 
 bool BlockRunner::begin_next_block() {
-  if (std::exchange(block_threads, Threads::none) != Threads::none) source_->end_block(error_);
+  const bool had_block = block_threads != Threads::none;
+  block_threads = Threads::none;
+  if (had_block) source_->end_block(error_);
   const std::optional<uint3> block = source_->take_block();
   if (!block) return false;
   blockIdx = *block;
@@ -135,7 +144,8 @@ void BlockRunner::finish_thread() {
   const unsigned number = running_ / warp_size_;
   Warp& warp = warps_[number];
   warp.live &= ~lane_bit(running_ % warp_size_);
-  if (--live_ == 0) return fiber_group_.leave(*running_fiber_);
+  --live_;
+  if (live_ == 0) return fiber_group_.leave(*running_fiber_);
 
   // Nobody waits for a thread that has returned.
   if (at_barrier_.size() == live_) release_barrier();
@@ -147,12 +157,15 @@ void BlockRunner::finish_thread() {
 }
 
 void BlockRunner::switch_to_next() {
-  if (ready_.empty()) release_diverged_lanes(0);
+  if (ready_.empty()) release_diverged_lanes(any_site);
   running_ = ready_.pop();
   Thread& next = threads_[running_];
   if (next.fiber == nullptr) next.fiber = &fiber(fibers_in_use_++);
   threadIdx = next.index;
-  if (next.fiber != running_fiber_) std::exchange(running_fiber_, next.fiber)->switch_to(*next.fiber);
+  if (next.fiber == running_fiber_) return;
+  Fiber& previous = *running_fiber_;
+  running_fiber_ = next.fiber;
+  previous.switch_to(*next.fiber);
 }
 
 void BlockRunner::barrier(bool vote, Scope scope) {
@@ -206,9 +219,9 @@ void BlockRunner::release_lanes(unsigned warp, std::uint64_t lanes) {
   std::uint64_t nonzero = 0;
   for_each_lane(lanes, [&](unsigned lane) { nonzero |= threads[lane].offered != 0 ? lane_bit(lane) : 0; });
   for_each_lane(lanes, [&](unsigned lane) {
-    const auto source = static_cast<unsigned>(threads[lane].source_lane);
-    const bool took_part = source < warp_size_ && (lanes & lane_bit(source)) != 0;
-    threads[lane].result = {threads[took_part ? source : lane].offered, nonzero, lanes};
+    const auto from = static_cast<unsigned>(threads[lane].source_lane);
+    const bool took_part = from < warp_size_ && (lanes & lane_bit(from)) != 0;
+    threads[lane].result = {threads[took_part ? from : lane].offered, nonzero, lanes};
     ready_.push(warp * warp_size_ + lane);
   });
   warps_[warp].waiting &= ~lanes;
@@ -245,10 +258,12 @@ void BlockRunner::note_spinning() {
 
   spins_ = 0;
   if (block_threads != Threads::fibers) turn_into_fibers();
-  if (++yields_ > rounds_before_stalling * live_) {
+  ++yields_;
+  if (yields_ > rounds_before_stalling * live_) {
     yields_ = 0;
     // Lanes that named their partners go on waiting, since a long loop looks like a spin.
-    if (!release_diverged_lanes(1) && !source_->block_is_stalled()) fail(polygpuSimErrorLaunchFailure);
+    if (!release_diverged_lanes(first_source_line) && !source_->block_is_stalled())
+      fail(polygpuSimErrorLaunchFailure);
     std::this_thread::yield();
   }
   ready_.push(running_);
@@ -258,7 +273,7 @@ void BlockRunner::note_spinning() {
 void BlockRunner::fail(polygpuSimError_t error) {
   error_ = error;
   fiber_group_.leave(*running_fiber_);
-  std::abort();
+  std::abort();  // never reached: a runner that has failed is not used again
 }
 
 void* dynamic_shared_of_thread() {

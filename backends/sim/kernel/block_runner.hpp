@@ -15,8 +15,12 @@
 
 namespace polygpu::sim {
 
+/// Runs the threads of a block on one host thread: in a plain loop on one fiber until a thread has to wait,
+/// and from then on with a fiber for each thread, taken in turn from a queue. It owns the fibers, and keeps
+/// them from block to block. One host thread at a time leases a runner, so it has no lock.
 class BlockRunner {
  public:
+  /// Hands out the blocks, and links a runner to the other runners of its grid.
   class BlockSource {
    public:
     /// None once all are taken, or the kernel has failed.
@@ -42,17 +46,22 @@ class BlockRunner {
   [[nodiscard]] const Grid& grid() const noexcept { return *grid_; }
 
   enum class Scope : std::uint8_t { block, grid };
+  // The running thread calls these. Those that wait switch to another thread of the block.
   void barrier(bool vote, Scope scope);
   [[nodiscard]] int votes_at_last_barrier() const noexcept { return votes_at_last_barrier_; }
   [[nodiscard]] const WarpResult& result() const noexcept { return threads_[running_].result; }
+  /// A warp operation, as meet_lanes() describes it.
   void exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site);
+  /// Lets the block's other threads run, if the running one has called this many times in a row.
   void note_spinning();
+  /// Abandons the block, and ends the kernel with that error.
   [[noreturn]] void fail(polygpuSimError_t error);
 
  private:
   struct Thread {
     uint3 index;
-    Fiber* fiber;
+    Fiber* fiber;  ///< Null until the thread first runs.
+    // The arguments and the result of its latest warp operation.
     std::uint64_t mask;
     std::uint64_t offered;
     int source_lane;
@@ -60,10 +69,12 @@ class BlockRunner {
     WarpResult result;
   };
 
+  /// Sets of lanes, as bits.
   struct Warp {
-    std::uint64_t live;
-    std::uint64_t waiting;
+    std::uint64_t live;     ///< They have not returned.
+    std::uint64_t waiting;  ///< They are in a warp operation.
   };
+  static constexpr unsigned narrowest_warp = 32;
 
   /// A queue of thread numbers. No thread is in it twice, so a block's worth of room is enough.
   class ReadyQueue {
@@ -88,6 +99,8 @@ class BlockRunner {
   void release_barrier();
   void release_lanes_if_all_arrived(unsigned warp, std::uint64_t mask);
   void release_lanes(unsigned warp, std::uint64_t lanes);
+  /// Lets one group of waiting lanes go on without their missing partners. Only lanes whose site is at least
+  /// `least_site` count. False if there are none.
   bool release_diverged_lanes(int least_site);
 
   const Grid* grid_ = nullptr;
@@ -100,11 +113,12 @@ class BlockRunner {
   std::size_t fibers_in_use_ = 0;
   Fiber* running_fiber_ = nullptr;
 
+  // These are in use only once the block's threads are fibers.
   std::vector<Thread> threads_;
-  unsigned running_ = 0;
-  unsigned live_ = 0;
+  unsigned running_ = 0;  ///< An index into threads_.
+  unsigned live_ = 0;     ///< How many threads have not returned.
   ReadyQueue ready_;
-  std::array<Warp, max_block_threads / 32> warps_{};
+  std::array<Warp, max_block_threads / narrowest_warp> warps_{};
 
   std::vector<unsigned> at_barrier_;
   Scope barrier_scope_ = Scope::block;
@@ -112,8 +126,8 @@ class BlockRunner {
   int votes_at_last_barrier_ = 0;
 
   uint3 last_spinner_{};
-  unsigned spins_ = 0;
-  unsigned yields_ = 0;
+  unsigned spins_ = 0;   ///< How many times in a row last_spinner_ has spun.
+  unsigned yields_ = 0;  ///< How many times spinning threads have given way since the block last stalled.
 };
 
 }  // namespace polygpu::sim

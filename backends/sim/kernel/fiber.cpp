@@ -18,6 +18,9 @@ namespace {
 constexpr std::size_t fiber_stack_bytes = std::size_t{640} << 10;
 // Each guard page splits a mapping, and Linux allows a process 65530 of those by default.
 constexpr int max_guard_pages = 16384;
+// The tops of the stacks are staggered over this many places, an odd number of 64-byte cache lines apart.
+constexpr std::size_t stack_stagger_places = 128;
+constexpr std::size_t stack_stagger_bytes = std::size_t{7} * 64;
 
 void* map_fiber_stack() {
   void* stack = mmap(nullptr, fiber_stack_bytes, PROT_READ | PROT_WRITE,
@@ -37,7 +40,7 @@ Fiber::Fiber(Entry entry, std::size_t number)
   void* stack = map_fiber_stack();
   if (stack == nullptr) throw std::bad_alloc();
   stack_ = stack;
-  const std::size_t usable = fiber_stack_bytes - number % 128 * 448;
+  const std::size_t usable = fiber_stack_bytes - number % stack_stagger_places * stack_stagger_bytes;
   context_ = boost::context::detail::make_fcontext(static_cast<std::byte*>(stack) + usable, usable, begin);
 }
 

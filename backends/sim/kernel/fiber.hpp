@@ -13,6 +13,8 @@
 
 namespace polygpu::sim {
 
+/// Owns a stack, and the registers that were saved when it was last left. It belongs to one BlockRunner, and
+/// so to one host thread at a time.
 class Fiber {
  public:
   using Entry = void (*)();
@@ -42,11 +44,13 @@ class Fiber {
   using Transfer = boost::context::detail::transfer_t;
 
   static void begin(Transfer transfer);
+  /// Runs on top of the resumed fiber, and saves the context of the one that was left.
   static Transfer keep_context(Transfer left) {
     static_cast<Fiber*>(left.data)->context_ = left.fctx;
     return left;
   }
 
+// The address sanitizer must be told of each change of stack.
 #ifdef POLYGPU_SIM_ASAN
   void announce_leaving(const Fiber& next);
   void announce_arrival();
@@ -75,7 +79,7 @@ class FiberGroup {
   ~FiberGroup() { __tsan_destroy_fiber(identity_); }
 #endif
 
-  /// Runs `first` until one of the family calls leave().
+  /// Runs `first` until a fiber of the group calls leave().
   void enter(Fiber& first) {
 #ifdef POLYGPU_SIM_TSAN
     void* const caller = __tsan_get_current_fiber();

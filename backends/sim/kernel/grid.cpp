@@ -19,6 +19,7 @@ namespace {
 
 // As on a GPU, only so many blocks are resident at once.
 constexpr std::size_t max_resident_blocks = std::size_t{compute_units} * max_unit_blocks;
+// An idle runner keeps its fibers' stacks, so only this many stay in the pool.
 constexpr std::size_t max_spare_runners = 32;
 // Starting threads is not worth it for a kernel shorter than this.
 constexpr std::chrono::milliseconds time_before_adding_workers{2};
@@ -28,7 +29,8 @@ std::size_t usable_cores() {
   return sched_getaffinity(0, sizeof mask, &mask) == 0 ? static_cast<std::size_t>(CPU_COUNT(&mask)) : 1;
 }
 
-/// Runners are kept, since their fibers' stacks are slow to make.
+/// A lease of one BlockRunner from the process's pool. Runners are pooled since their fibers' stacks are slow
+/// to make. RunnerPool::mutex guards the pool, and the leased runner is the holder's alone.
 class RunnerLease {
  public:
   RunnerLease() {
@@ -71,6 +73,9 @@ struct NoChecker {
 using KernelChecker = std::conditional_t<is_checking, check::KernelChecker, NoChecker>;
 using BlockChecker = std::conditional_t<is_checking, check::BlockChecker, NoChecker>;
 
+/// One run of a kernel. The stream's worker runs blocks, and this owns the helper threads that join it when a
+/// block stalls, when it waits at the grid barrier, or when the kernel is long. They claim blocks through the
+/// atomics. mutex_ guards the helpers and the grid barrier.
 class GridRun {
  public:
   explicit GridRun(const Grid& grid)
@@ -80,6 +85,7 @@ class GridRun {
 
   polygpuSimError_t run() {
     run_blocks();
+    // A helper may start further helpers.
     while (std::thread* helper = next_helper()) helper->join();
     return error_;
   }
@@ -118,7 +124,10 @@ class GridRun {
   }
 
   void end_block(std::uint64_t block, polygpuSimError_t error) {
-    if (auto none = polygpuSimSuccess; error != none) error_.compare_exchange_strong(none, error);
+    if (error != polygpuSimSuccess) {
+      auto no_error_yet = polygpuSimSuccess;
+      error_.compare_exchange_strong(no_error_yet, error);  // the first error stays
+    }
     add_workers_if_long(block);
     if (!grid_.is_cooperative) return;
     const std::scoped_lock lock(mutex_);
@@ -143,6 +152,7 @@ class GridRun {
     return error_ == polygpuSimSuccess;
   }
 
+  /// Starts a thread for the blocks that nobody has claimed, if there are any. The caller holds mutex_.
   void start_helper() {
     if (next_ >= count_ || helpers_.size() + 1 >= max_resident_blocks) return;
     has_helpers_ = true;
@@ -150,13 +160,15 @@ class GridRun {
   }
 
   void add_workers_if_long(std::uint64_t block) {
-    if (has_added_workers_ || !std::has_single_bit(block + 1) ||
-        Clock::now() < start_ + time_before_adding_workers || has_added_workers_.exchange(true))
-      return;
+    if (has_added_workers_) return;
+    // Reading the clock is slow beside a small block, so it is read after 1, 2, 4, 8... blocks.
+    if (!std::has_single_bit(block + 1) || Clock::now() < start_ + time_before_adding_workers) return;
+    if (has_added_workers_.exchange(true)) return;
     const std::scoped_lock lock(mutex_);
     for (std::size_t core = std::min(grid_.cores, usable_cores()); core > 1; --core) start_helper();
   }
 
+  /// Blocks that have finished count as having arrived. The caller holds mutex_.
   void release_grid_barrier_if_full() {
     if (waiting_ + finished_ < count_ && error_ == polygpuSimSuccess) return;
     waiting_ = 0;
@@ -167,7 +179,8 @@ class GridRun {
   void run_blocks() {
     backend::watch.is_paused = true;
     Worker worker(*this);
-    RunnerLease()->run(grid_, worker);
+    const RunnerLease runner;
+    runner->run(grid_, worker);
   }
 
   std::thread* next_helper() {
@@ -183,13 +196,14 @@ class GridRun {
   std::atomic<bool> has_helpers_ = false;
   std::atomic<std::uint64_t> next_ = 0;
   std::atomic<polygpuSimError_t> error_ = polygpuSimSuccess;
-  std::mutex mutex_;
+
+  std::mutex mutex_;  ///< Guards all below.
   std::vector<std::unique_ptr<std::thread>> helpers_;
   std::size_t joined_ = 0;
   std::condition_variable barrier_released_;
   std::uint64_t barrier_generation_ = 0;
-  std::uint64_t waiting_ = 0;
-  std::uint64_t finished_ = 0;
+  std::uint64_t waiting_ = 0;   ///< Blocks at the grid barrier.
+  std::uint64_t finished_ = 0;  ///< Blocks that have ended, in a cooperative launch.
 };
 
 }  // namespace

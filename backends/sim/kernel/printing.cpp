@@ -15,9 +15,10 @@
 namespace polygpu::sim {
 namespace {
 
-// A GPU would overwrite its oldest output instead.
+// Beyond this much the buffer is written out early. A GPU would overwrite its oldest output instead.
 constexpr std::size_t max_printf_buffer_bytes = std::size_t{8} << 20;
 
+/// What kernels have printed and the host has not yet written out. Any thread may use it, holding `mutex`.
 struct PrintfBuffer {
   std::mutex mutex;
   std::string text;

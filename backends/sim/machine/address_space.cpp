@@ -1,6 +1,7 @@
 #include "sim/machine/address_space.hpp"
 
 #include <cstring>
+#include <iterator>
 #include <new>
 
 #include "sim/check/regions.hpp"
@@ -9,15 +10,23 @@
 namespace polygpu::sim {
 namespace {
 
+// In bytes. It meets the textureAlignment that the devices report.
 constexpr std::align_val_t allocation_alignment{512};
 
 check::Region* checker_region_for(Allocation::Kind kind, const Device& owner, std::size_t bytes,
                                   std::byte* borrowed) {
   using enum check::Region::Space;
+  // In the order of Allocation::Kind.
   constexpr std::array spaces{device, variable, pinned, managed, registered, managed};
   if constexpr (is_checking)
     return &check::add_region(spaces.at(static_cast<std::size_t>(kind)), owner.ordinal, bytes, borrowed);
   return nullptr;
+}
+
+std::byte* storage_for_allocation(const check::Region* region, std::size_t bytes, std::byte* borrowed) {
+  if constexpr (is_checking) return region->data();
+  if (borrowed != nullptr) return borrowed;
+  return static_cast<std::byte*>(::operator new(bytes, allocation_alignment));
 }
 
 }  // namespace
@@ -27,9 +36,7 @@ Allocation::Allocation(Kind its_kind, Device& owner, std::size_t size, std::byte
       device(owner),
       bytes(size),
       region(checker_region_for(its_kind, owner, size, borrowed)),
-      data(is_checking     ? region->data()
-           : is_borrowed() ? borrowed
-                           : static_cast<std::byte*>(::operator new(size, allocation_alignment))),
+      data(storage_for_allocation(region, size, borrowed)),
       usable_bytes(size) {
   if (!is_borrowed()) std::memset(data, poison, bytes);
 }
@@ -66,9 +73,9 @@ void AddressSpace::remove_if(const std::function<bool(const Allocation&)>& is_un
 
 AddressSpace::Entry AddressSpace::find(const void* address) const {
   const auto* byte = static_cast<const std::byte*>(address);
-  auto after = by_start_.upper_bound(byte);
+  const auto after = by_start_.upper_bound(byte);
   if (after == by_start_.begin()) return nullptr;
-  const Entry& candidate = (--after)->second;
+  const Entry& candidate = std::prev(after)->second;
   return std::less{}(byte, candidate->data + candidate->bytes) ? candidate : nullptr;
 }
 

@@ -16,6 +16,8 @@ struct MemoryPool;
 /// Fresh memory is NaN as any floating type and -1 as an integer, so reading it rarely goes unnoticed.
 inline constexpr int poison = 0xff;
 
+/// One allocation of any kind. It owns its bytes unless it `is_borrowed()`, and its region in the checker.
+/// Machine::mutex guards the members that can change. Streams' workers read the constant ones without it.
 class Allocation {
  public:
   enum class Kind : std::uint8_t {
@@ -43,13 +45,14 @@ class Allocation {
   const Kind kind;
   Device& device;
   const std::size_t bytes;
-  check::Region* const region;
+  check::Region* const region;  ///< Null unless the checker is on.
   std::byte* const data;
   std::size_t usable_bytes;  ///< Less than `bytes` where the library's pool has handed out only a part.
   unsigned flags = 0;
   std::shared_ptr<MemoryPool> pool;  ///< If it is stream-ordered.
 };
 
+/// The live allocations of all devices and of the host, by address. Machine::mutex guards it.
 class AddressSpace {
  public:
   /// Shared, so that queued copies keep their memory.

@@ -13,8 +13,12 @@
 namespace polygpu::sim {
 namespace {
 
+// Sets of devices are kept as the bits of a 64-bit word.
 constexpr int max_simulated_devices = 64;
+constexpr int default_device_count = 4;
 
+/// One KEY=VALUE of POLYGPU_SIM, with the parsers for its value. Each throws std::invalid_argument, whose
+/// message ends in `allowed` or `form`.
 struct ConfigSetting {
   std::string_view key;
   std::string_view value;
@@ -47,10 +51,12 @@ struct ConfigSetting {
 
   DeviceConfig& device(Config& config, std::string_view digits, std::string_view form) const {
     const std::size_t last = config.devices.size() - 1;
-    return config
-        .devices[number<std::size_t>(digits, 0, last, text::concat(form, ", with devices from 0 to ", last))];
+    const auto index =
+        number<std::size_t>(digits, 0, last, text::concat(form, ", with devices from 0 to ", last));
+    return config.devices[index];
   }
 
+  /// Calls set(device, text) with the one value, or with each device's own of those separated by '/'.
   template <class Set>
   void for_each_device(Config& config, Set set) const {
     const auto values = text::split(value, '/');
@@ -242,7 +248,7 @@ Config parse_config(std::string_view settings) {
     if (!entry.empty()) given.push_back(parse_setting(entry));
   }
   Config config;
-  set_device_count(config, 4);
+  set_device_count(config, default_device_count);
   for (const ConfigKey& key : config_keys) {
     for (const ConfigSetting& setting : given) {
       if (setting.key == key.name) key.apply(config, setting);

@@ -20,8 +20,8 @@ struct DeviceConfig {
   int number = 0;  ///< Its place in the machine, which visibility variables do not change.
   std::size_t memory_bytes = std::size_t{512} << 20;
   int warp_size = 32;
-  double speed = 1;  ///< Relative to the fastest device.
-  bool busy = false;
+  double speed = 1;   ///< Relative to the fastest device.
+  bool busy = false;  ///< Held by another process, so that it cannot be started.
   bool integrated = false;
   bool has_kernel_images = true;
   bool is_mig_slice = false;
@@ -34,14 +34,15 @@ struct LinkFault {
   Kind kind;
   int from;
   int to;
-  std::uint64_t sound_transfers;
+  std::uint64_t sound_transfers;  ///< How many more get through before the fault begins.
 };
 
 struct AllocationFault {
-  std::uint64_t first;
-  bool persists;
+  std::uint64_t first;  ///< The allocation that fails, counted from 1 over the whole machine.
+  bool persists;        ///< Whether all later ones fail too.
 };
 
+/// A member's initial value is the default of its key.
 struct Config {
   std::vector<DeviceConfig> devices;
   Vendor vendor = Vendor::nvidia;

@@ -1,3 +1,4 @@
+// A simulated device: its limits, its context and its memory pools.
 #pragma once
 
 #include <array>
@@ -16,15 +17,20 @@
 namespace polygpu::sim {
 
 inline constexpr unsigned max_block_threads = 1024;
+/// Far fewer than a GPU has, so that grids sized to fill the device stay quick on a CPU.
 inline constexpr int compute_units = 16;
+/// The most threads and blocks that are resident on one compute unit.
 inline constexpr int max_unit_threads = 2048;
 inline constexpr int max_unit_blocks = 32;
 
-/// The vendor's stream-ordered allocator. Its blocks are never reused, so only its accounts are kept.
+/// The vendor's stream-ordered allocator. Its blocks are never reused, so only its accounts, in bytes, are
+/// kept. Machine::mutex guards it, but for the two atomics, which the checker reads while kernels run.
 struct MemoryPool {
   Device* device = nullptr;
-  std::atomic<std::uint64_t> readers = 0,
-                             writers = 0;  ///< Bits by ordinal. Peer access does not apply to pools.
+  // The devices that have access, as bits by ordinal. Peer access does not apply to pools.
+  std::atomic<std::uint64_t> readers = 0;
+  std::atomic<std::uint64_t> writers = 0;
+  /// The three polygpuSimMemPoolReuse... attributes, which are on at first and have no effect.
   std::array<int, 3> reuse_policies{1, 1, 1};
   std::uint64_t release_threshold = 0;
   std::uint64_t used = 0;
@@ -35,6 +41,7 @@ struct MemoryPool {
 /// What polygpuSimDeviceReset() forgets.
 struct Context {
   unsigned flags = polygpuSimDeviceMapHost;
+  /// In bytes, by polygpuSimLimit: a thread's stack, the printf buffer and the kernels' heap.
   std::array<std::size_t, 3> limits{std::size_t{1} << 10, std::size_t{1} << 20, std::size_t{8} << 20};
   polygpuSimFuncCache cache_preference = polygpuSimFuncCachePreferNone;
   std::size_t allocated_bytes = 0;
@@ -44,6 +51,8 @@ struct Context {
   polygpuSimMemPool_t current_pool = nullptr;
 };
 
+/// Owns a context, the default streams and the instances of the program's variables. Machine::mutex guards
+/// it, but for the atomics, and for `ordinal` and `config`, which never change: workers use those without it.
 struct Device {
   Device(int place, const DeviceConfig& settings) : ordinal(place), config(settings) {}
 
@@ -51,10 +60,12 @@ struct Device {
   DeviceConfig config;
   bool started = false;
   std::atomic<Error> lost = polygpuSimSuccess;  ///< Once set, every call on the device returns it.
-  std::uint64_t operations = 0;
+  std::uint64_t operations = 0;  ///< Transfers and kernels queued so far, which `lose=` counts.
   Context context;
   std::atomic<std::size_t> bytes_awaiting_free = 0;  ///< Freed in a stream that has not got there yet.
   std::shared_ptr<Stream> null_stream;
+  /// For the checker: these stand for the work of streams that are gone, so that a wait for the device, or
+  /// for the legacy default stream, still comes after it.
   Marker after_destroyed_streams, after_destroyed_blocking_streams;
   std::map<std::thread::id, std::shared_ptr<Stream>> per_thread_streams;
   std::map<const std::byte*, AddressSpace::Entry> variables;  ///< By the address of the program's original.
@@ -63,6 +74,7 @@ struct Device {
 /// The device whose work the calling thread runs; null on the program's own threads.
 inline thread_local Device* worker_device = nullptr;
 
+/// The largest launch, and the range of stream priorities.
 struct Limits {
   dim3 block;
   dim3 grid;
@@ -75,8 +87,20 @@ struct Limits {
 /// An H100's or an MI250's.
 constexpr Limits limits_of(Vendor vendor) {
   constexpr unsigned int_max = 0x7fffffff;
-  if (vendor == Vendor::amd) return {{1024, 1024, 1024}, {int_max, 65536, 65536}, 64 << 10, 64 << 10, 1, -1};
-  return {{1024, 1024, 64}, {int_max, 65535, 65535}, 48 << 10, 227 << 10, 0, -5};
+  if (vendor == Vendor::amd) {
+    return {.block = {1024, 1024, 1024},
+            .grid = {int_max, 65536, 65536},
+            .shared_bytes = 64 << 10,
+            .shared_bytes_on_request = 64 << 10,
+            .lowest_priority = 1,
+            .highest_priority = -1};
+  }
+  return {.block = {1024, 1024, 64},
+          .grid = {int_max, 65535, 65535},
+          .shared_bytes = 48 << 10,
+          .shared_bytes_on_request = 227 << 10,
+          .lowest_priority = 0,
+          .highest_priority = -5};
 }
 
 polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor);

@@ -18,7 +18,12 @@ constexpr auto auto_start_delay = 500ms;
 // How long a step is awaited before others may go on beside it. A callback may be a gate that the host holds.
 constexpr auto callback_step_timeout = 20ms;
 constexpr auto work_step_timeout = 1000ms;
+// How long a checked program waits at exit for its queued work, whose faults should still be reported.
 constexpr auto exit_timeout = 10s;
+// A waiter looks again this often, since what it waits for may be held up on a stream that does not wake it.
+constexpr auto engine_poll_interval = 1ms;
+// Under `schedule=random`, a submission takes a further step with a chance of one in this many.
+constexpr unsigned random_step_odds = 3;
 
 std::chrono::nanoseconds thread_cpu_time() {
   timespec time{};
@@ -26,6 +31,7 @@ std::chrono::nanoseconds thread_cpu_time() {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
+/// A slow device sleeps after a kernel, in proportion to the CPU time that the kernel took.
 Error run_at_speed(const Work& work, double speed) {
   if (work.kind != Work::Kind::compute || speed >= 1) return work.run();
   const auto start = thread_cpu_time();
@@ -34,6 +40,7 @@ Error run_at_speed(const Work& work, double speed) {
   return error;
 }
 
+/// What the stream's front operation is waiting for, or null if it may run.
 const Marker* first_unmet_dependency(const Stream& stream) {
   const auto& after = stream.queue.front().after;
   const auto found = std::ranges::find_if_not(after, &Marker::is_reached);
@@ -61,6 +68,7 @@ std::shared_ptr<Stream> Engine::create_stream(Device& device, bool blocking, int
     return true;
   });
   const auto& stream = streams_.emplace_back(std::make_shared<Stream>(device, blocking, priority));
+  // A device's first stream is its legacy default stream, which keeps the number 0.
   if (device.null_stream) stream->number = ++streams_made_;
   return stream;
 }
@@ -81,7 +89,8 @@ Marker Engine::submit(Lock& lock, Stream& stream, Operation operation) {
   Marker end = stream.tail();
   if (schedule_ == Schedule::threads) return end;
   last_activity_ = Clock::now();
-  while (schedule_ == Schedule::random && random_() % 3 == 0 && advance_any(lock)) {
+  while (schedule_ == Schedule::random && random_() % random_step_odds == 0) {
+    if (!advance_any(lock)) break;
   }
   return end;
 }
@@ -91,14 +100,14 @@ void Engine::wait(Lock& lock, const Marker& marker) {
     if (schedule_ == Schedule::threads) {
       marker.stream->progressed.wait(lock);
     } else if (!advance_toward(lock, marker)) {
-      marker.stream->progressed.wait_for(lock, 1ms);
+      marker.stream->progressed.wait_for(lock, engine_poll_interval);
     }
   }
 }
 
 void Engine::wait_unless_hung(Lock& lock, const Marker& marker) {
   while (!marker.is_reached() && !stream_to_advance(marker).hung) {
-    if (!advance_toward(lock, marker)) marker.stream->progressed.wait_for(lock, 1ms);
+    if (!advance_toward(lock, marker)) marker.stream->progressed.wait_for(lock, engine_poll_interval);
   }
 }
 
@@ -110,11 +119,12 @@ bool Engine::poll(Lock& lock, const Marker& marker) {
 
 void Engine::finish_all(Lock& lock) {
   const auto deadline = Clock::now() + exit_timeout;
-  for (const auto& stream : std::vector(streams_)) {
+  const auto streams = streams_;  // a copy, since other threads may change the list during a wait
+  for (const auto& stream : streams) {
     const Marker tail = stream->tail();
     while (!poll(lock, tail) && !tail.is_reached() && !stream_to_advance(tail).hung &&
            Clock::now() < deadline)
-      stream->progressed.wait_for(lock, 1ms);
+      stream->progressed.wait_for(lock, engine_poll_interval);
   }
 }
 
@@ -169,7 +179,7 @@ void Engine::run_front(Lock& lock, Stream& stream) {
   Work work = std::move(operation.work);
   lock.unlock();
   const Error error = run_at_speed(work, device.config.speed);
-  work = {};  // the captures die outside the lock, too
+  work = {};  // destroys what the work has captured, outside the lock
   lock.lock();
   if (device.lost == polygpuSimSuccess) device.lost = error;
   if (--running_ == 0) became_idle_.notify_all();

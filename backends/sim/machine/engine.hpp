@@ -1,5 +1,6 @@
-// Runs the streams' operations. Each stream has a host thread. Under `schedule=threads` those run freely;
-// otherwise one operation is released at a time, so that an order can be provoked and repeated.
+// Runs the streams' operations. Each stream has a worker thread. Under `schedule=threads` the workers run
+// freely. The other schedules are stepped: the host starts one operation at a time, so that an order can be
+// provoked and repeated.
 #pragma once
 
 #include <condition_variable>
@@ -15,7 +16,9 @@ namespace polygpu::sim {
 
 using Lock = std::unique_lock<std::mutex>;
 
-/// Every function wants the machine's lock held; those that take it may let go of it for a while.
+/// Owns the streams, and starts a stream's worker at its first operation. Host threads and the workers share
+/// it under Machine::mutex, which the caller of every member but on_worker() must hold. Members that are
+/// given the lock may unlock it while they wait. A worker unlocks it while its operation runs.
 class Engine {
  public:
   Engine(std::mutex& machine_mutex, const Config& config);
@@ -30,22 +33,27 @@ class Engine {
   void wait(Lock& lock, const Marker& marker);
   /// Like wait, but gives up on work that a hung link holds up for ever.
   void wait_unless_hung(Lock& lock, const Marker& marker);
+  /// Whether the marker was reached on entry. If not, a stepped schedule takes one step.
   bool poll(Lock& lock, const Marker& marker);
 
-  /// Gives all that is queued some seconds to finish.
+  /// Waits, for a limited time, for all queued work that no hung link holds up.
   void finish_all(Lock& lock);
-  /// Starts no more operations, and gives the running ones a moment to finish.
+  /// Starts no more operations, and waits, for a limited time, for the running ones.
   void shut_down(Lock& lock);
 
   /// Whether the calling thread is running a kernel or a callback.
   static bool on_worker() noexcept;
 
  private:
+  // On the stream's worker.
   void run_worker(Stream& stream);
   void wait_until_runnable(Lock& lock, Stream& stream);
   void run_front(Lock& lock, Stream& stream);
+
+  // On host threads, under a stepped schedule. The first two return whether they started an operation.
   bool advance_toward(Lock& lock, const Marker& marker);
   bool advance_any(Lock& lock);
+  /// Lets the stream's front operation start, and waits a while for its end.
   void step_stream(Lock& lock, Stream& stream);
 
   std::mutex& mutex_;
@@ -54,7 +62,7 @@ class Engine {
   std::vector<std::shared_ptr<Stream>> streams_;
   Clock::time_point last_activity_;
   unsigned streams_made_ = 0;
-  int running_ = 0;
+  int running_ = 0;  ///< Operations that are running now.
   bool stopped_ = false;
   std::condition_variable became_idle_;
 };

@@ -36,6 +36,7 @@ void shut_down_at_exit() {
   flush_printed();
 }
 
+/// The machine, if the calling thread may make runtime calls now.
 Machine& open_machine() {
   Machine& machine = Machine::instance();
   const Error closed = machine.closed;
@@ -126,7 +127,8 @@ Machine& Machine::instance() {
 
 bool Machine::have_direct_link(const Device& one, const Device& other) const {
   if (&one == &other || config.peers == Peers::none) return false;
-  return config.peers == Peers::all || one.config.number / 2 == other.config.number / 2;
+  if (config.peers == Peers::all) return true;
+  return one.config.number / 2 == other.config.number / 2;  // the pairs are 0 and 1, 2 and 3, and so on
 }
 
 std::optional<LinkFault::Kind> Machine::count_link_transfer(const Device& from, const Device& to) {
@@ -185,8 +187,8 @@ std::shared_ptr<Stream> Call::stream(polygpuSimStream_t handle) {
 std::shared_ptr<Stream> Call::stream_in_any_state(polygpuSimStream_t handle) {
   if (handle == polygpuSimStreamPerThread || (handle == nullptr && host_thread().null_stream_is_own))
     return per_thread_stream_of(machine, current_device());
-  return handle == nullptr || handle == polygpuSimStreamLegacy ? current_device().null_stream
-                                                               : machine.streams.at(handle);
+  if (handle == nullptr || handle == polygpuSimStreamLegacy) return current_device().null_stream;
+  return machine.streams.at(handle);
 }
 
 Marker Call::enqueue(Stream& stream, Work work, std::vector<Marker> after) {
@@ -201,8 +203,10 @@ Marker Call::enqueue(Stream& stream, Work work, std::vector<Marker> after) {
 
   Device& owner = stream.device;
   const bool counts = work.kind == Work::Kind::transfer || work.kind == Work::Kind::compute;
-  if (counts && ++owner.operations == owner.config.lost_at_operation) {
-    work.run = [] { return polygpuSimErrorLaunchFailure; };
+  if (counts) {
+    ++owner.operations;
+    if (owner.operations == owner.config.lost_at_operation)
+      work.run = [] { return polygpuSimErrorLaunchFailure; };
   }
   Operation operation{std::move(work), std::move(after)};
   if constexpr (is_checking) check::attach_host_clock(operation, owner, unobserved.was_observed());

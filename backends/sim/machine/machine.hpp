@@ -1,4 +1,4 @@
-// The simulated machine, and the frame that every runtime call runs in.
+// The simulated machine, and api(), which every runtime call runs in.
 #pragma once
 
 #include <polygpu/sim/runtime_api.h>
@@ -29,12 +29,14 @@ inline void require(bool condition, Error otherwise = polygpuSimErrorInvalidValu
   if (!condition) throw ApiError{otherwise};
 }
 
-/// The objects behind one kind of handle. Handles are never reused, so a stale one is always noticed.
+/// Owns the objects behind one kind of handle. Handles are never reused, so a stale one is always noticed.
+/// Machine::mutex guards it.
 template <class Handle, class Object>
 class HandleTable {
  public:
   Handle add(std::shared_ptr<Object> object) {
-    const auto handle = reinterpret_cast<Handle>(next_ += 16);  // NOLINT(performance-no-int-to-ptr)
+    last_handle_ += handle_spacing;
+    const auto handle = reinterpret_cast<Handle>(last_handle_);  // NOLINT(performance-no-int-to-ptr)
     objects_.emplace(handle, std::move(object));
     return handle;
   }
@@ -53,11 +55,18 @@ class HandleTable {
   }
 
  private:
+  // Handles look like aligned pointers, and stay clear of the default streams' special values.
+  static constexpr std::uintptr_t handle_spacing = 16;
+  static constexpr std::uintptr_t handle_base = 0x1000;
+
   std::map<Handle, std::shared_ptr<Object>> objects_;
-  std::uintptr_t next_ = 0x1000;
+  std::uintptr_t last_handle_ = handle_base;
 };
 
-/// Made at the first call and never destroyed. One mutex guards all of it.
+/// Owns all that the simulated runtime knows: devices, memory, streams and the other handles. It is made at
+/// the first call and never destroyed. Host threads and the streams' workers share it under `mutex`. Only
+/// `closed`, and what never changes, is read without that: `config_error`, `limits`, the list of devices, and
+/// `config` but for the counts of its link faults.
 struct Machine {
   static Machine& instance();
 
@@ -73,7 +82,7 @@ struct Machine {
   HandleTable<polygpuSimGraph_t, GraphNodes> graphs;
   HandleTable<polygpuSimGraphExec_t, Executable> executables;
   HandleTable<polygpuSimMemPool_t, MemoryPool> pools;
-  std::uint64_t allocations = 0;
+  std::uint64_t allocations = 0;                  ///< Attempts so far, which `fail_alloc=` counts.
   std::atomic<Error> closed = polygpuSimSuccess;  ///< Set at exit, and in the child of a fork.
 
   [[nodiscard]] bool have_direct_link(const Device& one, const Device& other) const;
@@ -84,6 +93,7 @@ struct Machine {
   Machine();
 };
 
+/// What the runtime keeps for each thread that calls it.
 struct HostThread {
   int device = 0;
   Error last_error = polygpuSimSuccess;
@@ -91,7 +101,8 @@ struct HostThread {
 };
 HostThread& host_thread() noexcept;
 
-/// One runtime call, holding the machine's lock.
+/// One runtime call, on the calling thread's stack. It holds Machine::mutex except while it waits, and hides
+/// the simulator's own accesses and locks from the checker. Its members throw ApiError.
 class Call {
  public:
   Call();
@@ -114,7 +125,7 @@ class Call {
   void synchronize(Device& device);
   /// Like synchronize, but refuses nothing, and gives up on what a hung link holds up.
   void drain(const Device& device);
-  /// The same for the simulator's own sake, so that the checker takes it to order nothing.
+  /// Like drain, for a wait that a vendor would not make. The checker takes it to order nothing.
   void drain_without_ordering(const Device& device);
   /// For calls that a capture forbids unless its mode is relaxed.
   void require_no_strict_capture() const;
@@ -124,17 +135,20 @@ class Call {
   Lock lock;
 
  private:
+  /// Tells the checker that the calling thread has seen the marker reached.
   void note_reached(const Marker& reached) const;
 };
 
+/// Creates the device's context, unless it has one.
 void start_device(Device& device);
 void require_healthy(const Device& device);
-/// Refuses, and spoils the capture as the vendors do, if the stream is capturing.
+/// Refuses, and invalidates the capture as the vendors do, if the stream is capturing.
 void require_not_capturing(const Stream& stream);
 
+/// Updates the calling thread's last error by the vendor's rule, and returns `error`.
 Error note_result(Error error) noexcept;
 
-/// Runs the body of a runtime call, which returns nothing or an error, or throws a Refusal.
+/// Runs the body of a runtime call, which returns nothing or an error, or throws an ApiError.
 template <class Body>
 Error api(Body body) noexcept {
   try {
@@ -156,6 +170,7 @@ inline std::size_t saturating_product(std::size_t one, std::size_t other) {
   return other != 0 && one > SIZE_MAX / other ? SIZE_MAX : one * other;
 }
 
+/// What a call's pointer argument points to. Null is an invalid value.
 template <class T>
 T& output(T* pointer) {
   require(pointer != nullptr);

@@ -1,4 +1,5 @@
-// What a simulated device says of itself.
+// The properties of a simulated device. Those that the simulator does not enforce have plausible values, so
+// that programs that print them or divide by them work.
 #include <cstdio>
 #include <cstring>
 
@@ -7,6 +8,8 @@
 namespace polygpu::sim {
 namespace {
 
+// In kilohertz: 1 GHz, so that clock64() counts nanoseconds.
+constexpr int simulated_clock_rate = 1'000'000;
 void store_dimensions(int (&sizes)[3], dim3 limit) {
   sizes[0] = static_cast<int>(limit.x);
   sizes[1] = static_cast<int>(limit.y);
@@ -30,8 +33,7 @@ polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor) {
 
   out.multiProcessorCount = compute_units;
   out.warpSize = device.warp_size;
-  out.clockRate = out.clockInstructionRate = out.memoryClockRate =
-      1'000'000;  // so clock64() counts nanoseconds
+  out.clockRate = out.clockInstructionRate = out.memoryClockRate = simulated_clock_rate;
   out.singleToDoublePrecisionPerfRatio = 2;
   out.maxThreadsPerBlock = max_block_threads;
   store_dimensions(out.maxThreadsDim, limits.block);

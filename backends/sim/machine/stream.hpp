@@ -1,4 +1,5 @@
-// The simulator's queues of work.
+// The simulator's streams, events and graphs. Machine::mutex guards every object of the types here, which
+// host threads and the streams' workers share.
 #pragma once
 
 #include <polygpu/sim/runtime_types.h>
@@ -23,7 +24,7 @@ using Clock = std::chrono::steady_clock;
 
 using backend::is_checking;
 
-// These are null unless the checker is on.
+// Pointers to these are null unless the checker is on.
 namespace check {
 struct VectorClock;
 struct PendingFree;
@@ -38,7 +39,7 @@ struct Stream;
 struct Marker {
   std::shared_ptr<Stream> stream;
   std::uint64_t position = 0;
-  std::shared_ptr<const check::VectorClock> clock{};  ///< What has happened by then, once it is reached.
+  std::shared_ptr<const check::VectorClock> clock{};  ///< Filled in when the marker is reached.
 
   [[nodiscard]] bool is_reached() const;
 };
@@ -50,7 +51,7 @@ struct Work {
     transfer,
     compute,   ///< Slowed by `speed=`.
     callback,  ///< Runs even on a lost device.
-    hang,
+    hang,      ///< Never finishes, like a transfer over a hung link.
   };
   Kind kind = Kind::ordering;
   std::function<Error()> run;
@@ -58,17 +59,20 @@ struct Work {
   check::Trace queued_at{};
 };
 
+/// Work in a stream's queue.
 struct Operation {
   Work work;
-  std::vector<Marker> after;
+  std::vector<Marker> after;  ///< What it waits for, besides the operations before it in its stream.
 
-  /// What the host knew when it queued this; afterwards, what the stream knew at its end.
+  // The rest is for the checker.
+  /// The host thread's clock when it queued this; once this has run, the stream's clock at its end.
   std::shared_ptr<check::VectorClock> clock{};
-  std::uint64_t issue_order = 0;
-  std::uint64_t peers = 0;
-  std::vector<std::shared_ptr<check::PendingFree>> frees{};
+  std::uint64_t issue_order = 0;  ///< See check::next_issue_order().
+  std::uint64_t peers = 0;        ///< The devices whose memory it may reach, as bits by ordinal.
+  std::vector<std::shared_ptr<check::PendingFree>> frees{};  ///< Those that wait for it.
 };
 
+/// Indices into a GraphNodes.
 using NodeSet = std::set<std::size_t>;
 
 struct GraphNode {
@@ -80,12 +84,14 @@ struct GraphNode {
 /// In the order of their capture, so each comes after those that it depends on.
 using GraphNodes = std::vector<GraphNode>;
 
+/// An instantiated graph. It has streams of its own, so that its branches run side by side.
 struct Executable {
   GraphNodes nodes;
   std::vector<std::shared_ptr<Stream>> streams;  ///< For each node.
   Marker last_launch;
 };
 
+/// A graph that is being recorded, shared by the streams that have joined the capture.
 struct Capture {
   Stream* origin = nullptr;
   polygpuSimStreamCaptureMode mode{};
@@ -95,6 +101,7 @@ struct Capture {
   bool ended = false;
 };
 
+/// A queue of operations. Host threads add at the back; the stream's worker runs and removes the front.
 struct Stream : std::enable_shared_from_this<Stream> {
   Stream(Device& owner, bool is_blocking, int given_priority)
       : device(owner), blocking(is_blocking), priority(given_priority) {}
@@ -105,16 +112,16 @@ struct Stream : std::enable_shared_from_this<Stream> {
   unsigned number = 0;  ///< For reports. The legacy default stream is 0.
 
   std::deque<Operation> queue;  ///< The front one may be running.
-  std::uint64_t finished = 0;
-  bool may_start = false;  ///< The schedule has let the front operation start.
+  std::uint64_t finished = 0;   ///< How many operations have left the queue.
+  bool may_start = false;       ///< The schedule has let the front operation start.
   bool hung = false;
   bool has_worker = false;
   bool destroyed = false;
-  std::condition_variable work_arrived;
-  std::condition_variable progressed;
+  std::condition_variable work_arrived;  ///< Wakes the worker.
+  std::condition_variable progressed;    ///< Wakes those who wait for a marker in this stream.
 
   std::shared_ptr<Capture> capture;
-  NodeSet capture_tail;
+  NodeSet capture_tail;  ///< The nodes that the next captured work depends on.
 
   std::shared_ptr<check::Timeline> timeline;
   std::shared_ptr<const check::VectorClock> clock_at_tail;
@@ -130,6 +137,7 @@ struct Event {
   Marker marker;
   std::shared_ptr<Clock::time_point> time;  ///< Each record has its own, which it fills when it is reached.
 
+  // If the last record was captured: that capture, and the nodes that the event stands for.
   std::shared_ptr<Capture> capture;
   NodeSet captured;
 };

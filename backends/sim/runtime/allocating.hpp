@@ -9,8 +9,8 @@ namespace polygpu::sim {
 AddressSpace::Entry allocate(Call& call, Allocation::Kind kind, Device& device, std::size_t bytes);
 /// The runtime no longer knows the allocation, though queued work may still hold it.
 void remove_allocation(Call& call, const Allocation& allocation);
-/// A vendor would reuse what has been freed in a stream. We take fresh memory, so the host must not run far
-/// ahead.
+/// Waits for the device if more than its whole memory is waiting to be freed in streams. A vendor would reuse
+/// that memory. The simulator takes fresh memory, so the host must not run far ahead.
 void limit_pending_frees(Call& call, const Device& device);
 
 }  // namespace polygpu::sim

@@ -12,6 +12,12 @@ namespace {
 using check::AccessKind;
 using CopyExtent = polygpuSimExtent;  ///< Its width is in bytes.
 
+// A faulty link flips some bits of one byte in so many. The stride is prime, so that it meets every byte of
+// an element.
+constexpr std::size_t corruption_stride_bytes = 509;
+constexpr std::byte corrupted_bits{0x5a};
+
+/// The blocking calls return when the host's side is done, and so at once if both ends are on devices.
 enum class CopyReturns : std::uint8_t { at_once, when_host_is_done };
 
 /// One end of a copy.
@@ -46,6 +52,7 @@ void for_each_copy_row(CopyExtent shape, Visit visit) {
   }
 }
 
+/// Tells the checker of the rows that a copy or a fill reads or writes.
 void note_row_accesses(const CopyEnd& end, CopyExtent shape, AccessKind how) {
   if constexpr (is_checking) {
     if (!end.allocation) return;
@@ -55,6 +62,7 @@ void note_row_accesses(const CopyEnd& end, CopyExtent shape, AccessKind how) {
   }
 }
 
+/// Finds the end's allocation, and refuses an end that is malformed or leaves it.
 void locate_and_validate(Call& call, [[maybe_unused]] const Stream& stream, CopyEnd& end, CopyExtent shape,
                          [[maybe_unused]] AccessKind how) {
   require(end.data != nullptr);
@@ -62,7 +70,7 @@ void locate_and_validate(Call& call, [[maybe_unused]] const Stream& stream, Copy
   require(shape.depth == 1 || end.slice_pitch >= saturating_product(shape.height, end.pitch));
   const std::size_t slices = saturating_product(shape.depth - 1, end.slice_pitch);
   const std::size_t rows = saturating_product(shape.height - 1, end.pitch);
-  require((slices | rows | shape.width) < SIZE_MAX / 4);
+  require((slices | rows | shape.width) < SIZE_MAX / 4);  // so that their sum cannot overflow
   end.allocation = call.machine.memory.find(end.data);
   const std::size_t bytes = slices + rows + shape.width;
   const bool is_inside = end.allocation && end.allocation->covers(end.data, bytes);
@@ -110,7 +118,8 @@ Work transfer_work(const CopyEnd& to, const CopyEnd& from, CopyExtent shape,
           [=] {
             if (fault != LinkFault::Kind::drop) move_copy_rows(to, from, shape);
             if (fault == LinkFault::Kind::corrupt) {
-              for (std::size_t at = 0; at < shape.width; at += 509) to.data[at] ^= std::byte{0x5a};
+              for (std::size_t at = 0; at < shape.width; at += corruption_stride_bytes)
+                to.data[at] ^= corrupted_bits;
             }
             return polygpuSimSuccess;
           },
@@ -147,6 +156,7 @@ polygpuSimError_t run_copy_call(CopyEnd to, CopyEnd from, CopyExtent shape, poly
       return;
     }
     call.enqueue(*queue, transfer_work(to, from, shape, fault_on_link(call.machine, from, to)));
+    // A copy into pageable memory has filled it by the time that the call returns.
     if (is_blocking || (!to.allocation && !queue->capture)) call.synchronize(*queue);
   });
 }
@@ -220,10 +230,11 @@ polygpuSimError_t polygpuSimMemcpy3DAsync(const polygpuSimMemcpy3DParms* box, po
 
 polygpuSimError_t polygpuSimMemcpyPeer(void* to, int to_device, const void* from, int from_device,
                                        std::size_t bytes) {
-  Error error = synchronize_for_peer_copy(to_device, from_device);
-  if (error == polygpuSimSuccess)
-    error = polygpuSimMemcpyPeerAsync(to, to_device, from, from_device, bytes, nullptr);
-  return error == polygpuSimSuccess ? polygpuSimStreamSynchronize(nullptr) : error;
+  if (const Error error = synchronize_for_peer_copy(to_device, from_device); error != polygpuSimSuccess)
+    return error;
+  const Error error = polygpuSimMemcpyPeerAsync(to, to_device, from, from_device, bytes, nullptr);
+  if (error != polygpuSimSuccess) return error;
+  return polygpuSimStreamSynchronize(nullptr);
 }
 
 polygpuSimError_t polygpuSimMemcpyPeerAsync(void* to, int to_device, const void* from, int from_device,
@@ -231,9 +242,8 @@ polygpuSimError_t polygpuSimMemcpyPeerAsync(void* to, int to_device, const void*
   const Error error = api([&](Call& call) {
     for (const int device : {to_device, from_device}) start_device(call.device(device));
   });
-  return error == polygpuSimSuccess
-             ? polygpuSimMemcpyAsync(to, from, bytes, polygpuSimMemcpyDeviceToDevice, stream)
-             : error;
+  if (error != polygpuSimSuccess) return error;
+  return polygpuSimMemcpyAsync(to, from, bytes, polygpuSimMemcpyDeviceToDevice, stream);
 }
 
 polygpuSimError_t polygpuSimMemset(void* memory, int value, std::size_t bytes) {

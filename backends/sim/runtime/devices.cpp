@@ -12,6 +12,8 @@ using namespace polygpu::sim;
 
 namespace {
 
+// The most local memory that a CUDA thread may have.
+constexpr std::size_t max_stack_limit_bytes = std::size_t{512} << 10;
 polygpuSimDeviceProp properties_of_ordinal(Call& call, int device) {
   return properties_of(call.device(device).config, call.machine.config.vendor);
 }
@@ -22,6 +24,7 @@ std::size_t& context_limit_of(Call& call, polygpuSimLimit limit) {
   return limits.at(static_cast<std::size_t>(limit));
 }
 
+/// For calls that change nothing in the simulator. They still start the device, and fail if it is lost.
 polygpuSimError_t accept_ignored_hint() {
   return api([](Call& call) { call.current_device(); });
 }
@@ -29,6 +32,7 @@ polygpuSimError_t accept_ignored_hint() {
 }  // namespace
 
 polygpuSimError_t polygpuSimGetDeviceCount(int* count) {
+  // When it fails, HIP writes 0, and CUDA leaves the count as it was.
   if (count != nullptr && Machine::instance().config.vendor == Vendor::amd) *count = 0;
   return api([&](Call& call) { output(count) = static_cast<int>(call.machine.devices.size()); });
 }
@@ -96,8 +100,9 @@ polygpuSimError_t polygpuSimDeviceReset() {
     call.drain(device);
     flush_printed();
     machine.streams.remove_if([&](Stream& stream) {
-      if (&stream.device == &device) machine.engine.destroy(stream);
-      return &stream.device == &device;
+      if (&stream.device != &device) return false;
+      machine.engine.destroy(stream);
+      return true;
     });
     machine.events.remove_if([&](const Event& event) { return event.device == &device; });
     machine.pools.remove_if([&](const MemoryPool& pool) { return pool.device == &device; });
@@ -117,7 +122,7 @@ polygpuSimError_t polygpuSimDeviceReset() {
 
 polygpuSimError_t polygpuSimSetDeviceFlags(unsigned flags) {
   return api([&](Call& call) {
-    require(flags < 2 * polygpuSimDeviceLmemResizeToMax);
+    require(flags < 2 * polygpuSimDeviceLmemResizeToMax);  // no bit above the highest flag
     call.current_device().context.flags = flags | polygpuSimDeviceMapHost;
   });
 }
@@ -132,7 +137,7 @@ polygpuSimError_t polygpuSimDeviceGetLimit(std::size_t* value, polygpuSimLimit l
 
 polygpuSimError_t polygpuSimDeviceSetLimit(polygpuSimLimit limit, std::size_t value) {
   return api([&](Call& call) {
-    require(limit != polygpuSimLimitStackSize || value <= std::size_t{512} << 10);
+    require(limit != polygpuSimLimitStackSize || value <= max_stack_limit_bytes);
     context_limit_of(call, limit) = value;
   });
 }

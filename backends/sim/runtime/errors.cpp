@@ -5,6 +5,15 @@
 
 using namespace polygpu::sim;
 
+namespace {
+
+// As CUDA writes them: 1000 * major + 10 * minor. The old driver is older than the runtime.
+constexpr int simulated_runtime_version = 12000;
+constexpr int simulated_driver_version = 13000;
+constexpr int simulated_old_driver_version = 11000;
+
+}  // namespace
+
 polygpuSimError_t polygpuSimGetLastError() {
   return std::exchange(host_thread().last_error, polygpuSimSuccess);
 }
@@ -33,13 +42,16 @@ const char* polygpuSimGetErrorString(polygpuSimError_t error) {
 
 polygpuSimError_t polygpuSimDriverGetVersion(int* version) {
   if (version == nullptr) return note_result(polygpuSimErrorInvalidValue);
-  const Driver driver = Machine::instance().config.driver;
-  *version = driver == Driver::ok ? 13000 : driver == Driver::old ? 11000 : 0;
+  switch (Machine::instance().config.driver) {
+    case Driver::ok: *version = simulated_driver_version; break;
+    case Driver::old: *version = simulated_old_driver_version; break;
+    case Driver::missing: *version = 0; break;
+  }
   return polygpuSimSuccess;
 }
 
 polygpuSimError_t polygpuSimRuntimeGetVersion(int* version) {
   if (version == nullptr) return note_result(polygpuSimErrorInvalidValue);
-  *version = 12000;
+  *version = simulated_runtime_version;
   return polygpuSimSuccess;
 }

@@ -16,12 +16,12 @@ bool all_nodes_lead_to(const GraphNodes& nodes, NodeSet tail) {
   return true;
 }
 
-/// A node follows a predecessor on its stream if it can, so that nothing is ordered that the graph leaves
-/// free.
+/// Gives each node a stream: that of a predecessor which is still the last on its stream, or else a new one.
+/// So nothing is ordered that the graph leaves unordered.
 std::shared_ptr<Executable> instantiate_graph(Engine& engine, const GraphNodes& nodes) {
   auto executable = std::make_shared<Executable>();
   executable->nodes = nodes;
-  NodeSet ends;
+  NodeSet ends;  // the last node of each stream so far
   for (const GraphNode& node : nodes) {
     const auto followed = std::ranges::find_if(node.after, [&](std::size_t earlier) {
       return ends.contains(earlier) && nodes[earlier].device == node.device;
@@ -76,9 +76,13 @@ polygpuSimError_t polygpuSimStreamIsCapturing(polygpuSimStream_t stream,
                                               polygpuSimStreamCaptureStatus* status) {
   return api([&](Call& call) {
     const auto capture = call.stream(stream)->capture;
-    output(status) = !capture               ? polygpuSimStreamCaptureStatusNone
-                     : capture->invalidated ? polygpuSimStreamCaptureStatusInvalidated
-                                            : polygpuSimStreamCaptureStatusActive;
+    if (!capture) {
+      output(status) = polygpuSimStreamCaptureStatusNone;
+    } else if (capture->invalidated) {
+      output(status) = polygpuSimStreamCaptureStatusInvalidated;
+    } else {
+      output(status) = polygpuSimStreamCaptureStatusActive;
+    }
   });
 }
 
@@ -87,9 +91,13 @@ polygpuSimError_t polygpuSimGraphGetNodes(polygpuSimGraph_t graph, polygpuSimGra
   return api([&](Call& call) {
     GraphNodes& all = *call.machine.graphs.at(graph);
     const std::size_t room = output(count);
-    for (std::size_t node = 0; nodes != nullptr && node < room; ++node)
+    if (nodes == nullptr) {
+      *count = all.size();
+      return;
+    }
+    for (std::size_t node = 0; node < room; ++node)
       nodes[node] = reinterpret_cast<polygpuSimGraphNode_t>(node < all.size() ? &all[node] : nullptr);
-    *count = nodes != nullptr ? std::min(room, all.size()) : all.size();
+    *count = std::min(room, all.size());
   });
 }
 

@@ -13,9 +13,16 @@
 namespace polygpu::sim {
 namespace {
 
+// What every kernel reports. With so few registers, only threads and shared memory limit the occupancy.
+constexpr int reported_registers_per_thread = 32;
+constexpr int reported_kernel_architecture = 70;  // 10 * major + minor
+constexpr int no_preferred_carveout = -1;
+
+/// The calling thread's innermost <<<...>>> whose kernel has not been called yet.
 thread_local PendingLaunch* pending_launch = nullptr;
 
-/// Apart from the machine, since kernels are made known while the program loads, which must start nothing.
+/// The kernels that can be launched by their bare address. Any thread may use it, holding `mutex`. It is
+/// apart from the machine, since kernels register while the program loads, which must start nothing.
 struct KernelRegistry {
   backend::PrivateMutex mutex;
   std::map<const void*, detail::KernelEntry> by_function;
@@ -44,7 +51,7 @@ void require_launchable(const Machine& machine, dim3 grid, dim3 block) {
   require(fits, polygpuSimErrorInvalidConfiguration);
 }
 
-/// A kernel that cannot say which it is gets the most that any has asked for.
+/// The most dynamic shared memory that the kernel may have. With no `function`, the most that any kernel may.
 std::size_t shared_bytes_allowed(const Machine& machine, const void* function, const Device& device) {
   std::size_t allowed = machine.limits.shared_bytes;
   for (const auto& [asker, bytes] : device.context.shared_bytes_requested) {
@@ -53,12 +60,14 @@ std::size_t shared_bytes_allowed(const Machine& machine, const void* function, c
   return allowed;
 }
 
+/// How many such blocks fit on one compute unit at once.
 std::uint64_t resident_blocks(const Machine& machine, const Device& device, std::uint64_t threads,
                               std::size_t shared_bytes) {
   if (threads > max_block_threads) return 0;
   const auto warp = static_cast<std::uint64_t>(device.config.warp_size);
+  const std::uint64_t threads_in_whole_warps = (threads + warp - 1) / warp * warp;
   return std::min<std::uint64_t>(
-      {max_unit_blocks, max_unit_threads / ((threads + warp - 1) / warp * warp),
+      {max_unit_blocks, max_unit_threads / threads_in_whole_warps,
        machine.limits.shared_bytes_on_request / std::max<std::size_t>(shared_bytes, 1)});
 }
 
@@ -66,7 +75,8 @@ std::uint64_t resident_blocks(const Machine& machine, const Device& device, std:
 std::size_t cores_for_kernel(const Config& config) {
   const bool is_uneven =
       std::ranges::any_of(config.devices, [](const DeviceConfig& device) { return device.speed < 1; });
-  return config.schedule != Schedule::threads || is_uneven || is_checking ? 1 : config.cores;
+  if (config.schedule != Schedule::threads || is_uneven || is_checking) return 1;
+  return config.cores;
 }
 
 Error launch_by_address(const LaunchConfiguration& configuration, const void* function, void** arguments) {
@@ -125,7 +135,7 @@ PendingLaunch::PendingLaunch(const LaunchConfiguration& configuration, bool per_
 }
 
 PendingLaunch::~PendingLaunch() {
-  if (pending_launch != this) return;
+  if (pending_launch != this) return;  // a kernel has completed it
   pending_launch = outer_;
   if (std::uncaught_exceptions() > exceptions_) return;
   std::fputs(
@@ -139,11 +149,12 @@ void PendingLaunch::complete(const char* name, const void* function, std::unique
   if (pending_launch == nullptr) {
     std::fprintf(stderr, "polygpu: the kernel %s was called without <<<...>>>\n", name);
     note_result(polygpuSimErrorMissingConfiguration);
-  } else {
-    pending_launch->configuration_.name = name;
-    launch(std::exchange(pending_launch, pending_launch->outer_)->configuration_, function,
-           std::move(kernel));
+    return;
   }
+  PendingLaunch& pending = *pending_launch;
+  pending_launch = pending.outer_;
+  pending.configuration_.name = name;
+  launch(pending.configuration_, function, std::move(kernel));
 }
 
 }  // namespace polygpu::sim
@@ -166,11 +177,11 @@ polygpuSimError_t polygpuSimFuncGetAttributes(polygpuSimFuncAttributes* attribut
     require(kernel != nullptr, polygpuSimErrorInvalidDeviceFunction);
     output(attributes) = {};
     attributes->maxThreadsPerBlock = max_block_threads;
-    attributes->numRegs = 32;  // as many as leave the occupancy to threads and shared memory
-    attributes->ptxVersion = attributes->binaryVersion = 70;
+    attributes->numRegs = reported_registers_per_thread;
+    attributes->ptxVersion = attributes->binaryVersion = reported_kernel_architecture;
     attributes->maxDynamicSharedSizeBytes =
         static_cast<int>(shared_bytes_allowed(call.machine, kernel, call.current_device()));
-    attributes->preferredShmemCarveout = -1;
+    attributes->preferredShmemCarveout = no_preferred_carveout;
   });
 }
 
@@ -196,9 +207,9 @@ polygpuSimError_t polygpuSimOccupancyMaxActiveBlocksPerMultiprocessor(int* block
     require(threads > 0);
     const Device& device = call.current_device();
     const bool fits = shared_bytes <= shared_bytes_allowed(call.machine, kernel, device);
-    output(blocks) = fits ? static_cast<int>(resident_blocks(
-                                call.machine, device, static_cast<std::uint64_t>(threads), shared_bytes))
-                          : 0;
+    const std::uint64_t resident =
+        resident_blocks(call.machine, device, static_cast<std::uint64_t>(threads), shared_bytes);
+    output(blocks) = fits ? static_cast<int>(resident) : 0;
   });
 }
 

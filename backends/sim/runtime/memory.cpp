@@ -8,11 +8,14 @@
 #include "sim/runtime/allocating.hpp"
 
 using namespace polygpu::sim;
-using Kind = Allocation::Kind;
 
 namespace {
 
+// In bytes, so that each row is aligned like an allocation.
 constexpr std::size_t pitch_alignment = 512;
+// CUDA's device numbers for the host, and for memory that belongs to no device.
+constexpr int host_device_id = -1;
+constexpr int invalid_device_id = -2;
 
 std::size_t host_memory_bytes() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
@@ -24,7 +27,7 @@ bool next_allocation_fails(Machine& machine) {
   return fault && (number == fault->first || (fault->persists && number > fault->first));
 }
 
-polygpuSimError_t allocate_now(void** memory, Kind kind, std::size_t bytes, unsigned flags = 0) {
+polygpuSimError_t allocate_now(void** memory, Allocation::Kind kind, std::size_t bytes, unsigned flags = 0) {
   return api([&](Call& call) {
     output(memory) = nullptr;
     Device& device = call.current_device();
@@ -38,10 +41,13 @@ polygpuSimError_t allocate_now(void** memory, Kind kind, std::size_t bytes, unsi
 
 // Both vendors wait for the work of each device that can reach it before they free, unless the memory is
 // stream-ordered.
-polygpuSimError_t free_allocation(void* memory, std::initializer_list<Kind> kinds,
+polygpuSimError_t free_allocation(void* memory, std::initializer_list<Allocation::Kind> kinds,
                                   Error otherwise = polygpuSimErrorInvalidValue) {
   return api([&](Call& call) {
-    if (memory == nullptr) return static_cast<void>(call.current_device());
+    if (memory == nullptr) {
+      call.current_device();  // freeing null is the usual way to start a device
+      return;
+    }
     call.require_no_strict_capture();
     const auto allocation = call.machine.memory.find(memory);
     require(allocation && allocation->data == memory && std::ranges::count(kinds, allocation->kind) != 0,
@@ -52,8 +58,8 @@ polygpuSimError_t free_allocation(void* memory, std::initializer_list<Kind> kind
       if (has_it_mapped && !allocation->pool) call.drain(device);
     }
     require_healthy(allocation->device);
-    require(call.machine.memory.find(memory) == allocation,
-            otherwise);  // another thread may have freed it meanwhile
+    // Another thread may have freed it during the wait.
+    require(call.machine.memory.find(memory) == allocation, otherwise);
     remove_allocation(call, *allocation);
     if constexpr (is_checking) check::free_after(*allocation->region, {}, allocation);
   });
@@ -67,21 +73,20 @@ AddressSpace::Entry require_memory_type(Call& call, const void* memory, std::siz
 }
 
 void require_device_or_host(Call& call, int device) {
-  constexpr int host = -1;
-  if (device != host) call.device(device);
+  if (device != host_device_id) call.device(device);
 }
 
 }  // namespace
 
 namespace polygpu::sim {
 
-AddressSpace::Entry allocate(Call& call, Kind kind, Device& device, std::size_t bytes) {
+AddressSpace::Entry allocate(Call& call, Allocation::Kind kind, Device& device, std::size_t bytes) {
   const bool fits =
-      bytes < host_memory_bytes() &&
-      (kind != Kind::device || bytes <= device.config.memory_bytes - device.context.allocated_bytes);
+      bytes < host_memory_bytes() && (kind != Allocation::Kind::device ||
+                                      bytes <= device.config.memory_bytes - device.context.allocated_bytes);
   require(!next_allocation_fails(call.machine) && fits, polygpuSimErrorMemoryAllocation);
   auto allocation = call.machine.memory.add(std::make_shared<Allocation>(kind, device, bytes));
-  if (kind == Kind::device) device.context.allocated_bytes += bytes;
+  if (kind == Allocation::Kind::device) device.context.allocated_bytes += bytes;
   return allocation;
 }
 
@@ -90,7 +95,8 @@ void limit_pending_frees(Call& call, const Device& device) {
 }
 
 void remove_allocation(Call& call, const Allocation& allocation) {
-  if (allocation.kind == Kind::device) allocation.device.context.allocated_bytes -= allocation.bytes;
+  if (allocation.kind == Allocation::Kind::device)
+    allocation.device.context.allocated_bytes -= allocation.bytes;
   if (allocation.pool) allocation.pool->used -= allocation.bytes;
   call.machine.memory.remove(allocation);
 }
@@ -106,14 +112,15 @@ polygpuSimError_t polygpuSimMemGetInfo(std::size_t* available, std::size_t* tota
 }
 
 polygpuSimError_t polygpuSimMalloc(void** memory, std::size_t bytes) {
-  return allocate_now(memory, Kind::device, bytes);
+  return allocate_now(memory, Allocation::Kind::device, bytes);
 }
 
 polygpuSimError_t polygpuSimMallocPitch(void** memory, std::size_t* pitch, std::size_t row_bytes,
                                         std::size_t rows) {
   if (pitch == nullptr) return note_result(polygpuSimErrorInvalidValue);
   *pitch = (row_bytes + pitch_alignment - 1) / pitch_alignment * pitch_alignment;
-  return polygpuSimMalloc(memory, *pitch < row_bytes ? SIZE_MAX : saturating_product(*pitch, rows));
+  const bool has_overflowed = *pitch < row_bytes;
+  return polygpuSimMalloc(memory, has_overflowed ? SIZE_MAX : saturating_product(*pitch, rows));
 }
 
 polygpuSimError_t polygpuSimMalloc3D(polygpuSimPitchedPtr* memory, polygpuSimExtent extent) {
@@ -124,34 +131,38 @@ polygpuSimError_t polygpuSimMalloc3D(polygpuSimPitchedPtr* memory, polygpuSimExt
 }
 
 polygpuSimError_t polygpuSimFree(void* memory) {
-  return free_allocation(memory, {Kind::device, Kind::managed});
+  return free_allocation(memory, {Allocation::Kind::device, Allocation::Kind::managed});
 }
 
 polygpuSimError_t polygpuSimHostAlloc(void** memory, std::size_t bytes, unsigned flags) {
+  // No bit may be above the highest flag.
   if (flags >= 2 * polygpuSimHostAllocWriteCombined) return note_result(polygpuSimErrorInvalidValue);
-  return allocate_now(memory, Kind::pinned, bytes, flags);
+  return allocate_now(memory, Allocation::Kind::pinned, bytes, flags);
 }
 
 polygpuSimError_t polygpuSimMallocHost(void** memory, std::size_t bytes) {
   return polygpuSimHostAlloc(memory, bytes, polygpuSimHostAllocDefault);
 }
 
-polygpuSimError_t polygpuSimFreeHost(void* memory) { return free_allocation(memory, {Kind::pinned}); }
+polygpuSimError_t polygpuSimFreeHost(void* memory) {
+  return free_allocation(memory, {Allocation::Kind::pinned});
+}
 
 polygpuSimError_t polygpuSimHostRegister(void* memory, std::size_t bytes, unsigned flags) {
   return api([&](Call& call) {
     Device& device = call.current_device();
     require(memory != nullptr && bytes != 0 && bytes < host_memory_bytes());
     require(!call.machine.memory.knows_any_of(memory, bytes), polygpuSimErrorHostMemoryAlreadyRegistered);
-    call.machine.memory
-        .add(std::make_shared<Allocation>(Kind::registered, device, bytes, static_cast<std::byte*>(memory)))
-        ->flags = flags;
+    auto allocation = std::make_shared<Allocation>(Allocation::Kind::registered, device, bytes,
+                                                   static_cast<std::byte*>(memory));
+    allocation->flags = flags;
+    call.machine.memory.add(std::move(allocation));
   });
 }
 
 polygpuSimError_t polygpuSimHostUnregister(void* memory) {
   if (memory == nullptr) return note_result(polygpuSimErrorInvalidValue);
-  return free_allocation(memory, {Kind::registered}, polygpuSimErrorHostMemoryNotRegistered);
+  return free_allocation(memory, {Allocation::Kind::registered}, polygpuSimErrorHostMemoryNotRegistered);
 }
 
 polygpuSimError_t polygpuSimHostGetDevicePointer(void** on_device, void* memory, unsigned flags) {
@@ -172,7 +183,7 @@ polygpuSimError_t polygpuSimHostGetFlags(unsigned* flags, void* memory) {
 polygpuSimError_t polygpuSimMallocManaged(void** memory, std::size_t bytes, unsigned flags) {
   if (flags != polygpuSimMemAttachGlobal && flags != polygpuSimMemAttachHost)
     return note_result(polygpuSimErrorInvalidValue);
-  return allocate_now(memory, Kind::managed, bytes, flags);
+  return allocate_now(memory, Allocation::Kind::managed, bytes, flags);
 }
 
 // Managed memory is as near to every processor as it can be, so these three only check their arguments.
@@ -211,7 +222,7 @@ polygpuSimError_t polygpuSimPointerGetAttributes(polygpuSimPointerAttributes* at
     const auto allocation = call.machine.memory.find(memory);
     void* address = const_cast<void*>(memory);
     if (!allocation) {
-      output(attributes) = {polygpuSimMemoryTypeUnregistered, -2, nullptr, address};
+      output(attributes) = {polygpuSimMemoryTypeUnregistered, invalid_device_id, nullptr, address};
     } else {
       output(attributes) = {allocation->type(), allocation->device.ordinal, address,
                             allocation->is_on_device() ? nullptr : address};

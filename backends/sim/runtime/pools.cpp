@@ -66,7 +66,8 @@ std::span<std::byte> pool_attribute_bytes(MemoryPool& pool, polygpuSimMemPoolAtt
     case polygpuSimMemPoolReuseFollowEventDependencies:
     case polygpuSimMemPoolReuseAllowOpportunistic:
     case polygpuSimMemPoolReuseAllowInternalDependencies:
-      return bytes_of(pool.reuse_policies.at(static_cast<std::size_t>(attribute) - 1));
+      return bytes_of(pool.reuse_policies.at(
+          static_cast<std::size_t>(attribute - polygpuSimMemPoolReuseFollowEventDependencies)));
     case polygpuSimMemPoolAttrReleaseThreshold: return bytes_of(pool.release_threshold);
     case polygpuSimMemPoolAttrReservedMemCurrent:
     case polygpuSimMemPoolAttrUsedMemCurrent: return bytes_of(pool.used);
@@ -172,8 +173,10 @@ polygpuSimError_t polygpuSimMemPoolGetAccess(polygpuSimMemAccessFlags* access, p
   return api([&](Call& call) {
     const MemoryPool& asked = *call.machine.pools.at(pool);
     const int accessor = device_at_location(call, output(location)).ordinal;
-    output(access) = static_cast<polygpuSimMemAccessFlags>((asked.readers >> accessor & 1) |
-                                                           (asked.writers >> accessor & 1) << 1);
+    const std::uint64_t may_read = asked.readers >> accessor & 1;
+    const std::uint64_t may_write = asked.writers >> accessor & 1;
+    // In the flags, bit 0 allows reading and bit 1 writing.
+    output(access) = static_cast<polygpuSimMemAccessFlags>(may_read | may_write << 1);
   });
 }
 
@@ -184,11 +187,11 @@ polygpuSimError_t polygpuSimMemPoolSetAccess(polygpuSimMemPool_t pool, const pol
     require(grants != nullptr || count == 0);
     for (const polygpuSimMemAccessDesc& grant : std::span(grants, count)) {
       const Device& accessor = device_at_location(call, grant.location);
-      const bool is_possible = &accessor == opened.device
-                                   ? grant.flags == polygpuSimMemAccessFlagsProtReadWrite
-                                   : grant.flags == polygpuSimMemAccessFlagsProtNone ||
-                                         call.machine.have_direct_link(accessor, *opened.device);
-      require(is_possible, polygpuSimErrorInvalidDevice);
+      if (&accessor == opened.device) {
+        require(grant.flags == polygpuSimMemAccessFlagsProtReadWrite, polygpuSimErrorInvalidDevice);
+      } else if (grant.flags != polygpuSimMemAccessFlagsProtNone) {
+        require(call.machine.have_direct_link(accessor, *opened.device), polygpuSimErrorInvalidDevice);
+      }
       set_pool_access(opened, accessor, grant.flags);
     }
   });

@@ -76,8 +76,8 @@ polygpuSimError_t polygpuSimStreamGetPriority(polygpuSimStream_t stream, int* pr
 polygpuSimError_t polygpuSimStreamQuery(polygpuSimStream_t stream) {
   return api([&](Call& call) {
     const auto is_reached = [&](const Marker& end) { return call.poll(end); };
-    return std::ranges::all_of(call.ends_of(*call.stream(stream)), is_reached) ? polygpuSimSuccess
-                                                                               : polygpuSimErrorNotReady;
+    const bool is_done = std::ranges::all_of(call.ends_of(*call.stream(stream)), is_reached);
+    return is_done ? polygpuSimSuccess : polygpuSimErrorNotReady;
   });
 }
 
@@ -183,7 +183,8 @@ polygpuSimError_t polygpuSimEventQuery(polygpuSimEvent_t event) {
 polygpuSimError_t polygpuSimEventSynchronize(polygpuSimEvent_t event) {
   return api([&](Call& call) {
     const auto awaited = uncaptured_event(call, event);
-    call.wait(Marker(awaited->marker));
+    const Marker marker = awaited->marker;  // a copy, since the event may be recorded again during the wait
+    call.wait(marker);
     flush_printed();
     require_healthy(*awaited->device);
   });

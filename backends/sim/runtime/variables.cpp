@@ -4,18 +4,21 @@
 #include <polygpu/sim/variables.hpp>
 
 #include <cstring>
+#include <iterator>
 #include <utility>
 
 namespace polygpu::sim {
 namespace {
 
 struct DeclaredVariable {
-  std::byte* original;
+  std::byte* original;  ///< The program's own object, whose address is the variable's symbol.
   Storage storage;
-  std::vector<std::byte> initial;
+  std::vector<std::byte> initial;  ///< Its bytes when it was declared.
 };
 
-/// Apart from the machine, since variables are declared while the program loads, which must start nothing.
+/// Owns the list of the program's __device__, __constant__ and __managed__ variables. Any thread may use it.
+/// mutex_ guards the containers; an entry never changes or goes, so it is read without. It is apart from the
+/// machine, since variables are declared while the program loads, which must start nothing.
 class VariableRegistry {
  public:
   static VariableRegistry& instance() {
@@ -35,12 +38,14 @@ class VariableRegistry {
   const DeclaredVariable* containing(const void* address) {
     const std::scoped_lock lock(mutex_);
     const auto* byte = static_cast<const std::byte*>(address);
-    auto after = by_start_.upper_bound(byte);
+    const auto after = by_start_.upper_bound(byte);
     if (after == by_start_.begin()) return nullptr;
-    const DeclaredVariable& candidate = (--after)->second;
+    const DeclaredVariable& candidate = std::prev(after)->second;
     return std::less{}(byte, candidate.original + candidate.initial.size()) ? &candidate : nullptr;
   }
 
+  /// The managed variables that were added since the last call. Every runtime call asks, so "none" takes no
+  /// lock.
   std::vector<const DeclaredVariable*> take_new_managed() {
     if (!has_new_managed_.exchange(false)) return {};
     const std::scoped_lock lock(mutex_);
@@ -56,7 +61,8 @@ class VariableRegistry {
 
 std::byte* instance_on(Machine& machine, Device& device, const DeclaredVariable& variable);
 
-// An initializer that took another variable's address got the original's.
+/// Gives an instance its initial bytes. An initializer that took another variable's address got the
+/// original's, so each word that points into an original is moved to that variable's instance on this device.
 void initialize_instance(Machine& machine, Device& device, const DeclaredVariable& variable,
                          std::byte* instance) {
   std::memcpy(instance, variable.initial.data(), variable.initial.size());
@@ -98,7 +104,8 @@ Error with_symbol(const void* original, std::size_t bytes, std::size_t offset, U
     require(offset <= size && bytes <= size - offset);
     symbol = {instance_on(call.machine, call.current_device(), *variable) + offset, size};
   });
-  return error == polygpuSimSuccess ? use(symbol) : error;
+  if (error != polygpuSimSuccess) return error;
+  return use(symbol);
 }
 
 template <class T>

@@ -12,6 +12,7 @@ inline int __clzll(long long x) { return std::countl_zero(static_cast<unsigned l
 inline int __ffs(int x) { return __builtin_ffs(x); }
 inline int __ffsll(long long x) { return __builtin_ffsll(x); }
 
+// Swaps neighbouring bits, then pairs, then nibbles, and then the bytes.
 inline unsigned long long __brevll(unsigned long long x) {
   x = (x & 0x5555555555555555) << 1 | (x >> 1 & 0x5555555555555555);
   x = (x & 0x3333333333333333) << 2 | (x >> 2 & 0x3333333333333333);
@@ -22,8 +23,12 @@ inline unsigned __brev(unsigned x) { return static_cast<unsigned>(__brevll(x) >>
 inline unsigned __byte_perm(unsigned x, unsigned y, unsigned selector) {
   const std::uint64_t bytes = std::uint64_t{y} << 32 | x;
   unsigned result = 0;
-  for (unsigned place = 0; place < 4; ++place)
-    result |= static_cast<unsigned>(bytes >> (selector >> 4 * place & 7) * 8 & 0xff) << 8 * place;
+  for (unsigned place = 0; place < 4; ++place) {
+    // Each four bits of the selector choose one of the eight bytes.
+    const unsigned chosen = (selector >> (4 * place)) & 7;
+    const auto value = static_cast<unsigned>((bytes >> (8 * chosen)) & 0xff);
+    result |= value << (8 * place);
+  }
   return result;
 }
 
@@ -41,6 +46,7 @@ inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
 }
 
 inline unsigned __umul24(unsigned x, unsigned y) { return (x & 0xffffff) * (y & 0xffffff); }
+// The shifts extend the sign of the low 24 bits.
 inline int __mul24(int x, int y) { return static_cast<int>(std::int64_t{x << 8 >> 8} * (y << 8 >> 8)); }
 inline int __mulhi(int x, int y) { return static_cast<int>(std::int64_t{x} * y >> 32); }
 inline unsigned __umulhi(unsigned x, unsigned y) { return static_cast<unsigned>(std::uint64_t{x} * y >> 32); }

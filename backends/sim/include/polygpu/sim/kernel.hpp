@@ -19,7 +19,13 @@
 
 namespace polygpu::sim {
 
-enum class Threads : std::uint8_t { none, looping, fibers, finished };
+/// How the threads of the calling host thread's block are running.
+enum class Threads : std::uint8_t {
+  none,      ///< There is no block.
+  looping,   ///< One after another: none has had to wait yet.
+  fibers,    ///< Each on a fiber of its own.
+  finished,  ///< The loop has run them all.
+};
 
 POLYGPU_SIM_PER_THREAD uint3 threadIdx{};
 POLYGPU_SIM_PER_THREAD uint3 blockIdx{};
@@ -34,7 +40,8 @@ inline bool is_in_kernel() noexcept { return block_threads != Threads::none; }
 /// Chooses between the two sides of a __host__ __device__ function that tests __CUDA_ARCH__.
 constexpr bool is_device_side() noexcept { return !std::is_constant_evaluated() && is_in_kernel(); }
 
-/// The same for all the kernels that a host thread ever runs, so that a reference to it can be kept.
+/// The calling host thread's dynamic shared memory. It is at the same address for all the kernels that the
+/// thread ever runs, so that a reference to it can be kept.
 void* dynamic_shared_of_thread();
 
 /// As on a GPU, arguments travel as bytes: no constructor or destructor of theirs runs for a launch or a
@@ -95,7 +102,8 @@ class KernelOf final : public Kernel {
   BytesOf<Body> body_;
 };
 
-// What waits returns nothing, so that it can end in a tail call. Its result is asked for afterwards.
+// The functions that wait return nothing, so that they can end in a tail call. A second function gives the
+// result.
 
 /// Waits for every live thread of the block.
 void block_barrier(bool vote, SourceLocation where);
@@ -111,8 +119,8 @@ struct WarpResult {
   std::uint64_t lanes;    ///< The lanes that took part.
 };
 
-/// Meets the live lanes of `mask`. Where some never come, because they have diverged, those that have come
-/// to the same `site` go on by themselves.
+/// A warp operation: offers `value`, and waits for the live lanes of `mask`. Where some never come, because
+/// they have diverged, those that have come to the same `site` (a source line, or 0) go on by themselves.
 void meet_lanes(std::uint64_t mask, std::uint64_t value, int source_lane, int site);
 WarpResult result_of_meeting();
 

@@ -27,8 +27,8 @@ struct LaunchConfiguration {
   polygpuSimStream_t stream = nullptr;
   bool is_cooperative = false;
   const char* name = "without a name";
-  check::Trace
-      queued_at{};  ///< Taken before the call of the kernel, whose own line would pass for the launch's.
+  /// Taken before the kernel's function is called, or else the kernel's line would pass for the launch's.
+  check::Trace queued_at{};
 };
 
 /// `function` identifies the kernel to polygpuSimFuncSetAttribute.
@@ -77,6 +77,8 @@ inline const void* const known_kernel = [] {
   }
 }();
 
+/// The configuration of one <<<...>>>, on the launching thread's stack until the kernel's function takes it.
+/// If none does, the destructor reports an invalid device function.
 class PendingLaunch {
  public:
   PendingLaunch(const LaunchConfiguration& configuration, bool per_thread_stream);
@@ -90,9 +92,10 @@ class PendingLaunch {
  private:
   LaunchConfiguration configuration_;
   PendingLaunch* outer_;  ///< A launch's arguments may launch, too.
-  int exceptions_;
+  int exceptions_;        ///< Those in flight at the start. One more at the end explains why no kernel came.
 };
 
+/// What the rewriter makes of <<<grid, block, shared_bytes, stream>>>.
 template <bool per_thread_stream>
 struct Chevrons : PendingLaunch {
   Chevrons(dim3 grid, dim3 block, std::size_t shared_bytes = 0, polygpuSimStream_t stream = nullptr)

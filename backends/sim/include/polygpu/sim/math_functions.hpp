@@ -30,12 +30,13 @@ Result rounded(int mode, Compute compute, Values... values) {
 template <class Integer, class Real>
 Integer saturated(Real whole) {
   using Limits = std::numeric_limits<Integer>;
-  if (std::isnan(whole))
-    return sizeof(Integer) + sizeof(Real) == 8 ? 0 : Integer{1} << (8 * sizeof(Integer) - 1);
+  constexpr bool are_both_32_bits = sizeof(Integer) == 4 && sizeof(Real) == 4;
+  if (std::isnan(whole)) return are_both_32_bits ? 0 : Integer{1} << (8 * sizeof(Integer) - 1);
   if (whole >= static_cast<Real>(Limits::max())) return Limits::max();
   return whole <= static_cast<Real>(Limits::min()) ? Limits::min() : static_cast<Integer>(whole);
 }
 
+/// x is brought into [-0.5, 0.5] exactly before it is multiplied by pi.
 inline double sin_pi(double x) {
   const double turn = std::remainder(x, 2.0);
   return std::sin(std::numbers::pi * (std::abs(turn) > 0.5 ? std::copysign(1.0, turn) - turn : turn));
@@ -47,7 +48,8 @@ inline double inverse_erfc(double y) {
   if (y > 1) return -inverse_erfc(2 - y);
   if (!(y > 0)) return y == 0 ? HUGE_VAL : NAN;
   long double x = std::sqrt(-std::log(y));
-  for (int step = 0; step < 12; ++step)
+  constexpr int newton_steps = 12;  // each about doubles the digits that are right
+  for (int step = 0; step < newton_steps; ++step)
     x += std::log(std::erfc(x) / y) * std::erfc(x) * std::exp(x * x) /
          (2 * std::numbers::inv_sqrtpi_v<long double>);
   return static_cast<double>(x);
@@ -59,6 +61,8 @@ inline double inverse_erf(double y) {
   return std::abs(y) < 0.5 ? x - (std::erf(x) - y) * std::exp(x * x) / (2 * std::numbers::inv_sqrtpi) : x;
 }
 
+/// exp(x^2) erfc(x). Not far beyond 100 the first factor overflows a long double, so there it takes the first
+/// four terms of the asymptotic series.
 inline double scaled_erfc(double x) {
   if (x > 100)
     return std::numbers::inv_sqrtpi / x * (1 - (0.5 - (0.75 - 1.875 / (x * x)) / (x * x)) / (x * x));
