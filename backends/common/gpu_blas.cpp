@@ -9,7 +9,7 @@
 namespace polygpu::backend {
 namespace {
 
-struct Library {
+struct BlasLibrary {
   BlasDialect dialect = blas_dialect();
   SharedLibrary file{dialect.files};
   blas::Create* create = file.find<blas::Create>(dialect.create);
@@ -35,8 +35,8 @@ struct Library {
   }
 };
 
-const Library& library() {
-  static const Library& loaded = *new Library;
+const BlasLibrary& blas_library() {
+  static const BlasLibrary& loaded = *new BlasLibrary;
   return loaded;
 }
 
@@ -45,7 +45,7 @@ int call_gemm(blas::Gemm<Real>* gemm, Blas blas, const BlasProduct& product) noe
   const auto& [input, m, n, k, wide_alpha, wide_beta, a, b, c, ldc, is_c_narrow] = product;
   const auto alpha = static_cast<Real>(wide_alpha);
   const auto beta = static_cast<Real>(wide_beta);
-  return gemm(blas, library().operation(a), library().operation(b), m, n, k, &alpha,
+  return gemm(blas, blas_library().operation(a), blas_library().operation(b), m, n, k, &alpha,
               static_cast<const Real*>(a.data), a.leading_dimension, static_cast<const Real*>(b.data),
               b.leading_dimension, &beta, static_cast<Real*>(c), ldc);
 }
@@ -54,18 +54,18 @@ int call_gemm_ex(int input_type, Blas blas, const BlasProduct& product) noexcept
   const auto& [input, m, n, k, wide_alpha, wide_beta, a, b, c, ldc, is_c_narrow] = product;
   const auto alpha = static_cast<float>(wide_alpha);
   const auto beta = static_cast<float>(wide_beta);
-  const BlasDialect& dialect = library().dialect;
-  return library().gemm_ex(blas, library().operation(a), library().operation(b), m, n, k, &alpha, a.data,
-                           input_type, a.leading_dimension, b.data, input_type, b.leading_dimension, &beta, c,
-                           is_c_narrow ? input_type : dialect.float32, ldc, dialect.compute_float32,
-                           dialect.default_algorithm);
+  const BlasDialect& dialect = blas_library().dialect;
+  return blas_library().gemm_ex(blas, blas_library().operation(a), blas_library().operation(b), m, n, k,
+                                &alpha, a.data, input_type, a.leading_dimension, b.data, input_type,
+                                b.leading_dimension, &beta, c, is_c_narrow ? input_type : dialect.float32,
+                                ldc, dialect.compute_float32, dialect.default_algorithm);
 }
 
 }  // namespace
 
 std::string_view blas_name() noexcept { return blas_library_name; }
 
-bool has_blas() noexcept { return library().is_complete(); }
+bool has_blas() noexcept { return blas_library().is_complete(); }
 
 std::size_t elements_to_fill(const DeviceProperties& device) noexcept {
   return static_cast<std::size_t>(device.compute_units) * 128 * 192;
@@ -73,19 +73,19 @@ std::size_t elements_to_fill(const DeviceProperties& device) noexcept {
 
 // Not told about partitions: given their size, cuBLAS picks kernels that are a sixth slower on them.
 Status create_blas(Blas& blas) noexcept {
-  const Library& loaded = library();
+  const BlasLibrary& loaded = blas_library();
   if (!has_blas()) return unsupported("its shared library was not found");
   return loaded.status_of(loaded.create(&blas));
 }
 
 Status set_stream(Blas blas, Stream stream) noexcept {
-  return library().status_of(library().set_stream(blas, stream));
+  return blas_library().status_of(blas_library().set_stream(blas, stream));
 }
 
-void destroy(Blas blas) noexcept { library().destroy(blas); }
+void destroy(Blas blas) noexcept { blas_library().destroy(blas); }
 
 Status multiply(Blas blas, const BlasProduct& product) noexcept {
-  const Library& loaded = library();
+  const BlasLibrary& loaded = blas_library();
   switch (product.input) {
     case detail::Scalar::float32: return loaded.status_of(call_gemm(loaded.sgemm, blas, product));
     case detail::Scalar::float64: return loaded.status_of(call_gemm(loaded.dgemm, blas, product));

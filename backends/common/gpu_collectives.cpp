@@ -8,7 +8,7 @@ namespace {
 // The first with averages and bfloat16.
 constexpr int oldest_version = 2'10'00;
 
-Library load() {
+Library load_collectives_library() {
   const std::string soname = vendor::collectives_file;
   const SharedLibrary file({soname, POLYGPU_VENDOR_LIBRARY_DIR "/" + soname});
   Library loaded{vendor::collectives_name};
@@ -30,7 +30,7 @@ Library load() {
 }  // namespace
 
 const Library& library() {
-  static const Library loaded = load();
+  static const Library loaded = load_collectives_library();
   return loaded;
 }
 

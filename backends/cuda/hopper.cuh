@@ -55,7 +55,7 @@ __device__ inline void copy_in_bulk(void* to, const void* from, unsigned bytes, 
 }
 
 /// Describes lines of 128 bytes in shared memory, swizzled in groups of eight lines.
-__device__ inline std::uint64_t describe(const void* lines) {
+__device__ inline std::uint64_t matrix_descriptor(const void* lines) {
   constexpr std::uint64_t swizzle_128_bytes = std::uint64_t{1} << 62;
   constexpr std::uint64_t group_stride = std::uint64_t{8 * 128 / 16} << 32;
   constexpr std::uint64_t unused_leading_stride = std::uint64_t{1} << 16;

@@ -25,70 +25,73 @@ struct Nvml {
   bool is_ready = init();
 };
 
-const Nvml& library() {
+const Nvml& nvml_library() {
   static const Nvml loaded;
   return loaded;
 }
 
-DeviceReading read(Card card) {
+DeviceReading read_nvml_card(Card card) {
   DeviceReading reading;
-  if (Utilization rates{}; library().utilization(card, &rates)) reading.utilization_percent = rates.gpu;
-  if (Memory memory; library().memory(card, &memory)) {
+  if (Utilization rates{}; nvml_library().utilization(card, &rates)) reading.utilization_percent = rates.gpu;
+  if (Memory memory; nvml_library().memory(card, &memory)) {
     reading.memory_used_bytes = memory.used;
     reading.memory_total_bytes = memory.total;
   }
-  if (unsigned degrees = 0; library().temperature(card, gpu_sensor, &degrees))
+  if (unsigned degrees = 0; nvml_library().temperature(card, gpu_sensor, &degrees))
     reading.temperature_celsius = degrees;
-  if (unsigned power = 0; library().milliwatts(card, &power)) reading.power_watts = power / 1e3;
+  if (unsigned power = 0; nvml_library().milliwatts(card, &power)) reading.power_watts = power / 1e3;
   return reading;
 }
 
-MonitoredCard describe(Card card) {
+MonitoredCard monitored_card_of(Card card) {
   std::array<char, 96> uuid{};
   PciInfo place{};
-  library().uuid(card, uuid.data(), static_cast<unsigned>(uuid.size()));
-  library().pci_info(card, &place);
-  return {uuid.data(), place.address, [card] { return read(card); }};
+  nvml_library().uuid(card, uuid.data(), static_cast<unsigned>(uuid.size()));
+  nvml_library().pci_info(card, &place);
+  return {uuid.data(), place.address, [card] { return read_nvml_card(card); }};
 }
 
-Card card_of(Ordinal device) {
+Card nvml_card_of(Ordinal device) {
   std::array<char, 32> address{};
   Card card = nullptr;
   if (cudaDeviceGetPCIBusId(address.data(), address.size(), static_cast<int>(device)) == cudaSuccess)
-    library().by_address(address.data(), &card);
+    nvml_library().by_address(address.data(), &card);
   return card;
 }
 
-std::string format_version(int version) { return text::concat(version / 1000, '.', version % 1000 / 10); }
+std::string format_cuda_version(int version) {
+  return text::concat(version / 1000, '.', version % 1000 / 10);
+}
 
 }  // namespace
 
 std::vector<MonitoredCard> monitored_cards() {
   std::vector<MonitoredCard> cards;
   unsigned count = 0;
-  library().count(&count);
+  nvml_library().count(&count);
   for (unsigned index = 0; index < count; ++index) {
     Card card = nullptr;
-    if (!library().by_index(index, &card)) continue;
-    cards.push_back(describe(card));
+    if (!nvml_library().by_index(index, &card)) continue;
+    cards.push_back(monitored_card_of(card));
     unsigned slices = 0;
-    library().max_slices(card, &slices);
+    nvml_library().max_slices(card, &slices);
     for (unsigned number = 0; number < slices; ++number) {
-      if (Card slice = nullptr; library().slice(card, number, &slice)) cards.push_back(describe(slice));
+      if (Card slice = nullptr; nvml_library().slice(card, number, &slice))
+        cards.push_back(monitored_card_of(slice));
     }
   }
   return cards;
 }
 
 std::optional<Wiring> read_wiring(Ordinal from, Ordinal to) {
-  Card source = card_of(from);
-  Card target = card_of(to);
+  Card source = nvml_card_of(from);
+  Card target = nvml_card_of(to);
   int problem = 0;
   if (source == nullptr || target == nullptr ||
-      !library().peer_status(source, target, nvlink_capability, &problem) || problem != 0)
+      !nvml_library().peer_status(source, target, nvlink_capability, &problem) || problem != 0)
     return std::nullopt;
   for (unsigned link = 0; link < max_nvlinks; ++link) {
-    if (int end = 0; library().other_end(source, link, &end) && end == switch_at_other_end)
+    if (int end = 0; nvml_library().other_end(source, link, &end) && end == switch_at_other_end)
       return Wiring{Interconnect::nvlink, 2};
   }
   return Wiring{Interconnect::nvlink, 1};
@@ -96,20 +99,21 @@ std::optional<Wiring> read_wiring(Ordinal from, Ordinal to) {
 
 std::string driver_version() {
   if (std::array<char, 80> version{};
-      library().driver_version(version.data(), static_cast<unsigned>(version.size())))
+      nvml_library().driver_version(version.data(), static_cast<unsigned>(version.size())))
     return version.data();
   int version = 0;
-  return cudaDriverGetVersion(&version) == cudaSuccess && version > 0 ? "for CUDA " + format_version(version)
-                                                                      : "";
+  return cudaDriverGetVersion(&version) == cudaSuccess && version > 0
+             ? "for CUDA " + format_cuda_version(version)
+             : "";
 }
 
-std::string runtime_version() { return "CUDA " + format_version(CUDART_VERSION); }
+std::string runtime_version() { return "CUDA " + format_cuda_version(CUDART_VERSION); }
 
 std::vector<OptionalLibrary> monitoring_libraries() {
 #ifdef NVTX_VERSION
-  return {{"NVML", library().is_ready}, {"NVTX", true}};
+  return {{"NVML", nvml_library().is_ready}, {"NVTX", true}};
 #else
-  return {{"NVML", library().is_ready}, {"NVTX", false}};
+  return {{"NVML", nvml_library().is_ready}, {"NVTX", false}};
 #endif
 }
 

@@ -48,8 +48,8 @@ __device__ void fetch_tiles(Shared& shared, const Tile* a, const Tile* b, unsign
 }
 
 __device__ void multiply_parts(hopper::Sums& sums, const Half* a, const Half* b, bool accumulate) {
-  const std::uint64_t a_lines = hopper::describe(a);
-  const std::uint64_t b_lines = hopper::describe(b);
+  const std::uint64_t a_lines = hopper::matrix_descriptor(a);
+  const std::uint64_t b_lines = hopper::matrix_descriptor(b);
 #pragma unroll
   for (unsigned depth = 0; depth < split_tile_depth; depth += instruction_depth) {
     const unsigned advance = depth * sizeof(Half) / 16;

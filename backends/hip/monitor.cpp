@@ -15,7 +15,7 @@ namespace {
 
 using namespace smi;
 
-SharedLibrary open(std::initializer_list<std::string> names) {
+SharedLibrary open_rocm_library(std::initializer_list<std::string> names) {
   std::vector<std::string> paths;
   for (const std::string& name : names)
     paths.insert(paths.end(), {POLYGPU_VENDOR_LIBRARY_DIR "/" + name, name});
@@ -32,8 +32,8 @@ struct AmdSmi {
 };
 
 struct RocmSmi {
-  SharedLibrary file = open({"librocm_smi64.so", "librocm_smi64.so.7", "librocm_smi64.so.6",
-                             "librocm_smi64.so.5", "librocm_smi64.so.1"});
+  SharedLibrary file = open_rocm_library({"librocm_smi64.so", "librocm_smi64.so.7", "librocm_smi64.so.6",
+                                          "librocm_smi64.so.5", "librocm_smi64.so.1"});
   POLYGPU_ROCM_SMI_FUNCTIONS(POLYGPU_SMI_FIND)
   /// From ROCm 6, for the cards that have no average.
   OptionalCall<int(std::uint32_t, std::uint64_t*)> present_microwatts{file,
@@ -43,20 +43,20 @@ struct RocmSmi {
 };
 
 struct Roctx {
-  SharedLibrary file =
-      open({"librocprofiler-sdk-roctx.so.1", "librocprofiler-sdk-roctx.so.0", "libroctx64.so.4"});
+  SharedLibrary file = open_rocm_library(
+      {"librocprofiler-sdk-roctx.so.1", "librocprofiler-sdk-roctx.so.0", "libroctx64.so.4"});
   int (*push)(const char*) = file.find<int(const char*)>("roctxRangePushA");
   int (*pop)() = file.find<int()>("roctxRangePop");
 };
 
 template <class Library>
-const Library& loaded() {
+const Library& loaded_library() {
   static const Library library;
   return library;
 }
 
 /// Both libraries have the bus, the device and the function in the low 16 bits.
-std::string format_address(std::uint64_t domain, std::uint64_t low_bits) {
+std::string format_pci_address(std::uint64_t domain, std::uint64_t low_bits) {
   std::array<char, 32> address{};
   const auto low = static_cast<unsigned>(low_bits);
   std::snprintf(address.data(), address.size(), "%04x:%02x:%02x.%x", static_cast<unsigned>(domain),
@@ -65,7 +65,7 @@ std::string format_address(std::uint64_t domain, std::uint64_t low_bits) {
 }
 
 template <class Library, class Card>
-DeviceReading read_memory_and_heat(const Library& library, Card card, double units_per_degree) {
+DeviceReading read_memory_and_temperature(const Library& library, Card card, double units_per_degree) {
   DeviceReading reading;
   if (std::uint64_t bytes = 0; library.memory_used(card, video_memory, &bytes))
     reading.memory_used_bytes = bytes;
@@ -73,16 +73,17 @@ DeviceReading read_memory_and_heat(const Library& library, Card card, double uni
     reading.memory_total_bytes = bytes;
   // An MI300 has no sensor at the edge.
   for (const std::uint32_t sensor : {junction_sensor, edge_sensor}) {
-    if (std::int64_t heat = 0; library.temperature(card, sensor, present_temperature, &heat) && heat > 0)
-      reading.temperature_celsius = static_cast<double>(heat) / units_per_degree;
+    if (std::int64_t temperature = 0;
+        library.temperature(card, sensor, present_temperature, &temperature) && temperature > 0)
+      reading.temperature_celsius = static_cast<double>(temperature) / units_per_degree;
   }
   return reading;
 }
 
 // AMD SMI gives all ones, in 16 or 32 bits, for what a card does not report.
 DeviceReading read_from_amd_smi(Handle card) {
-  const auto& library = loaded<AmdSmi>();
-  DeviceReading reading = read_memory_and_heat(library, card, 1);
+  const auto& library = loaded_library<AmdSmi>();
+  DeviceReading reading = read_memory_and_temperature(library, card, 1);
   if (Words usage{}; library.activity(card, &usage) && usage.at[0] <= 100)
     reading.utilization_percent = usage.at[0];
   // Power is the present watts and then the average: first up to ROCm 6.2, and after 8 bytes in ROCm 7. For
@@ -97,8 +98,8 @@ DeviceReading read_from_amd_smi(Handle card) {
 }
 
 DeviceReading read_from_rocm_smi(std::uint32_t card) {
-  const auto& library = loaded<RocmSmi>();
-  DeviceReading reading = read_memory_and_heat(library, card, 1e3);
+  const auto& library = loaded_library<RocmSmi>();
+  DeviceReading reading = read_memory_and_temperature(library, card, 1e3);
   if (std::uint32_t percent = 0; library.busy_percent(card, &percent)) reading.utilization_percent = percent;
   if (std::uint64_t power = 0;
       library.present_microwatts(card, &power) || library.average_microwatts(card, 0U, &power))
@@ -120,20 +121,22 @@ std::vector<Handle> handles_from(List list) {
 
 std::vector<MonitoredCard> monitored_cards() {
   std::vector<MonitoredCard> cards;
-  if (const auto& library = loaded<AmdSmi>(); library.is_ready) {
+  if (const auto& library = loaded_library<AmdSmi>(); library.is_ready) {
     for (Handle socket : handles_from(library.sockets)) {
       for (Handle card : handles_from([&](auto... list) { return library.processors(socket, list...); })) {
         if (std::uint64_t bits = 0; library.address(card, &bits))
-          cards.push_back({"", format_address(bits >> 16, bits), [card] { return read_from_amd_smi(card); }});
+          cards.push_back(
+              {"", format_pci_address(bits >> 16, bits), [card] { return read_from_amd_smi(card); }});
       }
     }
   }
-  if (const auto& library = loaded<RocmSmi>(); library.is_ready) {
+  if (const auto& library = loaded_library<RocmSmi>(); library.is_ready) {
     std::uint32_t count = 0;
     library.count(&count);
     for (std::uint32_t card = 0; card < count; ++card) {
       if (std::uint64_t bits = 0; library.address(card, &bits))
-        cards.push_back({"", format_address(bits >> 32, bits), [card] { return read_from_rocm_smi(card); }});
+        cards.push_back(
+            {"", format_pci_address(bits >> 32, bits), [card] { return read_from_rocm_smi(card); }});
     }
   }
   return cards;
@@ -160,9 +163,9 @@ std::string driver_version() {
 std::string runtime_version() { return text::concat("HIP ", HIP_VERSION_MAJOR, '.', HIP_VERSION_MINOR); }
 
 std::vector<OptionalLibrary> monitoring_libraries() {
-  return {{"AMD SMI", loaded<AmdSmi>().is_ready},
-          {"ROCm SMI", loaded<RocmSmi>().is_ready},
-          {"ROCTX", loaded<Roctx>().push != nullptr}};
+  return {{"AMD SMI", loaded_library<AmdSmi>().is_ready},
+          {"ROCm SMI", loaded_library<RocmSmi>().is_ready},
+          {"ROCTX", loaded_library<Roctx>().push != nullptr}};
 }
 
 std::optional<bool> has_kernels_for(Ordinal, const DeviceProperties& properties) {
@@ -170,11 +173,11 @@ std::optional<bool> has_kernels_for(Ordinal, const DeviceProperties& properties)
 }
 
 void push_range(const char* name) noexcept {
-  if (loaded<Roctx>().push != nullptr) loaded<Roctx>().push(name);
+  if (loaded_library<Roctx>().push != nullptr) loaded_library<Roctx>().push(name);
 }
 
 void pop_range() noexcept {
-  if (loaded<Roctx>().pop != nullptr) loaded<Roctx>().pop();
+  if (loaded_library<Roctx>().pop != nullptr) loaded_library<Roctx>().pop();
 }
 
 const char* kernel_symbol(const detail::KernelEntry& kernel, Stream stream) noexcept {

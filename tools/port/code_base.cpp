@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t max_file_bytes = 4 << 20;
 
-bool is_source(const fs::path& path) {
+bool has_source_extension(const fs::path& path) {
   constexpr auto extensions =
       std::to_array<std::string_view>({".cu", ".cuh", ".hip", ".c", ".cc", ".cpp", ".cxx", ".h", ".hh",
                                        ".hpp", ".hxx", ".inl", ".inc", ".ipp", ".tpp"});
@@ -47,12 +47,12 @@ void add_folder(const fs::path& root, const fs::path& folder, CodeBase& base) {
   for (fs::directory_iterator entry(root / folder, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
     const fs::path name = folder / entry->path().filename();
-    std::error_code unknown;
-    if (!entry->is_directory(unknown)) {
-      if (is_source(name)) add_file(entry->path(), name, base);
-    } else if (entry->is_symlink(unknown)) {
+    std::error_code ignored;
+    if (!entry->is_directory(ignored)) {
+      if (has_source_extension(name)) add_file(entry->path(), name, base);
+    } else if (entry->is_symlink(ignored)) {
       base.skipped.push_back({name, "it is a link to a folder"});
-    } else if (fs::exists(entry->path() / "CMakeCache.txt", unknown)) {
+    } else if (fs::exists(entry->path() / "CMakeCache.txt", ignored)) {
       base.skipped.push_back({name, "it is a build folder"});
     } else if (!name.filename().string().starts_with('.')) {
       add_folder(root, name, base);
@@ -67,8 +67,8 @@ void add_folder(const fs::path& root, const fs::path& folder, CodeBase& base) {
 
 CodeBase read_code_base(const fs::path& root) {
   CodeBase base;
-  std::error_code unknown;
-  fs::is_regular_file(root, unknown) ? add_file(root, root.filename(), base) : add_folder(root, {}, base);
+  std::error_code ignored;
+  fs::is_regular_file(root, ignored) ? add_file(root, root.filename(), base) : add_folder(root, {}, base);
   std::ranges::sort(base.files, {}, &CodeBase::File::path);
   std::ranges::sort(base.skipped, {}, &CodeBase::Skipped::path);
   return base;

@@ -9,13 +9,13 @@ namespace port {
 namespace {
 
 /// An empty `cuda` or `hip` is a name that the dialect lacks; a row with a title starts a section.
-struct Row {
+struct NameRow {
   std::string title;
   std::string cuda{};
   std::string hip{};
 };
 
-void add_blas(std::vector<Row>& rows) {
+void add_blas_rows(std::vector<NameRow>& rows) {
   rows.push_back({"BLAS"});
   for (const std::string name : {"Handle_t",
                                  "Status_t",
@@ -50,8 +50,8 @@ void add_blas(std::vector<Row>& rows) {
                            {"", "", "hipblasHalf"}});
 }
 
-std::vector<Row> read_rows() {
-  std::vector<Row> rows;
+std::vector<NameRow> read_name_rows() {
+  std::vector<NameRow> rows;
 #define PG_NAMES(cuda_name, hip_name) rows.push_back({"", "cuda" #cuda_name, "hip" #hip_name});
 #define PG_SECTION(title) rows.push_back({title});
 #define PG_TYPE PG_NAMES
@@ -66,14 +66,14 @@ std::vector<Row> read_rows() {
 #define PG_HIP_ONLY(...) __VA_ARGS__ rows.back().cuda.clear();
 #include <polygpu/backend/names.inc>
 #undef PG_NAMES
-  add_blas(rows);
+  add_blas_rows(rows);
   return rows;
 }
 
 bool carries_over(std::string_view word) {
   static const auto names = [] {
     std::set<std::string, std::less<>> known{"hipBlockIdx", "hipThreadIdx", "hipBlockDim", "hipGridDim"};
-    for (const Row& row : read_rows()) known.insert({row.cuda, row.hip});
+    for (const NameRow& row : read_name_rows()) known.insert({row.cuda, row.hip});
     return known;
   }();
   const bool is_component = word.ends_with("_x") || word.ends_with("_y") || word.ends_with("_z");
@@ -81,19 +81,19 @@ bool carries_over(std::string_view word) {
 }
 
 /// As cudaMalloc has "cuda".
-bool has_prefix(std::string_view word, std::string_view prefix) {
+bool has_vendor_prefix(std::string_view word, std::string_view prefix) {
   return word.size() > prefix.size() + 1 && word.starts_with(prefix) &&
          std::isupper(static_cast<unsigned char>(word[prefix.size()])) != 0;
 }
 
-struct Family {
+struct NameFamily {
   std::vector<std::string_view> prefixes;
   Targets missing_on;
   std::string_view what;
 };
 
-const Family* family_of(std::string_view name, const std::vector<Family>& families) {
-  const auto found = std::ranges::find_if(families, [&](const Family& family) {
+const NameFamily* family_of(std::string_view name, const std::vector<NameFamily>& families) {
+  const auto found = std::ranges::find_if(families, [&](const NameFamily& family) {
     return std::ranges::any_of(family.prefixes,
                                [&](std::string_view prefix) { return name.starts_with(prefix); });
   });
@@ -103,7 +103,7 @@ const Family* family_of(std::string_view name, const std::vector<Family>& famili
 }  // namespace
 
 std::optional<Gap> gap_of_word(std::string_view word) {
-  static const std::vector<Family> families{
+  static const std::vector<NameFamily> families{
       {{"tex1D", "tex2D", "tex3D", "texCubemap", "surf1D", "surf2D", "surf3D"},
        sim,
        "textures and surfaces are not supported"},
@@ -119,11 +119,11 @@ std::optional<Gap> gap_of_word(std::string_view word) {
        not_cuda,
        "the driver API is not ported"},
   };
-  if (const Family* family = family_of(word, families))
+  if (const NameFamily* family = family_of(word, families))
     return Gap{family->missing_on, std::string(family->what)};
   for (const auto& [prefix, missing_on] :
        {std::pair{"cuda", not_cuda}, {"cublas", not_cuda}, {"hip", not_hip}, {"hipblas", not_hip}}) {
-    if (!has_prefix(word, prefix) || carries_over(word)) continue;
+    if (!has_vendor_prefix(word, prefix) || carries_over(word)) continue;
     const auto has = [&](std::string_view part) { return word.find(part) != std::string_view::npos; };
     return Gap{missing_on, has("Texture") || has("Surface") || has("Array")
                                ? "textures, surfaces and their arrays are not supported"
@@ -133,7 +133,7 @@ std::optional<Gap> gap_of_word(std::string_view word) {
 }
 
 std::optional<Gap> gap_of_header(std::string_view header) {
-  static const std::vector<Family> families{
+  static const std::vector<NameFamily> families{
       {{"thrust/", "cub/", "hipcub/", "nccl.h", "rccl"},
        sim,
        "it passes through to the vendor's library, which the simulator does not have"},
@@ -172,7 +172,7 @@ std::optional<Gap> gap_of_header(std::string_view header) {
        not_hip,
        "this part of ROCm is not ported"},
   };
-  const Family* family = family_of(header, families);
+  const NameFamily* family = family_of(header, families);
   return family != nullptr ? std::optional(Gap{family->missing_on, std::string(family->what)}) : std::nullopt;
 }
 
@@ -181,7 +181,7 @@ std::string table_of_names() {
       "# The names that carry over\n\n`polygpu-port --names` prints this page. [porting.md](porting.md) is "
       "the guide.\n";
   const auto cell = [](const std::string& name) { return name.empty() ? name : '`' + name + '`'; };
-  for (const Row& row : read_rows())
+  for (const NameRow& row : read_name_rows())
     page += row.title.empty() ? "| " + cell(row.cuda) + " | " + cell(row.hip) + " |\n"
                               : "\n## " + row.title + "\n\n| CUDA | HIP |\n|---|---|\n";
   return page;

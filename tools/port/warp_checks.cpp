@@ -10,7 +10,7 @@ namespace {
 
 using namespace polygpu::source;
 
-std::string lowered(std::string_view text) {
+std::string to_lowercase(std::string_view text) {
   std::string lower(text);
   std::ranges::transform(lower, lower.begin(),
                          [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
@@ -18,13 +18,13 @@ std::string lowered(std::string_view text) {
 }
 
 bool mentions(const Token& token, std::string_view part) {
-  return token.is_word() && lowered(token.text).find(part) != std::string::npos;
+  return token.is_word() && to_lowercase(token.text).find(part) != std::string::npos;
 }
 
 /// Whether it is one of these numbers, with or without a `u`.
-bool is_number(const Token& token, std::initializer_list<std::string_view> values) {
+bool is_one_of_numbers(const Token& token, std::initializer_list<std::string_view> values) {
   if (token.kind != Token::Kind::number) return false;
-  std::string digits = lowered(token.text);
+  std::string digits = to_lowercase(token.text);
   if (digits.ends_with('u')) digits.pop_back();
   return std::ranges::count(values, digits) != 0;
 }
@@ -69,7 +69,7 @@ int assumed_width(const Code& code, Index index) {
   const Token& named = before == "=" ? code[index - 2] : before == "(" ? code[index - 2] : before;
   const bool names_width =
       is_about_warps(named) && !mentions(named, "warps_") && !mentions(named, "per") &&
-      (mentions(named, "size") || mentions(named, "width") || lowered(named.text) == "warp");
+      (mentions(named, "size") || mentions(named, "width") || to_lowercase(named.text) == "warp");
   const Span statement = statement_around(code, index);
   const bool splits_threads = has_token(code, statement, is_about_warps) ||
                               code.reads(index - 4, {"threadIdx", ".", "x"}) ||
@@ -77,10 +77,10 @@ int assumed_width(const Code& code, Index index) {
   const bool shifts = code.reads(index - 2, {">", ">"});
   const auto assumes = [&](std::string_view width, std::string_view less_one, std::string_view hex,
                            std::string_view bits) {
-    if (is_number(code[index], {width}))
+    if (is_one_of_numbers(code[index], {width}))
       return names_width || (is_any_of(before, {"%", "/"}) && splits_threads);
-    return splits_threads && ((before == "&" && is_number(code[index], {less_one, hex})) ||
-                              (shifts && is_number(code[index], {bits})));
+    return splits_threads && ((before == "&" && is_one_of_numbers(code[index], {less_one, hex})) ||
+                              (shifts && is_one_of_numbers(code[index], {bits})));
   };
   if (assumes("32", "31", "0x1f", "5")) return 32;
   if (assumes("64", "63", "0x3f", "6") && (names_width || has_token(code, statement, is_about_warps)))
@@ -88,20 +88,20 @@ int assumed_width(const Code& code, Index index) {
 
   // A ladder of shuffles that starts at half the warp.
   const Index loop = statement.first;
-  const bool starts_ladder =
+  const bool starts_shuffle_loop =
       code.reads(loop, {"for", "("}) && before == "=" &&
       has_token(code, {code.partner(loop + 1), code.partner(loop + 1) + 12}, is_lane_function);
-  const bool is_rung = before == "," && code[index + 1] == ")" &&
-                       is_lane_function(code[code.partner(index + 1) - 1]) &&
-                       (mentions(code[code.partner(index + 1) - 1], "down") ||
-                        mentions(code[code.partner(index + 1) - 1], "xor"));
-  return starts_ladder && is_number(code[index], {"32"})                ? 64
-         : (starts_ladder || is_rung) && is_number(code[index], {"16"}) ? 32
-                                                                        : 0;
+  const bool is_shuffle_distance = before == "," && code[index + 1] == ")" &&
+                                   is_lane_function(code[code.partner(index + 1) - 1]) &&
+                                   (mentions(code[code.partner(index + 1) - 1], "down") ||
+                                    mentions(code[code.partner(index + 1) - 1], "xor"));
+  return starts_shuffle_loop && is_one_of_numbers(code[index], {"32"})                            ? 64
+         : (starts_shuffle_loop || is_shuffle_distance) && is_one_of_numbers(code[index], {"16"}) ? 32
+                                                                                                  : 0;
 }
 
 void check_width(const Code& code, Index index, std::vector<Finding>& findings) {
-  if (!is_number(code[index], {"5", "6", "16", "31", "32", "63", "64", "0x1f", "0x3f"})) return;
+  if (!is_one_of_numbers(code[index], {"5", "6", "16", "31", "32", "63", "64", "0x1f", "0x3f"})) return;
   const int width = assumed_width(code, index);
   if (width == 32)
     findings.push_back({code[index].line, "warp-size", Effect::may_go_wrong, hip,
@@ -121,12 +121,12 @@ void check_mask(const Code& code, Index index, std::vector<Finding>& findings) {
     const bool is_named =
         mentions(code[index - 1], "mask") ||
         (code[index - 1] == "=" && mentions(code[index - 2], "full") && mentions(code[index - 2], "mask"));
-    if (lowered(code[index].text).find("ll") == std::string::npos &&
-        (is_argument || (is_named && is_number(code[index], {"0xffffffff"}))))
+    if (to_lowercase(code[index].text).find("ll") == std::string::npos &&
+        (is_argument || (is_named && is_one_of_numbers(code[index], {"0xffffffff"}))))
       report(
           "a 32-bit lane mask; on 64 lanes it stands for each half of the warp, and the operation spans "
           "both");
-    if (is_number(code[index], {"1"}) && code.reads(index + 1, {"<", "<"}) &&
+    if (is_one_of_numbers(code[index], {"1"}) && code.reads(index + 1, {"<", "<"}) &&
         mentions(code[index + 3], "lane"))
       report("a lane's bit is made in 32 bits; shift 1ULL");
   } else if (yields_lanes(code[index])) {
@@ -141,12 +141,12 @@ void check_mask(const Code& code, Index index, std::vector<Finding>& findings) {
 }
 
 /// An array's element at `index`, which is its name.
-struct Access {
+struct ElementAccess {
   std::string subscript;
   bool writes;
 };
 
-Access access_at(const Code& code, Index index) {
+ElementAccess element_access_at(const Code& code, Index index) {
   const Index close = code.partner(index + 1);
   const bool assigns = code[close + 1] == "=" && code[close + 2] != "=";
   std::string subscript = code.spelling({index + 2, close - 1});
@@ -158,8 +158,9 @@ Access access_at(const Code& code, Index index) {
 /// The statement that `if (thread < 32)` guards, if that starts at `index`.
 std::optional<Span> first_warp_only(const Code& code, Index index) {
   const Index close = code.partner(index + 1);
-  const bool is_guard = code.reads(index, {"if", "("}) && code[close - 2] == "<" &&
-                        (is_number(code[close - 1], {"32", "64"}) || mentions(code[close - 1], "warp"));
+  const bool is_guard =
+      code.reads(index, {"if", "("}) && code[close - 2] == "<" &&
+      (is_one_of_numbers(code[close - 1], {"32", "64"}) || mentions(code[close - 1], "warp"));
   return is_guard ? std::optional(Span{close + 1, code.partner(close + 1)}) : std::nullopt;
 }
 
@@ -186,7 +187,7 @@ void check_lockstep(const Code& code, const Function& function, std::vector<Find
         !(volatiles.contains(token.text) || guarded.contains(index)))
       continue;
 
-    const Access access = access_at(code, index);
+    const ElementAccess access = element_access_at(code, index);
     const auto earlier = written.find(token.text);
     if (access.writes) being_written[token.text] = access.subscript;
     if (access.writes || earlier == written.end() || earlier->second == access.subscript) continue;

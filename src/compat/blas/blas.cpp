@@ -23,7 +23,7 @@ struct Context {
 namespace {
 
 template <class Body>
-Status guarded(Body body) noexcept {
+Status catch_as_status(Body body) noexcept {
   try {
     return body();
   } catch (const OutOfMemory&) {
@@ -34,7 +34,7 @@ Status guarded(Body body) noexcept {
   }
 }
 
-std::optional<Scalar> input_of(const Gemm& gemm) {
+std::optional<Scalar> input_scalar_of(const Gemm& gemm) {
   const bool sums_in_float = gemm.compute == compute_32f ||
                              (gemm.compute >= compute_32f_fast_16f && gemm.compute <= compute_32f_fast_tf32);
   const auto has = [&](DataType input, DataType output) {
@@ -54,13 +54,13 @@ double read_scalar(const void* scalar, ComputeType type) {
   return type == compute_64f ? *static_cast<const double*>(scalar) : *static_cast<const float*>(scalar);
 }
 
-bool is_valid(const Matrix& matrix, Operation operation, int rows, int columns) {
+bool is_valid_matrix(const Matrix& matrix, Operation operation, int rows, int columns) {
   return rows >= 0 && columns >= 0 && operation >= plain && operation <= conjugated &&
          matrix.leading_dimension >= std::max(1, operation == plain ? rows : columns);
 }
 
 /// A column-major matrix's transpose is the same memory as a row-major one.
-RawMatrix view(const Matrix& matrix, Operation operation, int rows, int columns, int batch) {
+RawMatrix matrix_of_batch(const Matrix& matrix, Operation operation, int rows, int columns, int batch) {
   const long long element_bytes = matrix.type == real_64f ? 8 : matrix.type == real_32f ? 4 : 2;
   return {
       static_cast<std::byte*>(const_cast<void*>(matrix.data)) + batch * matrix.batch_stride * element_bytes,
@@ -76,7 +76,7 @@ RawMatrix view(const Matrix& matrix, Operation operation, int rows, int columns,
 
 Status create(Handle* handle) {
   if (handle == nullptr) return invalid_value;
-  return guarded([&] {
+  return catch_as_status([&] {
     backend::Ordinal current{};
     const auto& devices = discover().devices;
     if (devices.empty() || !backend::current_device(current).ok()) return not_initialized;
@@ -93,7 +93,7 @@ Status create(Handle* handle) {
 Status destroy(Handle handle) {
   if (handle == nullptr) return not_initialized;
   const std::unique_ptr<Context> context(handle);
-  return guarded([&] {
+  return catch_as_status([&] {
     StreamState& stream = state_of(context->stream);
     const Call call("destroying a BLAS handle", stream.device);
     if (stream.blas != nullptr) backend::destroy(stream.blas);
@@ -117,25 +117,26 @@ Status get_stream(Handle handle, void** stream) {
 Status multiply(Handle handle, const Gemm& gemm) {
   const auto& [a_operation, b_operation, m, n, k, alpha, beta, compute, a, b, c, batches] = gemm;
   if (handle == nullptr) return not_initialized;
-  if (!is_valid(a, a_operation, m, k) || !is_valid(b, b_operation, k, n) || !is_valid(c, plain, m, n) ||
-      batches < 0)
+  if (!is_valid_matrix(a, a_operation, m, k) || !is_valid_matrix(b, b_operation, k, n) ||
+      !is_valid_matrix(c, plain, m, n) || batches < 0)
     return invalid_value;
-  const auto input = input_of(gemm);
+  const auto input = input_scalar_of(gemm);
   if (!input) return not_supported;
   if (m == 0 || n == 0 || batches == 0) return success;
   if (alpha == nullptr || beta == nullptr || c.data == nullptr) return invalid_value;
 
-  return guarded([&] {
+  return catch_as_status([&] {
     const StreamAt stream(handle->stream, {});
     const Method method{.uses_blas = !blas_problem(handle->stream.device(), *input)};
     // The portable kernel writes no 16-bit numbers.
     const bool is_c_narrow = gemm.c.type == real_16f || gemm.c.type == real_16bf;
     if (is_c_narrow && !method.uses_blas) return not_supported;
     for (int batch = 0; batch < gemm.batches; ++batch) {
-      const DeviceProduct product(
-          {*input, view(gemm.a, gemm.a_operation, gemm.m, gemm.k, batch),
-           view(gemm.b, gemm.b_operation, gemm.k, gemm.n, batch), view(gemm.c, plain, gemm.m, gemm.n, batch)},
-          read_scalar(gemm.alpha, gemm.compute), read_scalar(gemm.beta, gemm.compute));
+      const DeviceProduct product({*input, matrix_of_batch(gemm.a, gemm.a_operation, gemm.m, gemm.k, batch),
+                                   matrix_of_batch(gemm.b, gemm.b_operation, gemm.k, gemm.n, batch),
+                                   matrix_of_batch(gemm.c, plain, gemm.m, gemm.n, batch)},
+                                  read_scalar(gemm.alpha, gemm.compute),
+                                  read_scalar(gemm.beta, gemm.compute));
       is_c_narrow ? blas_gemm(stream, product) : enqueue_product(stream, product, method);
     }
     return success;

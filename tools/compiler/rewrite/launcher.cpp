@@ -22,7 +22,7 @@ namespace polygpu::rewrite {
 namespace {
 
 /// A step has failed, and has said why.
-struct Failed {
+struct StepFailed {
   int status;
 };
 
@@ -63,7 +63,7 @@ struct Compilation {
 
   [[nodiscard]] std::string preprocess(const Command& options) const {
     const Command step{"-DPOLYGPU_REWRITING", "-E", "-x", "c++", file, "-o", rewritten()};
-    if (const int status = run(common + for_preprocessor + options + step, log)) throw Failed{status};
+    if (const int status = run(common + for_preprocessor + options + step, log)) throw StepFailed{status};
     return read_file(rewritten());
   }
 
@@ -137,7 +137,7 @@ int compile(const Command& command, const std::string& log) try {
   write_file(compilation.rewritten(),
              for_simulator(text, {defines("POLYGPU_WHOLE_PROGRAM"), defines("POLYGPU_CHECK")}));
   return run(compilation.common + Command{"-c", compilation.rewritten(), "-o", compilation.object}, log);
-} catch (const Failed& failed) {
+} catch (const StepFailed& failed) {
   return failed.status;
 }
 

@@ -11,7 +11,7 @@ namespace {
 using namespace polygpu::source;
 
 /// `<T, size, More...>` for a template's own parameters, as far as they have names.
-std::string own_arguments(const Code& code, Span parameters) {
+std::string own_template_arguments(const Code& code, Span parameters) {
   std::string arguments;
   Index first = parameters.first + 1;
   std::optional<Index> default_starts;
@@ -32,11 +32,11 @@ std::string own_arguments(const Code& code, Span parameters) {
 }
 
 /// A function object that passes the kernel to its argument.
-std::string namer_of(const Code& code, const Function& kernel, Span name) {
+std::string kernel_naming_lambda(const Code& code, const Function& kernel, Span name) {
   if (code.has(kernel.parameters, code[name.first].text)) return "nullptr";  // a parameter hides it
   std::string self = code.spelling(name);
   if (kernel.template_parameters && code[name.last] != ">")
-    self += own_arguments(code, *kernel.template_parameters);
+    self += own_template_arguments(code, *kernel.template_parameters);
   return "[](auto polygpu_use) -> decltype(polygpu_use(" + self + ")) { return polygpu_use(" + self + "); }";
 }
 
@@ -44,7 +44,7 @@ void wrap_kernel(const Code& code, const Function& kernel, Span name, Edits& edi
   edits.insert_before(
       kernel.body.first,
       "{ static constexpr auto& polygpu_name = __func__; ::polygpu::sim::enter_kernel(polygpu_name, " +
-          namer_of(code, kernel, name) + ", [=] [[gnu::always_inline]] () mutable -> void ");
+          kernel_naming_lambda(code, kernel, name) + ", [=] [[gnu::always_inline]] () mutable -> void ");
   edits.insert_after(kernel.body.last, "); }");
   for (Index index = kernel.body.first; index < kernel.body.last; ++index) {
     if (is_any_of(code[index], {"__func__", "__FUNCTION__"})) edits.replace(index, "polygpu_name");
@@ -72,7 +72,7 @@ void replace_assembly(const Code& code, Index index, Edits& edits) {
 }
 
 /// A thread that polls memory calls nothing, and would keep the thread that it waits for from running.
-void let_loop_yield(const Code& code, Index index, bool may_poll, Edits& edits) {
+void insert_spin_hint(const Code& code, Index index, bool may_poll, Edits& edits) {
   const Index close = code.partner(index + 1);
   const bool has_no_body =
       (code[close + 1] == ";" && code[index - 1] != "}") || code.reads(close + 1, {"{", "}"});
@@ -83,7 +83,7 @@ void let_loop_yield(const Code& code, Index index, bool may_poll, Edits& edits) 
     edits.insert_after(index + 1, "::polygpu::sim::hint_spinning(), ");
 }
 
-void adapt_body(const Code& code, const Function& function, Edits& edits) {
+void rewrite_function_body(const Code& code, const Function& function, Edits& edits) {
   const bool is_device_only = function.side != Function::Side::both;
   const bool may_poll = code.has({function.head.first, function.body.last}, "volatile");
   const bool is_constexpr = code.has(function.head, "constexpr");
@@ -95,7 +95,7 @@ void adapt_body(const Code& code, const Function& function, Edits& edits) {
     if (code.reads(index, {"clock", "(", ")"}))
       replace_library_call(code, index, "::polygpu::sim::cycles", edits);
     if (is_any_of(code[index], {"asm", "__asm", "__asm__"})) replace_assembly(code, index, edits);
-    if (code.reads(index, {"while", "("}) && !is_constexpr) let_loop_yield(code, index, may_poll, edits);
+    if (code.reads(index, {"while", "("}) && !is_constexpr) insert_spin_hint(code, index, may_poll, edits);
   }
 }
 
@@ -130,7 +130,7 @@ std::string for_simulator(std::string_view text, Options options) {
   for (const Function& function : outline.functions) {
     if (function.side == Function::Side::kernel && function.name)
       wrap_kernel(code, function, *function.name, edits);
-    adapt_body(code, function, edits);
+    rewrite_function_body(code, function, edits);
   }
   for (const Launch& launch : outline.launches) {
     const Function* caller = outline.function_around(launch.last);

@@ -8,7 +8,7 @@ namespace {
 
 using namespace polygpu::source;
 
-constexpr const char* suffix = "_polygpu";
+constexpr const char* renamed_suffix = "_polygpu";
 
 class VariableRewriter {
  public:
@@ -16,25 +16,31 @@ class VariableRewriter {
       : code_(code), options_(options), edits_(edits) {}
 
   void rewrite(const Variables& variables) {
-    const auto says = [&](std::string_view word) { return code_.has(variables.specifiers, word); };
-    if (says("__shared__"))
-      return says("extern") || options_.is_checked ? rewrite_shared(variables, says("extern")) : void();
-    if (says("template")) return refuse_template(variables);
+    const auto has_specifier = [&](std::string_view word) { return code_.has(variables.specifiers, word); };
+    if (has_specifier("__shared__"))
+      return has_specifier("extern") || options_.is_checked
+                 ? rewrite_shared(variables, has_specifier("extern"))
+                 : void();
+    if (has_specifier("template")) return refuse_template(variables);
 
     std::string additions;
     for (const auto& [name, is_plain, has_initializer] : variables.declarators) {
       // These may be needed in constant expressions, and cannot differ between devices.
-      const bool is_constant = says("constexpr") || (says("const") && is_plain && !says("extern"));
-      const bool is_local_constant =
-          says("const") && !says("__device__") && !says("__constant__") && !says("*");
-      if (is_local_constant || (is_constant && !says("__device__") && !says("__constant__"))) continue;
-      const bool is_renamed = !is_constant && !says("__managed__");
-      if (is_renamed) edits_.insert_after(name, suffix);
-      const std::string original = qualified_name(name) + (is_renamed ? suffix : "");
-      if (!says("extern") || has_initializer) {
-        additions += " [[maybe_unused]] static const ::polygpu::sim::Declaration " +
-                     std::string(code_[name].text) + suffix + "_declared(" + original +
-                     ", ::polygpu::sim::Storage::" + (says("__managed__") ? "managed);" : "per_device);");
+      const bool is_constant =
+          has_specifier("constexpr") || (has_specifier("const") && is_plain && !has_specifier("extern"));
+      const bool is_local_constant = has_specifier("const") && !has_specifier("__device__") &&
+                                     !has_specifier("__constant__") && !has_specifier("*");
+      if (is_local_constant ||
+          (is_constant && !has_specifier("__device__") && !has_specifier("__constant__")))
+        continue;
+      const bool is_renamed = !is_constant && !has_specifier("__managed__");
+      if (is_renamed) edits_.insert_after(name, renamed_suffix);
+      const std::string original = qualified_name(name) + (is_renamed ? renamed_suffix : "");
+      if (!has_specifier("extern") || has_initializer) {
+        additions +=
+            " [[maybe_unused]] static const ::polygpu::sim::Declaration " + std::string(code_[name].text) +
+            renamed_suffix + "_declared(" + original +
+            ", ::polygpu::sim::Storage::" + (has_specifier("__managed__") ? "managed);" : "per_device);");
       }
       // A reference that nothing uses would still need the variable to be defined somewhere.
       if (is_renamed && code_[name - 1] != "::" && is_mentioned_again(name) && is_new_in_scope(name))
@@ -42,7 +48,7 @@ class VariableRewriter {
     }
     edits_.insert_after(variables.whole.last, additions);
     const bool is_qualified = code_[variables.declarators[0].name - 1] == "::";
-    if (options_.is_whole_program && !says("static") && !says("extern") && !is_qualified)
+    if (options_.is_whole_program && !has_specifier("static") && !has_specifier("extern") && !is_qualified)
       edits_.insert_before(variables.whole.first, "static ");
   }
 
@@ -57,8 +63,8 @@ class VariableRewriter {
     std::string references;
     for (const Variables::Declarator& declarator : variables.declarators) {
       const Index name = declarator.name;
-      edits_.insert_after(name, suffix);
-      const std::string type = std::string(code_[name].text) + suffix;
+      edits_.insert_after(name, renamed_suffix);
+      const std::string type = std::string(code_[name].text) + renamed_suffix;
       const std::string memory =
           is_dynamic ? "dynamic_shared_of_thread()" : "shared_variable(sizeof(" + type + "))";
       if (is_new_in_scope(name))

@@ -9,7 +9,7 @@ namespace {
 // Template arguments are never this long, and damaged text must not take quadratic time.
 constexpr Index max_angle_span = 2000;
 
-std::size_t at(Index index) { return static_cast<std::size_t>(index); }
+std::size_t token_slot(Index index) { return static_cast<std::size_t>(index); }
 
 }  // namespace
 
@@ -51,15 +51,15 @@ void Code::pair_brackets() {
     // Branches of the preprocessor may leave a parenthesis open, which a brace then closes with it.
     while (token == "}" && !open.empty() && (*this)[open.back()] != "{") open.pop_back();
     if (open.empty() || (*this)[open.back()] != opener) continue;
-    std::swap(partners_[at(open.back())], partners_.back());
-    if (token == "}") brace = braces_[at(open.back())];
+    std::swap(partners_[token_slot(open.back())], partners_.back());
+    if (token == "}") brace = braces_[token_slot(open.back())];
     open.pop_back();
   }
 }
 
 const Token& Code::operator[](Index index) const noexcept {
   static constexpr Token none;
-  return index >= 0 && index < size() ? tokens_[at(index)] : none;
+  return index >= 0 && index < size() ? tokens_[token_slot(index)] : none;
 }
 
 Place Code::place(Index index) const {
@@ -72,11 +72,11 @@ Place Code::place(Index index) const {
 }
 
 Index Code::partner(Index index) const noexcept {
-  return index >= 0 && index < size() ? partners_[at(index)] : index;
+  return index >= 0 && index < size() ? partners_[token_slot(index)] : index;
 }
 
 Index Code::enclosing_brace(Index index) const noexcept {
-  return index >= 0 && index < size() ? braces_[at(index)] : -1;
+  return index >= 0 && index < size() ? braces_[token_slot(index)] : -1;
 }
 
 std::optional<Index> Code::other_angle(Index index) const noexcept {

@@ -19,37 +19,37 @@ bool is_word_part(char c) {
 class Lexer {
  public:
   explicit Lexer(std::string_view text)
-      : text_(text), at_(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0) {}
+      : text_(text), position_(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0) {}
 
   std::vector<Token> run() {
     std::vector<Token> tokens;
     while (skip_blanks()) {
-      const std::size_t start = at_;
-      const bool starts_directive = is_line_fresh_ && peek() == '#';
+      const std::size_t start = position_;
+      const bool starts_directive = is_at_line_start_ && peek() == '#';
       is_in_directive_ = is_in_directive_ || starts_directive;
-      is_line_fresh_ = false;
+      is_at_line_start_ = false;
       const Token::Kind kind = take_token();
       tokens.push_back(
-          {kind, text_.substr(start, at_ - start), line_at(start), is_in_directive_, starts_directive});
+          {kind, text_.substr(start, position_ - start), line_at(start), is_in_directive_, starts_directive});
     }
     return tokens;
   }
 
  private:
   [[nodiscard]] char peek(std::size_t ahead = 0) const {
-    return at_ + ahead < text_.size() ? text_[at_ + ahead] : '\0';
+    return position_ + ahead < text_.size() ? text_[position_ + ahead] : '\0';
   }
-  [[nodiscard]] bool is_done() const { return at_ >= text_.size(); }
+  [[nodiscard]] bool is_done() const { return position_ >= text_.size(); }
 
   bool take(std::string_view expected) {
-    if (peek() != expected.front() || !text_.substr(at_).starts_with(expected)) return false;
-    at_ += expected.size();
+    if (peek() != expected.front() || !text_.substr(position_).starts_with(expected)) return false;
+    position_ += expected.size();
     return true;
   }
-  bool take_splice() { return take("\\\n") || take("\\\r\n"); }
+  bool take_line_splice() { return take("\\\n") || take("\\\r\n"); }
   void skip_past(std::string_view end) {
-    const std::size_t found = text_.find(end, at_);
-    at_ = found == std::string_view::npos ? text_.size() : found + end.size();
+    const std::size_t found = text_.find(end, position_);
+    position_ = found == std::string_view::npos ? text_.size() : found + end.size();
   }
 
   std::size_t line_at(std::size_t offset) {
@@ -62,15 +62,15 @@ class Lexer {
   bool skip_blanks() {
     while (!is_done()) {
       if (take("\n")) {
-        is_line_fresh_ = true;
+        is_at_line_start_ = true;
         is_in_directive_ = false;
       } else if (take("/*")) {
         skip_past("*/");
       } else if (take("//")) {
-        while (!is_done() && peek() != '\n') at_ += take_splice() ? 0 : 1;
+        while (!is_done() && peek() != '\n') position_ += take_line_splice() ? 0 : 1;
       } else if (static_cast<unsigned char>(peek()) <= ' ') {
-        ++at_;
-      } else if (!take_splice()) {
+        ++position_;
+      } else if (!take_line_splice()) {
         return true;
       }
     }
@@ -81,13 +81,14 @@ class Lexer {
     if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) return take_number();
     if (peek() == '"' || peek() == '\'') return take_quoted();
     if (is_word_part(peek())) return take_word();
-    if (!take("::") && !take("->") && !take("...")) ++at_;
+    if (!take("::") && !take("->") && !take("...")) ++position_;
     return Token::Kind::punctuation;
   }
 
   Token::Kind take_number() {
-    for (++at_;; ++at_) {
-      const bool follows_exponent = std::string_view("eEpP").find(text_[at_ - 1]) != std::string_view::npos;
+    for (++position_;; ++position_) {
+      const bool follows_exponent =
+          std::string_view("eEpP").find(text_[position_ - 1]) != std::string_view::npos;
       const bool goes_on = is_word_part(peek()) || peek() == '.' ||
                            (peek() == '\'' && is_word_part(peek(1))) ||
                            (follows_exponent && (peek() == '+' || peek() == '-'));
@@ -96,32 +97,32 @@ class Lexer {
   }
 
   Token::Kind take_quoted() {
-    const std::string_view quote = text_.substr(at_++, 1);
+    const std::string_view quote = text_.substr(position_++, 1);
     while (!is_done() && peek() != '\n' && !take(quote)) {
-      if (!take_splice()) at_ = std::min(at_ + (peek() == '\\' ? 2 : 1), text_.size());
+      if (!take_line_splice()) position_ = std::min(position_ + (peek() == '\\' ? 2 : 1), text_.size());
     }
     return Token::Kind::literal;
   }
 
   Token::Kind take_word() {
-    const std::size_t start = at_;
-    while (is_word_part(peek())) ++at_;
-    const std::string_view word = text_.substr(start, at_ - start);
+    const std::size_t start = position_;
+    while (is_word_part(peek())) ++position_;
+    const std::string_view word = text_.substr(start, position_ - start);
     if (peek() != '"' || (word != "R" && word != "LR" && word != "uR" && word != "UR" && word != "u8R"))
       return Token::Kind::word;
-    const std::string_view opening = text_.substr(at_ + 1, max_raw_delimiter + 1);
+    const std::string_view opening = text_.substr(position_ + 1, max_raw_delimiter + 1);
     const std::size_t length = opening.find('(');
     if (length == std::string_view::npos) return Token::Kind::word;
-    at_ += length + 2;
+    position_ += length + 2;
     skip_past(')' + std::string(opening.substr(0, length)) + '"');
     return Token::Kind::literal;
   }
 
   std::string_view text_;
-  std::size_t at_;
+  std::size_t position_;
   std::size_t counted_ = 0;
   std::size_t line_ = 1;
-  bool is_line_fresh_ = true;
+  bool is_at_line_start_ = true;
   bool is_in_directive_ = false;
 };
 
