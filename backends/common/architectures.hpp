@@ -8,7 +8,9 @@
 
 namespace polygpu::backend {
 
-/// Machine code runs on later minor versions, and PTX on all later ones, unless a letter ties it down.
+/// `capability` is 10 * major + minor. An entry such as 80 has PTX, which runs on all later GPUs. One such as
+/// 80-real or 100f runs on later minor versions alone, and one such as 90a on that very version. The answer
+/// is unknown if nothing matches and an entry is a keyword.
 inline std::optional<bool> covers_nvidia(std::string_view list, int capability) {
   std::optional<bool> covers = false;
   for (const std::string_view entry : text::split(list, ',')) {
@@ -18,14 +20,18 @@ inline std::optional<bool> covers_nvidia(std::string_view list, int capability) 
       covers.reset();
       continue;
     }
-    const bool stays_in_family = entry.ends_with("-real") || name.ends_with('f');
-    if (name.ends_with('a') ? *built == capability
-                            : *built <= capability && (!stays_in_family || *built / 10 == capability / 10))
-      return true;
+    const bool needs_same_version = name.ends_with('a');
+    const bool needs_same_major = entry.ends_with("-real") || name.ends_with('f');
+    if (*built > capability) continue;
+    if (needs_same_version && *built != capability) continue;
+    if (needs_same_major && *built / 10 != capability / 10) continue;
+    return true;
   }
   return covers;
 }
 
+/// AMD's code runs on its own architecture alone. The answer is unknown if nothing matches and an entry is a
+/// keyword or a generic target.
 inline std::optional<bool> covers_amd(std::string_view list, std::string_view architecture) {
   std::optional<bool> covers = false;
   for (const std::string_view entry : text::split(list, ',')) {

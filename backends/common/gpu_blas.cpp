@@ -9,6 +9,10 @@
 namespace polygpu::backend {
 namespace {
 
+// What one compute unit is taken to need for itself: a tile of C, in elements.
+constexpr std::size_t blas_elements_per_unit = std::size_t{128} * 192;
+
+/// The loaded library's functions, null where they are missing. It never changes, so any thread may use it.
 struct BlasLibrary {
   BlasDialect dialect = blas_dialect();
   SharedLibrary file{dialect.files};
@@ -68,7 +72,7 @@ std::string_view blas_name() noexcept { return blas_library_name; }
 bool has_blas() noexcept { return blas_library().is_complete(); }
 
 std::size_t elements_to_fill(const DeviceProperties& device) noexcept {
-  return static_cast<std::size_t>(device.compute_units) * 128 * 192;
+  return static_cast<std::size_t>(device.compute_units) * blas_elements_per_unit;
 }
 
 // Not told about partitions: given their size, cuBLAS picks kernels that are a sixth slower on them.

@@ -5,7 +5,7 @@
 namespace polygpu::backend::nccl {
 namespace {
 
-// The first with averages and bfloat16.
+// NCCL 2.10.0, as ncclGetVersion writes it: the first with averages and bfloat16.
 constexpr int oldest_version = 2'10'00;
 
 Library load_collectives_library() {

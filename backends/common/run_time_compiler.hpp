@@ -9,6 +9,8 @@
 
 namespace polygpu::backend {
 
+/// The functions of one such library. It never changes, and each compile() has a program of its own, so it
+/// has no lock.
 class RunTimeCompiler {
  public:
   using Program = struct OpaqueProgram*;
@@ -42,10 +44,12 @@ class RunTimeCompiler {
     log = log_.of(program).c_str();  // NOLINT(readability-redundant-string-cstr): up to its terminator
     if (has_compiled) image = code_.of(program);
     destroy_(&program);
-    return image.empty() ? Status{Outcome::failure, 0, "it does not compile"} : Status{};
+    if (image.empty()) return {Outcome::failure, 0, "it does not compile"};
+    return {};
   }
 
  private:
+  /// A pair of functions that give the size of a program's log or code, and then its bytes.
   struct Output {
     Output(const SharedLibrary& file, const std::string& name)
         : size(file, (name + "Size").c_str()), read(file, name.c_str()) {}
@@ -54,7 +58,8 @@ class RunTimeCompiler {
       std::size_t bytes = 0;
       size(program, &bytes);
       std::string content(bytes, '\0');
-      return bytes != 0 && read(program, content.data()) ? content : "";
+      if (bytes == 0 || !read(program, content.data())) return "";
+      return content;
     }
 
     OptionalCall<Size> size;

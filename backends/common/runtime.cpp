@@ -29,8 +29,9 @@ POLYGPU_VENDOR(GraphExec_t) native(Graph graph) noexcept {
 }  // namespace
 
 Status failure_of(POLYGPU_VENDOR(Error_t) error) noexcept {
-  // Only our own error is cleared: "not ready" is not stored by every runtime, and the slot may be the
-  // user's.
+  // The last error is cleared only if it is this one. Some runtimes do not store "not ready", and then the
+  // slot
+  // may still hold an error of the user's.
   if (POLYGPU_VENDOR(PeekAtLastError)() == error) static_cast<void>(POLYGPU_VENDOR(GetLastError)());
   return {outcome_of(error), static_cast<int>(error), vendor::name_of(error)};
 }
@@ -69,11 +70,14 @@ Status read_properties(Ordinal device, DeviceProperties& properties) {
 }
 
 void read_clocks(Ordinal device, int& core, int& memory) noexcept {
-  for (const auto& [clock, attribute] :
-       {std::pair{&core, vendor::core_clock}, {&memory, vendor::memory_clock}}) {
-    if (!status_of(POLYGPU_VENDOR(DeviceGetAttribute)(clock, attribute, static_cast<int>(device))).ok())
-      *clock = 0;
-  }
+  const auto read_clock = [&](auto attribute) {
+    int kilohertz = 0;
+    const Status status =
+        status_of(POLYGPU_VENDOR(DeviceGetAttribute)(&kilohertz, attribute, static_cast<int>(device)));
+    return status.ok() ? kilohertz : 0;
+  };
+  core = read_clock(vendor::core_clock);
+  memory = read_clock(vendor::memory_clock);
 }
 
 Status read_memory(std::size_t& free_bytes, std::size_t& total_bytes) noexcept {

@@ -20,7 +20,7 @@ namespace polygpu::text {
 template <class Part>
 void append(std::string& text, const Part& part) {
   if constexpr (std::is_arithmetic_v<Part> && !std::is_same_v<Part, char>) {
-    std::array<char, 32> digits{};
+    std::array<char, 32> digits{};  // room for the longest double
     text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), part).ptr);
   } else {
     text += part;
@@ -37,9 +37,10 @@ std::string concat(const Parts&... parts) {
 template <class Parts>
 std::string join(const Parts& parts, std::string_view separator) {
   std::string text;
-  std::string_view before;
+  bool is_first = true;
   for (const auto& part : parts) {
-    text += std::exchange(before, separator);
+    if (!is_first) text += separator;
+    is_first = false;
     append(text, part);
   }
   return text;
@@ -54,12 +55,12 @@ inline std::string_view trim(std::string_view text) {
 /// The trimmed parts between separators, empty ones included.
 inline std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
-  for (std::size_t end = 0; end != std::string_view::npos;
-       text.remove_prefix(std::min(end + 1, text.size()))) {
-    end = text.find(separator);
+  while (true) {
+    const std::size_t end = text.find(separator);
     parts.push_back(trim(text.substr(0, end)));
+    if (end == std::string_view::npos) return parts;
+    text.remove_prefix(end + 1);
   }
-  return parts;
 }
 
 /// The number that is the whole of `text`, whatever the locale.
@@ -91,7 +92,7 @@ inline std::optional<std::size_t> to_bytes(std::string_view text) {
       return std::nullopt;
     bytes *= std::pow(suffix == "b" ? 1000.0 : 1024.0, static_cast<double>(power + 1));
   }
-  if (bytes >= 0x1p63) return std::nullopt;
+  if (bytes >= 0x1p63) return std::nullopt;  // 2^63 and more would not fit a signed size
   return static_cast<std::size_t>(bytes);
 }
 

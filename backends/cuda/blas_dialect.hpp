@@ -11,6 +11,8 @@ namespace polygpu::backend {
 
 inline constexpr std::string_view blas_library_name = "cuBLAS";
 
+// The file is that of the CUDA major version that we link. The numbers are the values of cuBLAS's
+// enumerators.
 inline BlasDialect blas_dialect() {
   const std::string file = "libcublas.so." + std::to_string(CUDART_VERSION / 1000);
   return {

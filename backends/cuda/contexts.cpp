@@ -15,13 +15,15 @@ Status restore_device(Ordinal device) noexcept {
   int started = 1;
   if (read_state != nullptr && set_current != nullptr)
     read_state(static_cast<CUdevice>(device), &flags, &started);
-  return started != 0 ? select_device(device) : status_of(set_current(nullptr));
+  if (started != 0) return select_device(device);
+  return status_of(set_current(nullptr));
 }
 
 #if CUDA_VERSION >= 12050
 
 namespace {
 
+/// The driver's functions, null where it is too old. It never changes, so any thread may use it.
 struct GreenContexts {
   decltype(cuDeviceGetDevResource)* read = POLYGPU_DRIVER_FUNCTION(cuDeviceGetDevResource);
   decltype(cuDevSmResourceSplitByCount)* split = POLYGPU_DRIVER_FUNCTION(cuDevSmResourceSplitByCount);

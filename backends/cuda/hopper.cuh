@@ -54,12 +54,19 @@ __device__ inline void copy_in_bulk(void* to, const void* from, unsigned bytes, 
       : "memory");
 }
 
-/// Describes lines of 128 bytes in shared memory, swizzled in groups of eight lines.
+/// A matrix descriptor counts addresses and strides in units of this many bytes.
+inline constexpr unsigned descriptor_unit_bytes = 16;
+
+/// How wgmma is told of a matrix in shared memory: lines of 128 bytes, swizzled in groups of eight lines.
 __device__ inline std::uint64_t matrix_descriptor(const void* lines) {
+  constexpr unsigned group_bytes = 8 * 128;
+  constexpr std::uint32_t address_mask = 0x3ffff;
+  // The descriptor's fields begin at bits 62, 32, 16 and 0.
   constexpr std::uint64_t swizzle_128_bytes = std::uint64_t{1} << 62;
-  constexpr std::uint64_t group_stride = std::uint64_t{8 * 128 / 16} << 32;
+  constexpr std::uint64_t group_stride = std::uint64_t{group_bytes / descriptor_unit_bytes} << 32;
   constexpr std::uint64_t unused_leading_stride = std::uint64_t{1} << 16;
-  return swizzle_128_bytes | group_stride | unused_leading_stride | (shared_address(lines) & 0x3ffff) / 16;
+  return swizzle_128_bytes | group_stride | unused_leading_stride |
+         (shared_address(lines) & address_mask) / descriptor_unit_bytes;
 }
 
 /// A thread's part of a warpgroup's 64 x 128 sums.

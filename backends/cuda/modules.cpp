@@ -11,6 +11,8 @@ namespace {
 
 using nvidia::status_of;
 
+// The driver cuts its messages about an image off at this length.
+constexpr std::size_t max_load_log_bytes = 8192;
 const RunTimeCompiler& nvrtc() {
   const std::string file = "libnvrtc.so." + std::to_string(CUDA_VERSION / 1000);
   static const RunTimeCompiler compiler({file, POLYGPU_VENDOR_LIBRARY_DIR "/" + file}, "nvrtc", "CUBIN");
@@ -30,7 +32,7 @@ Status compile(const Source& source, const DeviceProperties& device, std::string
 }
 
 Status load_module(const std::string& image, Module& module, std::string& log) {
-  std::array<char, 8192> messages{};
+  std::array<char, max_load_log_bytes> messages{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers so
   std::array<void*, 2> values{messages.data(), reinterpret_cast<void*>(messages.size() - 1)};
@@ -60,9 +62,10 @@ std::optional<std::vector<std::size_t>> parameter_sizes(Function function) {
       "cuFuncGetParamInfo");
   if (describe == nullptr) return std::nullopt;
   std::vector<std::size_t> sizes;
-  for (std::size_t offset = 0, size = 0;
-       describe(native(function), sizes.size(), &offset, &size) == CUDA_SUCCESS;)
-    sizes.push_back(size);
+  std::size_t offset = 0;
+  std::size_t size = 0;
+  // The call fails after the last parameter.
+  while (describe(native(function), sizes.size(), &offset, &size) == CUDA_SUCCESS) sizes.push_back(size);
   return sizes;
 }
 

@@ -18,6 +18,7 @@ namespace {
 
 using namespace nvml;
 
+/// The loaded library's functions. It never changes, so any thread may use it.
 struct Nvml {
   SharedLibrary file{{"libnvidia-ml.so.1"}};
 #define POLYGPU_NVML_FIND(ours, theirs, parameters) OptionalCall<int parameters> ours{file, #theirs};
@@ -44,7 +45,7 @@ DeviceReading read_nvml_card(Card card) {
 }
 
 MonitoredCard monitored_card_of(Card card) {
-  std::array<char, 96> uuid{};
+  std::array<char, uuid_buffer_bytes> uuid{};
   PciInfo place{};
   nvml_library().uuid(card, uuid.data(), static_cast<unsigned>(uuid.size()));
   nvml_library().pci_info(card, &place);
@@ -59,6 +60,7 @@ Card nvml_card_of(Ordinal device) {
   return card;
 }
 
+/// CUDA writes a version as 1000 * major + 10 * minor.
 std::string format_cuda_version(int version) {
   return text::concat(version / 1000, '.', version % 1000 / 10);
 }
@@ -92,19 +94,18 @@ std::optional<Wiring> read_wiring(Ordinal from, Ordinal to) {
     return std::nullopt;
   for (unsigned link = 0; link < max_nvlinks; ++link) {
     if (int end = 0; nvml_library().other_end(source, link, &end) && end == switch_at_other_end)
-      return Wiring{Interconnect::nvlink, 2};
+      return Wiring{Interconnect::nvlink, 2};  // two hops: to the switch, and from it
   }
   return Wiring{Interconnect::nvlink, 1};
 }
 
 std::string driver_version() {
-  if (std::array<char, 80> version{};
-      nvml_library().driver_version(version.data(), static_cast<unsigned>(version.size())))
-    return version.data();
+  std::array<char, version_buffer_bytes> reported{};
+  if (nvml_library().driver_version(reported.data(), static_cast<unsigned>(reported.size())))
+    return reported.data();
   int version = 0;
-  return cudaDriverGetVersion(&version) == cudaSuccess && version > 0
-             ? "for CUDA " + format_cuda_version(version)
-             : "";
+  if (cudaDriverGetVersion(&version) != cudaSuccess || version <= 0) return "";
+  return "for CUDA " + format_cuda_version(version);
 }
 
 std::string runtime_version() { return "CUDA " + format_cuda_version(CUDART_VERSION); }

@@ -18,8 +18,8 @@ inline constexpr const char* collectives_file = "libnccl.so.2";
 
 inline std::string uuid_of(int device) {
   cudaDeviceProp properties{};
-  return cudaGetDeviceProperties(&properties, device) == cudaSuccess ? format_uuid(properties.uuid.bytes)
-                                                                     : "";
+  if (cudaGetDeviceProperties(&properties, device) != cudaSuccess) return "";
+  return format_uuid(properties.uuid.bytes);
 }
 
 inline std::string architecture(int major, int minor) { return "sm_" + std::to_string(major * 10 + minor); }
@@ -29,8 +29,8 @@ inline Outcome outcome_of(cudaError_t error) {
     case cudaErrorInsufficientDriver: {
       // The same code stands for no driver at all.
       int version = 0;
-      return cudaDriverGetVersion(&version) == cudaSuccess && version > 0 ? Outcome::driver_too_old
-                                                                          : Outcome::no_driver;
+      const bool has_driver = cudaDriverGetVersion(&version) == cudaSuccess && version > 0;
+      return has_driver ? Outcome::driver_too_old : Outcome::no_driver;
     }
     case cudaErrorStubLibrary: return Outcome::no_driver;
     case cudaErrorSystemDriverMismatch:

@@ -18,14 +18,17 @@ struct Utilization {
 };
 
 struct Memory {
-  unsigned version = sizeof(Memory) | 2U << 24;
+  unsigned version = sizeof(Memory) | 2U << 24;  ///< NVML wants the size, with the version in the top byte.
   std::uint64_t total = 0, reserved = 0, free = 0, used = 0;
 };
 
+// The values of NVML's own enumerators and limits.
 inline constexpr int gpu_sensor = 0;
 inline constexpr int nvlink_capability = 2;
 inline constexpr int switch_at_other_end = 2;
 inline constexpr unsigned max_nvlinks = 18;
+inline constexpr unsigned uuid_buffer_bytes = 96;
+inline constexpr unsigned version_buffer_bytes = 80;
 
 // clang-format off
 /// X(our name, the library's, parameters). Each returns 0 for success.

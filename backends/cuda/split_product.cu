@@ -12,12 +12,16 @@
 namespace polygpu::backend {
 namespace {
 
+// Pairs of tiles in shared memory: as many as fit in a block's 227 KiB, at 64 KiB a pair.
 constexpr unsigned stages = 3;
+constexpr unsigned warp_threads = 32;
+// One wgmma instruction: four warps multiply 64 lines of A, at a depth of 16.
 constexpr unsigned warpgroup_threads = 128;
 constexpr unsigned warpgroup_lines = 64;
-constexpr unsigned multiplying_threads = 2 * warpgroup_threads;
-constexpr unsigned block_threads = multiplying_threads + 32;
 constexpr unsigned instruction_depth = 16;
+// Two warpgroups multiply, and one more warp fetches.
+constexpr unsigned multiplying_threads = 2 * warpgroup_threads;
+constexpr unsigned block_threads = multiplying_threads + warp_threads;
 // Summing in two levels keeps the error of a very deep product as small as that of a shallow one.
 constexpr unsigned tiles_per_subtotal = 16;
 // Blocks that run together cover a patch of this many tiles of rows, so that they share their operands in L2.
@@ -28,6 +32,9 @@ struct Tile {
   Half low[split_part_halves];
 };
 
+/// A block's ring of stages. The fetching thread fills a stage once `emptied` says that every multiplying
+/// warp has left it, and those wait for `filled`. Its alignment is that of the swizzle: eight lines of 128
+/// bytes.
 struct alignas(1024) Shared {
   Tile a[stages];
   Tile b[stages];
@@ -35,6 +42,7 @@ struct alignas(1024) Shared {
   hopper::Barrier emptied[stages];
 };
 
+// With room to align it.
 constexpr std::size_t shared_bytes = sizeof(Shared) + alignof(Shared);
 
 __device__ void fetch_tiles(Shared& shared, const Tile* a, const Tile* b, unsigned count) {
@@ -52,7 +60,7 @@ __device__ void multiply_parts(hopper::Sums& sums, const Half* a, const Half* b,
   const std::uint64_t b_lines = hopper::matrix_descriptor(b);
 #pragma unroll
   for (unsigned depth = 0; depth < split_tile_depth; depth += instruction_depth) {
-    const unsigned advance = depth * sizeof(Half) / 16;
+    const unsigned advance = depth * sizeof(Half) / hopper::descriptor_unit_bytes;
     hopper::multiply(sums, a_lines + advance, b_lines + advance, accumulate || depth != 0);
   }
 }
@@ -73,7 +81,7 @@ __device__ void multiply_tiles(Shared& shared, const SplitProduct& product, std:
     multiply_parts(sums, a_high, shared.b[stage].low, true);
     multiply_parts(sums, a_high, shared.b[stage].high, true);
     hopper::finish_products(sums);
-    if (threadIdx.x % 32 == 0) shared.emptied[stage].arrive();
+    if (threadIdx.x % warp_threads == 0) shared.emptied[stage].arrive();
 #pragma unroll
     for (int i = 0; i < hopper::sums_per_thread; ++i) subtotal[i] += sums[i];
     if (tile % tiles_per_subtotal == tiles_per_subtotal - 1) {
@@ -86,7 +94,7 @@ __device__ void multiply_tiles(Shared& shared, const SplitProduct& product, std:
   }
 
   // A warp has 16 rows. Of every 8 columns a thread has two neighbours, in two rows that are 8 apart.
-  const std::size_t row = first_row + threadIdx.x / 32 * 16 + threadIdx.x % 32 / 4;
+  const std::size_t row = first_row + threadIdx.x / warp_threads * 16 + threadIdx.x % warp_threads / 4;
   const std::size_t column = first_column + threadIdx.x % 4 * 2;
 #pragma unroll
   for (int i = 0; i < hopper::sums_per_thread; ++i)
@@ -97,10 +105,11 @@ __global__ void __launch_bounds__(block_threads, 1)
     split_product(const __grid_constant__ SplitProduct product, unsigned row_tiles, unsigned column_tiles) {
   if (*product.is_refused != 0) return;
   extern __shared__ unsigned char memory[];
-  auto& shared = *reinterpret_cast<Shared*>(memory + -hopper::shared_address(memory) % alignof(Shared));
+  const std::size_t padding = -hopper::shared_address(memory) % alignof(Shared);  // up to the next multiple
+  auto& shared = *reinterpret_cast<Shared*>(memory + padding);
   if (threadIdx.x < stages) {
     shared.filled[threadIdx.x].initialize(1);
-    shared.emptied[threadIdx.x].initialize(multiplying_threads / 32);
+    shared.emptied[threadIdx.x].initialize(multiplying_threads / warp_threads);
   }
   __syncthreads();
 

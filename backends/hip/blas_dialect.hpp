@@ -18,12 +18,19 @@ namespace polygpu::backend {
 
 inline constexpr std::string_view blas_library_name = "hipBLAS";
 
-// Only the hipBLAS of the ROCm release that we link is loaded: another would bring a second HIP runtime.
-// ROCm 7 gave hipblasGemmEx the types that CUDA numbers, under the old name.
+/// The number in the file name of hipBLAS: 0 up to ROCm 5.5, 1 in the rest of ROCm 5, 2 in ROCm 6 and 3 in
+/// ROCm 7.
+constexpr int hipblas_file_version() {
+  if constexpr (HIP_VERSION_MAJOR >= 6) return HIP_VERSION_MAJOR - 4;
+  return HIP_VERSION_MINOR >= 6 ? 1 : 0;
+}
+
+// Only the hipBLAS of the ROCm release that we link is loaded: another would bring a second HIP runtime. The
+// numbers are the values of its enumerators. ROCm 7 gave hipblasGemmEx the types that CUDA numbers, under the
+// old name.
 inline BlasDialect blas_dialect() {
   constexpr bool has_new_types = HIP_VERSION_MAJOR >= 7;
-  constexpr int soname = HIP_VERSION_MAJOR >= 6 ? HIP_VERSION_MAJOR - 4 : HIP_VERSION_MINOR >= 6 ? 1 : 0;
-  const std::string file = "libhipblas.so." + std::to_string(soname);
+  const std::string file = "libhipblas.so." + std::to_string(hipblas_file_version());
   return {
       .files = {file, POLYGPU_VENDOR_LIBRARY_DIR "/" + file},
       .create = "hipblasCreate",

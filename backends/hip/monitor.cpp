@@ -15,6 +15,7 @@ namespace {
 
 using namespace smi;
 
+/// Tries each name in the ROCm that we link, and then wherever the loader looks.
 SharedLibrary open_rocm_library(std::initializer_list<std::string> names) {
   std::vector<std::string> paths;
   for (const std::string& name : names)
@@ -24,6 +25,7 @@ SharedLibrary open_rocm_library(std::initializer_list<std::string> names) {
 
 #define POLYGPU_SMI_FIND(ours, theirs, parameters) OptionalCall<int parameters> ours{file, #theirs};
 
+// Each of these three holds a loaded library's functions. They never change, so any thread may use them.
 struct AmdSmi {
   // Its structures change from release to release, so only the one of the ROCm that we link is loaded.
   SharedLibrary file{{POLYGPU_VENDOR_LIBRARY_DIR "/libamd_smi.so"}};
@@ -55,7 +57,7 @@ const Library& loaded_library() {
   return library;
 }
 
-/// Both libraries have the bus, the device and the function in the low 16 bits.
+/// Both libraries have the bus (8 bits), the device (5) and the function (3) in the low 16 bits.
 std::string format_pci_address(std::uint64_t domain, std::uint64_t low_bits) {
   std::array<char, 32> address{};
   const auto low = static_cast<unsigned>(low_bits);
@@ -83,7 +85,7 @@ DeviceReading read_memory_and_temperature(const Library& library, Card card, dou
 // AMD SMI gives all ones, in 16 or 32 bits, for what a card does not report.
 DeviceReading read_from_amd_smi(Handle card) {
   const auto& library = loaded_library<AmdSmi>();
-  DeviceReading reading = read_memory_and_temperature(library, card, 1);
+  DeviceReading reading = read_memory_and_temperature(library, card, /*units_per_degree=*/1);
   if (Words usage{}; library.activity(card, &usage) && usage.at[0] <= 100)
     reading.utilization_percent = usage.at[0];
   // Power is the present watts and then the average: first up to ROCm 6.2, and after 8 bytes in ROCm 7. For
@@ -99,7 +101,7 @@ DeviceReading read_from_amd_smi(Handle card) {
 
 DeviceReading read_from_rocm_smi(std::uint32_t card) {
   const auto& library = loaded_library<RocmSmi>();
-  DeviceReading reading = read_memory_and_temperature(library, card, 1e3);
+  DeviceReading reading = read_memory_and_temperature(library, card, /*units_per_degree=*/1e3);
   if (std::uint32_t percent = 0; library.busy_percent(card, &percent)) reading.utilization_percent = percent;
   if (std::uint64_t power = 0;
       library.present_microwatts(card, &power) || library.average_microwatts(card, 0U, &power))
@@ -113,12 +115,14 @@ std::vector<Handle> handles_from(List list) {
   std::uint32_t count = 0;
   if (!list(&count, nullptr)) return {};
   std::vector<Handle> handles(count);
-  handles.resize(list(&count, handles.data()) ? count : 0);
+  if (!list(&count, handles.data())) return {};
+  handles.resize(count);
   return handles;
 }
 
 }  // namespace
 
+// A PCI address has its domain from bit 16 in AMD SMI, and from bit 32 in ROCm SMI.
 std::vector<MonitoredCard> monitored_cards() {
   std::vector<MonitoredCard> cards;
   if (const auto& library = loaded_library<AmdSmi>(); library.is_ready) {
@@ -143,7 +147,7 @@ std::vector<MonitoredCard> monitored_cards() {
 }
 
 std::optional<Wiring> read_wiring(Ordinal from, Ordinal to) {
-  constexpr std::uint32_t xgmi = 4;
+  constexpr std::uint32_t xgmi = 4;  // HSA's code for that type of link
   std::uint32_t type = 0;
   std::uint32_t hops = 0;
   if (!status_of(hipExtGetLinkTypeAndHopCount(static_cast<int>(from), static_cast<int>(to), &type, &hops))
@@ -157,7 +161,8 @@ std::string driver_version() {
   std::string version;
   if (std::ifstream("/sys/module/amdgpu/version") >> version) return version;
   const bool is_loaded = std::ifstream("/sys/module/amdgpu/initstate").good();
-  return is_loaded && std::ifstream("/proc/sys/kernel/osrelease") >> version ? "Linux " + version : "";
+  if (is_loaded && std::ifstream("/proc/sys/kernel/osrelease") >> version) return "Linux " + version;
+  return "";
 }
 
 std::string runtime_version() { return text::concat("HIP ", HIP_VERSION_MAJOR, '.', HIP_VERSION_MINOR); }

@@ -5,6 +5,7 @@
 
 namespace polygpu::backend {
 
+/// One bit for each compute unit. It is never changed or freed, so any thread may read it.
 struct OpaquePartition {
   std::vector<std::uint32_t> mask;
 };
@@ -22,10 +23,12 @@ Status split_device(int count, std::vector<Partition>& partitions) {
   // From gfx10 a mask bit and the reported count both stand for a pair of compute units.
   const int units = properties.compute_units / count;
   if (units == 0) return unsupported("the GPU has too few compute units for that many");
+  constexpr int word_bits = 32;
+  const auto words = static_cast<std::size_t>((properties.compute_units + word_bits - 1) / word_bits);
   for (int part = 0; part < count; ++part) {
-    std::vector<std::uint32_t> mask(static_cast<std::size_t>(properties.compute_units + 31) / 32);
+    std::vector<std::uint32_t> mask(words);
     for (int unit = part * units; unit < (part + 1) * units; ++unit) {
-      mask[static_cast<std::size_t>(unit / 32)] |= 1U << (unit % 32);
+      mask[static_cast<std::size_t>(unit / word_bits)] |= 1U << (unit % word_bits);
     }
     partitions.push_back({new OpaquePartition{std::move(mask)}, units});
   }

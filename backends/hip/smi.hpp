@@ -12,6 +12,7 @@ struct alignas(8) Words {
   std::uint32_t at[256];
 };
 
+// The values of the libraries' own flags and enumerators.
 inline constexpr std::uint64_t gpus_alone = 2;
 inline constexpr int video_memory = 0;
 inline constexpr int present_temperature = 0;

@@ -35,10 +35,11 @@ std::span<const char* const> visibility_variables() noexcept;
 
 Status count_devices(int& count) noexcept;
 Status read_properties(Ordinal device, DeviceProperties& properties);
+/// Of the current device.
 Status read_memory(std::size_t& free_bytes, std::size_t& total_bytes) noexcept;
 Status current_device(Ordinal& device) noexcept;
 Status select_device(Ordinal device) noexcept;
-/// Like select_device, but never starts a device that nothing has used yet.
+/// Like select_device, but never creates the context of a device that nothing has used yet.
 Status restore_device(Ordinal device) noexcept;
 
 /// A share of a GPU's compute units.
@@ -59,13 +60,16 @@ Status read_priority_range(int& lowest, int& highest) noexcept;
 Status create_stream(int priority, Stream& stream) noexcept;
 Status create_stream(const Partition& partition, int priority, Stream& stream) noexcept;
 Status destroy(Stream stream) noexcept;
+/// `not_ready` while the stream has work left. The query of an event is alike.
 Status query(Stream stream) noexcept;
 Status synchronize(Stream stream) noexcept;
+/// Makes the stream's later work wait for the event's latest record. The host does not wait.
 Status wait(Stream stream, Event event) noexcept;
 
+/// Host code in a stream's order. The caller owns it, and keeps it alive until it has run.
 class HostCallback {
  public:
-  /// Called on a thread of the runtime, which must not be called from there.
+  /// Called on one of the runtime's threads. It must not call the runtime.
   virtual void run(bool stream_is_healthy) noexcept = 0;
 
  protected:
@@ -89,20 +93,25 @@ Status allocate_pinned(std::size_t bytes, std::byte*& memory) noexcept;
 Status free_pinned(std::byte* memory) noexcept;
 bool is_pinned(const std::byte* memory) noexcept;
 
-// These five do nothing on a GPU. They tell the simulator what it cannot see for itself.
+// ---- Notes for the simulator and its checker, of what they cannot see for themselves. On a GPU they do
+// nothing.
 
 /// A pool gave `bytes` of an allocation to a new owner: at once, or in the order of `stream` if one is given.
 /// Returns the address that the owner is to use.
 std::byte* block_handed_out(std::byte* memory, std::size_t bytes, std::optional<Stream> stream) noexcept;
-/// It is free once `users`, which are given only when checking, have done what they have queued.
+/// A pool took a block back from its owner. The block is free once the streams in `users` have run what they
+/// have queued. Those are given only when the checker is on.
 void block_taken_back(std::byte* memory, std::span<const Stream> users) noexcept;
 /// The allocation is the library's own, and shared in ways that the checker is not told of.
 void exempt_from_checks(std::byte* memory) noexcept;
-/// Whether giving a drained stream to the calling thread would order nothing that the checker should
-/// question.
+/// Whether a drained stream may be recycled for the calling thread. Under the checker that takes all of its
+/// work to happen before the caller, or else the old work would order the new and hide a race. Otherwise it
+/// is true.
 bool may_reissue(Stream stream) noexcept;
 /// The stream's next kernel moves data over that link, and so hangs if the link does.
 void kernel_crosses_link(Stream stream, Ordinal from, Ordinal to) noexcept;
+
+// ---- Copies and fills
 
 /// Copies in any direction; the pointers say which.
 Status copy(std::byte* to, const std::byte* from, std::size_t bytes, Stream stream) noexcept;
@@ -112,7 +121,7 @@ Status fill(std::byte* memory, std::byte value, std::size_t bytes, Stream stream
 
 // ---- Kernels and graphs
 
-/// For more dynamic shared memory than this, a CUDA kernel has to ask.
+/// A CUDA kernel may have this much dynamic shared memory without allow_shared_memory().
 inline constexpr std::size_t shared_bytes_unasked = std::size_t{48} << 10;
 Status allow_shared_memory(const detail::KernelEntry& kernel, std::size_t bytes) noexcept;
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,

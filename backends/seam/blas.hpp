@@ -24,13 +24,14 @@ struct BlasProduct {
   Operand a, b;
   void* c;
   int c_leading_dimension;
-  bool is_c_narrow =
-      false;  ///< C has the inputs' 16-bit type. Otherwise it is float32, or float64 like them.
+  /// C has the inputs' 16-bit type. Otherwise it is float64 for float64 inputs, and float32 for the rest.
+  bool is_c_narrow = false;
 };
 
 std::string_view blas_name() noexcept;
 bool has_blas() noexcept;
-/// About how large C must be before the library keeps the device busy without dividing the sums.
+/// About how many elements C must have before the library keeps the device busy without splitting the sum
+/// over k.
 std::size_t elements_to_fill(const DeviceProperties& device) noexcept;
 Status create_blas(Blas& blas) noexcept;
 Status set_stream(Blas blas, Stream stream) noexcept;

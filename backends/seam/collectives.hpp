@@ -41,6 +41,7 @@ enum class Type : int { int8, uint8, int32, uint32, int64, uint64, float16, floa
   X(receive, ncclRecv, Result, (void*, std::size_t, Type, int peer, Comm, Stream))
 // clang-format on
 
+/// The loaded library's functions. It never changes, so any thread may use it.
 struct Library {
   std::string_view name;
   const char* problem = nullptr;  ///< Why it cannot be used, if it cannot.
@@ -50,6 +51,7 @@ struct Library {
 #undef POLYGPU_NCCL_POINTER
 };
 
+/// Loads it at the first call.
 const Library& library();
 
 }  // namespace polygpu::backend::nccl

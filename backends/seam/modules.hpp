@@ -20,15 +20,16 @@ struct Source {
 
 std::string_view compiler_name() noexcept;
 bool has_compiler();
-/// `unsupported` if there is no compiler. `log` has what it said.
+/// Compiles for that device into `image`, with the compiler's messages in `log`. `unsupported` if there is no
+/// compiler.
 Status compile(const Source& source, const DeviceProperties& device, std::string& image, std::string& log);
 
-/// `no_kernel_image` if the image is sound, but for another kind of device.
+/// `no_kernel_image` if the image is valid, but for another kind of device.
 Status load_module(const std::string& image, Module& module, std::string& log);
 Status unload(Module module) noexcept;
 /// Null if there is none.
 Function find_function(Module module, const char* name) noexcept;
-/// Where the runtime says.
+/// The size in bytes of each of the kernel's parameters, if the runtime can tell.
 std::optional<std::vector<std::size_t>> parameter_sizes(Function function);
 Status launch(Function function, const LaunchShape& shape, void** arguments, Stream stream) noexcept;
 

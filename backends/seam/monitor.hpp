@@ -14,14 +14,16 @@
 
 namespace polygpu::backend {
 
-/// A card as a monitoring library lists it: in its own order, and whatever the runtime hides.
+/// A card as a monitoring library lists it. Those have an order of their own, and also list cards that the
+/// runtime hides, so a card is matched to a device by its UUID or its address.
 struct MonitoredCard {
   std::string uuid;  ///< May be empty.
   std::string pci_address;
   std::function<DeviceReading()> read;
 };
 
-/// Where two libraries know a card, the preferred one comes first. Empty if there is none.
+/// The cards of every monitoring library that is installed. Where two know a card, the preferred one's comes
+/// first.
 std::vector<MonitoredCard> monitored_cards();
 
 /// Between two different GPUs, if the vendor says.
@@ -33,13 +35,13 @@ std::vector<OptionalLibrary> monitoring_libraries();
 
 /// In kilohertz, 0 if unknown.
 void read_clocks(Ordinal device, int& core, int& memory) noexcept;
-/// Unknown if the build's architectures are given by a keyword.
+/// Whether the build has code that the device can run. Unknown if its architectures are given by a keyword.
 std::optional<bool> has_kernels_for(Ordinal device, const DeviceProperties& properties);
 
 // For the vendor's own profilers.
 void push_range(const char* name) noexcept;
 void pop_range() noexcept;
-/// As the linker has it. Null if the runtime does not say.
+/// The kernel's mangled name. Null if the runtime does not say.
 const char* kernel_symbol(const detail::KernelEntry& kernel, Stream stream) noexcept;
 
 }  // namespace polygpu::backend

@@ -15,7 +15,7 @@ inline constexpr bool is_checking = false;
 
 /// What the checker's hooks need to know of the calling thread, or of the fiber that it is running.
 struct Watch {
-  bool is_paused = false;
+  bool is_paused = false;               ///< The hooks ignore the thread.
   std::uintptr_t kernel_stack_top = 0;  ///< 0 in host code.
 };
 #ifdef POLYGPU_CHECK
@@ -37,13 +37,15 @@ class Unobserved {
     if constexpr (is_checking) watch = before_;
   }
 
+  /// Whether the checker was watching the thread before this, as it does when the program's own code calls.
   [[nodiscard]] bool was_observed() const noexcept { return is_checking && !before_.is_paused; }
 
  private:
   Watch before_;
 };
 
-/// A lock of the library's own. Threads that happen to meet at it are not ordered in the checker's eyes.
+/// A mutex for the library's own data, which the checker does not see. Otherwise two threads that happened to
+/// take it one after the other would count as ordered, and that would hide races in the program.
 class PrivateMutex {
  public:
   void lock() {

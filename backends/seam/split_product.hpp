@@ -16,18 +16,26 @@ inline constexpr std::size_t split_tile_lines = 128;
 inline constexpr std::size_t split_tile_depth = 64;
 inline constexpr std::size_t split_part_halves = split_tile_lines * split_tile_depth;
 
-/// Where the high halves of a line's eight elements from `depth` on lie. Within a tile the eights are
-/// permuted as tensor cores want them in shared memory, so that a tile gets there in one plain copy.
+/// Within a line, elements are kept together in chunks of 16 bytes.
+inline constexpr std::size_t split_chunk_halves = 8;
+/// The chunks of a line are swizzled by its place in a group of this many lines.
+inline constexpr std::size_t split_swizzle_lines = 8;
+
+/// The offset, in halves, of the high part of the chunk that begins at `depth` in `line`. The swizzle is the
+/// one that tensor cores want in shared memory, so that a tile gets there in one plain copy.
 POLYGPU_HOST_DEVICE inline std::size_t split_offset(std::size_t line, std::size_t depth,
                                                     std::size_t depth_tiles) {
   const std::size_t tile = line / split_tile_lines * depth_tiles + depth / split_tile_depth;
-  const std::size_t eight = (depth % split_tile_depth / 8) ^ (line % 8);
-  return tile * 2 * split_part_halves + line % split_tile_lines * split_tile_depth + eight * 8;
+  const std::size_t chunk = (depth % split_tile_depth / split_chunk_halves) ^ (line % split_swizzle_lines);
+  return tile * 2 * split_part_halves + line % split_tile_lines * split_tile_depth +
+         chunk * split_chunk_halves;
 }
 
 /// 2^exponent, for a normal result.
 POLYGPU_HOST_DEVICE inline float power_of_two(int exponent) {
-  return detail::same_bits<float>(static_cast<std::uint32_t>(exponent + 127) << 23);
+  constexpr int exponent_bias = 127;
+  constexpr int fraction_bits = 23;
+  return detail::same_bits<float>(static_cast<std::uint32_t>(exponent + exponent_bias) << fraction_bits);
 }
 
 /// Turns sums over scaled lines into elements of a row-major C.

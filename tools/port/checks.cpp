@@ -9,6 +9,7 @@ namespace {
 
 using namespace polygpu::source;
 
+/// Whether the word at `index` looks like the name in a declaration, or like a member.
 bool is_declared_at(const Code& code, Index index) {
   const Token& before = code[index - 1];
   const bool follows_type =
@@ -27,7 +28,8 @@ bool is_declared_at(const Code& code, Index index) {
 void check_words(const Code& code, const Words& own, std::vector<Finding>& findings) {
   for (Index index = 0; index < code.size(); ++index) {
     const Token& token = code[index];
-    auto gap = token.is_word() && !own.contains(token.text) ? gap_of_word(token.text) : std::nullopt;
+    std::optional<Gap> gap;
+    if (token.is_word() && !own.contains(token.text)) gap = gap_of_word(token.text);
     if (code.reads(index, {"texture", "<"})) gap = Gap{all, "texture references are not supported"};
     if (gap)
       findings.push_back({token.line, "unsupported", Effect::does_not_build, gap->targets,
@@ -45,9 +47,8 @@ void check_assembly(const Code& code, const Outline& outline, std::vector<Findin
     const bool is_amd = has("\"v_") || has("\"s_") || has("\"ds_") || has("\"global_") || has("\"buffer_");
     const bool is_ptx = has(".b32") || has(".u32") || has(".f32") || has(".s32") || has(".sync") ||
                         outline.function_around(index) != nullptr;
-    if (code[open] != "(" || (code[open + 1] == "\"\"" && code[open + 2].kind != Token::Kind::literal) ||
-        (!is_amd && !is_ptx))
-      continue;
+    const bool is_empty = code[open + 1] == "\"\"" && code[open + 2].kind != Token::Kind::literal;
+    if (code[open] != "(" || is_empty || (!is_amd && !is_ptx)) continue;
     findings.push_back({code[index].line, "inline-assembly", Effect::does_not_build,
                         is_amd ? not_hip : not_cuda,
                         is_amd ? "AMD assembly runs on AMD GPUs alone; write it with intrinsics"
@@ -69,7 +70,8 @@ void check_include(const Code& directive, std::vector<Finding>& findings) {
   if (spelled.size() < 2) return;
   const std::string header = spelled.substr(1, spelled.size() - 2);
   // A project's own cuda/ folder is included with quotes.
-  const auto gap = spelled.starts_with("\"cuda/") ? std::nullopt : gap_of_header(header);
+  if (spelled.starts_with("\"cuda/")) return;
+  const auto gap = gap_of_header(header);
   if (gap)
     findings.push_back(
         {directive[0].line, "unsupported", Effect::does_not_build, gap->targets, header + ": " + gap->what});

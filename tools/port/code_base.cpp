@@ -13,6 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// A larger source file is taken to be generated data, and is skipped with a note.
 constexpr std::uintmax_t max_file_bytes = 4 << 20;
 
 bool has_source_extension(const fs::path& path) {
@@ -68,7 +69,11 @@ void add_folder(const fs::path& root, const fs::path& folder, CodeBase& base) {
 CodeBase read_code_base(const fs::path& root) {
   CodeBase base;
   std::error_code ignored;
-  fs::is_regular_file(root, ignored) ? add_file(root, root.filename(), base) : add_folder(root, {}, base);
+  if (fs::is_regular_file(root, ignored)) {
+    add_file(root, root.filename(), base);
+  } else {
+    add_folder(root, {}, base);
+  }
   std::ranges::sort(base.files, {}, &CodeBase::File::path);
   std::ranges::sort(base.skipped, {}, &CodeBase::Skipped::path);
   return base;

@@ -71,13 +71,20 @@ int main(int argc, char** argv) {
   program.operand("DIR", root, "The code base: a folder, or one file");
   program.flag("--names", lists_names, "Print the names that carry over, as Markdown");
   return program.run(argc, argv, [&] {
-    if (lists_names) return std::fputs(port::table_of_names().c_str(), stdout) < 0 ? 1 : 0;
+    if (lists_names) {
+      const bool has_failed = std::fputs(port::table_of_names().c_str(), stdout) < 0;
+      return has_failed ? 1 : 0;
+    }
     if (root.empty()) throw UsageError("name a folder with CUDA or HIP source");
     const port::CodeBase base = port::read_code_base(root);
     if (base.files.empty() && base.skipped.empty())
       throw std::runtime_error("there is no C++, CUDA or HIP source in " + root);
     const Json report = port::report_on(base);
-    program.wants_json() ? print_json(report) : port::print_report(report);
+    if (program.wants_json()) {
+      print_json(report);
+    } else {
+      port::print_report(report);
+    }
     return 0;
   });
 }

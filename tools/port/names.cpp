@@ -80,12 +80,13 @@ bool carries_over(std::string_view word) {
   return names.contains(is_component ? word.substr(0, word.size() - 2) : word);
 }
 
-/// As cudaMalloc has "cuda".
+/// Whether the word is the prefix and then a capitalized name, as cudaMalloc is for "cuda".
 bool has_vendor_prefix(std::string_view word, std::string_view prefix) {
   return word.size() > prefix.size() + 1 && word.starts_with(prefix) &&
          std::isupper(static_cast<unsigned char>(word[prefix.size()])) != 0;
 }
 
+/// Names or headers that begin alike, and are missing on the same backends for the same reason.
 struct NameFamily {
   std::vector<std::string_view> prefixes;
   Targets missing_on;
@@ -173,7 +174,8 @@ std::optional<Gap> gap_of_header(std::string_view header) {
        "this part of ROCm is not ported"},
   };
   const NameFamily* family = family_of(header, families);
-  return family != nullptr ? std::optional(Gap{family->missing_on, std::string(family->what)}) : std::nullopt;
+  if (family == nullptr) return std::nullopt;
+  return Gap{family->missing_on, std::string(family->what)};
 }
 
 std::string table_of_names() {
@@ -181,9 +183,13 @@ std::string table_of_names() {
       "# The names that carry over\n\n`polygpu-port --names` prints this page. [porting.md](porting.md) is "
       "the guide.\n";
   const auto cell = [](const std::string& name) { return name.empty() ? name : '`' + name + '`'; };
-  for (const NameRow& row : read_name_rows())
-    page += row.title.empty() ? "| " + cell(row.cuda) + " | " + cell(row.hip) + " |\n"
-                              : "\n## " + row.title + "\n\n| CUDA | HIP |\n|---|---|\n";
+  for (const NameRow& row : read_name_rows()) {
+    if (row.title.empty()) {
+      page += "| " + cell(row.cuda) + " | " + cell(row.hip) + " |\n";
+    } else {
+      page += "\n## " + row.title + "\n\n| CUDA | HIP |\n|---|---|\n";
+    }
+  }
   return page;
 }
 

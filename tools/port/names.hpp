@@ -9,6 +9,7 @@
 
 namespace port {
 
+/// Something that does not carry over: the backends that lack it, and the words for the finding.
 struct Gap {
   Targets targets;
   std::string what;

@@ -41,7 +41,7 @@ bool yields_lanes(const Token& token) {
 
 /// As far as the nearest semicolons or braces, within reason.
 Span statement_around(const Code& code, Index index) {
-  constexpr Index reach = 60;
+  constexpr Index reach = 60;  // in tokens, so that a long table of numbers does not take quadratic time
   const auto is_inside = [&](Index at) {
     return at >= 0 && at < code.size() && std::abs(at - index) < reach &&
            !is_any_of(code[at], {";", "{", "}"});
@@ -66,7 +66,7 @@ int assumed_width(const Code& code, Index index) {
     return mentions(token, "warp") || mentions(token, "lane") || mentions(token, "wave");
   };
   const Token& before = code[index - 1];
-  const Token& named = before == "=" ? code[index - 2] : before == "(" ? code[index - 2] : before;
+  const Token& named = is_any_of(before, {"=", "("}) ? code[index - 2] : before;
   const bool names_width =
       is_about_warps(named) && !mentions(named, "warps_") && !mentions(named, "per") &&
       (mentions(named, "size") || mentions(named, "width") || to_lowercase(named.text) == "warp");
@@ -75,6 +75,7 @@ int assumed_width(const Code& code, Index index) {
                               code.reads(index - 4, {"threadIdx", ".", "x"}) ||
                               code.reads(index - 5, {"threadIdx", ".", "x", ">"});
   const bool shifts = code.reads(index - 2, {">", ">"});
+  // A thread's number is split into warp and lane by % or / the width, & one less than it, or >> its bits.
   const auto assumes = [&](std::string_view width, std::string_view less_one, std::string_view hex,
                            std::string_view bits) {
     if (is_one_of_numbers(code[index], {width}))
@@ -86,18 +87,19 @@ int assumed_width(const Code& code, Index index) {
   if (assumes("64", "63", "0x3f", "6") && (names_width || has_token(code, statement, is_about_warps)))
     return 64;
 
-  // A ladder of shuffles that starts at half the warp.
+  // A reduction by shuffles starts at a distance of half the warp, in a loop or written out.
+  constexpr Index loop_body_reach = 12;  // tokens after the loop's head in which its shuffle is looked for
   const Index loop = statement.first;
   const bool starts_shuffle_loop =
       code.reads(loop, {"for", "("}) && before == "=" &&
-      has_token(code, {code.partner(loop + 1), code.partner(loop + 1) + 12}, is_lane_function);
+      has_token(code, {code.partner(loop + 1), code.partner(loop + 1) + loop_body_reach}, is_lane_function);
   const bool is_shuffle_distance = before == "," && code[index + 1] == ")" &&
                                    is_lane_function(code[code.partner(index + 1) - 1]) &&
                                    (mentions(code[code.partner(index + 1) - 1], "down") ||
                                     mentions(code[code.partner(index + 1) - 1], "xor"));
-  return starts_shuffle_loop && is_one_of_numbers(code[index], {"32"})                            ? 64
-         : (starts_shuffle_loop || is_shuffle_distance) && is_one_of_numbers(code[index], {"16"}) ? 32
-                                                                                                  : 0;
+  if (starts_shuffle_loop && is_one_of_numbers(code[index], {"32"})) return 64;
+  if ((starts_shuffle_loop || is_shuffle_distance) && is_one_of_numbers(code[index], {"16"})) return 32;
+  return 0;
 }
 
 void check_width(const Code& code, Index index, std::vector<Finding>& findings) {
@@ -140,12 +142,13 @@ void check_mask(const Code& code, Index index, std::vector<Finding>& findings) {
   }
 }
 
-/// An array's element at `index`, which is its name.
+/// A read or a write of an array's element.
 struct ElementAccess {
   std::string subscript;
   bool writes;
 };
 
+/// `index` is the array's name.
 ElementAccess element_access_at(const Code& code, Index index) {
   const Index close = code.partner(index + 1);
   const bool assigns = code[close + 1] == "=" && code[close + 2] != "=";
@@ -168,6 +171,8 @@ std::optional<Span> first_warp_only(const Code& code, Index index) {
 // a guard for the first warp shows that the author counted on lockstep.
 void check_lockstep(const Code& code, const Function& function, std::vector<Finding>& findings) {
   std::set<std::string_view> volatiles;
+  // By array, the subscript of its last write: in the statements since the last barrier, and in this
+  // statement.
   std::map<std::string_view, std::string> written, being_written;
   Span guarded{-1, -1};
   for (Index index = function.head.first; index < function.body.last; ++index) {

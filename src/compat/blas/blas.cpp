@@ -15,7 +15,9 @@ namespace polygpu::port::blas {
 
 using namespace detail;
 
-/// Its stream is known to no pool, since a plain product takes no memory.
+/// What a handle owns: a Stream that wraps the program's current stream, and through it the backend's BLAS
+/// handle. No pool knows that stream, since a plain product takes no memory. It has no lock: a handle is for
+/// one thread at a time.
 struct Context {
   Stream stream;
 };
@@ -34,6 +36,13 @@ Status catch_as_status(Body body) noexcept {
   }
 }
 
+long long element_bytes_of(const Matrix& matrix) {
+  if (matrix.type == real_64f) return sizeof(double);
+  if (matrix.type == real_32f) return sizeof(float);
+  return sizeof(Half);
+}
+
+/// The type of A and B, if the three matrices' types and the compute type are a combination that we have.
 std::optional<Scalar> input_scalar_of(const Gemm& gemm) {
   const bool sums_in_float = gemm.compute == compute_32f ||
                              (gemm.compute >= compute_32f_fast_16f && gemm.compute <= compute_32f_fast_tf32);
@@ -61,7 +70,7 @@ bool is_valid_matrix(const Matrix& matrix, Operation operation, int rows, int co
 
 /// A column-major matrix's transpose is the same memory as a row-major one.
 RawMatrix matrix_of_batch(const Matrix& matrix, Operation operation, int rows, int columns, int batch) {
-  const long long element_bytes = matrix.type == real_64f ? 8 : matrix.type == real_32f ? 4 : 2;
+  const long long element_bytes = element_bytes_of(matrix);
   return {
       static_cast<std::byte*>(const_cast<void*>(matrix.data)) + batch * matrix.batch_stride * element_bytes,
       static_cast<std::size_t>(element_bytes),
@@ -82,7 +91,8 @@ Status create(Handle* handle) {
     if (devices.empty() || !backend::current_device(current).ok()) return not_initialized;
     const Device device =
         *std::ranges::find(devices, current, [](Device one) { return state_of(one).gpu.ordinal; });
-    // The trials allocate, which would spoil a capture that the program begins later.
+    // The first use of the vendor's BLAS is a self-test, which allocates. It runs now, since later it could
+    // invalidate a capture of the program's.
     for (const Scalar input : {Scalar::float32, Scalar::float64}) blas_problem(device, input);
     *handle = new Context{
         Access::make<Stream>(std::make_shared<StreamState>(state_of(device), nullptr, Priority::normal))};
@@ -137,7 +147,11 @@ Status multiply(Handle handle, const Gemm& gemm) {
                                    matrix_of_batch(gemm.c, plain, gemm.m, gemm.n, batch)},
                                   read_scalar(gemm.alpha, gemm.compute),
                                   read_scalar(gemm.beta, gemm.compute));
-      is_c_narrow ? blas_gemm(stream, product) : enqueue_product(stream, product, method);
+      if (is_c_narrow) {
+        blas_gemm(stream, product);
+      } else {
+        enqueue_product(stream, product, method);
+      }
     }
     return success;
   });

@@ -21,7 +21,7 @@ struct CompilerPass {
     }
   }
 
-  /// With its line markers.
+  /// The span's text, behind a line marker for where it came from.
   [[nodiscard]] std::string excerpt(Span span) const {
     return code.place(span.first).marker() +
            std::string(code[span.first].text.begin(), code[span.last].text.end());
@@ -38,6 +38,8 @@ SourceLine source_line_of(const Code& code, Index index) {
   return {place.file, place.line};
 }
 
+/// Owns both passes, and edits the host's text. A function of the device's pass is matched with the host's
+/// that ends on the same source line, or else with one that has the same name and parameters.
 class PassMerger {
  public:
   PassMerger(std::string_view host, std::string_view device)
@@ -84,7 +86,8 @@ class PassMerger {
     }
   }
 
-  /// A function in a branch that the host's pass did not take. The other branch may have had its twin.
+  /// For a function in a preprocessor branch that the host's pass did not take. If the other branch had no
+  /// counterpart, it goes before the next declaration that both passes have.
   void insert_device_only(const Function& function) {
     const auto counterpart =
         std::ranges::find(unmatched_, signature_of(device_, function),
@@ -104,7 +107,7 @@ class PassMerger {
     edits_.insert_after(host_.code.size() - 1, device_.excerpt({function.head.first, function.body.last}));
   }
 
-  /// With the name before them.
+  /// The function's name and parameters, as they are spelled.
   static std::string signature_of(const CompilerPass& pass, const Function& function) {
     return pass.code.spelling(
         {function.name ? function.name->first : function.head.first, function.parameters.last});
@@ -119,7 +122,8 @@ class PassMerger {
 }  // namespace
 
 std::string with_device_side(std::string_view host, std::string_view device) {
-  return Code(host).size() == 0 ? std::string(host) : PassMerger(host, device).run();
+  if (Code(host).size() == 0) return std::string(host);
+  return PassMerger(host, device).run();
 }
 
 }  // namespace polygpu::rewrite

@@ -9,7 +9,8 @@
 
 namespace polygpu::rewrite {
 
-/// Changes to single tokens. What stands between the tokens is kept, and so every line keeps its number.
+/// Changes to single tokens of a Code, which it borrows. What stands between the tokens is kept, and so every
+/// line keeps its number.
 class Edits {
  public:
   explicit Edits(const source::Code& code)

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,7 +32,7 @@ Command operator+(Command command, const Command& more) {
   return command;
 }
 
-/// CMake's command, by the steps that need each part.
+/// A compiler's command, with its arguments sorted by the steps that need them.
 struct Compilation {
   Compilation(const Command& command, std::string its_log) : log(std::move(its_log)) {
     for (auto next = command.begin(); next != command.end();) {
@@ -42,7 +43,8 @@ struct Compilation {
       const bool takes_value =
           next != command.end() && is_among({"-o", "-c", "-x", "-MT", "-MF", "-MQ", "-I", "-D", "-U",
                                              "-isystem", "-idirafter", "-iquote", "-include", "-imacros"});
-      const Command option = takes_value ? Command{argument, *next++} : Command{argument};
+      Command option{argument};
+      if (takes_value) option.push_back(*next++);
       if (argument == "-o") {
         object = option.back();
       } else if (argument == "-c") {
@@ -76,9 +78,9 @@ bool tests_for_device_pass(const std::string& preprocessed) {
   std::set<std::string> files;
   std::istringstream lines(preprocessed);
   for (std::string line, file; std::getline(lines, line);) {
-    if (line.starts_with("# ") &&
-        std::istringstream(line.substr(std::min(line.find('"'), line.size()))) >> std::quoted(file))
-      files.insert(file);
+    if (!line.starts_with("# ")) continue;  // a line marker: # LINE "FILE" FLAGS
+    std::istringstream from_quote(line.substr(std::min(line.find('"'), line.size())));
+    if (from_quote >> std::quoted(file)) files.insert(file);
   }
   return std::ranges::any_of(files, [](const std::string& file) {
     const std::string text = read_file(file);
@@ -109,7 +111,7 @@ int run(Command command, const std::string& log) {
   posix_spawn_file_actions_init(&redirections);
   if (!log.empty()) {
     posix_spawn_file_actions_addopen(&redirections, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_APPEND,
-                                     0600);
+                                     S_IRUSR | S_IWUSR);
     posix_spawn_file_actions_adddup2(&redirections, STDOUT_FILENO, STDERR_FILENO);
   }
   pid_t child = 0;
@@ -131,11 +133,13 @@ int compile(const Command& command, const std::string& log) try {
   if (!defines("POLYGPU_DEVICE_SOURCE")) return run(command, log);
   const Compilation compilation(command, log);
   std::string text = compilation.preprocess(compilation.for_dependencies);
+  // The device's pass claims to be for Volta, as <polygpu/port/cuda_language.hpp> does on AMD GPUs.
   if (tests_for_device_pass(text))
     text = with_device_side(
         text, compilation.preprocess({"-w", "-D__CUDA_ARCH__=700", "-D__HIP_DEVICE_COMPILE__=1"}));
   write_file(compilation.rewritten(),
-             for_simulator(text, {defines("POLYGPU_WHOLE_PROGRAM"), defines("POLYGPU_CHECK")}));
+             for_simulator(text, {.is_whole_program = defines("POLYGPU_WHOLE_PROGRAM"),
+                                  .is_checked = defines("POLYGPU_CHECK")}));
   return run(compilation.common + Command{"-c", compilation.rewritten(), "-o", compilation.object}, log);
 } catch (const StepFailed& failed) {
   return failed.status;

@@ -23,8 +23,9 @@ std::string own_template_arguments(const Code& code, Span parameters) {
     const bool is_named = name > first && code[name].is_word() && code[name - 1] != "::" &&
                           !is_any_of(code[name], {"class", "typename", "int", "long", "short", "char"});
     if (!is_named) break;
-    arguments += (arguments.empty() ? "" : ", ") + std::string(code[name].text) +
-                 (code[name - 1] == "..." ? "..." : "");
+    if (!arguments.empty()) arguments += ", ";
+    arguments += code[name].text;
+    if (code[name - 1] == "...") arguments += "...";
     first = at + 1;
     default_starts.reset();
   }
@@ -40,6 +41,8 @@ std::string kernel_naming_lambda(const Code& code, const Function& kernel, Span 
   return "[](auto polygpu_use) -> decltype(polygpu_use(" + self + ")) { return polygpu_use(" + self + "); }";
 }
 
+/// Makes the kernel's body a lambda that it gives to enter_kernel(). In there, __func__ would name the
+/// lambda.
 void wrap_kernel(const Code& code, const Function& kernel, Span name, Edits& edits) {
   edits.insert_before(
       kernel.body.first,
@@ -52,9 +55,10 @@ void wrap_kernel(const Code& code, const Function& kernel, Span name, Edits& edi
 }
 
 void replace_library_call(const Code& code, Index index, const std::string& replacement, Edits& edits) {
-  const Index first = code.reads(index - 2, {"std", "::"}) ? index - 2
-                      : code[index - 1] == "::"            ? index - 1
-                                                           : index;
+  Index first = index;
+  if (code[index - 1] == "::") first = index - 1;
+  if (code.reads(index - 2, {"std", "::"})) first = index - 2;
+  // A member, a function of another namespace or a declaration is not the C library's.
   const Token& before = code[first - 1];
   if (is_any_of(before, {".", "->"}) || (before.is_word() && !is_any_of(before, {"return", "else", "do"})))
     return;
@@ -62,6 +66,8 @@ void replace_library_call(const Code& code, Index index, const std::string& repl
   edits.replace(index, ' ' + replacement);
 }
 
+/// Assembly becomes a call that fails to compile if it is ever used. An empty one is only a compiler barrier,
+/// and stays.
 void replace_assembly(const Code& code, Index index, Edits& edits) {
   Index open = index + 1;
   while (code[open].is_word()) ++open;
@@ -71,7 +77,9 @@ void replace_assembly(const Code& code, Index index, Edits& edits) {
   edits.replace(index, "::polygpu::sim::inline_assembly()");
 }
 
-/// A thread that polls memory calls nothing, and would keep the thread that it waits for from running.
+/// Puts hint_spinning() into the condition of the `while` at `index`, if that may poll memory. Such a thread
+/// calls nothing, and would keep the thread that it waits for from running. A condition that declares has no
+/// room for it.
 void insert_spin_hint(const Code& code, Index index, bool may_poll, Edits& edits) {
   const Index close = code.partner(index + 1);
   const bool has_no_body =
@@ -99,7 +107,7 @@ void rewrite_function_body(const Code& code, const Function& function, Edits& ed
   }
 }
 
-/// The kernel moves behind its configuration, which is evaluated first.
+/// kernel<<<configuration>>>(arguments) becomes (Launch(configuration), kernel(arguments)).
 void rewrite_launch(const Code& code, const Launch& launch, bool is_in_device_code, Edits& edits) {
   edits.erase({launch.kernel.first, launch.chevrons.first + 2});
   edits.erase({launch.chevrons.last - 2, launch.chevrons.last});

@@ -8,8 +8,11 @@ namespace {
 
 using namespace polygpu::source;
 
+// What is added to the name of the program's own variable, so that a reference can take that name.
 constexpr const char* renamed_suffix = "_polygpu";
 
+/// Rewrites the declarations of one file, in the order of the text. It borrows the code and the edits, and
+/// remembers which references it has declared.
 class VariableRewriter {
  public:
   VariableRewriter(const Code& code, Options options, Edits& edits)
@@ -17,10 +20,11 @@ class VariableRewriter {
 
   void rewrite(const Variables& variables) {
     const auto has_specifier = [&](std::string_view word) { return code_.has(variables.specifiers, word); };
-    if (has_specifier("__shared__"))
-      return has_specifier("extern") || options_.is_checked
-                 ? rewrite_shared(variables, has_specifier("extern"))
-                 : void();
+    if (has_specifier("__shared__")) {
+      // Otherwise it has already become a plain thread_local.
+      if (has_specifier("extern") || options_.is_checked) rewrite_shared(variables, has_specifier("extern"));
+      return;
+    }
     if (has_specifier("template")) return refuse_template(variables);
 
     std::string additions;
@@ -91,7 +95,7 @@ class VariableRewriter {
     return code_.spelling({first, name});
   }
 
-  /// The same for all the blocks of one namespace.
+  /// A key for the scope around a token. It is the same for all the blocks of one namespace.
   [[nodiscard]] std::string scope_of(Index index) const {
     std::string path;
     for (Index brace = code_.enclosing_brace(index); brace >= 0; brace = code_.enclosing_brace(brace)) {
@@ -105,6 +109,7 @@ class VariableRewriter {
     return path;
   }
 
+  /// Notes that the scope gets a reference of that name. False if it has one already.
   bool is_new_in_scope(Index name) { return references_.emplace(scope_of(name), code_[name].text).second; }
 
   bool is_mentioned_again(Index name) {

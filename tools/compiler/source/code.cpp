@@ -11,8 +11,17 @@ constexpr Index max_angle_span = 2000;
 
 std::size_t token_slot(Index index) { return static_cast<std::size_t>(index); }
 
+/// The bracket that `token` closes, or nothing.
+std::string_view opener_of(const Token& token) {
+  if (token == ")") return "(";
+  if (token == "]") return "[";
+  if (token == "}") return "{";
+  return "";
+}
+
 }  // namespace
 
+// A line marker reads: # LINE "FILE" FLAGS. The flag 3 stands for a system header.
 std::string Place::marker() const {
   return "\n# " + std::to_string(line) + ' ' + std::string(file) + (is_system_header ? " 3\n" : "\n");
 }
@@ -20,13 +29,17 @@ std::string Place::marker() const {
 Code::Code(std::string_view text) : text_(text) {
   for (const Token& token : tokenize(text)) {
     if (token.starts_directive) directives_.emplace_back();
-    (token.is_in_directive ? directives_.back() : tokens_).push_back(token);
+    if (token.is_in_directive) {
+      directives_.back().push_back(token);
+    } else {
+      tokens_.push_back(token);
+    }
   }
   for (const auto& directive : directives_) {
     if (directive.size() < 3 || directive[1].kind != Token::Kind::number) continue;
-    Place place{
-        directive[2].text, 0,
-        std::any_of(directive.begin() + 3, directive.end(), [](const Token& flag) { return flag == "3"; })};
+    const bool is_system_header =
+        std::any_of(directive.begin() + 3, directive.end(), [](const Token& flag) { return flag == "3"; });
+    Place place{.file = directive[2].text, .is_system_header = is_system_header};
     std::from_chars(directive[1].text.begin(), directive[1].text.end(), place.line);
     markers_.push_back({directive[0].line + 1, place});
   }
@@ -47,10 +60,10 @@ void Code::pair_brackets() {
     if (token.kind != Token::Kind::punctuation) continue;
     if (is_any_of(token, {"(", "[", "{"})) open.push_back(index);
     if (token == "{") brace = index;
-    const std::string_view opener = token == ")" ? "(" : token == "]" ? "[" : token == "}" ? "{" : "";
+
     // Branches of the preprocessor may leave a parenthesis open, which a brace then closes with it.
     while (token == "}" && !open.empty() && (*this)[open.back()] != "{") open.pop_back();
-    if (open.empty() || (*this)[open.back()] != opener) continue;
+    if (open.empty() || (*this)[open.back()] != opener_of(token)) continue;
     std::swap(partners_[token_slot(open.back())], partners_.back());
     if (token == "}") brace = braces_[token_slot(open.back())];
     open.pop_back();
@@ -85,7 +98,9 @@ std::optional<Index> Code::other_angle(Index index) const noexcept {
   for (Index here = index; here >= 0 && here < size() && std::abs(here - index) < max_angle_span;
        here = is_forward ? next(here) : previous(here)) {
     const Token& token = (*this)[here];
-    if (token == ";" || (is_forward ? partner(here) < here : here < index && partner(here) > index)) break;
+    const bool closes_outer = is_forward && partner(here) < here;
+    const bool opens_outer = !is_forward && here < index && partner(here) > index;
+    if (token == ";" || closes_outer || opens_outer) break;
     // Neither a shift to the left nor a comparison with = is a bracket.
     const auto touches = [&](Index left) {
       return (*this)[left].text.end() == (*this)[left + 1].text.begin();
@@ -93,15 +108,20 @@ std::optional<Index> Code::other_angle(Index index) const noexcept {
     const bool is_shift =
         (reads(here, {"<", "<"}) && touches(here)) || (reads(here - 1, {"<", "<"}) && touches(here - 1));
     if (is_shift || (here != index && (*this)[here + 1] == "=" && touches(here))) continue;
-    depth += token == "<" ? 1 : token == ">" ? -1 : 0;
+    if (token == "<") ++depth;
+    if (token == ">") --depth;
     if (depth == 0) return here != index ? std::optional(here) : std::nullopt;
   }
   return std::nullopt;
 }
 
 bool Code::reads(Index first, std::initializer_list<std::string_view> spellings) const noexcept {
-  return std::ranges::all_of(spellings,
-                             [&](std::string_view spelling) { return (*this)[first++] == spelling; });
+  Index index = first;
+  for (const std::string_view spelling : spellings) {
+    if ((*this)[index] != spelling) return false;
+    ++index;
+  }
+  return true;
 }
 
 bool Code::has(Span span, std::string_view spelling) const noexcept {

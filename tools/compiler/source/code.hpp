@@ -30,7 +30,7 @@ struct Place {
   std::size_t line = 0;
   bool is_system_header = false;
 
-  /// On a line of its own.
+  /// The line marker, on a line of its own, that tells the compiler that what follows comes from here.
   [[nodiscard]] std::string marker() const;
 };
 
@@ -38,6 +38,7 @@ inline bool is_any_of(const Token& token, std::initializer_list<std::string_view
   return std::ranges::find(spellings, token.text) != spellings.end();
 }
 
+/// Owns the tokens, which are views of the caller's text. It never changes once it is made.
 class Code {
  public:
   /// The text must outlive it.
@@ -62,9 +63,10 @@ class Code {
   /// The other end of template arguments, given their `<` or their `>`.
   [[nodiscard]] std::optional<Index> other_angle(Index index) const noexcept;
 
+  /// Whether the tokens from `first` on are spelled so.
   [[nodiscard]] bool reads(Index first, std::initializer_list<std::string_view> spellings) const noexcept;
   [[nodiscard]] bool has(Span span, std::string_view spelling) const noexcept;
-  /// On one line, without comments.
+  /// The span's text, on one line and without comments.
   [[nodiscard]] std::string spelling(Span span) const;
 
  private:
@@ -77,8 +79,8 @@ class Code {
 
   std::string_view text_;
   std::vector<Token> tokens_;
-  std::vector<Index> partners_;
-  std::vector<Index> braces_;
+  std::vector<Index> partners_;  ///< By token, what partner() returns.
+  std::vector<Index> braces_;    ///< By token, what enclosing_brace() returns.
   std::vector<std::vector<Token>> directives_;
   std::vector<LineMarker> markers_;
 };

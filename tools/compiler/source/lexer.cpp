@@ -7,15 +7,17 @@ namespace polygpu::source {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-constexpr std::size_t max_raw_delimiter = 16;
+constexpr std::size_t max_raw_delimiter = 16;  // in characters, by the C++ standard
+constexpr unsigned char first_non_ascii = 0x80;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool is_word_part(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '$' ||
-         static_cast<unsigned char>(c) >= 0x80;
+         static_cast<unsigned char>(c) >= first_non_ascii;
 }
 
+/// One pass over a text that it borrows. Each take function moves past what it names.
 class Lexer {
  public:
   explicit Lexer(std::string_view text)
@@ -67,7 +69,9 @@ class Lexer {
       } else if (take("/*")) {
         skip_past("*/");
       } else if (take("//")) {
-        while (!is_done() && peek() != '\n') position_ += take_line_splice() ? 0 : 1;
+        while (!is_done() && peek() != '\n') {
+          if (!take_line_splice()) ++position_;
+        }
       } else if (static_cast<unsigned char>(peek()) <= ' ') {
         ++position_;
       } else if (!take_line_splice()) {
@@ -97,9 +101,12 @@ class Lexer {
   }
 
   Token::Kind take_quoted() {
-    const std::string_view quote = text_.substr(position_++, 1);
+    const std::string_view quote = text_.substr(position_, 1);
+    ++position_;
     while (!is_done() && peek() != '\n' && !take(quote)) {
-      if (!take_line_splice()) position_ = std::min(position_ + (peek() == '\\' ? 2 : 1), text_.size());
+      if (take_line_splice()) continue;
+      const std::size_t length = peek() == '\\' ? 2 : 1;  // an escape takes the next character along
+      position_ = std::min(position_ + length, text_.size());
     }
     return Token::Kind::literal;
   }
@@ -110,6 +117,7 @@ class Lexer {
     const std::string_view word = text_.substr(start, position_ - start);
     if (peek() != '"' || (word != "R" && word != "LR" && word != "uR" && word != "UR" && word != "u8R"))
       return Token::Kind::word;
+    // A raw string: R"delimiter( ... )delimiter"
     const std::string_view opening = text_.substr(position_ + 1, max_raw_delimiter + 1);
     const std::size_t length = opening.find('(');
     if (length == std::string_view::npos) return Token::Kind::word;
@@ -120,7 +128,7 @@ class Lexer {
 
   std::string_view text_;
   std::size_t position_;
-  std::size_t counted_ = 0;
+  std::size_t counted_ = 0;  ///< The offset up to which line_ has counted the lines.
   std::size_t line_ = 1;
   bool is_at_line_start_ = true;
   bool is_in_directive_ = false;

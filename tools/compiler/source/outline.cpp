@@ -56,22 +56,25 @@ bool opens_chevrons(const Code& code, Index index) {
 // A template in the configuration may end in >>>( too, so the last of those in the statement is taken.
 std::optional<Launch> launch_at(const Code& code, Index open) {
   std::optional<Launch> found;
-  for (Index index = open + 3; index < code.size() && code[index] != ";" && code.partner(index) >= index &&
-                               !opens_chevrons(code, index);
-       index = code.next(index)) {
+  for (Index index = open + 3; index < code.size(); index = code.next(index)) {
+    const bool closes_outer_bracket = code.partner(index) < index;
+    if (code[index] == ";" || closes_outer_bracket || opens_chevrons(code, index)) break;
     if (code.reads(index, {">", ">", ">", "("}) && code.partner(index + 3) > index + 3)
       found = Launch{{start_of_callee(code, open - 1), open - 1}, {open, index + 2}, code.partner(index + 3)};
   }
   const bool has_callee = code[open - 1].is_word() || is_any_of(code[open - 1], {")", "]", ">"});
-  return found && has_callee && found->kernel.first >= 0 ? found : std::nullopt;
+  if (!found || !has_callee || found->kernel.first < 0) return std::nullopt;
+  return found;
 }
 
+/// Adds functions and variables to an outline, one declaration at a time. It borrows the code and the
+/// outline.
 class DeclarationReader {
  public:
   DeclarationReader(const Code& code, Outline& outline) : code_(code), outline_(outline) {}
 
-  /// Reads what the qualifier at `index` belongs to. Returns the last token whose qualifiers that has dealt
-  /// with.
+  /// Reads the declaration that the qualifier at `index` belongs to. Returns the last token that it has dealt
+  /// with: a qualifier up to there belongs to the same declaration.
   Index read(Index index) {
     if (follows_captures(index) || code_[index + 1] == "{") return read_lambda(index);
     first_ = start_of_declaration(index);
@@ -88,6 +91,7 @@ class DeclarationReader {
   }
 
  private:
+  /// Whether the token comes after a lambda's captures, or after its captures and parameters.
   [[nodiscard]] bool follows_captures(Index index) const {
     const Index before = code_[index - 1] == ")" ? code_.partner(index - 1) - 1 : index - 1;
     return code_[before] == "]" && !opens_attribute(code_, code_.partner(before));
@@ -120,7 +124,7 @@ class DeclarationReader {
     return is_any_of(code_[index], {"struct", "class", "union", "enum"});
   }
 
-  /// Rather than a pointer's declarator, or an initializer.
+  /// Whether the parenthesis opens parameters, and not a pointer's declarator or an initializer.
   [[nodiscard]] bool holds_parameters(Index open) const {
     const Token& inside = code_[open + 1];
     return (inside.is_word() && !is_any_of(inside, {"true", "false", "nullptr"})) ||
@@ -154,12 +158,13 @@ class DeclarationReader {
     const auto body = body_after(qualifier);
     if (!body) return qualifier;
     const Span head{qualifier, *body - 1};
-    outline_.functions.push_back({code_.has(head, "__host__") ? Function::Side::both : Function::Side::device,
-                                  head,
-                                  {},
-                                  {},
-                                  head,
-                                  {*body, code_.partner(*body)}});
+    const auto side = code_.has(head, "__host__") ? Function::Side::both : Function::Side::device;
+    outline_.functions.push_back({.side = side,
+                                  .head = head,
+                                  .template_parameters = std::nullopt,
+                                  .name = std::nullopt,
+                                  .parameters = head,
+                                  .body = {*body, code_.partner(*body)}});
     return *body;
   }
 
@@ -212,6 +217,7 @@ class DeclarationReader {
 
   const Code& code_;
   Outline& outline_;
+  // Of the declaration that is being read.
   Index first_ = 0;
   std::optional<Span> template_parameters_;
 };
@@ -238,9 +244,9 @@ Outline outline_of(const Code& code) {
   for (Index index = 0; index < code.size(); ++index) {
     const auto launch = opens_chevrons(code, index) ? launch_at(code, index) : std::nullopt;
     if (launch) outline.launches.push_back(*launch);
-    if (index <= read_up_to ||
-        (!is_qualifier(code[index]) && (index >= device_code_ends || code[index] != "static")))
-      continue;
+    // A static variable in device code is a device variable, though it has no qualifier.
+    const bool is_device_static = index < device_code_ends && code[index] == "static";
+    if (index <= read_up_to || (!is_qualifier(code[index]) && !is_device_static)) continue;
     read_up_to = declarations.read(index);
     if (!outline.functions.empty() && outline.functions.back().side != Function::Side::both)
       device_code_ends = std::max(device_code_ends, outline.functions.back().body.last);

@@ -22,6 +22,7 @@ struct Function {
   Span body;
 };
 
+/// One declaration, which may name several variables.
 struct Variables {
   struct Declarator {
     Index name;
@@ -37,8 +38,8 @@ struct Variables {
 /// kernel<<<configuration>>>(arguments)
 struct Launch {
   Span kernel;
-  Span chevrons;
-  Index last;
+  Span chevrons;  ///< From the first < to the last >.
+  Index last;     ///< The parenthesis that closes the arguments.
 };
 
 /// Each in the order of the text.
@@ -47,7 +48,7 @@ struct Outline {
   std::vector<Variables> variables;  ///< Also the static ones of device functions.
   std::vector<Launch> launches;
 
-  /// The innermost.
+  /// The innermost function whose body has that token, or null.
   [[nodiscard]] const Function* function_around(Index index) const;
 };
 

@@ -33,7 +33,7 @@ inline constexpr bool launch_bounds_count_blocks = false;
 __device__ inline std::uint32_t warp_read(std::uint32_t word, int lane) { return __shfl(word, lane); }
 __device__ inline std::uint64_t warp_vote(bool vote) { return __ballot(vote); }
 
-// A wavefront runs in lockstep, so only the compiler and the memory system need holding back.
+// A wavefront runs in lockstep, so it only takes fences for the compiler and the memory system.
 __device__ inline void warp_barrier() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
   __builtin_amdgcn_wave_barrier();

@@ -39,7 +39,7 @@ __device__ inline void __nanosleep(unsigned nanoseconds) {
 
 #endif
 
-// ---- Templates, which give way where a release of HIP has the function.
+// ---- These are templates, so that a release of HIP that has the plain function wins the overload.
 
 #define POLYGPU_EXTREMES(prefix, T)             \
   template <class = void>                       \

@@ -30,8 +30,10 @@ __device__ inline unsigned count(Mask lanes) { return static_cast<unsigned>(__bu
 /// The lane with that rank among `lanes`, which has enough of them.
 __device__ inline int lane_at(Mask lanes, unsigned rank) {
   const int first = __builtin_ctzll(lanes);
-  if ((((lanes >> first) + 1) & (lanes >> first)) == 0) return first + static_cast<int>(rank);
-  for (; rank > 0; --rank) lanes &= lanes - 1;
+  const Mask from_first = lanes >> first;
+  const bool is_contiguous = ((from_first + 1) & from_first) == 0;
+  if (is_contiguous) return first + static_cast<int>(rank);
+  for (; rank > 0; --rank) lanes &= lanes - 1;  // drops the lowest lane
   return __builtin_ctzll(lanes);
 }
 
@@ -51,7 +53,8 @@ class thread_group {
     POLYGPU_BARRIER_AT(where);
   }
 
-  /// The caller's run of `size` threads, which must be at most a warp.
+  /// The lanes of the caller's tile, when the group is cut into tiles of `threads`, which must be at most a
+  /// warp.
   __device__ details::Mask polygpu_tile(unsigned threads) const {
     if (threads > static_cast<unsigned>(warpSize)) {
       printf("polygpu: a tile of %u threads is wider than this device's warp\n", threads);
@@ -59,11 +62,13 @@ class thread_group {
     }
     const unsigned rank = thread_rank() / threads * threads;
     const unsigned taken = size() - rank < threads ? size() - rank : threads;
-    const int first = lanes_ != 0 ? details::lane_at(lanes_, rank) : static_cast<int>(rank) & (warpSize - 1);
-    const int last =
-        lanes_ != 0 ? details::lane_at(lanes_, rank + taken - 1) : first + static_cast<int>(taken) - 1;
-    return (lanes_ != 0 ? lanes_ : ~details::Mask{0}) & details::lanes_below(last + 1) &
-           ~details::lanes_below(first);
+    if (lanes_ == 0) {
+      const int first = static_cast<int>(rank) & (warpSize - 1);
+      return details::lanes_below(first + static_cast<int>(taken)) & ~details::lanes_below(first);
+    }
+    const int first = details::lane_at(lanes_, rank);
+    const int last = details::lane_at(lanes_, rank + taken - 1);
+    return lanes_ & details::lanes_below(last + 1) & ~details::lanes_below(first);
   }
   __device__ details::Mask polygpu_lanes() const { return lanes_; }
 
@@ -127,6 +132,7 @@ class coalesced_group : public thread_group {
   }
 
  private:
+  /// Turns bits by lane into bits by rank in the group.
   __device__ details::Mask by_rank(details::Mask lanes) const {
     details::Mask ranks = 0;
     for (; lanes != 0; lanes &= lanes - 1)

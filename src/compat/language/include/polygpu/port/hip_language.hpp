@@ -47,7 +47,8 @@
 
 namespace polygpu::port::maskless {
 
-// The lanes that are here together. The simulator tells places apart by their line.
+// HIP's warp functions take no mask, and act on the lanes that reach the call together. The simulator tells
+// one call from another by its line.
 #ifdef POLYGPU_PORT_ON_SIM
 #define POLYGPU_PRESENT __activemask(line)
 #else

@@ -17,8 +17,9 @@ POLYGPU_HOST_DEVICE inline float round_to_odd(double value) {
   const auto nearest = static_cast<float>(value);
   const auto widened = static_cast<double>(nearest);
   if (widened == value || __builtin_isnan(value)) return nearest;
-  const auto bits = detail::same_bits<std::uint32_t>(nearest);
-  return detail::same_bits<float>((__builtin_fabs(widened) > __builtin_fabs(value) ? bits - 1 : bits) | 1U);
+  auto bits = detail::same_bits<std::uint32_t>(nearest);
+  if (__builtin_fabs(widened) > __builtin_fabs(value)) --bits;  // one step toward zero
+  return detail::same_bits<float>(bits | 1U);
 }
 
 template <class Storage>
@@ -34,8 +35,12 @@ struct NarrowFloat {
   /// The nearest value that is not above `value` (direction < 0) or not below it.
   POLYGPU_HOST_DEVICE static NarrowFloat toward(float value, float direction) {
     NarrowFloat result(value);
-    if (direction < 0 ? float{result} > value : float{result} < value)
-      result.stored.bits += (direction < 0) == (value < 0) ? 1 : -1;
+    const bool is_down = direction < 0;
+    const bool is_on_wrong_side = is_down ? float{result} > value : float{result} < value;
+    if (!is_on_wrong_side) return result;
+    // The bits hold a sign and a magnitude, so the next ones are a step away from zero.
+    const bool is_away_from_zero = is_down == (value < 0);
+    result.stored.bits += is_away_from_zero ? 1 : -1;
     return result;
   }
 
@@ -60,6 +65,7 @@ inline constexpr bool is_narrow<NarrowPair<Storage>> = true;
 template <class T>
 concept Narrow = is_narrow<T>;
 
+/// Applies a function of floats to 16-bit numbers; the next form does so to each half of pairs.
 template <class Function, class Storage, class... More>
 POLYGPU_HOST_DEVICE NarrowFloat<Storage> each(Function function, NarrowFloat<Storage> first, More... more) {
   return function(float{first}, float{more}...);
@@ -174,7 +180,8 @@ POLYGPU_HOST_DEVICE bool __hisnan(NarrowFloat<Storage> value) {
 }
 template <class Storage>
 POLYGPU_HOST_DEVICE int __hisinf(NarrowFloat<Storage> value) {
-  return __builtin_isinf(float{value}) == 0 ? 0 : float{value} < 0 ? -1 : 1;
+  if (__builtin_isinf(float{value}) == 0) return 0;
+  return float{value} < 0 ? -1 : 1;
 }
 template <class Storage>
 POLYGPU_HOST_DEVICE float __low2float(NarrowPair<Storage> pair) {

@@ -10,7 +10,8 @@ namespace polygpu::port::warp {
 
 using Mask = unsigned long long;
 
-/// A 32-bit mask was written for a 32-lane warp, and so stands for each half of a wider one.
+/// A mask argument. A 32-bit one was written for a 32-lane warp, and so stands for each half of a wider one:
+/// the multiplication repeats it in the upper half.
 struct Lanes {
   template <class Integer>
     requires std::is_convertible_v<Integer, Mask>
@@ -51,6 +52,7 @@ __device__ inline Word read_word(Lanes, Word word, int lane) { return detail::wa
 
 #endif
 
+/// The `value` of another lane, a word at a time.
 template <class T>
 __device__ T read(Lanes lanes, T value, int lane) {
   Word words[(sizeof(T) - 1) / sizeof(Word) + 1] = {};
@@ -60,30 +62,33 @@ __device__ T read(Lanes lanes, T value, int lane) {
   return value;
 }
 
+// A shuffle cuts the warp into segments of `width` lanes, a power of two.
 template <class T>
 __device__ T shfl_sync(Lanes lanes, T value, int source, int width = warpSize) {
-  return read(lanes, value, (own_lane() & -width) | (source & (width - 1)));
+  const int first_in_segment = own_lane() & -width;
+  return read(lanes, value, first_in_segment | (source & (width - 1)));
 }
 
 template <class T>
 __device__ T shfl_up_sync(Lanes lanes, T value, unsigned distance, int width = warpSize) {
   const int own = own_lane();
-  return read(lanes, value,
-              static_cast<unsigned>(own & (width - 1)) >= distance ? own - static_cast<int>(distance) : own);
+  const bool is_in_segment = static_cast<unsigned>(own & (width - 1)) >= distance;
+  return read(lanes, value, is_in_segment ? own - static_cast<int>(distance) : own);
 }
 
 template <class T>
 __device__ T shfl_down_sync(Lanes lanes, T value, unsigned distance, int width = warpSize) {
   const int own = own_lane();
-  return read(
-      lanes, value,
-      distance < static_cast<unsigned>(width - (own & (width - 1))) ? own + static_cast<int>(distance) : own);
+  const bool is_in_segment = distance < static_cast<unsigned>(width - (own & (width - 1)));
+  return read(lanes, value, is_in_segment ? own + static_cast<int>(distance) : own);
 }
 
 template <class T>
 __device__ T shfl_xor_sync(Lanes lanes, T value, int lane_bits, int width = warpSize) {
   const int own = own_lane();
-  return read(lanes, value, (own ^ lane_bits) < (own & -width) + width ? own ^ lane_bits : own);
+  const int partner = own ^ lane_bits;
+  const int segment_end = (own & -width) + width;  // an earlier segment may be read, and a later one may not
+  return read(lanes, value, partner < segment_end ? partner : own);
 }
 
 __device__ inline int any_sync(Lanes lanes, int vote) { return ballot_sync(lanes, vote) != 0; }

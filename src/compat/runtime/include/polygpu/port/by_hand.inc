@@ -6,17 +6,23 @@ struct PG_POINTER_ATTRIBUTES : PointerFacts {};
 
 inline constexpr int PG_CPU_DEVICE = -1;
 inline constexpr int PG_INVALID_DEVICE = -2;
-// Not constexpr, since an older HIP's enum has no room for it.
+// With CUDA's value. Not constexpr, since an older HIP's enum has no room for it.
 inline const auto PG_NAME(MemLocationTypeHost) = static_cast<MemLocationType>(2);
 
 static inline const char* PG_NAME(GetErrorString)(Error_t error) { return POLYGPU_PORT_NAME(GetErrorString)(error); }
 
 static inline Error_t PG_NAME(GetDeviceProperties)(PG_PROPERTIES* properties, int device) {
-  return call([&] { return properties != nullptr ? read_properties(*properties, device) : PG_NAME(ErrorInvalidValue); });
+  return call([&] {
+    if (properties == nullptr) return PG_NAME(ErrorInvalidValue);
+    return read_properties(*properties, device);
+  });
 }
 
 static inline Error_t PG_NAME(PointerGetAttributes)(PG_POINTER_ATTRIBUTES* attributes, const void* memory) {
-  return call([&] { return attributes != nullptr ? read_pointer(*attributes, memory) : PG_NAME(ErrorInvalidValue); });
+  return call([&] {
+    if (attributes == nullptr) return PG_NAME(ErrorInvalidValue);
+    return read_pointer(*attributes, memory);
+  });
 }
 
 static inline Error_t PG_NAME(EventCreate)(Event_t* event, unsigned flags) {

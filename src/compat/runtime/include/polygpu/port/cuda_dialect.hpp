@@ -19,8 +19,8 @@ namespace polygpu::port::cuda_dialect {
 using cudaError = Error_t;
 using cudaUUID_t = Uuid;
 
-// CUDA keeps an error until it is read. Before ROCm 7, every call overwrites it, so it is rescued around
-// each.
+// CUDA keeps an error until it is read, but before ROCm 7 every HIP call overwrites it. So call() saves the
+// target's last error here before each call, and the call's own after it.
 inline thread_local Error_t last_error = cudaSuccess;
 
 inline Error_t keep(Error_t error) {

@@ -75,8 +75,9 @@ static Error_t hipHostMalloc(T** memory, std::size_t bytes, unsigned flags = hip
 }
 
 static inline Error_t hipInit(unsigned flags) {
+  if (flags != 0) return hipErrorInvalidValue;
   int count = 0;
-  return flags == 0 ? hipGetDeviceCount(&count) : hipErrorInvalidValue;
+  return hipGetDeviceCount(&count);
 }
 
 template <class Read>
@@ -112,7 +113,8 @@ static inline Error_t hipDeviceComputeCapability(int* major, int* minor, hipDevi
 static inline Error_t hipMemcpyWithStream(void* to, const void* from, std::size_t bytes, MemcpyKind kind,
                                           Stream_t stream) {
   const Error_t error = hipMemcpyAsync(to, from, bytes, kind, stream);
-  return error != hipSuccess ? error : hipStreamSynchronize(stream);
+  if (error != hipSuccess) return error;
+  return hipStreamSynchronize(stream);
 }
 
 #define POLYGPU_DIRECTED_COPY(name, kind)                                                             \

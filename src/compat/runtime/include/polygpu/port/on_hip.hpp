@@ -46,13 +46,13 @@ inline hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribu
   Properties properties;
   const hipError_t error = read_properties(properties, device);
   if (error != hipSuccess) return error;
-  return value != nullptr && read_attribute(properties, attribute, *value) ? hipSuccess
-                                                                           : hipErrorInvalidValue;
+  if (value == nullptr || !read_attribute(properties, attribute, *value)) return hipErrorInvalidValue;
+  return hipSuccess;
 }
 
 // HIP's rank is the kind of link, which grows with its speed. CUDA's best is 0.
 inline hipError_t hipDeviceGetP2PAttribute(int* value, hipDeviceP2PAttr attribute, int device, int peer) {
-  constexpr int xgmi = 4;
+  constexpr int xgmi = 4;  // HSA's code for that type of link
   const hipError_t error = ::hipDeviceGetP2PAttribute(value, attribute, device, peer);
   if (error == hipSuccess && attribute == hipDevP2PAttrPerformanceRank) *value = *value == xgmi ? 0 : 1;
   return error;
@@ -99,7 +99,8 @@ inline hipError_t hipMallocHost(void** memory, std::size_t bytes) {
 inline hipError_t hipFreeHost(void* memory) { return ::hipHostFree(memory); }
 
 inline hipError_t hipFreeAsync(void* memory, hipStream_t stream) {
-  return memory == nullptr ? hipSuccess : ::hipFreeAsync(memory, stream);
+  if (memory == nullptr) return hipSuccess;  // an error before ROCm 7
+  return ::hipFreeAsync(memory, stream);
 }
 
 // ROCm 5 lacks two of these, and fails on memory that it does not know.

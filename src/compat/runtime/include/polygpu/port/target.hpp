@@ -7,6 +7,7 @@
 
 // C++20's <math.h> adds a global lerp, which collides with the one that many older programs define.
 #include <cmath>
+// Its `using std::lerp` is turned into a harmless repeat of `using std::abs`.
 #define lerp abs
 #include <math.h>
 #undef lerp
