@@ -18,7 +18,7 @@ constexpr std::size_t squares_per_side = 4;
 /// The temperature of each cell, from 0 to 1, after so many steps.
 std::vector<float> simulate(const pg::DeviceGroup& group, std::size_t size, std::size_t steps) {
   // A cell reads the rows above and below it, so each device keeps a halo: one row of each neighbour's.
-  pg::DistributedArray<float> now(group, {.rows = size, .columns = size, .halo = 1});
+  pg::DistributedArray<float> now(group, pg::ArrayShape::matrix(size, size).with_halo(1));
   pg::DistributedArray<float> next(group, now.shape());
   // It starts as a chessboard of hot and cold squares.
   pg::for_each(now, [size] POLYGPU_DEVICE(float& heat, std::size_t index) {

@@ -103,12 +103,12 @@ void print_bandwidth_tables(const std::vector<pg::Device>& devices, const Bandwi
   print_shaded("Latency, us", devices, results.one_way, latency_microseconds);
 }
 
-Json to_json(const Speed& speed) {
+Json speed_json(const Speed& speed) {
   if (!speed) return {};
   return {{"bytes_per_second", speed->bytes_per_second}, {"latency_seconds", speed->latency.count()}};
 }
 
-Json to_json(const std::vector<pg::Device>& devices, const BandwidthResults& results) {
+Json bandwidth_json(const std::vector<pg::Device>& devices, const BandwidthResults& results) {
   Json report = new_report();
   report["links"] = Json::array();
   report["devices"] = Json::array();
@@ -116,13 +116,13 @@ Json to_json(const std::vector<pg::Device>& devices, const BandwidthResults& res
     const auto [from, to] = places;
     if (from == to) {
       report["devices"].push_back({{"index", devices[from].index()},
-                                   {"host_to_device", to_json(results.upload[from])},
-                                   {"device_to_host", to_json(results.download[from])},
-                                   {"on_device", to_json(speed)}});
+                                   {"host_to_device", speed_json(results.upload[from])},
+                                   {"device_to_host", speed_json(results.download[from])},
+                                   {"on_device", speed_json(speed)}});
     } else {
-      Json link = ::to_json(pg::describe_link(devices[from], devices[to]));
-      link["one_way"] = to_json(speed);
-      link["both_ways"] = to_json(results.both_ways.at(places));
+      Json link = to_json(pg::describe_link(devices[from], devices[to]));
+      link["one_way"] = speed_json(speed);
+      link["both_ways"] = speed_json(results.both_ways.at(places));
       report["links"].push_back(link);
     }
   }
@@ -150,7 +150,7 @@ Action bandwidth_command(Program& program) {
                  stderr);
     const BandwidthResults results = measure_all_transfers(devices, *options);
     if (program.wants_json()) {
-      print_json(to_json(devices, results));
+      print_json(bandwidth_json(devices, results));
     } else {
       print_bandwidth_tables(devices, results);
     }

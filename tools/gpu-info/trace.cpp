@@ -41,7 +41,7 @@ void print_summary(const pg::TraceSummary& summary) {
                 printable(before, name_columns).c_str());
 }
 
-Json to_json(const pg::TraceSummary& summary, bool is_complete) {
+Json summary_json(const pg::TraceSummary& summary, bool is_complete) {
   Json report{{"version", 1},
               {"complete", is_complete},
               {"seconds", summary.duration.count()},
@@ -149,7 +149,7 @@ Action trace_command(Program& program) {
                  stderr);
     const pg::TraceSummary summary = summarize(trace);
     if (program.wants_json()) {
-      print_json(to_json(summary, trace.is_complete));
+      print_json(summary_json(summary, trace.is_complete));
     } else if (options->as_svg) {
       print_svg(trace, summary.duration);
     } else {
