@@ -16,8 +16,8 @@ from functools import cache
 from pathlib import Path
 
 CTAGS = ["ctags-universal", "--language-force=C++", "--kinds-C++=cfgpstuv", "--fields=+n", "--output-format=json"]
-# Ctags would take a test's local variables for global ones.
-TEST_MACROS = [f"-D{macro}(...)=void test_case()" for macro in ("TEST_CASE", "TEMPLATE_TEST_CASE")]
+# Or Ctags takes a test's local variables for global ones, and a kernel's bounds for its name.
+MACROS = ["-DTEST_CASE(...)=void test()", "-DTEMPLATE_TEST_CASE(...)=void test()", "-D__launch_bounds__(...)="]
 UNNAMED = "__anon"
 
 
@@ -42,7 +42,7 @@ def output_of(command: list[str], folder: str | None = None) -> str:
 def declarations_in(file: Path) -> list[Declaration]:
     """Those at namespace scope."""
     declarations = []
-    for tag in map(json.loads, output_of([*CTAGS, *TEST_MACROS, "-f", "-", str(file)]).splitlines()):
+    for tag in map(json.loads, output_of([*CTAGS, *MACROS, "-f", "-", str(file)]).splitlines()):
         if tag.get("scopeKind", "namespace") != "namespace" or tag["name"].startswith(("operator", UNNAMED)):
             continue
         scopes = tag["scope"].split("::") if "scope" in tag else []

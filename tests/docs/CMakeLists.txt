@@ -1,6 +1,6 @@
 file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
 # These quote the library's own code, or its own build.
-list(FILTER pages EXCLUDE REGEX "/(reference|architecture|walkthrough|contributing|performance)\\.md$")
+list(FILTER pages EXCLUDE REGEX "/(reference|architecture|contributing|performance)\\.md$")
 
 # The manual's shorter examples must compile.
 set(fragments "${CMAKE_CURRENT_BINARY_DIR}/fragments.cu")
