@@ -7,7 +7,7 @@
 namespace polygpu::backend {
 namespace {
 
-Outcome outcome_of(POLYGPU_VENDOR(Error_t) error) noexcept {
+Outcome classify_error(POLYGPU_VENDOR(Error_t) error) noexcept {
   switch (error) {
     case POLYGPU_VENDOR(ErrorNotReady): return Outcome::not_ready;
     case POLYGPU_VENDOR(ErrorPeerAccessAlreadyEnabled): return Outcome::already_enabled;
@@ -22,18 +22,13 @@ Outcome outcome_of(POLYGPU_VENDOR(Error_t) error) noexcept {
   }
 }
 
-POLYGPU_VENDOR(GraphExec_t) native(Graph graph) noexcept {
-  return reinterpret_cast<POLYGPU_VENDOR(GraphExec_t)>(graph);
-}
-
 }  // namespace
 
 Status failure_of(POLYGPU_VENDOR(Error_t) error) noexcept {
   // The last error is cleared only if it is this one. Some runtimes do not store "not ready", and then the
-  // slot
-  // may still hold an error of the user's.
+  // slot may still hold an error of the user's.
   if (POLYGPU_VENDOR(PeekAtLastError)() == error) static_cast<void>(POLYGPU_VENDOR(GetLastError)());
-  return {outcome_of(error), static_cast<int>(error), vendor::name_of(error)};
+  return {classify_error(error), static_cast<int>(error), vendor::name_of(error)};
 }
 
 std::string_view name() noexcept { return vendor::name; }

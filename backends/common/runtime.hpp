@@ -20,6 +20,10 @@ inline POLYGPU_VENDOR(Event_t) native(Event event) noexcept {
   return reinterpret_cast<POLYGPU_VENDOR(Event_t)>(event);
 }
 
+inline POLYGPU_VENDOR(GraphExec_t) native(Graph graph) noexcept {
+  return reinterpret_cast<POLYGPU_VENDOR(GraphExec_t)>(graph);
+}
+
 inline dim3 native(Extent extent) noexcept {
   return {static_cast<unsigned>(extent.x), static_cast<unsigned>(extent.y), static_cast<unsigned>(extent.z)};
 }

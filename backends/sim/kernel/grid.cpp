@@ -70,8 +70,8 @@ struct NoChecker {
   explicit NoChecker(const Grid&) {}
   void begin_block(std::uint64_t) {}
 };
-using KernelChecker = std::conditional_t<is_checking, check::KernelChecker, NoChecker>;
-using BlockChecker = std::conditional_t<is_checking, check::BlockChecker, NoChecker>;
+template <class Checker>
+using IfChecking = std::conditional_t<is_checking, Checker, NoChecker>;
 
 /// One run of a kernel. The stream's worker runs blocks, and this owns the helper threads that join it when a
 /// block stalls, when it waits at the grid barrier, or when the kernel is long. They claim blocks through the
@@ -111,7 +111,7 @@ class GridRun {
 
    private:
     GridRun& run_;
-    BlockChecker checker_;
+    IfChecking<check::BlockChecker> checker_;
     std::uint64_t block_ = 0;
   };
 
@@ -189,7 +189,7 @@ class GridRun {
   }
 
   const Grid& grid_;
-  KernelChecker kernel_checker_;
+  IfChecking<check::KernelChecker> kernel_checker_;
   const std::uint64_t count_;
   const Clock::time_point start_ = Clock::now();
   std::atomic<bool> has_added_workers_ = false;
