@@ -20,6 +20,7 @@ add_executable(polygpu-tests
   arrays/array_shape_test.cpp
   arrays/distributed_array_test.cpp
   arrays/npy/npy_test.cpp
+  backends/architectures_test.cpp
   backends/blas_dialect_test.cpp
   backends/collectives_test.cpp
   backends/monitor_test.cpp
@@ -30,6 +31,7 @@ add_executable(polygpu-tests
   groups/device_group_test.cpp
   groups/distribution_test.cpp
   interop/interop_test.cpp
+  matmul/array_product_test.cpp
   matmul/gemm_test.cpp
   matmul/matmul_test.cpp
   matmul/tile_plan_test.cpp
@@ -38,7 +40,9 @@ add_executable(polygpu-tests
   patterns/replica_exchange_test.cpp
   patterns/scheduler_test.cpp
   runtime/device/device_test.cpp
+  runtime/device/process_test.cpp
   runtime/launch/kernel_test.cpp
+  runtime/memory/matrix_test.cpp
   runtime/memory/memory_test.cpp
   runtime/stream/graph_test.cpp
   runtime/stream/stream_test.cpp
@@ -46,9 +50,11 @@ add_executable(polygpu-tests
   runtime/transfer/copy_batch_test.cpp
   runtime/transfer/copy_test.cpp
   runtime/transfer/link_test.cpp
+  samples/matmul_program_test.cpp
   samples/samples_test.cpp
-  support/process_test.cpp
-  support/values_test.cpp
+  support/half_test.cpp
+  support/units_test.cpp
+  tools/bench_test.cpp
   tools/gpu_info_test.cpp
   tools/port_tool_test.cpp
   tools/programs_test.cpp)
@@ -77,7 +83,7 @@ function(polygpu_test name filter)
 endfunction()
 
 # Tests tagged [device] run on whatever machine they find, so they are repeated on several.
-foreach(area api backends capi core diagnostics matmul modules multi npy port programs)
+foreach(area api arrays backends bindings collectives diagnostics groups interop matmul modules patterns runtime samples support tools)
   polygpu_test(${area} "[${area}]")
 endforeach()
 polygpu_test(partitions "[device]" POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB)

@@ -5,6 +5,7 @@
 
 namespace {
 
+using test::gathered, test::small_ints;
 using Array = pg::DistributedArray<int>;
 
 pg::Distribution any_distribution(std::mt19937& random, std::size_t devices, bool is_consecutive = false) {
@@ -17,22 +18,9 @@ pg::Distribution any_distribution(std::mt19937& random, std::size_t devices, boo
   return all.at(random() % (is_consecutive ? 3 : all.size()));
 }
 
-std::vector<int> small_ints(std::size_t count, unsigned seed) {
-  std::vector<int> values = test::random_ints(count, seed);
-  for (int& value : values) value %= 1000;
-  return values;
-}
-
-template <class T>
-std::vector<T> gathered(const pg::DistributedArray<T>& array) {
-  std::vector<T> values(array.size());
-  array.gather(values);
-  return values;
-}
-
 }  // namespace
 
-TEST_CASE("an array keeps its elements through every move and kernel", "[multi][device]") {
+TEST_CASE("an array keeps its elements through every move and kernel", "[arrays][device]") {
   NEEDS_DEVICES(1);
   const auto group = pg::DeviceGroup::all();
   for (unsigned seed = 0; seed < 24; ++seed) {
@@ -57,7 +45,7 @@ TEST_CASE("an array keeps its elements through every move and kernel", "[multi][
   }
 }
 
-TEST_CASE("a stencil sees its neighbours through halos of any width", "[multi][device]") {
+TEST_CASE("a stencil sees its neighbours through halos of any width", "[arrays][device]") {
   NEEDS_DEVICES(1);
   const auto group = pg::DeviceGroup::all();
   for (unsigned seed = 0; seed < 24; ++seed) {
@@ -88,34 +76,7 @@ TEST_CASE("a stencil sees its neighbours through halos of any width", "[multi][d
   }
 }
 
-TEST_CASE("matmul takes arrays that stay on their devices", "[multi][device]") {
-  NEEDS_DEVICES(1);
-  const auto group = pg::DeviceGroup::all();
-  const std::size_t size = GENERATE(0, 2, 37);
-  const auto distribution = GENERATE(pg::Distribution::block(), pg::Distribution::cyclic());
-  const std::vector<int> whole_numbers = small_ints(size * size, 1);
-  const std::vector<double> values(whole_numbers.begin(), whole_numbers.end());
-  std::vector<double> expected = values;
-  pg::matmul({group.primary()}, pg::MatrixView(values, size, size), pg::MatrixView(values, size, size),
-             pg::MatrixView(expected, size, size), {.alpha = 2, .beta = 3});
-  const pg::DistributedArray<double> a(group, pg::MatrixView(values, size, size), distribution);
-  auto c = a.redistribute(distribution);
-  pg::matmul(a, a, c, {.alpha = 2, .beta = 3});
-  CHECK(gathered(c) == expected);
-}
-
-TEST_CASE("a product whose B is larger than a device goes panel by panel", "[multi]") {
-  ON_SIMULATED("POLYGPU_SIM=memory=1MiB,peer=pairs,schedule=random");
-  const auto group = pg::DeviceGroup::all();
-  const std::vector<float> ones(600 * 500, 1);
-  const pg::DistributedArray<float> a(group, pg::MatrixView(ones, 8, 600)),
-      b(group, pg::MatrixView(ones, 600, 500));
-  pg::DistributedArray<float> c(group, {8, 500});
-  pg::matmul(a, b, c);
-  CHECK(test::same(gathered(c), std::vector<float>(c.size(), 600)));
-}
-
-TEST_CASE("arrays refuse what makes no sense", "[multi][device]") {
+TEST_CASE("arrays refuse what makes no sense", "[arrays][device]") {
   NEEDS_DEVICES(2);
   const auto group = pg::DeviceGroup::all();
   Array array(group, {.rows = 100, .halo = 1}), cyclic(group, {100}, pg::Distribution::cyclic());

@@ -48,7 +48,7 @@ Ints download(polygpu_stream stream, polygpu_buffer buffer, std::size_t count) {
 
 }  // namespace
 
-TEST_CASE("C: bad handles and arguments are errors, with a message for each thread", "[capi]") {
+TEST_CASE("C: bad handles and arguments are errors, with a message for each thread", "[bindings]") {
   NEEDS_DEVICES(1);
   int count = 0;
   FAILS(BAD_STATE, "polygpu_init", polygpu_device_count(&count));
@@ -70,13 +70,13 @@ TEST_CASE("C: bad handles and arguments are errors, with a message for each thre
   CHECK(buffer == nullptr);
 }
 
-TEST_CASE("C: with no device, init says why", "[capi]") {
+TEST_CASE("C: with no device, init says why", "[bindings]") {
   ON_SIMULATED("POLYGPU_SIM=driver=old");
   FAILS(NO_DEVICE, "too old", polygpu_init());
   FAILS(BAD_STATE, "polygpu_init", polygpu_shutdown());
 }
 
-TEST_CASE("C: devices are described, and the roomiest is the best", "[capi]") {
+TEST_CASE("C: devices are described, and the roomiest is the best", "[bindings]") {
   ON_SIMULATED("POLYGPU_SIM=devices=3,memory=1M/3M/2M,mig=2");
   const Session session;
   polygpu_device_info info{};
@@ -97,7 +97,7 @@ TEST_CASE("C: devices are described, and the roomiest is the best", "[capi]") {
 }
 
 TEST_CASE("C: data goes between the host, devices and pinned memory in the order of events",
-          "[capi][device]") {
+          "[bindings][device]") {
   NEEDS_DEVICES(1);
   const Session session;
   polygpu_stream here = session.streams[0], there = session.streams.back();
@@ -120,7 +120,7 @@ TEST_CASE("C: data goes between the host, devices and pinned memory in the order
   CHECK(seconds == 0);
 }
 
-TEST_CASE("C: a group splits, reduces and multiplies", "[capi][device]") {
+TEST_CASE("C: a group splits, reduces and multiplies", "[bindings][device]") {
   NEEDS_DEVICES(1);
   const Session session;
   polygpu_distribution cyclic = nullptr;
@@ -154,7 +154,7 @@ TEST_CASE("C: a group splits, reduces and multiplies", "[capi][device]") {
         POLYGPU_ERROR_INVALID_ARGUMENT);
 }
 
-TEST_CASE("C: a batch of tasks launches a kernel from source", "[capi]") {
+TEST_CASE("C: a batch of tasks launches a kernel from source", "[bindings]") {
   NEEDS_DEVICES(1);
   SKIP_UNLESS(pg::backend::has_compiler(), "it needs the run-time compiler");
   const Session session;

@@ -21,14 +21,14 @@ std::vector<pg::DeviceBuffer<T>> on_each(pg::Communicator& ranks, const std::vec
 
 }  // namespace
 
-TEST_CASE("collectives agree with the host", "[multi][device]") {
+TEST_CASE("collectives agree with the host", "[collectives][device]") {
   NEEDS_DEVICES(1);
   pg::Communicator ranks(pg::DeviceGroup::all());
   for (const std::size_t count : {0, 1, 1031, 4096}) test::check_all_collectives(ranks, count);
   test::check_all_reductions(ranks, 37);
 }
 
-TEST_CASE("collectives agree with the host on 1 to 9 devices", "[multi]") {
+TEST_CASE("collectives agree with the host on 1 to 9 devices", "[collectives]") {
   ON_SIMULATED("POLYGPU_SIM=devices=9,schedule=random", "POLYGPU_SIM=devices=9,peer=none,schedule=lazy",
                "POLYGPU_SIM=devices=9,vendor=amd,peer=pairs,schedule=lazy,corrupt=2:3");
   for (std::size_t devices = 1; devices <= 9; ++devices) {
@@ -39,7 +39,7 @@ TEST_CASE("collectives agree with the host on 1 to 9 devices", "[multi]") {
   }
 }
 
-TEST_CASE("without peer access a long all-reduce goes in chunks, in bounded memory", "[multi]") {
+TEST_CASE("without peer access a long all-reduce goes in chunks, in bounded memory", "[collectives]") {
   ON_SIMULATED("POLYGPU_SIM=devices=2,peer=none,schedule=lazy");
   pg::Communicator ranks(pg::DeviceGroup::all());
   std::vector<std::int64_t> values((std::size_t{9} << 20) + 5);
@@ -52,7 +52,7 @@ TEST_CASE("without peer access a long all-reduce goes in chunks, in bounded memo
         buffers[0].size_bytes() + (32 << 20));
 }
 
-TEST_CASE("the built-in sum has the bits of a sum in rank order, on every device", "[multi][device]") {
+TEST_CASE("the built-in sum has the bits of a sum in rank order, on every device", "[collectives][device]") {
   NEEDS_DEVICES(1);
   pg::Communicator ranks(pg::DeviceGroup::all(), {.transport = pg::Transport::portable});
   std::vector<pg::DeviceBuffer<float>> buffers;
@@ -68,7 +68,7 @@ TEST_CASE("the built-in sum has the bits of a sum in rank order, on every device
   for (const auto& buffer : buffers) CHECK(test::same(test::download(buffer.stream(), buffer), sums));
 }
 
-TEST_CASE("an all-reduce moves 2(n-1)/n of the buffer from each device", "[multi]") {
+TEST_CASE("an all-reduce moves 2(n-1)/n of the buffer from each device", "[collectives]") {
   constexpr std::size_t granule = 4;
   for (std::size_t n = 1; n <= 64; ++n) {
     for (const std::size_t count : {1, 1000, 1'000'003}) {
@@ -85,7 +85,7 @@ TEST_CASE("an all-reduce moves 2(n-1)/n of the buffer from each device", "[multi
   }
 }
 
-TEST_CASE("a barrier holds every stream until the last arrives", "[multi]") {
+TEST_CASE("a barrier holds every stream until the last arrives", "[collectives]") {
   ON_SIMULATED("");
   pg::Communicator ranks(pg::DeviceGroup::all());
   test::Gate gate(ranks.stream(2));
@@ -95,7 +95,7 @@ TEST_CASE("a barrier holds every stream until the last arrives", "[multi]") {
   CHECK_NOTHROW(ranks.synchronize());
 }
 
-TEST_CASE("a communicator refuses bad operands, and goes on working", "[multi]") {
+TEST_CASE("a communicator refuses bad operands, and goes on working", "[collectives]") {
   ON_SIMULATED("POLYGPU_SIM=devices=2");
   pg::Communicator ranks(pg::DeviceGroup::all());
   auto five = on_each(ranks, std::vector<int>(5));
@@ -121,7 +121,7 @@ TEST_CASE("a communicator refuses bad operands, and goes on working", "[multi]")
   test::check_all_collectives(ranks, 3);
 }
 
-TEST_CASE("a link that dies gives a timeout that names the devices, and nothing hangs", "[multi]") {
+TEST_CASE("a link that dies gives a timeout that names the devices, and nothing hangs", "[collectives]") {
   ON_SIMULATED("POLYGPU_SIM=devices=2,hang=0:1@2",
                "POLYGPU_SIM=devices=2,hang=1:0@2,vendor=amd,schedule=lazy");
   std::optional<pg::Communicator> ranks(std::in_place, pg::DeviceGroup::all());
@@ -135,7 +135,7 @@ TEST_CASE("a link that dies gives a timeout that names the devices, and nothing 
   test::first_device().memory_pool().trim();
 }
 
-TEST_CASE("a link that is dead from the start, or switched off, is not used", "[multi]") {
+TEST_CASE("a link that is dead from the start, or switched off, is not used", "[collectives]") {
   ON_SIMULATED("POLYGPU_SIM=devices=2,hang=0:1", "POLYGPU_SIM=devices=2,hang=0:1@2 POLYGPU_PEER=off");
   pg::Communicator ranks(pg::DeviceGroup::all());
   auto buffers = on_each(ranks, std::vector<int>(100, 1));
@@ -144,7 +144,7 @@ TEST_CASE("a link that is dead from the start, or switched off, is not used", "[
   CHECK(test::download(ranks.stream(1), buffers[1]) == std::vector<int>(100, 2));
 }
 
-TEST_CASE("a timeout tells a late rank from a stuck collective", "[multi]") {
+TEST_CASE("a timeout tells a late rank from a stuck collective", "[collectives]") {
   ON_SIMULATED("");
   pg::Communicator ranks(pg::DeviceGroup::parse("1,3"));
   const test::Gate gate(ranks.stream(1));
@@ -152,7 +152,7 @@ TEST_CASE("a timeout tells a late rank from a stuck collective", "[multi]") {
   CHECK_FAILS(timeout, "earlier work keeps rank 1 (device 3) from the barrier", ranks.synchronize(200ms));
 }
 
-TEST_CASE("after a kernel's fault, collectives repeat the loss", "[multi]") {
+TEST_CASE("after a kernel's fault, collectives repeat the loss", "[collectives]") {
   ON_SIMULATED("", "POLYGPU_SIM=vendor=amd,peer=none");
   pg::Communicator ranks(pg::DeviceGroup::all());
   auto buffers = on_each(ranks, std::vector<int>(100, 1));
@@ -162,7 +162,7 @@ TEST_CASE("after a kernel's fault, collectives repeat the loss", "[multi]") {
   CHECK_FAILS(device_lost, "unrecoverable", ranks.synchronize());
 }
 
-TEST_CASE("the vendor's library serves one device when it is asked for", "[multi]") {
+TEST_CASE("the vendor's library serves one device when it is asked for", "[collectives]") {
   SKIP_UNLESS(pg::backend_name() != "sim" && !pg::discover().devices.empty(), "it needs a real GPU");
   std::optional<pg::Communicator> ranks;
   try {

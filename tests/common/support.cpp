@@ -133,6 +133,12 @@ std::vector<int> random_ints(std::size_t count, unsigned seed) {
   return values;
 }
 
+std::vector<int> small_ints(std::size_t count, unsigned seed) {
+  std::vector<int> values = test::random_ints(count, seed);
+  for (int& value : values) value %= 1000;
+  return values;
+}
+
 Anywhere::Anywhere(pg::MemorySpace space, const pg::Stream& stream, const std::vector<int>& values)
     : space_(space),
       host_(values.size()),

@@ -92,6 +92,8 @@ std::size_t peak_memory_bytes();
 bool memory_stayed_flat(std::size_t earlier_peak);
 
 std::vector<int> random_ints(std::size_t count, unsigned seed = 1);
+/// Below 1000, so that sums and products of them are exact.
+std::vector<int> small_ints(std::size_t count, unsigned seed);
 
 template <class T>
 pg::DeviceBuffer<T> upload(const pg::Stream& stream, const std::vector<T>& values) {
@@ -104,6 +106,13 @@ template <class Memory>
 auto download(const pg::Stream& stream, const Memory& memory) {
   std::vector<std::remove_const_t<pg::detail::ElementOf<const Memory>>> values(memory.size());
   pg::copy(stream, memory, values);
+  return values;
+}
+
+template <class T>
+std::vector<T> gathered(const pg::DistributedArray<T>& array) {
+  std::vector<T> values(array.size());
+  array.gather(values);
   return values;
 }
 

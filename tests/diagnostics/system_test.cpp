@@ -1,4 +1,3 @@
-#include "common/architectures.hpp"
 #include "support.hpp"
 
 namespace {
@@ -51,19 +50,6 @@ TEST_CASE("describing the machine starts no device", "[diagnostics]") {
   CHECK(pg::describe_wiring(pg::Device::at(0), pg::Device::at(1)).interconnect == pg::Interconnect::nvlink);
   CHECK(pg::describe_wiring(pg::Device::at(1), pg::Device::at(2)).interconnect == pg::Interconnect::pcie);
   CHECK(total_of(3) == 512 * mebibyte);
-}
-
-TEST_CASE("a list of architectures covers the cards that can run its code", "[diagnostics]") {
-  using pg::backend::covers_amd, pg::backend::covers_nvidia;
-  for (const int card : {75, 80, 86, 89, 90, 100, 120})
-    CHECK(covers_nvidia("75-real,80-real,90", card) == true);
-  for (const int card : {70, 75, 90, 103}) CHECK(covers_nvidia("80-real,100a", card) == false);
-  CHECK(covers_nvidia("100f", 103) == true);
-  CHECK(covers_nvidia("100f", 120) == false);
-  CHECK(covers_nvidia("all-major", 90) == std::nullopt);
-  CHECK(covers_amd("gfx90a:xnack-,gfx1030", "gfx90a") == true);
-  CHECK(covers_amd("gfx90a,gfx1030", "gfx1031") == false);
-  CHECK(covers_amd("gfx10-3-generic", "gfx1031") == std::nullopt);
 }
 
 TEST_CASE("a sound machine is healthy, and its transfers can be measured", "[diagnostics][device]") {

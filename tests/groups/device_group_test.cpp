@@ -10,7 +10,7 @@ std::vector<int> indices(const pg::DeviceGroup& group) {
 
 }  // namespace
 
-TEST_CASE("a group has a primary device and waits for all", "[multi][device]") {
+TEST_CASE("a group has a primary device and waits for all", "[groups][device]") {
   NEEDS_DEVICES(1);
   const auto group = pg::DeviceGroup::all();
   CHECK(group.size() == pg::discover().devices.size());
@@ -24,7 +24,7 @@ TEST_CASE("a group has a primary device and waits for all", "[multi][device]") {
   CHECK_FAILS(no_device, "at least one", pg::DeviceGroup(std::vector<pg::Device>{}));
 }
 
-TEST_CASE("a detected group leaves out what fails, and a listed one fails", "[multi]") {
+TEST_CASE("a detected group leaves out what fails, and a listed one fails", "[groups]") {
   ON_SIMULATED("POLYGPU_SIM=busy=0,no_image=2", "POLYGPU_SIM=busy=0,no_image=2,vendor=amd");
   const auto group = pg::DeviceGroup::all();
   CHECK(indices(group) == std::vector{1, 3});
@@ -34,19 +34,19 @@ TEST_CASE("a detected group leaves out what fails, and a listed one fails", "[mu
   CHECK_FAILS(device_unavailable, "no kernels for the device", pg::DeviceGroup::parse("2"));
 }
 
-TEST_CASE("an integrated GPU is used only when it is alone or asked for", "[multi]") {
+TEST_CASE("an integrated GPU is used only when it is alone or asked for", "[groups]") {
   ON_SIMULATED("POLYGPU_SIM=devices=2,integrated=0", "POLYGPU_SIM=devices=2,integrated=1,busy=0",
                "POLYGPU_SIM=integrated=1 POLYGPU_DEVICES=1");
   CHECK(indices(pg::DeviceGroup::all()) == std::vector{1});
 }
 
-TEST_CASE("POLYGPU_DEVICES chooses, and a list overrides it", "[multi]") {
+TEST_CASE("POLYGPU_DEVICES chooses, and a list overrides it", "[groups]") {
   ON_SIMULATED("POLYGPU_DEVICES=3,1");
   CHECK(indices(pg::DeviceGroup::all()) == std::vector{3, 1});
   CHECK(indices(pg::DeviceGroup::parse("0")) == std::vector{0});
 }
 
-TEST_CASE("no device is a clear error", "[multi]") {
+TEST_CASE("no device is a clear error", "[groups]") {
   ON_SIMULATED("POLYGPU_SIM=devices=0", "POLYGPU_SIM=devices=2,busy=0/1", "POLYGPU_DEVICES=");
   CHECK_FAILS(no_device, "no device", pg::DeviceGroup::all());
 }

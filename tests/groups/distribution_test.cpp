@@ -17,7 +17,7 @@ Distribution fixed(const std::vector<std::vector<pg::Range>>& ranges) {
 
 }  // namespace
 
-TEST_CASE("each distribution deals as it says", "[multi]") {
+TEST_CASE("each distribution deals as it says", "[groups]") {
   CHECK(sizes(Distribution::block().split(10, 4)) == Sizes{3, 3, 2, 2});
   CHECK(sizes(Distribution::block().split(2, 4)) == Sizes{1, 1, 0, 0});
   CHECK(sizes(Distribution::block().with_granule(4).split(10, 2)) == Sizes{8, 2});
@@ -32,7 +32,7 @@ TEST_CASE("each distribution deals as it says", "[multi]") {
         std::vector<Names>{Names{"a", "c"}, Names{"b"}});
 }
 
-TEST_CASE("every index goes to exactly one share", "[multi]") {
+TEST_CASE("every index goes to exactly one share", "[groups]") {
   std::mt19937 random(1);
   for (int trial = 0; trial < 300; ++trial) {
     const std::size_t count = random() % 200;
@@ -62,7 +62,7 @@ TEST_CASE("every index goes to exactly one share", "[multi]") {
   }
 }
 
-TEST_CASE("huge counts split without overflow or memory", "[multi]") {
+TEST_CASE("huge counts split without overflow or memory", "[groups]") {
   for (const std::size_t count : {(std::size_t{1} << 32) + 1, SIZE_MAX}) {
     for (const Distribution& rule : {Distribution::block().with_granule(1000), Distribution::cyclic(),
                                      Distribution::block_cyclic(SIZE_MAX).with_granule(7),
@@ -76,7 +76,7 @@ TEST_CASE("huge counts split without overflow or memory", "[multi]") {
   }
 }
 
-TEST_CASE("wrong distributions are refused", "[multi]") {
+TEST_CASE("wrong distributions are refused", "[groups]") {
   CHECK_FAILS(invalid_argument, "not negative", Distribution::weighted({1, -1}));
   CHECK_FAILS(invalid_argument, "finite", Distribution::weighted({NAN}));
   CHECK_FAILS(invalid_argument, "above 0", Distribution::weighted({0, 0}));
@@ -92,7 +92,7 @@ TEST_CASE("wrong distributions are refused", "[multi]") {
   CHECK_FAILS(invalid_argument, "1 shares for 2", fixed({{{0, 5}}}).split(5, 2));
 }
 
-TEST_CASE("distributions by memory and by speed cover a group", "[multi][device]") {
+TEST_CASE("distributions by memory and by speed cover a group", "[groups][device]") {
   NEEDS_DEVICES(1);
   const auto group = pg::DeviceGroup::all();
   for (const char* name : {"memory", "speed"}) {
@@ -102,7 +102,7 @@ TEST_CASE("distributions by memory and by speed cover a group", "[multi][device]
   }
 }
 
-TEST_CASE("the roomier and the faster device get more", "[multi]") {
+TEST_CASE("the roomier and the faster device get more", "[groups]") {
   ON_SIMULATED("POLYGPU_SIM=devices=2,memory=96MiB/32MiB,speed=0.02/1");
   const auto group = pg::DeviceGroup::all();
   CHECK(sizes(Distribution::by_free_memory().split(100, group)) == Sizes{75, 25});

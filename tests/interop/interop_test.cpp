@@ -20,7 +20,23 @@ std::function<void()> freeing(void* memory, int& calls) {
 
 }  // namespace
 
-TEST_CASE("adopted memory is released once, after every stream that used it", "[core][device]") {
+TEST_CASE("vendor calls work on our streams, events and memory", "[interop][device]") {
+  NEEDS_DEVICES(1);
+  const pg::Stream stream(test::last_device());
+  const pg::Stream other(test::first_device());
+  const pg::Event done(stream.device());
+  pg::DeviceBuffer<unsigned char> buffer(stream, 3);
+  const pg::DeviceGuard guard(stream);
+  CHECK(POLYGPU_VENDOR(MemsetAsync)(buffer.data(), 5, 3, pg::native_handle(stream)) ==
+        POLYGPU_VENDOR(Success));
+  CHECK(POLYGPU_VENDOR(EventRecord)(pg::native_handle(done), pg::native_handle(stream)) ==
+        POLYGPU_VENDOR(Success));
+  other.wait(done);
+  CHECK(test::download(other, pg::DeviceSpan<unsigned char>::borrow(stream.device(), buffer.data(), 3)) ==
+        std::vector<unsigned char>{5, 5, 5});
+}
+
+TEST_CASE("adopted memory is released once, after every stream that used it", "[interop][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device()), other(test::first_device());
   const pg::DeviceGuard guard(stream.device());
@@ -42,7 +58,7 @@ TEST_CASE("adopted memory is released once, after every stream that used it", "[
   CHECK(test::download(other, copied) == std::vector{7});
 }
 
-TEST_CASE("a pool can take its memory from the user's allocator", "[core][device]") {
+TEST_CASE("a pool can take its memory from the user's allocator", "[interop][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::last_device());
   const pg::MemoryPool pool = stream.device().memory_pool();
@@ -61,7 +77,7 @@ TEST_CASE("a pool can take its memory from the user's allocator", "[core][device
   CHECK(pg::DeviceBuffer<int>(stream, 1000).size() == 1000);
 }
 
-TEST_CASE("adopted streams and events are destroyed with their owners", "[core]") {
+TEST_CASE("adopted streams and events are destroyed with their owners", "[interop]") {
   ON_SIMULATED("");
   pg::NativeStream stream = nullptr;
   pg::NativeEvent event = nullptr;
@@ -75,7 +91,7 @@ TEST_CASE("adopted streams and events are destroyed with their owners", "[core]"
   CHECK_FAILS(invalid_argument, "no GPU 9", pg::device_of_ordinal(9));
 }
 
-TEST_CASE("a tensor goes out through DLPack and back with no copy", "[core][device]") {
+TEST_CASE("a tensor goes out through DLPack and back with no copy", "[interop][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::last_device());
   const std::size_t used = stream.device().memory_pool().statistics().used_bytes;

@@ -18,7 +18,7 @@ pg::ReplicaExchange<double> ladder(const std::vector<double>& temperatures,
 
 }  // namespace
 
-TEST_CASE("low energies sink to the cold end, by either kind of swap", "[multi][device]") {
+TEST_CASE("low energies sink to the cold end, by either kind of swap", "[patterns][device]") {
   NEEDS_DEVICES(1);
   const auto swap = GENERATE(pg::Swap::temperatures, pg::Swap::states);
   auto replicas = ladder({1, 2, 3, 4}, {4e6, 3e6, 2e6, 1e6}, swap);
@@ -34,7 +34,7 @@ TEST_CASE("low energies sink to the cold end, by either kind of swap", "[multi][
   CHECK(replicas.step(report_energy) == std::vector{2e6, 3e6, 3e6, 4e6});
 }
 
-TEST_CASE("swaps are accepted at the Metropolis rate", "[multi]") {
+TEST_CASE("swaps are accepted at the Metropolis rate", "[patterns]") {
   NEEDS_DEVICES(1);
   // Up with a chance of p = 1/2, and always back: 2p / (1 + p) of all attempts succeed.
   auto replicas = ladder({1, 2}, {0, 2 * std::log(2.0)});
@@ -43,7 +43,7 @@ TEST_CASE("swaps are accepted at the Metropolis rate", "[multi]") {
   CHECK(std::abs(replicas.swaps()[0].rate() - 2.0 / 3) < 0.05);
 }
 
-TEST_CASE("a ladder refuses what makes no sense", "[multi]") {
+TEST_CASE("a ladder refuses what makes no sense", "[patterns]") {
   NEEDS_DEVICES(1);
   auto replicas = ladder({1}, {0});
   CHECK_FAILS(invalid_argument, "positive", replicas.insert(0));

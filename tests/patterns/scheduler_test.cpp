@@ -25,7 +25,7 @@ class Blocker {
 
 }  // namespace
 
-TEST_CASE("every task runs once, and its result or exception reaches its future", "[multi][device]") {
+TEST_CASE("every task runs once, and its result or exception reaches its future", "[patterns][device]") {
   NEEDS_DEVICES(1);
   const auto policy =
       pg::parse_scheduling_policy(GENERATE("round-robin", "least-loaded", "memory", "work-stealing"));
@@ -56,7 +56,7 @@ TEST_CASE("every task runs once, and its result or exception reaches its future"
               scheduler.submit([&](const pg::Stream&) { scheduler.wait_all(); }).get());
 }
 
-TEST_CASE("each policy places tasks as it says", "[multi]") {
+TEST_CASE("each policy places tasks as it says", "[patterns]") {
   ON_SIMULATED("POLYGPU_SIM=devices=3,memory=8MiB/64MiB/8MiB");
   const auto group = pg::DeviceGroup::all();
   SECTION("round robin") {
@@ -91,7 +91,7 @@ TEST_CASE("each policy places tasks as it says", "[multi]") {
               pg::Scheduler({group[0]}).submit_batch(1, device_of, {.device = group[1]}));
 }
 
-TEST_CASE("repeatable tasks outlive their device", "[multi]") {
+TEST_CASE("repeatable tasks outlive their device", "[patterns]") {
   ON_SIMULATED("POLYGPU_SIM=devices=3");
   pg::Scheduler scheduler(pg::DeviceGroup::all(), {.policy = pg::SchedulingPolicy::round_robin});
   const auto fault_below_2 = [](const pg::Stream& stream, std::size_t) {
@@ -110,7 +110,7 @@ TEST_CASE("repeatable tasks outlive their device", "[multi]") {
     CHECK_FAILS(device_lost, "unrecoverable", last.get());
 }
 
-TEST_CASE("a million tiny tasks run in flat memory", "[multi]") {
+TEST_CASE("a million tiny tasks run in flat memory", "[patterns]") {
   SKIP_UNLESS(!pg::checker::is_enabled(), "the checker remembers each task's future");
   NEEDS_DEVICES(1);
   IN_ENVIRONMENTS("POLYGPU_SIM=devices=2");

@@ -11,7 +11,7 @@ test::Finished sample(const std::string& name, const std::string& arguments) {
 
 }  // namespace
 
-TEST_CASE("heat draws a picture, and images blurs all that it can read", "[programs][device]") {
+TEST_CASE("heat draws a picture, and images blurs all that it can read", "[samples][device]") {
   NEEDS_DEVICES(1);
   const test::TemporaryFolder in, out;
   for (const char* name : {"a b.png", "c.JPG"})
@@ -29,8 +29,7 @@ TEST_CASE("heat draws a picture, and images blurs all that it can read", "[progr
   CHECK(sample("images", folders + " --gpu-scheduling-policy fast").status == 2);
 }
 
-TEST_CASE("video keeps the order of its frames, and the whole ones of a cut-off video",
-          "[programs][device]") {
+TEST_CASE("video keeps the order of its frames, and the whole ones of a cut-off video", "[samples][device]") {
   NEEDS_DEVICES(1);
   // Frames of one colour stay as they are.
   std::string video = "YUV4MPEG2 W5 H3 F25:1 Ip C420jpeg XYSCSS=420JPEG\n";
@@ -51,13 +50,13 @@ TEST_CASE("video keeps the order of its frames, and the whole ones of a cut-off 
   CHECK(test::contains(play("").err, "no whole Y4M header"));
 }
 
-TEST_CASE("monte_carlo gives the same bits on any number of devices", "[programs][device]") {
+TEST_CASE("monte_carlo gives the same bits on any number of devices", "[samples][device]") {
   NEEDS_DEVICES(1);
   CHECK(json_of(sample("monte_carlo", "--paths 20000"))["price"] ==
         json_of(sample("monte_carlo", "--paths 20000 --gpu-devices 0"))["price"]);
 }
 
-TEST_CASE("tempering samples the same energies by either kind of swap", "[programs][device]") {
+TEST_CASE("tempering samples the same energies by either kind of swap", "[samples][device]") {
   NEEDS_DEVICES(1);
   const Json report = json_of(sample("tempering", "--steps 200"));
   CHECK(report["mean_energies"] ==
@@ -65,7 +64,7 @@ TEST_CASE("tempering samples the same energies by either kind of swap", "[progra
   CHECK(report["acceptance_rates"][0] > 0.3);
 }
 
-TEST_CASE("training's loss falls, and does not depend on the number of devices", "[programs][device]") {
+TEST_CASE("training's loss falls, and does not depend on the number of devices", "[samples][device]") {
   NEEDS_DEVICES(1);
   const std::vector<double> alone = json_of(sample("training", "--steps 12 --gpu-devices 0"))["losses"];
   CHECK(alone.back() < alone.front() / 2);

@@ -15,7 +15,7 @@ std::string gpu_info(const std::string& arguments = "") {
 }  // namespace
 
 TEST_CASE("gpu-info lists the devices and links without probing, or says why there are none",
-          "[programs][device]") {
+          "[tools][device]") {
   const test::Finished finished = test::run(gpu_info("--json"), true);
   const Json json = Json::parse(finished.out);
   const std::size_t count = pg::discover().selected.size();
@@ -33,7 +33,7 @@ TEST_CASE("gpu-info lists the devices and links without probing, or says why the
   }
 }
 
-TEST_CASE("gpu-info explains an empty machine, and the variables in force", "[programs]") {
+TEST_CASE("gpu-info explains an empty machine, and the variables in force", "[tools]") {
   NEEDS_SIMULATOR();
   CHECK(test::contains(test::run("POLYGPU_PEER=off" + gpu_info()).out, "POLYGPU_PEER='off'"));
   CHECK(Json::parse(test::run("CUDA_VISIBLE_DEVICES=" + gpu_info("--json"))
@@ -54,7 +54,7 @@ TEST_CASE("gpu-info explains an empty machine, and the variables in force", "[pr
   for (const auto& [environment, cause] : cases) check_refusal(environment + gpu_info(), 1, cause);
 }
 
-TEST_CASE("topology says which route is taken, and why", "[programs]") {
+TEST_CASE("topology says which route is taken, and why", "[tools]") {
   NEEDS_SIMULATOR();
   const std::string machine = "POLYGPU_SIM=devices=3,peer=pairs,corrupt=0:1";
   const Json links = json_of(test::run(machine + gpu_info("topology --json")))["links"];
@@ -71,7 +71,7 @@ TEST_CASE("topology says which route is taken, and why", "[programs]") {
   CHECK(test::contains(test::run("POLYGPU_SIM=busy=1" + gpu_info("topology")).out, "could not be tried"));
 }
 
-TEST_CASE("check names what is faulty, and its remedy", "[programs]") {
+TEST_CASE("check names what is faulty, and its remedy", "[tools]") {
   NEEDS_SIMULATOR();
   CHECK(json_of(test::run("POLYGPU_SIM=peer=pairs" + gpu_info("check --json")))["healthy"] == true);
   for (const auto& [fault, subject, remedy] :
@@ -90,7 +90,7 @@ TEST_CASE("check names what is faulty, and its remedy", "[programs]") {
   check_refusal("POLYGPU_SIM=driver=old" + gpu_info("check"), 1, "too old");
 }
 
-TEST_CASE("bandwidth gives no figure for a transfer that went wrong", "[programs]") {
+TEST_CASE("bandwidth gives no figure for a transfer that went wrong", "[tools]") {
   NEEDS_SIMULATOR();
   for (const std::string fault : {"corrupt=0:1@5", "hang=0:1@5"}) {
     const test::Finished finished =
@@ -105,7 +105,7 @@ TEST_CASE("bandwidth gives no figure for a transfer that went wrong", "[programs
   check_refusal(gpu_info("bandwidth --size 1TiB --gpu-devices 0"), 1, "out of");
 }
 
-TEST_CASE("watch gives a line for each reading, and ends cleanly", "[programs][device]") {
+TEST_CASE("watch gives a line for each reading, and ends cleanly", "[tools][device]") {
   NEEDS_DEVICES(1);
   std::istringstream lines(test::run(gpu_info("watch --json --count 3 --interval 0.001"), true).out);
   std::size_t count = 0;
@@ -120,7 +120,7 @@ TEST_CASE("watch gives a line for each reading, and ends cleanly", "[programs][d
   check_refusal(gpu_info("watch --interval nan"), 2, "number of seconds");
 }
 
-TEST_CASE("names stay text, and what is not reported is not 0", "[programs]") {
+TEST_CASE("names stay text, and what is not reported is not 0", "[tools]") {
   NEEDS_SIMULATOR();
   const std::string machine = R"(POLYGPU_SIM='devices=1,mig=0,name==1+"2"\&')";
   const Json device = json_of(test::run(machine + gpu_info("watch --json --count 1")))["devices"][0];
@@ -131,7 +131,7 @@ TEST_CASE("names stay text, and what is not reported is not 0", "[programs]") {
   CHECK(test::contains(test::run(machine + gpu_info("topology --dot")).out, R"("0\n=1+\"2\"\\&amp;")"));
 }
 
-TEST_CASE("tables for 8 devices fit 80 columns, with colour in a terminal alone", "[programs]") {
+TEST_CASE("tables for 8 devices fit 80 columns, with colour in a terminal alone", "[tools]") {
   NEEDS_SIMULATOR();
   const std::string machine = "POLYGPU_SIM=devices=8,peer=pairs,corrupt=0:1,name=" + std::string(44, 'x');
   for (const char* command : {"", "topology", "bandwidth --size 64", "check", "watch --count 1"}) {
@@ -149,7 +149,7 @@ TEST_CASE("tables for 8 devices fit 80 columns, with colour in a terminal alone"
   CHECK(!test::contains(test::run("NO_COLOR=1" + in_terminal).out, "\033"));
 }
 
-TEST_CASE("trace sums up a matmul", "[programs][device]") {
+TEST_CASE("trace sums up a matmul", "[tools][device]") {
   NEEDS_DEVICES(1);
   const test::TemporaryFolder folder;
   const std::string file = " '" + folder / "run.json" + "' ";

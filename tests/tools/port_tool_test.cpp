@@ -24,7 +24,7 @@ std::vector<std::string> findings_in(const std::string& text) {
 
 }  // namespace
 
-TEST_CASE("polygpu-port finds each kind of trouble on its line", "[port]") {
+TEST_CASE("polygpu-port finds each kind of trouble on its line", "[tools]") {
   const auto [text, expected] = GENERATE(table<std::string, std::string>({
       {"#define WARP_SIZE 32", "warp-size hip"},
       {"constexpr int kWavefrontSize = 64;", "warp-size cuda hip sim"},
@@ -51,12 +51,12 @@ TEST_CASE("polygpu-port finds each kind of trouble on its line", "[port]") {
   CHECK(findings_in("\xef\xbb\xbf/* caf\xe9\r\n */\r\n" + text + "\r\n") == std::vector{"3 " + expected});
 }
 
-TEST_CASE("polygpu-port reads lines that end in CR alone", "[port]") {
+TEST_CASE("polygpu-port reads lines that end in CR alone", "[tools]") {
   CHECK(findings_in("// old\r#if __CUDA_ARCH__ >= 800\r") ==
         std::vector<std::string>{"2 preprocessor hip sim"});
 }
 
-TEST_CASE("polygpu-port says nothing of portable code", "[port]") {
+TEST_CASE("polygpu-port says nothing of portable code", "[tools]") {
   CHECK(findings_in(R"(
     #define cudaCheck(call) call  // cudaIpcGetMemHandle
     cudaError_t cudaStatus = cudaMalloc(&p, size / 32);
@@ -71,7 +71,7 @@ TEST_CASE("polygpu-port says nothing of portable code", "[port]") {
             .empty());
 }
 
-TEST_CASE("polygpu-port skips what it cannot read, and sums up", "[port]") {
+TEST_CASE("polygpu-port skips what it cannot read, and sums up", "[tools]") {
   const test::TemporaryFolder folder;
   std::filesystem::create_directory(folder / "a folder");
   std::filesystem::create_directory_symlink(".", folder / "loop");
@@ -94,7 +94,7 @@ TEST_CASE("polygpu-port skips what it cannot read, and sums up", "[port]") {
   CHECK(port("'" + folder / "missing'").status == 1);
 }
 
-TEST_CASE("the manual's table of names is the generated one", "[port]") {
+TEST_CASE("the manual's table of names is the generated one", "[tools]") {
   SKIP_UNLESS(std::filesystem::exists(POLYGPU_NAMES_PAGE), "it needs the source tree");
   CHECK(port("--names | diff - '" POLYGPU_NAMES_PAGE "'").status == 0);
 }

@@ -26,7 +26,7 @@ std::vector<double> values_of(const std::string& path) {
 
 }  // namespace
 
-TEST_CASE("element types and header dialects are read", "[npy]") {
+TEST_CASE("element types and header dialects are read", "[arrays]") {
   const test::TemporaryFolder folder;
   const auto read = [&](const std::string& content) { return values_of(folder.write("a.npy", content)); };
   CHECK(read(npy(header(">i2", "(1, 2)"), "\xff\xfe\x01\x00"s)) == std::vector{-2.0, 256.0});
@@ -37,7 +37,7 @@ TEST_CASE("element types and header dialects are read", "[npy]") {
   CHECK(read(npy(header("<f8", "(0, 18446744073709551615)"), "")).empty());
 }
 
-TEST_CASE("a bad file gets a message that names it and the cause", "[npy]") {
+TEST_CASE("a bad file gets a message that names it and the cause", "[arrays]") {
   const test::TemporaryFolder folder;
   const std::vector<std::pair<std::string, std::string>> cases{
       {"", "it is empty"},
@@ -60,7 +60,7 @@ TEST_CASE("a bad file gets a message that names it and the cause", "[npy]") {
   CHECK_FAILS(io, "directory", pg::NpyReader(folder / ""));
 }
 
-TEST_CASE("damaged files are read or refused, and never crash", "[npy]") {
+TEST_CASE("damaged files are read or refused, and never crash", "[arrays]") {
   const test::TemporaryFolder folder;
   const std::string good = npy(header("<i2", "(2, 3)"), std::string(12, 'x'));
   for (std::size_t size = 0; size < good.size(); ++size)
@@ -78,7 +78,7 @@ TEST_CASE("damaged files are read or refused, and never crash", "[npy]") {
   }
 }
 
-TEST_CASE("what is written reads back, and nothing else is left", "[npy]") {
+TEST_CASE("what is written reads back, and nothing else is left", "[arrays]") {
   const test::TemporaryFolder folder;
   const std::vector<float> values{1, 2, 3, 4, 5, 6};
   std::filesystem::create_symlink(folder.write("c.npy", "earlier"), folder / "link.npy");

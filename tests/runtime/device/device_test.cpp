@@ -12,13 +12,13 @@ int current_ordinal() {
 
 }  // namespace
 
-TEST_CASE("discovery gives devices or a reason", "[core]") {
+TEST_CASE("discovery gives devices or a reason", "[runtime]") {
   const pg::Discovery& found = pg::discover();
   CHECK(found.selected.empty() != found.problem.empty());
   CHECK_THROWS_AS(pg::Device::at(static_cast<int>(found.devices.size())), pg::Error);
 }
 
-TEST_CASE("devices describe themselves", "[core][device]") {
+TEST_CASE("devices describe themselves", "[runtime][device]") {
   NEEDS_DEVICES(1);
   for (int index = 0; const pg::Device device : pg::discover().devices) {
     const pg::DeviceProperties& facts = device.properties();
@@ -31,7 +31,7 @@ TEST_CASE("devices describe themselves", "[core][device]") {
   }
 }
 
-TEST_CASE("device lists keep their order and refuse nonsense", "[core]") {
+TEST_CASE("device lists keep their order and refuse nonsense", "[runtime]") {
   ON_SIMULATED("");
   std::vector<int> indices;
   for (const pg::Device device : pg::parse_devices("3, 0-1")) indices.push_back(device.index());
@@ -42,7 +42,7 @@ TEST_CASE("device lists keep their order and refuse nonsense", "[core]") {
   CHECK_FAILS(invalid_argument, "device 1 is listed twice", pg::parse_devices("0-2,1"));
 }
 
-TEST_CASE("guards nest, and the library leaves the current device alone", "[core][device]") {
+TEST_CASE("guards nest, and the library leaves the current device alone", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Device first = test::first_device();
   const pg::Device last = test::last_device();
@@ -64,23 +64,7 @@ TEST_CASE("guards nest, and the library leaves the current device alone", "[core
   CHECK(current_ordinal() == pg::native_ordinal(first));
 }
 
-TEST_CASE("vendor calls work on our streams, events and memory", "[core][device]") {
-  NEEDS_DEVICES(1);
-  const pg::Stream stream(test::last_device());
-  const pg::Stream other(test::first_device());
-  const pg::Event done(stream.device());
-  pg::DeviceBuffer<unsigned char> buffer(stream, 3);
-  const pg::DeviceGuard guard(stream);
-  CHECK(POLYGPU_VENDOR(MemsetAsync)(buffer.data(), 5, 3, pg::native_handle(stream)) ==
-        POLYGPU_VENDOR(Success));
-  CHECK(POLYGPU_VENDOR(EventRecord)(pg::native_handle(done), pg::native_handle(stream)) ==
-        POLYGPU_VENDOR(Success));
-  other.wait(done);
-  CHECK(test::download(other, pg::DeviceSpan<unsigned char>::borrow(stream.device(), buffer.data(), 3)) ==
-        std::vector<unsigned char>{5, 5, 5});
-}
-
-TEST_CASE("the same-device check names the arguments", "[core][device]") {
+TEST_CASE("the same-device check names the arguments", "[runtime][device]") {
   NEEDS_DEVICES(2);
   const pg::Stream here(pg::Device::at(0));
   const pg::DeviceBuffer<int> x(here, 1);
@@ -91,7 +75,7 @@ TEST_CASE("the same-device check names the arguments", "[core][device]") {
               pg::require_same_device("axpy", {{"x", x}, {"y", y.span()}}));
 }
 
-TEST_CASE("partitions share a GPU's ordinal and divide its memory", "[core]") {
+TEST_CASE("partitions share a GPU's ordinal and divide its memory", "[runtime]") {
   ON_SIMULATED("POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=2,memory=64MiB");
   REQUIRE(pg::discover().devices.size() == 8);
   const pg::Device partition = pg::Device::at(5);

@@ -3,7 +3,7 @@
 #include "kernels.hpp"
 #include "support.hpp"
 
-TEST_CASE("every thread of a three-dimensional launch runs once", "[core][device]") {
+TEST_CASE("every thread of a three-dimensional launch runs once", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::last_device());
   std::vector<int> expected(3 * 2 * 4 * 5 * 7 * 3 + 1, 1);
@@ -14,7 +14,7 @@ TEST_CASE("every thread of a three-dimensional launch runs once", "[core][device
   CHECK(test::same(test::download(stream, marks), expected));
 }
 
-TEST_CASE("impossible launches are refused with the limit", "[core][device]") {
+TEST_CASE("impossible launches are refused with the limit", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
   CHECK_FAILS(invalid_argument, "from 1 to 1024", test::mark_threads(stream, {1, {64, 32}}, {}));
@@ -24,7 +24,7 @@ TEST_CASE("impossible launches are refused with the limit", "[core][device]") {
   CHECK_FAILS(invalid_argument, "shared memory", test::mark_threads(stream, {1, 1, 1 << 20}, {}));
 }
 
-TEST_CASE("shared memory, barriers and atomics", "[core][device]") {
+TEST_CASE("shared memory, barriers and atomics", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::last_device());
   const std::size_t most =
@@ -42,7 +42,7 @@ TEST_CASE("shared memory, barriers and atomics", "[core][device]") {
   }
 }
 
-TEST_CASE("a thread may spin until a later one writes", "[core][device]") {
+TEST_CASE("a thread may spin until a later one writes", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
   auto total = test::upload(stream, std::vector{0});
@@ -50,7 +50,7 @@ TEST_CASE("a thread may spin until a later one writes", "[core][device]") {
   CHECK(test::download(stream, total)[0] == 5);
 }
 
-TEST_CASE("index launches cover any count within both vendors' limits", "[core]") {
+TEST_CASE("index launches cover any count within both vendors' limits", "[runtime]") {
   for (const std::size_t count : {0ULL, 1ULL, (1ULL << 31) + 1, 4294966785ULL, (1ULL << 32) + 1}) {
     std::size_t covered = 0;
     pg::detail::for_each_index_launch(count,
@@ -65,7 +65,7 @@ TEST_CASE("index launches cover any count within both vendors' limits", "[core]"
   }
 }
 
-TEST_CASE("parallel_for reaches indices past 2^32", "[core][device]") {
+TEST_CASE("parallel_for reaches indices past 2^32", "[runtime][device]") {
   NEEDS_DEVICES(1);
   SKIP_UNLESS(pg::backend_name() != "sim", "four billion threads need a real GPU");
   const pg::Stream stream(test::first_device());
@@ -74,7 +74,7 @@ TEST_CASE("parallel_for reaches indices past 2^32", "[core][device]") {
   CHECK(test::download(stream, found) == std::vector{4097ULL, 1ULL << 32});
 }
 
-TEST_CASE("transform is right at any size and alignment, and in place", "[core][device]") {
+TEST_CASE("transform is right at any size and alignment, and in place", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::last_device());
   const std::size_t size = GENERATE(0, 1, 3, 4, 1027);
@@ -88,7 +88,7 @@ TEST_CASE("transform is right at any size and alignment, and in place", "[core][
   CHECK(test::same(test::download(stream, in_place), x));
 }
 
-TEST_CASE("transform mixes element types, and checks its arguments", "[core][device]") {
+TEST_CASE("transform mixes element types, and checks its arguments", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
   const auto bytes = test::upload(stream, std::vector<std::uint8_t>{1, 2, 3});
@@ -106,7 +106,7 @@ TEST_CASE("transform mixes element types, and checks its arguments", "[core][dev
               test::twice_plus(stream, ints.subspan(0, 4), ints.subspan(1, 4), ints.subspan(4, 4)));
 }
 
-TEST_CASE("warp operations are right in whole, partial and thinned warps", "[core][device]") {
+TEST_CASE("warp operations are right in whole, partial and thinned warps", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const int threads = GENERATE(128, 90);
   const int leave_every = GENERATE(0, 5);
@@ -154,7 +154,7 @@ TEST_CASE("warp operations are right in whole, partial and thinned warps", "[cor
   }
 }
 
-TEST_CASE("a kernel reads a peer's memory, or is told why it cannot", "[core][device]") {
+TEST_CASE("a kernel reads a peer's memory, or is told why it cannot", "[runtime][device]") {
   NEEDS_DEVICES(2);
   const pg::Stream owner(pg::Device::at(0));
   const pg::Stream reader(pg::Device::at(1));

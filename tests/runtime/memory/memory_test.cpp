@@ -23,7 +23,7 @@ bool is_reused(const void* address, const void* earlier) {
 
 }  // namespace
 
-TEST_CASE("buffers own, spans view, and both know their device", "[core][device]") {
+TEST_CASE("buffers own, spans view, and both know their device", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::last_device());
   auto buffer = test::upload(stream, std::vector{1, 2, 3, 4});
@@ -42,7 +42,7 @@ TEST_CASE("buffers own, spans view, and both know their device", "[core][device]
   static_assert(std::is_constructible_v<std::span<int>, pg::PinnedBuffer<int>&>);
 }
 
-TEMPLATE_TEST_CASE("pools count, reuse and trim", "[core][device]", pg::DeviceBuffer<char>,
+TEMPLATE_TEST_CASE("pools count, reuse and trim", "[runtime][device]", pg::DeviceBuffer<char>,
                    pg::PinnedBuffer<char>) {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::last_device());
@@ -68,7 +68,7 @@ TEMPLATE_TEST_CASE("pools count, reuse and trim", "[core][device]", pg::DeviceBu
   CHECK(pool.statistics().peak_held_bytes == 2 * mebibyte);
 }
 
-TEST_CASE("out of memory trims first, then says what was asked, free and held", "[core][device]") {
+TEST_CASE("out of memory trims first, then says what was asked, free and held", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
   const CleanPool pool(stream.device().memory_pool());
@@ -92,7 +92,7 @@ TEST_CASE("out of memory trims first, then says what was asked, free and held", 
   CHECK(test::download(stream, test::upload(stream, std::vector{1})) == std::vector{1});
 }
 
-TEST_CASE("a failed allocation is tried again", "[core]") {
+TEST_CASE("a failed allocation is tried again", "[runtime]") {
   ON_SIMULATED("POLYGPU_SIM=fail_alloc=2");
   const pg::Stream stream(test::first_device());
   {
@@ -102,7 +102,7 @@ TEST_CASE("a failed allocation is tried again", "[core]") {
   CHECK(stream.device().memory_pool().statistics().held_bytes == mebibyte);
 }
 
-TEST_CASE("memory is not reused while another stream may touch it", "[core][device]") {
+TEST_CASE("memory is not reused while another stream may touch it", "[runtime][device]") {
   NEEDS_DEVICES(1);
   constexpr std::size_t size = 4096;
   const pg::Stream a(test::first_device());
@@ -134,7 +134,7 @@ TEST_CASE("memory is not reused while another stream may touch it", "[core][devi
   CHECK(is_reused(pg::DeviceBuffer<int>(a, size).data(), address));
 }
 
-TEST_CASE("a block keeps its pending work when it changes hands", "[core][device]") {
+TEST_CASE("a block keeps its pending work when it changes hands", "[runtime][device]") {
   NEEDS_DEVICES(1);
   constexpr std::size_t size = 4096;
   const pg::Stream a(test::first_device());
@@ -160,7 +160,7 @@ TEST_CASE("a block keeps its pending work when it changes hands", "[core][device
   CHECK(test::same(test::download(c, y), std::vector<unsigned char>(size, 0xcc)));
 }
 
-TEST_CASE("pinned memory is not handed to the host while a copy is pending", "[core][device]") {
+TEST_CASE("pinned memory is not handed to the host while a copy is pending", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
   pg::DeviceBuffer<int> target(stream, 100);
@@ -180,7 +180,7 @@ TEST_CASE("pinned memory is not handed to the host while a copy is pending", "[c
   CHECK(test::download(stream, target) == std::vector(100, 1));
 }
 
-TEST_CASE("a span that outlives its buffer is refused on another stream", "[core][device]") {
+TEST_CASE("a span that outlives its buffer is refused on another stream", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream a(test::first_device());
   const pg::Stream b(test::first_device());

@@ -1,7 +1,7 @@
 #include "kernels.hpp"
 #include "support.hpp"
 
-TEST_CASE("a graph runs its work at each launch, and not at capture", "[core][device]") {
+TEST_CASE("a graph runs its work at each launch, and not at capture", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::last_device());
   const pg::Stream side(stream.device());
@@ -28,7 +28,7 @@ TEST_CASE("a graph runs its work at each launch, and not at capture", "[core][de
   }
 }
 
-TEST_CASE("a graph keeps its buffers until it goes", "[core][device]") {
+TEST_CASE("a graph keeps its buffers until it goes", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
   const pg::MemoryPool pool = stream.device().memory_pool();
@@ -43,7 +43,7 @@ TEST_CASE("a graph keeps its buffers until it goes", "[core][device]") {
   stream.synchronize();
 }
 
-TEST_CASE("a graph may copy between devices", "[core][device]") {
+TEST_CASE("a graph may copy between devices", "[runtime][device]") {
   NEEDS_DEVICES(2);
   const pg::Stream here(pg::Device::at(0));
   const pg::Stream there(pg::Device::at(1));
@@ -60,7 +60,7 @@ TEST_CASE("a graph may copy between devices", "[core][device]") {
   CHECK_FAILS(invalid_argument, "'graph' is on device 0, 'stream' is on device 1", graph.launch(there));
 }
 
-TEST_CASE("what cannot be captured is refused, and the stream lives on", "[core][device]") {
+TEST_CASE("what cannot be captured is refused, and the stream lives on", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
   const pg::Stream side(stream.device());

@@ -1,7 +1,7 @@
 #include "kernels.hpp"
 #include "support.hpp"
 
-TEST_CASE("a stream is asynchronous, and waits have deadlines", "[core][device]") {
+TEST_CASE("a stream is asynchronous, and waits have deadlines", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Priority priority = GENERATE(pg::Priority::low, pg::Priority::normal, pg::Priority::high);
   const pg::Stream stream(test::last_device(), priority);
@@ -19,7 +19,7 @@ TEST_CASE("a stream is asynchronous, and waits have deadlines", "[core][device]"
   CHECK(stream.is_idle());
 }
 
-TEST_CASE("events order work across streams and devices", "[core][device]") {
+TEST_CASE("events order work across streams and devices", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream producer(test::first_device());
   const pg::Stream consumer(test::last_device());
@@ -35,7 +35,7 @@ TEST_CASE("events order work across streams and devices", "[core][device]") {
   CHECK(order == std::vector{1, 2});
 }
 
-TEST_CASE("events time work on any device", "[core][device]") {
+TEST_CASE("events time work on any device", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::DeviceGuard another_is_current(test::first_device());
   const pg::Stream stream(test::last_device());
@@ -49,7 +49,7 @@ TEST_CASE("events time work on any device", "[core][device]") {
   CHECK_FAILS(invalid_argument, "Timing::on", pg::elapsed(start, stream.record()));
 }
 
-TEST_CASE("an event stays on its device", "[core][device]") {
+TEST_CASE("an event stays on its device", "[runtime][device]") {
   NEEDS_DEVICES(2);
   pg::Event here(pg::Device::at(0), pg::Timing::on);
   const pg::Event there(pg::Device::at(1), pg::Timing::on);
@@ -58,7 +58,7 @@ TEST_CASE("an event stays on its device", "[core][device]") {
   CHECK_FAILS(invalid_argument, "'start' is on device 0, 'stop' is on device 1", pg::elapsed(here, there));
 }
 
-TEST_CASE("a callback's exception reaches the next synchronize, once", "[core][device]") {
+TEST_CASE("a callback's exception reaches the next synchronize, once", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
   stream.add_callback([] { throw std::logic_error("mine"); });
@@ -69,7 +69,7 @@ TEST_CASE("a callback's exception reaches the next synchronize, once", "[core][d
   CHECK_FAILS(invalid_argument, "empty", stream.add_callback(nullptr));
 }
 
-TEST_CASE("work outlives its stream, and the device waits for it", "[core][device]") {
+TEST_CASE("work outlives its stream, and the device waits for it", "[runtime][device]") {
   NEEDS_DEVICES(1);
   std::atomic<bool> has_run = false;
   pg::Stream(test::first_device()).add_callback([&] {
@@ -80,7 +80,7 @@ TEST_CASE("work outlives its stream, and the device waits for it", "[core][devic
   CHECK(has_run);
 }
 
-TEST_CASE("a stream pool hands its streams out in turn", "[core][device]") {
+TEST_CASE("a stream pool hands its streams out in turn", "[runtime][device]") {
   NEEDS_DEVICES(1);
   CHECK(test::first_device().stream_pool().size() == 4);
   pg::StreamPool pool(test::last_device(), 2);
@@ -98,7 +98,7 @@ TEST_CASE("a stream pool hands its streams out in turn", "[core][device]") {
   CHECK_FAILS(invalid_argument, "not 0", pool.resize(0));
 }
 
-TEST_CASE("sixteen threads share pools and streams", "[core][device]") {
+TEST_CASE("sixteen threads share pools and streams", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const auto group = pg::DeviceGroup::all();
   const auto work = [&](unsigned thread) {

@@ -1,7 +1,7 @@
 #include "runtime/transfer/host_copy.hpp"
 #include "support.hpp"
 
-TEST_CASE("copy works in every direction", "[core][device]") {
+TEST_CASE("copy works in every direction", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const std::size_t size = GENERATE(0, 1, 16385, 700001);
   const std::vector<int> values = test::random_ints(size);
@@ -15,7 +15,7 @@ TEST_CASE("copy works in every direction", "[core][device]") {
       });
 }
 
-TEST_CASE("pitched copies touch their block alone", "[core][device]") {
+TEST_CASE("pitched copies touch their block alone", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const auto [rows, columns] =
       GENERATE(std::pair<std::size_t, std::size_t>(3, 5), std::pair<std::size_t, std::size_t>(601, 499),
@@ -42,7 +42,7 @@ TEST_CASE("pitched copies touch their block alone", "[core][device]") {
       });
 }
 
-TEST_CASE("copies larger than all the staging slots arrive whole", "[core][device]") {
+TEST_CASE("copies larger than all the staging slots arrive whole", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const std::vector<int> values = test::random_ints((std::size_t{70} << 18) + 3);
   const pg::Stream here(test::first_device());
@@ -54,7 +54,7 @@ TEST_CASE("copies larger than all the staging slots arrive whole", "[core][devic
   CHECK(test::same(test::download(there, target), values));
 }
 
-TEST_CASE("the host's own copies are right at any size and alignment", "[core]") {
+TEST_CASE("the host's own copies are right at any size and alignment", "[runtime]") {
   using namespace pg::detail;
   std::mt19937 random(1);
   std::vector<int> source = test::random_ints(40000);
@@ -71,7 +71,7 @@ TEST_CASE("the host's own copies are right at any size and alignment", "[core]")
   }
 }
 
-TEST_CASE("a host range is read in the stream's order, and before copy returns", "[core][device]") {
+TEST_CASE("a host range is read in the stream's order, and before copy returns", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const std::size_t size = GENERATE(10, 2200000);
   const pg::Stream stream(test::first_device());
@@ -89,7 +89,7 @@ TEST_CASE("a host range is read in the stream's order, and before copy returns",
   }
 }
 
-TEST_CASE("copies that make no sense are refused", "[core][device]") {
+TEST_CASE("copies that make no sense are refused", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
   pg::DeviceBuffer<int> buffer(stream, 12);
@@ -106,7 +106,7 @@ TEST_CASE("copies that make no sense are refused", "[core][device]") {
               pg::copy(stream, matrix.block(0, 0, 3, 3), pg::MatrixView(host, 3, 3).transposed()));
 }
 
-TEMPLATE_TEST_CASE("fill sets its span alone", "[core][device]", char, short, int, double,
+TEMPLATE_TEST_CASE("fill sets its span alone", "[runtime][device]", char, short, int, double,
                    (std::array<char, 3>), (std::array<int, 4>), (std::array<int, 5>)) {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
@@ -127,7 +127,7 @@ TEMPLATE_TEST_CASE("fill sets its span alone", "[core][device]", char, short, in
   }
 }
 
-TEST_CASE("chunks cover a transfer once, and overlap is exact", "[core]") {
+TEST_CASE("chunks cover a transfer once, and overlap is exact", "[runtime]") {
   using namespace pg::detail;
   std::mt19937 random(1);
   std::vector<std::byte> memory(400);

@@ -19,7 +19,7 @@ bool arrives_intact(int from, int to) {
 
 }  // namespace
 
-TEST_CASE("a link is probed at first use, and not before", "[core]") {
+TEST_CASE("a link is probed at first use, and not before", "[runtime]") {
   ON_SIMULATED("", "POLYGPU_SIM=vendor=amd", "POLYGPU_PEER=on", "POLYGPU_PARTITIONS=2");
   CHECK(link(0, 1).route == pg::Route::direct);
   CHECK(!link(0, 1).probed);
@@ -29,7 +29,7 @@ TEST_CASE("a link is probed at first use, and not before", "[core]") {
   CHECK(!link(1, 0).probed);
 }
 
-TEST_CASE("a bad direction is staged, and the good one stays direct", "[core]") {
+TEST_CASE("a bad direction is staged, and the good one stays direct", "[runtime]") {
   ON_SIMULATED("POLYGPU_SIM=corrupt=0:1", "POLYGPU_SIM=drop=0:1", "POLYGPU_SIM=corrupt=0:1@1,vendor=amd",
                "POLYGPU_SIM=hang=0:1");
   CHECK(arrives_intact(0, 1));
@@ -49,7 +49,7 @@ TEST_CASE("a bad direction is staged, and the good one stays direct", "[core]") 
   CHECK_NOTHROW(here.device().memory_pool().trim());
 }
 
-TEST_CASE("links that are absent, refused or switched off are staged", "[core]") {
+TEST_CASE("links that are absent, refused or switched off are staged", "[runtime]") {
   ON_SIMULATED("POLYGPU_SIM=peer=none", "POLYGPU_SIM=peer=pairs", "POLYGPU_SIM=max_peers=0",
                "POLYGPU_PEER=0 POLYGPU_SIM=vendor=amd,corrupt=1:2");
   CHECK(arrives_intact(1, 2));
@@ -58,7 +58,7 @@ TEST_CASE("links that are absent, refused or switched off are staged", "[core]")
   CHECK(POLYGPU_VENDOR(GetLastError)() == POLYGPU_VENDOR(Success));
 }
 
-TEST_CASE("peer access that the application enabled is fine, and stays", "[core]") {
+TEST_CASE("peer access that the application enabled is fine, and stays", "[runtime]") {
   ON_SIMULATED("", "POLYGPU_SIM=vendor=amd");
   REQUIRE(POLYGPU_VENDOR(DeviceEnablePeerAccess)(1, 0) == POLYGPU_VENDOR(Success));
   CHECK(pg::probe_link(pg::Device::at(0), pg::Device::at(1)).route == pg::Route::direct);
@@ -66,7 +66,7 @@ TEST_CASE("peer access that the application enabled is fine, and stays", "[core]
   CHECK(POLYGPU_VENDOR(DeviceEnablePeerAccess)(1, 0) == POLYGPU_VENDOR(ErrorPeerAccessAlreadyEnabled));
 }
 
-TEST_CASE("no link is probed under graph capture", "[core]") {
+TEST_CASE("no link is probed under graph capture", "[runtime]") {
   ON_SIMULATED("");
   const pg::Stream here(pg::Device::at(0));
   pg::DeviceBuffer<int> own(here, 1);

@@ -82,7 +82,7 @@ std::string without_blanks(const std::string& text) {
 
 }  // namespace
 
-TEST_CASE("the rewriter leaves text without a launch unchanged", "[port]") {
+TEST_CASE("the rewriter leaves text without a launch unchanged", "[tools]") {
   Random random(1);
   for (int round = 0; round < 3000; ++round) {
     const std::string text = soup(random, false);
@@ -92,7 +92,7 @@ TEST_CASE("the rewriter leaves text without a launch unchanged", "[port]") {
   CHECK(polygpu::rewrite::for_simulator("").empty());
 }
 
-TEST_CASE("the rewriter takes any text, and keeps its lines", "[port]") {
+TEST_CASE("the rewriter takes any text, and keeps its lines", "[tools]") {
   Random random(2);
   for (int round = 0; round < 10000; ++round) {
     const std::string text = soup(random, true);
@@ -105,7 +105,7 @@ TEST_CASE("the rewriter takes any text, and keeps its lines", "[port]") {
   }
 }
 
-TEST_CASE("a launch becomes a call beside its configuration, however it is spelled", "[port]") {
+TEST_CASE("a launch becomes a call beside its configuration, however it is spelled", "[tools]") {
   Random random(3);
   for (int round = 0; round < 2000; ++round) {
     const auto gap = [&] { return pick(random, {"", " ", "\n", " /* >>> */ ", " // (\r\n"}); };
@@ -128,7 +128,7 @@ TEST_CASE("a launch becomes a call beside its configuration, however it is spell
   }
 }
 
-TEST_CASE("device variables are told from functions", "[port]") {
+TEST_CASE("device variables are told from functions", "[tools]") {
   const auto is_variable = [](const std::string& declaration) {
     return test::contains(polygpu::rewrite::for_simulator(declaration), "_declared(v_polygpu,");
   };

@@ -119,7 +119,7 @@ class RandomProgram {
 #define UNDER_EACH_SCHEDULE() \
   IN_ENVIRONMENTS("", "POLYGPU_SIM=schedule=lazy,vendor=amd", "POLYGPU_SIM=schedule=random,devices=3,warp=64")
 
-TEST_CASE("each wrong program is reported, and each right one is not", "[check]") {
+TEST_CASE("each wrong program is reported, and each right one is not", "[backends][check]") {
   UNDER_EACH_SCHEDULE();
   // The API's cases come last, since they leave peer access enabled.
   for (const auto& family :
@@ -136,7 +136,7 @@ TEST_CASE("each wrong program is reported, and each right one is not", "[check]"
   }
 }
 
-TEST_CASE("random programs get the verdict of a reference model", "[check]") {
+TEST_CASE("random programs get the verdict of a reference model", "[backends][check]") {
   UNDER_EACH_SCHEDULE();
   std::array<int, 2> verdicts{};
   for (unsigned seed = 0; seed < 300; ++seed) {
@@ -149,7 +149,7 @@ TEST_CASE("random programs get the verdict of a reference model", "[check]") {
   CHECK(std::ranges::min(verdicts) > 30);
 }
 
-TEST_CASE("a report names both lines, folds its repeats, and ends the run with 66", "[check]") {
+TEST_CASE("a report names both lines, folds its repeats, and ends the run with 66", "[backends][check]") {
   const test::Finished finished = test::run("POLYGPU_SIM=leaks=list " + test::program("missing-wait"));
   INFO(finished.err);
   CHECK(finished.status == 66);
@@ -163,7 +163,7 @@ TEST_CASE("a report names both lines, folds its repeats, and ends the run with 6
     CHECK(test::contains(finished.err, part));
 }
 
-TEST_CASE("leaks are listed on request, and fail nothing", "[check]") {
+TEST_CASE("leaks are listed on request, and fail nothing", "[backends][check]") {
   const pg::Stream stream(test::first_device());
   const std::size_t before = pg::checker::leaks().size();
   std::optional<pg::DeviceBuffer<char>> buffer(std::in_place, stream, 1234);
@@ -172,7 +172,7 @@ TEST_CASE("leaks are listed on request, and fail nothing", "[check]") {
   CHECK(pg::checker::leaks().size() == before);
 }
 
-TEST_CASE("a matmul without one of its waits is reported", "[check]") {
+TEST_CASE("a matmul without one of its waits is reported", "[backends][check]") {
   const std::string arguments = " --size 200 --memory-limit 150KB --gpu-devices 0,1";
   CHECK(test::run(test::program("matmul") + arguments).status == 0);
   const test::Finished finished = test::run(test::program("matmul-without-a-wait") + arguments);

@@ -26,7 +26,7 @@ bool round_trip_works(int device) {
 
 }  // namespace
 
-TEST_CASE("statics that outlive the driver call nothing", "[core]") {
+TEST_CASE("statics that outlive the driver call nothing", "[runtime]") {
   SKIP_UNLESS(test::is_child() || !pg::discover().devices.empty(), "it needs a device");
   IN_ENVIRONMENTS("POLYGPU_SIM=after_exit=abort");
   // Made before the driver starts, and so destroyed after it has shut down.
@@ -40,7 +40,7 @@ TEST_CASE("statics that outlive the driver call nothing", "[core]") {
   CHECK(round_trip_works(0));
 }
 
-TEST_CASE("the library works in a fork made before its first use, and says so after", "[core]") {
+TEST_CASE("the library works in a fork made before its first use, and says so after", "[runtime]") {
   ON_SIMULATED("");
   CHECK(in_fork([] { return round_trip_works(0); }) == 0);
 
@@ -58,7 +58,7 @@ TEST_CASE("the library works in a fork made before its first use, and says so af
   CHECK(round_trip_works(0));
 }
 
-TEST_CASE("a lost device repeats its first error, and everything can still be destroyed", "[core]") {
+TEST_CASE("a lost device repeats its first error, and everything can still be destroyed", "[runtime]") {
   ON_SIMULATED("", "POLYGPU_SIM=vendor=amd,schedule=lazy");
   const pg::Stream stream(pg::Device::at(1));
   const pg::DeviceBuffer<int> buffer(stream, 10);
@@ -76,7 +76,7 @@ TEST_CASE("a lost device repeats its first error, and everything can still be de
   CHECK(round_trip_works(0));
 }
 
-TEST_CASE("a lost device does not take its peer with it", "[core]") {
+TEST_CASE("a lost device does not take its peer with it", "[runtime]") {
   ON_SIMULATED("", "POLYGPU_SIM=vendor=amd");
   const pg::Stream healthy(pg::Device::at(0));
   const pg::Stream doomed(pg::Device::at(1));

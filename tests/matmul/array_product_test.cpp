@@ -1,0 +1,28 @@
+#include "support.hpp"
+
+TEST_CASE("matmul takes arrays that stay on their devices", "[matmul][device]") {
+  NEEDS_DEVICES(1);
+  const auto group = pg::DeviceGroup::all();
+  const std::size_t size = GENERATE(0, 2, 37);
+  const auto distribution = GENERATE(pg::Distribution::block(), pg::Distribution::cyclic());
+  const std::vector<int> whole_numbers = test::small_ints(size * size, 1);
+  const std::vector<double> values(whole_numbers.begin(), whole_numbers.end());
+  std::vector<double> expected = values;
+  pg::matmul({group.primary()}, pg::MatrixView(values, size, size), pg::MatrixView(values, size, size),
+             pg::MatrixView(expected, size, size), {.alpha = 2, .beta = 3});
+  const pg::DistributedArray<double> a(group, pg::MatrixView(values, size, size), distribution);
+  auto c = a.redistribute(distribution);
+  pg::matmul(a, a, c, {.alpha = 2, .beta = 3});
+  CHECK(test::gathered(c) == expected);
+}
+
+TEST_CASE("a product whose B is larger than a device goes panel by panel", "[matmul]") {
+  ON_SIMULATED("POLYGPU_SIM=memory=1MiB,peer=pairs,schedule=random");
+  const auto group = pg::DeviceGroup::all();
+  const std::vector<float> ones(600 * 500, 1);
+  const pg::DistributedArray<float> a(group, pg::MatrixView(ones, 8, 600)),
+      b(group, pg::MatrixView(ones, 600, 500));
+  pg::DistributedArray<float> c(group, {8, 500});
+  pg::matmul(a, b, c);
+  CHECK(test::same(test::gathered(c), std::vector<float>(c.size(), 600)));
+}
