@@ -1,8 +1,12 @@
 polygpu_find_catch2()
+include(common/ctest/Tests.cmake)
+polygpu_add_skip_judge()
+set(with_python "${CMAKE_CURRENT_SOURCE_DIR}/common/with_python.sh")
 
-add_library(polygpu_test_support STATIC common/collective_checks.cpp common/products.cpp common/support.cpp)
+add_library(polygpu_test_support STATIC
+  common/collective_checks.cpp common/device_data.cpp common/products.cpp common/shell.cpp common/support.cpp common/test_case.cpp)
 target_include_directories(polygpu_test_support PUBLIC common)
-target_link_libraries(polygpu_test_support PUBLIC polygpu::polygpu ${CMAKE_DL_LIBS})
+target_link_libraries(polygpu_test_support PUBLIC polygpu::polygpu PRIVATE polygpu_test_skips ${CMAKE_DL_LIBS})
 polygpu_enable_warnings(polygpu_test_support)
 polygpu_unite_folders(polygpu_test_support)
 # The suite spends its time in the library, and Catch2 is slow to compile.
@@ -16,7 +20,6 @@ else()
 endif()
 
 add_executable(polygpu-tests
-  api/interface_test.cpp
   arrays/array_shape_test.cpp
   arrays/distributed_array_test.cpp
   arrays/npy/npy_test.cpp
@@ -26,6 +29,7 @@ add_executable(polygpu-tests
   backends/monitor_test.cpp
   bindings/capi_test.cpp
   collectives/communicator_test.cpp
+  common/planted_skips_test.cpp
   diagnostics/system_test.cpp
   diagnostics/trace_test.cpp
   groups/device_group_test.cpp
@@ -76,29 +80,14 @@ polygpu_unite_folders(polygpu-tests)
 # Its folders are small.
 set_target_properties(polygpu-tests PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 13)
 
-# polygpu_test(<name> <Catch2 filter> [<variable>=<value>...])
-function(polygpu_test name filter)
-  add_test(NAME ${name} COMMAND polygpu-tests "${filter}")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${ARGN}" TIMEOUT 900)
-endfunction()
+polygpu_add_test_cases(polygpu-tests)
 
-# Tests tagged [device] run on whatever machine they find, so they are repeated on several.
-foreach(area api arrays backends bindings collectives diagnostics groups interop matmul modules patterns runtime samples support tools)
-  polygpu_test(${area} "[${area}]")
-endforeach()
-polygpu_test(partitions "[device]" POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB)
-polygpu_test(peer-access-off "[device]" POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB POLYGPU_PEER=off)
-if(POLYGPU_BACKEND STREQUAL "sim")
-  polygpu_test(one-device "[device]" POLYGPU_SIM=devices=1)
-  polygpu_test(amd-lazy "[device]" POLYGPU_SIM=devices=3,vendor=amd,warp=64/32/64,peer=pairs,schedule=lazy)
-  polygpu_test(eight-random "[device]" POLYGPU_SIM=devices=8,max_peers=3,schedule=random)
-  set_tests_properties(partitions peer-access-off one-device PROPERTIES LABELS slow)
-endif()
-
-add_test(NAME numpy COMMAND sh "${CMAKE_CURRENT_SOURCE_DIR}/tools/with_numpy.sh" "${CMAKE_CURRENT_SOURCE_DIR}/samples/numpy_test.py" $<TARGET_FILE:matmul>)
-set_tests_properties(numpy PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)
-add_test(NAME setup COMMAND bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/setup_test.sh")
-add_subdirectory(api)
+polygpu_add_test(common/unexpected-skips-fail
+  bash "${CMAKE_CURRENT_SOURCE_DIR}/common/judge_skips_test.sh" $<TARGET_FILE:judge-skips> $<TARGET_FILE:polygpu-tests>)
+polygpu_add_test(samples/matmul-against-numpy
+  sh "${with_python}" --numpy "${CMAKE_CURRENT_SOURCE_DIR}/samples/numpy_test.py" $<TARGET_FILE:matmul>)
+polygpu_add_test(tools/setup bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/setup_test.sh")
+polygpu_add_test(tools/setup-without-permission bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/setup_test.sh" without-permission)
 add_subdirectory(docs)
 add_subdirectory(collectives/mpi)
 add_subdirectory(compat)

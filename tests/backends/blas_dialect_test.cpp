@@ -39,7 +39,7 @@ TEST_CASE("our cuBLAS declarations agree with cublas_v2.h", "[backends]") {
 #else
 
 TEST_CASE("our cuBLAS declarations agree with cublas_v2.h", "[backends]") {
-  test::report_skip("it needs an NVIDIA build and that header");
+  test::report_skip("it needs cublas_v2.h");
 }
 
 #endif

@@ -27,6 +27,6 @@ TEST_CASE("our NCCL declarations agree with nccl.h", "[backends]") {
   CHECK(numbers(sum, product, max, min, average, Result::success, Result::invalid_usage) ==
         numbers(ncclSum, ncclProd, ncclMax, ncclMin, ncclAvg, ncclSuccess, ncclInvalidUsage));
 #else
-  test::report_skip("it needs a GPU build and that header");
+  test::report_skip("it needs nccl.h");
 #endif
 }

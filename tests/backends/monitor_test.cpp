@@ -32,7 +32,7 @@ TEST_CASE("our NVML declarations agree with nvml.h", "[backends]") {
   CHECK(std::vector{gpu_sensor, nvlink_capability, switch_at_other_end} ==
         std::vector<int>{NVML_TEMPERATURE_GPU, NVML_P2P_CAPS_INDEX_NVLINK, NVML_NVLINK_DEVICE_TYPE_SWITCH});
 #else
-  test::report_skip("it needs that header");
+  test::report_skip("it needs nvml.h");
 #endif
 }
 
@@ -44,7 +44,7 @@ TEST_CASE("our ROCm SMI declarations agree with rocm_smi.h", "[backends]") {
       std::vector<int>{video_memory, present_temperature, edge_sensor, junction_sensor} ==
       std::vector<int>{RSMI_MEM_TYPE_VRAM, RSMI_TEMP_CURRENT, RSMI_TEMP_TYPE_EDGE, RSMI_TEMP_TYPE_JUNCTION});
 #else
-  test::report_skip("it needs that header");
+  test::report_skip("it needs rocm_smi.h");
 #endif
 }
 
@@ -57,6 +57,6 @@ TEST_CASE("our AMD SMI declarations agree with amdsmi.h", "[backends]") {
         std::vector<int>{AMDSMI_INIT_AMD_GPUS, AMDSMI_MEM_TYPE_VRAM, AMDSMI_TEMP_CURRENT,
                          AMDSMI_TEMPERATURE_TYPE_EDGE, AMDSMI_TEMPERATURE_TYPE_JUNCTION});
 #else
-  test::report_skip("it needs that header");
+  test::report_skip("it needs amdsmi.h");
 #endif
 }

@@ -33,14 +33,14 @@ struct Session {
   std::vector<polygpu_stream> streams;
 };
 
-polygpu_buffer upload(polygpu_stream stream, const Ints& values) {
+polygpu_buffer upload_ints(polygpu_stream stream, const Ints& values) {
   polygpu_buffer buffer = nullptr;
   OK(polygpu_allocate(stream, values.size() * sizeof(int), &buffer));
   OK(polygpu_upload(stream, values.data(), buffer, 0, values.size() * sizeof(int)));
   return buffer;
 }
 
-Ints download(polygpu_stream stream, polygpu_buffer buffer, std::size_t count) {
+Ints download_ints(polygpu_stream stream, polygpu_buffer buffer, std::size_t count) {
   Ints values(count);
   OK(polygpu_download(stream, buffer, 0, values.data(), count * sizeof(int)));
   return values;
@@ -54,7 +54,7 @@ TEST_CASE("C: bad handles and arguments are errors, with a message for each thre
   FAILS(BAD_STATE, "polygpu_init", polygpu_device_count(&count));
   polygpu_stream earlier = Session().streams[0];
   const Session session;
-  polygpu_buffer buffer = upload(session.streams[0], {1});
+  polygpu_buffer buffer = upload_ints(session.streams[0], {1});
   FAILS(INVALID_HANDLE, "the stream has been destroyed", polygpu_stream_query(earlier, &count));
   FAILS(INVALID_HANDLE, "the event is NULL", polygpu_event_destroy(nullptr));
   FAILS(INVALID_HANDLE, "is not one", polygpu_stream_destroy(reinterpret_cast<polygpu_stream>(buffer)));
@@ -63,7 +63,7 @@ TEST_CASE("C: bad handles and arguments are errors, with a message for each thre
   FAILS(INVALID_ARGUMENT, "do not lie inside", polygpu_fill(session.streams[0], buffer, SIZE_MAX, 2, 0));
   FAILS(INVALID_ARGUMENT, "timeout", polygpu_stream_synchronize(session.streams[0], NAN));
   OK(polygpu_free(buffer));
-  upload(session.streams[0], {1});
+  upload_ints(session.streams[0], {1});
   FAILS(INVALID_HANDLE, "the buffer has been destroyed", polygpu_free(buffer));
   CHECK(std::async(std::launch::async, [] { return std::string(polygpu_last_error()); }).get().empty());
   FAILS(OUT_OF_MEMORY, "requested", polygpu_allocate(session.streams[0], std::size_t{1} << 50, &buffer));
@@ -101,7 +101,8 @@ TEST_CASE("C: data goes between the host, devices and pinned memory in the order
   NEEDS_DEVICES(1);
   const Session session;
   polygpu_stream here = session.streams[0], there = session.streams.back();
-  polygpu_buffer source = upload(here, {1, 2, 3}), target = upload(there, {0, 0, 0}), pinned = nullptr;
+  polygpu_buffer source = upload_ints(here, {1, 2, 3}), target = upload_ints(there, {0, 0, 0}),
+                 pinned = nullptr;
   polygpu_event filled = nullptr;
   OK(polygpu_event_create(0, 1, &filled));
   OK(polygpu_fill(here, source, 8, 4, 0xff));
@@ -136,10 +137,11 @@ TEST_CASE("C: a group splits, reduces and multiplies", "[bindings][device]") {
   polygpu_communicator ranks = nullptr;
   OK(polygpu_communicator_create(session.group, &ranks));
   std::vector<polygpu_buffer> buffers;
-  for (polygpu_stream stream : session.streams) buffers.push_back(upload(stream, {3, 5}));
+  for (polygpu_stream stream : session.streams) buffers.push_back(upload_ints(stream, {3, 5}));
   OK(polygpu_all_reduce(ranks, session.streams.data(), buffers.data(), buffers.data(), 1, POLYGPU_INT32,
                         POLYGPU_SUM));
-  CHECK(download(session.streams.back(), buffers.back(), 2) == Ints{3 * static_cast<int>(session.size), 5});
+  CHECK(download_ints(session.streams.back(), buffers.back(), 2) ==
+        Ints{3 * static_cast<int>(session.size), 5});
   FAILS(INVALID_ARGUMENT, "'type' is 99",
         polygpu_all_reduce(ranks, session.streams.data(), buffers.data(), buffers.data(), 1, 99, 0));
   OK(polygpu_communicator_synchronize(ranks, POLYGPU_FOREVER));

@@ -163,12 +163,13 @@ TEST_CASE("after a kernel's fault, collectives repeat the loss", "[collectives]"
 }
 
 TEST_CASE("the vendor's library serves one device when it is asked for", "[collectives]") {
-  SKIP_UNLESS(pg::backend_name() != "sim" && !pg::discover().devices.empty(), "it needs a real GPU");
+  NEEDS_REAL_GPU();
   std::optional<pg::Communicator> ranks;
   try {
     ranks.emplace(first_devices(1), pg::CommunicatorOptions{.transport = pg::Transport::vendor});
   } catch (const pg::Error& error) {
-    SKIP_UNLESS(error.kind() != pg::ErrorKind::unsupported, error.what());
+    INFO(error.what());
+    SKIP_UNLESS(error.kind() != pg::ErrorKind::unsupported, "it needs NCCL or RCCL");
     throw;
   }
   CHECK(ranks->transport() == pg::Transport::vendor);

@@ -61,6 +61,7 @@ Parts joined(std::size_t ranks, const std::function<Parts(std::size_t rank)>& pa
   return whole;
 }
 
+/// A seed offset for outputs, so that they start with values that no rank gives.
 constexpr std::size_t junk = 1000;
 
 void check_same_size(pg::Communicator& ranks, std::size_t count, bool in_place) {
@@ -134,10 +135,13 @@ double reference(pg::Reduction reduction, std::size_t ranks, std::size_t index, 
   double total = small_value(0, index, is_signed);
   for (std::size_t rank = 1; rank < ranks; ++rank) {
     const double value = small_value(rank, index, is_signed);
-    total = reduction == pg::Reduction::product ? total * value
-            : reduction == pg::Reduction::min   ? std::min(total, value)
-            : reduction == pg::Reduction::max   ? std::max(total, value)
-                                                : total + value;
+    switch (reduction) {
+      case pg::Reduction::product: total *= value; break;
+      case pg::Reduction::min: total = std::min(total, value); break;
+      case pg::Reduction::max: total = std::max(total, value); break;
+      case pg::Reduction::sum:
+      case pg::Reduction::average: total += value; break;
+    }
   }
   return reduction == pg::Reduction::average ? total / static_cast<double>(ranks) : total;
 }
@@ -159,19 +163,20 @@ std::vector<double> reduce_small_values(pg::Communicator& ranks, pg::Reduction r
 }
 
 template <class T>
-void check_reductions_of(pg::Communicator& ranks, std::size_t count, double precision) {
+void check_reductions_of(pg::Communicator& ranks, std::size_t count, double epsilon) {
   using enum pg::Reduction;
   for (const pg::Reduction reduction : {sum, product, min, max, average}) {
     const std::vector<double> results = reduce_small_values<T>(ranks, reduction, count);
     // NCCL divides each term of an average, and so rounds each.
-    const double tolerance = reduction == average ? 4 * precision : 0;
+    const double tolerance = reduction == average ? 4 * epsilon : 0;
     std::size_t wrong = 0;
     for (std::size_t i = 0; i < count; ++i) {
       const double exact = reference(reduction, ranks.size(), i, !std::is_unsigned_v<T>);
-      wrong +=
-          std::abs(results[i] - (std::is_integral_v<T> ? std::trunc(exact) : exact)) <= tolerance ? 0 : 1;
+      const double expected = std::is_integral_v<T> ? std::trunc(exact) : exact;
+      const bool is_right = std::abs(results[i] - expected) <= tolerance;
+      if (!is_right) ++wrong;
     }
-    CAPTURE(reduction, sizeof(T), std::is_unsigned_v<T>, precision);
+    CAPTURE(reduction, sizeof(T), std::is_unsigned_v<T>, epsilon);
     CHECK(wrong == 0);
   }
 }
@@ -198,6 +203,7 @@ void check_all_reductions(pg::Communicator& ranks, std::size_t count) {
   check_reductions_of<pg::Half>(ranks, count, 0x1p-10);
   check_reductions_of<pg::BFloat16>(ranks, count, 0x1p-7);
   check_reductions_of<float>(ranks, count, 0x1p-23);
+  // The results are read as floats.
   check_reductions_of<double>(ranks, count, 0x1p-23);
 }
 

@@ -18,9 +18,11 @@ Matrix<T>::Matrix(std::size_t height, std::size_t width, unsigned seed, pg::Layo
   using Real = std::conditional_t<std::is_same_v<T, double>, double, float>;
   std::mt19937_64 random(seed);
   values.resize(leading_dimension * (order == pg::Layout::row_major ? height : width));
-  for (T& value : values)
-    value = static_cast<T>(
-        static_cast<Real>(least + (1 - least) * static_cast<double>(random() >> 11) * 0x1p-53));
+  for (T& value : values) {
+    // The top 53 bits, which is all that a double holds, as a fraction from 0 to 1.
+    const double fraction = static_cast<double>(random() >> 11) * 0x1p-53;
+    value = static_cast<T>(static_cast<Real>(least + (1 - least) * fraction));
+  }
 }
 
 template <class Input, class Real>

@@ -5,7 +5,7 @@
 program=$1 expected=$2
 shift 2
 # With no GPU, HIP 5.2 crashes before main in a program that has a __managed__ variable.
-"$(dirname "$program")/gpu-info" >/dev/null 2>&1 || { echo "skipped: $(basename "$program"): it needs 1 device(s)" && exit 77; }
+"$(dirname "$program")/gpu-info" >/dev/null 2>&1 || { echo "skipped: $(basename "$program"): it needs a device" && exit 77; }
 for machine in "$@"; do
   output=$(POLYGPU_SIM=$machine "$program")
   status=$?

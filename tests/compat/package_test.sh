@@ -25,7 +25,7 @@ if "moved package/bin/gpu-info" >/dev/null 2>&1; then
   both/ported-cuda/ported-heat
   both/ported-hip/ported-histogram
 else
-  echo "skipped: running the ported samples: it needs 1 device(s)"
+  echo "skipped: the package (running the ported samples): it needs a device"
 fi
 [[ $backend == sim ]] || exit 0
 

@@ -10,14 +10,9 @@ namespace {
 using Json = nlohmann::json;
 using Seconds = pg::Trace::Seconds;
 
-std::string own_name() { return "'" + Catch::getResultCapture().getCurrentTestName() + "'"; }
-
-/// Runs the test again in a child that traces, on the same machine. Returns the child's status.
+/// Runs the test again in a child that traces. Returns the child's status.
 int trace_child(const std::string& path) {
-  return test::run("POLYGPU_TEST_CHILD=1 POLYGPU_TRACE='" + path + "' " + test::program("polygpu-tests") +
-                       " " + own_name(),
-                   true)
-      .status;
+  return test::try_in_child_on_this_machine("POLYGPU_TRACE=" + test::quoted_for_shell(path)).status;
 }
 
 std::vector<Json> events_of(const Json& all, const std::string& field, const std::string& value) {

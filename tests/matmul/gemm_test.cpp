@@ -1,5 +1,6 @@
 #include "matmul/device_product.hpp"
 #include "products.hpp"
+#include "seam/blas.hpp"
 #include "support.hpp"
 
 namespace {
@@ -18,7 +19,10 @@ Matrix<Real> on_device(const Matrix<Input>& a, const Matrix<Input>& b, Matrix<Re
   return c;
 }
 
-bool has_blas() { return !pg::detail::blas_problem(test::last_device(), pg::detail::Scalar::float32); }
+// A BLAS that is installed but fails its trial is a failure, which the first test that uses this shows.
+#define NEEDS_BLAS() \
+  NEEDS_DEVICES(1);  \
+  SKIP_UNLESS(pg::backend::has_blas(), "it needs the vendor's BLAS")
 
 /// Offers a product to split precision however small it is, and says whether that served.
 bool is_served(const Matrix<float>& a, const Matrix<float>& b, Matrix<float>& c, double alpha = 1,
@@ -33,6 +37,28 @@ bool is_served(const Matrix<float>& a, const Matrix<float>& b, Matrix<float>& c,
       {.uses_blas = true, .tries_split = true}, count.data());
   pg::copy(stream, result, c.values);
   return test::download(stream, count)[0] == 1;
+}
+
+/// Whether gemm() offers a C of that size to split precision, and does not find it too small for the GPU.
+bool is_large_enough_to_split(std::size_t rows, std::size_t columns) {
+  pg::detail::Product product{pg::detail::Scalar::float32, {}, {}, {.rows = rows, .columns = columns}};
+  return pg::detail::choose_method(test::last_device(), product, pg::MatmulKernel::automatic,
+                                   pg::Precision::split)
+      .tries_split;
+}
+
+struct ProductShape {
+  std::size_t m, n, k;
+};
+
+/// On an H100, these lie just above the sizes from which the fused kernel and the form on BLAS are used. The
+/// last is large enough for split precision on the GPU at hand.
+std::vector<ProductShape> shapes_around_split_limits() {
+  if (pg::backend_name() == "sim") return {{70, 45, 1100}};
+  std::vector<ProductShape> shapes{
+      {130, 257, 8192}, {1801, 1921, 1024}, {2176, 2048, 4099}, {3648, 3585, 4099}, {3648, 3585, 1024}};
+  if (!is_large_enough_to_split(shapes.back().m, shapes.back().n)) shapes.push_back({7296, 7169, 1024});
+  return shapes;
 }
 
 void scale_lines(pg::MatrixView<float> lines) {
@@ -86,17 +112,41 @@ TEST_CASE("gemm refuses what it cannot do", "[matmul][device]") {
               pg::gemm(stream, a, a, c, {.precision = pg::Precision::split}));
 }
 
-TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][device]") {
-  NEEDS_DEVICES(1);
-  SKIP_UNLESS(has_blas(), "it needs the vendor's BLAS");
+TEST_CASE("the vendor's BLAS is chosen where it is installed", "[matmul][device]") {
+  NEEDS_BLAS();
+  // Otherwise the automatic choice would test the portable kernel a second time.
+  using enum pg::detail::Scalar;
+  for (const pg::detail::Scalar input : {float16, float32, float64}) {
+    const std::optional<std::string>& problem = pg::detail::blas_problem(test::last_device(), input);
+    INFO(problem.value_or(""));
+    CHECK(pg::detail::choose_method(test::last_device(), {input, {}, {}, {}}, pg::MatmulKernel::automatic,
+                                    pg::Precision::plain)
+              .uses_blas);
+  }
+}
+
+TEST_CASE("matmul passes split precision on to its tiles, and counts them", "[matmul]") {
+  NEEDS_BLAS();
   const bool is_simulated = pg::backend_name() == "sim";
-  using Shape = std::array<std::size_t, 3>;
-  for (const auto& shape : is_simulated ? std::vector<Shape>{{70, 45, 1100}}
-                                        : std::vector<Shape>{{1801, 1921, 1024},
-                                                             {2176, 2048, 4099},
-                                                             {3648, 3585, 1024},
-                                                             {3648, 3585, 4099},
-                                                             {130, 257, 8192}}) {
+  const std::size_t side = is_simulated ? 48 : 8192, depth = is_simulated ? 1024 : 4096;
+  const Matrix<float> a(side, depth, 1), b(depth, side, 2), before(side, side, 3);
+  Matrix<float> c = before;
+  const auto split_tiles = [&](pg::Precision precision) {
+    return pg::matmul({test::last_device()}, a.view(), b.view(), c.view(), {.precision = precision})
+        .devices[0]
+        .split_tile_products;
+  };
+  CHECK(split_tiles(pg::Precision::plain) == 0);
+  c = before;
+  CHECK(split_tiles(pg::Precision::split) > 0);
+  CHECK(test::product_error(a, b, before, c, 1, 0, c.values.size() / 3000 | 1).largest < 5e-7);
+}
+
+TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][device]") {
+  NEEDS_BLAS();
+  const std::vector<ProductShape> shapes = shapes_around_split_limits();
+  REQUIRE(is_large_enough_to_split(shapes.back().m, shapes.back().n));
+  for (const ProductShape& shape : shapes) {
     const auto [m, n, k] = shape;
     for (const std::string_view inputs : {"signed", "positive", "scaled"}) {
       const double least = inputs == "positive" ? 0 : -1;
@@ -113,7 +163,15 @@ TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][de
         return test::product_error(a, b, c, result, 1, 0, c.values.size() / 3000 | 1);
       };
       const test::ProductError ours = error_of(split), theirs = error_of(plain);
-      CAPTURE(shape, inputs);
+      CAPTURE(shape.m, shape.n, shape.k, inputs);
+      if (is_large_enough_to_split(m, n)) {
+        // The plain path would meet the bounds below, too. gemm() does not say which path it took, but its
+        // result has the very bits of one that the device counted as split.
+        Matrix<float> counted = c;
+        CHECK(is_served(a, b, counted));
+        CHECK(test::same(split.values, counted.values));
+        CHECK(!test::same(split.values, plain.values));
+      }
       CHECK(ours.largest <= 1.5 * theirs.largest);
       CHECK(ours.root_mean_square <= 1.5 * theirs.root_mean_square);
     }
@@ -121,8 +179,7 @@ TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][de
 }
 
 TEST_CASE("split precision takes alpha, beta and any layout of C", "[matmul][device]") {
-  NEEDS_DEVICES(1);
-  SKIP_UNLESS(has_blas(), "it needs the vendor's BLAS");
+  NEEDS_BLAS();
   const Matrix<float> a(33, 1030, 1, pg::Layout::column_major, 3), b(1030, 130, 2, pg::Layout::row_major, 1),
       c(33, 130, 3, pg::Layout::column_major, 2);
   Matrix<float> result = c;
@@ -131,8 +188,7 @@ TEST_CASE("split precision takes alpha, beta and any layout of C", "[matmul][dev
 }
 
 TEST_CASE("inputs that split precision cannot serve take the plain path", "[matmul][device]") {
-  NEEDS_DEVICES(1);
-  SKIP_UNLESS(has_blas(), "it needs the vendor's BLAS");
+  NEEDS_BLAS();
   Matrix<float> a(20, 1024, 1), b(1024, 20, 2), c(20, 20, 3);
   const Matrix<float> before = c;
   bool should_be_served = false;

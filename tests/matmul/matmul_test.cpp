@@ -126,7 +126,7 @@ TEST_CASE("matmul handles small, unequal and badly linked devices", "[matmul]") 
 }
 
 TEST_CASE("matmul ends in the right answer or a clear error when the machine fails", "[matmul]") {
-  SKIP_UNLESS(pg::backend_name() == "sim", "it needs the simulator");
+  NEEDS_SIMULATOR();
   constexpr const char* unharmed = "no fault was met";
   if (!test::is_child()) {
     // Each fault moves on by one, until the product is over before it.

@@ -6,7 +6,8 @@
 
 namespace {
 
-using namespace pg::detail;
+using pg::detail::find_islands, pg::detail::Step, pg::detail::TilePlan, pg::detail::TileShape,
+    pg::detail::TilingProblem;
 
 TilingProblem problem_of(std::vector<TilingProblem::Worker> workers, std::size_t columns, std::size_t depth) {
   return {std::move(workers),

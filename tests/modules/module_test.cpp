@@ -76,8 +76,8 @@ TEST_CASE("source is compiled once for a group, and launched by name", "[modules
 
   CHECK_FAILS(invalid_argument, "no kernel 'printf'", module.kernel("printf"));
   CHECK_FAILS(invalid_argument, "threads is not possible", pg::launch(stream, {1, 5000}, reverse, values, 0));
-  SKIP_UNLESS(!group.primary().properties().architecture.starts_with("gfx"),
-              "AMD does not describe parameters");
+  if (group.primary().properties().architecture.starts_with("gfx"))
+    return test::report_skipped_part("wrong arguments", "AMD does not describe parameters");
   CHECK_FAILS(invalid_argument, "takes 2 arguments, not 1", pg::launch(stream, {1, 1}, reverse, values));
   CHECK_FAILS(invalid_argument, "must have 4 bytes, not 8", pg::launch(stream, {1, 1}, reverse, values, 1.0));
 }
@@ -124,8 +124,15 @@ TEST_CASE("PTX loads from memory, a file and a folder on NVIDIA, and nowhere els
   CHECK_FAILS(unsupported, "no code for sm_", pg::Module::load(group, for_amd));
   CHECK_FAILS(invalid_argument, "line",
               pg::Module::load(group, folder.write("bad.ptx", std::string(ptx) + "oops")));
+}
 
-  SKIP_UNLESS(test::run("command -v nvcc").status == 0, "cubins and fatbins need nvcc");
+TEST_CASE("cubins and fatbins load, unless they are cut off", "[modules]") {
+  NEEDS_DEVICES(1);
+  const pg::DeviceGroup group = pg::DeviceGroup::all();
+  SKIP_UNLESS(group.primary().properties().architecture.starts_with("sm_"), "it needs an NVIDIA GPU");
+  SKIP_UNLESS(test::run("command -v nvcc").status == 0, "it needs nvcc");
+  const test::TemporaryFolder folder;
+  const std::string file = folder.write("store.ptx", ptx);
   for (const std::string kind : {"cubin", "fatbin"}) {
     REQUIRE(test::run("nvcc -arch=native -" + kind + " '" + file + "' -o '" + folder / kind + "'").status ==
             0);

@@ -10,14 +10,14 @@ std::string matmul(const std::string& arguments) { return " " + test::program("m
 
 TEST_CASE("matmul reports its shares and its error", "[samples][device]") {
   NEEDS_DEVICES(1);
-  const Json json = json_of(test::run(matmul("--size 100 --json --precision bf16"), true));
+  const Json json = json_of(test::run_on_this_machine(matmul("--size 100 --json --precision bf16")));
   CHECK(json["rows_per_device"].size() == pg::discover().selected.size());
   CHECK(json["sampled_error"] < 1e-6);
   CHECK(json["dtype"] == "bfloat16");
 }
 
 TEST_CASE("matmul follows its options", "[samples]") {
-  SKIP_UNLESS(pg::backend_name() == "sim", "it needs the simulator");
+  NEEDS_SIMULATOR();
   const Json json = json_of(test::run(
       matmul("--size 100 --json --gpu-devices 3,1 --weights 3,1 --kernel portable --memory-limit 64KiB")));
   CHECK(json["rows_per_device"] == Json{75, 25});
@@ -36,7 +36,7 @@ TEST_CASE("matmul follows its options", "[samples]") {
 }
 
 TEST_CASE("matmul leaves an earlier output alone when it fails", "[samples]") {
-  SKIP_UNLESS(pg::backend_name() == "sim", "it needs the simulator");
+  NEEDS_SIMULATOR();
   const test::TemporaryFolder folder;
   const std::string command = matmul("--size 200 --out '" + folder.write("c.npy", "earlier") + "'");
   check_refusal("POLYGPU_SIM=lose=1@9" + command, 1, "device 1");

@@ -81,6 +81,6 @@ class AgreesWithNumpy(unittest.TestCase):
 
 if __name__ == "__main__":
     if subprocess.run([MATMUL.with_name("gpu-info")], capture_output=True, check=False).returncode != 0:
-        print("skipped: numpy: it needs a device")
+        print("skipped: numpy_test.py: it needs a device")
         sys.exit(77)
     unittest.main()

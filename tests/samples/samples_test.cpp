@@ -6,7 +6,7 @@ namespace {
 
 /// On the machine that the tests are running on.
 test::Finished sample(const std::string& name, const std::string& arguments) {
-  return test::run(test::program(name) + " --json " + arguments, true);
+  return test::run_on_this_machine(test::program(name) + " --json " + arguments);
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ TEST_CASE("video keeps the order of its frames, and the whole ones of a cut-off 
 }
 
 TEST_CASE("monte_carlo gives the same bits on any number of devices", "[samples][device]") {
-  NEEDS_DEVICES(1);
+  NEEDS_DEVICES(2);
   CHECK(json_of(sample("monte_carlo", "--paths 20000"))["price"] ==
         json_of(sample("monte_carlo", "--paths 20000 --gpu-devices 0"))["price"]);
 }
@@ -68,6 +68,7 @@ TEST_CASE("training's loss falls, and does not depend on the number of devices",
   NEEDS_DEVICES(1);
   const std::vector<double> alone = json_of(sample("training", "--steps 12 --gpu-devices 0"))["losses"];
   CHECK(alone.back() < alone.front() / 2);
+  NEEDS_DEVICES(2);
   for (const std::size_t devices : {2, 4}) {
     if (devices > pg::discover().devices.size()) break;
     const Json report =

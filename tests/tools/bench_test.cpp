@@ -9,6 +9,8 @@ TEST_CASE("the bench runs or skips every row, and draws its chart", "[tools]") {
   const Json json = json_of(finished);
   CHECK(static_cast<std::ptrdiff_t>(json["results"].size() + json["skipped"].size()) ==
         std::ranges::count(test::run(bench + " --list").out, '\n'));
+  for (const Json& row : json["skipped"])
+    test::report_skipped_part(row["name"].get<std::string>(), row["reason"].get<std::string>());
   for (const Json& result : json["results"])
     CHECK(result["speedup"] ==
           result["baseline_seconds"].get<double>() / result["ours_seconds"].get<double>());

@@ -10,13 +10,11 @@ std::string gpu_info(const std::string& arguments = "") {
   return " " + test::program("gpu-info") + " " + arguments;
 }
 
-#define NEEDS_SIMULATOR() SKIP_UNLESS(pg::backend_name() == "sim", "it needs the simulator")
-
 }  // namespace
 
 TEST_CASE("gpu-info lists the devices and links without probing, or says why there are none",
           "[tools][device]") {
-  const test::Finished finished = test::run(gpu_info("--json"), true);
+  const test::Finished finished = test::run_on_this_machine(gpu_info("--json"));
   const Json json = Json::parse(finished.out);
   const std::size_t count = pg::discover().selected.size();
   CHECK(finished.status == (count == 0 ? 1 : 0));
@@ -107,7 +105,8 @@ TEST_CASE("bandwidth gives no figure for a transfer that went wrong", "[tools]")
 
 TEST_CASE("watch gives a line for each reading, and ends cleanly", "[tools][device]") {
   NEEDS_DEVICES(1);
-  std::istringstream lines(test::run(gpu_info("watch --json --count 3 --interval 0.001"), true).out);
+  std::istringstream lines(
+      test::run_on_this_machine(gpu_info("watch --json --count 3 --interval 0.001")).out);
   std::size_t count = 0;
   for (std::string line; std::getline(lines, line); ++count)
     CHECK(Json::parse(line)["devices"].size() == pg::discover().selected.size());
@@ -131,7 +130,7 @@ TEST_CASE("names stay text, and what is not reported is not 0", "[tools]") {
   CHECK(test::contains(test::run(machine + gpu_info("topology --dot")).out, R"("0\n=1+\"2\"\\&amp;")"));
 }
 
-TEST_CASE("tables for 8 devices fit 80 columns, with colour in a terminal alone", "[tools]") {
+TEST_CASE("tables for 8 devices fit 80 columns, and have no colour in a pipe", "[tools]") {
   NEEDS_SIMULATOR();
   const std::string machine = "POLYGPU_SIM=devices=8,peer=pairs,corrupt=0:1,name=" + std::string(44, 'x');
   for (const char* command : {"", "topology", "bandwidth --size 64", "check", "watch --count 1"}) {
@@ -142,7 +141,11 @@ TEST_CASE("tables for 8 devices fit 80 columns, with colour in a terminal alone"
     CAPTURE(out);
     CHECK((widest > 0 && widest <= 80 && !test::contains(out, "\033")));
   }
-  SKIP_UNLESS(test::run("command -v script").status == 0, "colour needs script(1) for a terminal");
+}
+
+TEST_CASE("a terminal gets colour, unless NO_COLOR is set", "[tools]") {
+  NEEDS_SIMULATOR();
+  SKIP_UNLESS(test::run("command -v script").status == 0, "it needs script(1)");
   const std::string in_terminal =
       " TERM=xterm POLYGPU_PEER=off script -qec \"" + gpu_info() + "\" /dev/null </dev/null";
   CHECK(test::contains(test::run("NO_COLOR=" + in_terminal).out, "\033[33m"));
@@ -154,7 +157,7 @@ TEST_CASE("trace sums up a matmul", "[tools][device]") {
   const test::TemporaryFolder folder;
   const std::string file = " '" + folder / "run.json" + "' ";
   const std::string matmul = test::program("matmul") + " --size 100 --memory-limit 64K";
-  REQUIRE(test::run("POLYGPU_TRACE=" + file.substr(1) + matmul, true).status == 0);
+  REQUIRE(test::run_on_this_machine("POLYGPU_TRACE=" + file.substr(1) + matmul).status == 0);
   const Json report = json_of(test::run(gpu_info("trace --json --range matmul" + file)));
   CHECK(report["complete"] == true);
   REQUIRE(report["devices"].size() == pg::discover().selected.size());

@@ -1,10 +1,8 @@
-#include <nlohmann/json.hpp>
-
-#include "support.hpp"
+#include "running.hpp"
 
 namespace {
 
-using Json = nlohmann::json;
+using test::Json;
 
 test::Finished port(const std::string& arguments) {
   return test::run(test::program("polygpu-port") + ' ' + arguments);

@@ -1,4 +1,6 @@
 #!/usr/bin/env bash
+# Usage: setup_test.sh [without-permission]
+#
 # How tools/run chooses a backend, on pretended machines.
 set -u
 setup=$(realpath "$(dirname "$0")/../../tools/setup.sh")
@@ -24,6 +26,15 @@ plug_in() {
   echo "$2" >sys/bus/pci/devices/card/class
 }
 
+if [[ ${1:-} == without-permission ]]; then
+  ((EUID != 0)) || { echo "skipped: a GPU without permission: root may open any file" && exit 77; }
+  plug_in 0x1002 0x120000
+  touch dev/kfd
+  chmod 0 dev/kfd
+  expect 1 'render group' :
+  exit "$failures"
+fi
+
 expect 0 'using the sim backend' :
 plug_in 0x10de 0x040300 # a card's audio function
 expect 0 'using the sim backend' :
@@ -36,10 +47,4 @@ expect 1 'no /dev/kfd' :
 touch dev/kfd
 expect 1 'no HIP compiler' 'has_rocm() { false; }'
 expect 0 'using the hip backend' 'has_rocm() { :; }'
-if ((EUID == 0)); then
-  echo "skipped: a GPU without permission: root may open any file"
-else
-  chmod 0 dev/kfd
-  expect 1 'render group' :
-fi
 exit "$failures"

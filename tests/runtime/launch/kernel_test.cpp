@@ -66,8 +66,7 @@ TEST_CASE("index launches cover any count within both vendors' limits", "[runtim
 }
 
 TEST_CASE("parallel_for reaches indices past 2^32", "[runtime][device]") {
-  NEEDS_DEVICES(1);
-  SKIP_UNLESS(pg::backend_name() != "sim", "four billion threads need a real GPU");
+  NEEDS_REAL_GPU();
   const pg::Stream stream(test::first_device());
   auto found = test::upload(stream, std::vector{0ULL, 0ULL});
   test::sample_indices(stream, (1ULL << 32) + 1, found);

@@ -146,12 +146,15 @@ TEST_CASE("a block keeps its pending work when it changes hands", "[runtime][dev
   a.synchronize();
 
   test::Gate gate(a);
+  const void* address = nullptr;
   {
     pg::DeviceBuffer<unsigned char> x(a, size);
+    address = x.data();
     pg::fill(a, x, 0xaa);
   }
   // Either another stream allocates, or the same one does and another is the first to use the buffer.
   pg::DeviceBuffer<unsigned char> y(GENERATE(false, true) ? a : c, size);
+  if (y.stream() == a) CHECK(is_reused(y.data(), address));
   pg::fill(c, y, 0xcc);
   static_cast<void>(c.is_idle());
   gate.open();

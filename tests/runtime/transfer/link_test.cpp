@@ -29,6 +29,17 @@ TEST_CASE("a link is probed at first use, and not before", "[runtime]") {
   CHECK(!link(1, 0).probed);
 }
 
+TEST_CASE("copies between devices take the route that this run was set up to test", "[runtime][device]") {
+  NEEDS_DEVICES(2);
+  CHECK(arrives_intact(0, 1));
+  const char* peer_access = std::getenv("POLYGPU_PEER");
+  if (peer_access != nullptr && peer_access == std::string_view("off")) {
+    CHECK(link(0, 1).route == pg::Route::staged);
+  } else if (pg::native_ordinal(pg::Device::at(0)) == pg::native_ordinal(pg::Device::at(1))) {
+    CHECK(link(0, 1).route == pg::Route::direct);
+  }
+}
+
 TEST_CASE("a bad direction is staged, and the good one stays direct", "[runtime]") {
   ON_SIMULATED("POLYGPU_SIM=corrupt=0:1", "POLYGPU_SIM=drop=0:1", "POLYGPU_SIM=corrupt=0:1@1,vendor=amd",
                "POLYGPU_SIM=hang=0:1");

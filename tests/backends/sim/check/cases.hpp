@@ -12,13 +12,15 @@ enum class Form : bool { wrong, right };
 
 struct Case {
   const char* name;
-  std::optional<polygpu::checker::Kind>
-      kind;  ///< What the wrong form is reported as; none if there is no such form.
+  /// What the wrong form is reported as; none if there is no such form.
+  std::optional<polygpu::checker::Kind> kind;
   void (*run)(Form);
 };
 
 std::vector<Case> api_cases();
 std::vector<Case> kernel_cases();
+/// None, where the compiler has no OpenMP that the checker can follow.
+std::vector<Case> openmp_cases();
 std::vector<Case> runtime_cases();
 std::vector<Case> thread_cases();
 

@@ -21,6 +21,19 @@ Kinds kinds_reported() {
   return kinds;
 }
 
+void check_verdicts(const std::vector<test::Case>& family) {
+  REQUIRE(!family.empty());
+  for (const test::Case& program : family) {
+    INFO(program.name);
+    if (program.kind) {
+      program.run(test::Form::wrong);
+      CHECK(kinds_reported() == Kinds{pg::checker::name_of(*program.kind)});
+    }
+    program.run(test::Form::right);
+    CHECK(kinds_reported().empty());
+  }
+}
+
 /// Random copies between parts of a few buffers, with a plain transitive closure to say whether any two race.
 class RandomProgram {
  public:
@@ -124,16 +137,14 @@ TEST_CASE("each wrong program is reported, and each right one is not", "[backend
   // The API's cases come last, since they leave peer access enabled.
   for (const auto& family :
        {test::runtime_cases(), test::kernel_cases(), test::thread_cases(), test::api_cases()}) {
-    for (const test::Case& program : family) {
-      INFO(program.name);
-      if (program.kind) {
-        program.run(test::Form::wrong);
-        CHECK(kinds_reported() == Kinds{pg::checker::name_of(*program.kind)});
-      }
-      program.run(test::Form::right);
-      CHECK(kinds_reported().empty());
-    }
+    check_verdicts(family);
   }
+}
+
+TEST_CASE("OpenMP's barriers, loops and tasks order accesses", "[backends][check]") {
+  SKIP_UNLESS(!test::openmp_cases().empty(), "it needs OpenMP");
+  UNDER_EACH_SCHEDULE();
+  check_verdicts(test::openmp_cases());
 }
 
 TEST_CASE("random programs get the verdict of a reference model", "[backends][check]") {

@@ -113,6 +113,11 @@ std::vector<Case> thread_cases() {
       {"a condition variable", race, condition},
       {"a host's atomic", race, atomic},
       {"a future", {}, future},
+  };
+}
+
+std::vector<Case> openmp_cases() {
+  return {
 #ifdef _OPENMP
       {"OpenMP's barrier", race, openmp_barrier},
       {"OpenMP's loops, critical sections and tasks", {}, openmp_loops},

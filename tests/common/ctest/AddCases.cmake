@@ -1,0 +1,55 @@
+# CTest reads this as it starts, with the variables that Tests.cmake sets. Each case becomes a test in a process of its
+# own, named FOLDER/CASE after its tag. One with no folder's tag is still run, as untagged/CASE.
+cmake_policy(VERSION 3.22)
+
+function(list_cases filter variable)
+  # Catch2 2 exits with the number of cases, so the status says nothing.
+  execute_process(COMMAND "${program}" ${list_names} "${filter}" OUTPUT_VARIABLE names OUTPUT_STRIP_TRAILING_WHITESPACE)
+  string(REPLACE ";" "\\;" names "${names}")
+  string(REPLACE "\n" ";" names "${names}")
+  set(${variable} "${names}" PARENT_SCOPE)
+endfunction()
+
+# add_cases(<filter> <suffix of the names> <labels> <variable>=<value>...)
+function(add_cases filter suffix labels)
+  list_cases("${filter}" cases)
+  if(NOT cases)
+    message(FATAL_ERROR "${program} has not been built, or does not start, or has no cases for ${filter}")
+  endif()
+  foreach(case IN LISTS cases)
+    set(folder untagged)
+    if(DEFINED "folder of ${case}")
+      set(key "folder of ${case}")
+      set(folder "${${key}}")
+    endif()
+    set(name "${folder}/${case}${suffix}")
+    string(REGEX REPLACE "([][,\\\\])" "\\\\\\1" escaped "${case}")
+    add_test("${name}" ${judge} "${program}" "${escaped}")
+    set_tests_properties("${name}" PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS "${folder};${labels}"
+      ENVIRONMENT "${ARGN}" FAIL_REGULAR_EXPRESSION "No tests ran|assertions: - none -")
+  endforeach()
+endfunction()
+
+# Cases tagged [device] run on whatever machine they find, so they are repeated on several.
+function(repeat_on machine labels)
+  add_cases("[device]" " (${machine})" "${machine};${labels}" ${ARGN})
+endfunction()
+
+foreach(folder IN LISTS folders)
+  list_cases("[${folder}]" cases)
+  foreach(case IN LISTS cases)
+    set("folder of ${case}" ${folder})
+  endforeach()
+endforeach()
+add_cases("~[planted]" "" "")
+
+set(slow_if_simulated "")
+if(backend STREQUAL "sim")
+  set(slow_if_simulated slow)
+  repeat_on(one-device slow POLYGPU_SIM=devices=1)
+  repeat_on(amd-lazy "" POLYGPU_SIM=devices=3,vendor=amd,warp=64/32/64,peer=pairs,schedule=lazy)
+  repeat_on(eight-random "" POLYGPU_SIM=devices=8,max_peers=3,schedule=random)
+endif()
+set(four_partitions POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB)
+repeat_on(partitions "${slow_if_simulated}" ${four_partitions})
+repeat_on(peer-access-off "${slow_if_simulated}" ${four_partitions} POLYGPU_PEER=off)
