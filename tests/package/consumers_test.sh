@@ -28,6 +28,14 @@ consume installed -DCMAKE_PREFIX_PATH="$PWD/moved"
 dpkg-deb --extract packages/polygpu-sim_*.deb root
 root/opt/polygpu-sim/bin/gpu-info check
 
+echo "the code that was written for a release"
+for release in "$here"/../releases/*/; do
+  name=release-$(basename "$release")
+  quietly cmake -S "$release" -B "$name" -G Ninja -DCMAKE_PREFIX_PATH="$PWD/moved"
+  quietly cmake --build "$name" --parallel "$(nproc)"
+  "$name/$name" "$release/stored/timeline.json"
+done
+
 echo "beside another backend"
 quietly cmake --install "$other" --prefix moved
 if cmake -S consumer -B undecided -DCMAKE_PREFIX_PATH="$PWD/moved" >log 2>&1; then exit 1; fi
