@@ -14,11 +14,10 @@ target_compile_options(documented-examples PRIVATE -O0 -w)
 
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
-  add_test(NAME manual COMMAND sh -c "echo 'skipped: manual: it needs Python'; exit 77")
-  set_tests_properties(manual PROPERTIES SKIP_RETURN_CODE 77)
+  polygpu_add_skipped_test(docs/manual "it needs Python")
   return()
 endif()
-add_test(NAME manual-links COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/links_test.py")
+polygpu_add_test(docs/links "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/links_test.py")
 
 # Its whole programs are built against the installed package, and on the simulator they must print what the pages show.
 if(POLYGPU_CHECK)
@@ -34,8 +33,7 @@ set(follow "${CMAKE_COMMAND}" -E env "CXX=${CMAKE_CXX_COMPILER}" "CXXFLAGS=${CMA
 # The suite has time for a newcomer's first three pages.
 set(first_pages getting-started.md porting.md testing.md)
 list(TRANSFORM first_pages PREPEND "${PROJECT_SOURCE_DIR}/docs/")
-add_test(NAME manual COMMAND ${follow} ${first_pages})
-set_tests_properties(manual PROPERTIES TIMEOUT 900)
+polygpu_add_test(docs/manual ${follow} ${first_pages})
 
 # This target, which is not part of `all`, follows every page.
 set(remark "")

@@ -25,7 +25,7 @@ auto numbers(std::size_t chunks, std::atomic<std::size_t>& given) {
 
 }  // namespace
 
-TEST_CASE("a pipeline's results are whole and in order", "[multi][device]") {
+TEST_CASE("a pipeline's results are whole and in order", "[patterns][device]") {
   NEEDS_DEVICES(1);
   const auto group = pg::DeviceGroup::all();
   for (unsigned seed = 0; seed < 12; ++seed) {
@@ -45,7 +45,7 @@ TEST_CASE("a pipeline's results are whole and in order", "[multi][device]") {
   }
 }
 
-TEST_CASE("a slow sink holds the source back", "[multi][device]") {
+TEST_CASE("a slow sink holds the source back", "[patterns][device]") {
   NEEDS_DEVICES(1);
   std::atomic<std::size_t> given = 0;
   std::size_t most_ahead = 0;
@@ -61,7 +61,7 @@ TEST_CASE("a slow sink holds the source back", "[multi][device]") {
   CHECK(most_ahead <= 3);
 }
 
-TEST_CASE("a pipeline passes on failures, and keeps what came before", "[multi][device]") {
+TEST_CASE("a pipeline passes on failures, and keeps what came before", "[patterns][device]") {
   NEEDS_DEVICES(1);
   const auto pipeline = pg::Pipeline<int>({.chunk_size = 10}).then(pg::DeviceGroup::all(), add_one);
   std::atomic<std::size_t> given = 0;
@@ -85,7 +85,7 @@ TEST_CASE("a pipeline passes on failures, and keeps what came before", "[multi][
   CHECK_FAILS(invalid_argument, "no stage", pg::Pipeline<int>().run(three, three));
 }
 
-TEST_CASE("a stream of a hundred times the devices' memory runs in flat memory", "[multi]") {
+TEST_CASE("a stream of a hundred times the devices' memory runs in flat memory", "[patterns]") {
   ON_SIMULATED("POLYGPU_SIM=devices=2,memory=1MiB");
   std::size_t bytes = 0, early_peak = 0;
   const auto pass_on = [](const pg::Stream& stream, auto input, auto output, const pg::Chunk&) {

@@ -1,6 +1,6 @@
 #include "support.hpp"
 
-TEST_CASE("a batch copies scattered ranges in every direction", "[core][device]") {
+TEST_CASE("a batch copies scattered ranges in every direction", "[runtime][device]") {
   NEEDS_DEVICES(1);
   constexpr std::size_t size = 60000;
   const std::vector<int> values = test::random_ints(size);
@@ -34,7 +34,7 @@ TEST_CASE("a batch copies scattered ranges in every direction", "[core][device]"
       });
 }
 
-TEST_CASE("one batch may mix directions, be long, and copy single bytes", "[core][device]") {
+TEST_CASE("one batch may mix directions, be long, and copy single bytes", "[runtime][device]") {
   NEEDS_DEVICES(1);
   constexpr std::size_t size = 20000;
   const pg::Stream stream(test::first_device());
