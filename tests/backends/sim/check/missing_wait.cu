@@ -1,4 +1,4 @@
-// The wrong program of docs/testing.md. A test names its lines.
+// A program that lacks a wait between two streams. A test names its lines.
 #include <cstdio>
 
 __global__ void produce(int* values) { values[threadIdx.x] = 1; }
