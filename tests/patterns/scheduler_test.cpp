@@ -3,7 +3,7 @@
 
 namespace {
 
-int device_of(const pg::Stream& stream, std::size_t = 0) { return stream.device().index(); }
+int device_index_of(const pg::Stream& stream, std::size_t = 0) { return stream.device().index(); }
 
 std::vector<std::size_t> tasks_of(const pg::Scheduler& scheduler) {
   std::vector<std::size_t> tasks;
@@ -41,10 +41,10 @@ TEST_CASE("every task runs once, and its result or exception reaches its future"
     if (index != 7) CHECK(results[index].get() == index + 100);
   }
   CHECK_THROWS_AS(results[7].get(), std::logic_error);
-  CHECK(
-      scheduler
-          .submit([](const pg::Stream& stream) { return device_of(stream); }, {.device = test::last_device()})
-          .get() == test::last_device().index());
+  CHECK(scheduler
+            .submit([](const pg::Stream& stream) { return device_index_of(stream); },
+                    {.device = test::last_device()})
+            .get() == test::last_device().index());
   std::atomic<int> children = 0;
   scheduler.submit([&](const pg::Stream&) {
     scheduler.submit_batch(20, [&](const pg::Stream&, std::size_t) { ++children; });
@@ -95,8 +95,8 @@ TEST_CASE("repeatable tasks outlive their device", "[patterns]") {
   ON_SIMULATED("POLYGPU_SIM=devices=3");
   pg::Scheduler scheduler(pg::DeviceGroup::all(), {.policy = pg::SchedulingPolicy::round_robin});
   const auto fault_below_2 = [](const pg::Stream& stream, std::size_t) {
-    if (device_of(stream) < 2) test::fault(stream);
-    return device_of(stream);
+    if (device_index_of(stream) < 2) test::fault(stream);
+    return device_index_of(stream);
   };
   CHECK_FAILS(device_lost, "device 0", scheduler.submit_batch(1, fault_below_2)[0].get());
   for (auto& device : scheduler.submit_batch(10, fault_below_2, {.repeatable = true}))
