@@ -59,6 +59,8 @@ add_executable(polygpu-tests
   support/half_test.cpp
   support/units_test.cpp
   tools/bench_test.cpp
+  tools/bench/measure_test.cpp
+  ../tools/bench/measure.cpp
   tools/gpu_info_test.cpp
   tools/port_tool_test.cpp
   tools/programs_test.cpp)
@@ -66,11 +68,10 @@ set_target_properties(polygpu-tests PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
 polygpu_add_sources(polygpu-tests common/array_kernels.cpp common/kernels.cpp)
 if(POLYGPU_BACKEND STREQUAL "sim")
   target_sources(polygpu-tests PRIVATE backends/sim/sim_test.cpp collectives/vendor/vendor_rules_test.cpp tools/compiler/rewrite_test.cpp)
-  target_include_directories(polygpu-tests PRIVATE ../tools)
   add_library(polygpu_fuzz_target OBJECT tools/compiler/fuzz_rewriter.cpp)
   target_link_libraries(polygpu_fuzz_target PRIVATE polygpu_rewriting)
 endif()
-target_include_directories(polygpu-tests PRIVATE ../src ../backends ../backends/${POLYGPU_BACKEND})
+target_include_directories(polygpu-tests PRIVATE ../src ../tools ../backends ../backends/${POLYGPU_BACKEND})
 target_include_directories(polygpu-tests SYSTEM PRIVATE ${dlpack_headers})
 target_link_libraries(polygpu-tests PRIVATE polygpu_test_support nlohmann_json::nlohmann_json)
 add_dependencies(polygpu-tests gpu-info matmul polygpu-bench polygpu-port heat images monte_carlo tempering training video)

@@ -6,9 +6,12 @@ polygpu_add_program(gpu-info
   gpu-info/trace.cpp gpu-info/watch.cpp)
 target_compile_options(gpu-info PRIVATE -O0)
 polygpu_add_program(polygpu-bench
-  bench/chart.cpp bench/collective_rows.cpp bench/main.cpp bench/matmul_rows.cpp bench/measure.cpp bench/memory_rows.cpp bench/other_process.cpp
-  bench/raw_blas.cpp
-  DEVICE bench/kernel_rows.cpp bench/pattern_rows.cpp bench/random_data.cpp)
+  bench/allocation_rows.cpp bench/chart.cpp bench/collective_rows.cpp bench/copy_rows.cpp bench/main.cpp bench/matmul_rows.cpp
+  bench/measure.cpp bench/other_process.cpp bench/raw_blas.cpp
+  DEVICE bench/kernel_rows.cpp bench/pattern_rows.cpp bench/random_data.cpp bench/scattered_copies.cpp)
+if(POLYGPU_BACKEND STREQUAL "cuda" OR (POLYGPU_BACKEND STREQUAL "hip" AND POLYGPU_HIP_PLATFORM STREQUAL "nvidia"))
+  set_property(SOURCE bench/scattered_copies.cpp APPEND PROPERTY COMPILE_DEFINITIONS POLYGPU_BENCH_ON_NVIDIA)
+endif()
 if(POLYGPU_CHECK)
   polygpu_add_sources(polygpu-bench bench/checker_rows.cpp)
 elseif(POLYGPU_BACKEND STREQUAL "sim")

@@ -12,8 +12,8 @@ constexpr int width = 760;
 constexpr int row_height = 20;
 constexpr int top = 56;
 
-/// Logarithmic, from 1/2 to 256.
-double x_of(double speedup) { return 170 + 60 * (std::log2(std::clamp(speedup, 0.5, 256.0)) + 1); }
+constexpr double axis_left = 170;
+constexpr double axis_width = 540;
 
 std::string escaped(const std::string& text) {
   std::string safe;
@@ -35,6 +35,14 @@ void print_chart(const Json& run) {
     bars.push_back({escaped(result.at("name")), result.at("speedup"), result.at("target")});
   const int bottom = top + row_height * static_cast<int>(bars.size());
 
+  // The axis is logarithmic, from 1/2 to the first power of two that holds every bar and every target.
+  double largest = 2;
+  for (const Bar& bar : bars) largest = std::max({largest, bar.speedup, bar.target});
+  const int top_power = static_cast<int>(std::ceil(std::log2(largest)));
+  const auto x_of = [&](double speedup) {
+    return axis_left + axis_width * (std::log2(std::max(speedup, 0.5)) + 1) / (top_power + 1);
+  };
+
   std::printf(
       "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' "
       "font-size='12'>\n",
@@ -44,7 +52,7 @@ void print_chart(const Json& run) {
       "<text x='10' y='20' font-size='14'>Speedup over each row's baseline on %s. Black marks are "
       "targets.</text>\n",
       device.c_str());
-  for (int power = -1; power <= 8; ++power) {
+  for (int power = -1; power <= top_power; ++power) {
     const double tick = std::exp2(power);
     std::printf("<path d='M%.0f %dV%d' stroke='%s'/><text x='%.0f' y='%d' text-anchor='middle'>%g</text>\n",
                 x_of(tick), top - 4, bottom, power == 0 ? "#555" : "#ddd", x_of(tick), top - 10, tick);

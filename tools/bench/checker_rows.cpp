@@ -6,8 +6,8 @@
 
 #include <algorithm>
 
-#include "measure.hpp"
 #include "random_data.hpp"
+#include "row.hpp"
 
 namespace bench {
 namespace {
@@ -43,8 +43,11 @@ class Sums {
     launches_ = launches;
   }
 
-  void spoil() { pg::fill(streams_[0], sums_, 9); }
+  Output output() {
+    return {[this] { spoil(sums_); }, [this] { return is_right(); }};
+  }
 
+ private:
   [[nodiscard]] bool is_right() const {
     std::vector<float> expected = to_host(terms_);
     for (float& value : expected) {
@@ -54,7 +57,6 @@ class Sums {
     return to_host(sums_) == expected && pg::checker::take_reports().empty();
   }
 
- private:
   std::array<pg::Stream, 2> streams_;
   pg::DeviceBuffer<float> terms_, sums_;
   std::size_t launches_ = 0;
@@ -68,11 +70,8 @@ Measurement access(const Setting& setting) {
   constexpr std::size_t launches = 2;
   Sums sums(setting.group.primary(), elements(setting));
   return measure_against_budget(
-      access_budget_seconds,
-      {.ours = [&] { sums.run(launches); },
-       .spoil = [&] { sums.spoil(); },
-       .ours_is_right = [&] { return sums.is_right(); },
-       .calls_per_run = launches * accesses_per_element * static_cast<double>(elements(setting))});
+      {[&] { sums.run(launches); }, sums.output()}, access_budget_seconds,
+      {.calls_per_run = launches * accesses_per_element * static_cast<double>(elements(setting))});
 }
 
 /// One run that is ten times as large, against ten runs.
@@ -86,15 +85,11 @@ Measurement tenfold(pg::Device device, std::size_t size, std::size_t launches, s
   run_large();
   const double after_large = peak_memory_bytes();
 
-  Measurement measured = measure({.ours = run_large,
-                                  .baseline =
-                                      [&] {
-                                        for (int run = 0; run < 10; ++run) small.run(launches);
-                                      },
-                                  .spoil = [&] { large.spoil(); },
-                                  .ours_is_right = [&] { return large.is_right(); },
-                                  .baseline_is_right = [&] { return small.is_right(); },
-                                  .rounds = 3});
+  const auto run_small_ten_times = [&] {
+    for (int run = 0; run < 10; ++run) small.run(launches);
+  };
+  Measurement measured =
+      measure({run_large, large.output()}, {run_small_ten_times, small.output()}, {.rounds = 3});
   const auto data_bytes = static_cast<double>(2 * size * sizeof(float));
   if (more_data > 1)
     measured.figures = {{"memory_over_data", (after_small - before) / data_bytes},

@@ -5,32 +5,19 @@
 
 #include <array>
 #include <cmath>
+#include <memory>
+#include <type_traits>
 
-#include "measure.hpp"
 #include "random_data.hpp"
-#include "raw.hpp"
+#include "raw_launch.hpp"
+#include "row.hpp"
 
 namespace bench {
 namespace {
 
 constexpr unsigned block_threads = 256;
 
-template <auto kernel, class... Arguments>
-void launch_raw(std::size_t blocks, unsigned threads, pg::NativeStream stream, Arguments... arguments) {
-#ifdef POLYGPU_BACKEND_SIM
-  const auto body = [=] { kernel(arguments...); };
-  raw::check(pg::sim::launch({static_cast<unsigned>(blocks), threads, 0, stream}, nullptr,
-                             std::make_unique<pg::sim::KernelOf<decltype(body)>>(body)));
-#else
-  kernel<<<static_cast<unsigned>(blocks), threads, 0, stream>>>(arguments...);
-#endif
-}
-
-struct alignas(16) Four {
-  float x, y, z, w;
-};
-
-__global__ void nothing() {}
+using raw::Four;
 
 __global__ void count(unsigned* counter) { atomicAdd(counter, 1U); }
 
@@ -55,16 +42,40 @@ auto repeated(std::size_t times, const pg::Stream& stream, Work work) {
   };
 }
 
+/// The output of a run that launches the kernel `count` so many times.
+Output counted_to(std::size_t launches, pg::DeviceBuffer<unsigned>& counter) {
+  return {.spoil = [&counter] { pg::fill(counter.stream(), counter, 0); },
+          .is_right =
+              [&counter, launches] {
+                std::array<unsigned, 1> total{};
+                pg::copy(counter.stream(), counter, total);
+                return total[0] == launches;
+              }};
+}
+
 Measurement launch(const Setting& setting) {
   const pg::Stream stream(setting.group.primary());
   const pg::NativeStream native = pg::native_handle(stream);
   const std::size_t calls = setting.length(2000);
-  return measure({.ours = repeated(calls, stream, [&] { pg::launch(stream, {1, 1}, nothing); }),
-                  .baseline = repeated(calls, stream, [&] { launch_raw<nothing>(1, 1, native); }),
-                  .spoil = [] {},
-                  .ours_is_right = [] { return POLYGPU_VENDOR(GetLastError)() == POLYGPU_VENDOR(Success); },
-                  .rounds = 61,
-                  .calls_per_run = static_cast<double>(calls)});
+  pg::DeviceBuffer<unsigned> counter(stream, 1);
+  const Output output = counted_to(calls, counter);
+  return measure(
+      {repeated(calls, stream, [&] { pg::launch(stream, {1, 1}, count, counter.data()); }), output},
+      {repeated(calls, stream, [&] { raw::launch<count>(1, 1, native, counter.data()); }), output},
+      {.rounds = 61, .calls_per_run = static_cast<double>(calls)});
+}
+
+using RawGraph = std::shared_ptr<std::remove_pointer_t<POLYGPU_VENDOR(GraphExec_t)>>;
+
+RawGraph capture_raw(pg::NativeStream stream, const Work& enqueue) {
+  POLYGPU_VENDOR(Graph_t) captured = nullptr;
+  raw::check(POLYGPU_VENDOR(StreamBeginCapture)(stream, POLYGPU_VENDOR(StreamCaptureModeThreadLocal)));
+  enqueue();
+  raw::check(POLYGPU_VENDOR(StreamEndCapture)(stream, &captured));
+  POLYGPU_VENDOR(GraphExec_t) executable = nullptr;
+  raw::check(POLYGPU_VENDOR(GraphInstantiateWithFlags)(&executable, captured, 0));
+  raw::check(POLYGPU_VENDOR(GraphDestroy)(captured));
+  return {executable, POLYGPU_VENDOR(GraphExecDestroy)};
 }
 
 Measurement graph(const Setting& setting) {
@@ -73,33 +84,25 @@ Measurement graph(const Setting& setting) {
   const pg::NativeStream native = pg::native_handle(stream);
   const std::size_t replays = setting.length(50);
   pg::DeviceBuffer<unsigned> counter(stream, 1);
-  const pg::Graph captured = pg::Graph::capture(stream, [&] {
+  const pg::Graph ours = pg::Graph::capture(stream, [&] {
     for (std::size_t kernel = 0; kernel < kernels; ++kernel)
       pg::launch(stream, {1, 1}, count, counter.data());
   });
-  const auto from_zero = [&](const auto& run) {
-    return [&, run] {
-      pg::fill(stream, counter, 0);
-      run();
-    };
-  };
-  const auto all_have_counted = [&] {
-    std::array<unsigned, 1> total{};
-    pg::copy(stream, counter, total);
-    return total[0] == replays * kernels;
-  };
-  return measure({.ours = from_zero(repeated(replays, stream, [&] { captured.launch(stream); })),
-                  .baseline = from_zero(repeated(replays * kernels, stream,
-                                                 [&] { launch_raw<count>(1, 1, native, counter.data()); })),
-                  .spoil = [&] { pg::fill(stream, counter, 1); },
-                  .ours_is_right = all_have_counted,
-                  .calls_per_run = static_cast<double>(replays)});
+  const RawGraph baseline = capture_raw(native, [&] {
+    for (std::size_t kernel = 0; kernel < kernels; ++kernel) raw::launch<count>(1, 1, native, counter.data());
+  });
+  const auto replay_raw = [&] { raw::check(POLYGPU_VENDOR(GraphLaunch)(baseline.get(), native)); };
+  const Output output = counted_to(replays * kernels, counter);
+  return measure({repeated(replays, stream, [&] { ours.launch(stream); }), output},
+                 {repeated(replays, stream, replay_raw), output},
+                 {.calls_per_run = static_cast<double>(replays)});
 }
 
+/// The arrays of a = b + 3 c.
 struct Triad {
   explicit Triad(const Setting& setting)
       : stream(setting.group.primary()),
-        size(setting.amount(std::size_t{1} << 26) * 4),
+        size(setting.amount(gibibyte_of_floats / 4) * 4),
         a(stream, size),
         b(random_floats(stream, size, 1)),
         c(random_floats(stream, size, 2)) {}
@@ -116,11 +119,9 @@ struct Triad {
       }
       return true;
     };
-    return measure({.ours = repeated(calls, stream, ours),
-                    .baseline = repeated(calls, stream, baseline),
-                    .spoil = [&] { pg::fill(stream, a, NAN); },
-                    .ours_is_right = is_right,
-                    .calls_per_run = calls});
+    const Output output{[&] { spoil(a); }, is_right};
+    return measure({repeated(calls, stream, ours), output}, {repeated(calls, stream, baseline), output},
+                   {.calls_per_run = calls});
   }
 
   pg::Stream stream;
@@ -134,10 +135,10 @@ Measurement triad(const Setting& setting) {
   const auto fours = [](pg::DeviceBuffer<float>& buffer) { return reinterpret_cast<Four*>(buffer.data()); };
   return arrays.compare([&] { pg::transform(arrays.stream, function, arrays.a, arrays.b, arrays.c); },
                         [&] {
-                          launch_raw<triad_by_fours>(pg::divide_up(arrays.size / 4, block_threads),
-                                                     block_threads, pg::native_handle(arrays.stream),
-                                                     fours(arrays.a), fours(arrays.b), fours(arrays.c),
-                                                     arrays.size / 4);
+                          raw::launch<triad_by_fours>(pg::divide_up(arrays.size / 4, block_threads),
+                                                      block_threads, pg::native_handle(arrays.stream),
+                                                      fours(arrays.a), fours(arrays.b), fours(arrays.c),
+                                                      arrays.size / 4);
                         });
 }
 
@@ -147,9 +148,9 @@ Measurement triad_lambda(const Setting& setting) {
       POLYGPU_DEVICE(std::size_t i) { a[i] = b[i] + 3 * c[i]; };
   return arrays.compare([&] { pg::parallel_for(arrays.stream, arrays.size, function); },
                         [&] {
-                          launch_raw<triad_by_ones>(pg::divide_up(arrays.size, block_threads), block_threads,
-                                                    pg::native_handle(arrays.stream), arrays.a.data(),
-                                                    arrays.b.data(), arrays.c.data(), arrays.size);
+                          raw::launch<triad_by_ones>(pg::divide_up(arrays.size, block_threads), block_threads,
+                                                     pg::native_handle(arrays.stream), arrays.a.data(),
+                                                     arrays.b.data(), arrays.c.data(), arrays.size);
                         });
 }
 
@@ -157,7 +158,7 @@ Measurement triad_lambda(const Setting& setting) {
 
 std::vector<Row> kernel_rows() {
   return {{"launch", 0.97, launch},
-          {"graph", 4, graph},
+          {"graph", 0.97, graph},
           {"triad", 0.97, triad},
           {"triad_lambda", 0.97, triad_lambda}};
 }

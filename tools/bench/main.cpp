@@ -11,8 +11,8 @@
 
 #include "chart.hpp"
 #include "common/program.hpp"
-#include "measure.hpp"
 #include "other_process.hpp"
+#include "row.hpp"
 
 namespace bench {
 namespace {
@@ -21,8 +21,8 @@ constexpr std::size_t partitions = 8;
 
 std::vector<Row> all_rows() {
   std::vector<Row> rows;
-  for (const auto& family :
-       {kernel_rows(), memory_rows(), matmul_rows(), pattern_rows(), collective_rows(), simulator_rows()})
+  for (const auto& family : {kernel_rows(), allocation_rows(), copy_rows(), matmul_rows(), pattern_rows(),
+                             collective_rows(), simulator_rows()})
     rows.insert(rows.end(), family.begin(), family.end());
   return rows;
 }
@@ -91,7 +91,7 @@ void print_result(const Json& result) {
   const double target = result.at("target");
   std::printf(" %8.3f %6g%s\n", speedup, target, speedup < target ? " short" : "");
   for (const auto& [name, figure] : result.at("figures").items())
-    std::printf("  %s: %.3g\n", name.c_str(), figure.get<double>());
+    std::printf("  %s: %.4g\n", name.c_str(), figure.get<double>());
   std::fflush(stdout);
 }
 

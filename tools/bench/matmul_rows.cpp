@@ -2,19 +2,21 @@
 #include <polygpu/polygpu.hpp>
 
 #include <algorithm>
-#include <cmath>
+#include <chrono>
 
 #include "common/sampled_error.hpp"
-#include "measure.hpp"
 #include "random_data.hpp"
 #include "raw.hpp"
 #include "raw_blas.hpp"
+#include "row.hpp"
 
 namespace bench {
 namespace {
 
 constexpr std::size_t large = 16384;
 constexpr double tolerance = 1e-6;
+/// Long enough for a GPU to settle at the clock that its power limit allows.
+constexpr std::chrono::seconds sustained{3};
 
 enum class Host : std::uint8_t { pageable, pinned };
 
@@ -31,28 +33,26 @@ class Matrices {
         b(host_copy(device_b, shape.depth, shape.columns, host)),
         c(host_copy(device_c, shape.rows, shape.columns, host)) {}
 
-  void spoil() {
-    pg::fill(stream, device_c, NAN);
-    fetch_c();
+  /// C, for a side that leaves it on the device.
+  Output c_on_device() {
+    return {[this] { spoil(device_c); },
+            [this] {
+              fetch_c();
+              return is_right();
+            }};
   }
-  [[nodiscard]] bool is_right_on_host() const { return sampled_error(a, b, c) < tolerance; }
-  bool is_right_on_device() {
-    fetch_c();
-    return is_right_on_host();
+
+  Output c_on_host() {
+    return {[this] {
+              spoil(device_c);
+              fetch_c();
+            },
+            [this] { return is_right(); }};
   }
 
   void multiply_on_device(const raw::Blas& blas) {
     blas.multiply(shape, device_a.data(), device_b.data(), device_c.data());
     stream.synchronize();
-  }
-
-  Measurement compare(std::function<void()> ours, std::function<void()> baseline, bool ours_on_device,
-                      bool baseline_on_device, int rounds) {
-    const auto check = [this](bool on_device) {
-      return [this, on_device] { return on_device ? is_right_on_device() : is_right_on_host(); };
-    };
-    return measure({std::move(ours), std::move(baseline), [this] { spoil(); }, check(ours_on_device),
-                    check(baseline_on_device), rounds});
   }
 
  private:
@@ -74,6 +74,10 @@ class Matrices {
     return {pinned_.back(), rows, columns};
   }
 
+  [[nodiscard]] bool is_right() const {
+    return !has_nan({c.data(), shape.rows * shape.columns}) && sampled_error(a, b, c) < tolerance;
+  }
+
   void fetch_c() {
     pg::copy(stream, pg::MatrixView(device_c, shape.rows, shape.columns), c);
     stream.synchronize();
@@ -91,12 +95,12 @@ auto host_to_host(Host host, std::optional<std::size_t> memory_limit = std::null
     const pg::DeviceGroup one{setting.group.primary()};
     pg::MatmulOptions options;
     if (memory_limit) options.memory_limit = setting.amount(*memory_limit);
-    return m.compare([&] { pg::matmul(one, m.a, m.b, m.c, options); }, [&] { m.multiply_on_device(blas); },
-                     false, true, 5);
+    return measure({[&] { pg::matmul(one, m.a, m.b, m.c, options); }, m.c_on_host()},
+                   {[&] { m.multiply_on_device(blas); }, m.c_on_device()}, {.rounds = 5});
   };
 }
 
-auto on_device(std::size_t size, pg::GemmOptions options) {
+auto on_device(std::size_t size, pg::GemmOptions options, std::chrono::duration<double> back_to_back = {}) {
   return [=](const Setting& setting) {
     Matrices m(setting, cube(setting, size), Host::pinned);
     const raw::Blas blas(m.stream);
@@ -105,23 +109,23 @@ auto on_device(std::size_t size, pg::GemmOptions options) {
                pg::MatrixView(m.device_c, side, side), options);
       m.stream.synchronize();
     };
-    return m.compare(ours, [&] { m.multiply_on_device(blas); }, true, true, 7);
+    return measure({ours, m.c_on_device()}, {[&] { m.multiply_on_device(blas); }, m.c_on_device()},
+                   {.rounds = 7, .back_to_back = back_to_back / setting.shrink});
   };
 }
 
 Measurement against_xt(const Setting& setting) {
-  const raw::BlasXt xt(setting.group.primary());
+  raw::BlasXt xt(setting.group.primary());
   Matrices m(setting, cube(setting, large), Host::pinned);
   const pg::DeviceGroup one{setting.group.primary()};
-  std::vector<Measurement> by_tile;
-  for (const std::size_t tile : {large / 8, large / 4, large / 2}) {
-    by_tile.push_back(
-        m.compare([&] { pg::matmul(one, m.a, m.b, m.c, {.precision = pg::Precision::split}); },
-                  [&] { xt.multiply(m.shape, m.a.data(), m.b.data(), m.c.data(), setting.length(tile)); },
-                  false, false, 3));
+  std::vector<Variant> variants;
+  for (const std::size_t tile : {2048, 4096, 5504, 6144, 8192}) {  // 5504 cuts a side in three
+    variants.push_back({"tiles_of_" + std::to_string(tile), [&, tile] {
+                          xt.multiply(m.shape, m.a.data(), m.b.data(), m.c.data(), setting.length(tile));
+                        }});
   }
-  return std::ranges::min(by_tile, {},
-                          [](const Measurement& measured) { return measured.baseline.median_seconds; });
+  return measure_against_fastest({[&] { pg::matmul(one, m.a, m.b, m.c); }, m.c_on_host()}, variants,
+                                 m.c_on_host(), {.rounds = 7});
 }
 
 Row scaling(std::size_t devices, double target) {
@@ -129,8 +133,8 @@ Row scaling(std::size_t devices, double target) {
     Matrices m(setting, cube(setting, large), Host::pinned);
     const pg::DeviceGroup one{setting.group.primary()};
     const pg::DeviceGroup several = setting.first(devices);
-    return m.compare([&] { pg::matmul(several, m.a, m.b, m.c); }, [&] { pg::matmul(one, m.a, m.b, m.c); },
-                     false, false, 3);
+    return measure({[&] { pg::matmul(several, m.a, m.b, m.c); }, m.c_on_host()},
+                   {[&] { pg::matmul(one, m.a, m.b, m.c); }, m.c_on_host()}, {.rounds = 3});
   };
   return {"scaling_" + std::to_string(devices), target, run, devices};
 }
@@ -150,8 +154,9 @@ Row small(const std::string& name, raw::Shape full) {
       raw::copy(m.c.data(), m.device_c.data(), m.device_c.size(), raw::download, native);
       raw::synchronize(native);
     };
-    return m.compare([&] { pg::matmul(one, m.a, m.b, m.c); }, baseline, false, false,
-                     full.rows + full.depth <= 2048 ? 301 : 21);
+    const bool takes_microseconds = full.rows + full.depth <= 2048;
+    return measure({[&] { pg::matmul(one, m.a, m.b, m.c); }, m.c_on_host()}, {baseline, m.c_on_host()},
+                   {.rounds = takes_microseconds ? 301 : 21});
   };
   return {"matmul_" + name, 0.91, run};
 }
@@ -164,8 +169,8 @@ std::vector<Row> matmul_rows() {
       {"matmul_pageable", 0.87, host_to_host(Host::pageable)},
       {"matmul_out_of_core", 0.85, host_to_host(Host::pinned, std::size_t{1} << 30)},
       {"matmul_portable", 0.80, on_device(large / 2, {.kernel = pg::MatmulKernel::portable})},
-      {"matmul_split", 3, on_device(large, {.precision = pg::Precision::split})},
-      {"matmul_vs_xt", 2.2, against_xt},
+      {"matmul_split", 3.5, on_device(large, {.precision = pg::Precision::split}, sustained)},
+      {"matmul_vs_xt", 1.1, against_xt},
       scaling(2, 1.95),
       scaling(4, 3.8),
       scaling(8, 7.3),

@@ -1,49 +1,95 @@
 #include "measure.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <stdexcept>
 
 namespace bench {
 namespace {
 
-double seconds_of(const std::function<void()>& work) {
-  const auto start = std::chrono::steady_clock::now();
+using Clock = std::chrono::steady_clock;
+
+double seconds_of(const Work& work) {
+  const auto start = Clock::now();
   work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-Timing summarize(std::vector<double> seconds, double calls) {
+Timing summarize(std::vector<double> seconds, const Schedule& schedule) {
   std::ranges::sort(seconds);
   const std::size_t quarter = seconds.size() / 4;
   const double median = seconds[seconds.size() / 2];
-  return {median / calls, (seconds[seconds.size() - 1 - quarter] - seconds[quarter]) / median};
+  return {median / schedule.calls_per_run,
+          (seconds[seconds.size() - 1 - quarter] - seconds[quarter]) / median};
+}
+
+Timing time_alone(const Work& work, const Schedule& schedule) {
+  std::vector<double> seconds;
+  const auto start = Clock::now();
+  while (std::ssize(seconds) < schedule.rounds || Clock::now() - start < schedule.back_to_back)
+    seconds.push_back(seconds_of(work));
+  return summarize(seconds, schedule);
+}
+
+Measurement time_both(const Work& ours, const Work& baseline, const Schedule& schedule) {
+  if (schedule.back_to_back.count() > 0) return {time_alone(ours, schedule), time_alone(baseline, schedule)};
+  std::vector<double> our_seconds;
+  std::vector<double> baseline_seconds;
+  for (int round = 0; round < schedule.rounds; ++round) {
+    baseline_seconds.push_back(seconds_of(baseline));
+    our_seconds.push_back(seconds_of(ours));
+  }
+  return {summarize(our_seconds, schedule), summarize(baseline_seconds, schedule)};
+}
+
+/// The only place that looks at a result, so that none is ever credited to a run that did not write it.
+void run_and_check(const Side& side, const std::string& whose, const std::string& when) {
+  side.output.spoil();
+  if (side.output.is_right())
+    throw std::runtime_error("the check of " + whose + " result passes a spoiled output");
+  side.run();
+  if (!side.output.is_right())
+    throw std::runtime_error(whose + " result is wrong " + when + " the timed runs");
 }
 
 }  // namespace
 
-Measurement measure(const Contest& contest) {
-  // The checked runs are the warm-up, too.
-  contest.spoil();
-  contest.baseline();
-  if (!contest.baseline_is_right()) throw std::runtime_error("the baseline's result is wrong");
-  contest.spoil();
-  contest.ours();
-  if (!contest.ours_is_right()) throw std::runtime_error("polygpu's result is wrong");
-
-  std::vector<double> ours;
-  std::vector<double> baseline;
-  for (int round = 0; round < contest.rounds; ++round) {
-    baseline.push_back(seconds_of(contest.baseline));
-    ours.push_back(seconds_of(contest.ours));
-  }
-  if (!contest.ours_is_right()) throw std::runtime_error("polygpu's result is wrong after the timed runs");
-  return {summarize(ours, contest.calls_per_run), summarize(baseline, contest.calls_per_run)};
+Measurement measure(const Side& ours, const Side& baseline, const Schedule& schedule) {
+  // The first checked runs are the warm-up, too.
+  run_and_check(baseline, "the baseline's", "before");
+  run_and_check(ours, "polygpu's", "before");
+  Measurement measured = time_both(ours.run, baseline.run, schedule);
+  run_and_check(baseline, "the baseline's", "after");
+  run_and_check(ours, "polygpu's", "after");
+  return measured;
 }
 
-Measurement measure_against_budget(double seconds, Contest contest) {
-  contest.baseline = [] {};
-  contest.baseline_is_right = [] { return true; };
-  return {measure(contest).ours, {seconds, 0}};
+Measurement measure_against_fastest(const Side& ours, const std::vector<Variant>& variants,
+                                    const Output& variants_output, const Schedule& schedule) {
+  // In several passes, so that a slow spell of the machine does not fall on one variant alone.
+  constexpr int passes = 3;
+  const int runs_per_pass = std::max(1, schedule.rounds / (4 * passes));  // a quarter of the rounds in all
+  std::vector<std::vector<double>> seconds(variants.size());
+  for (int pass = 0; pass < passes; ++pass) {
+    for (std::size_t i = 0; i < variants.size(); ++i) {
+      variants[i].run();  // the warm-up
+      for (int run = 0; run < runs_per_pass; ++run) seconds[i].push_back(seconds_of(variants[i].run));
+    }
+  }
+  std::vector<std::pair<std::string, double>> trials;
+  for (std::size_t i = 0; i < variants.size(); ++i)
+    trials.emplace_back("seconds_with_" + variants[i].name, summarize(seconds[i], schedule).median_seconds);
+  const auto fastest = std::ranges::min_element(trials, {}, [](const auto& figure) { return figure.second; });
+  const Variant& chosen = variants.at(static_cast<std::size_t>(fastest - trials.begin()));
+  Measurement measured = measure(ours, {chosen.run, variants_output}, schedule);
+  measured.figures = std::move(trials);
+  return measured;
+}
+
+Measurement measure_against_budget(const Side& ours, double seconds, const Schedule& schedule) {
+  run_and_check(ours, "polygpu's", "before");
+  const Timing timing = time_alone(ours.run, schedule);
+  run_and_check(ours, "polygpu's", "after");
+  return {timing, {seconds, 0}};
 }
 
 }  // namespace bench

@@ -1,17 +1,13 @@
-// How a row is measured: ours and its baseline take turns in one process, and both results are checked.
+// How a row is measured: ours and its baseline run in one process, and both results are checked.
 #pragma once
 
-#include <polygpu/device_group.hpp>
-
-#include <cstddef>
+#include <chrono>
 #include <functional>
-#include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace bench {
-
-namespace pg = polygpu;
 
 struct Timing {
   double median_seconds = 0;
@@ -26,55 +22,45 @@ struct Measurement {
   [[nodiscard]] double speedup() const { return baseline.median_seconds / ours.median_seconds; }
 };
 
-struct Contest {
-  /// Each returns when its work has finished.
-  std::function<void()> ours;
-  std::function<void()> baseline{};
-  /// Spoils the output, so that a run which writes nothing is noticed.
-  std::function<void()> spoil;
-  std::function<bool()> ours_is_right;
-  std::function<bool()> baseline_is_right = ours_is_right;
-  int rounds = 15;
-  double calls_per_run = 1;  ///< The times are for one call.
+/// Returns when its work has finished.
+using Work = std::function<void()>;
+
+/// What a run leaves behind. A row fails unless is_right() is false after spoil(), and true after one run
+/// more.
+struct Output {
+  Work spoil;
+  std::function<bool()> is_right;
 };
 
-/// Throws if a result is wrong.
-Measurement measure(const Contest& contest);
-/// For a cost that has no baseline to run. The time allowed stands in its place.
-Measurement measure_against_budget(double seconds, Contest contest);
-
-/// Thrown by a row that this machine cannot run.
-struct Skipped : std::runtime_error {
-  using std::runtime_error::runtime_error;
+/// Ours, or the baseline.
+struct Side {
+  Work run;
+  Output output;
 };
 
-struct Setting {
-  pg::DeviceGroup group;
-  std::size_t shrink;  ///< Lengths are divided by this, and amounts of memory by its square.
-
-  [[nodiscard]] std::size_t length(std::size_t full) const { return (full + shrink - 1) / shrink; }
-  [[nodiscard]] std::size_t amount(std::size_t full) const { return length(length(full)); }
-  [[nodiscard]] pg::DeviceGroup first(std::size_t devices) const {
-    return pg::DeviceGroup(std::vector(group.begin(), group.begin() + static_cast<std::ptrdiff_t>(devices)));
-  }
-};
-
-struct Row {
+/// One way of writing a baseline, such as with a certain chunk size.
+struct Variant {
   std::string name;
-  double target;
-  std::function<Measurement(const Setting&)> run;
-  /// A row that needs more devices than there are runs in another process, on partitions of one.
-  std::size_t devices = 1;
-  bool needs_peer_access_off = false;
-  std::string simulated_machine{};  ///< The POLYGPU_SIM that it needs, in another process.
+  Work run;
 };
 
-std::vector<Row> kernel_rows();
-std::vector<Row> memory_rows();
-std::vector<Row> matmul_rows();
-std::vector<Row> pattern_rows();
-std::vector<Row> collective_rows();
-/// The checker's, where that is on. None on a GPU.
-std::vector<Row> simulator_rows();
+struct Schedule {
+  int rounds = 15;           ///< How often each side is timed, at least.
+  double calls_per_run = 1;  ///< The times are for one call.
+  /// If 0, the sides take turns. Otherwise each runs alone for this long, so that a side which draws more
+  /// power gets no rest while the other runs.
+  std::chrono::duration<double> back_to_back{0};
+};
+
+/// Checks a run of each side before the timed runs and another after them. Throws if a result is wrong.
+Measurement measure(const Side& ours, const Side& baseline, const Schedule& schedule = {});
+
+/// Tries each variant, and then measures against the fastest afresh. The trials' times become the figures
+/// "seconds_with_<name>".
+Measurement measure_against_fastest(const Side& ours, const std::vector<Variant>& variants,
+                                    const Output& variants_output, const Schedule& schedule = {});
+
+/// For a cost that has no baseline to run. The time allowed stands in its place.
+Measurement measure_against_budget(const Side& ours, double seconds, const Schedule& schedule = {});
 
 }  // namespace bench

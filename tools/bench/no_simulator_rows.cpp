@@ -1,3 +1,3 @@
-#include "measure.hpp"
+#include "row.hpp"
 
 std::vector<bench::Row> bench::simulator_rows() { return {}; }

@@ -3,12 +3,14 @@
 #include <polygpu/polygpu.hpp>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <random>
 
-#include "measure.hpp"
 #include "random_data.hpp"
+#include "raw.hpp"
+#include "row.hpp"
 
 namespace bench {
 namespace {
@@ -25,12 +27,13 @@ void enqueue_churn(const pg::Stream& stream, pg::DeviceSpan<const float> input, 
   pg::transform(stream, [rounds] POLYGPU_DEVICE(float value) { return churn(value, rounds); }, output, input);
 }
 
-template <class Results>
-bool is_churned(const std::vector<float>& input, const Results& results, int rounds) {
-  for (std::size_t i = 0; i < input.size(); i += input.size() / 1000 + 1) {
+/// Every result must have been written, and a sample must be exact.
+bool is_churned(std::span<const float> input, std::span<const float> results, int rounds) {
+  constexpr std::size_t samples = 1000;
+  for (std::size_t i = 0; i < input.size(); i += input.size() / samples + 1) {
     if (results[i] != churn(input[i], rounds)) return false;
   }
-  return true;
+  return !has_nan(results);
 }
 
 double seconds_on(const pg::Stream& stream, const std::function<void()>& enqueue) {
@@ -42,38 +45,95 @@ double seconds_on(const pg::Stream& stream, const std::function<void()>& enqueue
   return pg::elapsed(start, stop).count();
 }
 
+/// Upload, churn and download on three streams by hand. The device has room for all the data, so that no
+/// chunk waits for a buffer, and everything is made beforehand.
+class PipelineByHand {
+ public:
+  PipelineByHand(pg::Device device, std::size_t size)
+      : streams_{pg::Stream(device), pg::Stream(device), pg::Stream(device)},
+        handed_over_(device),
+        uploaded_(streams_[0], size),
+        churned_(streams_[0], size) {}
+
+  /// So many that the kernel takes as long as the upload.
+  int balanced_rounds(pg::PinnedSpan<const float> input) {
+    constexpr double most_rounds = 1e5;
+    const pg::Stream& stream = streams_[0];
+    const double upload_seconds = seconds_on(stream, [&] { pg::copy(stream, input, uploaded_); });
+    int rounds = 64;
+    for (int trial = 0; trial < 3; ++trial) {
+      const double kernel_seconds =
+          seconds_on(stream, [&] { enqueue_churn(stream, uploaded_, churned_, rounds); });
+      rounds = static_cast<int>(std::clamp(rounds * upload_seconds / kernel_seconds, 1.0, most_rounds));
+    }
+    return rounds;
+  }
+
+  /// Otherwise a run that left out a stage would find what the run before had left.
+  void spoil_buffers() {
+    spoil(uploaded_);
+    spoil(churned_);
+  }
+
+  enum class StreamPer : std::uint8_t { stage, chunk };
+
+  void run(const float* input, float* output, int rounds, std::size_t chunk_size, StreamPer layout) {
+    for (std::size_t chunk = 0, first = 0; first < uploaded_.size(); ++chunk, first += chunk_size) {
+      const std::size_t count = std::min(chunk_size, uploaded_.size() - first);
+      const auto stream_of = [&](std::size_t stage) -> const pg::Stream& {
+        return streams_[layout == StreamPer::stage ? stage : chunk % streams_.size()];
+      };
+      const pg::NativeStream up = pg::native_handle(stream_of(0));
+      const pg::NativeStream compute = pg::native_handle(stream_of(1));
+      const pg::NativeStream down = pg::native_handle(stream_of(2));
+      raw::copy(uploaded_.data() + first, input + first, count, raw::upload, up);
+      if (compute != up) raw::wait(compute, up, pg::native_handle(handed_over_));
+      enqueue_churn(stream_of(1), uploaded_.subspan(first, count), churned_.subspan(first, count), rounds);
+      if (down != compute) raw::wait(down, compute, pg::native_handle(handed_over_));
+      raw::copy(output + first, churned_.data() + first, count, raw::download, down);
+    }
+    for (const pg::Stream& stream : streams_) raw::synchronize(pg::native_handle(stream));
+  }
+
+ private:
+  std::array<pg::Stream, 3> streams_;
+  pg::Event handed_over_;
+  pg::DeviceBuffer<float> uploaded_, churned_;
+};
+
 Measurement pipeline(const Setting& setting) {
   const pg::Stream stream(setting.group.primary());
-  auto on_device = random_floats(stream, setting.amount(std::size_t{1} << 28), 1);
-  const std::vector<float> values = to_host(on_device);
-  pg::DeviceBuffer<float> result(stream, values.size());
-  pg::PinnedBuffer<float> input(stream, values.size()), output(stream, values.size());
-  std::ranges::copy(values, input.begin());
-
-  // The kernel is made to take as long as the upload.
-  const double upload_seconds = seconds_on(stream, [&] { pg::copy(stream, input, on_device); });
-  int rounds = 64;
-  for (int trial = 0; trial < 3; ++trial)
-    rounds = static_cast<int>(
-        std::clamp(rounds * upload_seconds /
-                       seconds_on(stream, [&] { enqueue_churn(stream, on_device, result, rounds); }),
-                   1.0, 1e5));
+  const std::size_t size = setting.amount(gibibyte_of_floats);
+  pg::PinnedBuffer<float> input(stream, size), output(stream, size);
+  pg::copy(stream, random_floats(stream, size, 1), input);
+  stream.synchronize();
+  PipelineByHand by_hand(stream.device(), size);
+  const int rounds = by_hand.balanced_rounds(input);
 
   const auto stages = pg::Pipeline<float>().then(
       {stream.device()}, [&](const pg::Stream& own, auto from, auto to, const pg::Chunk&) {
         enqueue_churn(own, from, to, rounds);
       });
-  return measure({.ours = [&] { stages.run(input, output); },
-                  .baseline =
-                      [&] {
-                        pg::copy(stream, input, on_device);
-                        enqueue_churn(stream, on_device, result, rounds);
-                        pg::copy(stream, result, output);
-                        stream.synchronize();
-                      },
-                  .spoil = [&] { std::ranges::fill(output, NAN); },
-                  .ours_is_right = [&] { return is_churned(values, output, rounds); },
-                  .rounds = 7});
+  std::vector<Variant> variants;
+  for (const std::size_t chunk_mebibytes : {2, 4, 8, 16, 32}) {
+    const std::size_t chunk_size = chunk_mebibytes * mebibyte / sizeof(float);
+    const auto run_with = [&, chunk_size](PipelineByHand::StreamPer layout) {
+      return
+          [&, chunk_size, layout] { by_hand.run(input.data(), output.data(), rounds, chunk_size, layout); };
+    };
+    const std::string chunks = "_of_" + std::to_string(chunk_mebibytes) + "_MiB";
+    variants.push_back({"stream_per_stage" + chunks, run_with(PipelineByHand::StreamPer::stage)});
+    variants.push_back({"stream_per_chunk" + chunks, run_with(PipelineByHand::StreamPer::chunk)});
+  }
+  const Output churned{
+      .spoil =
+          [&] {
+            std::ranges::fill(output, NAN);
+            by_hand.spoil_buffers();
+          },
+      .is_right = [&] { return is_churned({input.data(), size}, {output.data(), size}, rounds); }};
+  return measure_against_fastest({[&] { stages.run(input, output); }, churned}, variants, churned,
+                                 {.rounds = 101});
 }
 
 /// Not a copy: partitions share the copy engines, where one that waits for its kernel holds up the others.
@@ -112,64 +172,99 @@ Measurement stealing(const Setting& setting) {
     return true;
   };
   pg::Scheduler scheduler(group);
-  Measurement measured = measure({.ours =
-                                      [&] {
-                                        for (auto& done : scheduler.submit_batch(tasks, run_task)) done.get();
-                                      },
-                                  .baseline =
-                                      [&] {
-                                        for (std::size_t task = 0; task < tasks; ++task)
-                                          run_task(first, task);
-                                        first.synchronize();
-                                      },
-                                  .spoil = [&] { std::ranges::fill(results, NAN); },
-                                  .ours_is_right = is_right,
-                                  .rounds = 3});
+  const auto ours = [&] {
+    for (auto& done : scheduler.submit_batch(tasks, run_task)) done.get();
+  };
+  const auto on_one_device = [&] {
+    for (std::size_t task = 0; task < tasks; ++task) run_task(first, task);
+    first.synchronize();
+  };
+  const Output output{[&] { std::ranges::fill(results, NAN); }, is_right};
+  Measurement measured = measure({ours, output}, {on_one_device, output}, {.rounds = 3});
   measured.baseline.median_seconds /= static_cast<double>(group.size());
   return measured;
 }
 
-void relax(pg::DistributedArray<float>& now, pg::DistributedArray<float>& next, int rounds) {
-  constexpr int steps = 10;
-  for (int step = 0; step < steps; ++step) {
-    pg::stencil(now, next, pg::Boundary::periodic,
-                [rounds] POLYGPU_DEVICE(const pg::Neighbourhood<float>& at) {
-                  return churn((at(-1) + at(1)) / 4, rounds);
-                });
+constexpr int stencil_steps = 10;
+
+/// Steps of a stencil on a group. Every run begins from the same array, so that every run has one result.
+class Relaxation {
+ public:
+  Relaxation(const pg::DeviceGroup& group, pg::ArrayShape shape, const std::vector<float>& start, int rounds)
+      : start_(group, shape), now_(group, shape), next_(group, shape), rounds_(rounds) {
+    start_.scatter(start);
+  }
+
+  void run() {
+    for (int step = 0; step < stencil_steps; ++step) {
+      pg::stencil(step == 0 ? start_ : now_, next_, pg::Boundary::periodic,
+                  [rounds = rounds_] POLYGPU_DEVICE(const pg::Neighbourhood<float>& at) {
+                    return churn((at(-1) + at(1)) / 4, rounds);
+                  });
+      std::swap(now_, next_);
+    }
+    now_.synchronize();
+  }
+
+  void spoil() {
+    const std::vector<float> spoiled(size(), NAN);
+    for (auto* array : {&now_, &next_}) array->scatter(spoiled);
+  }
+
+  [[nodiscard]] std::vector<float> result() const {
+    std::vector<float> values(size());
+    now_.gather(values);
+    return values;
+  }
+
+ private:
+  [[nodiscard]] std::size_t size() const { return now_.shape().rows * now_.shape().columns; }
+
+  pg::DistributedArray<float> start_, now_, next_;
+  int rounds_;
+};
+
+/// One column of a Relaxation's result, computed on the host. Columns do not affect each other.
+std::vector<float> relaxed_column(std::vector<float> now, int rounds) {
+  std::vector<float> next(now.size());
+  for (int step = 0; step < stencil_steps; ++step) {
+    for (std::size_t row = 0; row < now.size(); ++row)
+      next[row] = churn((now[(row + now.size() - 1) % now.size()] + now[(row + 1) % now.size()]) / 4, rounds);
     std::swap(now, next);
   }
-  now.synchronize();
+  return now;
 }
 
 Measurement stencil(const Setting& setting) {
-  const pg::ArrayShape shape{setting.length(4096), setting.length(4096), 1};
+  const std::size_t side = setting.length(4096);
+  const pg::ArrayShape shape{.rows = side, .columns = side, .halo = 1};
   const auto rounds = static_cast<int>(setting.length(1000));
   const pg::DeviceGroup one{setting.group.primary()};
-  const std::vector<float> start =
-      to_host(random_floats(pg::Stream(one.primary()), shape.rows * shape.columns, 1));
-  pg::DistributedArray<float> ours(setting.first(8), shape), ours_next(ours.group(), shape),
-      alone(one, shape), alone_next(one, shape);
-  ours.scatter(start);
-  alone.scatter(start);
-  // Both take the same number of steps, and so must stay the same.
-  return measure({.ours = [&] { relax(ours, ours_next, rounds); },
-                  .baseline = [&] { relax(alone, alone_next, rounds); },
-                  .spoil = [] {},
-                  .ours_is_right =
-                      [&] {
-                        std::vector<float> several(start.size()), single(start.size());
-                        ours.gather(several);
-                        alone.gather(single);
-                        return several == single && several != start;
-                      },
-                  .baseline_is_right = [] { return true; },
-                  .rounds = 5});
+  const std::vector<float> start = to_host(random_floats(pg::Stream(one.primary()), side * side, 1));
+  Relaxation several(setting.first(8), shape, start, rounds), alone(one, shape, start, rounds);
+
+  // The host checks a column of what one device gives, and every later result must equal that throughout.
+  const auto last_column = [&](const std::vector<float>& values) {
+    std::vector<float> column(side);
+    for (std::size_t row = 0; row < side; ++row) column[row] = values[row * side + side - 1];
+    return column;
+  };
+  alone.spoil();
+  alone.run();
+  const std::vector<float> expected = alone.result();
+  if (last_column(expected) != relaxed_column(last_column(start), rounds))
+    throw std::runtime_error("the stencil's result on one device is not the host's");
+  const auto side_of = [&](Relaxation& relaxation) {
+    return Side{[&] { relaxation.run(); },
+                {[&] { relaxation.spoil(); }, [&] { return relaxation.result() == expected; }}};
+  };
+  return measure(side_of(several), side_of(alone), {.rounds = 5});
 }
 
 }  // namespace
 
 std::vector<Row> pattern_rows() {
-  return {{"pipeline", 2.1, pipeline}, {"stealing", 0.93, stealing, 8}, {"stencil_8", 7, stencil, 8}};
+  return {{"pipeline", 0.97, pipeline}, {"stealing", 0.93, stealing, 8}, {"stencil_8", 7, stencil, 8}};
 }
 
 }  // namespace bench

@@ -3,6 +3,10 @@
 #include <polygpu/copy.hpp>
 #include <polygpu/kernel.hpp>
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+
 namespace bench {
 
 namespace pg = polygpu;
@@ -10,6 +14,7 @@ namespace pg = polygpu;
 pg::DeviceBuffer<float> random_floats(const pg::Stream& stream, std::size_t count, std::uint64_t seed) {
   pg::DeviceBuffer<float> values(stream, count);
   pg::parallel_for(stream, count, [seed, out = values.span()] POLYGPU_DEVICE(std::size_t i) {
+    // SplitMix64, with a stretch of 2^40 counters for each seed.
     std::uint64_t bits = (i + (seed << 40)) * 0x9e3779b97f4a7c15U;
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
@@ -25,17 +30,27 @@ std::vector<float> to_host(const pg::DeviceBuffer<float>& values) {
   return host;
 }
 
+void spoil(pg::DeviceBuffer<float>& values) {
+  pg::fill(values.stream(), values, NAN);
+  values.stream().synchronize();
+}
+
+bool has_nan(std::span<const float> values) {
+  return std::ranges::any_of(values, [](float value) { return std::isnan(value); });
+}
+
 bool are_equal(const pg::DeviceBuffer<float>& one, const pg::DeviceBuffer<float>& other) {
   const pg::Stream& stream = one.stream();
-  pg::PinnedBuffer<int> differs(stream, 1);
-  differs[0] = 0;
+  pg::DeviceBuffer<int> differs(stream, 1);
+  pg::fill(stream, differs, 0);
   pg::parallel_for(stream, one.size(),
                    [left = one.span(), right = other.used_on(stream), flag = differs.span()]
                    POLYGPU_DEVICE(std::size_t i) {
                      if (left[i] != right[i]) atomicExch(flag.data(), 1);
                    });
-  stream.synchronize();
-  return differs[0] == 0;
+  std::array<int, 1> on_host{};
+  pg::copy(stream, differs, on_host);
+  return on_host[0] == 0;
 }
 
 }  // namespace bench

@@ -14,7 +14,17 @@ inline void check(POLYGPU_VENDOR(Error_t) error) {
     throw std::runtime_error(std::string("a baseline failed: ") + POLYGPU_VENDOR(GetErrorName)(error));
 }
 
+inline void select(polygpu::Device device) {
+  check(POLYGPU_VENDOR(SetDevice)(polygpu::native_ordinal(device)));
+}
+
 inline void synchronize(polygpu::NativeStream stream) { check(POLYGPU_VENDOR(StreamSynchronize)(stream)); }
+
+/// Makes `waiter` wait for what `awaited` has queued. The event belongs to the device of `awaited`.
+inline void wait(polygpu::NativeStream waiter, polygpu::NativeStream awaited, polygpu::NativeEvent event) {
+  check(POLYGPU_VENDOR(EventRecord)(event, awaited));
+  check(POLYGPU_VENDOR(StreamWaitEvent)(waiter, event, 0));
+}
 
 template <class T>
 void copy(T* to, const T* from, std::size_t count, POLYGPU_VENDOR(MemcpyKind) kind,

@@ -5,9 +5,10 @@
 #include <dlfcn.h>
 
 #include <string>
+#include <utility>
 
-#include "measure.hpp"
 #include "raw.hpp"
+#include "row.hpp"
 
 namespace bench::raw {
 namespace {
@@ -70,9 +71,10 @@ BlasXt::BlasXt(pg::Device device) : handle_(create("cublasXtCreate", "cublasXtDe
   check(find<void*, int, int*>("cublasXtDeviceSelect")(handle_.get(), 1, &ordinal));
 }
 
-void BlasXt::multiply(Shape shape, const float* a, const float* b, float* c, std::size_t tile) const {
+void BlasXt::multiply(Shape shape, const float* a, const float* b, float* c, std::size_t tile) {
   const auto [m, n, k] = shape;
-  check(find<void*, int>("cublasXtSetBlockDim")(handle_.get(), static_cast<int>(tile)));
+  if (std::exchange(tile_, tile) != tile)
+    check(find<void*, int>("cublasXtSetBlockDim")(handle_.get(), static_cast<int>(tile)));
   check(find_gemm<std::size_t>("cublasXtSgemm")(handle_.get(), not_transposed, not_transposed, n, m, k, &one,
                                                 b, n, a, k, &zero, c, n));
 }

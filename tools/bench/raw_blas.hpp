@@ -27,10 +27,11 @@ class BlasXt {
  public:
   explicit BlasXt(polygpu::Device device);
   /// Multiplies matrices in host memory.
-  void multiply(Shape shape, const float* a, const float* b, float* c, std::size_t tile) const;
+  void multiply(Shape shape, const float* a, const float* b, float* c, std::size_t tile);
 
  private:
   std::shared_ptr<void> handle_;
+  std::size_t tile_ = 0;  ///< Set only when it changes, so that the library may keep its workspace.
 };
 
 }  // namespace bench::raw

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "measure.hpp"
 #include "random_data.hpp"
+#include "row.hpp"
 
 namespace bench {
 namespace {
@@ -56,21 +56,15 @@ Measurement loop(const Setting& setting) {
     }
     return true;
   };
-  return measure({.ours =
-                      [&] {
-                        pg::launch(stream, {static_cast<unsigned>(blocks), block_threads}, triad, a.data(),
-                                   b.data(), c.data(), size);
-                        stream.synchronize();
-                      },
-                  .baseline = [&] { triad_on_host(host_a.data(), host_b.data(), host_c.data(), size); },
-                  .spoil =
-                      [&] {
-                        pg::fill(stream, a, NAN);
-                        std::ranges::fill(host_a, NAN);
-                      },
-                  .ours_is_right = [&] { return is_right(to_host(a)); },
-                  .baseline_is_right = [&] { return is_right(host_a); },
-                  .rounds = 31});
+  const auto ours = [&] {
+    pg::launch(stream, {static_cast<unsigned>(blocks), block_threads}, triad, a.data(), b.data(), c.data(),
+               size);
+    stream.synchronize();
+  };
+  const auto baseline = [&] { triad_on_host(host_a.data(), host_b.data(), host_c.data(), size); };
+  const Output on_device{[&] { spoil(a); }, [&] { return is_right(to_host(a)); }};
+  const Output on_host{[&] { std::ranges::fill(host_a, NAN); }, [&] { return is_right(host_a); }};
+  return measure({ours, on_device}, {baseline, on_host}, {.rounds = 31});
 }
 
 Measurement barrier(const Setting& setting) {
@@ -81,16 +75,13 @@ Measurement barrier(const Setting& setting) {
   std::vector<float> expected = to_host(input);
   for (auto block = expected.begin(); block != expected.end(); block += block_threads)
     std::rotate(block, block + rotations, block + block_threads);
-  return measure_against_budget(barrier_budget_seconds,
-                                {.ours =
-                                     [&] {
-                                       pg::launch(stream, {blocks, block_threads}, rotate, input.data(),
-                                                  output.data());
-                                       stream.synchronize();
-                                     },
-                                 .spoil = [&] { pg::fill(stream, output, NAN); },
-                                 .ours_is_right = [&] { return to_host(output) == expected; },
-                                 .calls_per_run = static_cast<double>(input.size()) * rotations});
+  const auto ours = [&] {
+    pg::launch(stream, {blocks, block_threads}, rotate, input.data(), output.data());
+    stream.synchronize();
+  };
+  const Output rotated{[&] { spoil(output); }, [&] { return to_host(output) == expected; }};
+  return measure_against_budget({ours, rotated}, barrier_budget_seconds,
+                                {.calls_per_run = static_cast<double>(input.size()) * rotations});
 }
 
 }  // namespace
