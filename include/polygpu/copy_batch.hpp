@@ -3,11 +3,15 @@
 #include <polygpu/span.hpp>
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 namespace polygpu {
 
 namespace detail {
+
+/// Longer ranges are cut into pieces, so that the kernel's work is spread evenly.
+inline constexpr std::size_t max_piece_bytes = std::size_t{16} << 10;
 
 struct Piece {
   const std::byte* from;
@@ -23,17 +27,52 @@ struct Place {
   friend bool operator==(const Place&, const Place&) = default;
 };
 
+inline Place place_of(const Region& region) noexcept {
+  return {region.space, region.space == MemorySpace::device ? region.origin.device : nullptr};
+}
+
+/// Whether two ranges of that length share a byte.
+inline bool ranges_overlap(const std::byte* one, const std::byte* other, std::size_t bytes) noexcept {
+  return std::less{}(one, other + bytes) && std::less{}(other, one + bytes);
+}
+
+/// The pieces of a CopyBatch, by direction. It owns none of the memory that they name. It has no lock: like a
+/// container, it may be read by several threads or changed by one.
 struct BatchState {
   struct Direction {
     Place from;
     Place to;
-    std::vector<Piece> pieces;
+    std::vector<Piece> pieces{};
+    /// The buffers of the last piece, if there is one. They are in `blocks` already.
+    Block* last_from_block = nullptr;
+    Block* last_to_block = nullptr;
   };
 
-  void add(const Region& source, const Region& destination);
+  /// The usual copy is short and between the same buffers as the one before. That case is inline, because a
+  /// call for each would take longer than the device takes to make the copies.
+  void add(const Region& source, const Region& destination) {
+    const std::size_t bytes = source.row_bytes;
+    const bool is_one_piece = bytes == destination.row_bytes && bytes != 0 && bytes <= max_piece_bytes &&
+                              !ranges_overlap(source.data, destination.data, bytes);
+    for (Direction& direction : directions) {
+      if (is_one_piece && !direction.pieces.empty() && direction.last_from_block == source.origin.block &&
+          direction.last_to_block == destination.origin.block && direction.from == place_of(source) &&
+          direction.to == place_of(destination)) {
+        // Field by field, since a whole Piece would be built on the stack and then copied.
+        Piece& piece = direction.pieces.emplace_back();
+        piece.from = source.data;
+        piece.to = destination.data;
+        piece.bytes = bytes;
+        ++size;
+        return;
+      }
+    }
+    add_any(source, destination);
+  }
+  void add_any(Region source, Region destination);
 
   std::vector<Direction> directions;
-  std::vector<Block*> blocks;
+  std::vector<Block*> blocks;  ///< Of the buffers that the pieces lie in, perhaps with repeats.
   std::size_t size = 0;
 };
 

@@ -17,15 +17,11 @@ namespace polygpu {
 namespace detail {
 namespace {
 
-// Longer ranges are cut, so that the kernel's work is spread evenly.
-constexpr std::size_t max_piece_bytes = std::size_t{16} << 10;
+// These two bound the pinned memory and the scratch memory that a long batch takes at a time.
 constexpr std::size_t max_table_pieces = std::size_t{16} << 10;
 constexpr std::size_t max_packed_bytes = std::size_t{16} << 20;
+/// The kernel's widest access.
 constexpr std::size_t packed_alignment = 16;
-
-Place place_of(const Region& region) {
-  return {region.space, region.space == MemorySpace::device ? region.origin.device : nullptr};
-}
 
 void copy_in_kernel(const StreamAt& stream, std::span<const Piece> pieces) {
   const Operation operation("batched copy", stream);
@@ -42,7 +38,7 @@ void copy_in_kernel(const StreamAt& stream, std::span<const Piece> pieces) {
 }
 
 void copy_on_host(std::span<const Piece> pieces) {
-  constexpr std::size_t pieces_per_turn = 256;
+  constexpr std::size_t pieces_per_turn = 256;  // so that a thread seldom has to ask for more
   std::size_t bytes = 0;
   for (const Piece& piece : pieces) bytes += piece.bytes;
   for_each_on_host(divide_up(pieces.size(), pieces_per_turn), threads_for_copy(bytes), [&](std::size_t turn) {
@@ -52,7 +48,7 @@ void copy_on_host(std::span<const Piece> pieces) {
   });
 }
 
-/// Room for packed pieces next to one side of a batch.
+/// Owns the room for packed pieces next to one side of a batch. It lives within one call, on one thread.
 class PackedSide {
  public:
   PackedSide(const StreamAt& stream, Place place, std::size_t bytes) : stream_(stream), place_(place) {
@@ -110,44 +106,53 @@ void copy_packed(const StreamAt& stream, const BatchState::Direction& direction)
   }
 }
 
+/// One of the devices whose memory is copied, and the stream's own where there is a choice.
+DeviceState& device_for_kernel(const BatchState::Direction& direction, DeviceState& own) {
+  if (direction.from.device == &own) return own;
+  if (direction.to.device != nullptr) return *direction.to.device;
+  if (direction.from.device != nullptr) return *direction.from.device;
+  return own;
+}
+
 void copy_direction(const StreamAt& stream, const BatchState::Direction& direction) {
-  const auto& [from, to, pieces] = direction;
+  const Place& from = direction.from;
+  const Place& to = direction.to;
   StreamState& queue = state_of(stream.stream);
   if (from.space == MemorySpace::host || to.space == MemorySpace::host) {
     queue.refuse_capture({"batched copy", stream}, "a copy with a host range, unlike a PinnedBuffer,");
     if (from.device != nullptr || to.device != nullptr) return copy_packed(stream, direction);
     stream.stream.synchronize(stream.where);
-    return copy_on_host(pieces);
+    return copy_on_host(direction.pieces);
   }
   if (from.device != nullptr && to.device != nullptr && !is_direct(queue, *from.device, *to.device)) {
     return copy_packed(stream, direction);
   }
-  DeviceState* carrier = to.device != nullptr && from.device != &queue.device ? to.device : from.device;
-  on_device(stream.stream, carrier != nullptr ? *carrier : queue.device,
+  on_device(stream.stream, device_for_kernel(direction, queue.device),
             [&](const Stream& there) { copy_in_kernel({there, stream.where}, direction.pieces); });
 }
 
 }  // namespace
 
-void BatchState::add(const Region& source, const Region& destination) {
+void BatchState::add_any(Region source, Region destination) {
   const std::size_t bytes = source.row_bytes;
   if (bytes != destination.row_bytes) {
     reject("batched copy ", size, ": the source has ", bytes, " bytes but the destination has ",
            destination.row_bytes);
   }
-  if (std::less{}(source.data, destination.data + bytes) &&
-      std::less{}(destination.data, source.data + bytes)) {
+  if (ranges_overlap(source.data, destination.data, bytes)) {
     reject("batched copy ", size, ": the source and the destination overlap");
   }
   const Place from = place_of(source);
   const Place to = place_of(destination);
   auto direction = std::ranges::find_if(
       directions, [&](const Direction& known) { return known.from == from && known.to == to; });
-  if (direction == directions.end()) direction = directions.insert(direction, {from, to, {}});
+  if (direction == directions.end()) direction = directions.insert(direction, {from, to});
   for (std::size_t at = 0; at < bytes; at += max_piece_bytes) {
     direction->pieces.push_back(
         {source.data + at, destination.data + at, std::min(max_piece_bytes, bytes - at)});
   }
+  direction->last_from_block = source.origin.block;
+  direction->last_to_block = destination.origin.block;
   // Most batches use the same two buffers throughout; a repeat that is missed only costs time.
   for (Block* block : {source.origin.block, destination.origin.block}) {
     const std::size_t count = blocks.size();
