@@ -54,6 +54,7 @@ add_executable(polygpu-tests
   runtime/transfer/copy_batch_test.cpp
   runtime/transfer/copy_test.cpp
   runtime/transfer/link_test.cpp
+  runtime/transfer/peer_transfers_test.cpp
   samples/matmul_program_test.cpp
   samples/samples_test.cpp
   support/half_test.cpp

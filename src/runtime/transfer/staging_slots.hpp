@@ -1,5 +1,5 @@
 // The pinned memory that copies are staged through. It is taken when first needed and has a fixed bound for
-// each GPU, whatever the size of the copies: 32 MiB for uploads, 64 for downloads and 32 for peers.
+// each GPU, whatever the size of the copies: 32 MiB for uploads, 64 for downloads and 27 for peers.
 #pragma once
 
 #include <polygpu/event.hpp>
@@ -16,7 +16,9 @@
 
 namespace polygpu::detail {
 
-/// Slots for one direction of a GPU's copies with pageable memory, shared by all threads.
+/// Owns the pinned slots for one direction of a GPU's copies with pageable memory. Any thread that copies
+/// leases a slot, and has it to itself until the lease ends. mutex_ guards the lists and the count; it is let
+/// go before the vendor is called.
 class SlotPool {
  public:
   SlotPool(std::size_t slots, std::size_t bytes_per_slot) : slot_bytes(bytes_per_slot), max_slots_(slots) {}
@@ -46,22 +48,24 @@ class SlotPool {
   std::mutex mutex_;
   std::condition_variable returned_;
   std::deque<Slot> slots_;
-  std::deque<Slot*> idle_;  ///< The longest idle first.
-  std::size_t reserved_ = 0;
+  std::deque<Slot*> idle_;    ///< The longest idle first.
+  std::size_t reserved_ = 0;  ///< The slots that exist, and those being allocated.
 };
 
-/// Slots for staged copies from one GPU to others. Events alone order their use, so the host never waits.
+/// Owns the ring of pinned slots for staged copies from one GPU to others. Events alone order their use, so
+/// the host never waits. Any thread may copy, and holds `mutex`, which guards the rest, while it queues its
+/// chunks.
 struct PeerSlots {
-  static constexpr std::size_t slot_bytes = std::size_t{8} << 20;
+  static constexpr std::size_t slot_bytes = std::size_t{3} << 20;
 
   struct Slot {
     std::byte* memory = nullptr;
-    std::optional<Event> drained;
+    std::optional<Event> drained;  ///< Reached when the last copy queued on the slot is done with it.
   };
 
   backend::PrivateMutex mutex;
-  std::array<Slot, 4> slots;
-  std::size_t turn = 0;
+  std::array<Slot, 9> slots;
+  std::size_t turn = 0;  ///< The next copy begins at this slot, modulo their number.
 };
 
 }  // namespace polygpu::detail
