@@ -11,7 +11,9 @@ namespace polygpu::detail {
 namespace {
 
 constexpr unsigned block_threads = 256;
-constexpr std::size_t blocks_per_unit = 8;
+// A thread for each pack is quicker than a few blocks that loop, which leave units idle towards the end. So
+// the threads loop only where the grid would otherwise near the vendors' limits.
+constexpr std::size_t max_blocks = std::size_t{1} << 20;
 // Loads from so many sources are under way at once, which hides the latency of a link.
 constexpr unsigned sources_at_once = 4;
 
@@ -65,11 +67,10 @@ void launch_as(const StreamAt& stream, const ReductionOperands& operands) {
   for (const std::byte* source : operands.sources) address_bits |= reinterpret_cast<std::uintptr_t>(source);
   for (const std::byte* target : operands.targets) address_bits |= reinterpret_cast<std::uintptr_t>(target);
   const bool is_aligned = address_bits % (width_of<T> * sizeof(T)) == 0;
-  const auto units = static_cast<std::size_t>(std::max(1, stream.stream.device().properties().compute_units));
   const std::size_t wanted = divide_up(operands.count, width_of<T>);
   const std::size_t threads = std::min<std::size_t>(wanted, block_threads);
-  launch(stream, {std::min(divide_up(wanted, threads), units * blocks_per_unit), threads}, reduce<T>,
-         operands, is_aligned ? operands.count / width_of<T> : 0);
+  launch(stream, {std::min(divide_up(wanted, threads), max_blocks), threads}, reduce<T>, operands,
+         is_aligned ? operands.count / width_of<T> : 0);
 }
 
 }  // namespace
