@@ -19,16 +19,24 @@
 namespace polygpu::detail {
 namespace {
 
+// The bounds of a chunk whose size is not given. Shorter ones would cost more in calls than in bytes.
 constexpr std::size_t default_chunk_bytes = std::size_t{16} << 20;
 constexpr std::size_t least_chunk_bytes = std::size_t{256} << 10;
+/// The same, after stages that make a chunk grow.
+constexpr std::size_t most_grown_chunk_bytes = 4 * default_chunk_bytes;
+/// Where the input's length is known: so many that filling and draining the pipeline count for little.
+constexpr std::size_t wanted_chunks_per_device = 32;
+/// Far beyond any memory, and far enough below SIZE_MAX that sums over the slots cannot overflow.
+constexpr std::size_t largest_chunk_bytes = SIZE_MAX / 1024;
 
+/// By default a chunk for each stage, one being uploaded and one being downloaded.
 std::size_t slots_of(const PipelinePlan& plan) { return plan.options.slots.value_or(plan.stages.size() + 2); }
 
 /// The bytes of a chunk of that many elements, as it enters the first stage and as it leaves each.
 std::vector<std::size_t> bytes_along(const PipelinePlan& plan, std::size_t size) {
   std::vector<std::size_t> bytes;
   const auto add = [&](std::size_t element_bytes) {
-    if (size > SIZE_MAX / 1024 / element_bytes)
+    if (size > largest_chunk_bytes / element_bytes)
       reject("pipeline: a chunk of ", size, " elements overflows the address space");
     bytes.push_back(size * element_bytes);
   };
@@ -50,16 +58,17 @@ std::size_t choose_chunk_size(const PipelinePlan& plan, std::size_t most_bytes) 
   for (const PipelineStage& stage : plan.stages) {
     for (const Device device : stage.group) free = std::min(free, state_of(device).memory.available_bytes());
   }
-  // Half of the memory is left for what the stages allocate.
+  // Half of the memory is left for what the stages allocate. A slot has two buffers.
   const std::size_t budget = free / 2 / (2 * slots_of(plan) * plan.stages.size());
   std::size_t granules = std::max<std::size_t>(1, most_bytes / plan.input_element_bytes / granule);
   while (granules > 1 &&
-         std::ranges::max(bytes_along(plan, granules * granule)) > std::min(budget, 4 * default_chunk_bytes))
+         std::ranges::max(bytes_along(plan, granules * granule)) > std::min(budget, most_grown_chunk_bytes))
     granules /= 2;
   return granules * granule;
 }
 
-/// One device of one stage.
+/// Owns the streams and the buffers of one device of one stage. The run's lock guards `held`; the feeding
+/// thread alone changes the rest.
 struct StageDevice {
   struct Slot {
     DeviceBuffer<std::byte> input, output;
@@ -67,10 +76,11 @@ struct StageDevice {
 
   Stream in, compute, out;
   std::vector<Slot> slots{};  ///< Taken in turn, since chunks leave in order.
-  std::size_t taken = 0;
-  std::size_t held = 0;
+  std::size_t taken = 0;      ///< Chunks so far.
+  std::size_t held = 0;       ///< Those of them that have not left the sink.
 };
 
+/// A chunk whose work has been queued, on its way from the feeding thread to the draining one.
 struct InFlight {
   Chunk chunk;
   std::vector<StageDevice*> route;
@@ -78,7 +88,10 @@ struct InFlight {
   Event done;
 };
 
-class Run {
+/// One call of Pipeline::run(), which owns the stages' streams and buffers. The caller's thread feeds it and
+/// a thread of its own drains it. mutex_ guards the members after it and each StageDevice::held; it is let go
+/// before anything is queued or awaited, and before the user's functions are called.
+class PipelineRun {
  public:
   struct Ends {
     /// The next chunk's bytes; none at the end. `turn` is below the capacity, and no chunk in flight has the
@@ -88,7 +101,7 @@ class Run {
     std::function<void(const Region&, const Chunk&)> deliver;
   };
 
-  Run(const PipelinePlan& plan, std::size_t chunk_size)
+  PipelineRun(const PipelinePlan& plan, std::size_t chunk_size)
       : plan_(plan), most_bytes_(bytes_along(plan, chunk_size)) {
     report_.chunk_size = chunk_size;
     for (const PipelineStage& stage : plan.stages) {
@@ -246,7 +259,7 @@ Region part_of(Region whole, std::size_t offset, std::size_t bytes) {
 PipelineReport run_pipeline(const PipelinePlan& plan,
                             const std::function<std::size_t(PinnedSpan<std::byte>)>& source,
                             const std::function<void(PinnedSpan<std::byte>, const Chunk&)>& sink) {
-  Run run(plan, choose_chunk_size(plan, default_chunk_bytes));
+  PipelineRun run(plan, choose_chunk_size(plan, default_chunk_bytes));
   std::deque<PinnedBuffer<std::byte>> inputs, outputs;
   const auto slot = [&](auto& slots, std::size_t turn, std::size_t bytes) {
     if (turn == slots.size()) slots.emplace_back(StreamAt(run.any_stream(), {}), bytes);
@@ -272,9 +285,9 @@ PipelineReport run_pipeline(const PipelinePlan& plan,
 PipelineReport run_pipeline(const PipelinePlan& plan, const Region& input, const Region& output) {
   if (input.space == MemorySpace::device || output.space == MemorySpace::device)
     reject("pipeline: the input and the output must be on the host");
-  // Enough chunks that filling and draining the pipeline count for little.
-  const std::size_t wanted = input.bytes() / 32 / (plan.stages.empty() ? 1 : plan.stages[0].group.size());
-  Run run(plan, choose_chunk_size(plan, std::clamp(wanted, least_chunk_bytes, default_chunk_bytes)));
+  const std::size_t devices = plan.stages.empty() ? 1 : plan.stages[0].group.size();
+  const std::size_t wanted = input.bytes() / wanted_chunks_per_device / devices;
+  PipelineRun run(plan, choose_chunk_size(plan, std::clamp(wanted, least_chunk_bytes, default_chunk_bytes)));
   const std::size_t rest = input.bytes() % run.input_bytes() / plan.input_element_bytes;
   const std::size_t needed = input.bytes() / run.input_bytes() * run.output_bytes() +
                              (rest != 0 ? bytes_along(plan, rest).back() : 0);

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "kernels.hpp"
 #include "support.hpp"
 
@@ -43,6 +45,24 @@ TEST_CASE("a pipeline's results are whole and in order", "[patterns][device]") {
     CHECK(test::same(results, expected));
     CHECK(report.chunks == pg::divide_up(values.size(), report.chunk_size));
   }
+}
+
+TEST_CASE("a pipeline between pinned buffers goes round its default slots", "[patterns][device]") {
+  NEEDS_DEVICES(1);
+  const pg::Stream stream(test::first_device());
+  const std::vector<int> values = test::random_ints(500001);
+  pg::PinnedBuffer<int> input(stream, values.size()), output(stream, values.size());
+  std::ranges::copy(values, input.begin());
+  std::ranges::fill(output, 0);
+  std::set<const int*> slots;
+  const auto pass_on = [&](const pg::Stream& own, auto from, auto to, const pg::Chunk&) {
+    slots.insert(from.data());
+    pg::copy(own, from, to);
+  };
+  const pg::PipelineReport report = pg::Pipeline<int>().then({stream.device()}, pass_on).run(input, output);
+  CHECK(test::same(std::vector(output.begin(), output.end()), values));
+  CHECK(report.chunks > 3);
+  CHECK(slots.size() == 3);
 }
 
 TEST_CASE("a slow sink holds the source back", "[patterns][device]") {

@@ -15,9 +15,11 @@
 namespace polygpu::detail {
 namespace {
 
+/// Where data is staged: the scratch memory that one chunk takes on a device, for all ranks together.
 constexpr std::size_t scratch_bytes_per_chunk = std::size_t{32} << 20;
 
-struct Piece {
+/// One chunk of a Move, and the stream of the device that does it.
+struct ChunkTask {
   const Stream& stream;
   std::vector<Region> sources;
   std::vector<Region> targets;
@@ -28,42 +30,42 @@ bool is_linked(const Stream& stream, const Region& from, const Region& to) {
 }
 
 /// From the worker's own copy once it has one, so that a remote source is read once.
-void spread(const Piece& piece, SourceLocation where) {
+void spread(const ChunkTask& task, SourceLocation where) {
   const auto copy_to = [&](const Region& source, const Region& target) {
-    if (source.data != target.data) copy({piece.stream, where}, source, target);
+    if (source.data != target.data) copy({task.stream, where}, source, target);
   };
-  const auto own = std::ranges::find(piece.targets, &state_of(piece.stream).device,
+  const auto own = std::ranges::find(task.targets, &state_of(task.stream).device,
                                      [](const Region& target) { return target.origin.device; });
-  copy_to(piece.sources[0], *own);
-  for (std::size_t turn = 1; turn < piece.targets.size(); ++turn) {
-    const auto place = static_cast<std::size_t>(own - piece.targets.begin()) + turn;
-    const Region& target = piece.targets[place % piece.targets.size()];
-    if (target.data != piece.sources[0].data) copy_to(*own, target);
+  copy_to(task.sources[0], *own);
+  for (std::size_t turn = 1; turn < task.targets.size(); ++turn) {
+    const auto place = static_cast<std::size_t>(own - task.targets.begin()) + turn;
+    const Region& target = task.targets[place % task.targets.size()];
+    if (target.data != task.sources[0].data) copy_to(*own, target);
   }
 }
 
-void reduce(const Piece& piece, const CheckedCollective& collective) {
-  const StreamAt stream(piece.stream, collective.where);
+void reduce(const ChunkTask& task, const CheckedCollective& collective) {
+  const StreamAt stream(task.stream, collective.where);
   const Operation operation(collective.shape.name(), stream);
   const Region here{.origin = {&operation.device(), nullptr}};
-  const std::size_t bytes = piece.sources[0].bytes();
+  const std::size_t bytes = task.sources[0].bytes();
   std::vector<DeviceBuffer<std::byte>> scratch;
   const auto reach = [&](const Region& memory, const Region& from, const Region& to) {
-    require_direct(operation, state_of(piece.stream), *from.origin.device, *to.origin.device);
-    note_use(operation, memory.origin.block, state_of(piece.stream));
+    require_direct(operation, state_of(task.stream), *from.origin.device, *to.origin.device);
+    note_use(operation, memory.origin.block, state_of(task.stream));
     return memory.data;
   };
 
   ReductionOperands operands{collective.reduction, bytes / collective.type.bytes};
-  for (const Region& source : piece.sources) {
-    const bool is_staged = !is_linked(piece.stream, source, here);
+  for (const Region& source : task.sources) {
+    const bool is_staged = !is_linked(task.stream, source, here);
     if (is_staged) copy(stream, source, region_of(scratch.emplace_back(stream, bytes)));
     operands.sources[operands.source_count++] =
         is_staged ? scratch.back().data() : reach(source, source, here);
   }
   std::vector<Region> staged_targets;
-  for (const Region& target : piece.targets) {
-    if (is_linked(piece.stream, here, target)) {
+  for (const Region& target : task.targets) {
+    if (is_linked(task.stream, here, target)) {
       operands.targets[operands.target_count++] = reach(target, here, target);
     } else {
       staged_targets.push_back(target);
@@ -75,6 +77,8 @@ void reduce(const Piece& piece, const CheckedCollective& collective) {
   for (const Region& target : staged_targets) copy(stream, region_of(scratch.back()), target);
 }
 
+/// Owns a second stream for each rank, on which every other staged chunk runs. Only the thread that is
+/// calling the communicator touches it, so it has no lock.
 class BuiltInEngine final : public Engine {
  public:
   explicit BuiltInEngine(const Members& members) : streams_(members.streams) {
@@ -141,14 +145,15 @@ class BuiltInEngine final : public Engine {
         found.push_back(elements_of(operands[rank], collective.type, first + range.begin, range.size()));
       return found;
     };
-    const Piece piece{(range.begin / chunk % 2 == 0 ? streams_ : second_streams_)[move.worker],
-                      regions(move.sources, collective.inputs), regions(move.targets, collective.outputs)};
-    collective.shape.reduces() ? reduce(piece, collective) : spread(piece, collective.where);
+    const ChunkTask task{(range.begin / chunk % 2 == 0 ? streams_ : second_streams_)[move.worker],
+                         regions(move.sources, collective.inputs), regions(move.targets, collective.outputs)};
+    if (collective.shape.reduces()) return reduce(task, collective);
+    spread(task, collective.where);
   }
 
   std::vector<Stream> streams_;
   std::vector<Stream> second_streams_;
-  bool stages_ = false;
+  bool stages_ = false;  ///< Some pair of devices has no direct link.
 };
 
 }  // namespace

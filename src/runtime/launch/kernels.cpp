@@ -9,6 +9,7 @@
 namespace polygpu::detail {
 namespace {
 
+// Units of 16 and of 4 bytes, for moving memory of any type.
 struct alignas(16) [[gnu::may_alias]] Word16 {
   std::uint64_t low, high;
 };
@@ -16,6 +17,7 @@ struct alignas(4) [[gnu::may_alias]] Word4 {
   std::uint32_t bits;
 };
 
+// A warp copies each piece, so that its accesses coalesce, and a block has the usual 256 threads.
 constexpr unsigned threads_per_piece = 32;
 constexpr unsigned pieces_per_block = 8;
 
@@ -72,6 +74,7 @@ void launch_empty_kernel(const StreamAt& stream) { launch(stream, {1, 1}, do_not
 
 void launch_fill(const StreamAt& stream, std::byte* memory, std::size_t bytes,
                  std::span<const std::byte> value) {
+  // Whole words where the value tiles one, and single bytes before the first word and after the last.
   const std::size_t head = -reinterpret_cast<std::uintptr_t>(memory) % sizeof(Word16);
   if (sizeof(Word16) % value.size() != 0 || bytes <= head) return fill_bytes(stream, memory, 0, bytes, value);
 

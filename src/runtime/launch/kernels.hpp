@@ -1,4 +1,4 @@
-// The core's own kernels, behind plain functions so that their callers need no device compiler.
+// The runtime's own kernels, behind plain functions so that their callers need no device compiler.
 #pragma once
 
 #include <polygpu/copy_batch.hpp>

@@ -13,9 +13,14 @@
 namespace polygpu::detail {
 namespace {
 
-/// An eighth of the power of two below `bytes`, within the vendors' alignment and their page size.
+constexpr std::size_t vendor_alignment = 256;
+constexpr std::size_t vendor_page_bytes = std::size_t{2} << 20;
+/// Sizes are rounded up to one of so many steps between two powers of two, so that blocks fit other requests.
+constexpr std::size_t sizes_per_doubling = 8;
+
+/// A power of two.
 std::size_t granule_for(std::size_t bytes) noexcept {
-  return std::clamp<std::size_t>(std::bit_floor(bytes) / 8, 256, std::size_t{2} << 20);
+  return std::clamp(std::bit_floor(bytes) / sizes_per_doubling, vendor_alignment, vendor_page_bytes);
 }
 
 bool can_be_awaited(const Block* block) {
@@ -33,7 +38,8 @@ void await_uses(const Operation& operation, const Block& block) {
 }  // namespace
 
 std::size_t Pool::round_up(std::size_t bytes) noexcept {
-  return divide_up(bytes, granule_for(bytes)) * granule_for(bytes);
+  const std::size_t low_bits = granule_for(bytes) - 1;
+  return (bytes + low_bits) & ~low_bits;
 }
 
 Block& Pool::allocate(const Operation& operation, const Stream& owner, std::size_t bytes) {
@@ -70,8 +76,9 @@ Block& Pool::allocate(const Operation& operation, const Stream& owner, std::size
 /// The smallest, and of those the latest, acceptable block that wastes at most a fifth.
 template <class Accept>
 Block* Pool::take_cached(std::size_t capacity, Accept accept) {
+  const std::size_t most_waste = capacity / 4;
   for (auto size = cached_.lower_bound(capacity);
-       size != cached_.end() && size->first - capacity <= capacity / 4; ++size) {
+       size != cached_.end() && size->first - capacity <= most_waste; ++size) {
     std::vector<Block*>& blocks = size->second;
     const auto found = std::find_if(blocks.rbegin(), blocks.rend(), accept);
     if (found == blocks.rend()) continue;
@@ -225,6 +232,7 @@ void Pool::trim(const Operation& operation, std::size_t keep_bytes) {
 }
 
 std::size_t Pool::available_bytes() {
+  // The host has no limit that we know of. Half the range leaves room for the sum below.
   const std::size_t free = space_ == MemorySpace::device ? device_.handle().free_memory() : unlimited / 2;
   const std::scoped_lock lock(mutex_);
   return std::min(free + cached_bytes_, bound() - std::min(bound(), statistics_.held_bytes - cached_bytes_));

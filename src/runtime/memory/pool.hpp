@@ -21,6 +21,9 @@
 
 namespace polygpu::detail {
 
+/// The record of one allocation. Its pool owns it, and the pool's lock guards `holders` and `uses`. The other
+/// fields change only while no buffer has the block.
+///
 /// Records are recycled and never freed, so that a span which outlives its buffer points at nothing harmful.
 struct Block {
   explicit Block(Pool& its_pool) : pool(its_pool) {}
@@ -49,6 +52,9 @@ struct Block {
   std::optional<Foreign> foreign;  ///< For memory that is not the pool's.
 };
 
+/// Owns one device's allocations in one memory space, both those in use and those cached. Any thread may call
+/// it. mutex_ guards every member after it. It is let go before the driver allocates or frees, before a wait,
+/// and before the user's allocator is called; a stream's lock and the trace's are taken while it is held.
 class Pool {
  public:
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();

@@ -34,6 +34,8 @@ std::set<Block*> Capture::end() {
   return std::exchange(blocks_, {});
 }
 
+/// Owns the vendor's executable graph, and holds the blocks that it uses. Nothing changes after the capture,
+/// so the threads that launch it need no lock.
 struct GraphState {
   explicit GraphState(DeviceState& owner) : device(owner) {}
   GraphState(const GraphState&) = delete;
