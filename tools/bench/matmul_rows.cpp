@@ -100,7 +100,8 @@ auto host_to_host(Host host, std::optional<std::size_t> memory_limit = std::null
   };
 }
 
-auto on_device(std::size_t size, pg::GemmOptions options, std::chrono::duration<double> back_to_back = {}) {
+auto device_to_device(std::size_t size, pg::GemmOptions options,
+                      std::chrono::duration<double> back_to_back = {}) {
   return [=](const Setting& setting) {
     Matrices m(setting, cube(setting, size), Host::pinned);
     const raw::Blas blas(m.stream);
@@ -168,8 +169,8 @@ std::vector<Row> matmul_rows() {
       {"matmul_pinned", 0.92, host_to_host(Host::pinned)},
       {"matmul_pageable", 0.87, host_to_host(Host::pageable)},
       {"matmul_out_of_core", 0.85, host_to_host(Host::pinned, std::size_t{1} << 30)},
-      {"matmul_portable", 0.80, on_device(large / 2, {.kernel = pg::MatmulKernel::portable})},
-      {"matmul_split", 3.5, on_device(large, {.precision = pg::Precision::split}, sustained)},
+      {"matmul_portable", 0.80, device_to_device(large / 2, {.kernel = pg::MatmulKernel::portable})},
+      {"matmul_split", 3.5, device_to_device(large, {.precision = pg::Precision::split}, sustained)},
       {"matmul_vs_xt", 1.1, against_xt},
       scaling(2, 1.95),
       scaling(4, 3.8),

@@ -35,14 +35,14 @@ auto find(const std::string& symbol) {
   return reinterpret_cast<int (*)(Arguments...)>(function);
 }
 
-void check(int status) {
+void check_blas(int status) {
   if (status != 0)
     throw std::runtime_error("a baseline's BLAS call failed with status " + std::to_string(status));
 }
 
 std::shared_ptr<void> create(const std::string& create_symbol, const std::string& destroy_symbol) {
   void* handle = nullptr;
-  check(find<void**>(create_symbol)(&handle));
+  check_blas(find<void**>(create_symbol)(&handle));
   return {handle, find<void*>(destroy_symbol)};
 }
 
@@ -55,7 +55,8 @@ auto find_gemm(const std::string& symbol) {
 }  // namespace
 
 Blas::Blas(const pg::Stream& stream) : handle_(create(symbol_for("Create"), symbol_for("Destroy"))) {
-  check(find<void*, pg::NativeStream>(symbol_for("SetStream"))(handle_.get(), pg::native_handle(stream)));
+  check_blas(
+      find<void*, pg::NativeStream>(symbol_for("SetStream"))(handle_.get(), pg::native_handle(stream)));
 }
 
 void Blas::multiply(Shape shape, const float* a, const float* b, float* c) const {
@@ -63,20 +64,20 @@ void Blas::multiply(Shape shape, const float* a, const float* b, float* c) const
   const auto m = static_cast<int>(shape.rows);
   const auto n = static_cast<int>(shape.columns);
   const auto k = static_cast<int>(shape.depth);
-  check(gemm(handle_.get(), not_transposed, not_transposed, n, m, k, &one, b, n, a, k, &zero, c, n));
+  check_blas(gemm(handle_.get(), not_transposed, not_transposed, n, m, k, &one, b, n, a, k, &zero, c, n));
 }
 
 BlasXt::BlasXt(pg::Device device) : handle_(create("cublasXtCreate", "cublasXtDestroy")) {
   int ordinal = pg::native_ordinal(device);
-  check(find<void*, int, int*>("cublasXtDeviceSelect")(handle_.get(), 1, &ordinal));
+  check_blas(find<void*, int, int*>("cublasXtDeviceSelect")(handle_.get(), 1, &ordinal));
 }
 
 void BlasXt::multiply(Shape shape, const float* a, const float* b, float* c, std::size_t tile) {
   const auto [m, n, k] = shape;
   if (std::exchange(tile_, tile) != tile)
-    check(find<void*, int>("cublasXtSetBlockDim")(handle_.get(), static_cast<int>(tile)));
-  check(find_gemm<std::size_t>("cublasXtSgemm")(handle_.get(), not_transposed, not_transposed, n, m, k, &one,
-                                                b, n, a, k, &zero, c, n));
+    check_blas(find<void*, int>("cublasXtSetBlockDim")(handle_.get(), static_cast<int>(tile)));
+  check_blas(find_gemm<std::size_t>("cublasXtSgemm")(handle_.get(), not_transposed, not_transposed, n, m, k,
+                                                     &one, b, n, a, k, &zero, c, n));
 }
 
 }  // namespace bench::raw

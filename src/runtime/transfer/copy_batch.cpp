@@ -37,7 +37,7 @@ void copy_in_kernel(const StreamAt& stream, std::span<const Piece> pieces) {
   }
 }
 
-void copy_on_host(std::span<const Piece> pieces) {
+void copy_pieces_on_host(std::span<const Piece> pieces) {
   constexpr std::size_t pieces_per_turn = 256;  // so that a thread seldom has to ask for more
   std::size_t bytes = 0;
   for (const Piece& piece : pieces) bytes += piece.bytes;
@@ -65,7 +65,7 @@ class PackedSide {
   void run(std::span<const Piece> pieces) const {
     if (place_.space != MemorySpace::device) {
       stream_.stream.synchronize(stream_.where);
-      return copy_on_host(pieces);
+      return copy_pieces_on_host(pieces);
     }
     on_device(stream_.stream, *place_.device,
               [&](const Stream& there) { copy_in_kernel({there, stream_.where}, pieces); });
@@ -122,7 +122,7 @@ void copy_direction(const StreamAt& stream, const BatchState::Direction& directi
     queue.refuse_capture({"batched copy", stream}, "a copy with a host range, unlike a PinnedBuffer,");
     if (from.device != nullptr || to.device != nullptr) return copy_packed(stream, direction);
     stream.stream.synchronize(stream.where);
-    return copy_on_host(direction.pieces);
+    return copy_pieces_on_host(direction.pieces);
   }
   if (from.device != nullptr && to.device != nullptr && !is_direct(queue, *from.device, *to.device)) {
     return copy_packed(stream, direction);
