@@ -23,13 +23,16 @@ install(DIRECTORY src/compat/dialects/ DESTINATION "${dialects_dir}")
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
-# polygpu_install_link(<link> <its target>), both within the prefix.
+# polygpu_install_link(<link> <its target>), both within the prefix. There is no link to what was not built.
 function(polygpu_install_link link target)
   cmake_path(GET link PARENT_PATH folder)
-  cmake_path(RELATIVE_PATH target BASE_DIRECTORY "${folder}")
+  cmake_path(RELATIVE_PATH target BASE_DIRECTORY "${folder}" OUTPUT_VARIABLE relative_target)
   file(MAKE_DIRECTORY "${staging}/${folder}")
-  file(CREATE_LINK "${target}" "${staging}/${link}" SYMBOLIC)
-  install(FILES "${staging}/${link}" DESTINATION "${folder}")
+  file(CREATE_LINK "${relative_target}" "${staging}/${link}" SYMBOLIC)
+  install(CODE "
+    if(EXISTS \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${target}\")
+      file(INSTALL \"${staging}/${link}\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${folder}\")
+    endif()")
 endfunction()
 
 set(library libpolygpu.a)
