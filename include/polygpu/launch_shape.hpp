@@ -17,6 +17,10 @@ struct Extent {
       : x(static_cast<std::size_t>(width)),
         y(static_cast<std::size_t>(height)),
         z(static_cast<std::size_t>(depth)) {}
+  /// From CUDA's or HIP's dim3.
+  template <class Dim3>
+    requires std::same_as<decltype(Dim3::z), unsigned>
+  constexpr Extent(const Dim3& sizes) noexcept : x(sizes.x), y(sizes.y), z(sizes.z) {}
 
   friend bool operator==(const Extent&, const Extent&) = default;
 };

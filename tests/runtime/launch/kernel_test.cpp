@@ -1,4 +1,5 @@
 #include <polygpu/detail/index_launches.hpp>
+#include <polygpu/native.hpp>
 
 #include "kernels.hpp"
 #include "support.hpp"
@@ -12,6 +13,13 @@ TEST_CASE("every thread of a three-dimensional launch runs once", "[runtime][dev
   test::mark_threads(stream, {{3, 2, 4}, {5, 7, 3}}, marks);
   test::mark_threads(stream, {0, 32}, marks);
   CHECK(test::same(test::download(stream, marks), expected));
+}
+
+TEST_CASE("a launch's shape can be given as dim3", "[runtime]") {
+  const pg::LaunchShape shape{dim3(3, 2, 4), dim3(128), 16};
+  CHECK(shape.grid == pg::Extent(3, 2, 4));
+  CHECK(shape.block == pg::Extent(128));
+  CHECK(shape.shared_bytes == 16);
 }
 
 TEST_CASE("impossible launches are refused with the limit", "[runtime][device]") {
