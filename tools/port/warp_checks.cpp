@@ -126,8 +126,8 @@ void check_mask(const Code& code, Index index, std::vector<Finding>& findings) {
     if (to_lowercase(code[index].text).find("ll") == std::string::npos &&
         (is_argument || (is_named && is_one_of_numbers(code[index], {"0xffffffff"}))))
       report(
-          "a 32-bit lane mask; on 64 lanes it stands for each half of the warp, and the operation spans "
-          "both");
+          "a 32-bit lane mask; on most AMD GPUs the operation will span 64 lanes, so check that the code "
+          "around it allows for that");
     if (is_one_of_numbers(code[index], {"1"}) && code.reads(index + 1, {"<", "<"}) &&
         mentions(code[index + 3], "lane"))
       report("a lane's bit is made in 32 bits; shift 1ULL");

@@ -75,11 +75,12 @@ std::string remedy_for_race(AccessRecord first, AccessRecord second) {
   if (&one == &other) {
     if (history().segments[first.segment].block != history().segments[second.segment].block)
       return "blocks run in no order; use atomics, two kernels, or __threadfence() before an atomic flag";
-    return "put __syncthreads() between them, or __syncwarp() within a warp, or use atomics";
+    return "put __syncthreads() between them, or use atomics; __syncwarp() orders only the threads of one "
+           "warp";
   }
   if (other.kind != Epoch::Kind::host && one.kind != Epoch::Kind::host)
     return concat("make ", timeline_of(other), " wait for ", timeline_of(one),
-                  ", with an event that is recorded after the first access");
+                  ", with an event that is recorded after its last use of the memory");
   if (one.kind != Epoch::Kind::host)
     return concat("synchronize ", timeline_of(one), " before the host touches the memory");
   if (other.kind == Epoch::Kind::host) return "order the two threads with a lock or a join";
