@@ -19,6 +19,7 @@ extern pg::DeviceBuffer<float> buffer, x, y;
 extern pg::DistributedArray<float> array;
 extern std::vector<float> host, a, b, c;
 extern std::size_t m, n, k;
+__global__ void scale(float* values);
 void denoise(const pg::Stream& stream, pg::DeviceSpan<const float> input, pg::DeviceSpan<float> output,
              const pg::Chunk& chunk);
 void classify(const pg::Stream& stream, pg::DeviceSpan<const float> input, pg::DeviceSpan<int> output,
