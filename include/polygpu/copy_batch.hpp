@@ -1,5 +1,6 @@
 #pragma once
 
+#include <polygpu/detail/element_mismatch.hpp>
 #include <polygpu/span.hpp>
 
 #include <cstddef>
@@ -89,6 +90,9 @@ class CopyBatch {
   void add(const Source& source, Destination&& destination) {
     state_.add(detail::region_of(source), detail::region_of(destination));
   }
+  /// Only there to refuse other element types in one sentence.
+  template <int = 0>
+  void add(detail::AnyElements<detail::Form::range>, detail::ElementTypesMustMatch<detail::Form::range>);
 
   [[nodiscard]] std::size_t size() const noexcept { return state_.size; }
   /// Empties the batch, and keeps its storage for the next one.

@@ -2,6 +2,7 @@
 // reads the compiler's message. Without a mistake the file must compile: it holds what the short errors must
 // not break.
 #include <polygpu/copy.hpp>
+#include <polygpu/copy_batch.hpp>
 #include <polygpu/distributed_array.hpp>
 #include <polygpu/pipeline.hpp>
 
@@ -26,6 +27,8 @@ void mistake(const pg::Stream& stream, Floats& from, const Floats& to) { pg::cop
 void mistake(const pg::Stream& stream, pg::MatrixView<float> from, pg::MatrixView<double> to) {
   pg::copy(stream, from, to);
 }
+#elif defined(ADD_TO_BATCH)
+void mistake(pg::CopyBatch& batch, const Floats& from, Doubles& to) { batch.add(from, to); }
 #elif defined(SCATTER_RANGE)
 void mistake(pg::DistributedArray<float>& array, const std::vector<double>& from) { array.scatter(from); }
 #elif defined(SCATTER_MATRIX)

@@ -27,7 +27,7 @@ function(expect_short_error mistake sentence)
 endfunction()
 
 foreach(mistake IN ITEMS COPY_BUFFERS COPY_HOST_RANGE_TO_SPAN COPY_TO_READ_ONLY COPY_MATRICES SCATTER_MATRIX
-                         GATHER_MATRIX RUN_PIPELINE)
+                         GATHER_MATRIX ADD_TO_BATCH RUN_PIPELINE)
   expect_short_error(${mistake} "The element types must match, and the destination be writable.")
 endforeach()
 expect_short_error(SCATTER_RANGE "the source must have the array's element type")
