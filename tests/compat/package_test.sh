@@ -13,7 +13,7 @@ fail() { echo "FAILED: $*" && exit 1; }
 
 "$cmake" --install "$build" --prefix installed >/dev/null
 mv installed "moved package"
-configure() { "$cmake" -S "$1" -B "$2" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_PREFIX_PATH="$scratch/moved package" >log 2>&1 || { cat log && exit 1; }; }
+configure() { "$cmake" -S "$1" -B "$2" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_PREFIX_PATH="$scratch/moved package" "${@:3}" >log 2>&1 || { cat log && exit 1; }; }
 
 mkdir "both samples"
 cp -r "$samples"/ported-{cuda,hip} "both samples"
@@ -28,6 +28,23 @@ else
   echo "skipped: the package (running the ported samples): it needs a device"
 fi
 [[ $backend == sim ]] || exit 0
+
+mkdir components
+# shellcheck disable=SC2016 # the variable is CMake's
+printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(components CXX)' \
+  'find_package(polygpu REQUIRED COMPONENTS ${WANTED})' >components/CMakeLists.txt
+# lacks <component> <what CMake must say> [<option>]
+lacks() {
+  ! (configure components lacking -DWANTED="$1" "${@:3}") >/dev/null || fail "it found the component $1"
+  tr -s ' \n' ' ' <log | grep -q "$2" || { cat log && fail "the error does not say '$2'"; }
+}
+lacks mpy "no component 'mpy'"
+mpi_targets=$(find "moved package" -name mpi-targets.cmake)
+if [[ -n $mpi_targets ]]; then
+  lacks mpi 'needs MPI 3 or later' -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
+  rm "$mpi_targets"
+fi
+lacks mpi 'built without MPI'
 
 mkdir faulty
 printf '%s\n' 'cmake_minimum_required(VERSION 3.10)' 'project(faulty CXX)' 'find_package(polygpu REQUIRED)' \

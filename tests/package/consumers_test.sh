@@ -24,6 +24,7 @@ echo "from a tarball that was moved"
 quietly cpack --config "$build/CPackConfig.cmake" -B packages
 tar -xzf packages/polygpu-sim-*.tar.gz
 mv polygpu-sim-*/ moved
+[[ -z $(find moved -xtype l) ]] # No link leads to a program that was not built.
 consume installed -DCMAKE_PREFIX_PATH="$PWD/moved"
 dpkg-deb --extract packages/polygpu-sim_*.deb root
 root/opt/polygpu-sim/bin/gpu-info check

@@ -107,7 +107,8 @@ TEST_CASE("a pipeline passes on failures, and keeps what came before", "[pattern
 
 TEST_CASE("a stream of a hundred times the devices' memory runs in flat memory", "[patterns]") {
   ON_SIMULATED("POLYGPU_SIM=devices=2,memory=1MiB");
-  std::size_t bytes = 0, early_peak = 0;
+  constexpr std::size_t total_bytes = std::size_t{200} << 20;
+  std::size_t sent = 0, arrived = 0, early_peak = 0;
   const auto pass_on = [](const pg::Stream& stream, auto input, auto output, const pg::Chunk&) {
     pg::copy(stream, input, output);
   };
@@ -115,9 +116,12 @@ TEST_CASE("a stream of a hundred times the devices' memory runs in flat memory",
       .then(pg::DeviceGroup::all(), pass_on)
       .run(
           [&](std::span<char> room) {
-            if (bytes < std::size_t{20} << 20) early_peak = test::peak_memory_bytes();
-            return (bytes += room.size()) <= std::size_t{200} << 20 ? room.size() : 0;
+            if (sent < total_bytes / 10) early_peak = test::peak_memory_bytes();
+            const std::size_t bytes = std::min(room.size(), total_bytes - sent);
+            sent += bytes;
+            return bytes;
           },
-          [](std::span<const char>, const pg::Chunk&) {});
+          [&](std::span<const char> results, const pg::Chunk&) { arrived += results.size(); });
+  CHECK(arrived == total_bytes);
   CHECK(test::memory_stayed_flat(early_peak));
 }
