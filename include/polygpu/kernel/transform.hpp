@@ -52,8 +52,10 @@ __global__ void __launch_bounds__(index_block_threads)
   const std::size_t pack = first_pack + (blockIdx.x * index_block_threads + threadIdx.x);
   if constexpr (width > 1) {
     if (pack < element.size / width) {
-      reinterpret_cast<Pack<Out, width>*>(output)[pack] =
+      // In two steps, since g++ does not tell the checker of a call's result that goes straight to memory.
+      const auto results =
           element.template of<width>(reinterpret_cast<const Pack<In, width>*>(inputs)[pack]...);
+      reinterpret_cast<Pack<Out, width>*>(output)[pack] = results;
       return;
     }
   }

@@ -10,6 +10,11 @@ endif()
 add_executable(missing-wait)
 polygpu_add_sources(missing-wait missing_wait.cu)
 
+add_executable(unoptimized-transform)
+polygpu_add_sources(unoptimized-transform unoptimized_transform.cpp)
+target_compile_options(unoptimized-transform PRIVATE -O0)
+polygpu_add_test(backends/checker-sees-an-unoptimized-transform $<TARGET_FILE:unoptimized-transform>)
+
 # The sample, with an executor whose products do not wait for their tiles.
 set(executor "${PROJECT_SOURCE_DIR}/src/matmul/executor.cpp")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${executor}")
