@@ -90,9 +90,11 @@ class CopyBatch {
   void add(const Source& source, Destination&& destination) {
     state_.add(detail::region_of(source), detail::region_of(destination));
   }
-  /// Only there to refuse other element types in one sentence.
+  /// @cond
+  // This turns a copy between element types into a short error.
   template <int = 0>
   void add(detail::AnyElements<detail::Form::range>, detail::ElementTypesMustMatch<detail::Form::range>);
+  /// @endcond
 
   [[nodiscard]] std::size_t size() const noexcept { return state_.size; }
   /// Empties the batch, and keeps its storage for the next one.

@@ -31,7 +31,8 @@ int polygpu_device_count(int* count) {
 
 int polygpu_device_get_info(int device, polygpu_device_info* info) {
   return guarded([&] {
-    const DeviceProperties& facts = Device::at(device).properties();
+    const Device chosen = Device::at(device);
+    const DeviceProperties& facts = chosen.properties();
     required(info, "info") = {};
     info->memory_bytes = facts.memory_bytes;
     info->compute_capability_major = facts.compute_capability.major;

@@ -61,19 +61,19 @@ TEST_CASE("each policy places tasks as it says", "[patterns]") {
   const auto group = pg::DeviceGroup::all();
   SECTION("round robin") {
     pg::Scheduler scheduler(group, {.policy = pg::SchedulingPolicy::round_robin});
-    scheduler.submit_batch(7, device_of);
+    scheduler.submit_batch(7, device_index_of);
     scheduler.wait_all();
     CHECK(tasks_of(scheduler) == std::vector<std::size_t>{3, 2, 2});
   }
   SECTION("least loaded") {
     pg::Scheduler scheduler(group, {.policy = pg::SchedulingPolicy::least_loaded});
     const Blocker first(scheduler, 0), second(scheduler, 1);
-    CHECK(scheduler.submit_batch(1, device_of)[0].get() == 2);
+    CHECK(scheduler.submit_batch(1, device_index_of)[0].get() == 2);
   }
   SECTION("by free memory") {
     pg::Scheduler scheduler(group, {.policy = pg::SchedulingPolicy::free_memory});
     std::optional<Blocker> blocker(std::in_place, scheduler, 1);
-    auto placed = scheduler.submit_batch(2, device_of, {.memory_bytes = 60 << 20});
+    auto placed = scheduler.submit_batch(2, device_index_of, {.memory_bytes = 60 << 20});
     blocker.reset();
     CHECK(placed[0].get() == 1);
     CHECK(placed[1].get() != 1);
@@ -82,13 +82,13 @@ TEST_CASE("each policy places tasks as it says", "[patterns]") {
     pg::Scheduler scheduler(group);
     const Blocker first(scheduler, 0), second(scheduler, 1);
     std::optional<Blocker> third(std::in_place, scheduler, 2);
-    auto placed = scheduler.submit_batch(9, device_of);
+    auto placed = scheduler.submit_batch(9, device_index_of);
     third.reset();
     for (auto& device : placed) CHECK(device.get() == 2);
   }
   CHECK_FAILS(invalid_argument, "round-robin, least-loaded", pg::parse_scheduling_policy("fast"));
   CHECK_FAILS(invalid_argument, "not in the scheduler's group",
-              pg::Scheduler({group[0]}).submit_batch(1, device_of, {.device = group[1]}));
+              pg::Scheduler({group[0]}).submit_batch(1, device_index_of, {.device = group[1]}));
 }
 
 TEST_CASE("repeatable tasks outlive their device", "[patterns]") {
@@ -104,7 +104,7 @@ TEST_CASE("repeatable tasks outlive their device", "[patterns]") {
   CHECK(scheduler.activity()[1].is_lost);
   CHECK_FAILS(
       device_lost, "device 1",
-      scheduler.submit_batch(1, device_of, {.device = pg::Device::at(1), .repeatable = true})[0].get());
+      scheduler.submit_batch(1, device_index_of, {.device = pg::Device::at(1), .repeatable = true})[0].get());
   for (auto& last : scheduler.submit_batch(
            3, [](const pg::Stream& stream, std::size_t) { test::fault(stream); }, {.repeatable = true}))
     CHECK_FAILS(device_lost, "unrecoverable", last.get());
