@@ -44,7 +44,7 @@ void spread(const ChunkTask& task, SourceLocation where) {
   }
 }
 
-void reduce(const ChunkTask& task, const CheckedCollective& collective) {
+void reduce_chunk(const ChunkTask& task, const CheckedCollective& collective) {
   const StreamAt stream(task.stream, collective.where);
   const Operation operation(collective.shape.name(), stream);
   const Region here{.origin = {&operation.device(), nullptr}};
@@ -147,7 +147,7 @@ class BuiltInEngine final : public Engine {
     };
     const ChunkTask task{(range.begin / chunk % 2 == 0 ? streams_ : second_streams_)[move.worker],
                          regions(move.sources, collective.inputs), regions(move.targets, collective.outputs)};
-    if (collective.shape.reduces()) return reduce(task, collective);
+    if (collective.shape.reduces()) return reduce_chunk(task, collective);
     spread(task, collective.where);
   }
 

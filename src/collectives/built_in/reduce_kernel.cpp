@@ -53,7 +53,8 @@ constexpr std::size_t width_of = std::min<std::size_t>(4, reduction_pack_bytes /
 
 /// The first `packs` go by wide accesses, and the other elements one by one.
 template <class T>
-__global__ void __launch_bounds__(block_threads) reduce(const ReductionOperands operands, std::size_t packs) {
+__global__ void __launch_bounds__(block_threads)
+    reduce_packs(const ReductionOperands operands, std::size_t packs) {
   const std::size_t thread = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const std::size_t threads = std::size_t{gridDim.x} * blockDim.x;
   for (std::size_t i = thread; i < packs; i += threads) reduce_pack<T, width_of<T>>(operands, i);
@@ -69,7 +70,7 @@ void launch_as(const StreamAt& stream, const ReductionOperands& operands) {
   const bool is_aligned = address_bits % (width_of<T> * sizeof(T)) == 0;
   const std::size_t wanted = divide_up(operands.count, width_of<T>);
   const std::size_t threads = std::min<std::size_t>(wanted, block_threads);
-  launch(stream, {std::min(divide_up(wanted, threads), max_blocks), threads}, reduce<T>, operands,
+  launch(stream, {std::min(divide_up(wanted, threads), max_blocks), threads}, reduce_packs<T>, operands,
          is_aligned ? operands.count / width_of<T> : 0);
 }
 
