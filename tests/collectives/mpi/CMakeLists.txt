@@ -8,4 +8,4 @@ target_link_libraries(polygpu-mpi-tests PRIVATE polygpu_test_support polygpu::mp
 polygpu_enable_warnings(polygpu-mpi-tests)
 
 polygpu_add_test(collectives/mpi bash "${CMAKE_CURRENT_SOURCE_DIR}/launch_test.sh" "${MPIEXEC_EXECUTABLE}" "$<TARGET_FILE_DIR:matmul>")
-set_tests_properties(collectives/mpi PROPERTIES PROCESSORS 2)
+set_tests_properties(collectives/mpi PROPERTIES PROCESSORS 2 LABELS "collectives;slow")

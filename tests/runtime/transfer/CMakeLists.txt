@@ -5,3 +5,4 @@ polygpu_enable_warnings(polygpu_element_mismatch)
 polygpu_add_test(runtime/element-mismatch
   "${CMAKE_COMMAND}" "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DHEADERS=${PROJECT_SOURCE_DIR}/include"
   -P "${CMAKE_CURRENT_SOURCE_DIR}/element_mismatch_test.cmake")
+set_property(TEST runtime/element-mismatch APPEND PROPERTY LABELS slow)
