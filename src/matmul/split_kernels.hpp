@@ -110,8 +110,10 @@ POLYGPU_DEVICE void visit_square(const Operand& operand, Visit visit) {
         run < outer_end ? operand.lines.data[run * operand.lines.leading_dimension + first_inner + inner] : 0;
   }
   POLYGPU_UNROLL
-  for (unsigned i = 0; i < reads; ++i)
-    (by_depth ? square[outer + i * jump][inner] : square[inner][outer + i * jump]) = values[i];
+  for (unsigned i = 0; i < reads; ++i) {
+    float& cell = by_depth ? square[outer + i * jump][inner] : square[inner][outer + i * jump];
+    cell = values[i];
+  }
   __syncthreads();
 
   const unsigned depth = threadIdx.x % threads_per_line * 8;

@@ -13,6 +13,7 @@ struct Shape {
   std::size_t rows, columns, depth;
 };
 
+/// Owns a handle of the vendor's BLAS, bound to one stream. Only the bench's own thread uses it.
 class Blas {
  public:
   explicit Blas(const polygpu::Stream& stream);
@@ -23,6 +24,7 @@ class Blas {
   std::shared_ptr<void> handle_;
 };
 
+/// Owns a cuBLASXt handle for one device. Only the bench's own thread uses it.
 class BlasXt {
  public:
   explicit BlasXt(polygpu::Device device);

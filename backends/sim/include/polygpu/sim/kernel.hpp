@@ -91,6 +91,8 @@ class Kernel {
   [[nodiscard]] virtual std::size_t bytes() const noexcept = 0;
 };
 
+/// Owns a copy of a kernel's body and its arguments. It never changes, so the threads that run blocks share
+/// it with no lock.
 template <class Body>
 class KernelOf final : public Kernel {
  public:
