@@ -102,6 +102,9 @@ function(polygpu_extend_openmp)
   if(TARGET OpenMP::OpenMP_CXX)
     set_property(TARGET OpenMP::OpenMP_CXX APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
       "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>" "$<$<COMPILE_LANGUAGE:HIP>:-fopenmp>")
-    set_property(TARGET OpenMP::OpenMP_CXX APPEND PROPERTY INTERFACE_LINK_OPTIONS "$<$<LINK_LANGUAGE:HIP>:-fopenmp>")
+    # Without --hip-link, clang takes the GPU architectures for a request to offload OpenMP itself.
+    # Clang's libomp must come before g++'s libgomp: it serves the code of both, and libgomp only its own.
+    set_property(TARGET OpenMP::OpenMP_CXX APPEND PROPERTY INTERFACE_LINK_OPTIONS
+      "$<$<LINK_LANGUAGE:HIP>:-fopenmp;--hip-link;-lomp>")
   endif()
 endfunction()

@@ -1,9 +1,12 @@
 # Programs in plain CUDA and HIP. Each must print the same on every backend.
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(OpenMP_FOUND AND CMAKE_HIP_COMPILER)
-  # HIP's clang has an OpenMP library of its own.
+  # HIP's clang has an OpenMP library of its own. A "no" is not remembered, since it may be installed later.
+  if(NOT hip_has_openmp)
+    unset(hip_has_openmp CACHE)
+  endif()
   include(CheckLinkerFlag)
-  check_linker_flag(HIP -fopenmp hip_has_openmp)
+  check_linker_flag(HIP "-fopenmp;--hip-link" hip_has_openmp)
   set(OpenMP_FOUND ${hip_has_openmp})
 endif()
 
@@ -25,7 +28,16 @@ if(OpenMP_FOUND)
   target_link_libraries(ported-threads PRIVATE OpenMP::OpenMP_CXX)
   target_compile_definitions(ported-threads PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
   list(APPEND programs threads)
+
+  # This one needs no device. It is built as a whole program, which links differently.
+  add_executable(ported-thread-numbers)
+  set_property(TARGET ported-thread-numbers PROPERTY CUDA_SEPARABLE_COMPILATION OFF)
+  polygpu_add_sources(ported-thread-numbers threads/numbers.cu)
+  target_link_libraries(ported-thread-numbers PRIVATE OpenMP::OpenMP_CXX)
+  polygpu_enable_warnings(ported-thread-numbers)
+  polygpu_add_test(compat/ported-thread-numbers $<TARGET_FILE:ported-thread-numbers>)
 else()
+  polygpu_add_skipped_test(compat/ported-thread-numbers "it needs OpenMP")
   polygpu_add_skipped_test(compat/ported-threads "it needs OpenMP")
 endif()
 
