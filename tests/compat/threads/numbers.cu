@@ -1,9 +1,10 @@
 // Programs choose a GPU by the number of their OpenMP thread. If one OpenMP library starts the threads and
 // another is asked for their numbers, each is told 0.
-#include <omp.h>
-
 #include <atomic>
 #include <cstdio>
+
+// The linter has no omp.h.
+extern "C" int omp_get_thread_num();
 
 int main() {
   constexpr int threads = 4;
