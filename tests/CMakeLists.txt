@@ -3,10 +3,15 @@ include(common/ctest/Tests.cmake)
 polygpu_add_skip_judge()
 set(with_python "${CMAKE_CURRENT_SOURCE_DIR}/common/with_python.sh")
 
+# Linked as an object, since nothing refers to it and an archive's member would be left out.
+add_library(polygpu_test_suppressions OBJECT common/thread_sanitizer.cpp)
+polygpu_enable_warnings(polygpu_test_suppressions)
+
 add_library(polygpu_test_support STATIC
   common/collective_checks.cpp common/device_data.cpp common/products.cpp common/shell.cpp common/support.cpp common/test_case.cpp)
 target_include_directories(polygpu_test_support PUBLIC common)
 target_link_libraries(polygpu_test_support PUBLIC polygpu::polygpu PRIVATE polygpu_test_skips ${CMAKE_DL_LIBS})
+target_link_libraries(polygpu_test_support INTERFACE $<TARGET_OBJECTS:polygpu_test_suppressions>)
 polygpu_enable_warnings(polygpu_test_support)
 polygpu_unite_folders(polygpu_test_support)
 # The suite spends its time in the library, and Catch2 is slow to compile.

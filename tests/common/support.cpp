@@ -3,9 +3,6 @@
 #include <dlfcn.h>
 #include <sys/resource.h>
 
-// An exception's count of owners is in the C++ library, where the thread sanitizer cannot see it.
-extern "C" const char* __tsan_default_suppressions() { return "race:exception_ptr::_M_release\n"; }
-
 namespace test {
 
 std::string mismatch(pg::ErrorKind kind, const std::string& fragment, const std::function<void()>& action) {

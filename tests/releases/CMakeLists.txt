@@ -8,6 +8,7 @@ foreach(target IN ITEMS release-2f5de18 release-2f5de18-host release-2f5de18-mpi
     target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   endif()
 endforeach()
+target_link_libraries(release-2f5de18 PRIVATE polygpu_test_suppressions)
 target_compile_options(release-2f5de18-host PRIVATE "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-pedantic-errors>")
 set_target_properties(release-2f5de18-host PROPERTIES UNITY_BUILD ${POLYGPU_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
 
