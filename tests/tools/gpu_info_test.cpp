@@ -113,8 +113,9 @@ TEST_CASE("watch gives a line for each reading, and ends cleanly", "[tools][devi
   CHECK(count == 3);
   const std::string endless = gpu_info("watch --interval 0.01");
   CHECK(test::run("(" + endless + "; echo $? >&2) | head -n 1").err == "0\n");
+  // After the second reading: g++ 12's thread sanitizer can lose a signal as a thread first goes to sleep.
   CHECK(test::run("(sh -c 'echo $$; exec \"$@\"' -" + endless +
-                  "; echo $? >&2) | (read pid; read header; kill -INT $pid; cat)")
+                  " --json; echo $? >&2) | (read pid; read first; read second; kill -INT $pid; cat)")
             .err == "0\n");
   check_refusal(gpu_info("watch --interval nan"), 2, "number of seconds");
 }
