@@ -52,7 +52,9 @@ target_sources(polygpu PRIVATE
   src/runtime/memory/memory.cpp
   src/runtime/memory/pool.cpp
   src/runtime/memory/regions.cpp
+  src/runtime/memory/trimming.cpp
   src/runtime/stream/callbacks.cpp
+  src/runtime/stream/dependencies.cpp
   src/runtime/stream/event.cpp
   src/runtime/stream/graph.cpp
   src/runtime/stream/stream.cpp
@@ -65,7 +67,9 @@ target_sources(polygpu PRIVATE
   src/runtime/transfer/host_copy.cpp
   src/runtime/transfer/host_transfers.cpp
   src/runtime/transfer/link_probe.cpp
+  src/runtime/transfer/link_state.cpp
   src/runtime/transfer/links.cpp
+  src/runtime/transfer/peer_slots.cpp
   src/runtime/transfer/peer_transfers.cpp
   src/runtime/transfer/staging_slots.cpp
   src/support/host_workers.cpp

@@ -1,6 +1,9 @@
 // The calls that differ between CUDA, HIP and the simulator by their prefix alone.
 #include "common/runtime.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "common/text.hpp"
 #include "seam/monitor.hpp"
 
@@ -29,6 +32,14 @@ Status failure_of(POLYGPU_VENDOR(Error_t) error) noexcept {
   // slot may still hold an error of the user's.
   if (POLYGPU_VENDOR(PeekAtLastError)() == error) static_cast<void>(POLYGPU_VENDOR(GetLastError)());
   return {classify_error(error), static_cast<int>(error), vendor::name_of(error)};
+}
+
+// CUDA and HIP number these alike: a bad address, a watchdog's timeout and an assertion; then, under CUDA, a
+// stack overflow and four kinds of bad instruction or access. "Launch failure" is left out, since failing
+// hardware gives that too.
+bool is_kernel_fault(const Status& loss) noexcept {
+  constexpr std::array codes{700, 702, 710, 714, 715, 716, 717, 718};
+  return std::ranges::count(codes, loss.code) != 0;
 }
 
 std::string_view name() noexcept { return vendor::name; }
@@ -176,10 +187,11 @@ Status allocate_pinned(std::size_t bytes, std::byte*& memory) noexcept {
 
 Status free_pinned(std::byte* memory) noexcept { return status_of(vendor::free_pinned(memory)); }
 
-bool is_pinned(const std::byte* memory) noexcept {
+// Older runtimes refuse to describe memory that they do not know.
+bool is_pageable(const std::byte* memory) noexcept {
   vendor::PointerAttributes attributes{};
-  return status_of(POLYGPU_VENDOR(PointerGetAttributes)(&attributes, memory)).ok() &&
-         vendor::is_pinned(attributes);
+  return !status_of(POLYGPU_VENDOR(PointerGetAttributes)(&attributes, memory)).ok() ||
+         vendor::is_pageable(attributes);
 }
 
 Status copy(std::byte* to, const std::byte* from, std::size_t bytes, Stream stream) noexcept {

@@ -28,7 +28,9 @@ inline std::string architecture_of(const DeviceProp& device) {
   return nvidia::architecture(device.major, device.minor);
 }
 inline std::size_t max_shared_bytes_of(const DeviceProp& device) { return device.sharedMemPerBlockOptin; }
-inline bool is_pinned(const PointerAttributes& pointer) { return pointer.type == cudaMemoryTypeHost; }
+inline bool is_pageable(const PointerAttributes& pointer) {
+  return pointer.type == cudaMemoryTypeUnregistered;
+}
 
 inline cudaError_t allocate_pinned(void** memory, std::size_t bytes) {
   return cudaHostAlloc(memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped);

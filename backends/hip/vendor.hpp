@@ -31,11 +31,11 @@ inline hipError_t free_pinned(void* memory) { return hipHostFree(memory); }
 
 inline const char* name_of(hipError_t error) { return hipGetErrorName(error); }
 
-inline bool is_pinned(const PointerAttributes& pointer) {
+inline bool is_pageable(const PointerAttributes& pointer) {
 #if HIP_VERSION_MAJOR >= 6
-  return pointer.type == hipMemoryTypeHost;
+  return pointer.type == hipMemoryTypeUnregistered;
 #else
-  return pointer.memoryType == hipMemoryTypeHost && pointer.devicePointer != nullptr;
+  return pointer.devicePointer == nullptr;
 #endif
 }
 

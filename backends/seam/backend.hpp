@@ -33,6 +33,9 @@ std::string_view name() noexcept;
 /// The environment variables with which this vendor's runtime hides devices.
 std::span<const char* const> visibility_variables() noexcept;
 
+/// For a status that lost a device: whether a kernel's own mistake is the certain cause.
+bool is_kernel_fault(const Status& loss) noexcept;
+
 Status count_devices(int& count) noexcept;
 Status read_properties(Ordinal device, DeviceProperties& properties);
 /// Of the current device.
@@ -91,7 +94,9 @@ Status free_device(std::byte* memory) noexcept;
 /// Page-locked host memory that every device can reach at the same address.
 Status allocate_pinned(std::size_t bytes, std::byte*& memory) noexcept;
 Status free_pinned(std::byte* memory) noexcept;
-bool is_pinned(const std::byte* memory) noexcept;
+/// Whether it is ordinary host memory: not pinned, registered, managed or on a device. Only from such memory
+/// has the vendor's copy finished reading when it returns.
+bool is_pageable(const std::byte* memory) noexcept;
 
 // ---- Notes for the simulator and its checker, of what they cannot see for themselves. On a GPU they do
 // nothing.

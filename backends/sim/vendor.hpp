@@ -50,7 +50,9 @@ inline std::string uuid_of(int device) {
 
 inline std::string architecture_of(const DeviceProp& device) { return device.gcnArchName; }
 inline std::size_t max_shared_bytes_of(const DeviceProp& device) { return device.sharedMemPerBlockOptin; }
-inline bool is_pinned(const PointerAttributes& pointer) { return pointer.type == polygpuSimMemoryTypeHost; }
+inline bool is_pageable(const PointerAttributes& pointer) {
+  return pointer.type == polygpuSimMemoryTypeUnregistered;
+}
 
 inline polygpuSimError_t allocate_pinned(void** memory, std::size_t bytes) {
   return polygpuSimHostAlloc(memory, bytes, polygpuSimHostAllocDefault);

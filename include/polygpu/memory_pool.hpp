@@ -24,6 +24,13 @@ struct PoolStatistics {
   std::uint64_t reuses = 0;  ///< Allocations that were served from the cache.
 };
 
+/// How much memory that no buffer uses a pool may keep: `times_peak` times PoolStatistics::peak_used_bytes,
+/// or `least_bytes` if that is more.
+struct CacheLimit {
+  double times_peak = 2;  ///< Infinity means no limit.
+  std::size_t least_bytes = 0;
+};
+
 /// Memory that is not polygpu's, and how to give it back. `release` must not throw.
 struct ForeignMemory {
   void* data;
@@ -50,8 +57,17 @@ class MemoryPool {
   /// Sets or removes the limit, and trims the pool to it.
   void set_limit(std::optional<std::size_t> bytes) const;
 
+  /// At first, twice the peak in use. But a pinned pool may keep 64 MiB in any case, and a device's pool a
+  /// sixteenth of the device's memory.
+  [[nodiscard]] CacheLimit cache_limit() const;
+  /// Sets the limit on the cache. Now, and before each time that the pool grows, it gives back the blocks
+  /// that have been unused for longest until it is within the limit; the driver then waits for the device.
+  /// Blocks that queued work still uses are kept. So are all blocks while a graph is being captured, a
+  /// callback has yet to run or work is stuck on a link, since that wait might never end.
+  void set_cache_limit(CacheLimit limit) const;
+
   /// Gives cached memory back to the driver until no more than `keep_bytes` is held, or none is cached. This
-  /// may wait for the device.
+  /// may wait for the device. Memory that stuck work uses is kept.
   void trim(std::size_t keep_bytes = 0) const;
 
   /// Makes new buffers, and the library's scratch memory, come from `allocator`. Its memory is not cached,

@@ -39,7 +39,9 @@ struct SchedulerOptions {
 
 struct TaskOptions {
   std::optional<Device> device{};  ///< If set, the task runs on that device or not at all.
-  /// If its device is lost while it runs, it is run again on another. Tasks that have not begun move anyway.
+  /// If its device is lost while it runs, it is run once more on another. Not so if a kernel faulted while it
+  /// was the only task on its GPU, since it would ruin the next one too. Tasks that have not begun move
+  /// anyway.
   bool repeatable = false;
   std::size_t memory_bytes = 0;  ///< What the task will allocate, for SchedulingPolicy::free_memory.
 };

@@ -2,11 +2,14 @@
 #include <polygpu/detail/array_core.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "arrays/host_tiles.hpp"
 #include "arrays/row_moves.hpp"
-#include "runtime/device/operation.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/stream/event_state.hpp"
+#include "support/errors.hpp"
 #include "support/task_group.hpp"
 
 namespace polygpu::detail {
@@ -28,6 +31,21 @@ void check_host_matrix(const char* operation, const ArrayShape& shape, const Raw
   if (!whole.is_row_major()) reject(operation, ": the host's matrix must be row-major");
 }
 
+void move_all_parts(const ArrayCore& array, bool uses_threads,
+                    const std::function<void(const Part&)>& move_part) {
+  TaskGroup tasks;
+  for (const Part& part : array.parts) {
+    if (uses_threads) {
+      tasks.start([&] { move_part(part); });
+    } else {
+      move_part(part);
+    }
+  }
+  // There is nothing to do between the waits, so their length does not matter.
+  while (!tasks.finish_within(std::chrono::seconds(1))) {
+  }
+}
+
 /// Calls move(part, tiles, places, on_device) for pieces of each part, and waits for them.
 template <class Move>
 void move_with_host(const ArrayCore& array, const RawMatrix& whole, Move move) {
@@ -43,24 +61,19 @@ void move_with_host(const ArrayCore& array, const RawMatrix& whole, Move move) {
                            Layout::row_major));
     }
   };
-  TaskGroup tasks;
-  const bool uses_threads = whole.region().bytes() >= bytes_worth_threads;
-  for (const Part& part : array.parts) {
-    if (uses_threads) {
-      tasks.start([&] { move_part(part); });
-    } else {
-      move_part(part);
-    }
-  }
-  // There is nothing to do between the waits, so their length does not matter.
-  while (!tasks.finish_within(std::chrono::seconds(1))) {
+  try {
+    move_all_parts(array, whole.region().bytes() >= bytes_worth_threads, move_part);
+  } catch (...) {
+    // Copies with pinned memory may be queued, and must not go on touching it.
+    for (const Part& part : array.parts) synchronize_quietly(part.stream);
+    throw;
   }
   if (whole.space == MemorySpace::pinned) array.synchronize();
 }
 
 /// Keeps parts from overwriting their rows before another stream has copied them.
 void make_parts_wait(const ArrayCore& source, std::span<const std::size_t> parts, const Event& until) {
-  for (const std::size_t part : parts) source.parts[part].stream.wait(until, {});
+  for (const std::size_t part : parts) wait_for_event({source.parts[part].stream, {}}, until, WaitFor::order);
 }
 
 }  // namespace
@@ -81,7 +94,7 @@ ArrayCore::ArrayCore(DeviceGroup devices, ArrayShape its_shape, std::size_t elem
           "an array with a halo needs consecutive rows on each device, which a cyclic distribution does not "
           "give");
     const Device device = group[parts.size()];
-    const Stream stream(device);
+    const Stream stream = state_of(device).lease_array_stream();
     const std::size_t halo_bytes = share.empty() ? 0 : shape.halo * row_bytes();
     DeviceBuffer<std::byte> memory({stream, {}}, share.size() * row_bytes() + 2 * halo_bytes);
     for (const std::size_t offset : {std::size_t{0}, memory.size() - halo_bytes})
@@ -96,6 +109,9 @@ ArrayCore::ArrayCore(DeviceGroup devices, ArrayShape its_shape, std::size_t elem
 }
 
 DeviceSpan<std::byte> ArrayCore::rows_of(const Part& part, Range places) const {
+  // After a fault, newer arrays are no longer in order with this one, and would not share its failure.
+  if (const backend::Unobserved unobserved; state_of(part.stream).host->is_former_host)
+    part.stream.synchronize(SourceLocation{});
   const std::size_t halo = part.share.empty() ? 0 : shape.halo;
   return part.memory.subspan((halo + places.begin) * row_bytes(), places.size() * row_bytes());
 }
@@ -103,6 +119,8 @@ DeviceSpan<std::byte> ArrayCore::rows_of(const Part& part, Range places) const {
 void ArrayCore::scatter(const RawMatrix& whole) {
   check_host_matrix("scatter", shape, whole);
   move_with_host(*this, whole, [&](const Part& part, HostTiles& tiles, Range places, const RawMatrix& tile) {
+    // The host packs scattered rows itself, and the shard's earlier work may be writing them.
+    if (part.share.ranges(places).size() > 1) part.stream.synchronize(SourceLocation{});
     tiles.upload({part.stream, {}}, places, {0, shape.columns}, tile);
   });
 }
@@ -153,8 +171,6 @@ void ArrayCore::begin_halo_exchange(Boundary boundary) {
     part.copy_stream.wait(part.ready, {});
     const Range own{part.share[0], part.share[0] + part.share.size()};
     sources[place] = fetch_rows(part.copy_stream, *this, map.halos(own, shape.halo, boundary), part.memory);
-    // The part's own stream has to wait for its halos too.
-    if (std::ranges::count(sources[place], place) == 0) sources[place].push_back(place);
     part.copies_done.record({part.copy_stream, {}});
   }
   halo_sources_ = std::move(sources);
@@ -162,13 +178,17 @@ void ArrayCore::begin_halo_exchange(Boundary boundary) {
 
 void ArrayCore::finish_halo_exchange() {
   if (!halo_sources_) throw Error(ErrorKind::bad_state, "no halo exchange has begun");
-  for (std::size_t place = 0; place < parts.size(); ++place)
-    make_parts_wait(*this, (*halo_sources_)[place], parts[place].copies_done);
-  halo_sources_.reset();
+  const std::vector<std::vector<std::size_t>> sources = *std::exchange(halo_sources_, std::nullopt);
+  for (std::size_t place = 0; place < parts.size(); ++place) {
+    parts[place].stream.wait(parts[place].copies_done, {});
+    std::vector<std::size_t> others = sources[place];
+    std::erase(others, place);
+    make_parts_wait(*this, others, parts[place].copies_done);
+  }
 }
 
 void ArrayCore::synchronize() const {
-  for (const Part& part : parts) part.stream.synchronize(SourceLocation{});
+  try_each(parts, [](const Part& part) { part.stream.synchronize(SourceLocation{}); });
 }
 
 void ArrayCore::require_same_rows(const char* operation, const ArrayCore& other) const {

@@ -52,14 +52,17 @@ void CommunicatorState::abandon_queued_work() noexcept {
 }
 
 /// Runs `work`, unless the communicator has failed before. A call that is refused has queued nothing, and so
-/// does no harm. Any other failure leaves the ranks out of step, and ends the communicator.
+/// does no harm. Nor does one that finds no memory before it begins, unless other processes are waiting for
+/// it. Any other failure leaves the ranks out of step, and ends the communicator.
 template <class Work>
 void CommunicatorState::abandon_on_failure(Work work) {
   if (failure_) std::rethrow_exception(failure_);
+  has_call_begun_ = false;
   try {
     work();
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::invalid_argument || error.kind() == ErrorKind::bad_state) throw;
+    if (error.kind() == ErrorKind::out_of_memory && !has_call_begun_ && processes == nullptr) throw;
     failure_ = std::current_exception();
     abandon_queued_work();
     throw;
@@ -104,6 +107,8 @@ void CommunicatorState::run(Collective collective, SourceLocation where) {
     Engine& chosen = needs_portable ? *portable : engine();
     // The vendor's library orders the ranks' streams itself. For the portable engine, the log does it.
     const bool in_step = &chosen == portable.get();
+    chosen.reserve(checked);
+    has_call_begun_ = true;
     log_.begin(std::move(description), in_step);
     chosen.run(checked);
     log_.end(in_step);
@@ -136,15 +141,18 @@ std::list<CommunicatorState::EarlySend> CommunicatorState::match_local_messages(
   const auto is_unmatched = [&](const LocalMessage& send) {
     return std::ranges::count(unmatched, &send) != 0;
   };
+  // The copies come first, so that nothing has changed if there is no memory for one.
+  std::list<EarlySend> added;
+  for (const LocalMessage& send : exchange.sends) {
+    if (!is_unmatched(send)) continue;
+    EarlySend& early = added.emplace_back(EarlySend{send});
+    early.copy = copy_to_scratch(send.place, early.message.memory, exchange.where);
+  }
   for (auto next = early_sends_.begin(); next != early_sends_.end();) {
     const auto early = next++;
     if (!is_unmatched(early->message)) used.splice(used.end(), early_sends_, early);
   }
-  for (const LocalMessage& send : exchange.sends) {
-    if (!is_unmatched(send)) continue;
-    EarlySend& early = early_sends_.emplace_back(EarlySend{send});
-    early.copy = copy_to_scratch(send.place, early.message.memory, exchange.where);
-  }
+  early_sends_.splice(early_sends_.end(), added);
   exchange.sends = std::move(paired);
   return used;
 }
@@ -161,8 +169,10 @@ void CommunicatorState::run(const std::vector<Send>& sends, const std::vector<Re
     if (processes != nullptr) {
       processes->agree_on(exchange);
     } else {
+      engine().reserve(exchange);
       kept_until_queued = match_local_messages(exchange);
     }
+    has_call_begun_ = true;
     std::vector<std::string> routes;
     for (const LocalMessage& receive : exchange.receives)
       routes.push_back(text::concat(" from rank ", receive.peer, " to ", members.first_rank + receive.place));
@@ -173,18 +183,24 @@ void CommunicatorState::run(const std::vector<Send>& sends, const std::vector<Re
   });
 }
 
-bool CommunicatorState::poll_streams(std::chrono::nanoseconds timeout, SourceLocation where) {
-  const auto are_idle = [&] {
-    engine().check_health();
-    // All are asked, so that a lost device shows even behind a stream that waits for it.
-    return std::ranges::count_if(members.streams,
-                                 [&](const Stream& stream) { return !stream.is_idle(where); }) == 0;
-  };
-  return poll_for(timeout, are_idle);
+bool CommunicatorState::are_streams_idle(SourceLocation where) {
+  engine().check_health();
+  // All are asked, so that a lost device shows even behind a stream that waits for it.
+  return std::ranges::count_if(members.streams,
+                               [&](const Stream& stream) { return !stream.is_idle(where); }) == 0;
 }
 
 void CommunicatorState::await_streams(std::chrono::nanoseconds timeout, SourceLocation where) {
-  if (!poll_streams(timeout, where)) {
+  const Stopwatch stopwatch;
+  const auto is_done = [&] {
+    if (are_streams_idle(where)) return true;
+    for (const Stream& stream : members.streams) {
+      const Operation operation("synchronizing a communicator", {stream, where});
+      state_of(stream).dependencies.snapshot().give_up_if_stuck(operation, stopwatch.elapsed());
+    }
+    return false;
+  };
+  if (!poll_for(timeout, is_done)) {
     throw Error(
         ErrorKind::timeout,
         text::concat("a communicator waited for ", format_duration(timeout), ": ", log_.explain_delay()),
@@ -199,7 +215,7 @@ void CommunicatorState::synchronize(std::chrono::nanoseconds timeout, SourceLoca
 
 bool CommunicatorState::wait_for(std::chrono::nanoseconds timeout, SourceLocation where) {
   bool has_finished = false;
-  abandon_on_failure([&] { has_finished = poll_streams(timeout, where); });
+  abandon_on_failure([&] { has_finished = poll_for(timeout, [&] { return are_streams_idle(where); }); });
   if (has_finished) rethrow_from_callbacks();
   return has_finished;
 }

@@ -53,8 +53,7 @@ class CommunicatorState {
   template <class Work>
   void abandon_on_failure(Work work);
   void abandon_queued_work() noexcept;
-  /// Whether all streams become idle within `timeout`.
-  bool poll_streams(std::chrono::nanoseconds timeout, SourceLocation where);
+  bool are_streams_idle(SourceLocation where);
   void rethrow_from_callbacks();
   /// Tells the memory's pool that the stream at `place` uses it. Throws if that stream is being captured.
   void note_operand(std::size_t place, const Region& memory, const char* name, SourceLocation where) const;
@@ -65,6 +64,7 @@ class CommunicatorState {
   WorkLog log_{members};
   std::list<EarlySend> early_sends_;
   std::exception_ptr failure_;
+  bool has_call_begun_ = false;                           ///< The present call may have changed its operands.
   int exceptions_at_start_ = std::uncaught_exceptions();  ///< Tells the destructor if the stack is unwinding.
 };
 

@@ -58,6 +58,10 @@ class Engine {
   [[nodiscard]] virtual std::string_view name() const = 0;
   [[nodiscard]] virtual bool can_reduce(Number /*type*/) const { return true; }
 
+  /// Takes all the memory that the run() which follows needs. It queues nothing, so it does no harm if it
+  /// throws.
+  virtual void reserve(const CheckedCollective& /*collective*/) {}
+  virtual void reserve(const Exchange& /*exchange*/) {}
   virtual void run(const CheckedCollective& collective) = 0;
   virtual void run(const Exchange& exchange) = 0;
 

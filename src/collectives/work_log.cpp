@@ -1,6 +1,8 @@
 #include "collectives/work_log.hpp"
 
 #include "common/text.hpp"
+#include "runtime/device/device_state.hpp"
+#include "runtime/stream/event_state.hpp"
 #include "seam/observation.hpp"
 
 namespace polygpu::detail {
@@ -31,7 +33,8 @@ std::vector<std::string> WorkLog::ranks_not_at(const std::vector<Event>& events)
   const backend::Unobserved unobserved;
   std::vector<std::string> ranks;
   for (std::size_t place = 0; place < events.size(); ++place) {
-    if (events[place].is_reached({})) continue;
+    const Operation operation("querying an event", state_of(members_.group[place]));
+    if (has_ended(operation, events[place])) continue;
     ranks.push_back(
         text::concat("rank ", members_.first_rank + place, " (device ", members_.group[place].index(), ')'));
   }

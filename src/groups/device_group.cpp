@@ -63,15 +63,7 @@ Device DeviceGroup::operator[](std::size_t place) const {
 }
 
 void DeviceGroup::synchronize() const {
-  std::exception_ptr first_failure;
-  for (const Device device : devices_) {
-    try {
-      device.synchronize();
-    } catch (...) {
-      if (!first_failure) first_failure = std::current_exception();
-    }
-  }
-  if (first_failure) std::rethrow_exception(first_failure);
+  detail::try_each(devices_, [](Device device) { device.synchronize(); });
 }
 
 }  // namespace polygpu

@@ -6,6 +6,7 @@
 
 #include "arrays/row_moves.hpp"
 #include "runtime/device/operation.hpp"
+#include "runtime/stream/event_state.hpp"
 
 namespace polygpu::detail {
 namespace {
@@ -72,7 +73,8 @@ void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, 
   // Last, since A may be B, and then one device's product must not come before the next one's.
   for (std::size_t place = 0; place < c.parts.size(); ++place) {
     a.parts[place].stream.wait(c.parts[place].stream, {});
-    for (const ArrayCore::Part& source : b.parts) source.stream.wait(c.parts[place].copies_done, {});
+    for (const ArrayCore::Part& source : b.parts)
+      wait_for_event({source.stream, {}}, c.parts[place].copies_done, WaitFor::order);
   }
 }
 

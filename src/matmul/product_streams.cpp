@@ -30,11 +30,21 @@ ProductStreams::ProductStreams(Device device)
       compute{Stream(device), Stream(device)} {}
 
 void ProductStreams::synchronize_all_quietly() const noexcept {
-  for (const Stream* stream : {&upload, &from_peers, &compute.front(), &compute.back(), &download})
-    synchronize_quietly(*stream);
+  for (const Stream* stream : all()) synchronize_quietly(*stream);
+}
+
+bool ProductStreams::has_a_fault() const noexcept {
+  return std::ranges::any_of(all(), [](const Stream* stream) {
+    const DependencyTracker& dependencies = state_of(*stream).dependencies;
+    return dependencies.has_failed() || dependencies.is_abandoned();
+  });
 }
 
 void ReturnStreams::operator()(ProductStreams* streams) const noexcept {
+  if (streams->has_a_fault()) {
+    delete streams;
+    return;
+  }
   const std::scoped_lock lock(idle_streams().mutex);
   idle_streams().streams.push_back(streams);
 }

@@ -22,6 +22,13 @@ struct ProductStreams {
 
   /// Waits for all of them, and ignores their errors.
   void synchronize_all_quietly() const noexcept;
+  /// Whether one has failed or is stuck, so that they must not serve another product.
+  [[nodiscard]] bool has_a_fault() const noexcept;
+
+ private:
+  [[nodiscard]] std::array<const Stream*, 5> all() const noexcept {
+    return {&upload, &from_peers, &compute.front(), &compute.back(), &download};
+  }
 };
 
 struct ReturnStreams {

@@ -29,9 +29,8 @@ struct ModuleState {
     if (is_in_a_graph || vendor_prohibition() != nullptr) return;
     try {
       for (StreamState* stream : users) {
-        if (stream->is_abandoned) return;
         const backend::Unobserved unobserved;
-        stream->synchronize(Call("unloading a module", stream->device));
+        if (!stream->wait_unless_stuck(Operation("unloading a module", stream->device))) return;
       }
       for (const auto& [device, parts] : loaded) {
         const Call call("unloading a module", *device);

@@ -22,6 +22,7 @@ struct QueuedTask {
   std::unique_ptr<Task> task;
   TaskOptions options;
   std::uint64_t number = 0;  ///< In the order of submission.
+  bool has_been_repeated = false;
 };
 
 /// Owns the tasks that wait for one device. The scheduler's mutex_ guards all of it.
@@ -34,6 +35,7 @@ struct DeviceQueue {
   std::deque<QueuedTask> pinned;   ///< Those that named this device.
   std::deque<QueuedTask> movable;  ///< Those that another device may take over.
   std::size_t running = 0;
+  std::uint64_t begun = 0;         ///< The tasks that have begun here so far.
   std::size_t reserved_bytes = 0;  ///< The sum of memory_bytes over the waiting and the running tasks.
   std::chrono::steady_clock::time_point busy_since;
   std::exception_ptr loss;  ///< Null unless the device is lost.
@@ -50,9 +52,20 @@ std::exception_ptr device_loss(Device device) {
   }
 }
 
+/// Whether a task that was running as its device was lost should run again. If its own kernel was the cause,
+/// it would ruin the next device too. Where that cannot be told, it gets one more try.
+bool may_repeat(const QueuedTask& queued, Device lost, bool ran_alone) {
+  const backend::Status* loss = state_of(lost).gpu.loss();
+  const bool is_to_blame = ran_alone && loss != nullptr && backend::is_kernel_fault(*loss);
+  return queued.options.repeatable && !queued.has_been_repeated && !is_to_blame;
+}
+
 /// Runs the task, waits for what it has queued, and returns its failure, if any.
-std::exception_ptr run_task_to_end(Task& task, const Stream& stream) {
+std::exception_ptr run_task_to_end(Task& task, Stream& stream) {
   try {
+    // The last task may have waited for a lost device or a dead link, which is not this one's concern.
+    const DependencyTracker& dependencies = state_of(stream).dependencies;
+    if (dependencies.has_failed() || dependencies.is_abandoned()) stream = Stream(stream.device());
     task.run(stream);
     stream.synchronize(SourceLocation{});
     return nullptr;
@@ -84,7 +97,7 @@ class SchedulerState {
     for (DeviceQueue& queue : queues_) {
       for (std::size_t worker = 0; worker < options_.workers_per_device; ++worker)
         workers_.emplace_back(
-            [this, &queue, stream = Stream(queue.activity.device)] { worker_loop(queue, stream); });
+            [this, &queue, stream = Stream(queue.activity.device)]() mutable { worker_loop(queue, stream); });
     }
   }
 
@@ -134,6 +147,16 @@ class SchedulerState {
     const auto found =
         std::ranges::find(queues_, device, [](const DeviceQueue& queue) { return queue.activity.device; });
     return found != queues_.end() ? &*found : nullptr;
+  }
+
+  /// A count over the queues of all partitions of that queue's GPU, which are lost together.
+  template <class Count>
+  Count sum_over_gpu(const DeviceQueue& queue, Count DeviceQueue::* count) const {
+    Count sum = 0;
+    for (const DeviceQueue& other : queues_) {
+      if (&state_of(other.activity.device).gpu == &state_of(queue.activity.device).gpu) sum += other.*count;
+    }
+    return sum;
   }
 
   static double spare_memory(const DeviceQueue& queue) {
@@ -208,7 +231,7 @@ class SchedulerState {
     return queued;
   }
 
-  void worker_loop(DeviceQueue& queue, const Stream& stream) {
+  void worker_loop(DeviceQueue& queue, Stream& stream) {
     scheduler_of_this_worker = this;
     Lock lock(mutex_);
     while (!queue.loss && !is_closing_) {
@@ -220,14 +243,17 @@ class SchedulerState {
     }
   }
 
-  void run(DeviceQueue& queue, QueuedTask queued, const Stream& stream, Lock& lock) {
+  void run(DeviceQueue& queue, QueuedTask queued, Stream& stream, Lock& lock) {
     // A partition is lost with its neighbours.
     if (const std::exception_ptr loss = device_loss(stream.device())) {
       mark_lost(queue, loss, lock);
       return assign(std::move(queued), lock);
     }
     if (queue.running == 0) queue.busy_since = std::chrono::steady_clock::now();
+    const bool began_alone = sum_over_gpu(queue, &DeviceQueue::running) == 0;
     ++queue.running;
+    ++queue.begun;
+    const std::uint64_t begun_with_this = sum_over_gpu(queue, &DeviceQueue::begun);
     queue.reserved_bytes += queued.options.memory_bytes;
     lock.unlock();
     std::exception_ptr failure = run_task_to_end(*queued.task, stream);
@@ -236,8 +262,12 @@ class SchedulerState {
     queue.reserved_bytes -= queued.options.memory_bytes;
     --queue.running;
     if (queue.running == 0) queue.activity.busy += std::chrono::steady_clock::now() - queue.busy_since;
+    const bool ran_alone = began_alone && sum_over_gpu(queue, &DeviceQueue::begun) == begun_with_this;
     if (loss) mark_lost(queue, loss, lock);
-    if (loss && queued.options.repeatable) return assign(std::move(queued), lock);
+    if (loss && may_repeat(queued, stream.device(), ran_alone)) {
+      queued.has_been_repeated = true;
+      return assign(std::move(queued), lock);
+    }
     ++queue.activity.tasks;
     finish(std::move(queued), std::move(failure), lock);
   }

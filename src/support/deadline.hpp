@@ -24,6 +24,15 @@ inline std::chrono::nanoseconds usable_timeout(std::chrono::nanoseconds timeout)
   return std::min<std::chrono::nanoseconds>(timeout, longest);
 }
 
+/// Tells how long ago it was made.
+class Stopwatch {
+ public:
+  [[nodiscard]] std::chrono::nanoseconds elapsed() const { return std::chrono::steady_clock::now() - start_; }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
 /// Calls `is_done()`, at least once, until it is true or `timeout` has passed. Returns its last answer.
 template <class IsDone>
 bool poll_for(std::chrono::nanoseconds timeout, IsDone is_done) {
@@ -33,9 +42,9 @@ bool poll_for(std::chrono::nanoseconds timeout, IsDone is_done) {
   constexpr int sleep_divisor = 64;
   constexpr std::chrono::milliseconds longest_sleep{1};
 
-  const auto start = std::chrono::steady_clock::now();
+  const Stopwatch stopwatch;
   while (!is_done()) {
-    const std::chrono::nanoseconds waited = std::chrono::steady_clock::now() - start;
+    const std::chrono::nanoseconds waited = stopwatch.elapsed();
     if (waited >= timeout) return false;
     if (waited < time_without_sleep) {
       std::this_thread::yield();

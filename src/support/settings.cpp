@@ -12,6 +12,8 @@ namespace polygpu::detail {
 namespace {
 
 constexpr int max_partitions = 64;
+constexpr double min_link_seconds = 0.001;
+constexpr int max_link_seconds = 86400;
 
 /// A variable's value, trimmed and in lower case. An empty value counts as none.
 std::optional<std::string> read_setting(const char* variable) {
@@ -46,6 +48,16 @@ Settings Settings::from_environment() {
   }
   if (const auto choice = read_choice("POLYGPU_PEER", {"on", "off", "1", "0", "true", "false"})) {
     settings.peer_access = *choice % 2 == 0;  // The names alternate between yes and no.
+  }
+  if (const auto value = read_setting("POLYGPU_LINK_TIMEOUT")) {
+    const double seconds = text::to_number<double>(*value).value_or(0);
+    const bool is_in_range = seconds >= min_link_seconds && seconds <= max_link_seconds;  // NaN is not.
+    if (!is_in_range) {
+      reject_setting("POLYGPU_LINK_TIMEOUT",
+                     text::concat("a number of seconds from ", min_link_seconds, " to ", max_link_seconds));
+    }
+    settings.link_timeout =
+        std::chrono::round<std::chrono::nanoseconds>(std::chrono::duration<double>(seconds));
   }
   if (const auto choice = read_choice("POLYGPU_LOG", {"trace", "debug", "info", "warn", "error", "off"})) {
     settings.log_level = static_cast<LogLevel>(*choice);  // The names are in LogLevel's order.

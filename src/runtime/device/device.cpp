@@ -5,6 +5,7 @@
 
 #include "runtime/device/device_state.hpp"
 #include "runtime/launch/kernels.hpp"
+#include "runtime/stream/capture.hpp"
 #include "runtime/stream/stream_state.hpp"
 
 namespace polygpu {
@@ -37,14 +38,25 @@ void Device::start() const {
   state_->runs_kernels = true;
 }
 
+// All streams are waited for before anything is thrown, so that one call reports all that has failed so far.
 void Device::synchronize() const {
-  const detail::Operation operation("synchronizing", *state_);
-  for (detail::StreamState* stream : state_->all_streams()) {
-    if (stream->is_abandoned) continue;
-    stream->synchronize(detail::Call(operation));
-    stream->callbacks.rethrow();
+  const detail::Call call("synchronizing", *state_);
+  const std::vector<detail::StreamState*> streams = state_->all_streams();
+  for (detail::StreamState* stream : streams) {
+    if (const auto capture = stream->capture(); capture && capture->is_by_this_thread())
+      stream->refuse_capture(call, "waiting on the host");
   }
-  for (detail::Pool* pool : {&state_->memory, &state_->pinned}) pool->return_finished(operation);
+  detail::try_each(streams, [&](detail::StreamState* stream) {
+    if (stream->dependencies.has_failed()) {
+      stream->wait_unless_stuck(call);
+    } else if (!stream->dependencies.is_abandoned()) {
+      stream->synchronize_despite_capture(call);
+    }
+  });
+  for (detail::StreamState* stream : streams) {
+    if (!stream->dependencies.is_abandoned()) stream->callbacks.rethrow();
+  }
+  for (detail::Pool* pool : {&state_->memory, &state_->pinned}) pool->return_finished(call);
 }
 
 void require_same_device(std::string_view operation, std::initializer_list<NamedDevice> arguments) {

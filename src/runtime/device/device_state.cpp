@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/stream/stream_state.hpp"
+#include "runtime/transfer/link_state.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
 
@@ -12,6 +13,20 @@ namespace {
 // Bounds the pinned memory of batched copies. A program that queues them faster than they run waits for a
 // table.
 constexpr std::size_t batch_table_bytes = std::size_t{8} << 20;
+// What a pool may cache however little is in use. Buffers of many sizes need several times their peak, and
+// each block that has to be given back and taken again costs a wait for the device.
+constexpr std::size_t least_pinned_cache_bytes = std::size_t{64} << 20;
+constexpr std::size_t device_memory_per_least_cache = 16;
+
+/// Whether the stream has failed, or would if it were waited for now. It asks the vendor, but never waits.
+bool is_doomed(const Operation& operation, StreamState& stream) {
+  if (stream.dependencies.has_failed()) return true;
+  const Needs needs = stream.dependencies.snapshot().needs();
+  return std::ranges::any_of(
+             needs.devices,
+             [&](DeviceState* device) { return device->look_for_loss(operation) != nullptr; }) ||
+         !std::ranges::all_of(needs.links, &LinkState::is_trusted);
+}
 
 DeviceProperties partition_properties(DeviceProperties gpu, int part, int parts) {
   if (parts == 1) return gpu;
@@ -58,24 +73,62 @@ void Gpu::mark_lost(backend::Status status) {
   });
 }
 
+backend::Stream Gpu::idle_stream(const Call& call) {
+  const std::scoped_lock lock(mutex_);
+  if (idle_stream_ == nullptr) idle_stream_ = call.device().create_vendor_stream(call, Priority::normal);
+  return idle_stream_;
+}
+
+std::byte* Gpu::ping_memory(const Call& call) {
+  const std::scoped_lock lock(mutex_);
+  if (ping_memory_ == nullptr) {
+    call.check(backend::allocate_device(ping_bytes, ping_memory_));
+    backend::exempt_from_checks(ping_memory_);
+  }
+  return ping_memory_;
+}
+
 DeviceState::DeviceState(int device_index, Gpu& whole, int partition_number, DeviceProperties gpu_properties)
     : index(device_index),
       gpu(whole),
       partition(partition_number),
       properties(partition_properties(std::move(gpu_properties), partition_number, whole.partition_count)),
-      memory(*this, MemorySpace::device, is_partition() ? properties.memory_bytes : Pool::unlimited),
-      pinned(*this, MemorySpace::pinned, Pool::unlimited),
-      batch_tables(*this, MemorySpace::pinned, batch_table_bytes),
+      memory(*this, MemorySpace::device, is_partition() ? properties.memory_bytes : Pool::unlimited,
+             {.least_bytes = properties.memory_bytes / device_memory_per_least_cache}),
+      pinned(*this, MemorySpace::pinned, Pool::unlimited, {.least_bytes = least_pinned_cache_bytes}),
+      batch_tables(*this, MemorySpace::pinned, batch_table_bytes, {.least_bytes = batch_table_bytes}),
       stream_pool(handle()) {}
 
 DeviceState::~DeviceState() = default;
 
-StreamState* DeviceState::take_spare_stream(const Call& call, Priority priority) {
+const backend::Status* DeviceState::look_for_loss(const Operation& operation) {
+  const backend::Unobserved unobserved;
+  unless_lost(operation, *this,
+              [this](const Call& call) { return call.is_done(backend::query(gpu.idle_stream(call))); });
+  return gpu.loss();
+}
+
+backend::Stream DeviceState::create_vendor_stream(const Call& call, Priority priority) const {
+  backend::Stream created = nullptr;
+  const int level = gpu.priority_of(priority);
+  if (const backend::Partition* part = gpu.partition(partition)) {
+    call.check(backend::create_stream(*part, level, created));
+  } else {
+    call.check(backend::create_stream(level, created));
+  }
+  return created;
+}
+
+StreamState* DeviceState::take_spare_stream(const Call& call, Priority priority, const StreamState* host) {
   const backend::Unobserved unobserved;
   const std::scoped_lock lock(streams_mutex_);
+  std::erase_if(spare_streams_, [](const StreamState* spare) { return spare->dependencies.has_failed(); });
   const auto found = std::ranges::find_if(spare_streams_, [&](StreamState* spare) {
-    return spare->priority == priority && backend::may_reissue(spare->handle) &&
-           spare->has_passed(call, spare->stamp());
+    if (spare->priority != priority || spare->host != host || !backend::may_reissue(spare->handle) ||
+        !spare->has_passed(call, spare->stamp()))
+      return false;
+    // The failure of its last user's work is left for Device::synchronize() to report.
+    return host != nullptr || spare->dependencies.snapshot().try_to_confirm(call);
   });
   if (found == spare_streams_.end()) return nullptr;
   StreamState* stream = *found;
@@ -85,31 +138,49 @@ StreamState* DeviceState::take_spare_stream(const Call& call, Priority priority)
 
 // Vendor streams are recycled and never destroyed: HIP would block until their work is done, and pools and
 // BLAS handles may go on naming them.
-std::shared_ptr<StreamState> DeviceState::lease_stream(Priority priority) {
-  const Call call("creating a stream", *this);
-  StreamState* stream = take_spare_stream(call, priority);
+Stream DeviceState::lease(const Call& call, Priority priority, StreamState* host) {
+  StreamState* stream = take_spare_stream(call, priority, host);
   if (stream != nullptr) {
-    stream->is_abandoned = false;
-    // An exception from a callback of the stream's previous user is not this one's to see.
-    static_cast<void>(stream->callbacks.collect());
+    if (host == nullptr) stream->dependencies.reset();
+    stream->is_handle_exposed = false;
+    stream->callbacks.forget_exceptions();
   } else {
-    backend::Stream handle = nullptr;
-    const backend::Partition* part = gpu.partition(partition);
-    const int level = gpu.priority_of(priority);
-    if (part != nullptr) {
-      call.check(backend::create_stream(*part, level, handle));
-    } else {
-      call.check(backend::create_stream(level, handle));
-    }
+    auto made = host != nullptr
+                    ? std::make_unique<StreamState>(host)
+                    : std::make_unique<StreamState>(*this, create_vendor_stream(call, priority), priority);
     const std::scoped_lock lock(streams_mutex_);
-    stream = streams_.emplace_back(std::make_unique<StreamState>(*this, handle, priority)).get();
+    stream = streams_.emplace_back(std::move(made)).get();
   }
   const auto end_lease = [this](StreamState* released) {
     if (!is_process_intact()) return;
     const std::scoped_lock lock(streams_mutex_);
     spare_streams_.push_back(released);
   };
-  return {stream, end_lease};
+  return Access::make<Stream>(std::shared_ptr<StreamState>(stream, end_lease));
+}
+
+Stream DeviceState::lease_stream(Priority priority) {
+  return lease(Call("creating a stream", *this), priority, nullptr);
+}
+
+Stream DeviceState::lease_array_stream() {
+  const Call call("creating a stream", *this);
+  std::unique_lock lock(streams_mutex_);
+  std::optional<Stream> host = host_of_arrays_;
+  lock.unlock();
+  // New arrays do not share the fate of those that a fault has ruined. Their host is never given back, since
+  // its guests go on naming it.
+  if (!host || is_doomed(call, state_of(*host))) {
+    const Stream fresh = lease(call, Priority::normal, nullptr);
+    lock.lock();
+    if (host_of_arrays_ == host) {
+      if (host) state_of(former_hosts_.emplace_back(*host)).is_former_host = true;
+      host_of_arrays_ = fresh;
+    }
+    host = host_of_arrays_;
+    lock.unlock();
+  }
+  return lease(call, Priority::normal, &state_of(*host));  // NOLINT(bugprone-unchecked-optional-access)
 }
 
 std::vector<StreamState*> DeviceState::all_streams() {

@@ -60,14 +60,24 @@ std::string explain(backend::Status status) {
   return text::concat(meaning, " (", status.text, ", code ", status.code, ')');
 }
 
-Operation::Operation(const char* name, DeviceState& device, SourceLocation where)
+Operation::Operation(const char* name, DeviceState& device, SourceLocation where, EvenIfLost /*tag*/)
     : name_(name), device_(device), where_(where) {
   if (const char* prohibition = vendor_prohibition()) fail(ErrorKind::bad_state, prohibition);
+}
+
+Operation::Operation(const char* name, DeviceState& device, SourceLocation where)
+    : Operation(name, device, where, EvenIfLost{}) {
   if (const backend::Status* loss = device.gpu.loss()) fail(*loss);
 }
 
 Operation::Operation(const char* name, const StreamAt& stream)
-    : Operation(name, state_of(stream.stream).device, stream.where) {}
+    : Operation(name, state_of(stream.stream).device, stream.where) {
+  state_of(stream.stream).require_usable(*this);
+}
+
+Operation Operation::even_if_lost(const char* name, DeviceState& device) {
+  return {name, device, {}, EvenIfLost{}};
+}
 
 std::string Operation::message(std::string_view cause) const {
   std::string place;
@@ -103,6 +113,11 @@ void Operation::fail(ErrorKind kind, std::string_view cause) const {
 
 void Operation::fail(std::string_view cause, const OutOfMemory::Bytes& bytes) const {
   throw OutOfMemory(message(cause), details(), bytes);
+}
+
+Error Operation::error_about(const DeviceState& culprit, ErrorKind kind, std::string_view cause,
+                             int vendor_code) const {
+  return {kind, message(cause), {culprit.index, vendor_code, where_}};
 }
 
 void Operation::fail_with_timeout(std::chrono::nanoseconds waited) const {

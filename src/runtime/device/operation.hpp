@@ -23,7 +23,10 @@ class Operation {
  public:
   /// Throws if the vendor must not be called here, or if the device was lost earlier.
   Operation(const char* name, DeviceState& device, SourceLocation where = {});
+  /// Also throws if the stream has failed.
   Operation(const char* name, const StreamAt& stream);
+  /// For clearing up after a device that may be lost.
+  static Operation even_if_lost(const char* name, DeviceState& device);
 
   [[nodiscard]] DeviceState& device() const noexcept { return device_; }
   [[nodiscard]] SourceLocation where() const noexcept { return where_; }
@@ -45,12 +48,19 @@ class Operation {
   [[noreturn]] void fail(std::string_view cause, const OutOfMemory::Bytes& bytes) const;
   [[noreturn]] void fail_with_timeout(std::chrono::nanoseconds waited) const;
 
+  /// Makes an error, without throwing it, whose cause lies with `culprit`.
+  [[nodiscard]] Error error_about(const DeviceState& culprit, ErrorKind kind, std::string_view cause,
+                                  int vendor_code = 0) const;
+
   template <class... Parts>
   [[noreturn]] void reject(const Parts&... cause) const {
     fail(ErrorKind::invalid_argument, text::concat(cause...));
   }
 
  private:
+  struct EvenIfLost {};
+  Operation(const char* name, DeviceState& device, SourceLocation where, EvenIfLost /*tag*/);
+
   [[nodiscard]] std::string message(std::string_view cause) const;
   [[nodiscard]] Error::Details details(int vendor_code = 0) const;
 

@@ -3,6 +3,7 @@
 #include <polygpu/units.hpp>
 
 #include <algorithm>
+#include <exception>
 
 #include "runtime/device/device_state.hpp"
 #include "runtime/stream/capture.hpp"
@@ -16,9 +17,12 @@ void Pool::set_allocator(Allocator allocator) {
   allocator_.swap(shared);
 }
 
-Block& Pool::adopt(const Operation& operation, StreamState& stream, ForeignMemory memory,
-                   bool is_stream_ordered) {
+Block& Pool::adopt(const Operation& operation, StreamState& stream, ForeignMemory memory) {
   return_finished(operation);
+  return record_foreign(stream, std::move(memory), /*is_stream_ordered=*/false);
+}
+
+Block& Pool::record_foreign(StreamState& stream, ForeignMemory memory, bool is_stream_ordered) {
   std::unique_lock lock(mutex_);
   Block& block = new_record();
   block.data = static_cast<std::byte*>(memory.data);
@@ -43,35 +47,42 @@ Block& Pool::take_from_allocator(const Operation& operation, const Allocator& al
     if (memory.release) memory.release();
     call.reject("the allocator's memory must be aligned to ", buffer_alignment, " bytes");
   }
-  return adopt(call, state_of(stream), std::move(memory), space_ == MemorySpace::device);
+  return record_foreign(state_of(stream), std::move(memory),
+                        /*is_stream_ordered=*/space_ == MemorySpace::device);
 }
 
 template <class HasPassed>
 void Pool::return_foreign_blocks(HasPassed has_passed) {
   std::vector<std::function<void()>> releases;
   std::unique_lock lock(mutex_);
-  const auto is_in_use = [&](const Block* block) {
+  const auto has_finished = [&](const Block& block) {
     const backend::Unobserved unobserved;
-    return !std::ranges::all_of(block->uses, [&](const Block::Use& use) {
-      return (block->foreign->is_stream_ordered && use.stream == block->owner) || has_passed(use);
+    return std::ranges::all_of(block.uses, [&](const Block::Use& use) {
+      return (block.is_released_in_stream_order() && use.stream == block.owner) || has_passed(use);
     });
   };
-  const auto finished = std::ranges::partition(leaving_, is_in_use);
-  for (Block* block : finished) {
-    if (block->foreign) releases.push_back(std::move(block->foreign->release));
-    block->foreign.reset();
-    spare_records_.push_back(block);
+  std::exception_ptr failure;
+  try {
+    while (Block* block = leaving_.find_old(has_finished)) {
+      if (block->foreign) releases.push_back(std::move(block->foreign->release));
+      leaving_.remove(*block);
+      block->foreign.reset();
+      spare_records_.push_back(block);
+    }
+  } catch (const Error&) {
+    failure = std::current_exception();  // The blocks found so far are released all the same.
   }
-  leaving_.erase(finished.begin(), finished.end());
   // The release functions are the user's code, which may call the library, so they run without the lock.
   lock.unlock();
   for (const auto& release : releases) {
     if (release) release();
   }
+  if (failure) std::rethrow_exception(failure);
 }
 
 void Pool::return_finished(const Operation& operation) {
-  return_foreign_blocks([&](const Block::Use& use) { return use.stream->has_passed(operation, use.until); });
+  UseChecker checker(operation);
+  return_foreign_blocks([&](const Block::Use& use) { return checker.has_finished(use); });
 }
 
 void Pool::return_known_finished() noexcept {

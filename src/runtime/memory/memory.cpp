@@ -2,6 +2,8 @@
 #include <polygpu/buffer.hpp>
 #include <polygpu/memory_pool.hpp>
 
+#include <cmath>
+
 #include "runtime/device/device_state.hpp"
 #include "runtime/transfer/links.hpp"
 #include "support/process.hpp"
@@ -31,8 +33,7 @@ Origin adopt(const StreamAt& stream, MemorySpace space, void* data, std::functio
   const Operation operation("adopting memory", stream);
   DeviceState& device = operation.device();
   Pool& pool = space == MemorySpace::device ? device.memory : device.pinned;
-  Block& block =
-      pool.adopt(operation, state_of(stream.stream), {data, std::move(release)}, /*is_stream_ordered=*/false);
+  Block& block = pool.adopt(operation, state_of(stream.stream), {data, std::move(release)});
   return {&device, &block};
 }
 
@@ -61,7 +62,10 @@ void reject_subspan(std::size_t offset, std::size_t count, std::size_t size) {
 
 }  // namespace detail
 
-PoolStatistics MemoryPool::statistics() const { return state_->statistics(); }
+PoolStatistics MemoryPool::statistics() const {
+  detail::Callbacks::destroy_finished();  // They may hold buffers.
+  return state_->statistics();
+}
 
 void MemoryPool::reset_peaks() const { state_->reset_peaks(); }
 
@@ -72,9 +76,20 @@ void MemoryPool::set_limit(std::optional<std::size_t> bytes) const {
   if (bytes) trim(*bytes);
 }
 
+CacheLimit MemoryPool::cache_limit() const { return state_->cache_limit(); }
+
+void MemoryPool::set_cache_limit(CacheLimit limit) const {
+  const detail::Operation operation("limiting a pool's cache", state_->device());
+  if (std::isnan(limit.times_peak) || limit.times_peak < 0)
+    operation.reject("times_peak must be 0 or more, not ", limit.times_peak);
+  state_->set_cache_limit(limit);
+  state_->shrink_cache(operation, 0);
+}
+
 void MemoryPool::set_allocator(Allocator allocator) const { state_->set_allocator(std::move(allocator)); }
 
 void MemoryPool::trim(std::size_t keep_bytes) const {
+  detail::Callbacks::destroy_finished();
   state_->trim({"trimming a pool", state_->device()}, keep_bytes);
 }
 

@@ -8,7 +8,6 @@
 #include "runtime/device/device_state.hpp"
 #include "runtime/stream/capture.hpp"
 #include "runtime/trace/trace.hpp"
-#include "support/log.hpp"
 
 namespace polygpu::detail {
 namespace {
@@ -21,18 +20,6 @@ constexpr std::size_t sizes_per_doubling = 8;
 /// A power of two.
 std::size_t granule_for(std::size_t bytes) noexcept {
   return std::clamp(std::bit_floor(bytes) / sizes_per_doubling, vendor_alignment, vendor_page_bytes);
-}
-
-bool can_be_awaited(const Block* block) {
-  return std::ranges::all_of(block->uses, [](const Block::Use& use) {
-    return use.stream->is_known_past(use.until) || !(use.stream->is_capturing() || use.stream->is_abandoned);
-  });
-}
-
-void await_uses(const Operation& operation, const Block& block) {
-  for (const auto& [stream, until] : block.uses) {
-    if (!stream->has_passed(operation, until)) stream->synchronize(Call(operation.on(stream->device)));
-  }
 }
 
 }  // namespace
@@ -54,8 +41,9 @@ Block& Pool::allocate(const Operation& operation, const Stream& owner, std::size
   Block* block = take_ready(operation, stream, capacity);
   if (block == nullptr) {
     lock.unlock();
+    shrink_cache(operation, bytes);
     block = take_from_driver(operation, capacity);
-    if (block == nullptr) block = take_by_waiting(operation, capacity);
+    if (block == nullptr) block = take_by_waiting(operation, stream, capacity);
     if (block == nullptr) {
       trim(operation, 0);
       block = take_from_driver(operation, capacity);
@@ -73,52 +61,76 @@ Block& Pool::allocate(const Operation& operation, const Stream& owner, std::size
   return *block;
 }
 
-/// The smallest, and of those the latest, acceptable block that wastes at most a fifth.
-template <class Accept>
-Block* Pool::take_cached(std::size_t capacity, Accept accept) {
-  const std::size_t most_waste = capacity / 4;
-  for (auto size = cached_.lower_bound(capacity);
-       size != cached_.end() && size->first - capacity <= most_waste; ++size) {
-    std::vector<Block*>& blocks = size->second;
-    const auto found = std::find_if(blocks.rbegin(), blocks.rend(), accept);
-    if (found == blocks.rend()) continue;
-    Block* block = *found;
-    blocks.erase(std::next(found).base());
-    cached_bytes_ -= block->capacity;
-    return block;
+/// A block may waste at most a fifth of itself.
+Pool::Sizes Pool::sizes_that_serve(std::size_t capacity) noexcept {
+  return {capacity, capacity + capacity / 4};
+}
+
+/// The block that find(blocks) gives for the smallest of these sizes.
+template <class Find>
+Block* Pool::find_cached(Sizes sizes, Find find) const {
+  for (auto size = cached_.lower_bound(sizes.least); size != cached_.end() && size->first <= sizes.most;
+       ++size) {
+    if (Block* block = find(size->second)) return block;
   }
   return nullptr;
+}
+
+void Pool::take_from_cache(Block& block) noexcept {
+  cached_.find(block.capacity)->second.remove(block);
+  cached_bytes_ -= block.capacity;
 }
 
 // No stream is ever made to wait for another here, so allocating orders nothing.
 Block* Pool::take_ready(const Operation& operation, StreamState& stream, std::size_t capacity) {
   // A stream's own earlier work comes first anyway. Not so for the host, or for a graph that runs elsewhere.
-  const StreamState* ordered = space_ == MemorySpace::device && !stream.is_capturing() ? &stream : nullptr;
-  const auto is_settled = [&](const Block::Use& use) {
-    return use.stream == ordered || use.stream->is_known_past(use.until);
-  };
-  if (Block* block = take_cached(
-          capacity, [&](const Block* cached) { return std::ranges::all_of(cached->uses, is_settled); })) {
-    return block;
-  }
-
-  std::vector<const StreamState*> asked;
-  const auto turns_out_settled = [&](const Block::Use& use) {
-    if (is_settled(use)) return true;
-    if (std::ranges::count(asked, use.stream) != 0) return false;
-    asked.push_back(use.stream);
-    return use.stream->has_passed(operation, use.until);
-  };
-  return take_cached(
-      capacity, [&](const Block* cached) { return std::ranges::all_of(cached->uses, turns_out_settled); });
+  UseChecker checker(operation, space_ == MemorySpace::device && !stream.is_capturing() ? &stream : nullptr);
+  const auto is_known_finished = [&](const Block& block) { return checker.is_known_finished(block); };
+  const auto has_finished = [&](const Block& block) { return checker.has_finished(block); };
+  const Sizes sizes = sizes_that_serve(capacity);
+  Block* block = find_cached(sizes, [&](const FreedBlocks& blocks) {
+    Block* recent = blocks.find_recent(is_known_finished);
+    return recent != nullptr ? recent : blocks.find_old(is_known_finished);
+  });
+  if (block == nullptr)
+    block = find_cached(sizes, [&](const FreedBlocks& blocks) { return blocks.find_old(has_finished); });
+  if (block != nullptr) take_from_cache(*block);
+  return block;
 }
 
-Block* Pool::take_by_waiting(const Operation& operation, std::size_t capacity) {
-  std::unique_lock lock(mutex_);
-  Block* block = take_cached(capacity, can_be_awaited);
+/// Waits for a stream that keeps a cached block of these sizes from being used, and adds it to
+/// `stuck_streams` if that was in vain. Returns false if there is none to wait for. The block stays in the
+/// cache meanwhile, so that an exception loses nothing.
+bool Pool::wait_for_a_user(const Operation& operation, Sizes sizes,
+                           std::vector<const StreamState*>& stuck_streams,
+                           std::unique_lock<backend::PrivateMutex>& lock) {
+  const auto is_hopeless = [&](const Block::Use& use) {
+    return !use.stream->is_known_past(use.until) &&
+           (use.stream->is_capturing() || std::ranges::count(stuck_streams, use.stream) != 0);
+  };
+  const Block* block = find_cached(sizes, [&](const FreedBlocks& blocks) {
+    return blocks.find_old(
+        [&](const Block& cached) { return std::ranges::none_of(cached.uses, is_hopeless); });
+  });
+  if (block == nullptr) return false;
+  const std::vector<Block::Use> uses = block->uses;
   lock.unlock();
-  if (block != nullptr) await_uses(operation, *block);
-  return block;
+  for (const auto& [stream, until] : uses) {
+    if (stream->has_passed(operation, until)) continue;
+    if (!stream->wait_unless_stuck(operation) || !stream->has_passed(operation, until))
+      stuck_streams.push_back(stream);
+  }
+  lock.lock();
+  return true;
+}
+
+Block* Pool::take_by_waiting(const Operation& operation, StreamState& stream, std::size_t capacity) {
+  std::vector<const StreamState*> stuck_streams;
+  std::unique_lock lock(mutex_);
+  while (wait_for_a_user(operation, sizes_that_serve(capacity), stuck_streams, lock)) {
+    if (Block* block = take_ready(operation, stream, capacity)) return block;
+  }
+  return nullptr;
 }
 
 Block* Pool::take_from_driver(const Operation& operation, std::size_t capacity) {
@@ -189,7 +201,7 @@ void Pool::release(Block& block) noexcept {
     if constexpr (backend::is_checking) users.push_back(stream->handle);
   }
   if (block.foreign) {
-    leaving_.push_back(&block);
+    leaving_.add(block);
     lock.unlock();
     return return_known_finished();
   }
@@ -197,7 +209,8 @@ void Pool::release(Block& block) noexcept {
   statistics_.used_bytes -= block.bytes;
   trace_usage();
   cached_bytes_ += block.capacity;
-  cached_[block.capacity].push_back(&block);
+  block.freeing_number = ++freeings_;
+  cached_[block.capacity].add(block);
 }
 
 void Pool::add_use(const Operation& operation, Block& block, StreamState& stream) {
@@ -208,27 +221,6 @@ void Pool::add_use(const Operation& operation, Block& block, StreamState& stream
   // To the caller the buffer is new, so it cannot know to wait for the work on the block's previous contents.
   if (!block.owner->has_passed(operation, block.inherited)) block.owner->order_before(operation, stream);
   block.uses.push_back({&stream, {}});
-}
-
-void Pool::trim(const Operation& operation, std::size_t keep_bytes) {
-  return_finished(operation);
-  const backend::Unobserved unobserved;
-  std::unique_lock lock(mutex_);
-  while (statistics_.held_bytes > keep_bytes) {
-    Block* block = nullptr;
-    for (auto size = cached_.rbegin(); size != cached_.rend() && block == nullptr; ++size)
-      block = take_cached(size->first, can_be_awaited);
-    if (block == nullptr) return;
-    statistics_.held_bytes -= block->capacity;
-    lock.unlock();
-    await_uses(operation, *block);
-    const Call call(operation.on(device_));
-    call.check(space_ == MemorySpace::device ? backend::free_device(block->allocation)
-                                             : backend::free_pinned(block->allocation));
-    log(LogLevel::debug, "device ", device_.index, " gave back ", format_bytes(block->capacity));
-    lock.lock();
-    spare_records_.push_back(block);
-  }
 }
 
 std::size_t Pool::available_bytes() {
@@ -253,6 +245,8 @@ void Pool::report_exhaustion(const Operation& operation, std::size_t bytes) {
   if (on_device || own_limit) cause += format_bytes(account.free) + " free, ";
   cause += format_bytes(account.held) + " held by polygpu's buffers";
   if (own_limit) cause += ", whose pool is limited to " + format_bytes(*own_limit);
+  if (const std::size_t stuck = cached_bytes(); stuck != 0)
+    cause += ", of which " + format_bytes(stuck) + " cannot be reused while work is stuck or being captured";
   operation.fail(cause + "; drop some, or work in smaller pieces", account);
 }
 
@@ -275,6 +269,16 @@ std::optional<std::size_t> Pool::limit() {
 void Pool::set_limit(std::optional<std::size_t> bytes) {
   const std::scoped_lock lock(mutex_);
   limit_ = bytes;
+}
+
+CacheLimit Pool::cache_limit() {
+  const std::scoped_lock lock(mutex_);
+  return cache_limit_;
+}
+
+void Pool::set_cache_limit(CacheLimit limit) {
+  const std::scoped_lock lock(mutex_);
+  cache_limit_ = limit;
 }
 
 void note_use(const Operation& operation, Block* block, StreamState& stream) {

@@ -14,43 +14,15 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "runtime/device/operation.hpp"
-#include "runtime/stream/stream_state.hpp"
+#include "runtime/memory/block.hpp"
+#include "runtime/memory/freed_blocks.hpp"
+#include "runtime/memory/use_checker.hpp"
 
 namespace polygpu::detail {
-
-/// The record of one allocation. Its pool owns it, and the pool's lock guards `holders` and `uses`. The other
-/// fields change only while no buffer has the block.
-///
-/// Records are recycled and never freed, so that a span which outlives its buffer points at nothing harmful.
-struct Block {
-  explicit Block(Pool& its_pool) : pool(its_pool) {}
-
-  struct Use {
-    StreamState* stream;
-    Stamp until;  ///< Set when the block is freed.
-  };
-
-  Pool& pool;
-  std::byte* allocation = nullptr;
-  std::byte* data =
-      nullptr;  ///< The same, but under the checker, where each buffer has an address of its own.
-  std::size_t capacity = 0;
-  std::size_t bytes = 0;
-  int holders = 0;        ///< Its buffer, and graphs.
-  std::vector<Use> uses;  ///< The first is by the stream that it was allocated on.
-  StreamState* owner = nullptr;
-  /// The owner's work up to here may still be using the block for its previous buffer.
-  Stamp inherited{};
-
-  struct Foreign {
-    std::function<void()> release;
-    bool is_stream_ordered = false;  ///< It may be released before the owner's work is done.
-  };
-  std::optional<Foreign> foreign;  ///< For memory that is not the pool's.
-};
 
 /// Owns one device's allocations in one memory space, both those in use and those cached. Any thread may call
 /// it. mutex_ guards every member after it. It is let go before the driver allocates or frees, before a wait,
@@ -59,14 +31,14 @@ class Pool {
  public:
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
-  Pool(DeviceState& device, MemorySpace space, std::size_t ceiling)
-      : device_(device), space_(space), ceiling_(ceiling) {}
+  Pool(DeviceState& device, MemorySpace space, std::size_t ceiling, CacheLimit cache_limit)
+      : device_(device), space_(space), ceiling_(ceiling), cache_limit_(cache_limit) {}
 
   /// The size of the block that serves a request.
   static std::size_t round_up(std::size_t bytes) noexcept;
 
   Block& allocate(const Operation& operation, const Stream& owner, std::size_t bytes);
-  Block& adopt(const Operation& operation, StreamState& stream, ForeignMemory memory, bool is_stream_ordered);
+  Block& adopt(const Operation& operation, StreamState& stream, ForeignMemory memory);
   /// Releases the foreign memory whose work has finished. It never waits.
   void return_finished(const Operation& operation);
   void set_allocator(Allocator allocator);
@@ -76,6 +48,8 @@ class Pool {
   void add_use(const Operation& operation, Block& block, StreamState& stream);
 
   void trim(const Operation& operation, std::size_t keep_bytes);
+  /// Gives back finished blocks until the cache is within its limit, counting `coming_bytes` more as in use.
+  void shrink_cache(const Operation& operation, std::size_t coming_bytes);
   /// How much more could be allocated, with the cache given back.
   std::size_t available_bytes();
   std::size_t cached_bytes();
@@ -85,15 +59,33 @@ class Pool {
   void reset_peaks();
   std::optional<std::size_t> limit();
   void set_limit(std::optional<std::size_t> bytes);
+  CacheLimit cache_limit();
+  void set_cache_limit(CacheLimit limit);
 
  private:
-  template <class Accept>
-  Block* take_cached(std::size_t capacity, Accept accept);
+  /// Capacities from `least` to `most`, both included.
+  struct Sizes {
+    std::size_t least, most;
+  };
+  static Sizes sizes_that_serve(std::size_t capacity) noexcept;
+
+  // These are called with the lock held. Those that take it let it go for a while.
+  template <class Find>
+  Block* find_cached(Sizes sizes, Find find) const;
+  void take_from_cache(Block& block) noexcept;
+  bool wait_for_a_user(const Operation& operation, Sizes sizes,
+                       std::vector<const StreamState*>& stuck_streams,
+                       std::unique_lock<backend::PrivateMutex>& lock);
+  Block* find_least_recent(const Operation& operation);
+  void give_back(const Operation& operation, Block& block, std::unique_lock<backend::PrivateMutex>& lock,
+                 const std::optional<std::string>& stuck_link);
   Block* take_ready(const Operation& operation, StreamState& stream, std::size_t capacity);
-  Block* take_by_waiting(const Operation& operation, std::size_t capacity);
+
+  Block* take_by_waiting(const Operation& operation, StreamState& stream, std::size_t capacity);
   Block* take_from_driver(const Operation& operation, std::size_t capacity);
   Block& take_from_allocator(const Operation& operation, const Allocator& allocator, const Stream& stream,
                              std::size_t bytes);
+  Block& record_foreign(StreamState& stream, ForeignMemory memory, bool is_stream_ordered);
   Block& new_record();
   template <class HasPassed>
   void return_foreign_blocks(HasPassed has_passed);
@@ -110,13 +102,15 @@ class Pool {
 
   backend::PrivateMutex mutex_;
   std::optional<std::size_t> limit_;
+  CacheLimit cache_limit_;
   PoolStatistics statistics_;
+  std::uint64_t freeings_ = 0;
   std::size_t cached_bytes_ = 0;
-  std::map<std::size_t, std::vector<Block*>> cached_;  ///< By capacity, the latest last.
+  std::map<std::size_t, FreedBlocks> cached_;  ///< By capacity.
   std::deque<Block> records_;
   std::vector<Block*> spare_records_;
   std::shared_ptr<const Allocator> allocator_;
-  std::vector<Block*> leaving_;  ///< Foreign, and dropped.
+  FreedBlocks leaving_;  ///< Foreign, and dropped.
 };
 
 /// Notes that `stream` is about to use a block, which may be null.

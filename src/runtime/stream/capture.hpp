@@ -2,17 +2,26 @@
 
 #include <mutex>
 #include <set>
+#include <thread>
 #include <vector>
 
 #include "runtime/device/operation.hpp"
+#include "runtime/stream/dependencies.hpp"
 
 namespace polygpu::detail {
 
-/// The library's side of a graph capture: the streams that are in it, and the memory blocks that its graph
-/// will use. Any thread that queues work on one of those streams may use it; mutex_ guards every member.
+/// The library's side of a graph capture: the streams that are in it, and the memory blocks, GPUs and links
+/// that its graph will use. Any thread that queues work on one of those streams may use it; mutex_ guards the
+/// members after it.
 class Capture : public std::enable_shared_from_this<Capture> {
  public:
-  Capture() = default;
+  /// What a graph takes over from its capture. It must release the blocks.
+  struct Resources {
+    std::set<Block*> blocks;
+    Needs needs;
+  };
+
+  Capture() noexcept;
   Capture(const Capture&) = delete;
   Capture& operator=(const Capture&) = delete;
   ~Capture() = default;
@@ -21,13 +30,19 @@ class Capture : public std::enable_shared_from_this<Capture> {
   void join(const Operation& operation, StreamState& stream);
   /// Keeps a block from its pool until whoever takes it from end() releases it.
   void hold(Block& block);
-  /// Takes the streams out of the capture, and returns the blocks, which the caller must release.
-  std::set<Block*> end();
+  void add(LinkState& link);
+  /// Takes the streams out of the capture. Call it once, in any case.
+  Resources end();
+
+  [[nodiscard]] bool is_by_this_thread() const noexcept { return thread_ == std::this_thread::get_id(); }
+  /// Whether any capture of the process has yet to end.
+  static bool are_any_open() noexcept;
 
  private:
+  const std::thread::id thread_ = std::this_thread::get_id();
   backend::PrivateMutex mutex_;
   std::vector<StreamState*> streams_;
-  std::set<Block*> blocks_;
+  Resources resources_;
   bool has_ended_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include <polygpu/event.hpp>
 
 #include "runtime/device/device_state.hpp"
+#include "runtime/stream/capture.hpp"
 #include "runtime/stream/event_state.hpp"
 #include "runtime/stream/stream_state.hpp"
 #include "support/deadline.hpp"
@@ -18,9 +19,12 @@ backend::Event queryable_handle(const Operation& operation, const EventState& ev
   return event.handle;
 }
 
-/// Whether the event is reached within `timeout`.
-bool poll_event(const Call& call, const EventState& event, std::chrono::nanoseconds timeout) {
-  return poll_for(timeout, [&] { return call.is_done(backend::query(queryable_handle(call, event))); });
+/// Whether the event is reached. Throws if the work before it has failed.
+bool query_event(const Call& call, const Event& event) {
+  const Dependencies needed = dependencies_of(event);
+  if (!call.is_done(backend::query(queryable_handle(call, state_of(event))))) return false;
+  needed.confirm(call);
+  return true;
 }
 
 }  // namespace
@@ -46,6 +50,33 @@ EventState& state_of(const Event& event) {
   return *Access::state(event);
 }
 
+void wait_for_event(const StreamAt& stream, const Event& event, WaitFor purpose) {
+  const Call call("waiting for an event", stream);
+  StreamState& queue = state_of(stream.stream);
+  EventState& awaited = state_of(event);
+  if (!awaited.is_recorded) return;
+  if (awaited.capture) {
+    awaited.capture->join(call, queue);
+  } else {
+    queue.refuse_capture(call, "waiting for work outside the capture");
+  }
+  const std::scoped_lock lock(awaited.mutex);
+  queue.dependencies.wait(call, queue.handle, awaited.handle, awaited.dependencies, purpose);
+  trace::note_wait(queue, awaited.causes);
+}
+
+bool has_ended(const Operation& operation, const Event& event) {
+  const backend::Unobserved unobserved;
+  const EventState& state = state_of(event);
+  const auto query = [&](const Call& call) { return call.is_done(backend::query(state.handle)); };
+  return unless_lost(operation, state.device, query).value_or(true);
+}
+
+Dependencies dependencies_of(const Event& event) {
+  const std::scoped_lock lock(state_of(event).mutex);
+  return state_of(event).dependencies;
+}
+
 }  // namespace detail
 
 using detail::Call;
@@ -65,7 +96,12 @@ void Event::record(StreamAt stream) {
   require_same_device("recording an event", {{"event", *this}, {"stream", stream.stream}});
   const Call call("recording an event", stream);
   detail::StreamState& queue = state_of(stream.stream);
-  call.check(backend::record(state_->handle, queue.handle));
+  {
+    const std::scoped_lock lock(state_->mutex);
+    state_->dependencies = queue.dependencies.record(call, state_->handle, queue.handle);
+    // A captured event stands for no work that is queued. The graph notes what it needs when it is launched.
+    if (queue.is_capturing()) state_->dependencies = {};
+  }
   if (state_->capture || queue.is_capturing()) state_->capture = queue.capture();
   state_->is_recorded = true;
   detail::trace::note_record(queue, state_->causes);
@@ -73,22 +109,31 @@ void Event::record(StreamAt stream) {
 
 bool Event::is_reached(SourceLocation where) const {
   const Call call("querying an event", state_of(*this).device, where);
-  return call.is_done(backend::query(queryable_handle(call, *state_)));
+  return detail::query_event(call, *this);
 }
 
 void Event::synchronize(SourceLocation where) const {
   const Call call("synchronizing an event", state_of(*this).device, where);
-  call.check(backend::synchronize(queryable_handle(call, *state_)));
+  const detail::Dependencies needed = detail::dependencies_of(*this);
+  if (const auto hang = needed.wait_for(call, queryable_handle(call, *state_))) needed.give_up(*hang);
+  needed.confirm(call);
+  detail::Callbacks::destroy_finished();
 }
 
 bool Event::wait_for(std::chrono::nanoseconds timeout, SourceLocation where) const {
   const Call call("waiting for an event", state_of(*this).device, where);
-  return detail::poll_event(call, *state_, timeout);
+  return detail::poll_for(timeout, [&] { return detail::query_event(call, *this); });
 }
 
 void Event::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) const {
   const Call call("synchronizing an event", state_of(*this).device, where);
-  if (!detail::poll_event(call, *state_, timeout)) call.fail_with_timeout(timeout);
+  const detail::Stopwatch stopwatch;
+  const auto is_done = [&] {
+    if (detail::query_event(call, *this)) return true;
+    detail::dependencies_of(*this).give_up_if_stuck(call, stopwatch.elapsed());
+    return false;
+  };
+  if (!detail::poll_for(timeout, is_done)) call.fail_with_timeout(timeout);
 }
 
 std::chrono::duration<double> elapsed(const Event& start, const Event& stop, SourceLocation where) {

@@ -7,10 +7,24 @@
 #include "runtime/stream/capture.hpp"
 #include "runtime/stream/stream_state.hpp"
 #include "runtime/trace/trace.hpp"
+#include "runtime/transfer/link_state.hpp"
 #include "support/process.hpp"
 
 namespace polygpu {
 namespace detail {
+
+namespace {
+
+std::atomic<int> open_capture_count = 0;
+
+}  // namespace
+
+Capture::Capture() noexcept {
+  const backend::Unobserved unobserved;
+  ++open_capture_count;
+}
+
+bool Capture::are_any_open() noexcept { return open_capture_count != 0; }
 
 void Capture::join(const Operation& operation, StreamState& stream) {
   const std::scoped_lock lock(mutex_);
@@ -18,30 +32,38 @@ void Capture::join(const Operation& operation, StreamState& stream) {
     operation.fail(ErrorKind::bad_state, "the event was recorded in a graph capture that has ended");
   if (stream.capture().get() == this) return;
   stream.refuse_capture(operation, "joining a second capture");
-  streams_.push_back(&stream);
-  stream.set_capture(shared_from_this());
+  resources_.needs.add(stream.device);
+  streams_.reserve(streams_.size() + 1);  // so that a stream which has entered is sure to leave
+  streams_.push_back(&stream.enter_capture(operation, shared_from_this()));
 }
 
 void Capture::hold(Block& block) {
   const std::scoped_lock lock(mutex_);
-  if (!blocks_.contains(&block) && block.pool.retain(block)) blocks_.insert(&block);
+  if (!resources_.blocks.contains(&block) && block.pool.retain(block)) resources_.blocks.insert(&block);
 }
 
-std::set<Block*> Capture::end() {
+void Capture::add(LinkState& link) {
+  const std::scoped_lock lock(mutex_);
+  resources_.needs.add(link);
+}
+
+Capture::Resources Capture::end() {
+  const backend::Unobserved unobserved;
   const std::scoped_lock lock(mutex_);
   has_ended_ = true;
-  for (StreamState* stream : streams_) stream->set_capture(nullptr);
-  return std::exchange(blocks_, {});
+  for (StreamState* stream : streams_) stream->leave_capture();
+  --open_capture_count;
+  return std::exchange(resources_, {});
 }
 
-/// Owns the vendor's executable graph, and holds the blocks that it uses. Nothing changes after the capture,
-/// so the threads that launch it need no lock.
+/// Owns the vendor's executable graph, and holds the blocks that it uses. Any thread may launch it. `mutex`
+/// guards last_launch, and nothing else changes after the capture.
 struct GraphState {
   explicit GraphState(DeviceState& owner) : device(owner) {}
   GraphState(const GraphState&) = delete;
   GraphState& operator=(const GraphState&) = delete;
   ~GraphState() {
-    for (Block* block : blocks) release(block);
+    for (Block* block : resources.blocks) release(block);
     if (handle == nullptr || vendor_prohibition() != nullptr) return;
     try {
       const Call call("destroying a graph", device);
@@ -52,7 +74,10 @@ struct GraphState {
 
   DeviceState& device;
   backend::Graph handle = nullptr;
-  std::set<Block*> blocks;
+  Capture::Resources resources;
+
+  mutable backend::PrivateMutex mutex;
+  mutable Dependencies last_launch;
 };
 
 }  // namespace detail
@@ -62,16 +87,16 @@ Graph Graph::capture(StreamAt stream, const std::function<void()>& enqueue) {
   detail::StreamState& origin = detail::state_of(stream.stream);
   auto graph = std::make_shared<detail::GraphState>(origin.device);
   const auto capture = std::make_shared<detail::Capture>();
-  capture->join(operation, origin);
 
   bool has_begun = false;
   const auto finish = [&] {
     const backend::Status status =
         has_begun ? backend::end_capture(origin.handle, graph->handle) : backend::Status{};
-    graph->blocks = capture->end();
+    graph->resources = capture->end();
     return status;
   };
   try {
+    capture->join(operation, origin);
     detail::Call(operation).check(backend::begin_capture(origin.handle));
     has_begun = true;
     enqueue();
@@ -94,9 +119,18 @@ void Graph::launch(StreamAt stream) const {
   const detail::Call call("launching a graph", stream);
   detail::StreamState& queue = detail::state_of(stream.stream);
   queue.refuse_capture(call, "launching a graph");
-  for (detail::Block* block : state_->blocks) detail::note_use(call, block, queue);
+  for (detail::Block* block : state_->resources.blocks) detail::note_use(call, block, queue);
   const detail::trace::Work traced(queue, [] { return detail::trace::Label{Trace::Kind::compute, "graph"}; });
-  call.check(backend::launch(state_->handle, queue.handle));
+  const detail::Needs& needs = state_->resources.needs;
+  const auto enqueue = [&] { call.check(backend::launch(state_->handle, queue.handle)); };
+  if (needs.devices.size() == 1 && !detail::is_any_link_in_use()) return enqueue();
+
+  // The vendor runs a graph's launches one after another, so this one is stuck if the last one is.
+  const std::scoped_lock lock(state_->mutex);
+  detail::Needs all{.devices = {}, .links = state_->last_launch.needs().links};
+  all.add(needs);
+  queue.dependencies.add_around(all, enqueue);
+  state_->last_launch = queue.dependencies.snapshot();
 }
 
 }  // namespace polygpu

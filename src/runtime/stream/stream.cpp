@@ -3,8 +3,8 @@
 #include <polygpu/stream_pool.hpp>
 
 #include "runtime/device/device_state.hpp"
-#include "runtime/stream/capture.hpp"
 #include "runtime/stream/event_state.hpp"
+#include "runtime/stream/on_device.hpp"
 #include "runtime/stream/stream_state.hpp"
 #include "support/deadline.hpp"
 
@@ -12,7 +12,33 @@ namespace polygpu {
 
 using detail::Call;
 
-Stream::Stream(Device device, Priority priority) : state_(detail::state_of(device).lease_stream(priority)) {}
+namespace {
+
+/// Wraps a callback so that it is skipped unless the other GPUs that the stream depends on are healthy when
+/// the stream gets there. A callback cannot ask the vendor, so each of those GPUs vouches for itself with a
+/// callback just before, which is skipped if it is lost.
+std::function<void()> only_with_valid_data(const Call& call, const Stream& stream,
+                                           std::function<void()> function) {
+  const std::vector<detail::DeviceState*> devices =
+      detail::state_of(stream).dependencies.snapshot().needs().devices;
+  if (devices.empty()) return function;
+  const auto unheard = std::make_shared<std::atomic<std::size_t>>(devices.size());
+  for (detail::DeviceState* device : devices) {
+    on_device(stream, *device, [&](const Stream& there) {
+      detail::StreamState& queue = detail::state_of(there);
+      queue.callbacks.add(Call(call.on(*device)), queue.handle, [unheard] { --*unheard; });
+    });
+  }
+  return [unheard, guarded = std::move(function)] {
+    if (*unheard == 0) guarded();
+  };
+}
+
+}  // namespace
+
+Stream::Stream(Device device, Priority priority) : Stream(detail::state_of(device).lease_stream(priority)) {
+  detail::Callbacks::destroy_finished();
+}
 
 // Out of line, so that the checker does not take the count of copies for an atomic that orders threads.
 Stream::Stream(const Stream& other) noexcept {
@@ -55,7 +81,13 @@ bool Stream::wait_for(std::chrono::nanoseconds timeout, SourceLocation where) co
 
 void Stream::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) const {
   const Call call("synchronizing a stream", {*this, where});
-  if (!detail::poll_for(timeout, [&] { return state_->is_idle(call); })) call.fail_with_timeout(timeout);
+  const detail::Stopwatch stopwatch;
+  const auto is_done = [&] {
+    if (state_->is_idle(call)) return true;
+    state_->dependencies.snapshot().give_up_if_stuck(call, stopwatch.elapsed());
+    return false;
+  };
+  if (!detail::poll_for(timeout, is_done)) call.fail_with_timeout(timeout);
   state_->callbacks.rethrow();
 }
 
@@ -66,16 +98,7 @@ Event Stream::record(SourceLocation where) const {
 }
 
 void Stream::wait(const Event& event, SourceLocation where) const {
-  const Call call("waiting for an event", {*this, where});
-  const detail::EventState& awaited = detail::state_of(event);
-  if (!awaited.is_recorded) return;
-  if (awaited.capture) {
-    awaited.capture->join(call, *state_);
-  } else {
-    state_->refuse_capture(call, "waiting for work outside the capture");
-  }
-  call.check(backend::wait(state_->handle, awaited.handle));
-  detail::trace::note_wait(*state_, awaited.causes);
+  detail::wait_for_event({*this, where}, event, detail::WaitFor::data);
 }
 
 void Stream::wait(const Stream& other, SourceLocation where) const {
@@ -86,7 +109,8 @@ void Stream::add_callback(std::function<void()> function, SourceLocation where) 
   const Call call("adding a callback", {*this, where});
   if (!function) call.reject("the function is empty");
   state_->refuse_capture(call, "a host callback");
-  state_->callbacks.add(call, state_->handle, std::move(function));
+  detail::Callbacks::destroy_finished();
+  state_->callbacks.add(call, state_->handle, only_with_valid_data(call, *this, std::move(function)));
 }
 
 StreamPool::StreamPool(Device device, std::size_t size) : device_(device) { resize(size); }
@@ -96,7 +120,9 @@ Stream StreamPool::next() {
   const backend::Unobserved unobserved;
   const std::scoped_lock lock(mutex_);
   if (turn_ >= size_) turn_ = 0;
-  if (turn_ == streams_.size()) streams_.emplace_back(device_);
+  const auto lease = [&] { return operation.device().lease_stream(Priority::normal); };
+  if (turn_ == streams_.size()) streams_.push_back(lease());
+  if (detail::state_of(streams_[turn_]).dependencies.has_failed()) streams_[turn_] = lease();
   return streams_[turn_++];
 }
 
@@ -120,7 +146,11 @@ void StreamPool::synchronize() const {
     const std::scoped_lock lock(mutex_);
     return streams_;
   }();
-  for (const Stream& stream : streams) stream.synchronize(SourceLocation{});
+  detail::try_each(streams, [](const Stream& stream) {
+    // One that has failed has said so.
+    if (detail::state_of(stream).dependencies.has_failed()) return detail::synchronize_quietly(stream);
+    stream.synchronize(SourceLocation{});
+  });
 }
 
 }  // namespace polygpu

@@ -190,8 +190,9 @@ class Recorder {
       }
     }
     file_.flush();
-    return std::ranges::all_of(
-        tracks_, [](const auto& entry) { return entry.second.pending.empty() || entry.first->is_abandoned; });
+    return std::ranges::all_of(tracks_, [](const auto& entry) {
+      return entry.second.pending.empty() || entry.first->dependencies.is_abandoned();
+    });
   }
 
   void finish() {

@@ -50,8 +50,9 @@ void route_transfer(const Operation& operation, const Transfer& transfer, const 
     StreamState& queue = state_of(there);
     const Call call(operation.on(queue.device));
     const trace::Work traced(queue, [&] { return trace::copy_label(transfer.from, transfer.to, "direct"); });
-    if (transfer.from.space == MemorySpace::host) return upload_from_host(call, transfer, queue);
-    if (transfer.to.space == MemorySpace::host) return download_to_host(call, transfer, queue);
+    if (transfer.from.space == MemorySpace::host) return upload_from_host(call, transfer, there);
+    if (transfer.to.space == MemorySpace::host) return download_to_host(call, transfer, there);
+    if (from_device && to_device) return enqueue_direct_transfer(call, transfer, queue);
     enqueue_transfer(call, transfer, queue);
   });
 }

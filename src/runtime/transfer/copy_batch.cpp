@@ -23,15 +23,22 @@ constexpr std::size_t max_packed_bytes = std::size_t{16} << 20;
 /// The kernel's widest access.
 constexpr std::size_t packed_alignment = 16;
 
+Block& allocate_table(const Operation& operation, const Stream& stream, std::size_t bytes) {
+  StreamState& queue = state_of(stream);
+  try {
+    // A graph keeps its tables, so they cannot come from the bounded pool.
+    if (!queue.is_capturing()) return queue.device.batch_tables.allocate(operation, stream, bytes);
+  } catch (const OutOfMemory&) {  // NOLINT(bugprone-empty-catch): stuck streams may hold all of that pool
+  }
+  return queue.device.pinned.allocate(operation, stream, bytes);
+}
+
 void copy_in_kernel(const StreamAt& stream, std::span<const Piece> pieces) {
   const Operation operation("batched copy", stream);
-  StreamState& queue = state_of(stream.stream);
-  // A graph keeps its tables, so they cannot come from the bounded pool.
-  Pool& pool = queue.is_capturing() ? queue.device.pinned : queue.device.batch_tables;
   for (std::size_t first = 0; first < pieces.size(); first += max_table_pieces) {
     const auto part = pieces.subspan(first, std::min(max_table_pieces, pieces.size() - first));
     const std::unique_ptr<Block, decltype(&release)> table(
-        &pool.allocate(operation, stream.stream, part.size_bytes()), release);
+        &allocate_table(operation, stream.stream, part.size_bytes()), release);
     std::memcpy(table->data, part.data(), part.size_bytes());
     launch_piece_copies(stream, reinterpret_cast<const Piece*>(table->data), part.size());
   }
@@ -127,8 +134,12 @@ void copy_direction(const StreamAt& stream, const BatchState::Direction& directi
   if (from.device != nullptr && to.device != nullptr && !is_direct(queue, *from.device, *to.device)) {
     return copy_packed(stream, direction);
   }
-  on_device(stream.stream, device_for_kernel(direction, queue.device),
-            [&](const Stream& there) { copy_in_kernel({there, stream.where}, direction.pieces); });
+  on_device(stream.stream, device_for_kernel(direction, queue.device), [&](const Stream& there) {
+    const StreamAt at(there, stream.where);
+    if (from.device != nullptr && to.device != nullptr)
+      require_direct({"batched copy", at}, state_of(there), *from.device, *to.device);
+    copy_in_kernel(at, direction.pieces);
+  });
 }
 
 }  // namespace

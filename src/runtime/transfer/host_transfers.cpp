@@ -3,10 +3,12 @@
 // others.
 #include <algorithm>
 #include <atomic>
+#include <cstdint>
 #include <memory>
 #include <mutex>
 
 #include "runtime/transfer/host_copy.hpp"
+#include "runtime/transfer/link_state.hpp"
 #include "runtime/transfer/transfers.hpp"
 #include "support/host_workers.hpp"
 
@@ -28,10 +30,37 @@ constexpr std::size_t uncached_upload_tail_bytes = std::size_t{128} << 20;
 // A download that fits into the caches is better left there for its reader.
 constexpr std::size_t max_cached_download_bytes = std::size_t{8} << 20;
 
-/// Whether the user has pinned the range through the vendor, judging by its first and last byte.
-bool is_pinned_by_user(const Region& host) {
-  return backend::is_pinned(host.data) &&
-         backend::is_pinned(host.data + (host.rows - 1) * host.pitch + host.row_bytes - 1);
+/// What the vendor knows of a host range.
+enum class HostMemory : std::uint8_t {
+  pageable,  ///< The vendor's copy has read or filled it when it returns.
+  mapped,  ///< Pinned, registered or managed: the vendor's copy returns at once, and so may kernels write it.
+  mixed,   ///< Some of each, which the vendor's copy may take for either, or refuse.
+};
+
+/// It judges by the first and the last byte.
+HostMemory kind_of_host_memory(const Region& host) {
+  const bool is_pageable = backend::is_pageable(host.data);
+  if (is_pageable != backend::is_pageable(host.data + (host.rows - 1) * host.pitch + host.row_bytes - 1))
+    return HostMemory::mixed;
+  return is_pageable ? HostMemory::pageable : HostMemory::mapped;
+}
+
+bool is_left_to_vendor(const Transfer& transfer, HostMemory kind) {
+  return kind == HostMemory::pageable && transfer.bytes() <= max_unstaged_host_bytes &&
+         transfer.from.rows == 1;
+}
+
+/// Waits for `stream`, and calls `work` with a stream for a copy in which the host takes part. The host then
+/// blocks in the vendor's calls and on shared slots, where no deadline reaches. So where there are links,
+/// that is a stream which carries nothing else, and behind which no other thread can queue a transfer that
+/// hangs.
+template <class Work>
+void after_earlier_work(const Call& call, const Stream& stream, Work work) {
+  StreamState& queue = state_of(stream);
+  queue.synchronize(call);
+  if (!is_any_link_in_use()) return work(queue);
+  const Stream carrier = queue.companion(queue.device);
+  join_after(stream, carrier, [&] { work(state_of(carrier)); });
 }
 
 /// A transfer's chunks, for several threads to take in turn. An atomic counter deals them out, with no lock.
@@ -174,24 +203,7 @@ void download_chunks(const Call& call, ChunkQueue& queue, const StreamState& str
   }
 }
 
-}  // namespace
-
-// Only a callback can write pageable memory in a stream's order: copies to it have finished when they return.
-void wait_for_host_callbacks(const Call& call, StreamState& stream) {
-  if (Callbacks::are_any_pending()) stream.synchronize(call);
-}
-
-void upload_from_host(const Call& call, const Transfer& transfer, StreamState& stream) {
-  if (is_pinned_by_user(transfer.from)) {
-    enqueue_transfer(call, transfer, stream);
-    return stream.synchronize(call);
-  }
-  if (transfer.bytes() <= max_unstaged_host_bytes && transfer.from.rows == 1) {
-    wait_for_host_callbacks(call, stream);
-    return enqueue_transfer(call, transfer, stream);
-  }
-  // Slots are shared, so none is taken for a stream that is not ready to drain it.
-  stream.synchronize(call);
+void upload_through_slots(const Call& call, const Transfer& transfer, const StreamState& stream) {
   const std::size_t threads = threads_for_copy(transfer.bytes());
   Upload upload(transfer, threads, call.device().gpu.upload_slots, stream);
   // The current device is per thread, so each makes a Call of its own.
@@ -199,19 +211,45 @@ void upload_from_host(const Call& call, const Transfer& transfer, StreamState& s
   run_on_worker_pool(threads, [&] { upload.run(Call(operation)); });
 }
 
-void download_to_host(const Call& call, const Transfer& transfer, StreamState& stream) {
-  if ((transfer.bytes() <= max_unstaged_host_bytes && transfer.to.rows == 1) ||
-      is_pinned_by_user(transfer.to)) {
-    enqueue_transfer(call, transfer, stream);
-    return stream.synchronize(call);
-  }
-  stream.synchronize(call);
+void download_through_slots(const Call& call, const Transfer& transfer, const StreamState& stream) {
   const std::size_t threads = threads_for_copy(transfer.bytes());
   ChunkQueue queue(transfer, transfer.part_bytes(host_parts_per_thread * threads, min_host_chunk_bytes,
                                                  call.device().gpu.download_slots.slot_bytes));
   const Stores stores = transfer.bytes() > max_cached_download_bytes ? Stores::past_cache : Stores::cached;
   const Operation& operation = call;
   run_on_worker_pool(threads, [&] { download_chunks(Call(operation), queue, stream, stores); });
+}
+
+void transfer_and_wait(const Call& call, const Transfer& transfer, StreamState& stream) {
+  enqueue_transfer(call, transfer, stream);
+  stream.synchronize(call);
+}
+
+}  // namespace
+
+void upload_from_host(const Call& call, const Transfer& transfer, const Stream& stream) {
+  StreamState& queue = state_of(stream);
+  const HostMemory kind = kind_of_host_memory(transfer.from);
+  if (kind == HostMemory::mapped) return transfer_and_wait(call, transfer, queue);
+  if (!is_left_to_vendor(transfer, kind))
+    return after_earlier_work(call, stream,
+                              [&](StreamState& idle) { upload_through_slots(call, transfer, idle); });
+  // Only a callback can write pageable memory in a stream's order: copies to it have finished when they
+  // return. And the vendor may wait for the stream, which must not be for ever.
+  if (Callbacks::are_any_pending() || !queue.dependencies.snapshot().are_local()) queue.synchronize(call);
+  enqueue_transfer(call, transfer, queue);
+}
+
+void download_to_host(const Call& call, const Transfer& transfer, const Stream& stream) {
+  StreamState& queue = state_of(stream);
+  const HostMemory kind = kind_of_host_memory(transfer.to);
+  if (kind == HostMemory::mapped) return transfer_and_wait(call, transfer, queue);
+  if (!is_left_to_vendor(transfer, kind))
+    return after_earlier_work(call, stream,
+                              [&](StreamState& idle) { download_through_slots(call, transfer, idle); });
+  if (queue.dependencies.snapshot().are_local() && !is_any_link_in_use())
+    return transfer_and_wait(call, transfer, queue);
+  after_earlier_work(call, stream, [&](StreamState& idle) { transfer_and_wait(call, transfer, idle); });
 }
 
 }  // namespace polygpu::detail

@@ -1,5 +1,5 @@
-// Tries a direct link with real data. Some machines advertise peer access, accept every call, and then drop
-// or garble the data, or never deliver it.
+#include "runtime/transfer/link_probe.hpp"
+
 #include <polygpu/buffer.hpp>
 #include <polygpu/copy.hpp>
 
@@ -9,14 +9,14 @@
 #include <random>
 
 #include "runtime/launch/kernels.hpp"
-#include "runtime/transfer/links.hpp"
 #include "runtime/transfer/transfers.hpp"
+#include "support/deadline.hpp"
 
 namespace polygpu::detail {
 namespace {
 
-// The probe's data crosses a working link in microseconds.
-constexpr std::chrono::seconds probe_timeout{2};
+// A deadline is counted in so many rounds, each of which ends only when both devices have run a kernel.
+constexpr int deadline_rounds = 20;
 // The data has four parts of 64 KiB. The source device pushes two and the target device pulls two, each of
 // them one part with the vendor's copy and one with a kernel.
 constexpr std::size_t probe_part_words = std::size_t{16} << 10;
@@ -40,16 +40,26 @@ void queue_probe_parts(const Stream& stream, DeviceSpan<std::uint32_t> source,
   launch_piece_copies({stream, {}}, &table, 1);
 }
 
-/// Abandons the stream if it does not.
-bool probe_finishes_in_time(const Stream& stream) {
-  if (stream.wait_for(probe_timeout, {})) return true;
-  state_of(stream).abandon();
-  return false;
+bool is_probe_stream_idle(const Stream& stream) {
+  StreamState& queue = state_of(stream);
+  return queue.is_idle(Call("probing a link", queue.device));
+}
+
+/// Whether the stream's work finishes within `timeout`, not counting the time in which a device is busy.
+/// Since a hung transfer may itself make a device seem busy, the wait ends after the link timeout in any
+/// case.
+bool probe_finishes_in_time(const Stream& stream, DeviceState& from, DeviceState& to,
+                            std::chrono::nanoseconds timeout) {
+  LinkDeadline deadline(from, to, timeout);
+  poll_for(std::max(timeout, settings().link_timeout),
+           [&] { return is_probe_stream_idle(stream) || deadline.has_passed(); });
+  return is_probe_stream_idle(stream);
 }
 
 }  // namespace
 
-std::optional<std::string> find_link_fault(DeviceState& from, DeviceState& to) {
+std::optional<LinkFault> find_link_fault(DeviceState& from, DeviceState& to,
+                                         std::chrono::nanoseconds timeout) {
   const Stream out(from.handle(), Priority::high);
   const Stream in(to.handle(), Priority::high);
   const StreamAt at_source(out, {});
@@ -61,8 +71,12 @@ std::optional<std::string> find_link_fault(DeviceState& from, DeviceState& to) {
   DeviceBuffer<std::uint32_t> source(at_source, sent.size());
   DeviceBuffer<std::uint32_t> target(at_target, sent.size());
 
-  // No word of the target starts out right. This also waits out other work that keeps the devices busy, so
-  // that the deadline measures the link alone.
+  // A ping must not have to allocate.
+  if (&from.gpu != &to.gpu) {
+    for (DeviceState* end : {&from, &to}) end->gpu.ping_memory(Call("probing a link", *end));
+  }
+
+  // No word of the target starts out right. The kernels are loaded here, outside the deadline.
   std::ranges::generate(
       sent, [random = std::minstd_rand()]() mutable { return static_cast<std::uint32_t>(random()); });
   copy(at_source, sent, source);
@@ -72,16 +86,63 @@ std::optional<std::string> find_link_fault(DeviceState& from, DeviceState& to) {
   out.synchronize();
   in.synchronize();
 
-  std::string hung = text::concat("a direct transfer did not finish within ", probe_timeout.count(),
-                                  " s; suspect ACS or the IOMMU");
+  const std::string hung = text::concat("a direct transfer did not finish within ", format_duration(timeout),
+                                        "; suspect ACS or the IOMMU");
   queue_probe_parts(out, source, target, first_pushed_part, push[0]);
-  if (!probe_finishes_in_time(out)) return hung;
+  if (!probe_finishes_in_time(out, from, to, timeout)) return LinkFault{hung, {out}};
   queue_probe_parts(in, source, target, first_pulled_part, pull[0]);
   copy(at_target, target, received);
-  if (!probe_finishes_in_time(in)) return hung;
+  if (!probe_finishes_in_time(in, from, to, timeout)) return LinkFault{hung, {in}};
   if (!std::ranges::equal(sent, received))
-    return "a direct transfer delivered corrupt data; suspect the IOMMU or ACS";
+    return LinkFault{"a direct transfer delivered corrupt data; suspect the IOMMU or ACS"};
   return std::nullopt;
+}
+
+bool LinkDeadline::Pulse::has_come_back() const {
+  return streams.empty() || std::ranges::any_of(streams, is_probe_stream_idle);
+}
+
+void LinkDeadline::Pulse::send() {
+  if (streams.empty()) {
+    for (const Priority priority : {Priority::high, Priority::normal})
+      streams.push_back(device->lease_stream(priority));
+  }
+  for (const Stream& stream : streams) {
+    if (is_probe_stream_idle(stream)) launch_empty_kernel({stream, {}});
+  }
+}
+
+LinkDeadline::LinkDeadline(DeviceState& from, DeviceState& to, std::chrono::nanoseconds timeout)
+    : pulses_{{{&from}, {&to}}},
+      round_length_(timeout / deadline_rounds),
+      round_end_(std::chrono::steady_clock::now() + round_length_) {}
+
+bool LinkDeadline::has_passed() {
+  const backend::Unobserved unobserved;
+  const auto now = std::chrono::steady_clock::now();
+  if (now < round_end_ || !std::ranges::all_of(pulses_, &Pulse::has_come_back)) return false;
+  if (++rounds_ >= deadline_rounds) return true;
+  for (Pulse& pulse : pulses_) pulse.send();
+  round_end_ = now + round_length_;
+  return false;
+}
+
+LinkPing::LinkPing(DeviceState& from, DeviceState& to, std::chrono::nanoseconds timeout)
+    : deadline_(from, to, timeout) {
+  // What the copies move means nothing, so it does no harm that pings overwrite each other's.
+  const std::byte* source = from.gpu.ping_memory(Call("pinging a link", from));
+  std::byte* target = to.gpu.ping_memory(Call("pinging a link", to));
+  for (DeviceState* end : {&from, &to}) {
+    const Stream& stream = streams_.emplace_back(end->lease_stream(Priority::high));
+    Call("pinging a link", *end)
+        .check(backend::copy(target, source, Gpu::ping_bytes, state_of(stream).handle));
+  }
+}
+
+LinkPing::Answer LinkPing::poll() {
+  const auto has_arrived = [this] { return std::ranges::all_of(streams_, is_probe_stream_idle); };
+  if (has_arrived()) return Answer::arrival;
+  return deadline_.has_passed() && !has_arrived() ? Answer::silence : Answer::pending;
 }
 
 }  // namespace polygpu::detail

@@ -1,9 +1,8 @@
+// What copies and kernels do before they use a link.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "runtime/device/operation.hpp"
+#include "runtime/memory/regions.hpp"
 
 namespace polygpu::detail {
 
@@ -12,10 +11,10 @@ namespace polygpu::detail {
 bool is_direct(const StreamState& stream, DeviceState& from, DeviceState& to);
 
 /// Before a kernel that moves data between the two. Throws, with the reason, unless is_direct().
-void require_direct(const Operation& operation, const StreamState& stream, DeviceState& from,
-                    DeviceState& to);
+void require_direct(const Operation& operation, StreamState& stream, DeviceState& from, DeviceState& to);
 
-/// Moves real data from one device to another in each way that the library does, and says what went wrong.
-std::optional<std::string> find_link_fault(DeviceState& from, DeviceState& to);
+/// Hands a transfer between two devices to the vendor, and notes the link, so that a wait for the stream
+/// watches it. The link must be direct.
+void enqueue_direct_transfer(const Call& call, const Transfer& transfer, StreamState& stream);
 
 }  // namespace polygpu::detail

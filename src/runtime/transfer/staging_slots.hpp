@@ -1,16 +1,12 @@
-// The pinned memory that copies are staged through. It is taken when first needed and has a fixed bound for
-// each GPU, whatever the size of the copies: 32 MiB for uploads, 64 for downloads and 27 for peers.
+// The pinned memory that copies with pageable memory are staged through. It is taken when first needed and
+// has a fixed bound for each GPU, whatever the size of the copies: 32 MiB for uploads and 64 for downloads.
 #pragma once
 
-#include <polygpu/event.hpp>
-
-#include <array>
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
 #include <memory>
 #include <mutex>
-#include <optional>
 
 #include "runtime/device/operation.hpp"
 
@@ -50,22 +46,6 @@ class SlotPool {
   std::deque<Slot> slots_;
   std::deque<Slot*> idle_;    ///< The longest idle first.
   std::size_t reserved_ = 0;  ///< The slots that exist, and those being allocated.
-};
-
-/// Owns the ring of pinned slots for staged copies from one GPU to others. Events alone order their use, so
-/// the host never waits. Any thread may copy, and holds `mutex`, which guards the rest, while it queues its
-/// chunks.
-struct PeerSlots {
-  static constexpr std::size_t slot_bytes = std::size_t{3} << 20;
-
-  struct Slot {
-    std::byte* memory = nullptr;
-    std::optional<Event> drained;  ///< Reached when the last copy queued on the slot is done with it.
-  };
-
-  backend::PrivateMutex mutex;
-  std::array<Slot, 9> slots;
-  std::size_t turn = 0;  ///< The next copy begins at this slot, modulo their number.
 };
 
 }  // namespace polygpu::detail
