@@ -92,15 +92,14 @@ TEST_CASE("each policy places tasks as it says", "[patterns]") {
 }
 
 TEST_CASE("repeatable tasks outlive their device", "[patterns]") {
-  ON_SIMULATED("POLYGPU_SIM=devices=3");
+  ON_SIMULATED("POLYGPU_SIM=devices=3,lose=0@1/1@1");
   pg::Scheduler scheduler(pg::DeviceGroup::all(), {.policy = pg::SchedulingPolicy::round_robin});
-  const auto fault_below_2 = [](const pg::Stream& stream, std::size_t) {
-    if (device_index_of(stream) < 2) test::fault(stream);
+  const auto fill_something = [](const pg::Stream& stream, std::size_t) {
+    pg::fill(stream, pg::DeviceBuffer<int>(stream, 1), 0);
     return device_index_of(stream);
   };
-  CHECK_FAILS(device_lost, "device 0", scheduler.submit_batch(1, fault_below_2)[0].get());
-  for (auto& device : scheduler.submit_batch(10, fault_below_2, {.repeatable = true}))
-    CHECK(device.get() == 2);
+  CHECK_FAILS(device_lost, "device 0", scheduler.submit_batch(1, fill_something)[0].get());
+  for (auto& device : scheduler.submit_batch(10, fill_something, {.repeatable = true})) CHECK(device.get() == 2);
   CHECK(scheduler.activity()[1].is_lost);
   CHECK_FAILS(
       device_lost, "device 1",
@@ -108,6 +107,53 @@ TEST_CASE("repeatable tasks outlive their device", "[patterns]") {
   for (auto& last : scheduler.submit_batch(
            3, [](const pg::Stream& stream, std::size_t) { test::fault(stream); }, {.repeatable = true}))
     CHECK_FAILS(device_lost, "unrecoverable", last.get());
+}
+
+TEST_CASE("a repeatable task whose own kernel faults ruins no second GPU", "[patterns]") {
+  ON_SIMULATED("", "POLYGPU_SIM=vendor=amd");
+  pg::Scheduler scheduler(pg::DeviceGroup::all());
+  CHECK_FAILS(device_lost, "IllegalAddress", scheduler.submit(test::fault, {.repeatable = true}).get());
+  CHECK(std::ranges::count_if(scheduler.activity(), &pg::DeviceActivity::is_lost) == 1);
+}
+
+TEST_CASE("a task is repeated once when the cause of the loss is unknown", "[patterns]") {
+  ON_SIMULATED("POLYGPU_SIM=lose=0@1/1@1/2@1/3@1");
+  pg::Scheduler scheduler(pg::DeviceGroup::all());
+  const auto fill_something = [](const pg::Stream& stream) { pg::fill(stream, pg::DeviceBuffer<int>(stream, 1), 0); };
+  CHECK_FAILS(device_lost, "LaunchFailure", scheduler.submit(fill_something, {.repeatable = true}).get());
+  CHECK(std::ranges::count_if(scheduler.activity(), &pg::DeviceActivity::is_lost) == 2);
+}
+
+TEST_CASE("a task that shared its GPU with a faulting one is repeated", "[patterns]") {
+  ON_SIMULATED("POLYGPU_SIM=devices=2");
+  pg::Scheduler scheduler(pg::DeviceGroup::all(),
+                          {.policy = pg::SchedulingPolicy::round_robin, .workers_per_device = 2});
+  std::promise<void> begun;
+  std::promise<void> lost;
+  auto bystander = scheduler.submit(
+      [&](const pg::Stream& stream) {
+        if (device_index_of(stream) == 0) {
+          begun.set_value();
+          lost.get_future().wait();
+        }
+        return device_index_of(stream);
+      },
+      {.repeatable = true});
+  begun.get_future().wait();
+  CHECK_FAILS(device_lost, "device 0", scheduler.submit(test::fault, {.device = pg::Device::at(0)}).get());
+  lost.set_value();
+  CHECK(bystander.get() == 1);
+}
+
+TEST_CASE("a task that depends on a lost device fails, and the next on its worker does not", "[patterns]") {
+  ON_SIMULATED("POLYGPU_SIM=devices=2,schedule=lazy");
+  const pg::Stream doomed(pg::Device::at(1));
+  test::fault(doomed);
+  const pg::Event never = doomed.record();
+  pg::Scheduler scheduler({pg::Device::at(0)});
+  CHECK_FAILS(device_lost, "depends on device 1",
+              scheduler.submit([&](const pg::Stream& stream) { stream.wait(never); }).get());
+  CHECK(scheduler.submit_batch(1, device_index_of)[0].get() == 0);
 }
 
 TEST_CASE("a million tiny tasks run in flat memory", "[patterns]") {
