@@ -7,6 +7,7 @@ std::byte* block_handed_out(std::byte* memory, std::size_t, std::optional<Stream
 void block_taken_back(std::byte*, std::span<const Stream>) noexcept {}
 void exempt_from_checks(std::byte*) noexcept {}
 bool may_reissue(Stream) noexcept { return true; }
+void wait_briefly(Event) noexcept {}
 void kernel_crosses_link(Stream, Ordinal, Ordinal) noexcept {}
 
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,

@@ -113,6 +113,9 @@ void exempt_from_checks(std::byte* memory) noexcept;
 /// work to happen before the caller, or else the old work would order the new and hide a race. Otherwise it
 /// is true.
 bool may_reissue(Stream stream) noexcept;
+/// Waits for the event for some milliseconds at most. It is for a loop that polls, and that would otherwise
+/// take the processor from the threads that simulate the devices.
+void wait_briefly(Event event) noexcept;
 /// The stream's next kernel moves data over that link, and so hangs if the link does.
 void kernel_crosses_link(Stream stream, Ordinal from, Ordinal to) noexcept;
 

@@ -99,6 +99,14 @@ bool may_reissue([[maybe_unused]] Stream stream) noexcept {
   return is_known;
 }
 
+void wait_briefly(Event event) noexcept {
+  constexpr std::chrono::milliseconds longest{2};
+  call_keeping_last_error([&](sim::Call& call) {
+    const sim::Marker marker = call.machine.events.at(native(event))->marker;
+    call.machine.engine.wait_until(call.lock, marker, sim::Clock::now() + longest);
+  });
+}
+
 void kernel_crosses_link(Stream stream, Ordinal from, Ordinal to) noexcept {
   call_keeping_last_error([&](sim::Call& call) {
     const auto fault = call.machine.count_link_transfer(call.device(static_cast<int>(from)),

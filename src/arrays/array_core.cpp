@@ -73,7 +73,15 @@ void move_with_host(const ArrayCore& array, const RawMatrix& whole, Move move) {
 
 /// Keeps parts from overwriting their rows before another stream has copied them.
 void make_parts_wait(const ArrayCore& source, std::span<const std::size_t> parts, const Event& until) {
-  for (const std::size_t part : parts) wait_for_event({source.parts[part].stream, {}}, until, WaitFor::order);
+  try_each(parts,
+           [&](std::size_t part) { wait_for_event({source.parts[part].stream, {}}, until, WaitFor::order); });
+}
+
+/// Queues the moves on `stream`, in order with the source's earlier and later work.
+void copy_rows_out(const Stream& stream, const ArrayCore& source, std::span<const RowMove> moves,
+                   DeviceSpan<std::byte> to) {
+  join_in_any_case([&] { fetch_rows(stream, source, moves, to); },
+                   [&] { make_parts_wait(source, parts_read_by(moves), stream.record({})); });
 }
 
 }  // namespace
@@ -140,8 +148,7 @@ void ArrayCore::gather(const Stream& stream, DeviceSpan<std::byte> to) const {
   std::vector<RowMove> moves;
   row_map_of(*this).locate({0, shape.rows}, 0, moves);
   mark_ready();
-  const std::vector<std::size_t> sources = fetch_rows(stream, *this, moves, to);
-  make_parts_wait(*this, sources, stream.record({}));
+  copy_rows_out(stream, *this, moves, to);
 }
 
 void ArrayCore::copy_from(const ArrayCore& other) {
@@ -154,37 +161,46 @@ void ArrayCore::copy_from(const ArrayCore& other) {
       map.locate(rows, to, moves);
       to += rows.size();
     }
-    const std::vector<std::size_t> sources =
-        fetch_rows(part.stream, other, moves, rows_of(part, {0, part.share.size()}));
-    make_parts_wait(other, sources, part.stream.record({}));
+    copy_rows_out(part.stream, other, moves, rows_of(part, {0, part.share.size()}));
   }
 }
 
 void ArrayCore::begin_halo_exchange(Boundary boundary) {
   if (halo_sources_) throw Error(ErrorKind::bad_state, "a halo exchange has begun already; finish it first");
-  std::vector<std::vector<std::size_t>> sources(parts.size());
   const RowMap map = shape.halo != 0 ? row_map_of(*this) : RowMap({});
   mark_ready();
-  for (std::size_t place = 0; place < parts.size(); ++place) {
+  std::vector<std::vector<std::size_t>>& sources = halo_sources_.emplace(parts.size());
+  const auto fetch_halos = [&](std::size_t place) {
     const Part& part = parts[place];
-    if (part.share.empty() || shape.halo == 0) continue;
-    part.copy_stream.wait(part.ready, {});
     const Range own{part.share[0], part.share[0] + part.share.size()};
-    sources[place] = fetch_rows(part.copy_stream, *this, map.halos(own, shape.halo, boundary), part.memory);
-    part.copies_done.record({part.copy_stream, {}});
+    const std::vector<RowMove> moves = map.halos(own, shape.halo, boundary);
+    sources[place] = parts_read_by(moves);
+    std::erase(sources[place], place);
+    part.copy_stream.wait(part.ready, {});
+    join_in_any_case([&] { fetch_rows(part.copy_stream, *this, moves, part.memory); },
+                     [&] { part.copies_done.record({part.copy_stream, {}}); });
+  };
+  try {
+    for (std::size_t place = 0; place < parts.size(); ++place) {
+      if (!parts[place].share.empty() && shape.halo != 0) fetch_halos(place);
+    }
+  } catch (...) {
+    // The caller will not finish an exchange that did not begin.
+    ignoring_errors([this] { finish_halo_exchange(); });
+    throw;
   }
-  halo_sources_ = std::move(sources);
 }
 
 void ArrayCore::finish_halo_exchange() {
   if (!halo_sources_) throw Error(ErrorKind::bad_state, "no halo exchange has begun");
-  const std::vector<std::vector<std::size_t>> sources = *std::exchange(halo_sources_, std::nullopt);
-  for (std::size_t place = 0; place < parts.size(); ++place) {
-    parts[place].stream.wait(parts[place].copies_done, {});
-    std::vector<std::size_t> others = sources[place];
-    std::erase(others, place);
-    make_parts_wait(*this, others, parts[place].copies_done);
-  }
+  const std::vector<std::vector<std::size_t>> sources = std::move(*halo_sources_);
+  halo_sources_.reset();
+  if (shape.halo == 0) return;
+  try_each(parts, [&](const Part& part) {
+    const auto place = static_cast<std::size_t>(&part - parts.data());
+    join_in_any_case([&] { part.stream.wait(part.copies_done, {}); },
+                     [&] { make_parts_wait(*this, sources[place], part.copies_done); });
+  });
 }
 
 void ArrayCore::synchronize() const {

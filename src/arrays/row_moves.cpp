@@ -60,19 +60,23 @@ RowMap row_map_of(const ArrayCore& array) {
   return RowMap(shares);
 }
 
-std::vector<std::size_t> fetch_rows(const Stream& stream, const ArrayCore& source,
-                                    std::span<const RowMove> moves, DeviceSpan<std::byte> to) {
+std::vector<std::size_t> parts_read_by(std::span<const RowMove> moves) {
+  std::vector<std::size_t> parts;
+  for (const RowMove& move : moves) {
+    if (std::ranges::count(parts, move.part) == 0) parts.push_back(move.part);
+  }
+  return parts;
+}
+
+void fetch_rows(const Stream& stream, const ArrayCore& source, std::span<const RowMove> moves,
+                DeviceSpan<std::byte> to) {
   // Consecutive rows make a few large moves for each part. A cyclic distribution makes many small ones.
   constexpr std::size_t max_single_copies_per_part = 4;
   const bool is_worth_a_batch = moves.size() > max_single_copies_per_part * source.parts.size();
-  std::vector<std::size_t> parts;
+  for (const std::size_t part : parts_read_by(moves)) stream.wait(source.parts[part].ready, {});
   CopyBatch batch;
   for (const RowMove& move : moves) {
     const ArrayCore::Part& part = source.parts[move.part];
-    if (std::ranges::count(parts, move.part) == 0) {
-      parts.push_back(move.part);
-      stream.wait(part.ready, {});
-    }
     const DeviceSpan<std::byte> rows = source.rows_of(part, move.places);
     const DeviceSpan<std::byte> room = to.subspan(move.to * source.row_bytes(), rows.size());
     if (is_worth_a_batch) {
@@ -82,7 +86,6 @@ std::vector<std::size_t> fetch_rows(const Stream& stream, const ArrayCore& sourc
     }
   }
   polygpu::copy({stream, {}}, batch);
-  return parts;
 }
 
 }  // namespace polygpu::detail

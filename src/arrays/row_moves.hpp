@@ -36,9 +36,12 @@ class RowMap {
 
 RowMap row_map_of(const ArrayCore& array);
 
-/// Queues the moves on `stream`, after the `ready` of the parts that they name. Returns those parts, which
-/// must not write the rows before `stream` has passed this point.
-std::vector<std::size_t> fetch_rows(const Stream& stream, const ArrayCore& source,
-                                    std::span<const RowMove> moves, DeviceSpan<std::byte> to);
+/// The parts that the moves read, each once.
+std::vector<std::size_t> parts_read_by(std::span<const RowMove> moves);
+
+/// Queues the moves on `stream`, after the `ready` of the parts that they read. Those must not write the rows
+/// before `stream` has passed this point, even if this throws.
+void fetch_rows(const Stream& stream, const ArrayCore& source, std::span<const RowMove> moves,
+                DeviceSpan<std::byte> to);
 
 }  // namespace polygpu::detail

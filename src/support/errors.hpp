@@ -15,6 +15,28 @@ template <class... Parts>
   throw Error(ErrorKind::invalid_argument, text::concat(message...));
 }
 
+/// For clearing up while an earlier error is on its way to the caller.
+template <class Work>
+void ignoring_errors(Work work) {
+  try {
+    work();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
+/// Calls `work`, and then `join` even if `work` throws. `work` queues on one stream and `join` makes others
+/// wait for it: what had been queued before an exception still runs, and must stay in order.
+template <class Work, class Join>
+void join_in_any_case(Work work, Join join) {
+  try {
+    work();
+  } catch (...) {
+    ignoring_errors(join);
+    throw;
+  }
+  join();
+}
+
 /// Calls `work` for every item, even if it throws for some, and then rethrows the first exception.
 template <class Items, class Work>
 void try_each(const Items& items, Work work) {

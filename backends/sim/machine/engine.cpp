@@ -105,6 +105,13 @@ void Engine::wait(Lock& lock, const Marker& marker) {
   }
 }
 
+void Engine::wait_until(Lock& lock, const Marker& marker, Clock::time_point deadline) {
+  while (!marker.is_reached()) {
+    if (advance_toward(lock, marker)) continue;
+    if (marker.stream->progressed.wait_until(lock, deadline) == std::cv_status::timeout) return;
+  }
+}
+
 void Engine::wait_unless_hung(Lock& lock, const Marker& marker) {
   while (!marker.is_reached() && !stream_to_advance(marker).hung) {
     if (!advance_toward(lock, marker)) marker.stream->progressed.wait_for(lock, engine_poll_interval);

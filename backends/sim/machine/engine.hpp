@@ -31,6 +31,9 @@ class Engine {
   /// Returns the end of the operation.
   Marker submit(Lock& lock, Stream& stream, Operation operation);
   void wait(Lock& lock, const Marker& marker);
+  /// Like wait, but it stops waiting at the deadline. Under a stepped schedule it goes on while it can take
+  /// steps.
+  void wait_until(Lock& lock, const Marker& marker, Clock::time_point deadline);
   /// Like wait, but gives up on work that a hung link holds up for ever.
   void wait_unless_hung(Lock& lock, const Marker& marker);
   /// Whether the marker was reached on entry. If not, a stepped schedule takes one step.

@@ -60,7 +60,7 @@ class ArrayCore {
   std::vector<Part> parts;
 
  private:
-  /// While an exchange is under way, the parts that each part has copied from.
+  /// While an exchange is under way, the other parts that each part has copied from.
   std::optional<std::vector<std::vector<std::size_t>>> halo_sources_;
 };
 

@@ -136,6 +136,7 @@ std::optional<Error> Dependencies::wait_for(const Call& call, backend::Event eve
   const Stopwatch stopwatch;
   std::optional<Error> hang;
   poll_for(std::chrono::nanoseconds::max(), [&] {
+    backend::wait_briefly(event);
     if (call.is_done(backend::query(event))) return true;
     hang = find_hang(call, stopwatch.elapsed());
     return hang.has_value();

@@ -60,7 +60,7 @@ void after_earlier_work(const Call& call, const Stream& stream, Work work) {
   queue.synchronize(call);
   if (!is_any_link_in_use()) return work(queue);
   const Stream carrier = queue.companion(queue.device);
-  join_after(stream, carrier, [&] { work(state_of(carrier)); });
+  join_in_any_case([&] { work(state_of(carrier)); }, [&] { stream.wait(carrier, {}); });
 }
 
 /// A transfer's chunks, for several threads to take in turn. An atomic counter deals them out, with no lock.
