@@ -28,6 +28,7 @@ add_executable(polygpu-tests
   arrays/array_shape_test.cpp
   arrays/distributed_array_test.cpp
   arrays/npy/npy_test.cpp
+  arrays/shared_order_test.cpp
   backends/architectures_test.cpp
   backends/blas_dialect_test.cpp
   backends/collectives_test.cpp
@@ -51,13 +52,17 @@ add_executable(polygpu-tests
   runtime/device/device_test.cpp
   runtime/device/process_test.cpp
   runtime/launch/kernel_test.cpp
+  runtime/memory/cache_test.cpp
   runtime/memory/matrix_test.cpp
   runtime/memory/memory_test.cpp
   runtime/stream/graph_test.cpp
+  runtime/stream/lost_dependency_test.cpp
   runtime/stream/stream_test.cpp
   runtime/stream/wait_test.cpp
   runtime/transfer/copy_batch_test.cpp
   runtime/transfer/copy_test.cpp
+  runtime/transfer/dead_link_test.cpp
+  runtime/transfer/host_memory_test.cpp
   runtime/transfer/link_test.cpp
   runtime/transfer/peer_transfers_test.cpp
   samples/matmul_program_test.cpp

@@ -176,3 +176,28 @@ TEST_CASE("the vendor's library serves one device when it is asked for", "[colle
   for (const std::size_t count : {0, 1, 1031}) test::check_all_collectives(*ranks, count);
   test::check_all_reductions(*ranks, 37);
 }
+
+TEST_CASE("a collective that finds no memory changes nothing, and can be called again", "[collectives]") {
+  NEEDS_SIMULATOR();
+  constexpr int ranks_in_test = 3;
+  constexpr int allocations_in_test = 12;
+  if (!test::is_child()) {
+    // The first allocations are the test's own buffers.
+    for (int failing = ranks_in_test + 1; failing <= allocations_in_test; ++failing)
+      test::run_in_child("POLYGPU_SIM=devices=3,peer=none,fail_alloc=" + std::to_string(failing));
+    return;
+  }
+  pg::Communicator ranks(pg::DeviceGroup::all());
+  // Long enough for a copy to want several staging slots.
+  const std::vector<int> ones(900000, 1);
+  auto buffers = on_each(ranks, ones);
+  try {
+    ranks.all_reduce(buffers);
+  } catch (const pg::OutOfMemory&) {
+    ranks.all_reduce(buffers);
+  }
+  ranks.synchronize();
+  for (std::size_t place = 0; place < buffers.size(); ++place)
+    CHECK(test::same(test::download(ranks.stream(place), buffers[place]),
+                     std::vector(ones.size(), ranks_in_test)));
+}

@@ -25,6 +25,22 @@ std::vector<int> small_ints(std::size_t count, unsigned seed) {
   return values;
 }
 
+bool round_trip_works(pg::Device device) {
+  const pg::Stream stream(device);
+  const std::vector<int> values = random_ints(300000);
+  return download(stream, upload(stream, values)) == values;
+}
+
+bool arrives_intact(pg::Device from, pg::Device to) {
+  const pg::Stream here(from);
+  const pg::Stream there(to);
+  const std::vector<int> values = random_ints(1 << 18);
+  pg::DeviceBuffer<int> target(there, values.size());
+  pg::copy(here, upload(here, values), target);
+  there.wait(here);
+  return download(there, target) == values;
+}
+
 Anywhere::Anywhere(pg::MemorySpace space, const pg::Stream& stream, const std::vector<int>& values)
     : space_(space),
       host_(values.size()),

@@ -41,6 +41,11 @@ std::vector<T> gathered(const pg::DistributedArray<T>& array) {
   return values;
 }
 
+/// Whether data gets to a new buffer on the device and back.
+bool round_trip_works(pg::Device device);
+/// Whether data gets from one device to another, on new streams.
+bool arrives_intact(pg::Device from, pg::Device to);
+
 /// Like ==, but a failure does not print a million elements.
 template <class One, class Other>
 bool same(const One& one, const Other& other) {

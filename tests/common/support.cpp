@@ -19,6 +19,15 @@ bool contains(const std::string& text, const std::string& fragment) {
   return text.find(fragment) != std::string::npos;
 }
 
+bool eventually(const std::function<bool()>& is_true) {
+  const auto deadline = std::chrono::steady_clock::now() + 60s;
+  while (!is_true()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+    std::this_thread::sleep_for(1ms);
+  }
+  return true;
+}
+
 Gate::Gate(const pg::Stream& stream) {
   stream.add_callback([is_open = is_open_] {
     const auto deadline = std::chrono::steady_clock::now() + 10s;

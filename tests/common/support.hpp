@@ -24,6 +24,9 @@ std::string mismatch(pg::ErrorKind kind, const std::string& fragment, const std:
 
 bool contains(const std::string& text, const std::string& fragment);
 
+/// Asks again and again until the answer is true, or for so long that it never will be.
+bool eventually(const std::function<bool()>& is_true);
+
 /// Holds a stream up from its construction until open(), or its destruction. It opens by itself after some
 /// seconds, so that a wrong wait fails a test and does not hang it. The test's thread and the
 /// stream's callback share nothing but the atomic flag.

@@ -92,7 +92,8 @@ TEST_CASE("each policy places tasks as it says", "[patterns]") {
 }
 
 TEST_CASE("repeatable tasks outlive their device", "[patterns]") {
-  ON_SIMULATED("POLYGPU_SIM=devices=3,lose=0@1/1@1");
+  // A device's first operation is the kernel that starts it.
+  ON_SIMULATED("POLYGPU_SIM=devices=3,lose=0@2/1@2");
   pg::Scheduler scheduler(pg::DeviceGroup::all(), {.policy = pg::SchedulingPolicy::round_robin});
   const auto fill_something = [](const pg::Stream& stream, std::size_t) {
     pg::fill(stream, pg::DeviceBuffer<int>(stream, 1), 0);
@@ -117,7 +118,7 @@ TEST_CASE("a repeatable task whose own kernel faults ruins no second GPU", "[pat
 }
 
 TEST_CASE("a task is repeated once when the cause of the loss is unknown", "[patterns]") {
-  ON_SIMULATED("POLYGPU_SIM=lose=0@1/1@1/2@1/3@1");
+  ON_SIMULATED("POLYGPU_SIM=lose=0@2/1@2/2@2/3@2");
   pg::Scheduler scheduler(pg::DeviceGroup::all());
   const auto fill_something = [](const pg::Stream& stream) { pg::fill(stream, pg::DeviceBuffer<int>(stream, 1), 0); };
   CHECK_FAILS(device_lost, "LaunchFailure", scheduler.submit(fill_something, {.repeatable = true}).get());

@@ -140,6 +140,7 @@ StreamState* DeviceState::take_spare_stream(const Call& call, Priority priority,
 // BLAS handles may go on naming them.
 Stream DeviceState::lease(const Call& call, Priority priority, StreamState* host) {
   StreamState* stream = take_spare_stream(call, priority, host);
+  if (const backend::Status* loss = gpu.loss()) call.fail(*loss);  // The search may have found it out.
   if (stream != nullptr) {
     if (host == nullptr) stream->dependencies.reset();
     stream->is_handle_exposed = false;
@@ -150,6 +151,7 @@ Stream DeviceState::lease(const Call& call, Priority priority, StreamState* host
                     : std::make_unique<StreamState>(*this, create_vendor_stream(call, priority), priority);
     const std::scoped_lock lock(streams_mutex_);
     stream = streams_.emplace_back(std::move(made)).get();
+    spare_streams_.reserve(streams_.capacity());  // so that the end of a lease cannot fail
   }
   const auto end_lease = [this](StreamState* released) {
     if (!is_process_intact()) return;

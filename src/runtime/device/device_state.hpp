@@ -6,7 +6,6 @@
 #include <polygpu/stream_pool.hpp>
 
 #include <atomic>
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -116,7 +115,7 @@ class DeviceState {
 
   backend::PrivateMutex streams_mutex_;
   std::vector<std::unique_ptr<StreamState>> streams_;
-  std::deque<StreamState*> spare_streams_;
+  std::vector<StreamState*> spare_streams_;
   std::optional<Stream> host_of_arrays_;
   std::vector<Stream> former_hosts_;
 };

@@ -3,7 +3,7 @@
 #include <polygpu/units.hpp>
 
 #include <algorithm>
-#include <exception>
+#include <utility>
 
 #include "runtime/device/device_state.hpp"
 #include "runtime/stream/capture.hpp"
@@ -53,31 +53,23 @@ Block& Pool::take_from_allocator(const Operation& operation, const Allocator& al
 
 template <class HasPassed>
 void Pool::return_foreign_blocks(HasPassed has_passed) {
-  std::vector<std::function<void()>> releases;
-  std::unique_lock lock(mutex_);
   const auto has_finished = [&](const Block& block) {
     const backend::Unobserved unobserved;
     return std::ranges::all_of(block.uses, [&](const Block::Use& use) {
       return (block.is_released_in_stream_order() && use.stream == block.owner) || has_passed(use);
     });
   };
-  std::exception_ptr failure;
-  try {
-    while (Block* block = leaving_.find_old(has_finished)) {
-      if (block->foreign) releases.push_back(std::move(block->foreign->release));
-      leaving_.remove(*block);
-      block->foreign.reset();
-      spare_records_.push_back(block);
-    }
-  } catch (const Error&) {
-    failure = std::current_exception();  // The blocks found so far are released all the same.
+  std::unique_lock lock(mutex_);
+  while (Block* block = leaving_.find_old(has_finished)) {
+    leaving_.remove(*block);
+    std::optional<Block::Foreign> foreign = std::exchange(block->foreign, std::nullopt);
+    spare_records_.push_back(block);
+    // The release function is the user's code, which may call the library, so it runs without the lock.
+    lock.unlock();
+    if (foreign && foreign->release) foreign->release();
+    foreign.reset();
+    lock.lock();
   }
-  // The release functions are the user's code, which may call the library, so they run without the lock.
-  lock.unlock();
-  for (const auto& release : releases) {
-    if (release) release();
-  }
-  if (failure) std::rethrow_exception(failure);
 }
 
 void Pool::return_finished(const Operation& operation) {

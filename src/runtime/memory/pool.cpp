@@ -159,7 +159,10 @@ Block* Pool::take_from_driver(const Operation& operation, std::size_t capacity) 
 }
 
 Block& Pool::new_record() {
-  if (spare_records_.empty()) return records_.emplace_back(*this);
+  if (spare_records_.empty()) {
+    spare_records_.reserve(std::bit_ceil(records_.size() + 1));  // so that giving a record back cannot fail
+    return records_.emplace_back(*this);
+  }
   Block& block = *spare_records_.back();
   spare_records_.pop_back();
   return block;

@@ -130,6 +130,7 @@ void Graph::launch(StreamAt stream) const {
   detail::Needs all{.devices = {}, .links = state_->last_launch.needs().links};
   all.add(needs);
   queue.dependencies.add_around(all, enqueue);
+  if (needs.devices.size() > 1) queue.note_graph_on_other_gpus();
   state_->last_launch = queue.dependencies.snapshot();
 }
 

@@ -36,14 +36,20 @@ void StreamState::require_usable(const Operation& operation) {
   }
 }
 
+/// A lost device runs nothing any more, but what its stream has handed to other devices still runs. The parts
+/// of a graph are on no stream that could be asked, so they never count as ended.
+template <class HasEnded>
+bool StreamState::has_work_elsewhere_ended(HasEnded has_ended) {
+  return is_known_past(last_wide_graph_) && std::ranges::all_of(companions(), has_ended);
+}
+
 bool StreamState::has_passed(const Operation& operation, Stamp stamp) {
   if (is_known_past(stamp)) return true;
   if (const auto answer =
           unless_lost(operation, device, [&](const Call& call) { return ask_whether_passed(call, stamp); }))
     return *answer;
-  // A lost device runs nothing any more, but what its stream has handed to other devices still runs.
-  return std::ranges::all_of(
-      companions(), [&](StreamState* other) { return other->has_passed(operation, other->stamp()); });
+  return has_work_elsewhere_ended(
+      [&](StreamState* other) { return other->has_passed(operation, other->stamp()); });
 }
 
 bool StreamState::ask_whether_passed(const Call& call, Stamp stamp) {
@@ -143,8 +149,7 @@ bool StreamState::wait_unless_stuck(const Operation& operation) {
   if (const auto has_ended =
           unless_lost(operation, device, [&](const Call& call) { return !wait_for_queued_work(call).hang; }))
     return *has_ended;
-  return std::ranges::all_of(companions(),
-                             [&](StreamState* other) { return other->wait_unless_stuck(operation); });
+  return has_work_elsewhere_ended([&](StreamState* other) { return other->wait_unless_stuck(operation); });
 }
 
 std::shared_ptr<Capture> StreamState::capture() {

@@ -46,7 +46,7 @@ class StreamState {
   /// Throws if the stream has failed, or if the calling thread's work would end up in another thread's graph.
   void require_usable(const Operation& operation);
 
-  // ---- How far it has got. These three are for reusing memory, and say nothing of whether the work went
+  // ---- How far it has got. These are for reusing memory, and say nothing of whether the work went
   // well.
 
   [[nodiscard]] Stamp stamp() const noexcept { return Stamp{epoch_.load(std::memory_order_relaxed)}; }
@@ -57,6 +57,9 @@ class StreamState {
   /// Whether the stamped work has finished. It may ask the vendor, but never blocks. If the stream is busy it
   /// records the fence, so that a later call sees progress even on a stream that is never idle.
   bool has_passed(const Operation& operation, Stamp stamp);
+
+  /// Notes that the work queued so far includes a graph that runs partly on other GPUs.
+  void note_graph_on_other_gpus() noexcept { last_wide_graph_ = stamp(); }
 
   // ---- Ordering
 
@@ -125,9 +128,12 @@ class StreamState {
   void queue_before(const Operation& operation, StreamState& other, WaitFor purpose);
   WaitResult wait_for_queued_work(const Call& call);
   std::vector<StreamState*> companions();
+  template <class HasEnded>
+  bool has_work_elsewhere_ended(HasEnded has_ended);
 
   std::atomic<std::uint64_t> epoch_ = 1;
   std::atomic<Stamp> passed_{};  ///< The latest stamp whose work is known to have finished.
+  std::atomic<Stamp> last_wide_graph_{};
   std::atomic<bool> is_capturing_ = false;
   DependencyTracker own_dependencies_{device};
 

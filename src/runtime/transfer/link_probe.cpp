@@ -9,6 +9,7 @@
 #include <random>
 
 #include "runtime/launch/kernels.hpp"
+#include "runtime/transfer/link_state.hpp"
 #include "runtime/transfer/transfers.hpp"
 #include "support/deadline.hpp"
 
@@ -38,6 +39,13 @@ void queue_probe_parts(const Stream& stream, DeviceSpan<std::uint32_t> source,
   table = {part_of(source, first_part + 1).data, part_of(target, first_part + 1).data,
            probe_part_words * sizeof(std::uint32_t)};
   launch_piece_copies({stream, {}}, &table, 1);
+}
+
+/// Queues a transfer that may never arrive. From then on, only the probe waits for the stream.
+template <class Enqueue>
+void queue_at_risk(const Stream& stream, DeviceState& from, DeviceState& to, Enqueue enqueue) {
+  state_of(stream).abandon();
+  state_of(stream).dependencies.add_around(link_state(from, to), enqueue);
 }
 
 bool is_probe_stream_idle(const Stream& stream) {
@@ -88,9 +96,9 @@ std::optional<LinkFault> find_link_fault(DeviceState& from, DeviceState& to,
 
   const std::string hung = text::concat("a direct transfer did not finish within ", format_duration(timeout),
                                         "; suspect ACS or the IOMMU");
-  queue_probe_parts(out, source, target, first_pushed_part, push[0]);
+  queue_at_risk(out, from, to, [&] { queue_probe_parts(out, source, target, first_pushed_part, push[0]); });
   if (!probe_finishes_in_time(out, from, to, timeout)) return LinkFault{hung, {out}};
-  queue_probe_parts(in, source, target, first_pulled_part, pull[0]);
+  queue_at_risk(in, from, to, [&] { queue_probe_parts(in, source, target, first_pulled_part, pull[0]); });
   copy(at_target, target, received);
   if (!probe_finishes_in_time(in, from, to, timeout)) return LinkFault{hung, {in}};
   if (!std::ranges::equal(sent, received))
@@ -134,8 +142,10 @@ LinkPing::LinkPing(DeviceState& from, DeviceState& to, std::chrono::nanoseconds 
   std::byte* target = to.gpu.ping_memory(Call("pinging a link", to));
   for (DeviceState* end : {&from, &to}) {
     const Stream& stream = streams_.emplace_back(end->lease_stream(Priority::high));
-    Call("pinging a link", *end)
-        .check(backend::copy(target, source, Gpu::ping_bytes, state_of(stream).handle));
+    const Call call("pinging a link", *end);
+    queue_at_risk(stream, from, to, [&] {
+      call.check(backend::copy(target, source, Gpu::ping_bytes, state_of(stream).handle));
+    });
   }
 }
 

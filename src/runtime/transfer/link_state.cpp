@@ -108,7 +108,6 @@ void LinkState::conclude(Link link, std::vector<Stream> stuck_streams) {
       " to device ", to.index, " are ", to_string(link.route), ": ", link.reason);
   verdict_ = std::move(link);
   stuck_streams_ = std::move(stuck_streams);
-  for (const Stream& stream : stuck_streams_) state_of(stream).abandon();
   if (is_direct && &from.gpu != &to.gpu) any_link_in_use = true;
   if (is_direct) {
     condition_ = Condition::trusted;

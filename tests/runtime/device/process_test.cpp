@@ -18,11 +18,7 @@ int in_fork(const std::function<bool()>& work) {
   return status;
 }
 
-bool round_trip_works(int device) {
-  const pg::Stream stream(pg::Device::at(device));
-  const std::vector<int> values = test::random_ints(300000);
-  return test::download(stream, test::upload(stream, values)) == values;
-}
+bool round_trip_works(int device) { return test::round_trip_works(pg::Device::at(device)); }
 
 }  // namespace
 

@@ -82,3 +82,42 @@ TEST_CASE("what cannot be captured is refused, and the stream lives on", "[runti
   side.wait(stream);
   CHECK(test::download(side, buffer) == host);
 }
+
+TEST_CASE("a device can be synchronized while another thread captures, and waits for the earlier work",
+          "[runtime][device]") {
+  NEEDS_DEVICES(1);
+  const pg::Stream stream(test::first_device());
+  pg::DeviceBuffer<int> values(stream, 1 << 20);
+  pg::PinnedBuffer<int> seen(stream, 1);
+  seen[0] = 0;
+  pg::fill(stream, values, 5);
+  pg::copy(stream, values.subspan(0, 1), seen);
+  const pg::Graph graph = pg::Graph::capture(stream, [&] {
+    pg::fill(stream, values, 7);
+    const auto synchronize_and_look = [&] {
+      stream.device().synchronize();
+      return seen[0];
+    };
+    CHECK(std::async(std::launch::async, synchronize_and_look).get() == 5);
+    CHECK_FAILS(bad_state, "captured", stream.device().synchronize());
+    pg::copy(stream, values.subspan(0, 1), seen);
+  });
+  graph.launch(stream);
+  stream.synchronize();
+  CHECK(seen[0] == 7);
+}
+
+TEST_CASE("captures that begin and end while another thread synchronizes the device all succeed",
+          "[runtime][device]") {
+  NEEDS_DEVICES(1);
+  const pg::Stream stream(test::first_device());
+  auto value = test::upload(stream, std::vector{0});
+  constexpr int captures = 100;
+  auto capturing = std::async(std::launch::async, [&] {
+    for (int turn = 0; turn < captures; ++turn)
+      pg::Graph::capture(stream, [&] { test::add(stream, value, value, 1); }).launch(stream);
+  });
+  while (capturing.wait_for(0s) != std::future_status::ready) stream.device().synchronize();
+  capturing.get();
+  CHECK(test::download(stream, value) == std::vector{captures});
+}

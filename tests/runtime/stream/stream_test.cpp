@@ -121,3 +121,42 @@ TEST_CASE("sixteen threads share pools and streams", "[runtime][device]") {
   for (unsigned thread = 0; auto& result : results) result = std::async(std::launch::async, work, thread++);
   for (auto& result : results) CHECK(result.get());
 }
+
+TEST_CASE("a callback that holds its own stream is freed", "[runtime][device]") {
+  NEEDS_DEVICES(1);
+  const auto leave_callback = [] {
+    const pg::Stream stream(test::first_device());
+    const auto buffer = std::make_shared<pg::DeviceBuffer<int>>(stream, 10);
+    stream.add_callback([stream, buffer] {});
+    return std::weak_ptr(buffer);
+  };
+  const pg::Stream other(test::first_device());
+  const auto is_freed = [&](const std::weak_ptr<pg::DeviceBuffer<int>>& buffer) {
+    return test::eventually([&] {
+      other.synchronize();
+      return buffer.expired();
+    });
+  };
+  CHECK(is_freed(leave_callback()));
+  CHECK(is_freed(std::async(std::launch::async, leave_callback).get()));
+}
+
+TEST_CASE("what a callback captured may use the stream pool as it is destroyed", "[runtime][device]") {
+  NEEDS_DEVICES(1);
+  pg::StreamPool pool(test::first_device(), 64);
+  std::atomic<bool> is_destroyed = false;
+  pg::Event after(pool.device());
+  {
+    const pg::Stream stream(pool.device());
+    const auto on_destruction = [&](void*) {
+      static_cast<void>(pool.next());
+      is_destroyed = true;
+    };
+    stream.add_callback([guard = std::shared_ptr<void>(nullptr, on_destruction)] {});
+    after.record(stream);
+  }
+  REQUIRE(after.wait_for(60s));
+  for (std::size_t turn = 0; turn < pool.size(); ++turn) static_cast<void>(pool.next());
+  pool.synchronize();
+  CHECK(is_destroyed);
+}

@@ -8,13 +8,7 @@ namespace {
 pg::Link link(int from, int to) { return pg::describe_link(pg::Device::at(from), pg::Device::at(to)); }
 
 bool arrives_intact(int from, int to) {
-  const pg::Stream here(pg::Device::at(from));
-  const pg::Stream there(pg::Device::at(to));
-  const std::vector<int> values = test::random_ints(1 << 18);
-  pg::DeviceBuffer<int> target(there, values.size());
-  pg::copy(here, test::upload(here, values), target);
-  there.wait(here);
-  return test::download(there, target) == values;
+  return test::arrives_intact(pg::Device::at(from), pg::Device::at(to));
 }
 
 }  // namespace
@@ -85,4 +79,14 @@ TEST_CASE("no link is probed under graph capture", "[runtime]") {
   pg::Graph::capture(here, [&] { pg::copy(here, peers, own); });
   CHECK_FAILS(bad_state, "probe_link", pg::Graph::capture(here, [&] { test::add(here, peers, own, 0); }));
   CHECK(!link(1, 0).probed);
+}
+
+TEST_CASE("a link that was only slow in its probe is tried again", "[runtime]") {
+  // At this speed the probe's kernels take far longer than the first deadline. Each further one is longer.
+  ON_SIMULATED("POLYGPU_SIM=devices=2,speed=100/0.01 POLYGPU_LINK_TIMEOUT=0.01 POLYGPU_LOG=off");
+  CHECK(pg::probe_link(pg::Device::at(0), pg::Device::at(1)).route == pg::Route::staged);
+  CHECK(arrives_intact(0, 1));
+  CHECK(test::eventually(
+      [] { return pg::probe_link(pg::Device::at(0), pg::Device::at(1)).route == pg::Route::direct; }));
+  CHECK(arrives_intact(0, 1));
 }
