@@ -40,6 +40,8 @@ struct Trace {
 
   std::vector<Work> work;  ///< Sorted by start time.
   bool is_complete;        ///< False if the program was killed, or is still running.
+  /// How many events of the whole file were passed over, because this release does not know their kind.
+  std::size_t unknown_events = 0;
 };
 
 /// Reads a timeline's file. With `range`, it keeps only the work that began during the last TraceRange of

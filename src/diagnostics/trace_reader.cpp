@@ -26,6 +26,16 @@ constexpr int max_json_depth = 8;
   throw Error(ErrorKind::io, "cannot read " + path + ": " + cause);
 }
 
+/// Whether this release writes such events. In Chrome's format, phase "M" is metadata, "X" is something with
+/// a duration, "C" is a counter, and "s" and "f" are the ends of an arrow.
+bool is_known_event(const std::string& phase, const std::string& category, const std::string& name) {
+  if (phase == "M")
+    return name == "polygpu" || name == "polygpu_end" || name == "process_name" || name == "thread_name";
+  if (phase == "X") return category == "compute" || category == "copy" || category == "range";
+  if (phase == "C") return name == "device memory" || name == "pinned memory";
+  return (phase == "s" || phase == "f") && category == "wait";
+}
+
 /// Builds a Trace from a file's events, one at a time. It lives within one call of read_trace().
 class TraceReader {
  public:
@@ -33,9 +43,13 @@ class TraceReader {
       : path_(std::move(path)), range_(std::move(range)) {}
 
   void take(const Json& event) {
+    if (!event.is_object()) {
+      ++trace_.unknown_events;
+      return;
+    }
     const std::string phase = event.value("ph", "");
+    const std::string category = event.value("cat", "");
     const std::string name = event.value("name", "");
-    // In Chrome's format, phase "M" is metadata and "X" is something with a duration.
     if (phase == "M" && name == "polygpu") {
       const int version = event.at("args").at("version");
       if (version != detail::trace_format_version)
@@ -44,6 +58,8 @@ class TraceReader {
       is_ours_ = true;
     }
     if (phase == "M" && name == "polygpu_end") trace_.is_complete = true;
+    // What comes before our first event is some other program's.
+    if (!is_ours_ || !is_known_event(phase, category, name)) ++trace_.unknown_events;
     if (phase != "X" || !is_ours_) return;
 
     const Seconds start(event.at("ts").get<double>() / microseconds_per_second);
@@ -51,7 +67,6 @@ class TraceReader {
     // Written with negations, so that a NaN fails too.
     if (!(end >= start) || !(end - start < Seconds::max()))
       fail_to_read_trace(path_, "an event's duration is negative, or too long");
-    const std::string category = event.value("cat", "");
     if (category == "range" && name == range_) window_ = {start, end};
     if (category != "compute" && category != "copy") return;
     trace_.work.push_back({event.at("args").at("device"), event.at("args").at("stream"),
@@ -87,7 +102,9 @@ Trace read_trace(const std::string& path, const std::optional<std::string>& rang
   // Returning false makes the parser drop an event once it has been read, so a long file needs little memory.
   const auto take_event = [&](int depth, Json::parse_event_t what, const Json& parsed) {
     if (depth > max_json_depth) fail_to_read_trace(path, "it is not a timeline that POLYGPU_TRACE wrote");
-    if (depth != 1 || what != Json::parse_event_t::object_end) return true;
+    using enum Json::parse_event_t;
+    const bool is_whole = what == object_end || what == array_end || what == value;
+    if (depth != 1 || !is_whole) return true;
     reader.take(parsed);
     return false;
   };

@@ -161,6 +161,7 @@ TEST_CASE("trace sums up a matmul", "[tools][device]") {
   REQUIRE(test::run_on_this_machine("POLYGPU_TRACE=" + file.substr(1) + matmul).status == 0);
   const Json report = json_of(test::run(gpu_info("trace --json --range matmul" + file)));
   CHECK(report["complete"] == true);
+  CHECK(report["unknown_events"] == 0);
   REQUIRE(report["devices"].size() == pg::discover().selected.size());
   for (const Json& device : report["devices"])
     CHECK((device["compute_seconds"] > 0 && device["copy_seconds"] > 0 && device["busy_share"] <= 1));
@@ -168,4 +169,25 @@ TEST_CASE("trace sums up a matmul", "[tools][device]") {
   check_refusal("POLYGPU_TRACE=/absent/run.json " + matmul, 1,
                 "POLYGPU_TRACE: cannot write /absent/run.json");
   check_refusal(gpu_info("trace"), 2, "name the timeline");
+}
+
+TEST_CASE("trace counts and mentions the events that it does not know", "[tools]") {
+  const test::TemporaryFolder folder;
+  const auto file_with = [&](const std::string& events) {
+    return test::quoted_for_shell(folder.write("run.json", R"([
+      {"ph":"M","name":"polygpu","args":{"version":1}},)" + events +
+                                                               R"(
+      {"ph":"X","cat":"copy","name":"upload","ts":0,"dur":1000,"args":{"device":0,"stream":0}},
+      {"ph":"M","name":"polygpu_end"}])"));
+  };
+  const test::Finished plain = test::run(gpu_info("trace " + file_with("")));
+  CHECK(plain.err.empty());
+
+  const std::string file = file_with(R"(
+      {"ph":"X","cat":"prefetch","ts":0,"dur":5000}, {"ph":"i","name":"mark"}, {"ph":"M","name":"labels"},
+      {"ph":"C","name":"power"}, {"ph":"s","cat":"message"}, {}, 7, [{}],)");
+  const test::Finished finished = test::run(gpu_info("trace " + file));
+  CHECK(finished.out == plain.out);
+  CHECK(test::contains(finished.err, "left out 8 events"));
+  CHECK(json_of(test::run(gpu_info("trace --json " + file))).value("unknown_events", 0) == 8);
 }

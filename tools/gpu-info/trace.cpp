@@ -41,9 +41,10 @@ void print_summary(const pg::TraceSummary& summary) {
                 printable(before, name_columns).c_str());
 }
 
-Json summary_json(const pg::TraceSummary& summary, bool is_complete) {
+Json summary_json(const pg::TraceSummary& summary, const pg::Trace& trace) {
   Json report{{"version", 1},
-              {"complete", is_complete},
+              {"complete", trace.is_complete},
+              {"unknown_events", trace.unknown_events},
               {"seconds", summary.duration.count()},
               {"devices", Json::array()},
               {"stalls", Json::array()}};
@@ -147,9 +148,13 @@ Action trace_command(Program& program) {
     if (!trace.is_complete)
       std::fputs("gpu-info: the program was killed or is still running; this is what it has written\n",
                  stderr);
+    if (trace.unknown_events != 0) {
+      std::fprintf(stderr, "gpu-info: left out %zu %s that this release does not know\n",
+                   trace.unknown_events, trace.unknown_events == 1 ? "event" : "events");
+    }
     const pg::TraceSummary summary = summarize(trace);
     if (program.wants_json()) {
-      print_json(summary_json(summary, trace.is_complete));
+      print_json(summary_json(summary, trace));
     } else if (options->as_svg) {
       print_svg(trace, summary.duration);
     } else {
