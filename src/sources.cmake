@@ -16,6 +16,7 @@ target_sources(polygpu PRIVATE
   src/collectives/communicator_state.cpp
   src/collectives/operands.cpp
   src/collectives/shape.cpp
+  src/collectives/vendor/trial.cpp
   src/collectives/vendor/vendor_engine.cpp
   src/collectives/work_log.cpp
   src/compat/blas/blas.cpp

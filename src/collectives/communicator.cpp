@@ -1,4 +1,5 @@
 #include "collectives/communicator_state.hpp"
+#include "collectives/vendor/trial.hpp"
 #include "collectives/vendor/vendor_engine.hpp"
 #include "support/errors.hpp"
 #include "support/log.hpp"
@@ -9,8 +10,12 @@ namespace polygpu {
 // reports.
 Communicator detail::make_communicator(const DeviceGroup& group, const CommunicatorOptions& options,
                                        const backend::nccl::Library& library) {
-  auto state = std::make_unique<CommunicatorState>(Members(group.size(), 0, group, options.timeout));
-  state->portable = make_built_in_engine(state->members);
+  const auto make_state = [&] {
+    auto made = std::make_unique<CommunicatorState>(Members(group.size(), 0, group, options.timeout));
+    made->portable = make_built_in_engine(made->members);
+    return made;
+  };
+  auto state = make_state();
   const bool is_forced = options.transport != Transport::automatic;
   std::optional<std::string> obstacle;
   if (options.transport == Transport::portable) {
@@ -22,13 +27,19 @@ Communicator detail::make_communicator(const DeviceGroup& group, const Communica
   }
   if (obstacle && options.transport == Transport::vendor) throw Error(ErrorKind::unsupported, *obstacle);
   try {
-    if (!obstacle) state->vendor = make_vendor_engine(library, state->members, std::nullopt);
+    if (!obstacle) {
+      state->vendor = make_vendor_engine(library, state->members, std::nullopt);
+      run_trial_all_reduce(*state);
+    }
   } catch (const Error& error) {
+    state->abandon();
     if (is_forced) throw;
     log(LogLevel::warn, "using the built-in collectives: ", error.what());
     obstacle = error.what();
+    state = make_state();  // The trial may have left the first one's streams stuck.
   }
-  state->transport_reason = obstacle.value_or("the devices are distinct GPUs with sound links");
+  state->transport_reason =
+      obstacle.value_or("the devices are distinct GPUs, and a trial gave the right sums");
   return Access::make<Communicator>(state.release());
 }
 

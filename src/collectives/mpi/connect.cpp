@@ -1,12 +1,12 @@
 // Gives each rank a device, and settles what carries their data.
-#include <polygpu/copy.hpp>
+#include "collectives/mpi/connect.hpp"
 
 #include <algorithm>
 #include <array>
 #include <map>
 
 #include "collectives/communicator_state.hpp"
-#include "collectives/mpi/ranks.hpp"
+#include "collectives/vendor/trial.hpp"
 #include "collectives/vendor/vendor_engine.hpp"
 #include "runtime/device/device_state.hpp"
 #include "support/log.hpp"
@@ -14,11 +14,6 @@
 namespace polygpu {
 namespace detail {
 namespace {
-
-using namespace std::chrono_literals;
-
-constexpr std::size_t trial_words = std::size_t{1} << 18;  // 1 MiB
-constexpr std::chrono::nanoseconds time_for_trial = 30s;
 
 /// Hashed, to be short.
 std::string machine_name() {
@@ -71,38 +66,9 @@ std::optional<std::string> find_shared_gpu(Ranks& ranks, Device device) {
   return std::nullopt;
 }
 
-/// A process cannot probe the links to other processes' devices, so the library is tried with real data.
-void run_trial_all_reduce(CommunicatorState& state) {
-  const Members& members = state.members;
-  const StreamAt stream(members.streams[0], {});
-  PinnedBuffer<std::uint32_t> words(stream, trial_words);
-  DeviceBuffer<std::uint32_t> sums(stream, trial_words);
-  // Each rank gives the pattern times its number from 1, so the sum is the pattern times 1 + 2 + ... + ranks.
-  const auto pattern = [](std::size_t at, std::size_t factor) {
-    constexpr std::uint32_t scrambler = 0x9e3779b9U;  // 2^32 over the golden ratio, which stirs all bits
-    return static_cast<std::uint32_t>((at + 1) * scrambler * factor);
-  };
-  for (std::size_t at = 0; at < trial_words; ++at) words[at] = pattern(at, members.first_rank + 1);
-  copy(stream, words, sums);
-  state.vendor->run(CheckedCollective{
-      .shape = {.kind = Collective::Kind::all_reduce, .ranks = members.all_ranks, .count = trial_words},
-      .type = element_type<std::uint32_t>(),
-      .reduction = Reduction::sum,
-      .inputs = {region_of(sums)},
-      .outputs = {region_of(sums)},
-      .where = {}});
-  copy(stream, sums, words);
-  // Well within the timeout, for which ranks that have finished wait to hear from this one.
-  state.await_streams(std::min(time_for_trial, members.timeout / 2 + 1s), {});
-  for (std::size_t at = 0; at < trial_words; ++at) {
-    if (words[at] != pattern(at, members.all_ranks * (members.all_ranks + 1) / 2))
-      throw Error(ErrorKind::vendor, "a trial all-reduce gave wrong sums; suspect the IOMMU or ACS");
-  }
-}
-
 /// Returns why it could not be done, the same on every rank.
-std::optional<std::string> start_vendor_library(Ranks& ranks, CommunicatorState& state) {
-  const backend::nccl::Library& library = backend::nccl::library();
+std::optional<std::string> start_vendor_library(Ranks& ranks, CommunicatorState& state,
+                                                const backend::nccl::Library& library) {
   const DeviceGroup& group = state.members.group;
   Ranks::Requests requests(ranks);
   auto& id = requests.keep(backend::nccl::UniqueId{});
@@ -122,41 +88,52 @@ std::optional<std::string> start_vendor_library(Ranks& ranks, CommunicatorState&
   obstacle = first_failure_of_any_rank(
       ranks, [&] { state.vendor = make_vendor_engine(library, state.members, id); });
   if (!obstacle) obstacle = first_failure_of_any_rank(ranks, [&] { run_trial_all_reduce(state); });
-  if (!obstacle) return std::nullopt;
-  log(LogLevel::warn, library.name, " does not work: ", *obstacle);
-  if (state.vendor) {
-    state.vendor->abandon();
-    state.vendor.reset();
-  }
+  if (obstacle) log(LogLevel::warn, library.name, " does not work: ", *obstacle);
   return obstacle;
 }
 
+std::unique_ptr<CommunicatorState> make_state_of_rank(const std::shared_ptr<Ranks>& ranks, Device device,
+                                                      std::chrono::nanoseconds timeout) {
+  auto state = std::make_unique<CommunicatorState>(Members(
+      static_cast<std::size_t>(ranks->size()), static_cast<std::size_t>(ranks->rank()), {device}, timeout));
+  state->processes = ranks.get();
+  state->portable = make_mpi_engine(ranks, state->members.streams[0],
+                                    [own = state.get()] { own->await_streams(own->members.timeout, {}); });
+  return state;
+}
+
+}  // namespace
+
 Communicator connect_ranks(const std::shared_ptr<Ranks>& ranks, std::optional<Device> device,
-                           const CommunicatorOptions& options) {
+                           const CommunicatorOptions& options,
+                           const backend::nccl::Library& (*load_library)()) {
   constexpr std::array transports{"automatic", "vendor", "portable"};
   ranks->agree_on(text::concat("make_communicator with Transport::",
                                transports.at(static_cast<std::size_t>(options.transport))));
   std::unique_ptr<CommunicatorState> state;
-  const auto failure = first_failure_of_any_rank(*ranks, [&] {
-    if (!device) throw Error(ErrorKind::no_device, "no device: " + discover().problem);
-    state = std::make_unique<CommunicatorState>(Members(static_cast<std::size_t>(ranks->size()),
-                                                        static_cast<std::size_t>(ranks->rank()), {*device},
-                                                        options.timeout));
-  });
-  if (failure) throw Error(ErrorKind::no_device, *failure);
-  state->processes = ranks.get();
-  state->portable = make_mpi_engine(ranks, state->members.streams[0],
-                                    [own = state.get()] { own->await_streams(own->members.timeout, {}); });
+  const auto renew_state = [&] {
+    const auto failure = first_failure_of_any_rank(*ranks, [&] {
+      if (!device) throw Error(ErrorKind::no_device, "no device: " + discover().problem);
+      state = make_state_of_rank(ranks, *device, options.timeout);
+    });
+    if (failure) throw Error(ErrorKind::no_device, *failure);
+  };
+  renew_state();
 
   std::optional<std::string> obstacle = "it was asked for";
-  if (options.transport != Transport::portable) obstacle = start_vendor_library(*ranks, *state);
-  if (obstacle && options.transport == Transport::vendor) throw Error(ErrorKind::unsupported, *obstacle);
+  if (options.transport != Transport::portable) {
+    obstacle = start_vendor_library(*ranks, *state, load_library());
+    if (obstacle) {
+      state->abandon();
+      if (options.transport == Transport::vendor) throw Error(ErrorKind::unsupported, *obstacle);
+      renew_state();  // A trial may have left the first one's stream stuck.
+    }
+  }
   state->transport_reason =
       obstacle.value_or("the ranks have distinct GPUs, and a trial gave the right sums");
   return Access::make<Communicator>(state.release());
 }
 
-}  // namespace
 }  // namespace detail
 
 Communicator make_communicator(MPI_Comm ranks, const CommunicatorOptions& options) {

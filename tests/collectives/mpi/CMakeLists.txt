@@ -4,6 +4,7 @@ if(NOT TARGET polygpu::mpi OR NOT MPIEXEC_EXECUTABLE)
 endif()
 
 add_executable(polygpu-mpi-tests ranks_test.cpp)
+target_include_directories(polygpu-mpi-tests PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/backends")
 target_link_libraries(polygpu-mpi-tests PRIVATE polygpu_test_support polygpu::mpi)
 polygpu_enable_warnings(polygpu-mpi-tests)
 

@@ -2,6 +2,7 @@
 #include <polygpu/mpi.hpp>
 
 #include "collective_checks.hpp"
+#include "collectives/mpi/connect.hpp"
 
 namespace {
 
@@ -22,6 +23,35 @@ pg::Communicator connect(const pg::CommunicatorOptions& options = {.timeout = 12
   own_rank();
   MPI_Barrier(MPI_COMM_WORLD);
   return pg::make_communicator(MPI_COMM_WORLD, options);
+}
+
+/// Holds up the streams that it is put on, until it is released.
+struct Blockage final : pg::backend::HostCallback {
+  void run(bool /*stream_is_healthy*/) noexcept override {
+    while (!is_released) std::this_thread::sleep_for(1ms);
+  }
+  std::atomic<bool> is_released = false;
+} blockage;
+
+/// A stand-in for NCCL, whose all-reduce does not end even when the library is aborted.
+const pg::backend::nccl::Library& hanging_library() {
+  using pg::backend::nccl::Result;
+  constexpr auto succeed = [](auto...) { return Result::success; };
+  static const pg::backend::nccl::Library library{
+      .name = "NCCL",
+      .get_unique_id = succeed,
+      .init_rank = succeed,
+      .destroy = succeed,
+      .abort = succeed,
+      .get_async_error = succeed,
+      .group_start = [] { return Result::success; },
+      .group_end = [] { return Result::success; },
+      .all_reduce =
+          [](auto, auto, auto, auto, auto, auto, pg::backend::Stream stream) {
+            REQUIRE(pg::backend::add_callback(stream, blockage).ok());
+            return Result::success;
+          }};
+  return library;
 }
 
 }  // namespace
@@ -91,4 +121,18 @@ TEST_CASE("a rank that does not come is named by all the others") {
     CHECK_FAILS(timeout, message, ranks.barrier());
     CHECK_FAILS(timeout, message, ranks.synchronize());
   }
+}
+
+TEST_CASE("after a trial of NCCL that hangs, MPI has a working stream", "[long]") {
+  NEEDS_SIMULATOR();
+  own_rank();
+  MPI_Barrier(MPI_COMM_WORLD);
+  const pg::CommunicatorOptions options{.timeout = 8s};
+  const auto processes = std::make_shared<pg::detail::Ranks>(MPI_COMM_WORLD, options.timeout);
+  pg::Communicator ranks = connect_ranks(processes, test::first_device(), options, hanging_library);
+  CHECK(ranks.transport_name() == "MPI");
+  CHECK(test::contains(ranks.transport_reason(), "a trial all-reduce had not finished"));
+  CHECK(ranks.wait_for(20s));
+  blockage.is_released = true;
+  test::check_all_collectives(ranks, 5);
 }
