@@ -72,6 +72,7 @@ add_executable(polygpu-tests
   tools/bench_test.cpp
   tools/bench/measure_test.cpp
   ../tools/bench/measure.cpp
+  tools/common/sampled_error_test.cpp
   tools/gpu_info_test.cpp
   tools/port_tool_test.cpp
   tools/programs_test.cpp)

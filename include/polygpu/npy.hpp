@@ -32,7 +32,7 @@ class NpyReader {
   [[nodiscard]] bool fits_float() const noexcept;
 
   /// Converts the elements into `storage`, which must have room for exactly all of them, in the file's
-  /// layout.
+  /// layout. They are rounded to its type; a finite one that is too large for that is an error.
   [[nodiscard]] MatrixView<float> read(std::span<float> storage) const;
   [[nodiscard]] MatrixView<double> read(std::span<double> storage) const;
 

@@ -3,12 +3,14 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <vector>
 
 #include "common/progress.hpp"
 #include "common/sampled_error.hpp"
 #include "counter_random.hpp"
 #include "process_group.hpp"
+#include "range_checks.hpp"
 #include "ranks.hpp"
 #include "report.hpp"
 
@@ -43,32 +45,38 @@ Outcome multiply(const pg::DeviceGroup& group, pg::MatrixView<Input> a, pg::Matr
     outcome.seconds = std::min(outcome.seconds, time.count());
   }
   outcome.sampled_error = sampled_error(a, b, c);
+  outcome.sampled_error_with_rounding = outcome.sampled_error;
   return outcome;
 }
 
 /// Rounds A and B to a 16-bit type first. The sums, and C, stay float32.
 template <class Narrow>
-Outcome multiply_rounded(const pg::DeviceGroup& group, pg::MatrixView<float> a, pg::MatrixView<float> b,
+Outcome multiply_rounded(const ProcessGroup& processes, pg::MatrixView<float> a, pg::MatrixView<float> b,
                          pg::MatrixView<float> c, const Request& request) {
+  require_roundable<Narrow>(processes, "A", a);
+  require_roundable<Narrow>(processes, "B", b);
   const auto round = [](pg::MatrixView<float> wide, std::vector<Narrow>& narrow) {
     narrow = std::vector<Narrow>(wide.data(), wide.data() + wide.rows() * wide.columns());
     return pg::MatrixView(narrow, wide.rows(), wide.columns(), wide.layout());
   };
   std::vector<Narrow> narrow_a;
   std::vector<Narrow> narrow_b;
-  return multiply(group, round(a, narrow_a), round(b, narrow_b), c, request);
+  Outcome outcome = multiply(processes.devices(), round(a, narrow_a), round(b, narrow_b), c, request);
+  outcome.sampled_error_with_rounding = sampled_error(a, b, c);
+  return outcome;
 }
 
 template <class Real>
-Outcome multiply_as_requested(const pg::DeviceGroup& group, pg::MatrixView<Real> a, pg::MatrixView<Real> b,
+Outcome multiply_as_requested(const ProcessGroup& processes, pg::MatrixView<Real> a, pg::MatrixView<Real> b,
                               pg::MatrixView<Real> c, Request request) {
   if constexpr (std::is_same_v<Real, float>) {
-    if (request.arithmetic == Arithmetic::fp16) return multiply_rounded<pg::Half>(group, a, b, c, request);
+    if (request.arithmetic == Arithmetic::fp16)
+      return multiply_rounded<pg::Half>(processes, a, b, c, request);
     if (request.arithmetic == Arithmetic::bf16)
-      return multiply_rounded<pg::BFloat16>(group, a, b, c, request);
+      return multiply_rounded<pg::BFloat16>(processes, a, b, c, request);
   }
   if (request.arithmetic == Arithmetic::split) request.options.precision = pg::Precision::split;
-  return multiply(group, a, b, c, request);
+  return multiply(processes.devices(), a, b, c, request);
 }
 
 template <class Real>
@@ -92,7 +100,13 @@ void run(const Program& program, Request request, const MatrixSource<Real>& left
   const pg::MatrixView b = processes.read_and_share(right, b_values);
   const pg::MatrixView c(c_values, a.rows(), b.columns());
 
-  Outcome outcome = multiply_as_requested(processes.devices(), a, b, c, request);
+  // An empty product has nothing to check, and its other sides may be far too long to go through.
+  const bool is_empty = left.rows == 0 || right.columns == 0;
+  if (!is_empty) require_no_total_underflow(processes, a, b);
+  Outcome outcome = multiply_as_requested(processes, a, b, c, request);
+  if (!is_empty) require_no_overflow(processes, a, b, c);
+  if (std::isinf(processes.largest_of_all_ranks(outcome.sampled_error)))
+    throw std::runtime_error("the product differs without bound from the host's; try gpu-info check");
   outcome.type = input_type_name<Real>(request.arithmetic);
   outcome.rows = left.rows;
 

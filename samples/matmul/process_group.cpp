@@ -45,6 +45,7 @@ struct RankSummary {
 
   double seconds;
   double sampled_error;
+  double sampled_error_with_rounding;
   int device_index;
   Text device_name{};
   Text kernel{};
@@ -59,6 +60,7 @@ RankSummary summary_of(const Outcome& outcome) {
   const auto& [index, name, work] = outcome.devices.at(0);
   RankSummary summary{.seconds = outcome.seconds,
                       .sampled_error = outcome.sampled_error,
+                      .sampled_error_with_rounding = outcome.sampled_error_with_rounding,
                       .device_index = index,
                       .rows = work.rows,
                       .memory_bytes = work.memory_bytes,
@@ -129,6 +131,17 @@ void ProcessGroup::gather_row_bytes(std::span<std::byte> own, std::span<std::byt
   }
 }
 
+double ProcessGroup::largest_of_all_ranks(double own) const {
+  if (ranks_ == nullptr) return own;
+  std::array value{own};
+  pg::DeviceBuffer<double> on_device(ranks_->stream(), 1);
+  pg::copy(ranks_->stream(), value, on_device);
+  ranks_->all_reduce(on_device, pg::Reduction::max);
+  ranks_->synchronize();
+  pg::copy(ranks_->stream(), on_device, value);
+  return value[0];
+}
+
 void ProcessGroup::gather_outcome(Outcome& outcome) const {
   if (ranks_ == nullptr) return;
   RankSummary summary = summary_of(outcome);
@@ -140,6 +153,8 @@ void ProcessGroup::gather_outcome(Outcome& outcome) const {
     receive_from(*ranks_, rank, bytes);
     outcome.seconds = std::max(outcome.seconds, summary.seconds);
     outcome.sampled_error = std::max(outcome.sampled_error, summary.sampled_error);
+    outcome.sampled_error_with_rounding =
+        std::max(outcome.sampled_error_with_rounding, summary.sampled_error_with_rounding);
     outcome.devices.push_back(device_line_of(summary));
   }
 }

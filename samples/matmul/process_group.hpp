@@ -81,7 +81,10 @@ class ProcessGroup {
     values = std::move(all);
   }
 
-  /// On the root, adds the other ranks' devices, and takes the worst time and error.
+  /// Gives every rank the largest of the ranks' values.
+  [[nodiscard]] double largest_of_all_ranks(double own) const;
+
+  /// On the root, adds the other ranks' devices, and takes the worst time and errors.
   void gather_outcome(Outcome& outcome) const;
 
  private:

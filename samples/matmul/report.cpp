@@ -91,6 +91,8 @@ void print_as_table(const Outcome& outcome) {
   std::printf("rate   %.1f GFLOP/s%s\n", gigaflops(outcome),
               pg::backend_name() == "sim" ? " (the CPU's: the devices are simulated)" : "");
   std::printf("error  %.1e against float64, sampled, relative to |A||B|\n", outcome.sampled_error);
+  if (outcome.sampled_error_with_rounding != outcome.sampled_error)
+    std::printf("       %.1e with the rounding of the input\n", outcome.sampled_error_with_rounding);
 }
 
 void print_as_json(const Outcome& outcome) {
@@ -103,7 +105,8 @@ void print_as_json(const Outcome& outcome) {
             {"dtype", outcome.type},
             {"seconds", outcome.seconds},
             {"gflops", gigaflops(outcome)},
-            {"sampled_error", outcome.sampled_error}};
+            {"sampled_error", outcome.sampled_error},
+            {"sampled_error_with_rounding", outcome.sampled_error_with_rounding}};
   for (const auto& [index, name, work] : outcome.devices) {
     json["rows_per_device"].push_back(work.rows);
     json["devices"].push_back({{"index", index},

@@ -32,7 +32,9 @@ struct Outcome {
   std::size_t ranks = 1;
   std::vector<DeviceLine> devices{};  ///< With several ranks, one for each.
   double seconds = std::numeric_limits<double>::infinity();
-  double sampled_error = 0;
+  double sampled_error = 0;  ///< Against the input as it was multiplied.
+  double sampled_error_with_rounding =
+      0;  ///< Against the input as it was given, before any rounding to 16 bits.
 };
 
 void print_as_table(const Outcome& outcome);

@@ -1,5 +1,6 @@
 """The matmul program against NumPy, on files that NumPy wrote. Takes the program's path."""
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -60,6 +61,56 @@ class AgreesWithNumpy(unittest.TestCase):
         self.check(a, b, "f4", "--memory-limit", "256KiB")
         self.check(a, b, "f4", "--precision", "split")
         self.check(a.astype("f2"), b.astype("f2"), "f4", "--precision", "fp16")
+
+    def run_on(self, a, b, precision):
+        np.save(self.folder / "a.npy", a)
+        np.save(self.folder / "b.npy", b)
+        (self.folder / "c.npy").unlink(missing_ok=True)
+        return self.run_matmul("--precision", precision, "--json")
+
+    def test_numbers_out_of_range(self):
+        def ones_but(value, dtype="f4"):
+            """With one element, too few for a sample to find, set to `value`."""
+            matrix = np.ones((90, 90), dtype)
+            matrix[70, 70] = value
+            return matrix
+
+        ones = ones_but(1)
+        cases = [
+            ("fp16", ones_but(-65520), ones, "in A is 65520, but float16 ends at 65504"),
+            ("fp16", ones_but(np.nan), np.asfortranarray(ones_but(1e6)), "in B is 1e+06, but float16 ends"),
+            ("bf16", ones_but(3.4e38), ones, "bfloat16 ends"),
+            ("fp16", ones * 1e-9, ones, "would round to 0 in float16"),
+            ("bf16", ones, ones * np.float32(1e-42), "would round to 0 in bfloat16"),
+            ("plain", ones_but(1e200, "f8"), ones_but(1e200, "f8"), "overflows float64"),
+            ("plain", ones.astype("f8") * 1e-200, ones.astype("f8") * 1e-200, "underflows float64"),
+        ]
+        for precision in ("plain", "split", "bf16"):
+            cases.append((precision, ones_but(1e30), ones_but(1e30), "overflows float32"))
+            cases.append((precision, ones * 1e-30, ones * 1e-30, "underflows float32"))
+        for precision, a, b, cause in cases:
+            with self.subTest(precision=precision, cause=cause):
+                result = self.run_on(a, b, precision)
+                self.assertEqual(result.returncode, 1)
+                self.assertIn(cause, result.stderr)
+                self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["a.npy", "b.npy"])
+
+    def test_nan_infinity_and_the_ends_of_the_range(self):
+        a, b = np.ones((7, 5), "f4"), np.ones((5, 6), "f4", order="F")
+        a[0, 1], a[2, 3], a[4, 4], a[5, 0], b[3, 2], b[1, 5] = np.nan, np.inf, 65504, 1e-30, 0, -np.inf
+        for precision in ("plain", "split", "fp16", "bf16"):
+            for left in (a, np.zeros_like(a)):
+                with self.subTest(precision=precision, zeros=left is not a), np.errstate(invalid="ignore"):
+                    result = self.run_on(left, b, precision)
+                    self.assertEqual(result.returncode, 0, result.stderr)
+                    np.testing.assert_allclose(np.load(self.folder / "c.npy"), left @ b, rtol=1e-3)
+                    self.assertLess(json.loads(result.stdout)["sampled_error"], 1e-6)
+
+    def test_error_of_rounding(self):
+        a = np.array([[1, 1], [1e-9, 1e-9]], "f4")  # float16 loses the second row
+        report = json.loads(self.run_on(a, np.ones((2, 2), "f4"), "fp16").stdout)
+        self.assertEqual(report["sampled_error"], 0)
+        self.assertAlmostEqual(report["sampled_error_with_rounding"], 1)
 
     def test_refusals(self):
         np.save(self.folder / "b.npy", self.matrix(3, 3))

@@ -10,7 +10,8 @@
 #include <type_traits>
 
 /// The largest error against float64 among some elements of C = A B, each relative to that element of |A||B|.
-/// Elements whose exact value is not finite are passed over; a NaN anywhere else counts as an infinite error.
+/// An element must be finite just where its exact value is, which is where its inputs are. Otherwise the
+/// error is infinite. It is never NaN, which a comparison or a maximum would lose.
 template <class A, class C>
 double sampled_error(const polygpu::MatrixView<A>& a, const polygpu::MatrixView<A>& b,
                      const polygpu::MatrixView<C>& c) {
@@ -29,8 +30,9 @@ double sampled_error(const polygpu::MatrixView<A>& a, const polygpu::MatrixView<
       exact += term;
       scale += std::abs(term);
     }
-    const auto error = static_cast<double>(std::abs(c(row, column) - exact) / scale);
-    if (std::isfinite(static_cast<C>(exact))) worst = std::isnan(error) ? HUGE_VAL : std::max(worst, error);
+    if (std::isfinite(c(row, column)) != std::isfinite(exact)) return HUGE_VAL;
+    if (std::isfinite(exact))
+      worst = std::max(worst, static_cast<double>(std::abs(c(row, column) - exact) / scale));
   }
   return worst;
 }

@@ -7,6 +7,7 @@
 #include <array>
 #include <bit>
 #include <climits>
+#include <cmath>
 #include <cstring>
 #include <vector>
 
@@ -108,6 +109,18 @@ void read_npy_header(NpyState& state) {
   }
 }
 
+/// Rounds, but refuses to make an infinity of a finite number.
+template <class Real, class Number>
+Real convert_element(Number number) {
+  const auto converted = static_cast<Real>(number);
+  if constexpr (std::is_same_v<Number, double> && std::is_same_v<Real, float>) {
+    if (std::isinf(converted) && std::isfinite(number))
+      throw FileError(
+          text::concat("it holds ", number, ", which is too large for a float; read it as double"));
+  }
+  return converted;
+}
+
 /// Fills `values` from element `start` on, in a file whose elements are of type `Stored`.
 template <class Stored, class Real>
 void read_as(const NpyState& state, std::size_t start, std::span<Real> values) {
@@ -123,7 +136,7 @@ void read_as(const NpyState& state, std::size_t start, std::span<Real> values) {
     std::ranges::transform(chunk, values.subspan(first).begin(), [&](auto bytes) {
       if (is_swapped) std::ranges::reverse(bytes);
       using Number = std::conditional_t<std::is_same_v<Stored, Half>, float, Stored>;
-      return static_cast<Real>(static_cast<Number>(std::bit_cast<Stored>(bytes)));
+      return convert_element<Real>(static_cast<Number>(std::bit_cast<Stored>(bytes)));
     });
   }
 }

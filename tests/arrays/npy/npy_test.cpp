@@ -37,6 +37,18 @@ TEST_CASE("element types and header dialects are read", "[arrays]") {
   CHECK(read(npy(header("<f8", "(0, 18446744073709551615)"), "")).empty());
 }
 
+TEST_CASE("a float64 that is too large for a float is not read as infinity", "[arrays]") {
+  const test::TemporaryFolder folder;
+  std::vector<double> wide{1e38, -HUGE_VAL, -1e300};
+  pg::write_npy(folder / "a.npy", pg::MatrixView(wide, 1, 3));
+  const pg::NpyReader reader(folder / "a.npy");
+  std::vector<float> narrow(3);
+  CHECK_FAILS(io, "a.npy: it holds -1e+300, which is too large for a float", reader.read(narrow));
+  narrow.resize(2);
+  reader.read_block(0, 0, pg::MatrixView(narrow, 1, 2));
+  CHECK(narrow == std::vector{1e38F, -HUGE_VALF});
+}
+
 TEST_CASE("a bad file gets a message that names it and the cause", "[arrays]") {
   const test::TemporaryFolder folder;
   const std::vector<std::pair<std::string, std::string>> cases{
