@@ -30,7 +30,7 @@ polygpu_add_program_for_ranks(training DEVICE training/main.cpp)
 
 polygpu_find_stb()
 add_library(polygpu_picture STATIC common/picture.cpp)
-target_link_libraries(polygpu_picture PRIVATE stb::stb)
+target_link_libraries(polygpu_picture PRIVATE polygpu_program stb::stb)
 target_compile_features(polygpu_picture PRIVATE cxx_std_20)
 target_compile_options(polygpu_picture PRIVATE -O1)
 

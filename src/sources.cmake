@@ -78,7 +78,8 @@ target_sources(polygpu PRIVATE
   src/support/process.cpp
   src/support/settings.cpp
   src/support/task_group.cpp
-  src/support/units.cpp)
+  src/support/units.cpp
+  src/support/whole_file.cpp)
 
 set(device_sources
   src/collectives/built_in/reduce_kernel.cpp

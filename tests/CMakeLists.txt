@@ -24,6 +24,13 @@ else()
   target_link_libraries(polygpu_test_support PUBLIC Catch2::Catch2)
 endif()
 
+add_library(interrupted-write MODULE tools/common/interrupted_write.cpp)
+set_target_properties(interrupted-write PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+# It is also loaded into programs that have no sanitizer.
+target_compile_options(interrupted-write PRIVATE -fno-sanitize=all)
+target_link_options(interrupted-write PRIVATE -fno-sanitize=all)
+polygpu_enable_warnings(interrupted-write)
+
 add_executable(polygpu-tests
   arrays/array_shape_test.cpp
   arrays/distributed_array_test.cpp
@@ -72,6 +79,7 @@ add_executable(polygpu-tests
   tools/bench_test.cpp
   tools/bench/measure_test.cpp
   ../tools/bench/measure.cpp
+  tools/common/output_file_test.cpp
   tools/common/sampled_error_test.cpp
   tools/gpu_info_test.cpp
   tools/port_tool_test.cpp
@@ -86,7 +94,7 @@ endif()
 target_include_directories(polygpu-tests PRIVATE ../src ../tools ../backends ../backends/${POLYGPU_BACKEND})
 target_include_directories(polygpu-tests SYSTEM PRIVATE ${dlpack_headers})
 target_link_libraries(polygpu-tests PRIVATE polygpu_test_support nlohmann_json::nlohmann_json)
-add_dependencies(polygpu-tests gpu-info matmul polygpu-bench polygpu-port heat images monte_carlo tempering training video)
+add_dependencies(polygpu-tests interrupted-write gpu-info matmul polygpu-bench polygpu-port heat images monte_carlo tempering training video)
 target_compile_definitions(polygpu-tests PRIVATE "POLYGPU_NAMES_PAGE=\"${PROJECT_SOURCE_DIR}/docs/porting-names.md\"")
 polygpu_enable_warnings(polygpu-tests)
 polygpu_unite_folders(polygpu-tests)

@@ -3,8 +3,13 @@
 
 #include <polygpu/half.hpp>
 
+#include <sys/mman.h>
+#include <sys/resource.h>
+
 #include <algorithm>
+#include <array>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include "common/runtime.hpp"
@@ -30,16 +35,52 @@ template <class Real>
 using CblasGemm = void(int order, int a_operation, int b_operation, int m, int n, int k, Real alpha,
                        const Real* a, int lda, const Real* b, int ldb, Real beta, Real* c, int ldc);
 
+bool is_memory_limited() {
+  return std::ranges::any_of(std::array{RLIMIT_AS, RLIMIT_DATA}, [](auto resource) {
+    rlimit limit{};
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  });
+}
+
+/// OpenBLAS starts a thread for each core as it loads. Each maps a buffer of 128 MiB, as does the first
+/// product, and if that fails it tries again for ever. So under a limit, it is loaded only with room to
+/// spare.
+bool has_room_for_open_blas() {
+  if (!is_memory_limited()) return true;
+  constexpr std::size_t bytes_per_core = std::size_t{256} << 20;  // the buffer, a stack and a heap
+  constexpr std::size_t spare_bytes = std::size_t{1} << 30;  // its code, and what others allocate meanwhile
+  const std::size_t bytes = spare_bytes + bytes_per_core * std::thread::hardware_concurrency();
+  void* room =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
+
 /// Owns the loaded library. The streams' workers call it one at a time, holding `mutex`.
 struct OpenBlas {
-#ifdef POLYGPU_SIM_TSAN
-  // The sanitizer cannot see how the library's threads wait for each other.
   OpenBlas() {
+#ifdef POLYGPU_SIM_TSAN
+    use_one_thread();  // The sanitizer cannot see how the library's threads wait for each other.
+#endif
+    if (sgemm != nullptr && is_memory_limited()) claim_buffer();
+  }
+
+  void use_one_thread() const {
     if (auto* set_threads = file.find<void(int)>("openblas_set_num_threads")) set_threads(1);
   }
-#endif
 
-  SharedLibrary file{{"libopenblas.so.0", "libopenblas.so"}};
+  /// Makes it map, while there is room, the one buffer that all later products will use.
+  void claim_buffer() const {
+    use_one_thread();
+    constexpr int side = 128;  // Smaller products may do without the buffer.
+    const std::vector<float> zeros(std::size_t{side} * side);
+    std::vector<float> product(zeros.size());
+    sgemm(cblas_column_major, cblas_no_transpose, cblas_no_transpose, side, side, side, 1, zeros.data(), side,
+          zeros.data(), side, 0, product.data(), side);
+  }
+
+  bool has_room = has_room_for_open_blas();
+  SharedLibrary file{has_room ? std::vector<std::string>{"libopenblas.so.0", "libopenblas.so"}
+                              : std::vector<std::string>{}};
   CblasGemm<float>* sgemm = file.find<CblasGemm<float>>("cblas_sgemm");
   CblasGemm<double>* dgemm = file.find<CblasGemm<double>>("cblas_dgemm");
   std::mutex mutex;  // it has threads of its own, and some builds cannot be entered twice
@@ -142,6 +183,7 @@ std::size_t elements_to_fill(const DeviceProperties&) noexcept { return 0; }
 bool has_blas() noexcept { return open_blas().sgemm != nullptr && open_blas().dgemm != nullptr; }
 
 Status create_blas(Blas& blas) noexcept {
+  if (!open_blas().has_room) return unsupported("ulimit leaves it too little memory");
   if (!has_blas()) return unsupported("its shared library was not found");
   blas = new (std::nothrow) OpaqueBlas;
   return status_of(blas != nullptr ? polygpuSimSuccess : polygpuSimErrorMemoryAllocation);

@@ -1,15 +1,12 @@
 #include "picture.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cctype>
-#include <cerrno>
-#include <cstring>
-#include <fstream>
 #include <memory>
 #include <stdexcept>
 #include <string>
+
+#include "common/output_file.hpp"
 
 #define STB_IMAGE_IMPLEMENTATION
 #define STB_IMAGE_WRITE_IMPLEMENTATION
@@ -61,22 +58,18 @@ Picture read_picture(const std::filesystem::path& path) {
 }
 
 void write_picture(const std::filesystem::path& path, const Picture& picture) {
-  const std::string partial = path.string() + '.' + std::to_string(getpid()) + ".partial";
-  std::ofstream file(partial, std::ios::binary);
-  const auto append = [](void* stream, void* data, int size) {
-    static_cast<std::ofstream*>(stream)->write(static_cast<const char*>(data), size);
+  std::string encoded;
+  const auto append = [](void* to, void* data, int size) {
+    static_cast<std::string*>(to)->append(static_cast<const char*>(data), static_cast<std::size_t>(size));
   };
   const auto width = static_cast<int>(picture.width);
   const auto height = static_cast<int>(picture.height);
   const auto channels = static_cast<int>(picture.channels);
   const int is_encoded =
       is_jpeg_name(path)
-          ? stbi_write_jpg_to_func(append, &file, width, height, channels, picture.bytes.data(), jpeg_quality)
-          : stbi_write_png_to_func(append, &file, width, height, channels, picture.bytes.data(), 0);
-  file.close();
-  const bool is_written = is_encoded != 0 && !file.fail();
-  if (is_written && std::rename(partial.c_str(), path.c_str()) == 0) return;
-  const std::string cause = std::strerror(errno);
-  std::remove(partial.c_str());
-  throw std::runtime_error("cannot write " + path.string() + ": " + cause);
+          ? stbi_write_jpg_to_func(append, &encoded, width, height, channels, picture.bytes.data(),
+                                   jpeg_quality)
+          : stbi_write_png_to_func(append, &encoded, width, height, channels, picture.bytes.data(), 0);
+  if (is_encoded == 0) throw std::runtime_error("cannot encode " + path.string());
+  write_output_file(path, encoded);
 }

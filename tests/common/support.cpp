@@ -38,6 +38,8 @@ Gate::Gate(const pg::Stream& stream) {
   });
 }
 
+bool is_sanitized() { return dlsym(RTLD_DEFAULT, "__sanitizer_get_heap_size") != nullptr; }
+
 std::size_t peak_memory_bytes() {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -48,8 +50,7 @@ std::size_t peak_memory_bytes() {
 bool memory_stayed_flat(std::size_t earlier_peak) {
   // 8 MiB: more than the allocator's own drift, and far less than these tests would leak.
   constexpr std::size_t allowed_growth = std::size_t{8} << 20;
-  const bool is_sanitized = dlsym(RTLD_DEFAULT, "__sanitizer_get_heap_size") != nullptr;
-  if (!is_sanitized) return peak_memory_bytes() < earlier_peak + allowed_growth;
+  if (!is_sanitized()) return peak_memory_bytes() < earlier_peak + allowed_growth;
   report_skipped_part("its memory", "the sanitizer hides how much memory is in use");
   return true;
 }

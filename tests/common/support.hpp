@@ -43,6 +43,9 @@ class Gate {
   std::shared_ptr<std::atomic<bool>> is_open_ = std::make_shared<std::atomic<bool>>(false);
 };
 
+/// Whether this is built with a sanitizer, which maps terabytes for itself.
+bool is_sanitized();
+
 /// The most that this process has had resident so far.
 std::size_t peak_memory_bytes();
 /// Whether the peak has hardly grown. Under a sanitizer, whose own memory grows, it reports a skip and is

@@ -1,5 +1,5 @@
 # The command line and the output that the tools and the samples share.
-add_library(polygpu_program STATIC program.cpp progress.cpp)
+add_library(polygpu_program STATIC memory_limits.cpp output_file.cpp program.cpp progress.cpp)
 target_include_directories(polygpu_program PUBLIC ..)
 target_link_libraries(polygpu_program PUBLIC polygpu::polygpu nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 # Parsing and reporting need no speed, and CLI11 and the JSON library are slow to optimize.

@@ -8,8 +8,11 @@
 #include <charconv>
 #include <cstdio>
 #include <new>
+#include <system_error>
 
 #include "common/json.hpp"
+#include "common/memory_limits.hpp"
+#include "common/output_file.hpp"
 
 namespace {
 
@@ -34,9 +37,10 @@ struct Program::State {
   std::string devices;
 
   /// Returns `status`.
-  int print_error(const std::string& message, int status) const {
-    std::fprintf(stderr, "%s: %s\n%s", app.get_name().c_str(), message.c_str(),
+  int print_error(const char* message, int status) const {
+    std::fprintf(stderr, "%s: %s\n%s", app.get_name().c_str(), message,
                  status == usage_status ? "Try --help.\n" : "");
+    if (status == failure_status) mention_memory_limits(app.get_name().c_str());
     return status;
   }
 };
@@ -107,9 +111,12 @@ void Program::report(const std::vector<Figure>& figures, std::FILE* to) const {
 }
 
 int Program::run(int argc, char** argv, const std::function<int()>& work) {
+  remove_unfinished_output_on_signals();
+  exit_on_uncaught_bad_alloc(state_->app.get_name());
   try {
     state_->app.parse(argc, argv);
     const int status = work();
+    if (status == failure_status) mention_memory_limits(state_->app.get_name().c_str());
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       return state_->print_error("cannot write to standard output", failure_status);
     return status;
@@ -121,6 +128,12 @@ int Program::run(int argc, char** argv, const std::function<int()>& work) {
     return state_->print_error(error.what(), usage_status);
   } catch (const std::bad_alloc&) {
     return state_->print_error("out of host memory", failure_status);
+  } catch (const std::system_error& error) {
+    // This is how std::thread fails, with a message that does not say so.
+    const bool lacks_thread = error.code() == std::errc::resource_unavailable_try_again;
+    return state_->print_error(
+        lacks_thread ? "cannot start a thread: out of host memory, or too many threads" : error.what(),
+        failure_status);
   } catch (const std::exception& error) {
     return state_->print_error(error.what(), failure_status);
   }

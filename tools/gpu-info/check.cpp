@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "commands.hpp"
+#include "common/memory_limits.hpp"
 #include "terminal.hpp"
 
 namespace {
@@ -56,6 +57,7 @@ Action check_command(Program& program) {
       print_checks(checks);
     }
     if (is_healthy) return 0;
+    mention_memory_limits("gpu-info");
     // The driver's own exit handlers would wait for work that has hung.
     std::fflush(stdout);
     _exit(1);

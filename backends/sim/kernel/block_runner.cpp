@@ -1,5 +1,7 @@
 #include "sim/kernel/block_runner.hpp"
 
+#include <pthread.h>
+
 #include <bit>
 #include <cstdio>
 #include <cstdlib>
@@ -8,6 +10,7 @@
 #include <thread>
 
 #include "sim/check/runtime.hpp"
+#include "sim/kernel/host_shortage.hpp"
 #include "sim/machine/address_space.hpp"
 
 namespace polygpu::sim {
@@ -75,6 +78,7 @@ void BlockRunner::run(const Grid& grid, BlockSource& source) {
   dynamic_shared = static_cast<unsigned char*>(dynamic_shared_of_thread());
   if constexpr (is_checking) checked_dynamic_shared().bytes = grid.shared_bytes;
 
+  if (fiber(0) == nullptr) throw std::bad_alloc();
   current_runner = this;
   while (begin_next_block()) fiber_group_.enter(*running_fiber_);
   current_runner = nullptr;
@@ -92,13 +96,15 @@ bool BlockRunner::begin_next_block() {
   if (grid_->shared_bytes != 0) std::memset(dynamic_shared, poison, grid_->shared_bytes);
   spins_ = yields_ = 0;
   fibers_in_use_ = 1;
-  running_fiber_ = &fiber(0);
+  running_fiber_ = fibers_[0].get();
   return true;
 }
 
-Fiber& BlockRunner::fiber(std::size_t number) {
+Fiber* BlockRunner::fiber(std::size_t number) noexcept try {
   if (number == fibers_.size()) fibers_.push_back(std::make_unique<Fiber>(fiber_main, number));
-  return *fibers_[number];
+  return fibers_[number].get();
+} catch (const std::bad_alloc&) {
+  return nullptr;
 }
 
 // A fiber outlives its block, and picks up here for the next thread that it is given.
@@ -113,6 +119,8 @@ void BlockRunner::run_fiber_once() {
     const Kernel& kernel = *grid_->kernel;
     const check::Observed observed(__builtin_frame_address(0));
     kernel.run_threads();
+  } catch (const std::bad_alloc&) {
+    error_ = report_host_shortage();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "polygpu: a kernel ended with an exception: %s\n", error.what());
     error_ = polygpuSimErrorLaunchFailure;
@@ -160,7 +168,10 @@ void BlockRunner::switch_to_next() {
   if (ready_.empty()) release_diverged_lanes(any_site);
   running_ = ready_.pop();
   Thread& next = threads_[running_];
-  if (next.fiber == nullptr) next.fiber = &fiber(fibers_in_use_++);
+  if (next.fiber == nullptr) {
+    next.fiber = fiber(fibers_in_use_++);
+    if (next.fiber == nullptr) fail(report_host_shortage());
+  }
   threadIdx = next.index;
   if (next.fiber == running_fiber_) return;
   Fiber& previous = *running_fiber_;
@@ -279,8 +290,20 @@ void BlockRunner::fail(polygpuSimError_t error) {
 void* dynamic_shared_of_thread() {
   const backend::Unobserved unobserved;
   if constexpr (is_checking) return checked_dynamic_shared().data();
-  thread_local const auto memory = std::make_unique_for_overwrite<DynamicShared>();
-  return memory->bytes;
+  // Not a thread_local with a destructor: glibc aborts if it has no memory to register one.
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    if (pthread_key_create(&made, std::free) != 0) throw std::bad_alloc();
+    return made;
+  }();
+  void* memory = pthread_getspecific(key);
+  if (memory != nullptr) return memory;
+  memory = std::aligned_alloc(alignof(DynamicShared), sizeof(DynamicShared));
+  if (memory == nullptr || pthread_setspecific(key, memory) != 0) {
+    std::free(memory);
+    throw std::bad_alloc();
+  }
+  return memory;
 }
 
 void block_barrier(bool vote, SourceLocation where) {

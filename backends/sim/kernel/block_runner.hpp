@@ -95,7 +95,8 @@ class BlockRunner {
   void turn_into_fibers();
   void finish_thread();
   void switch_to_next();
-  Fiber& fiber(std::size_t number);
+  /// Null if the host has no room for its stack.
+  Fiber* fiber(std::size_t number) noexcept;
   void release_barrier();
   void release_lanes_if_all_arrived(unsigned warp, std::uint64_t mask);
   void release_lanes(unsigned warp, std::uint64_t lanes);

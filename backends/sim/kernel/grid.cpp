@@ -7,12 +7,14 @@
 #include <bit>
 #include <condition_variable>
 #include <cstdint>
+#include <deque>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 #include "sim/check/runtime.hpp"
 #include "sim/kernel/block_runner.hpp"
+#include "sim/kernel/host_shortage.hpp"
 
 namespace polygpu::sim {
 namespace {
@@ -54,6 +56,8 @@ class RunnerLease {
 
  private:
   struct RunnerPool {
+    RunnerPool() { runners.reserve(max_spare_runners); }  // so that ending a lease cannot throw
+
     std::mutex mutex;
     std::vector<std::unique_ptr<BlockRunner>> runners;
   };
@@ -123,11 +127,13 @@ class GridRun {
     return block;
   }
 
+  void note_error(polygpuSimError_t error) {
+    auto no_error_yet = polygpuSimSuccess;
+    error_.compare_exchange_strong(no_error_yet, error);  // the first error stays
+  }
+
   void end_block(std::uint64_t block, polygpuSimError_t error) {
-    if (error != polygpuSimSuccess) {
-      auto no_error_yet = polygpuSimSuccess;
-      error_.compare_exchange_strong(no_error_yet, error);  // the first error stays
-    }
+    if (error != polygpuSimSuccess) note_error(error);
     add_workers_if_long(block);
     if (!grid_.is_cooperative) return;
     const std::scoped_lock lock(mutex_);
@@ -137,13 +143,13 @@ class GridRun {
 
   bool relieve_stalled_block() {
     const std::scoped_lock lock(mutex_);
-    start_helper();
+    if (!start_helper()) note_error(report_host_shortage());
     return error_ == polygpuSimSuccess;
   }
 
   bool wait_at_grid_barrier() {
     std::unique_lock lock(mutex_);
-    start_helper();
+    if (!start_helper()) note_error(report_host_shortage());
     const std::uint64_t generation = barrier_generation_;
     ++waiting_;
     release_grid_barrier_if_full();
@@ -152,11 +158,15 @@ class GridRun {
     return error_ == polygpuSimSuccess;
   }
 
-  /// Starts a thread for the blocks that nobody has claimed, if there are any. The caller holds mutex_.
-  void start_helper() {
-    if (next_ >= count_ || helpers_.size() + 1 >= max_resident_blocks) return;
+  /// Starts a thread for the blocks that nobody has claimed, if there are any. Returns false if the host
+  /// refuses one. The caller holds mutex_.
+  bool start_helper() noexcept try {
+    if (next_ >= count_ || helpers_.size() + 1 >= max_resident_blocks) return true;
     has_helpers_ = true;
-    helpers_.push_back(std::make_unique<std::thread>([this] { run_blocks(); }));
+    helpers_.emplace_back([this] { run_blocks(); });
+    return true;
+  } catch (const std::exception&) {
+    return false;
   }
 
   void add_workers_if_long(std::uint64_t block) {
@@ -165,6 +175,7 @@ class GridRun {
     if (!std::has_single_bit(block + 1) || Clock::now() < start_ + time_before_adding_workers) return;
     if (has_added_workers_.exchange(true)) return;
     const std::scoped_lock lock(mutex_);
+    // Should the host refuse these, the kernel only takes longer.
     for (std::size_t core = std::min(grid_.cores, usable_cores()); core > 1; --core) start_helper();
   }
 
@@ -176,16 +187,20 @@ class GridRun {
     barrier_released_.notify_all();
   }
 
-  void run_blocks() {
+  void run_blocks() try {
     backend::watch.is_paused = true;
     Worker worker(*this);
     const RunnerLease runner;
     runner->run(grid_, worker);
+  } catch (const std::bad_alloc&) {
+    note_error(report_host_shortage());
+    const std::scoped_lock lock(mutex_);
+    release_grid_barrier_if_full();
   }
 
   std::thread* next_helper() {
     const std::scoped_lock lock(mutex_);
-    return joined_ < helpers_.size() ? helpers_[joined_++].get() : nullptr;
+    return joined_ < helpers_.size() ? &helpers_[joined_++] : nullptr;
   }
 
   const Grid& grid_;
@@ -198,7 +213,7 @@ class GridRun {
   std::atomic<polygpuSimError_t> error_ = polygpuSimSuccess;
 
   std::mutex mutex_;  ///< Guards all below.
-  std::vector<std::unique_ptr<std::thread>> helpers_;
+  std::deque<std::thread> helpers_;
   std::size_t joined_ = 0;
   std::condition_variable barrier_released_;
   std::uint64_t barrier_generation_ = 0;

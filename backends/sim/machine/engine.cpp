@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "sim/check/runtime.hpp"
+#include "sim/kernel/host_shortage.hpp"
 #include "sim/machine/device.hpp"
 
 namespace polygpu::sim {
@@ -32,12 +33,14 @@ std::chrono::nanoseconds thread_cpu_time() {
 }
 
 /// A slow device sleeps after a kernel, in proportion to the CPU time that the kernel took.
-Error run_at_speed(const Work& work, double speed) {
+Error run_at_speed(const Work& work, double speed) try {
   if (work.kind != Work::Kind::compute || speed >= 1) return work.run();
   const auto start = thread_cpu_time();
   const Error error = work.run();
   std::this_thread::sleep_for((thread_cpu_time() - start) * (1 / speed - 1));
   return error;
+} catch (const std::bad_alloc&) {
+  return report_host_shortage();
 }
 
 /// What the stream's front operation is waiting for, or null if it may run.

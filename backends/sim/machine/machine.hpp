@@ -13,6 +13,7 @@
 #include <system_error>
 #include <type_traits>
 
+#include "sim/kernel/host_shortage.hpp"
 #include "sim/machine/address_space.hpp"
 #include "sim/machine/config.hpp"
 #include "sim/machine/device.hpp"
@@ -161,7 +162,9 @@ Error api(Body body) noexcept {
     }
   } catch (const ApiError& failure) {
     return note_result(failure.error);
-  } catch (const std::exception&) {  // the host has run out of memory or threads
+  } catch (const std::system_error&) {  // a thread could not be started
+    return note_result(report_host_shortage(polygpuSimErrorMemoryAllocation));
+  } catch (const std::exception&) {  // the host has run out of memory
     return note_result(polygpuSimErrorMemoryAllocation);
   }
 }

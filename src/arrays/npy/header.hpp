@@ -4,9 +4,10 @@
 #include <polygpu/matrix.hpp>
 
 #include <cstddef>
-#include <stdexcept>
 #include <string>
 #include <string_view>
+
+#include "support/file.hpp"
 
 namespace polygpu::detail::npy {
 
@@ -17,11 +18,6 @@ inline constexpr std::size_t version_offset = magic.size();
 inline constexpr std::size_t length_offset = version_offset + 2;
 inline constexpr std::size_t version_1_dictionary_offset = length_offset + 2;
 inline constexpr std::size_t later_dictionary_offset = length_offset + 4;
-
-/// What is wrong with a file, without its name.
-struct FileError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 struct ElementType {
   char kind;  ///< 'f', 'i', 'u' or 'b'.

@@ -11,13 +11,12 @@
 #include <cstring>
 #include <vector>
 
-#include "arrays/npy/file.hpp"
+#include "arrays/npy/header.hpp"
 #include "runtime/device/operation.hpp"
+#include "support/file.hpp"
 
 namespace polygpu {
 namespace detail {
-
-using npy::FileError;
 
 /// Owns an open .npy file and its header. Nothing changes once NpyReader's constructor has filled it in, and
 /// pread keeps no position, so any thread may read through it without a lock.
@@ -30,14 +29,14 @@ struct NpyState {
       const ssize_t count = pread(file.descriptor(), static_cast<char*>(into) + done, bytes - done,
                                   static_cast<off_t>(offset + done));
       if (count < 0 && errno == EINTR) continue;
-      if (count < 0) npy::fail_with_errno();
+      if (count < 0) fail_with_errno();
       if (count == 0) throw FileError("it was truncated while it was being read");
       done += static_cast<std::size_t>(count);
     }
   }
 
   std::string path;
-  npy::File file;
+  File file;
   npy::Header header{};
   std::size_t data_offset = 0;
 };
@@ -49,9 +48,9 @@ constexpr std::size_t max_header_bytes = std::size_t{1} << 20;
 /// Elements of another type or byte order are read and converted so many at a time.
 constexpr std::size_t conversion_chunk_elements = std::size_t{1} << 17;
 
-std::size_t regular_file_bytes(const npy::File& file) {
+std::size_t regular_file_bytes(const File& file) {
   struct stat facts{};
-  if (fstat(file.descriptor(), &facts) != 0) npy::fail_with_errno();
+  if (fstat(file.descriptor(), &facts) != 0) fail_with_errno();
   if (S_ISDIR(facts.st_mode)) throw FileError("it is a directory");
   if (!S_ISREG(facts.st_mode))
     throw FileError("it is a pipe or a device, whose size cannot be checked; save it to a file first");

@@ -4,12 +4,16 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <stdexcept>
 #include <string>
 #include <system_error>
 
-#include "arrays/npy/header.hpp"
+namespace polygpu::detail {
 
-namespace polygpu::detail::npy {
+/// What is wrong with a file, without its name.
+struct FileError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 [[noreturn]] inline void fail_with_errno() { throw FileError(std::generic_category().message(errno)); }
 
@@ -33,4 +37,4 @@ class File {
   int descriptor_;
 };
 
-}  // namespace polygpu::detail::npy
+}  // namespace polygpu::detail
