@@ -49,14 +49,15 @@ void give_pages_back(const Region& region) {
 
 void give_up(const char* why) {
   std::fprintf(stderr, "polygpu: the checker cannot go on: %s\n", why);
-  std::abort();
+  std::fflush(nullptr);
+  std::_Exit(EXIT_FAILURE);  // Exit handlers would enter the checker again.
 }
 
 std::byte* reserve_address_space(std::size_t bytes) {
   void* memory =
       mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED)
-    give_up("it needs 9 TiB of address space, which ulimit -v or vm.overcommit_memory=2 forbids");
+    give_up("it needs 9 TiB of address space, which ulimit -v or -d, or vm.overcommit_memory=2, forbids");
   madvise(memory, bytes, MADV_NOHUGEPAGE);
   madvise(memory, bytes, MADV_DONTDUMP);
   return static_cast<std::byte*>(memory);
