@@ -112,6 +112,7 @@ polygpu_add_test(tools/setup-without-permission bash "${CMAKE_CURRENT_SOURCE_DIR
 add_subdirectory(docs)
 add_subdirectory(collectives/mpi)
 add_subdirectory(compat)
+add_subdirectory(random_programs)
 add_subdirectory(runtime/transfer)
 add_subdirectory(releases)
 if(POLYGPU_CHECK)
