@@ -308,10 +308,10 @@ CommunicatorWithQueues& Executor::communicator(const Devices& numbers) {
       for (std::size_t rank = 0; rank < numbers.size(); ++rank)
         queues.push_back(
             new_queue(made.stream(rank), numbers[rank], concat("rank", rank, '@', numbers[rank])));
-      communicator_ = CommunicatorWithQueues{std::move(made), std::move(queues)};
+      communicator_ = std::make_unique<CommunicatorWithQueues>(
+          CommunicatorWithQueues{std::move(made), std::move(queues)});
     });
   }
-  if (!communicator_) skip();
   step_->uses_communicator = true;
   for (const SharedQueue& queue : communicator_->queues) use(queue);
   return *communicator_;

@@ -5,7 +5,7 @@
 
 #include <functional>
 #include <map>
-#include <optional>
+#include <memory>
 #include <set>
 #include <variant>
 #include <vector>
@@ -148,7 +148,7 @@ class Executor {
   std::map<std::size_t, SharedQueue> queues_;
   std::map<std::size_t, Buffer> buffers_;
   std::map<std::size_t, Array> arrays_;
-  std::optional<CommunicatorWithQueues> communicator_;
+  std::unique_ptr<CommunicatorWithQueues> communicator_;
 };
 
 }  // namespace random_programs

@@ -3,6 +3,8 @@
 
 #include <polygpu/copy.hpp>
 
+#include <array>
+#include <optional>
 #include <variant>
 
 #include "common/text.hpp"
