@@ -32,10 +32,11 @@ std::vector<const OperationKind*> choose_kinds(Dice& dice) {
   return weighted;
 }
 
-void add_from_each_kind(OperationKind::Adder OperationKind::* adder, Choices& choices, Script& script) {
+void add_from_kinds(OperationKind::Adder OperationKind::* adder, std::size_t percent_of_kinds,
+                    Choices& choices, Script& script) {
   for (const Family& family : catalogue()) {
     for (const OperationKind& kind : family.kinds) {
-      if (kind.*adder != nullptr) (kind.*adder)(choices, script);
+      if (kind.*adder != nullptr && choices.dice.percent(percent_of_kinds)) (kind.*adder)(choices, script);
     }
   }
 }
@@ -47,11 +48,12 @@ RandomProgram generate(Dice& dice, const Machine& machine, std::size_t steps) {
     const std::vector<const OperationKind*> kinds = choose_kinds(dice);
     while (script.size() < steps / program.threads.size()) dice.one_of(kinds)->add_one(choices, script);
     // The other scripts end by dropping everything while their work is still queued.
-    if (dice.percent(90)) add_from_each_kind(&OperationKind::add_last_reads, choices, script);
+    if (dice.percent(90)) add_from_kinds(&OperationKind::add_last_reads, 100, choices, script);
   }
   if (machine.fault.causes_errors() && !machine.healthy_devices().empty()) {
     Choices choices(dice, machine, 1);
-    add_from_each_kind(&OperationKind::add_health_checks, choices, program.health_check);
+    // All of them would take longer than the program itself.
+    add_from_kinds(&OperationKind::add_health_checks, 40, choices, program.health_check);
   }
   return program;
 }
