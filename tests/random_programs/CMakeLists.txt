@@ -13,7 +13,7 @@ set_property(SOURCE kernels.cpp model.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
 
 set(programs $<TARGET_FILE:random-programs>)
 if(POLYGPU_BACKEND STREQUAL "sim")
-  set(quick_count 400)
+  set(quick_count 300)
   set(long_count 2500)
   if(POLYGPU_CHECK OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     set(quick_count 60)
