@@ -18,6 +18,8 @@ if(POLYGPU_BACKEND STREQUAL "sim")
   if(POLYGPU_CHECK OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     set(quick_count 60)
     set(long_count 300)
+    # A program with large buffers takes seconds there.
+    list(APPEND programs --hang-seconds 120)
   endif()
   polygpu_add_test(random_programs/quick ${programs} --count ${quick_count})
   polygpu_add_test(random_programs/long ${programs} --seed 1001 --count ${long_count})

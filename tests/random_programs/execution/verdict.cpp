@@ -18,7 +18,7 @@ std::string_view to_text(Verdict verdict) {
     case Verdict::unexplained_error: return "an error that the fault does not explain";
     case Verdict::broken_promise: return "a broken promise";
     case Verdict::memory_kept: return "memory that was not given back";
-    case Verdict::checker_report: return "a report of the checker";
+    case Verdict::checker_report: return "a checker's report";
     case Verdict::hang: return "a hang";
     case Verdict::crash: return "a crash";
   }

@@ -15,6 +15,9 @@
 namespace random_programs {
 namespace {
 
+/// Of the simulator's checker, for reports that come as the process exits, and of the thread sanitizer.
+constexpr int status_after_checker_reports = 66;
+
 void require_call(bool has_succeeded, const char* call) {
   if (!has_succeeded) throw std::system_error(errno, std::generic_category(), call);
 }
@@ -64,6 +67,7 @@ Verdict Child::wait() {
   require_call(waitpid(id_, &status, 0) == id_, "waitpid");
   id_ = 0;
   if (WIFSIGNALED(status)) return WTERMSIG(status) == SIGALRM ? Verdict::hang : Verdict::crash;
+  if (WEXITSTATUS(status) == status_after_checker_reports) return Verdict::checker_report;
   const auto verdict = static_cast<Verdict>(WEXITSTATUS(status));
   const bool is_ours =
       verdict == Verdict::passed || (verdict >= Verdict::wrong_value && verdict <= Verdict::checker_report);
