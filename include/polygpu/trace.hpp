@@ -40,13 +40,15 @@ struct Trace {
 
   std::vector<Work> work;  ///< Sorted by start time.
   bool is_complete;        ///< False if the program was killed, or is still running.
-  /// How many events of the whole file were passed over, because this release does not know their kind.
-  std::size_t unknown_events = 0;
 };
 
 /// Reads a timeline's file. With `range`, it keeps only the work that began during the last TraceRange of
 /// that name.
 Trace read_trace(const std::string& path, const std::optional<std::string>& range = std::nullopt);
+/// The same, and it sets `unknown_events` to how many events of the whole file it passed over, because this
+/// release does not know their kind.
+Trace read_trace(const std::string& path, const std::optional<std::string>& range,
+                 std::size_t& unknown_events);
 
 struct TraceSummary {
   struct DeviceTimes {

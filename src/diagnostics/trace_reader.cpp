@@ -44,7 +44,7 @@ class TraceReader {
 
   void take(const Json& event) {
     if (!event.is_object()) {
-      ++trace_.unknown_events;
+      ++unknown_events_;
       return;
     }
     const std::string phase = event.value("ph", "");
@@ -59,7 +59,7 @@ class TraceReader {
     }
     if (phase == "M" && name == "polygpu_end") trace_.is_complete = true;
     // What comes before our first event is some other program's.
-    if (!is_ours_ || !is_known_event(phase, category, name)) ++trace_.unknown_events;
+    if (!is_ours_ || !is_known_event(phase, category, name)) ++unknown_events_;
     if (phase != "X" || !is_ours_) return;
 
     const Seconds start(event.at("ts").get<double>() / microseconds_per_second);
@@ -72,6 +72,8 @@ class TraceReader {
     trace_.work.push_back({event.at("args").at("device"), event.at("args").at("stream"),
                            category == "copy" ? Trace::Kind::copy : Trace::Kind::compute, name, start, end});
   }
+
+  [[nodiscard]] std::size_t unknown_events() const { return unknown_events_; }
 
   Trace finish() {
     if (!is_ours_) fail_to_read_trace(path_, "it is not a timeline that POLYGPU_TRACE wrote");
@@ -88,12 +90,19 @@ class TraceReader {
   std::optional<std::string> range_;
   std::optional<std::pair<Seconds, Seconds>> window_;
   Trace trace_{{}, false};
+  std::size_t unknown_events_ = 0;
   bool is_ours_ = false;
 };
 
 }  // namespace
 
 Trace read_trace(const std::string& path, const std::optional<std::string>& range) {
+  std::size_t unknown_events = 0;
+  return read_trace(path, range, unknown_events);
+}
+
+Trace read_trace(const std::string& path, const std::optional<std::string>& range,
+                 std::size_t& unknown_events) {
   std::error_code ignored;
   if (std::filesystem::is_directory(path, ignored)) fail_to_read_trace(path, "it is a directory");
   std::ifstream file(path, std::ios::binary);
@@ -116,6 +125,7 @@ Trace read_trace(const std::string& path, const std::optional<std::string>& rang
   } catch (const Json::exception& error) {
     fail_to_read_trace(path, text::concat("an event is malformed: ", error.what()));
   }
+  unknown_events = reader.unknown_events();
   return reader.finish();
 }
 

@@ -42,9 +42,10 @@ TEST_CASE("a timeline has the work and its waits and memory and ranges", "[diagn
   }
   const test::TemporaryFolder folder;
   REQUIRE(trace_child(folder / "run.json") == 0);
-  const pg::Trace trace = pg::read_trace(folder / "run.json", "a \"step\" ?\xc3\xa9");
+  std::size_t unknown_events = 1;
+  const pg::Trace trace = pg::read_trace(folder / "run.json", "a \"step\" ?\xc3\xa9", unknown_events);
   CHECK(trace.is_complete);
-  CHECK(trace.unknown_events == 0);
+  CHECK(unknown_events == 0);
   std::vector<std::string> names;
   for (const auto& work : trace.work) names.push_back(work.name);
   CHECK(names == std::vector<std::string>{"upload", "graph",

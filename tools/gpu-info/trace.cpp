@@ -41,10 +41,10 @@ void print_summary(const pg::TraceSummary& summary) {
                 printable(before, name_columns).c_str());
 }
 
-Json summary_json(const pg::TraceSummary& summary, const pg::Trace& trace) {
+Json summary_json(const pg::TraceSummary& summary, const pg::Trace& trace, std::size_t unknown_events) {
   Json report{{"version", 1},
               {"complete", trace.is_complete},
-              {"unknown_events", trace.unknown_events},
+              {"unknown_events", unknown_events},
               {"seconds", summary.duration.count()},
               {"devices", Json::array()},
               {"stalls", Json::array()}};
@@ -143,18 +143,20 @@ Action trace_command(Program& program) {
   return [&program, options] {
     if (!program.was_given("FILE")) throw UsageError("name the timeline's file");
     if (options->as_svg && program.wants_json()) throw UsageError("give either --svg or --json");
+    std::size_t unknown_events = 0;
     const pg::Trace trace = pg::read_trace(
-        options->path, program.was_given("--range") ? std::optional(options->range) : std::nullopt);
+        options->path, program.was_given("--range") ? std::optional(options->range) : std::nullopt,
+        unknown_events);
     if (!trace.is_complete)
       std::fputs("gpu-info: the program was killed or is still running; this is what it has written\n",
                  stderr);
-    if (trace.unknown_events != 0) {
-      std::fprintf(stderr, "gpu-info: left out %zu %s that this release does not know\n",
-                   trace.unknown_events, trace.unknown_events == 1 ? "event" : "events");
+    if (unknown_events != 0) {
+      std::fprintf(stderr, "gpu-info: left out %zu %s that this release does not know\n", unknown_events,
+                   unknown_events == 1 ? "event" : "events");
     }
     const pg::TraceSummary summary = summarize(trace);
     if (program.wants_json()) {
-      print_json(summary_json(summary, trace));
+      print_json(summary_json(summary, trace, unknown_events));
     } else if (options->as_svg) {
       print_svg(trace, summary.duration);
     } else {

@@ -201,7 +201,7 @@ void Pool::release(Block& block) noexcept {
   std::vector<backend::Stream> users;
   for (auto& [stream, until] : block.uses) {
     until = stream->stamp();
-    if constexpr (backend::is_checking) users.push_back(stream->handle);
+    if constexpr (backend::is_checking) stream->list_vendor_streams(users);
   }
   if (block.foreign) {
     leaving_.add(block);

@@ -52,6 +52,13 @@ bool StreamState::has_passed(const Operation& operation, Stamp stamp) {
       [&](StreamState* other) { return other->has_passed(operation, other->stamp()); });
 }
 
+void StreamState::list_vendor_streams(std::vector<backend::Stream>& list) {
+  const backend::Unobserved unobserved;
+  list.push_back(handle);
+  if (device.gpu.loss() == nullptr) return;
+  for (StreamState* other : companions()) other->list_vendor_streams(list);
+}
+
 bool StreamState::ask_whether_passed(const Call& call, Stamp stamp) {
   const std::scoped_lock lock(mutex_);
   if (is_capturing()) return false;

@@ -58,6 +58,9 @@ class StreamState {
   /// records the fence, so that a later call sees progress even on a stream that is never idle.
   bool has_passed(const Operation& operation, Stamp stamp);
 
+  /// For the checker: adds the vendor streams whose end is the end of this stream's work. Those of a lost
+  /// stream include its companions, which it may not have been able to wait for.
+  void list_vendor_streams(std::vector<backend::Stream>& list);
   /// Notes that the work queued so far includes a graph that runs partly on other GPUs.
   void note_graph_on_other_gpus() noexcept { last_wide_graph_ = stamp(); }
 
