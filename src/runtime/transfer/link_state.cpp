@@ -14,6 +14,7 @@ namespace {
 
 // The probe's data crosses a working link in microseconds.
 constexpr std::chrono::nanoseconds first_probe_timeout = std::chrono::seconds(2);
+constexpr int max_probe_doublings = 10;
 
 std::atomic<bool> any_link_in_use = false;
 
@@ -86,7 +87,8 @@ void LinkState::probe() {
     if (!problem) {
       // A link that was only slow the last time gets longer, so that it does not fail in the same way for
       // ever.
-      const auto timeout = std::min(first_probe_timeout, settings().link_timeout) * (probes_ + 1);
+      const auto timeout = std::min(first_probe_timeout, settings().link_timeout) *
+                           (1 << std::min(probes_, max_probe_doublings));
       if (std::optional<LinkFault> fault = find_link_fault(from, to, timeout)) {
         problem = std::move(fault->reason);
         stuck_streams = std::move(fault->stuck_streams);

@@ -83,7 +83,7 @@ TEST_CASE("no link is probed under graph capture", "[runtime]") {
 
 TEST_CASE("a link that was only slow in its probe is tried again", "[runtime]") {
   // At this speed the probe's kernels take far longer than the first deadline. Each further one is longer.
-  ON_SIMULATED("POLYGPU_SIM=devices=2,speed=100/0.01 POLYGPU_LINK_TIMEOUT=0.01 POLYGPU_LOG=off");
+  ON_SIMULATED("POLYGPU_SIM=devices=2,speed=100/0.1 POLYGPU_LINK_TIMEOUT=0.002 POLYGPU_LOG=off");
   CHECK(pg::probe_link(pg::Device::at(0), pg::Device::at(1)).route == pg::Route::staged);
   CHECK(arrives_intact(0, 1));
   CHECK(test::eventually(
