@@ -43,7 +43,8 @@ class Shard {
 ///
 /// Each shard has a stream, on which you queue its kernels. The array's own operations are ordered on those
 /// streams: they come after the work that you have queued there, and before what you queue next. The streams
-/// of all arrays on one device share one order, so a kernel may use other arrays' shards there without a wait.
+/// of all arrays on one device share one order, so a kernel may use other arrays' shards there without a
+/// wait.
 template <class T>
 class DistributedArray {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>, "elements are moved as bytes");

@@ -100,7 +100,8 @@ TEST_CASE("repeatable tasks outlive their device", "[patterns]") {
     return device_index_of(stream);
   };
   CHECK_FAILS(device_lost, "device 0", scheduler.submit_batch(1, fill_something)[0].get());
-  for (auto& device : scheduler.submit_batch(10, fill_something, {.repeatable = true})) CHECK(device.get() == 2);
+  for (auto& device : scheduler.submit_batch(10, fill_something, {.repeatable = true}))
+    CHECK(device.get() == 2);
   CHECK(scheduler.activity()[1].is_lost);
   CHECK_FAILS(
       device_lost, "device 1",
@@ -120,7 +121,9 @@ TEST_CASE("a repeatable task whose own kernel faults ruins no second GPU", "[pat
 TEST_CASE("a task is repeated once when the cause of the loss is unknown", "[patterns]") {
   ON_SIMULATED("POLYGPU_SIM=lose=0@2/1@2/2@2/3@2");
   pg::Scheduler scheduler(pg::DeviceGroup::all());
-  const auto fill_something = [](const pg::Stream& stream) { pg::fill(stream, pg::DeviceBuffer<int>(stream, 1), 0); };
+  const auto fill_something = [](const pg::Stream& stream) {
+    pg::fill(stream, pg::DeviceBuffer<int>(stream, 1), 0);
+  };
   CHECK_FAILS(device_lost, "LaunchFailure", scheduler.submit(fill_something, {.repeatable = true}).get());
   CHECK(std::ranges::count_if(scheduler.activity(), &pg::DeviceActivity::is_lost) == 2);
 }

@@ -40,7 +40,7 @@ struct Block {
   /// The owner's work up to here may still be using the block for its previous buffer.
   Stamp inherited{};
   std::uint64_t freeing_number = 0;  ///< While it is cached: later freeings have higher numbers.
-  Block* older = nullptr;  ///< While it is freed: its neighbours in a queue of FreedBlocks.
+  Block* older = nullptr;            ///< While it is freed: its neighbours in a queue of FreedBlocks.
   Block* newer = nullptr;
 
   struct Foreign {

@@ -51,7 +51,8 @@ class FreedBlocks {
 
   /// The block must have come from one of the searches above.
   void remove(const Block& block) noexcept {
-    Queue& queue = *std::ranges::find_if(queues_, [&](const Queue& one) { return one.oldest == &block || one.newest == &block; });
+    Queue& queue = *std::ranges::find_if(
+        queues_, [&](const Queue& one) { return one.oldest == &block || one.newest == &block; });
     (block.older != nullptr ? block.older->newer : queue.oldest) = block.newer;
     (block.newer != nullptr ? block.newer->older : queue.newest) = block.older;
   }
@@ -66,8 +67,9 @@ class FreedBlocks {
   };
 
   Queue& queue_for(const Block& block) noexcept {
-    auto queue = std::ranges::find_if(
-        queues_, [&](const Queue& known) { return !known.empty() && wait_for_same_streams(*known.newest, block); });
+    auto queue = std::ranges::find_if(queues_, [&](const Queue& known) {
+      return !known.empty() && wait_for_same_streams(*known.newest, block);
+    });
     if (queue == queues_.end()) queue = std::ranges::find_if(queues_, &Queue::empty);
     if (queue != queues_.end()) return *queue;
     try {
@@ -82,7 +84,8 @@ class FreedBlocks {
            std::ranges::equal(one.uses, other.uses, {}, &Block::Use::stream, &Block::Use::stream);
   }
 
-  std::vector<Queue> queues_{Queue{}};  ///< Empty ones are kept and used again, so that freeing seldom allocates.
+  std::vector<Queue> queues_{
+      Queue{}};  ///< Empty ones are kept and used again, so that freeing seldom allocates.
 };
 
 }  // namespace polygpu::detail

@@ -172,7 +172,7 @@ StreamState& StreamState::enter_capture(const Operation& operation, std::shared_
 
   const backend::Unobserved unobserved;
   std::optional<Stream> stand_in;
-  if (host == nullptr && !has_passed(operation, stamp())) stand_in.emplace(device.handle(), priority);
+  if (host == nullptr && !has_passed(operation, stamp())) stand_in = device.lease_stream(priority);
   const std::scoped_lock lock(mutex_);
   if (stand_in) queue_before(operation, state_of(*stand_in), WaitFor::data);
   if (shares_handle) {
@@ -205,7 +205,7 @@ Stream StreamState::companion(DeviceState& other) {
   std::unique_lock lock(companions_mutex_);
   if (const auto found = companions_.find(&other); found != companions_.end()) return found->second;
   lock.unlock();
-  const Stream made(other.handle(), priority);
+  const Stream made = other.lease_stream(priority);
   lock.lock();
   const auto [place, is_new] = companions_.try_emplace(&other, made);
   if (is_new) state_of(made).dependencies.serve(dependencies);
