@@ -18,8 +18,6 @@ int in_fork(const std::function<bool()>& work) {
   return status;
 }
 
-bool round_trip_works(int device) { return test::round_trip_works(pg::Device::at(device)); }
-
 }  // namespace
 
 TEST_CASE("statics that outlive the driver call nothing", "[runtime]") {
@@ -33,16 +31,16 @@ TEST_CASE("statics that outlive the driver call nothing", "[runtime]") {
   buffer.emplace(stream, 10);
   event = stream.record();
   graph = pg::Graph::capture(stream, [&] { pg::fill(stream, *buffer, 0); });
-  CHECK(round_trip_works(0));
+  CHECK(test::round_trip_works(test::first_device()));
 }
 
 TEST_CASE("the library works in a fork made before its first use, and says so after", "[runtime]") {
   ON_SIMULATED("");
-  CHECK(in_fork([] { return round_trip_works(0); }) == 0);
+  CHECK(in_fork([] { return test::round_trip_works(test::first_device()); }) == 0);
 
   std::optional<pg::Stream> stream(std::in_place, pg::Device::at(0));
   std::optional<pg::DeviceBuffer<int>> buffer(std::in_place, *stream, 10);
-  CHECK(round_trip_works(0));
+  CHECK(test::round_trip_works(test::first_device()));
   CHECK(in_fork([&] {
           const bool is_refused = test::mismatch(pg::ErrorKind::bad_state, "fork", [&] {
                                     pg::fill(*stream, *buffer, 0);
@@ -51,7 +49,7 @@ TEST_CASE("the library works in a fork made before its first use, and says so af
           stream.reset();
           return is_refused;
         }) == 0);
-  CHECK(round_trip_works(0));
+  CHECK(test::round_trip_works(test::first_device()));
 }
 
 TEST_CASE("a lost device repeats its first error, and everything can still be destroyed", "[runtime]") {
@@ -69,7 +67,7 @@ TEST_CASE("a lost device repeats its first error, and everything can still be de
   CHECK_FAILS(device_lost, "IllegalAddress", pg::DeviceBuffer<int>(stream, 10));
   CHECK_FAILS(device_lost, "on device 1", pg::Device::at(1).synchronize());
   CHECK(!has_run);
-  CHECK(round_trip_works(0));
+  CHECK(test::round_trip_works(test::first_device()));
 }
 
 TEST_CASE("a lost device does not take its peer with it", "[runtime]") {
@@ -83,5 +81,5 @@ TEST_CASE("a lost device does not take its peer with it", "[runtime]") {
   // Through the vendor, so that the library has not heard of the loss yet.
   CHECK(POLYGPU_VENDOR(StreamSynchronize)(pg::native_handle(doomed)) != POLYGPU_VENDOR(Success));
   CHECK_FAILS(device_lost, "another device", pg::copy(healthy, theirs, own));
-  CHECK(round_trip_works(0));
+  CHECK(test::round_trip_works(test::first_device()));
 }

@@ -7,9 +7,7 @@ namespace {
 
 pg::Link link(int from, int to) { return pg::describe_link(pg::Device::at(from), pg::Device::at(to)); }
 
-bool arrives_intact(int from, int to) {
-  return test::arrives_intact(pg::Device::at(from), pg::Device::at(to));
-}
+bool copy_arrives(int from, int to) { return test::arrives_intact(pg::Device::at(from), pg::Device::at(to)); }
 
 }  // namespace
 
@@ -17,7 +15,7 @@ TEST_CASE("a link is probed at first use, and not before", "[runtime]") {
   ON_SIMULATED("", "POLYGPU_SIM=vendor=amd", "POLYGPU_PEER=on", "POLYGPU_PARTITIONS=2");
   CHECK(link(0, 1).route == pg::Route::direct);
   CHECK(!link(0, 1).probed);
-  CHECK(arrives_intact(0, 1));
+  CHECK(copy_arrives(0, 1));
   CHECK(link(0, 1).route == pg::Route::direct);
   CHECK(link(0, 1).probed);
   CHECK(!link(1, 0).probed);
@@ -25,7 +23,7 @@ TEST_CASE("a link is probed at first use, and not before", "[runtime]") {
 
 TEST_CASE("copies between devices take the route that this run was set up to test", "[runtime][device]") {
   NEEDS_DEVICES(2);
-  CHECK(arrives_intact(0, 1));
+  CHECK(copy_arrives(0, 1));
   const char* peer_access = std::getenv("POLYGPU_PEER");
   if (peer_access != nullptr && peer_access == std::string_view("off")) {
     CHECK(link(0, 1).route == pg::Route::staged);
@@ -37,8 +35,8 @@ TEST_CASE("copies between devices take the route that this run was set up to tes
 TEST_CASE("a bad direction is staged, and the good one stays direct", "[runtime]") {
   ON_SIMULATED("POLYGPU_SIM=corrupt=0:1", "POLYGPU_SIM=drop=0:1", "POLYGPU_SIM=corrupt=0:1@1,vendor=amd",
                "POLYGPU_SIM=hang=0:1");
-  CHECK(arrives_intact(0, 1));
-  CHECK(arrives_intact(1, 0));
+  CHECK(copy_arrives(0, 1));
+  CHECK(copy_arrives(1, 0));
   CHECK(link(0, 1).route == pg::Route::staged);
   CHECK(link(0, 1).probed);
   CHECK(test::contains(link(0, 1).reason, "IOMMU"));
@@ -57,7 +55,7 @@ TEST_CASE("a bad direction is staged, and the good one stays direct", "[runtime]
 TEST_CASE("links that are absent, refused or switched off are staged", "[runtime]") {
   ON_SIMULATED("POLYGPU_SIM=peer=none", "POLYGPU_SIM=peer=pairs", "POLYGPU_SIM=max_peers=0",
                "POLYGPU_PEER=0 POLYGPU_SIM=vendor=amd,corrupt=1:2");
-  CHECK(arrives_intact(1, 2));
+  CHECK(copy_arrives(1, 2));
   CHECK(link(1, 2).route == pg::Route::staged);
   CHECK(!link(1, 2).probed);
   CHECK(POLYGPU_VENDOR(GetLastError)() == POLYGPU_VENDOR(Success));
@@ -85,8 +83,8 @@ TEST_CASE("a link that was only slow in its probe is tried again", "[runtime]") 
   // At this speed the probe's kernels take far longer than the first deadline. Each further one is longer.
   ON_SIMULATED("POLYGPU_SIM=devices=2,speed=100/0.1 POLYGPU_LINK_TIMEOUT=0.002 POLYGPU_LOG=off");
   CHECK(pg::probe_link(pg::Device::at(0), pg::Device::at(1)).route == pg::Route::staged);
-  CHECK(arrives_intact(0, 1));
+  CHECK(copy_arrives(0, 1));
   CHECK(test::eventually(
       [] { return pg::probe_link(pg::Device::at(0), pg::Device::at(1)).route == pg::Route::direct; }));
-  CHECK(arrives_intact(0, 1));
+  CHECK(copy_arrives(0, 1));
 }
