@@ -50,14 +50,10 @@ void PeerSlots::reserve(const Call& call) {
             {.requested = slot_bytes});
 }
 
-/// One that needs no wait: the stream's own, whose earlier copies come first anyway, or else an idle one.
-PeerSlots::Ring* PeerSlots::find_free_ring(const Call& call, const StreamState& stream) {
-  auto found = std::ranges::find(rings_, &stream, &Ring::user);
-  if (found == rings_.end()) {
-    found = std::ranges::find_if(rings_, [&](const Ring& ring) {
-      return std::ranges::all_of(ring.last_uses(), [&](const Event* use) { return has_ended(call, *use); });
-    });
-  }
+PeerSlots::Ring* PeerSlots::find_idle_ring(const Call& call) {
+  const auto found = std::ranges::find_if(rings_, [&](const Ring& ring) {
+    return std::ranges::all_of(ring.last_uses(), [&](const Event* use) { return has_ended(call, *use); });
+  });
   return found != rings_.end() ? &*found : nullptr;
 }
 
@@ -79,10 +75,13 @@ PeerSlots::Ring& PeerSlots::find_or_make_ring(const Call& call) {
 std::vector<PeerSlots::Slot>& PeerSlots::take_ring(const Call& call, const StreamState& stream,
                                                    const Stream& out, std::size_t chunks) {
   reserve(call);
-  Ring* ring = find_free_ring(call, stream);
-  if (ring == nullptr) {
-    ring = &find_or_make_ring(call);
-    for (const Event* use : ring->last_uses()) wait_for_event({out, {}}, *use, WaitFor::order);
+  // The stream's own ring holds it up no more than its earlier copies do. It has to wait for it all the same,
+  // since another thread's copy on that stream may not have been joined yet.
+  const auto own = std::ranges::find(rings_, &stream, &Ring::user);
+  Ring* ring = own != rings_.end() ? &*own : find_idle_ring(call);
+  if (ring == nullptr) ring = &find_or_make_ring(call);
+  for (const Event* use : ring->last_uses()) {
+    if (!has_ended(call, *use)) wait_for_event({out, {}}, *use, WaitFor::order);
   }
   ring->user = &stream;
   // With fewer slots the copy is only slower.

@@ -46,7 +46,7 @@ class PeerSlots {
     const StreamState* user = nullptr;  ///< The stream of the latest copy.
   };
 
-  Ring* find_free_ring(const Call& call, const StreamState& stream);
+  Ring* find_idle_ring(const Call& call);
   Ring& find_or_make_ring(const Call& call);
   Ring* try_making_ring(const Call& call);
 

@@ -97,6 +97,7 @@ TEST_CASE("arrays and collectives throw when a source device is lost", "[runtime
   const pg::DeviceGroup all = pg::DeviceGroup::all();
   const pg::Communicator probes_all_links(all);
   Array array(all, pg::ArrayShape::vector(300).with_halo(1));
+  array.scatter(test::random_ints(300));
   test::fault(array.shards()[1].stream());
   CHECK_FAILS(device_lost, "device 1", uses.at(static_cast<std::size_t>(chosen))(array));
 

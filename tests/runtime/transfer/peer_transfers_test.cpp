@@ -23,3 +23,22 @@ TEST_CASE("staged copies on several streams share the ring of slots, and all arr
                      std::vector(expected.begin(), expected.end())));
   }
 }
+
+TEST_CASE("staged copies that several threads queue on one stream do not mix", "[runtime]") {
+  ON_SIMULATED("POLYGPU_SIM=devices=2,peer=none,schedule=random", "POLYGPU_SIM=devices=2,peer=none");
+  const pg::Stream shared(test::last_device());
+  const auto copy_own_data = [&](unsigned thread) {
+    const std::vector<int> values = test::random_ints(1000, thread);
+    const auto source = test::upload(pg::Stream(test::first_device()), values);
+    source.stream().synchronize();
+    std::vector<pg::DeviceBuffer<int>> targets;
+    for (int turn = 0; turn < 50; ++turn)
+      pg::copy(shared, source, targets.emplace_back(shared, values.size()));
+    return std::ranges::all_of(targets,
+                               [&](const auto& target) { return test::download(shared, target) == values; });
+  };
+  std::vector<std::future<bool>> results(8);
+  for (unsigned thread = 1; auto& result : results)
+    result = std::async(std::launch::async, copy_own_data, thread++);
+  for (auto& result : results) CHECK(result.get());
+}
