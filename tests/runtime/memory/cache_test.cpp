@@ -24,6 +24,10 @@ std::size_t held_for_growing_buffers(const pg::MemoryPool& pool, std::size_t lar
   return pool.statistics().peak_held_bytes;
 }
 
+/// So many that a cost which grew with their square would outlast a test::Gate. Instrumented builds are too
+/// slow for that in any case.
+std::size_t buffers_to_drop() { return pg::checker::is_enabled() || test::is_sanitized() ? 1000 : 80000; }
+
 }  // namespace
 
 TEST_CASE("a pool's cache is bounded by twice the peak in use", "[runtime][device]") {
@@ -109,17 +113,29 @@ TEST_CASE("a search among freed blocks does not look at each that a busy stream 
 
 TEST_CASE("many buffers can be dropped on a busy stream, and all are released after it", "[runtime]") {
   ON_SIMULATED("");
-  // A cost that grew with the square of this number would keep the gate shut until it gave up.
-  const int count = pg::checker::is_enabled() ? 1000 : 60000;
+  const std::size_t count = buffers_to_drop();
   const pg::Stream stream(test::first_device());
   pg::DeviceBuffer<int> memory(stream, 1);
-  int released = 0;
+  std::size_t released = 0;
   {
     const test::Gate gate(stream);
-    for (int turn = 0; turn < count; ++turn)
+    for (std::size_t turn = 0; turn < count; ++turn)
       pg::DeviceBuffer<int>::adopt(stream, memory.data(), 1, [&] { ++released; });
     CHECK(released == 0);
   }
   stream.device().synchronize();
   CHECK(released == count);
+}
+
+TEST_CASE("many pinned buffers can be dropped on a busy stream, and are reused after it", "[runtime]") {
+  ON_SIMULATED("");
+  const std::size_t count = buffers_to_drop();
+  const pg::Stream stream(test::first_device());
+  {
+    const test::Gate gate(stream);
+    for (std::size_t turn = 0; turn < count; ++turn) static_cast<void>(pg::PinnedBuffer<int>(stream, 1));
+  }
+  stream.synchronize();
+  const pg::PinnedBuffer<int> last(stream, 1);
+  CHECK(stream.device().pinned_pool().statistics().reuses == 1);
 }

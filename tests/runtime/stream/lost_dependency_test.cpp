@@ -3,6 +3,7 @@
 #include <polygpu/native.hpp>
 
 #include "kernels.hpp"
+#include "runtime/transfer/transfers.hpp"
 #include "support.hpp"
 
 namespace {
@@ -202,18 +203,17 @@ TEST_CASE("a loss that nobody has heard of neither fails nor leaks another devic
   CHECK(pool.statistics().held_bytes == 0);
 }
 
-TEST_CASE("a stream waits for the part of a call that was queued before the call threw", "[runtime]") {
-  ON_SIMULATED("POLYGPU_SIM=devices=2,schedule=lazy,fail_alloc=3+");
+TEST_CASE("a stream waits for what was queued on another device before a call threw", "[runtime]") {
+  ON_SIMULATED("POLYGPU_SIM=schedule=lazy");
   const pg::Stream stream(pg::Device::at(0));
-  const pg::Stream there(pg::Device::at(1));
-  // One piece more than a table of the batch's kernel holds. Memory runs out for the second table.
-  constexpr std::size_t pieces = (std::size_t{16} << 10) + 1;
-  auto values = test::upload(there, test::random_ints(2 * pieces));
-  there.synchronize();
-  pg::CopyBatch batch;
-  for (std::size_t piece = 0; piece < pieces; ++piece)
-    batch.add(values.subspan(piece, 1), values.subspan(pieces + piece, 1));
-  CHECK_THROWS_AS(pg::copy(stream, batch), pg::OutOfMemory);
+  pg::PinnedBuffer<int> seen(stream, 1);
+  seen[0] = 0;
+  const auto fill_and_throw = [&](const pg::Stream& there) {
+    pg::fill(there, seen, 7);
+    throw pg::Error(pg::ErrorKind::vendor, "half-way");
+  };
+  CHECK_FAILS(vendor, "half-way",
+              pg::detail::on_device(stream, pg::detail::state_of(pg::Device::at(1)), fill_and_throw));
   stream.synchronize();
-  CHECK(test::download(there, values.subspan(pieces, 1)) == test::download(there, values.subspan(0, 1)));
+  CHECK(seen[0] == 7);
 }
