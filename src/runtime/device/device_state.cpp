@@ -79,10 +79,10 @@ backend::Stream Gpu::idle_stream(const Call& call) {
   return idle_stream_;
 }
 
-std::byte* Gpu::ping_memory(const Call& call) {
+std::byte* Gpu::ping_memory(const Call& call, std::size_t bytes) {
   const std::scoped_lock lock(mutex_);
   if (ping_memory_ == nullptr) {
-    call.check(backend::allocate_device(ping_bytes, ping_memory_));
+    call.check(backend::allocate_device(bytes, ping_memory_));
     backend::exempt_from_checks(ping_memory_);
   }
   return ping_memory_;

@@ -46,9 +46,8 @@ class Gpu {
 
   /// A stream that never gets work, so that a query of it tells only whether the GPU is lost.
   backend::Stream idle_stream(const Call& call);
-  /// The device memory that pings of links read and write. It is taken at the first call, and kept.
-  std::byte* ping_memory(const Call& call);
-  static constexpr std::size_t ping_bytes = 256;
+  /// The device memory that pings of links read and write. The first call takes `bytes`, and keeps them.
+  std::byte* ping_memory(const Call& call, std::size_t bytes);
 
   const backend::Ordinal ordinal;
   const int partition_count;

@@ -25,6 +25,16 @@ constexpr std::size_t probe_parts = 4;
 constexpr std::size_t first_pushed_part = 0;
 constexpr std::size_t first_pulled_part = 2;
 
+constexpr std::size_t ping_bytes = 16;
+
+/// A GPU's memory for pings is a row of cells. All pings from it read the first, and each link to it has two
+/// of the others to write, so that no two transfers race.
+std::byte* ping_cell(DeviceState& device, std::size_t number) {
+  const std::size_t links = discover().devices.size() * static_cast<std::size_t>(device.gpu.partition_count);
+  return device.gpu.ping_memory(Call("pinging a link", device), (1 + 2 * links) * ping_bytes) +
+         number * ping_bytes;
+}
+
 /// Queues the copy of `first_part` by the vendor, and of the next part by a kernel, which reads `table`.
 void queue_probe_parts(const Stream& stream, DeviceSpan<std::uint32_t> source,
                        DeviceSpan<std::uint32_t> target, std::size_t first_part, Piece& table) {
@@ -81,7 +91,7 @@ std::optional<LinkFault> find_link_fault(DeviceState& from, DeviceState& to,
 
   // A ping must not have to allocate.
   if (&from.gpu != &to.gpu) {
-    for (DeviceState* end : {&from, &to}) end->gpu.ping_memory(Call("probing a link", *end));
+    for (DeviceState* end : {&from, &to}) ping_cell(*end, 0);
   }
 
   // No word of the target starts out right. The kernels are loaded here, outside the deadline.
@@ -137,15 +147,15 @@ bool LinkDeadline::has_passed() {
 
 LinkPing::LinkPing(DeviceState& from, DeviceState& to, std::chrono::nanoseconds timeout)
     : deadline_(from, to, timeout) {
-  // What the copies move means nothing, so it does no harm that pings overwrite each other's.
-  const std::byte* source = from.gpu.ping_memory(Call("pinging a link", from));
-  std::byte* target = to.gpu.ping_memory(Call("pinging a link", to));
+  const std::byte* source = ping_cell(from, 0);
+  const int link_number = from.index * to.gpu.partition_count + to.partition;
+  std::size_t next_cell = 1 + 2 * static_cast<std::size_t>(link_number);
   for (DeviceState* end : {&from, &to}) {
+    std::byte* target = ping_cell(to, next_cell++);
     const Stream& stream = streams_.emplace_back(end->lease_stream(Priority::high));
     const Call call("pinging a link", *end);
-    queue_at_risk(stream, from, to, [&] {
-      call.check(backend::copy(target, source, Gpu::ping_bytes, state_of(stream).handle));
-    });
+    queue_at_risk(stream, from, to,
+                  [&] { call.check(backend::copy(target, source, ping_bytes, state_of(stream).handle)); });
   }
 }
 
