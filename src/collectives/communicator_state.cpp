@@ -191,16 +191,14 @@ bool CommunicatorState::are_streams_idle(SourceLocation where) {
 }
 
 void CommunicatorState::await_streams(std::chrono::nanoseconds timeout, SourceLocation where) {
-  const Stopwatch stopwatch;
-  const auto is_done = [&] {
-    if (are_streams_idle(where)) return true;
+  const auto is_done = [&] { return are_streams_idle(where); };
+  const auto watch = [&](auto waited) {
     for (const Stream& stream : members.streams) {
       const Operation operation("synchronizing a communicator", {stream, where});
-      state_of(stream).dependencies.snapshot().give_up_if_stuck(operation, stopwatch.elapsed());
+      state_of(stream).dependencies.snapshot().give_up_if_stuck(operation, waited);
     }
-    return false;
   };
-  if (!poll_for(timeout, is_done)) {
+  if (!poll_for(timeout, is_done, watch)) {
     throw Error(
         ErrorKind::timeout,
         text::concat("a communicator waited for ", format_duration(timeout), ": ", log_.explain_delay()),

@@ -34,8 +34,9 @@ class Stopwatch {
 };
 
 /// Calls `is_done()`, at least once, until it is true or `timeout` has passed. Returns its last answer.
-template <class IsDone>
-bool poll_for(std::chrono::nanoseconds timeout, IsDone is_done) {
+/// After each "no" it calls `while_waiting(time_waited)`, which may throw to give up early.
+template <class IsDone, class WhileWaiting>
+bool poll_for(std::chrono::nanoseconds timeout, IsDone is_done, WhileWaiting while_waiting) {
   // A sleep takes far longer than it asks for, which would show in a short wait. So it only yields at first.
   constexpr std::chrono::milliseconds time_without_sleep{10};
   // After that it sleeps for a 64th of the time waited so far, which delays the answer by under 2%.
@@ -45,6 +46,7 @@ bool poll_for(std::chrono::nanoseconds timeout, IsDone is_done) {
   const Stopwatch stopwatch;
   while (!is_done()) {
     const std::chrono::nanoseconds waited = stopwatch.elapsed();
+    while_waiting(waited);
     if (waited >= timeout) return false;
     if (waited < time_without_sleep) {
       std::this_thread::yield();
@@ -53,6 +55,11 @@ bool poll_for(std::chrono::nanoseconds timeout, IsDone is_done) {
     }
   }
   return true;
+}
+
+template <class IsDone>
+bool poll_for(std::chrono::nanoseconds timeout, IsDone is_done) {
+  return poll_for(timeout, is_done, [](std::chrono::nanoseconds /*waited*/) {});
 }
 
 }  // namespace polygpu::detail

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "runtime/stream/stream_state.hpp"
-#include "runtime/transfer/link_state.hpp"
 #include "support/log.hpp"
 #include "support/process.hpp"
 
@@ -17,16 +16,6 @@ constexpr std::size_t batch_table_bytes = std::size_t{8} << 20;
 // each block that has to be given back and taken again costs a wait for the device.
 constexpr std::size_t least_pinned_cache_bytes = std::size_t{64} << 20;
 constexpr std::size_t device_memory_per_least_cache = 16;
-
-/// Whether the stream has failed, or would if it were waited for now. It asks the vendor, but never waits.
-bool is_doomed(const Operation& operation, StreamState& stream) {
-  if (stream.dependencies.has_failed()) return true;
-  const Needs needs = stream.dependencies.snapshot().needs();
-  return std::ranges::any_of(
-             needs.devices,
-             [&](DeviceState* device) { return device->look_for_loss(operation) != nullptr; }) ||
-         !std::ranges::all_of(needs.links, &LinkState::is_trusted);
-}
 
 DeviceProperties partition_properties(DeviceProperties gpu, int part, int parts) {
   if (parts == 1) return gpu;
@@ -172,7 +161,7 @@ Stream DeviceState::lease_array_stream() {
   lock.unlock();
   // New arrays do not share the fate of those that a fault has ruined. Their host is never given back, since
   // its guests go on naming it.
-  if (!host || is_doomed(call, state_of(*host))) {
+  if (!host || state_of(*host).dependencies.is_doomed(call)) {
     const Stream fresh = lease(call, Priority::normal, nullptr);
     lock.lock();
     if (host_of_arrays_ == host) {

@@ -218,6 +218,13 @@ void DependencyTracker::fail(const Error& error) {
   if (!failed.first_error_) failed.failure_ = &failed.first_error_.emplace(error);
 }
 
+bool DependencyTracker::is_doomed(const Operation& operation) {
+  if (has_failed()) return true;
+  const Needs needs = snapshot().needs();
+  return find_lost_device(operation, needs.devices) ||
+         !std::ranges::all_of(needs.links, &LinkState::is_trusted);
+}
+
 void DependencyTracker::repeat_failure() const {
   if (const Error* error = root().failure_.load(std::memory_order_acquire)) throw Error(*error);
 }

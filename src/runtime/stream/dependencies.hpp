@@ -126,6 +126,8 @@ class DependencyTracker {
   [[nodiscard]] bool has_failed() const noexcept {
     return root().failure_.load(std::memory_order_acquire) != nullptr;
   }
+  /// Whether it has failed, or would if it were waited for now. It asks the vendor, but never waits.
+  [[nodiscard]] bool is_doomed(const Operation& operation);
   /// Throws the error that failed the stream, if one has.
   void repeat_failure() const;
 

@@ -127,13 +127,9 @@ bool Event::wait_for(std::chrono::nanoseconds timeout, SourceLocation where) con
 
 void Event::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) const {
   const Call call("synchronizing an event", state_of(*this).device, where);
-  const detail::Stopwatch stopwatch;
-  const auto is_done = [&] {
-    if (detail::query_event(call, *this)) return true;
-    detail::dependencies_of(*this).give_up_if_stuck(call, stopwatch.elapsed());
-    return false;
-  };
-  if (!detail::poll_for(timeout, is_done)) call.fail_with_timeout(timeout);
+  const auto is_done = [&] { return detail::query_event(call, *this); };
+  const auto watch = [&](auto waited) { detail::dependencies_of(*this).give_up_if_stuck(call, waited); };
+  if (!detail::poll_for(timeout, is_done, watch)) call.fail_with_timeout(timeout);
 }
 
 std::chrono::duration<double> elapsed(const Event& start, const Event& stop, SourceLocation where) {

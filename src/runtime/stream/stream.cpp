@@ -81,13 +81,9 @@ bool Stream::wait_for(std::chrono::nanoseconds timeout, SourceLocation where) co
 
 void Stream::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) const {
   const Call call("synchronizing a stream", {*this, where});
-  const detail::Stopwatch stopwatch;
-  const auto is_done = [&] {
-    if (state_->is_idle(call)) return true;
-    state_->dependencies.snapshot().give_up_if_stuck(call, stopwatch.elapsed());
-    return false;
-  };
-  if (!detail::poll_for(timeout, is_done)) call.fail_with_timeout(timeout);
+  const auto is_done = [&] { return state_->is_idle(call); };
+  const auto watch = [&](auto waited) { state_->dependencies.snapshot().give_up_if_stuck(call, waited); };
+  if (!detail::poll_for(timeout, is_done, watch)) call.fail_with_timeout(timeout);
   state_->callbacks.rethrow();
 }
 

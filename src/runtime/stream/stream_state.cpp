@@ -114,10 +114,11 @@ bool StreamState::is_idle(const Call& call) {
 
 void StreamState::synchronize(const Call& call) {
   refuse_capture(call, "waiting on the host");
-  const Dependencies needed = dependencies.snapshot();
   // Where there are links, another thread may queue a transfer that hangs just before the vendor's wait
   // begins.
-  if (!needed.are_local() || is_any_link_in_use()) return synchronize_despite_capture(call);
+  if (is_any_link_in_use()) return synchronize_despite_capture(call);
+  const Dependencies needed = dependencies.snapshot();
+  if (!needed.are_local()) return synchronize_despite_capture(call);
   const Stamp queued = close_epoch();
   call.check(backend::synchronize(handle));
   raise_to(passed_, queued);
@@ -166,16 +167,15 @@ std::shared_ptr<Capture> StreamState::capture() {
 }
 
 StreamState& StreamState::enter_capture(const Operation& operation, std::shared_ptr<Capture> capture) {
-  const bool shares_handle = host != nullptr && handle == host->handle;
   // The user may launch on the handle that they have kept, so that very one has to be captured.
-  if (shares_handle && is_handle_exposed) return host->enter_capture(operation, std::move(capture));
+  if (host != nullptr && is_handle_exposed) return host->enter_capture(operation, std::move(capture));
 
   const backend::Unobserved unobserved;
   std::optional<Stream> stand_in;
   if (host == nullptr && !has_passed(operation, stamp())) stand_in = device.lease_stream(priority);
   const std::scoped_lock lock(mutex_);
   if (stand_in) queue_before(operation, state_of(*stand_in), WaitFor::data);
-  if (shares_handle) {
+  if (host != nullptr) {
     if (handle_for_captures_ == nullptr)
       handle_for_captures_ = device.create_vendor_stream(Call(operation.on(device)), priority);
     handle = handle_for_captures_;

@@ -30,24 +30,22 @@ constexpr std::size_t uncached_upload_tail_bytes = std::size_t{128} << 20;
 // A download that fits into the caches is better left there for its reader.
 constexpr std::size_t max_cached_download_bytes = std::size_t{8} << 20;
 
-/// What the vendor knows of a host range.
-enum class HostMemory : std::uint8_t {
-  pageable,  ///< The vendor's copy has read or filled it when it returns.
-  mapped,  ///< Pinned, registered or managed: the vendor's copy returns at once, and so may kernels write it.
-  mixed,   ///< Some of each, which the vendor's copy may take for either, or refuse.
+/// How a copy gets between a device and a host range.
+enum class HostRoute : std::uint8_t {
+  direct,  ///< Pinned, registered or managed: the vendor's copy returns at once, and kernels may write it.
+  vendor_staging,  ///< Pageable: the vendor's copy has read or filled it when it returns.
+  own_slots,       ///< Pageable and large or with gaps, or partly pinned, which the vendor may refuse.
 };
 
-/// It judges by the first and the last byte.
-HostMemory kind_of_host_memory(const Region& host) {
-  const bool is_pageable = backend::is_pageable(host.data);
-  if (is_pageable != backend::is_pageable(host.data + (host.rows - 1) * host.pitch + host.row_bytes - 1))
-    return HostMemory::mixed;
-  return is_pageable ? HostMemory::pageable : HostMemory::mapped;
-}
-
-bool is_left_to_vendor(const Transfer& transfer, HostMemory kind) {
-  return kind == HostMemory::pageable && transfer.bytes() <= max_unstaged_host_bytes &&
-         transfer.from.rows == 1;
+/// It judges the memory by its first and its last byte.
+HostRoute choose_host_route(const Region& host) {
+  const bool is_first_pageable = backend::is_pageable(host.data);
+  const bool is_last_pageable =
+      backend::is_pageable(host.data + (host.rows - 1) * host.pitch + host.row_bytes - 1);
+  if (is_first_pageable != is_last_pageable) return HostRoute::own_slots;
+  if (!is_first_pageable) return HostRoute::direct;
+  return host.rows == 1 && host.bytes() <= max_unstaged_host_bytes ? HostRoute::vendor_staging
+                                                                   : HostRoute::own_slots;
 }
 
 /// Waits for `stream`, and calls `work` with a stream for a copy in which the host takes part. The host then
@@ -229,9 +227,9 @@ void transfer_and_wait(const Call& call, const Transfer& transfer, StreamState& 
 
 void upload_from_host(const Call& call, const Transfer& transfer, const Stream& stream) {
   StreamState& queue = state_of(stream);
-  const HostMemory kind = kind_of_host_memory(transfer.from);
-  if (kind == HostMemory::mapped) return transfer_and_wait(call, transfer, queue);
-  if (!is_left_to_vendor(transfer, kind))
+  const HostRoute route = choose_host_route(transfer.from);
+  if (route == HostRoute::direct) return transfer_and_wait(call, transfer, queue);
+  if (route == HostRoute::own_slots)
     return after_earlier_work(call, stream,
                               [&](StreamState& idle) { upload_through_slots(call, transfer, idle); });
   // Only a callback can write pageable memory in a stream's order: copies to it have finished when they
@@ -242,12 +240,12 @@ void upload_from_host(const Call& call, const Transfer& transfer, const Stream& 
 
 void download_to_host(const Call& call, const Transfer& transfer, const Stream& stream) {
   StreamState& queue = state_of(stream);
-  const HostMemory kind = kind_of_host_memory(transfer.to);
-  if (kind == HostMemory::mapped) return transfer_and_wait(call, transfer, queue);
-  if (!is_left_to_vendor(transfer, kind))
+  const HostRoute route = choose_host_route(transfer.to);
+  if (route == HostRoute::direct) return transfer_and_wait(call, transfer, queue);
+  if (route == HostRoute::own_slots)
     return after_earlier_work(call, stream,
                               [&](StreamState& idle) { download_through_slots(call, transfer, idle); });
-  if (queue.dependencies.snapshot().are_local() && !is_any_link_in_use())
+  if (!is_any_link_in_use() && queue.dependencies.snapshot().are_local())
     return transfer_and_wait(call, transfer, queue);
   after_earlier_work(call, stream, [&](StreamState& idle) { transfer_and_wait(call, transfer, idle); });
 }

@@ -153,33 +153,38 @@ TEST_CASE("work that was seen to finish is not failed by a later loss", "[runtim
   CHECK_NOTHROW(later.synchronize());
 }
 
-TEST_CASE("memory that a lost stream has lent to another device is not reused too soon", "[runtime]") {
-  ON_SIMULATED("POLYGPU_SIM=schedule=lazy");
+namespace {
+
+/// `lend(stream, buffer)` uses a buffer of device 0 on a stream of device 1, which is then lost.
+template <class Lend>
+void check_that_lent_memory_is_not_reused(Lend lend) {
   const pg::Stream healthy(pg::Device::at(0));
   const pg::Stream doomed(pg::Device::at(1));
   const pg::Stream faulting(pg::Device::at(1));
   std::optional<pg::DeviceBuffer<int>> first(std::in_place, healthy, 100);
   const int* address = first->data();
-  // This fill runs on device 0, and so runs even after device 1 is lost.
-  for (int turn = 0; turn < 20; ++turn) pg::fill(doomed, *first, 1);
+  lend(doomed, *first);
   first.reset();
   test::fault(faulting);
   CHECK_THROWS(faulting.synchronize());
   CHECK(pg::DeviceBuffer<int>(healthy, 100).data() != address);
 }
 
+}  // namespace
+
+TEST_CASE("memory that a lost stream has lent to another device is not reused too soon", "[runtime]") {
+  ON_SIMULATED("POLYGPU_SIM=schedule=lazy");
+  check_that_lent_memory_is_not_reused([](const pg::Stream& doomed, pg::DeviceBuffer<int>& buffer) {
+    // This fill runs on device 0, and so runs even after device 1 is lost.
+    for (int turn = 0; turn < 20; ++turn) pg::fill(doomed, buffer, 1);
+  });
+}
+
 TEST_CASE("memory that a lost device's graph uses on another device is not reused", "[runtime]") {
   ON_SIMULATED("POLYGPU_SIM=schedule=lazy");
-  const pg::Stream healthy(pg::Device::at(0));
-  const pg::Stream doomed(pg::Device::at(1));
-  const pg::Stream faulting(pg::Device::at(1));
-  std::optional<pg::DeviceBuffer<int>> first(std::in_place, healthy, 100);
-  const int* address = first->data();
-  pg::Graph::capture(doomed, [&] { pg::fill(doomed, *first, 1); }).launch(doomed);
-  first.reset();
-  test::fault(faulting);
-  CHECK_THROWS(faulting.synchronize());
-  CHECK(pg::DeviceBuffer<int>(healthy, 100).data() != address);
+  check_that_lent_memory_is_not_reused([](const pg::Stream& doomed, pg::DeviceBuffer<int>& buffer) {
+    pg::Graph::capture(doomed, [&] { pg::fill(doomed, buffer, 1); }).launch(doomed);
+  });
 }
 
 TEST_CASE("a loss that nobody has heard of neither fails nor leaks another device's allocation",
