@@ -2,6 +2,8 @@
 #include <polygpu/copy_batch.hpp>
 
 #include <algorithm>
+#include <future>
+#include <latch>
 
 #include "operations/common.hpp"
 
@@ -87,6 +89,42 @@ struct CopyInBatch {
 
   StreamName stream;
   std::vector<Copy> parts;
+};
+
+/// Several threads share one stream, and each queues its own part of a copy.
+struct CopyFromThreads {
+  static CopyFromThreads choose(Choices& choices) {
+    const Copy whole_copy = Copy::choose(choices);
+    return {whole_copy, std::min(whole_copy.from.width, choices.dice.between(2, 4))};
+  }
+  [[nodiscard]] std::string text() const { return concat(copy.text(), ", from ", threads, " threads"); }
+  void run(Executor& executor) const {
+    const SharedQueue queue = executor.queue(copy.stream);
+    const Memory source = executor.read(queue, copy.from.buffer);
+    const Memory destination = executor.write(queue, copy.to.buffer);
+    std::latch start(static_cast<std::ptrdiff_t>(threads));
+    const auto copy_part = [&](std::size_t thread) {
+      start.arrive_and_wait();
+      copy_between_buffers(queue->stream, source, part_of(copy.from, thread), destination,
+                           part_of(copy.to, thread));
+    };
+    std::vector<std::future<void>> parts;
+    for (std::size_t thread = 0; thread < threads; ++thread)
+      parts.push_back(std::async(std::launch::async, copy_part, thread));
+    for (std::future<void>& part : parts) part.get();
+  }
+  void predict(Model& model) const { copy.predict(model); }
+
+  /// One thread's share of the columns.
+  [[nodiscard]] Slice part_of(Slice slice, std::size_t thread) const {
+    const std::size_t first = slice.width * thread / threads;
+    slice.offset += first;
+    slice.width = slice.width * (thread + 1) / threads - first;
+    return slice;
+  }
+
+  Copy copy;
+  std::size_t threads;
 };
 
 struct Upload {
@@ -228,8 +266,8 @@ struct CopyAfresh {
 Family copy_family() {
   // CopyAfresh comes before Download, so that it runs while a script's stuck work has not been waited for.
   return {90,
-          {kind<Copy>(14), kind<CopyAfresh>(2), kind<CopyInBatch>(3), kind<Upload>(3), kind<Download>(3),
-           kind<Fill>(2)}};
+          {kind<Copy>(14), kind<CopyAfresh>(2), kind<CopyFromThreads>(2), kind<CopyInBatch>(3),
+           kind<Upload>(3), kind<Download>(3), kind<Fill>(2)}};
 }
 
 }  // namespace random_programs
