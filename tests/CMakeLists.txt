@@ -17,7 +17,7 @@ polygpu_unite_folders(polygpu_test_support)
 # The suite spends its time in the library, and Catch2 is slow to compile.
 target_compile_options(polygpu_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 set_property(SOURCE common/array_kernels.cpp common/kernels.cpp common/products.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
-if(Catch2_VERSION VERSION_GREATER_EQUAL 3)
+if(TARGET Catch2::Catch2WithMain)
   target_link_libraries(polygpu_test_support PUBLIC Catch2::Catch2WithMain)
 else()
   target_sources(polygpu_test_support PRIVATE common/catch2_main.cpp)
@@ -105,7 +105,7 @@ polygpu_add_test_cases(polygpu-tests)
 
 polygpu_add_test(common/unexpected-skips-fail
   bash "${CMAKE_CURRENT_SOURCE_DIR}/common/judge_skips_test.sh" $<TARGET_FILE:judge-skips> $<TARGET_FILE:polygpu-tests>)
-polygpu_add_test(samples/matmul-against-numpy
+polygpu_add_test(samples/matmul-against-numpy SLOW
   sh "${with_python}" --numpy "${CMAKE_CURRENT_SOURCE_DIR}/samples/numpy_test.py" $<TARGET_FILE:matmul>)
 polygpu_add_test(tools/setup bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/setup_test.sh")
 polygpu_add_test(tools/setup-without-permission bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/setup_test.sh" without-permission)

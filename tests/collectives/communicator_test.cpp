@@ -28,7 +28,7 @@ TEST_CASE("collectives agree with the host", "[collectives][device]") {
   test::check_all_reductions(ranks, 37);
 }
 
-TEST_CASE("collectives agree with the host on 1 to 9 devices", "[collectives]") {
+TEST_CASE("collectives agree with the host on 1 to 9 devices", "[collectives][slow]") {
   ON_SIMULATED("POLYGPU_SIM=devices=9,schedule=random", "POLYGPU_SIM=devices=9,peer=none,schedule=lazy",
                "POLYGPU_SIM=devices=9,vendor=amd,peer=pairs,schedule=lazy,corrupt=2:3");
   for (std::size_t devices = 1; devices <= 9; ++devices) {

@@ -33,7 +33,7 @@ set(follow "${CMAKE_COMMAND}" -E env "CXX=${CMAKE_CXX_COMPILER}" "CXXFLAGS=${CMA
 # The suite has time for a newcomer's first three pages.
 set(first_pages getting-started.md porting.md testing.md)
 list(TRANSFORM first_pages PREPEND "${PROJECT_SOURCE_DIR}/docs/")
-polygpu_add_test(docs/manual ${follow} ${first_pages})
+polygpu_add_test(docs/manual SLOW ${follow} ${first_pages})
 
 # This target, which is not part of `all`, follows every page.
 set(remark "")

@@ -102,7 +102,7 @@ TEST_CASE("matmul stays within its memory limit, and reports progress", "[matmul
   CHECK(test::same(square.c.values, square.before.values));
 }
 
-TEST_CASE("a tile of B leaves the host once for each island of linked devices", "[matmul]") {
+TEST_CASE("a tile of B leaves the host once for each island of linked devices", "[matmul][slow]") {
   ON_SIMULATED("POLYGPU_SIM=peer=all", "POLYGPU_SIM=peer=pairs", "POLYGPU_SIM=peer=none");
   const auto is_direct = [](int from, int to) {
     return pg::describe_link(pg::Device::at(from), pg::Device::at(to)).route == pg::Route::direct;
@@ -125,7 +125,7 @@ TEST_CASE("matmul handles small, unequal and badly linked devices", "[matmul]") 
   CHECK(square.is_right());
 }
 
-TEST_CASE("matmul ends in the right answer or a clear error when the machine fails", "[matmul]") {
+TEST_CASE("matmul ends in the right answer or a clear error when the machine fails", "[matmul][slow]") {
   NEEDS_SIMULATOR();
   constexpr const char* unharmed = "no fault was met";
   if (!test::is_child()) {

@@ -160,7 +160,7 @@ TEST_CASE("a task that depends on a lost device fails, and the next on its worke
   CHECK(scheduler.submit_batch(1, device_index_of)[0].get() == 0);
 }
 
-TEST_CASE("a million tiny tasks run in flat memory", "[patterns]") {
+TEST_CASE("a million tiny tasks run in flat memory", "[patterns][slow]") {
   SKIP_UNLESS(!pg::checker::is_enabled(), "the checker remembers each task's future");
   NEEDS_DEVICES(1);
   IN_ENVIRONMENTS("POLYGPU_SIM=devices=2");

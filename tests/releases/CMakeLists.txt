@@ -16,10 +16,9 @@ polygpu_add_test(releases/2f5de18-is-unchanged bash "${CMAKE_CURRENT_SOURCE_DIR}
 polygpu_add_test(releases/2f5de18-build-names
   "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DBUILD=${CMAKE_BINARY_DIR}" -P "${release}/build_names.cmake")
 
-polygpu_add_test(releases/2f5de18-api $<TARGET_FILE:release-2f5de18> "${release}/stored/timeline.json")
-polygpu_add_test(releases/2f5de18-api-on-partitions env POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB
+polygpu_add_test(releases/2f5de18-api SLOW $<TARGET_FILE:release-2f5de18> "${release}/stored/timeline.json")
+polygpu_add_test(releases/2f5de18-api-on-partitions SLOW env POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB
   $<TARGET_FILE:release-2f5de18> "${release}/stored/timeline.json")
-set_property(TEST releases/2f5de18-api-on-partitions APPEND PROPERTY LABELS slow)
 
 foreach(part IN ITEMS without-a-device on-a-device simulated-machines)
   polygpu_add_test(releases/2f5de18-programs-${part}
@@ -27,7 +26,7 @@ foreach(part IN ITEMS without-a-device on-a-device simulated-machines)
 endforeach()
 
 if(TARGET release-2f5de18-mpi AND MPIEXEC_EXECUTABLE)
-  polygpu_add_test(releases/2f5de18-mpi
+  polygpu_add_test(releases/2f5de18-mpi SLOW
     bash "${CMAKE_CURRENT_SOURCE_DIR}/mpi_test.sh" "${MPIEXEC_EXECUTABLE}" $<TARGET_FILE:release-2f5de18-mpi>)
 else()
   polygpu_add_skipped_test(releases/2f5de18-mpi "it needs MPI")

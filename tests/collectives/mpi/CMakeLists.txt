@@ -8,5 +8,6 @@ target_include_directories(polygpu-mpi-tests PRIVATE "${PROJECT_SOURCE_DIR}/src"
 target_link_libraries(polygpu-mpi-tests PRIVATE polygpu_test_support polygpu::mpi)
 polygpu_enable_warnings(polygpu-mpi-tests)
 
-polygpu_add_test(collectives/mpi bash "${CMAKE_CURRENT_SOURCE_DIR}/launch_test.sh" "${MPIEXEC_EXECUTABLE}" "$<TARGET_FILE_DIR:matmul>")
-set_tests_properties(collectives/mpi PROPERTIES PROCESSORS 2 LABELS "collectives;slow")
+polygpu_add_test(collectives/mpi SLOW
+  bash "${CMAKE_CURRENT_SOURCE_DIR}/launch_test.sh" "${MPIEXEC_EXECUTABLE}" "$<TARGET_FILE_DIR:matmul>")
+set_tests_properties(collectives/mpi PROPERTIES PROCESSORS 2)

@@ -28,12 +28,23 @@ set(CTEST_CUSTOM_POST_TEST [["@CMAKE_COMMAND@" "-DLOG=@skip_log@" -P "@CMAKE_CUR
 ]=])
 endfunction()
 
-# polygpu_add_test(<folder>/<name> <command>...), in place of add_test. Name a program as $<TARGET_FILE:program>.
+# Builds what the tests without the label slow need, and no more.
+add_custom_target(quick-tests)
+
+# polygpu_add_test(<folder>/<name> [SLOW] <command>...), in place of add_test. Name a program as $<TARGET_FILE:program>.
 function(polygpu_add_test name)
-  add_test(NAME ${name} COMMAND judge-skips "${skip_log}" ${ARGN})
-  string(REGEX MATCH "^[^/]+" folder ${name})
+  cmake_parse_arguments(PARSE_ARGV 1 test SLOW "" "")
+  add_test(NAME ${name} COMMAND judge-skips "${skip_log}" ${test_UNPARSED_ARGUMENTS})
+  string(REGEX MATCH "^[^/]+" labels ${name})
+  if(test_SLOW)
+    list(APPEND labels slow)
+  else()
+    string(REGEX MATCHALL "<TARGET_FILE[A-Z_]*:[^>]+" programs "${ARGN}")
+    list(TRANSFORM programs REPLACE ".*:" "")
+    add_dependencies(quick-tests judge-skips ${programs})
+  endif()
   # These take longer than test cases, so they start first.
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS ${folder} COST 10)
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 LABELS "${labels}" COST 10)
   set_property(GLOBAL APPEND PROPERTY POLYGPU_JUDGED_TESTS ${name})
 endfunction()
 
@@ -75,4 +86,5 @@ set(backend ${POLYGPU_BACKEND})
 include([[${CMAKE_CURRENT_FUNCTION_LIST_DIR}/AddCases.cmake]])
 ")
   set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+  add_dependencies(quick-tests ${program})
 endfunction()
