@@ -1,5 +1,6 @@
 # Compiling kernels at run time takes the rewriter, the headers, and the simulator's symbols.
 add_subdirectory(tools/compiler/rewrite)
+add_dependencies(polygpu polygpu-rewrite) # An installation builds no kernel without it.
 file(GLOB_RECURSE module_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   backends/common/include/* backends/sim/include/* src/compat/*.h src/compat/*.hpp src/compat/*.cuh src/compat/*.inc)
 list(APPEND module_headers
