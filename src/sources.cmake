@@ -7,6 +7,7 @@ target_sources(polygpu PRIVATE
   src/arrays/npy/reader.cpp
   src/arrays/npy/writer.cpp
   src/arrays/row_moves.cpp
+  src/arrays/stencil.cpp
   src/bindings/boundary.cpp
   src/bindings/devices.cpp
   src/bindings/groups.cpp

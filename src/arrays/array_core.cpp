@@ -230,16 +230,4 @@ const std::size_t* ArrayCore::row_numbers(Part& part) {
   return part.row_numbers->data();
 }
 
-void check_stencil(const ArrayCore& input, const ArrayCore& output) {
-  if (&input == &output) reject("stencil: the output must be another array than the input");
-  if (input.shape.columns != output.shape.columns)
-    reject("stencil: the input has ", input.shape.columns, " columns but the output has ",
-           output.shape.columns);
-  input.require_same_rows("stencil", output);
-  for (const Part& part : input.parts) {
-    if (input.shape.halo == 0 && part.share.ranges().size() > 1)
-      reject("stencil: each device's rows must be consecutive");
-  }
-}
-
 }  // namespace polygpu::detail

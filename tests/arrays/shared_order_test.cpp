@@ -1,6 +1,7 @@
 // The work of all arrays on a device is in one order.
 #include <polygpu/native.hpp>
 
+#include "array_kernels.hpp"
 #include "kernels.hpp"
 #include "support.hpp"
 
@@ -16,6 +17,17 @@ void fill_shards(const IntArray& array, int value) {
 void add_without_waiting(const IntArray& from, const IntArray& to, int amount) {
   for (std::size_t place = 0; const auto& shard : to.shards())
     test::add_by_lambda(shard.stream(), from.shards()[place++].span(), shard.span(), amount);
+}
+
+/// An array on device 0 whose values were to come from device 1, which is lost.
+template <class T>
+pg::DistributedArray<T> ruined_on_first_device(pg::ArrayShape shape) {
+  pg::probe_link(pg::Device::at(1), pg::Device::at(0));
+  const pg::DistributedArray<T> doomed({pg::Device::at(1)}, shape);
+  test::fault(doomed.shards()[0].stream());
+  auto ruined = doomed.redistribute({pg::Device::at(0)}, pg::Distribution::block());
+  CHECK_THROWS(doomed.synchronize());
+  return ruined;
 }
 
 }  // namespace
@@ -78,11 +90,7 @@ TEST_CASE("work on a shard's native stream is captured, and another thread's is 
 
 TEST_CASE("a new array cannot be given the data of one that a lost device has ruined", "[arrays]") {
   ON_SIMULATED("POLYGPU_SIM=devices=2,schedule=lazy");
-  pg::probe_link(pg::Device::at(1), pg::Device::at(0));
-  const IntArray doomed({pg::Device::at(1)}, std::vector{1});
-  test::fault(doomed.shards()[0].stream());
-  const IntArray ruined = doomed.redistribute({pg::Device::at(0)}, pg::Distribution::block());
-  CHECK_THROWS(doomed.synchronize());
+  const IntArray ruined = ruined_on_first_device<int>(pg::ArrayShape::vector(1));
   const IntArray fresh({pg::Device::at(0)}, std::vector{2});
   CHECK_FAILS(device_lost, "depends on device 1", add_without_waiting(ruined, fresh, 0));
   CHECK(test::gathered(fresh) == std::vector{2});
@@ -99,4 +107,24 @@ TEST_CASE("an array operation that runs out of memory half-way leaves the array 
   array.exchange_halos(pg::Boundary::periodic);
   const auto& second = array.shards()[1];
   CHECK(test::download(second.stream(), second.span_with_halo()) == std::vector{1, 2, 3});
+}
+
+TEST_CASE("a stencil that fails for its ruined output leaves its input usable", "[arrays]") {
+  ON_SIMULATED("POLYGPU_SIM=devices=2,schedule=lazy");
+  const auto column = pg::ArrayShape::vector(3).with_halo(1);
+  IntArray ruined = ruined_on_first_device<int>(column);
+  IntArray input(ruined.group(), column), output(ruined.group(), column);
+  input.scatter(std::vector{1, 2, 3});
+  CHECK_FAILS(device_lost, "depends on device 1",
+              test::differences(input, ruined, pg::Boundary::periodic, 1));
+  test::differences(input, output, pg::Boundary::periodic, 1);
+  CHECK(test::gathered(output) == std::vector{3 - 2 * 2, 1 - 2 * 3 + 1, 2 - 2 * 1 + 2});
+}
+
+TEST_CASE("a product that fails for its ruined result leaves its factors usable", "[arrays]") {
+  ON_SIMULATED("POLYGPU_SIM=devices=2,schedule=lazy");
+  auto ruined = ruined_on_first_device<float>({1, 1});
+  const pg::DistributedArray<float> factor(ruined.group(), std::vector{2.0F});
+  CHECK_FAILS(device_lost, "depends on device 1", pg::matmul(factor, factor, ruined));
+  CHECK(test::gathered(factor) == std::vector{2.0F});
 }

@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -64,7 +65,10 @@ class ArrayCore {
   std::optional<std::vector<std::vector<std::size_t>>> halo_sources_;
 };
 
-/// Throws unless stencil() can take these two arrays.
-void check_stencil(const ArrayCore& input, const ArrayCore& output);
+/// Queues the kernel for some rows of the part at that place, on the input's stream.
+using StencilRows = std::function<void(std::size_t place, Range rows)>;
+
+/// The part of stencil() that needs no kernel: it checks the arrays, and orders the rows around the exchange.
+void queue_stencil(ArrayCore& input, const ArrayCore& output, Boundary boundary, const StencilRows& compute);
 
 }  // namespace polygpu::detail

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 namespace polygpu {
@@ -137,34 +138,18 @@ Result transform_reduce(const DistributedArray<T>& array, Result identity, const
 template <class T, class Out, class Function>
 void stencil(DistributedArray<T>& input, DistributedArray<Out>& output, Boundary boundary,
              const Function& function) {
-  detail::check_stencil(*detail::Access::state(input), *detail::Access::state(output));
   const std::size_t columns = input.shape().columns;
-  const auto compute = [&](std::size_t place, std::size_t first, std::size_t end) {
+  const auto compute = [&](std::size_t place, Range rows) {
     const Shard<T>& from = input.shards()[place];
-    if (first == end) return;
-    parallel_for(from.stream(), (end - first) * columns,
+    const std::size_t first = rows.begin * columns;
+    parallel_for(from.stream(), rows.size() * columns,
                  detail::StencilElement<T, Out, Function>{
-                     function, from.span().data() + first * columns,
-                     output.shards()[place].span().used_on(from.stream()).data() + first * columns, columns,
-                     from.rows()[first]});
+                     function, from.span().data() + first,
+                     output.shards()[place].span().used_on(from.stream()).data() + first, columns,
+                     from.rows()[rows.begin]});
   };
-  const auto interior_of = [&](std::size_t place) {
-    const std::size_t rows = input.shards()[place].rows().size();
-    const std::size_t first = std::min(input.shape().halo, rows);
-    return Range{first, std::max(first, rows - first)};
-  };
-
-  input.begin_halo_exchange(boundary);
-  for (std::size_t place = 0; place < input.shards().size(); ++place) {
-    input.shards()[place].stream().wait(output.shards()[place].stream());
-    compute(place, interior_of(place).begin, interior_of(place).end);
-  }
-  input.finish_halo_exchange();
-  for (std::size_t place = 0; place < input.shards().size(); ++place) {
-    compute(place, 0, interior_of(place).begin);
-    compute(place, interior_of(place).end, input.shards()[place].rows().size());
-    output.shards()[place].stream().wait(input.shards()[place].stream());
-  }
+  detail::queue_stencil(*detail::Access::state(input), *detail::Access::state(output), boundary,
+                        std::cref(compute));
 }
 
 }  // namespace polygpu
