@@ -15,7 +15,7 @@ void check_stencil(const ArrayCore& input, const ArrayCore& output) {
     reject("stencil: the input has ", input.shape.columns, " columns but the output has ",
            output.shape.columns);
   input.require_same_rows("stencil", output);
-  for (const Part& part : input.parts) {
+  for (const ArrayCore::Part& part : input.parts) {
     if (input.shape.halo == 0 && part.share.ranges().size() > 1)
       reject("stencil: each device's rows must be consecutive");
   }
