@@ -5,6 +5,7 @@
 
 #include "common/text.hpp"
 #include "sim/check/reports.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace polygpu::sim::check {
 namespace {
@@ -13,6 +14,14 @@ using checker::Kind;
 using text::concat;
 
 const Epoch& epoch_of(AccessRecord record) { return history().epoch_of(record); }
+
+/// Nobody can wait for a device that is lost, and nobody needs to: a GPU stops its work. The simulator lets
+/// work that has started run to its end.
+bool is_on_lost_device(AccessRecord record) {
+  const Epoch& epoch = epoch_of(record);
+  return epoch.kind != Epoch::Kind::host &&
+         Machine::instance().devices[static_cast<std::size_t>(epoch.device)].lost != polygpuSimSuccess;
+}
 
 /// Accesses count as the same if one instruction made them, in work that was queued from one call stack.
 std::uint64_t key_of(AccessRecord record) {
@@ -101,6 +110,7 @@ std::string describe(const Region& region) {
 
 // The accesses are listed in the order in which the program issued them, whichever ran first.
 void report_race(const MemoryAccess& access, AccessRecord conflict) {
+  if (is_on_lost_device(access.record) || is_on_lost_device(conflict)) return;
   AccessRecord first = conflict;
   AccessRecord second = access.record;
   if (epoch_of(first).issue_order > epoch_of(second).issue_order) std::swap(first, second);
@@ -114,6 +124,7 @@ void report_race(const MemoryAccess& access, AccessRecord conflict) {
 }
 
 void report_use_after_free(const MemoryAccess& access) {
+  if (is_on_lost_device(access.record)) return;
   report_one(Kind::use_after_free, access, "this access is not ordered before the memory is freed", [&] {
     const Epoch& epoch = epoch_of(access.record);
     if (epoch.kind == Epoch::Kind::host) return std::string("free the memory after its last use");

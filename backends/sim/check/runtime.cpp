@@ -22,15 +22,8 @@ struct PendingFree {
     if (!shadow) return;
     HappensBefore order(clock_of_free);
     const Shadow::Verdict verdict = shadow->find_unordered(make_record(0, 0, {}, AccessKind::write), order);
-    // Nobody can wait for a device that is lost, and nobody needs to.
-    if (verdict.has_conflict() && !is_on_lost_device(verdict.conflict))
+    if (verdict.has_conflict())
       report_use_after_free({verdict.conflict, region.start + verdict.conflict_offset, 0, &region});
-  }
-
-  static bool is_on_lost_device(AccessRecord record) {
-    const Epoch& epoch = history().epoch_of(record);
-    return epoch.kind != Epoch::Kind::host &&
-           Machine::instance().devices[static_cast<std::size_t>(epoch.device)].lost != polygpuSimSuccess;
   }
 
   Region& region;

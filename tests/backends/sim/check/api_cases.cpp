@@ -2,6 +2,7 @@
 #include <polygpu/kernel.hpp>
 #include <polygpu/polygpu.hpp>
 
+#include <atomic>
 #include <thread>
 
 #include "cases.hpp"
@@ -134,7 +135,47 @@ __global__ void two_barriers(Form form) {
 
 void barriers(Form form) { pg::launch(new_stream(), {1, 8}, two_barriers, form); }
 
+/// How far a kernel and the host have come. They tell each other in a way that orders nothing.
+enum class Stage : int { queued, running, lost, finished };
+
+void announce(Stage& stage, Stage reached) {
+  std::atomic_ref(stage).store(reached, std::memory_order_relaxed);
+}
+
+void await(Stage& stage, Stage awaited) {
+  while (std::atomic_ref(stage).load(std::memory_order_relaxed) != awaited) std::this_thread::yield();
+}
+
+__global__ void copy_after_the_loss(Stage* stage, const int* from, int* to) {
+  announce(*stage, Stage::running);
+  await(*stage, Stage::lost);
+  *to = *from;
+  announce(*stage, Stage::finished);
+}
+
+__global__ void lose_the_device() { pg::sim::fault(polygpuSimErrorIllegalAddress); }
+
 }  // namespace
+
+void outlive_the_device() {
+  const pg::Stream stream = new_stream(), faulting = new_stream();
+  pg::PinnedBuffer<Stage> stage(stream, 1);
+  pg::PinnedBuffer<int> result(stream, 1);
+  {
+    const auto values = zeros(faulting);
+    announce(stage[0], Stage::queued);
+    pg::launch(stream, {1, 1}, copy_after_the_loss, stage.data(), values.data(), result.data());
+    await(stage[0], Stage::running);
+    try {
+      pg::launch(faulting, {1, 1}, lose_the_device);
+      faulting.synchronize();
+    } catch (const pg::Error&) {
+      result[0] = 1;
+    }
+  }
+  announce(stage[0], Stage::lost);
+  await(stage[0], Stage::finished);
+}
 
 std::vector<Case> api_cases() {
   return {{"a missing wait before a download", race, missing_wait},

@@ -24,4 +24,8 @@ std::vector<Case> openmp_cases();
 std::vector<Case> runtime_cases();
 std::vector<Case> thread_cases();
 
+/// Loses device 0 while a kernel runs on it. That kernel then touches memory that the host has freed or
+/// reused.
+void outlive_the_device();
+
 }  // namespace test

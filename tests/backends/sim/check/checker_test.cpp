@@ -190,3 +190,9 @@ TEST_CASE("a matmul without one of its waits is reported", "[backends][check]") 
   CHECK(finished.status == 66);
   CHECK(test::contains(finished.err, "polygpu: race:"));
 }
+
+TEST_CASE("work that is still running when its device is lost is not reported", "[backends][check]") {
+  ON_SIMULATED("POLYGPU_SIM=devices=1,schedule=threads");
+  test::outlive_the_device();
+  CHECK(kinds_reported() == Kinds{});
+}
