@@ -194,5 +194,5 @@ TEST_CASE("a matmul without one of its waits is reported", "[backends][check]") 
 TEST_CASE("work that is still running when its device is lost is not reported", "[backends][check]") {
   ON_SIMULATED("POLYGPU_SIM=devices=1,schedule=threads");
   test::outlive_the_device();
-  CHECK(kinds_reported() == Kinds{});
+  CHECK(kinds_reported().empty());
 }
