@@ -100,6 +100,11 @@ void set_vendor(Config& config, const ConfigSetting& setting) {
   for (DeviceConfig& device : config.devices) device.warp_size = config.vendor == Vendor::amd ? 64 : 32;
 }
 
+void set_rocm(Config& config, const ConfigSetting& setting) {
+  config.rocm = setting.choice<Rocm>({"6", "7"});
+  if (!config.is_amd()) setting.reject("6 or 7, together with vendor=amd");
+}
+
 template <LinkFault::Kind kind>
 void add_link_faults(Config& config, const ConfigSetting& setting) {
   constexpr std::string_view form = "FROM:TO or FROM:TO@TRANSFERS for two different devices";
@@ -154,6 +159,7 @@ constexpr auto config_keys = std::to_array<ConfigKey>({
                         setting.number(setting.value, 0, max_simulated_devices, "a count from 0 to 64"));
      }},
     {"vendor", set_vendor},
+    {"rocm", set_rocm},
     {"memory", set_memory},
     {"warp", set_warp},
     {"speed", set_speed},

@@ -11,6 +11,7 @@
 namespace polygpu::sim {
 
 enum class Vendor : std::uint8_t { nvidia, amd };
+enum class Rocm : std::uint8_t { six, seven };
 enum class Peers : std::uint8_t { all, pairs, none };
 enum class Schedule : std::uint8_t { threads, lazy, random };
 enum class Driver : std::uint8_t { ok, missing, old };
@@ -46,6 +47,7 @@ struct AllocationFault {
 struct Config {
   std::vector<DeviceConfig> devices;
   Vendor vendor = Vendor::nvidia;
+  Rocm rocm = Rocm::six;  ///< Whose rules AMD's devices follow, where the releases differ.
   Peers peers = Peers::all;
   std::size_t max_peers = 64;
   Schedule schedule = Schedule::threads;
@@ -56,6 +58,10 @@ struct Config {
   AfterExit after_exit = AfterExit::unloading;
   std::vector<LinkFault> link_faults;
   std::optional<AllocationFault> allocation_fault;
+
+  [[nodiscard]] bool is_amd() const { return vendor == Vendor::amd; }
+  [[nodiscard]] bool is_rocm_6() const { return is_amd() && rocm == Rocm::six; }
+  [[nodiscard]] bool is_rocm_7() const { return is_amd() && rocm == Rocm::seven; }
 };
 
 /// Throws std::invalid_argument with a message that names the setting and what is allowed.

@@ -148,7 +148,7 @@ HostThread& host_thread() noexcept {
 // HIP before 7.0 lets every call overwrite the last error, even with success or "not ready".
 Error note_result(Error error) noexcept {
   const bool is_failure = error != polygpuSimSuccess && error != polygpuSimErrorNotReady;
-  if (is_failure || Machine::instance().config.vendor == Vendor::amd) host_thread().last_error = error;
+  if (is_failure || Machine::instance().config.is_rocm_6()) host_thread().last_error = error;
   return error;
 }
 
