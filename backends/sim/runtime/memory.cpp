@@ -16,6 +16,7 @@ constexpr std::size_t pitch_alignment = 512;
 // CUDA's device numbers for the host, and for memory that belongs to no device.
 constexpr int host_device_id = -1;
 constexpr int invalid_device_id = -2;
+constexpr unsigned amd_cache_hints = 0xe0000000;
 
 std::size_t host_memory_bytes() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
@@ -135,8 +136,9 @@ polygpuSimError_t polygpuSimFree(void* memory) {
 }
 
 polygpuSimError_t polygpuSimHostAlloc(void** memory, std::size_t bytes, unsigned flags) {
-  // No bit may be above the highest flag.
-  if (flags >= 2 * polygpuSimHostAllocWriteCombined) return note_result(polygpuSimErrorInvalidValue);
+  // But for HIP's three hints about caches, no bit may be above the highest flag.
+  if ((flags & ~amd_cache_hints) >= 2 * polygpuSimHostAllocWriteCombined)
+    return note_result(polygpuSimErrorInvalidValue);
   return allocate_now(memory, Allocation::Kind::pinned, bytes, flags);
 }
 

@@ -6,6 +6,10 @@
 
 #include "show.hpp"
 
+#if !defined(cudaStreamDefault) || cudaEventDisableTiming != 2
+#error "CUDA's flags are macros"
+#endif
+
 namespace {
 
 __managed__ int managed_total = 5;
@@ -46,7 +50,8 @@ void show_ordering() {
   CHECK(cudaStreamCreateWithFlags(&apart, cudaStreamNonBlocking));
   CHECK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
   append<<<1, 1, 0, blocking>>>(number, 1);
-  append<<<1, 1>>>(number, 2);
+  append<<<1, 1, 0, cudaStreamDefault>>>(number,
+                                         2);  // NOLINT(modernize-use-nullptr): the flag is a literal 0
   append<<<1, 1, 0, blocking>>>(number, 3);
   CHECK(cudaEventRecord(event, blocking));
   CHECK(cudaStreamWaitEvent(apart, event));

@@ -1,4 +1,5 @@
 // What HIP spells in its own way. Nothing here depends on the width of a warp.
+#define HIPBLAS_USE_HIP_HALF
 #include <hip/hip_cooperative_groups.h>
 #include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
@@ -6,6 +7,16 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <type_traits>
+
+#if !defined(hipStreamDefault) || hipStreamNonBlocking != 1 || !defined(hipHostMallocCoherent)
+#error "HIP's flags are macros"
+#endif
+
+// hipBLAS has had the choice since ROCm 6.
+#if !defined(hipblasVersionMajor) || hipblasVersionMajor >= 2
+static_assert(std::is_same_v<hipblasHalf, __half>);
+#endif
 
 #define CHECK(...) \
   if (const int error = (__VA_ARGS__)) std::exit(std::printf("line %d: error %d\n", __LINE__, error) != 0)
@@ -49,7 +60,7 @@ void show(const char* title, const int* on_device, int count, hipStream_t stream
 
 void show_blas(hipStream_t stream) {
   double* matrices = nullptr;
-  CHECK(hipHostMalloc(&matrices, 8 * sizeof(double), hipHostMallocDefault));
+  CHECK(hipHostMalloc(&matrices, 8 * sizeof(double), hipHostMallocCoherent));
   for (int i = 0; i < 8; ++i) matrices[i] = i + 1;
   const double alpha = 1, beta = -1;
   hipblasHandle_t handle = nullptr;
@@ -87,6 +98,12 @@ int main() {
   CHECK(hipMemcpyToSymbol(HIP_SYMBOL(offset), &hundred, sizeof hundred));
   hipLaunchKernelGGL(HIP_KERNEL_NAME(index_times<int, 2>), dim3(2), dim3(3), 3 * sizeof(int), stream, out);
   show("indices", out, 6, stream);
+
+  // NOLINTBEGIN(modernize-use-nullptr): programs pass this flag, a literal 0, as the null stream.
+  index_times<int, 4><<<1, 2, 2 * sizeof(int), hipStreamDefault>>>(out);
+  hipLaunchKernelGGL((index_times<int, 5>), 1, 2, 2 * sizeof(int), hipStreamDefault, out + 2);
+  show("default stream", out, 4, hipStreamDefault);
+  // NOLINTEND(modernize-use-nullptr)
 
   hipGraph_t graph = nullptr;
   hipGraphExec_t executable = nullptr;

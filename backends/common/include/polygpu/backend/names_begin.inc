@@ -15,7 +15,7 @@
 #define PG_END_ENUM()
 #endif
 #ifndef PG_FLAG
-#define PG_FLAG(cuda, hip, number)  // An unsigned constant, with the same number everywhere.
+#define PG_FLAG(cuda, hip, number)  // The same number everywhere. Each dialect also needs its macro, in its _flags.hpp.
 #endif
 #ifndef PG_ERROR
 #define PG_ERROR(cuda, hip, number, text)  // The vendors number these alike.

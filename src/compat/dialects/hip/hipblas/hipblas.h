@@ -4,8 +4,13 @@
 
 #include <polygpu/port/blas.hpp>
 
-// Its bits, as in hipBLAS.
+// As in hipBLAS, it is only the number's bits unless the program asks for HIP's type.
+#ifdef HIPBLAS_USE_HIP_HALF
+#include <hip/hip_fp16.h>
+using hipblasHalf = __half;
+#else
 using hipblasHalf = unsigned short;
+#endif
 
 using hipblasDatatype_t = polygpu::port::blas::DataType;
 inline constexpr hipblasDatatype_t HIPBLAS_R_16F = polygpu::port::blas::real_16f;

@@ -4,8 +4,6 @@
 struct PG_PROPERTIES : Properties {};
 struct PG_POINTER_ATTRIBUTES : PointerFacts {};
 
-inline constexpr int PG_CPU_DEVICE = -1;
-inline constexpr int PG_INVALID_DEVICE = -2;
 // With CUDA's value. Not constexpr, since an older HIP's enum has no room for it.
 inline const auto PG_NAME(MemLocationTypeHost) = static_cast<MemLocationType>(2);
 
@@ -84,7 +82,7 @@ static Error_t PG_NAME(MallocFromPoolAsync)(T** memory, std::size_t bytes, MemPo
 // ---- CUDA 13's forms
 
 inline int device_at(MemLocation location) {
-  return location.type == PG_NAME(MemLocationTypeDevice) ? location.id : PG_CPU_DEVICE;
+  return location.type == PG_NAME(MemLocationTypeDevice) ? location.id : PG_NAME(CpuDeviceId);
 }
 
 static inline Error_t PG_NAME(MemPrefetchAsync)(const void* memory, std::size_t bytes, MemLocation location, unsigned /*flags*/, Stream_t stream = nullptr) {
@@ -227,7 +225,5 @@ inline PitchedPtr PG_MAKE(PitchedPtr)(void* memory, std::size_t pitch, std::size
 #undef PG_MAKE
 #undef PG_PROPERTIES
 #undef PG_POINTER_ATTRIBUTES
-#undef PG_CPU_DEVICE
-#undef PG_INVALID_DEVICE
 #undef PG_WARP_SIZE
 #undef PG_MULTIPROCESSORS

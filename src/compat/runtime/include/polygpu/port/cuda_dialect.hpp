@@ -2,6 +2,7 @@
 // is chosen for each file.
 #pragma once
 
+#include <polygpu/port/cuda_flags.hpp>
 #include <polygpu/port/target.hpp>
 
 namespace polygpu::port::cuda_dialect {
@@ -11,13 +12,16 @@ namespace polygpu::port::cuda_dialect {
 #define PG_ENUM(c, h) using cuda##c = c;
 #define PG_ENUMERATOR(c, h, number) \
   inline constexpr auto cuda##c = POLYGPU_PORT_TARGET(, hip##h, polygpuSim##c);
-#define PG_FLAG(c, h, number) inline constexpr int cuda##c = number;
+#define PG_FLAG(c, h, number) static_assert(cuda##c == (number));
 #define PG_ERROR(c, h, number, text) inline constexpr auto cuda##c = static_cast<Error_t>(number);
 #define PG_ATTRIBUTE(c, h, number, field) inline constexpr auto cuda##c = static_cast<DeviceAttr>(number);
 #include <polygpu/backend/names.inc>
 
 using cudaError = Error_t;
 using cudaUUID_t = Uuid;
+
+// In percent.
+inline constexpr int cudaSharedmemCarveoutMaxL1 = 0, cudaSharedmemCarveoutMaxShared = 100;
 
 // CUDA keeps an error until it is read, but before ROCm 7 every HIP call overwrites it. So call() saves the
 // target's last error here before each call, and the call's own after it.
@@ -66,8 +70,6 @@ inline const char* cudaGetErrorName(Error_t error) {
 #define PG_MAKE(name) make_cuda##name
 #define PG_PROPERTIES cudaDeviceProp
 #define PG_POINTER_ATTRIBUTES cudaPointerAttributes
-#define PG_CPU_DEVICE cudaCpuDeviceId
-#define PG_INVALID_DEVICE cudaInvalidDeviceId
 #define PG_WARP_SIZE cudaDevAttrWarpSize
 #define PG_MULTIPROCESSORS cudaDevAttrMultiProcessorCount
 #include <polygpu/port/by_hand.inc>

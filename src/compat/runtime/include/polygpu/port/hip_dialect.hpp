@@ -2,6 +2,7 @@
 // is chosen for each file.
 #pragma once
 
+#include <polygpu/port/hip_flags.hpp>
 #include <polygpu/port/target.hpp>
 
 namespace polygpu::port::hip_dialect {
@@ -10,7 +11,7 @@ namespace polygpu::port::hip_dialect {
 #define PG_ENUM(c, h) using hip##h = c;
 #define PG_ENUMERATOR(c, h, number) \
   inline constexpr auto hip##h = POLYGPU_PORT_TARGET(cuda##c, , polygpuSim##c);
-#define PG_FLAG(c, h, number) inline constexpr int hip##h = number;
+#define PG_FLAG(c, h, number) static_assert(hip##h == (number));
 #define PG_ERROR(c, h, number, text) inline constexpr auto hip##h = static_cast<Error_t>(number);
 #define PG_ATTRIBUTE(c, h, number, field) inline constexpr auto hip##h = static_cast<DeviceAttr>(number);
 #define PG_CUDA_ONLY(...)
@@ -24,10 +25,6 @@ using hipUUID = Uuid;
 inline constexpr Error_t hipErrorMemoryAllocation = hipErrorOutOfMemory;
 inline constexpr Error_t hipErrorInitializationError = hipErrorNotInitialized;
 inline constexpr Error_t hipErrorInvalidResourceHandle = hipErrorInvalidHandle;
-
-// These choose how AMD's caches treat pinned memory and events. Here both are always coherent.
-inline constexpr int hipHostMallocCoherent = 0, hipHostMallocNonCoherent = 0, hipHostMallocNumaUser = 0;
-inline constexpr int hipEventReleaseToDevice = 0, hipEventReleaseToSystem = 0, hipEventDisableSystemFence = 0;
 
 template <class Call>
 static Error_t call(Call target) {
@@ -61,8 +58,6 @@ inline const char* hipGetErrorName(Error_t error) {
 #define PG_MAKE(name) make_hip##name
 #define PG_PROPERTIES hipDeviceProp_t
 #define PG_POINTER_ATTRIBUTES hipPointerAttribute_t
-#define PG_CPU_DEVICE hipCpuDeviceId
-#define PG_INVALID_DEVICE hipInvalidDeviceId
 #define PG_WARP_SIZE hipDeviceAttributeWarpSize
 #define PG_MULTIPROCESSORS hipDeviceAttributeMultiprocessorCount
 #include <polygpu/port/by_hand.inc>
