@@ -21,7 +21,10 @@ target_link_libraries(ported-cuda PRIVATE ported-library)
 add_executable(ported-hip)
 polygpu_add_sources(ported-hip hip/main.hip)
 
-set(programs cuda hip)
+add_executable(ported-warps)
+polygpu_add_sources(ported-warps warps/masked.cu warps/maskless.hip)
+
+set(programs cuda hip warps)
 if(OpenMP_FOUND)
   add_executable(ported-threads)
   polygpu_add_sources(ported-threads threads/main.cu)
@@ -50,6 +53,13 @@ foreach(program IN LISTS programs)
   polygpu_add_test(compat/ported-${program} sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
     $<TARGET_FILE:ported-${program}> "${CMAKE_CURRENT_SOURCE_DIR}/${program}/expected.txt" ${machines})
 endforeach()
+
+# It only has to compile.
+if(CMAKE_HIP_COMPILER)
+  add_library(ported-include-order OBJECT)
+  polygpu_add_sources(ported-include-order include_order/amd_first.hip include_order/amd_groups.cu include_order/cuda_first.cu)
+  polygpu_enable_warnings(ported-include-order)
+endif()
 
 polygpu_add_test(compat/package SLOW
   bash "${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" ${POLYGPU_BACKEND})

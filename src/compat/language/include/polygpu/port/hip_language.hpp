@@ -3,11 +3,7 @@
 
 #include <cuda_runtime.h>
 
-#if defined(__NVCC__) || defined(__CUDA__)
-// These declare names that become macros below.
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#endif
+#include <polygpu/port/maskless_warp_functions.hpp>
 
 #include <type_traits>
 
@@ -44,58 +40,6 @@
 #define safeAtomicAdd atomicAdd
 #endif
 #define atomicAddNoRet atomicAdd
-
-namespace polygpu::port::maskless {
-
-// HIP's warp functions take no mask, and act on the lanes that reach the call together. The simulator tells
-// one call from another by its line.
-#ifdef POLYGPU_PORT_ON_SIM
-#define POLYGPU_PRESENT __activemask(line)
-#else
-#define POLYGPU_PRESENT (static_cast<void>(line), __activemask())
-#endif
-
-#define POLYGPU_SHUFFLE(name)                                                               \
-  template <class T>                                                                        \
-  __device__ T name(T value, int lane, int width = warpSize, int line = __builtin_LINE()) { \
-    return __##name##_sync(POLYGPU_PRESENT, value, lane, width);                            \
-  }
-POLYGPU_SHUFFLE(shfl)
-POLYGPU_SHUFFLE(shfl_up)
-POLYGPU_SHUFFLE(shfl_down)
-POLYGPU_SHUFFLE(shfl_xor)
-#undef POLYGPU_SHUFFLE
-
-__device__ inline unsigned long long ballot(int vote, int line = __builtin_LINE()) {
-  return __ballot_sync(POLYGPU_PRESENT, vote);
-}
-__device__ inline int polygpu_any(int vote, int line = __builtin_LINE()) {
-  return __any_sync(POLYGPU_PRESENT, vote);
-}
-__device__ inline int all(int vote, int line = __builtin_LINE()) { return __all_sync(POLYGPU_PRESENT, vote); }
-#undef POLYGPU_PRESENT
-
-}  // namespace polygpu::port::maskless
-
-// Macros, since CUDA still declares these names, for GPUs before Volta.
-#undef __shfl
-#undef __shfl_up
-#undef __shfl_down
-#undef __shfl_xor
-#undef __ballot
-#undef __ballot64
-#undef __any
-#undef __all
-#define __shfl(...) polygpu::port::maskless::shfl(__VA_ARGS__)
-#define __shfl_up(...) polygpu::port::maskless::shfl_up(__VA_ARGS__)
-#define __shfl_down(...) polygpu::port::maskless::shfl_down(__VA_ARGS__)
-#define __shfl_xor(...) polygpu::port::maskless::shfl_xor(__VA_ARGS__)
-#define __ballot(...) polygpu::port::maskless::ballot(__VA_ARGS__)
-#define __ballot64(...) polygpu::port::maskless::ballot(__VA_ARGS__)
-#define __all(...) polygpu::port::maskless::all(__VA_ARGS__)
-// CUDA's C++ library has a class of this name, which must keep matching its constructor.
-#define __any polygpu_any
-using polygpu::port::maskless::polygpu_any;
 
 __device__ inline unsigned __lane_id() {
   return (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) %

@@ -1,167 +1,116 @@
-// CUDA's warp functions on AMD GPUs and the simulator, where a warp may have 64 lanes.
+// CUDA's warp functions on AMD GPUs and the simulator. They are global functions, which a program may
+// overload.
+//
+// ROCm has templates of these names too, which refuse 32-bit masks. on_hip.hpp leaves them out, unless HIP's
+// header came first. Where they are present ours win, by having the same parameters and a constraint.
 #pragma once
 
-#include <polygpu/backend/kernel_language.hpp>
+#include <polygpu/port/shuffle_overloads.hpp>
+#include <polygpu/port/warp_operations.hpp>
 
-#include <cstdint>
 #include <type_traits>
+
+#if defined(POLYGPU_PORT_ON_HIP) && !defined(POLYGPU_PORT_HID_AMD_WARP_FUNCTIONS)
+#if HIP_VERSION_MAJOR >= 7 ? !defined(HIP_DISABLE_WARP_SYNC_BUILTINS) \
+                           : HIP_VERSION >= 60200000 && defined(HIP_ENABLE_WARP_SYNC_BUILTINS)
+#define POLYGPU_PORT_HAS_AMD_WARP_FUNCTIONS
+#endif
+#endif
 
 namespace polygpu::port::warp {
 
-using Mask = unsigned long long;
+template <class T>
+concept MaskType = std::is_convertible_v<T, Mask>;
 
-/// A mask argument. A 32-bit one was written for a 32-lane warp, and so stands for each half of a wider one:
-/// the multiplication repeats it in the upper half.
-struct Lanes {
-  template <class Integer>
-    requires std::is_convertible_v<Integer, Mask>
-  __device__ Lanes(Integer mask)
-      : bits(sizeof(Integer) < sizeof(Mask) ? static_cast<std::uint32_t>(mask) * 0x100000001ULL
-                                            : static_cast<Mask>(mask)) {}
-
-  Mask bits;
-};
-
-__device__ inline int own_lane() {
-  return static_cast<int>(threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z)) &
-         (warpSize - 1);
-}
-
-#ifdef POLYGPU_PORT_ON_SIM
-
-inline Mask activemask(int line = __builtin_LINE()) { return sim::warp_exchange(~Mask{0}, 0, 0, line).lanes; }
-inline Mask ballot_sync(Lanes lanes, int vote) {
-  return sim::warp_exchange(lanes.bits, vote != 0, 0).nonzero;
-}
-inline void syncwarp(Lanes lanes = ~0U) { sim::warp_exchange(lanes.bits, 0, 0); }
-
-using Word = std::uint64_t;
-inline Word read_word(Lanes lanes, Word word, int lane) {
-  return sim::warp_exchange(lanes.bits, word, lane).value;
-}
-
+/// The types that are not left to the fallback shuffle. It would lose to ROCm's templates.
+template <class T>
+#ifdef POLYGPU_PORT_HAS_AMD_WARP_FUNCTIONS
+concept ShuffledDirectly = true;
 #else
-
-// A wavefront runs in lockstep, so the lanes that take part are those that are here.
-__device__ inline Mask activemask(int /*line*/ = 0) { return __ballot(1); }
-__device__ inline Mask ballot_sync(Lanes lanes, int vote) { return __ballot(vote) & lanes.bits; }
-__device__ inline void syncwarp(Lanes = ~0U) { detail::warp_barrier(); }
-
-using Word = std::uint32_t;
-__device__ inline Word read_word(Lanes, Word word, int lane) { return detail::warp_read(word, lane); }
-
+concept ShuffledDirectly = ConvertsToNumber<T>;
 #endif
-
-/// The `value` of another lane, a word at a time.
-template <class T>
-__device__ T read(Lanes lanes, T value, int lane) {
-  Word words[(sizeof(T) - 1) / sizeof(Word) + 1] = {};
-  __builtin_memcpy(words, &value, sizeof value);
-  for (Word& word : words) word = read_word(lanes, word, lane);
-  __builtin_memcpy(static_cast<void*>(&value), words, sizeof value);
-  return value;
-}
-
-// A shuffle cuts the warp into segments of `width` lanes, a power of two.
-template <class T>
-__device__ T shfl_sync(Lanes lanes, T value, int source, int width = warpSize) {
-  const int first_in_segment = own_lane() & -width;
-  return read(lanes, value, first_in_segment | (source & (width - 1)));
-}
-
-template <class T>
-__device__ T shfl_up_sync(Lanes lanes, T value, unsigned distance, int width = warpSize) {
-  const int own = own_lane();
-  const bool is_in_segment = static_cast<unsigned>(own & (width - 1)) >= distance;
-  return read(lanes, value, is_in_segment ? own - static_cast<int>(distance) : own);
-}
-
-template <class T>
-__device__ T shfl_down_sync(Lanes lanes, T value, unsigned distance, int width = warpSize) {
-  const int own = own_lane();
-  const bool is_in_segment = distance < static_cast<unsigned>(width - (own & (width - 1)));
-  return read(lanes, value, is_in_segment ? own + static_cast<int>(distance) : own);
-}
-
-template <class T>
-__device__ T shfl_xor_sync(Lanes lanes, T value, int lane_bits, int width = warpSize) {
-  const int own = own_lane();
-  const int partner = own ^ lane_bits;
-  const int segment_end = (own & -width) + width;  // an earlier segment may be read, and a later one may not
-  return read(lanes, value, partner < segment_end ? partner : own);
-}
-
-__device__ inline int any_sync(Lanes lanes, int vote) { return ballot_sync(lanes, vote) != 0; }
-__device__ inline int all_sync(Lanes lanes, int vote) { return ballot_sync(lanes, vote == 0) == 0; }
-__device__ inline int uni_sync(Lanes lanes, int vote) {
-  return any_sync(lanes, vote) == all_sync(lanes, vote);
-}
-
-/// Calls visit(lane, its value) for each lane that takes part, in order.
-template <class T, class Visit>
-__device__ void for_each_lane(Lanes lanes, T value, Visit visit) {
-  for (Mask left = ballot_sync(lanes, 1); left != 0; left &= left - 1)
-    visit(__builtin_ctzll(left), read(lanes, value, __builtin_ctzll(left)));
-}
-
-template <class T>
-__device__ Mask match_any_sync(Lanes lanes, T value) {
-  static_assert(sizeof(T) <= sizeof(Mask));
-  Mask own = 0, matching = 0;
-  __builtin_memcpy(&own, &value, sizeof value);
-  for_each_lane(lanes, own, [&](int lane, Mask other) { matching |= Mask{other == own} << lane; });
-  return matching;
-}
-
-template <class T>
-__device__ Mask match_all_sync(Lanes lanes, T value, int* all_match) {
-  const Mask matching = match_any_sync(lanes, value);
-  *all_match = matching == ballot_sync(lanes, 1);
-  return *all_match != 0 ? matching : 0;
-}
-
-template <class T, class Combine>
-__device__ T reduce(Lanes lanes, T value, Combine combine) {
-  T result = value;
-  bool is_first = true;
-  for_each_lane(lanes, value, [&](int, T other) {
-    result = is_first ? other : static_cast<T>(combine(result, other));
-    is_first = false;
-  });
-  return result;
-}
-
-#define POLYGPU_REDUCTION(name, result)                                   \
-  template <class T>                                                      \
-  __device__ T reduce_##name##_sync(Lanes lanes, T value) {               \
-    return reduce(lanes, value, [](T one, T other) { return (result); }); \
-  }
-POLYGPU_REDUCTION(add, one + other)
-POLYGPU_REDUCTION(min, other < one ? other : one)
-POLYGPU_REDUCTION(max, other > one ? other : one)
-POLYGPU_REDUCTION(and, one& other)
-POLYGPU_REDUCTION(or, one | other)
-POLYGPU_REDUCTION(xor, one ^ other)
-#undef POLYGPU_REDUCTION
 
 }  // namespace polygpu::port::warp
 
-// Macros, since ROCm 6.2 and later have these names too, and refuse 32-bit masks.
-#define __activemask polygpu::port::warp::activemask
-#define __syncwarp polygpu::port::warp::syncwarp
-#define __shfl_sync polygpu::port::warp::shfl_sync
-#define __shfl_up_sync polygpu::port::warp::shfl_up_sync
-#define __shfl_down_sync polygpu::port::warp::shfl_down_sync
-#define __shfl_xor_sync polygpu::port::warp::shfl_xor_sync
-#define __ballot_sync polygpu::port::warp::ballot_sync
-#define __any_sync polygpu::port::warp::any_sync
-#define __all_sync polygpu::port::warp::all_sync
-#define __uni_sync polygpu::port::warp::uni_sync
-#define __match_any_sync polygpu::port::warp::match_any_sync
-#define __match_all_sync polygpu::port::warp::match_all_sync
-#define __reduce_add_sync polygpu::port::warp::reduce_add_sync
-#define __reduce_min_sync polygpu::port::warp::reduce_min_sync
-#define __reduce_max_sync polygpu::port::warp::reduce_max_sync
-#define __reduce_and_sync polygpu::port::warp::reduce_and_sync
-#define __reduce_or_sync polygpu::port::warp::reduce_or_sync
-#define __reduce_xor_sync polygpu::port::warp::reduce_xor_sync
+/// Begins a function template whose mask has the type M, with any further template parameters.
+#define POLYGPU_MASKED(...)                     \
+  template <class M __VA_OPT__(, ) __VA_ARGS__> \
+    requires polygpu::port::warp::MaskType<M>   \
+  __device__
+
+// ---- Lanes and votes
+
+#ifdef POLYGPU_PORT_ON_SIM
+inline unsigned long long __activemask(int line = __builtin_LINE()) {
+  return polygpu::port::warp::activemask(line);
+}
+#elif !defined(POLYGPU_PORT_HAS_AMD_WARP_FUNCTIONS)
+__device__ inline unsigned long long __activemask() { return polygpu::port::warp::activemask(); }
+#endif
+
+#if !defined(POLYGPU_PORT_HAS_AMD_WARP_FUNCTIONS) || HIP_VERSION_MAJOR < 7
+__device__ inline void __syncwarp() { polygpu::port::warp::syncwarp(); }
+#endif
+
+POLYGPU_MASKED() void __syncwarp(M mask) { polygpu::port::warp::syncwarp(mask); }
+
+POLYGPU_MASKED() unsigned long long __ballot_sync(M mask, int vote) {
+  return polygpu::port::warp::ballot_sync(mask, vote);
+}
+
+POLYGPU_MASKED() int __any_sync(M mask, int vote) { return polygpu::port::warp::any_sync(mask, vote); }
+
+POLYGPU_MASKED() int __all_sync(M mask, int vote) { return polygpu::port::warp::all_sync(mask, vote); }
+
+POLYGPU_MASKED() int __uni_sync(M mask, int vote) { return polygpu::port::warp::uni_sync(mask, vote); }
+
+POLYGPU_MASKED(class T) unsigned long long __match_any_sync(M mask, T value) {
+  return polygpu::port::warp::match_any_sync(mask, value);
+}
+
+POLYGPU_MASKED(class T) unsigned long long __match_all_sync(M mask, T value, int* all_match) {
+  return polygpu::port::warp::match_all_sync(mask, value, all_match);
+}
+
+// ---- Shuffles
+
+#define POLYGPU_NUMBER_SHUFFLE(T, name, Lane)                                             \
+  __device__ inline T __##name(unsigned mask, T value, Lane lane, int width = warpSize) { \
+    return polygpu::port::warp::name(mask, value, lane, width);                           \
+  }
+#define POLYGPU_SHUFFLE(name, Lane)                                                                 \
+  POLYGPU_FOR_SHUFFLED_NUMBERS(POLYGPU_NUMBER_SHUFFLE, name, Lane)                                  \
+  template <class M, class T>                                                                       \
+    requires polygpu::port::warp::MaskType<M> && polygpu::port::warp::ShuffledDirectly<T>           \
+  __device__ T __##name(M mask, T value, Lane lane, int width = warpSize) {                         \
+    return polygpu::port::warp::name(mask, value, lane, width);                                     \
+  }                                                                                                 \
+  template <class T>                                                                                \
+    requires(!polygpu::port::warp::ShuffledDirectly<T>)                                             \
+  __device__ T __##name(polygpu::port::warp::Lanes lanes, T value, polygpu::port::FallbackInt lane, \
+                        polygpu::port::FallbackInt width = static_cast<int>(warpSize)) {            \
+    return polygpu::port::warp::name(lanes, value, static_cast<Lane>(lane.value), width.value);     \
+  }
+POLYGPU_SHUFFLE(shfl_sync, int)
+POLYGPU_SHUFFLE(shfl_up_sync, unsigned)
+POLYGPU_SHUFFLE(shfl_down_sync, unsigned)
+POLYGPU_SHUFFLE(shfl_xor_sync, int)
+#undef POLYGPU_SHUFFLE
+#undef POLYGPU_NUMBER_SHUFFLE
+
+// ---- Reductions. ROCm's for int and unsigned would win over a template for all types.
+
+#define POLYGPU_REDUCTION(name)                                                                       \
+  POLYGPU_MASKED() int __##name(M mask, int value) { return polygpu::port::warp::name(mask, value); } \
+  POLYGPU_MASKED() unsigned __##name(M mask, unsigned value) {                                        \
+    return polygpu::port::warp::name(mask, value);                                                    \
+  }                                                                                                   \
+  POLYGPU_MASKED(class T) T __##name(M mask, T value) { return polygpu::port::warp::name(mask, value); }
+POLYGPU_REDUCTION(reduce_add_sync)
+POLYGPU_REDUCTION(reduce_min_sync)
+POLYGPU_REDUCTION(reduce_max_sync)
+POLYGPU_REDUCTION(reduce_and_sync)
+POLYGPU_REDUCTION(reduce_or_sync)
+POLYGPU_REDUCTION(reduce_xor_sync)
+#undef POLYGPU_REDUCTION
+#undef POLYGPU_MASKED

@@ -2,7 +2,19 @@
 // the vendor's.
 #pragma once
 
+// ROCm 7's masked warp functions take arguments of any type, so they would be chosen over a program's own
+// overloads, and then refuse a 32-bit mask. AMD's later headers call those of warp_functions.hpp in their
+// place.
+#if defined(POLYGPU_DEVICE_SOURCE) && !defined(HIP_INCLUDE_HIP_AMD_DETAIL_WARP_FUNCTIONS_H) && \
+    !defined(HIP_DISABLE_WARP_SYNC_BUILTINS) && !defined(HIP_ENABLE_WARP_SYNC_BUILTINS) &&     \
+    !defined(HIP_ENABLE_EXTRA_WARP_SYNC_TYPES)
+#define POLYGPU_PORT_HID_AMD_WARP_FUNCTIONS
+#define HIP_DISABLE_WARP_SYNC_BUILTINS
 #include <hip/hip_runtime.h>
+#undef HIP_DISABLE_WARP_SYNC_BUILTINS
+#else
+#include <hip/hip_runtime.h>
+#endif
 
 #include <polygpu/port/copy_properties.hpp>
 
