@@ -186,18 +186,15 @@ std::optional<PendingDownload> begin_download(const Call& call, ChunkQueue& queu
 /// next.
 void download_chunks(const Call& call, ChunkQueue& queue, const StreamState& stream, Stores stores) {
   // A thread that holds a slot never waits for another, so threads cannot hold each other up.
-  auto current = begin_download(call, queue, stream, /*may_wait=*/true);
-  while (current) {
-    auto next = begin_download(call, queue, stream, /*may_wait=*/false);
-    call.check(backend::synchronize(current->slot->last_use));
-    const Region& destination = current->destination;
-    copy_on_host(Transfer{packed_like(destination, current->slot->memory), destination}.flattened(), stores);
-    current.reset();
-    if (next) {
-      current = std::move(next);
-    } else {
-      current = begin_download(call, queue, stream, /*may_wait=*/true);
-    }
+  auto next = begin_download(call, queue, stream, /*may_wait=*/true);
+  while (next) {
+    PendingDownload current = std::move(*next);
+    next = begin_download(call, queue, stream, /*may_wait=*/false);
+    call.check(backend::synchronize(current.slot->last_use));
+    const Region& destination = current.destination;
+    copy_on_host(Transfer{packed_like(destination, current.slot->memory), destination}.flattened(), stores);
+    current.slot.reset();
+    if (!next) next = begin_download(call, queue, stream, /*may_wait=*/true);
   }
 }
 
