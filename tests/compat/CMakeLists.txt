@@ -19,7 +19,7 @@ polygpu_add_sources(ported-cuda cuda/launches.cu cuda/language.cu cuda/main.cpp 
 target_link_libraries(ported-cuda PRIVATE ported-library)
 
 add_executable(ported-hip)
-polygpu_add_sources(ported-hip hip/main.hip)
+polygpu_add_sources(ported-hip hip/language.hip hip/main.hip)
 
 add_executable(ported-warps)
 polygpu_add_sources(ported-warps warps/masked.cu warps/maskless.hip)

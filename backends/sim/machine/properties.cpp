@@ -29,6 +29,7 @@ polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor) {
   out.uuid.bytes[sizeof out.uuid.bytes - 1] = static_cast<char>(device.number);
   out.pciBusID = device.number + 1;
   out.major = 9;
+  out.arch = port::ported_kernel_features;
   out.integrated = device.integrated ? 1 : 0;
 
   out.multiProcessorCount = compute_units;

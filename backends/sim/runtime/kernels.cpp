@@ -26,11 +26,19 @@ thread_local PendingLaunch* pending_launch = nullptr;
 struct KernelRegistry {
   backend::PrivateMutex mutex;
   std::map<const void*, detail::KernelEntry> by_function;
+  std::map<const void*, unsigned> thread_bounds;  ///< From __launch_bounds__.
 };
 
 KernelRegistry& kernel_registry() {
   static KernelRegistry& kept = *new KernelRegistry;
   return kept;
+}
+
+unsigned max_threads_of(const void* function) {
+  const std::scoped_lock lock(kernel_registry().mutex);
+  const auto found = kernel_registry().thread_bounds.find(function);
+  if (found == kernel_registry().thread_bounds.end()) return max_block_threads;
+  return std::min<unsigned>(found->second, max_block_threads);
 }
 
 bool dimensions_fit(dim3 size, dim3 limit) {
@@ -97,6 +105,8 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
     require(&stream->device == &device, polygpuSimErrorInvalidResourceHandle);
     require(device.config.has_kernel_images, polygpuSimErrorNoKernelImageForDevice);
     require_launchable(call.machine, blocks, threads);
+    require(volume_of(threads) <= max_threads_of(function),
+            call.machine.config.is_amd() ? polygpuSimErrorLaunchFailure : polygpuSimErrorInvalidValue);
     require(shared_bytes <= shared_bytes_allowed(call.machine, function, device));
     require(!is_cooperative ||
                 volume_of(blocks) <=
@@ -117,6 +127,11 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
 void make_known(const detail::KernelEntry& kernel) {
   const std::scoped_lock lock(kernel_registry().mutex);
   kernel_registry().by_function.emplace(kernel.function, kernel);
+}
+
+void bound_threads(const void* function, unsigned max_threads) {
+  const std::scoped_lock lock(kernel_registry().mutex);
+  kernel_registry().thread_bounds.emplace(function, max_threads);
 }
 
 const detail::KernelEntry* known_entry(const void* function) {
@@ -176,7 +191,7 @@ polygpuSimError_t polygpuSimFuncGetAttributes(polygpuSimFuncAttributes* attribut
   return api([&](Call& call) {
     require(kernel != nullptr, polygpuSimErrorInvalidDeviceFunction);
     output(attributes) = {};
-    attributes->maxThreadsPerBlock = max_block_threads;
+    attributes->maxThreadsPerBlock = static_cast<int>(max_threads_of(kernel));
     attributes->numRegs = reported_registers_per_thread;
     attributes->ptxVersion = attributes->binaryVersion = reported_kernel_architecture;
     attributes->maxDynamicSharedSizeBytes =

@@ -18,8 +18,7 @@
 static_assert(std::is_same_v<hipblasHalf, __half>);
 #endif
 
-#define CHECK(...) \
-  if (const int error = (__VA_ARGS__)) std::exit(std::printf("line %d: error %d\n", __LINE__, error) != 0)
+#include "language.hpp"
 
 namespace {
 
@@ -86,7 +85,8 @@ int main() {
   int units = 0;
   CHECK(hipGetDeviceProperties(&properties, 0));
   CHECK(hipDeviceGetAttribute(&units, hipDeviceAttributeMultiprocessorCount, 0));
-  std::printf("properties: %d %d\n", units == properties.multiProcessorCount, properties.clockRate > 0);
+  std::printf("properties: %d %d %d\n", units == properties.multiProcessorCount, properties.clockRate > 0,
+              properties.arch.hasWarpBallot);
 
   int* out = nullptr;
   hipStream_t stream = nullptr;
@@ -115,4 +115,5 @@ int main() {
   CHECK(hipGraphLaunch(executable, stream));
   show("lanes, from a graph", out, 8, stream);
   show_blas(stream);
+  show_language();
 }

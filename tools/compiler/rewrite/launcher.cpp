@@ -73,6 +73,11 @@ struct Compilation {
   std::string object, file, log;
 };
 
+bool has_any_of(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(
+      parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
 /// Whether any file that went into the text, other than polygpu's own, asks which pass is compiling it.
 bool tests_for_device_pass(const std::string& preprocessed) {
   std::set<std::string> files;
@@ -83,10 +88,8 @@ bool tests_for_device_pass(const std::string& preprocessed) {
     if (from_quote >> std::quoted(file)) files.insert(file);
   }
   return std::ranges::any_of(files, [](const std::string& file) {
-    const std::string text = read_file(file);
-    const auto has = [&](const char* word) { return text.find(word) != std::string::npos; };
-    return (has("__CUDA_ARCH__") || has("__HIP_DEVICE_COMPILE__")) && !has("\nnamespace polygpu {") &&
-           !has("\nnamespace polygpu::");
+    if (has_any_of(file, {"/polygpu/port/", "/polygpu/sim/kernel.hpp", "/polygpu/half.hpp"})) return false;
+    return has_any_of(read_file(file), {"__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__"});
   });
 }
 
@@ -133,13 +136,16 @@ int compile(const Command& command, const std::string& log) try {
   if (!defines("POLYGPU_DEVICE_SOURCE")) return run(command, log);
   const Compilation compilation(command, log);
   std::string text = compilation.preprocess(compilation.for_dependencies);
+  const bool has_device_pass = tests_for_device_pass(text);
   // The device's pass claims to be for Volta, as <polygpu/port/cuda_language.hpp> does on AMD GPUs.
-  if (tests_for_device_pass(text))
+  if (has_device_pass)
     text = with_device_side(
         text, compilation.preprocess({"-w", "-D__CUDA_ARCH__=700", "-D__HIP_DEVICE_COMPILE__=1"}));
+  // Launch bounds come from the host's pass, and may be others in the device's.
   write_file(compilation.rewritten(),
              for_simulator(text, {.is_whole_program = defines("POLYGPU_WHOLE_PROGRAM"),
-                                  .is_checked = defines("POLYGPU_CHECK")}));
+                                  .is_checked = defines("POLYGPU_CHECK"),
+                                  .enforces_launch_bounds = !has_device_pass}));
   return run(compilation.common + Command{"-c", compilation.rewritten(), "-o", compilation.object}, log);
 } catch (const StepFailed& failed) {
   return failed.status;

@@ -41,13 +41,26 @@ std::string kernel_naming_lambda(const Code& code, const Function& kernel, Span 
   return "[](auto polygpu_use) -> decltype(polygpu_use(" + self + ")) { return polygpu_use(" + self + "); }";
 }
 
+/// The template argument of enter_kernel() for the kernel's __launch_bounds__, if it has any. It stands in
+/// the body, where a bound may not be constant: it may use warpSize, or a name that a parameter hides.
+std::string thread_bound_argument(const Code& code, const Function& kernel) {
+  for (Index index = kernel.head.first; index < kernel.head.last; ++index) {
+    if (!code.reads(index, {"__launch_bounds__", "("})) continue;
+    const std::string bound =
+        "::polygpu::sim::thread_bound" + code.spelling({index + 1, code.partner(index + 1)});
+    return "<(__builtin_constant_p(" + bound + ") ? " + bound + " : ::polygpu::sim::no_thread_bound)>";
+  }
+  return "";
+}
+
 /// Makes the kernel's body a lambda that it gives to enter_kernel(). In there, __func__ would name the
 /// lambda.
-void wrap_kernel(const Code& code, const Function& kernel, Span name, Edits& edits) {
-  edits.insert_before(
-      kernel.body.first,
-      "{ static constexpr auto& polygpu_name = __func__; ::polygpu::sim::enter_kernel(polygpu_name, " +
-          kernel_naming_lambda(code, kernel, name) + ", [=] [[gnu::always_inline]] () mutable -> void ");
+void wrap_kernel(const Code& code, const Function& kernel, Span name, Options options, Edits& edits) {
+  const std::string bound = options.enforces_launch_bounds ? thread_bound_argument(code, kernel) : "";
+  edits.insert_before(kernel.body.first,
+                      "{ static constexpr auto& polygpu_name = __func__; ::polygpu::sim::enter_kernel" +
+                          bound + "(polygpu_name, " + kernel_naming_lambda(code, kernel, name) +
+                          ", [=] [[gnu::always_inline]] () mutable -> void ");
   edits.insert_after(kernel.body.last, "); }");
   for (Index index = kernel.body.first; index < kernel.body.last; ++index) {
     if (is_any_of(code[index], {"__func__", "__FUNCTION__"})) edits.replace(index, "polygpu_name");
@@ -131,13 +144,14 @@ std::string for_simulator(std::string_view text, Options options) {
   Edits edits(code);
   for (Index index = 0; index < code.size(); ++index) {
     if (is_qualifier(code[index])) edits.erase({index, index});
+    if (code.reads(index, {"__launch_bounds__", "("})) edits.erase({index, code.partner(index + 1)});
     if (code[index] == "__shared__") edits.replace(index, "thread_local");
     if (is_noinline_qualifier(code, index)) edits.replace(index, "__attribute__((noinline))");
   }
   rewrite_variables(code, outline, options, edits);
   for (const Function& function : outline.functions) {
     if (function.side == Function::Side::kernel && function.name)
-      wrap_kernel(code, function, *function.name, edits);
+      wrap_kernel(code, function, *function.name, options, edits);
     rewrite_function_body(code, function, edits);
   }
   for (const Launch& launch : outline.launches) {

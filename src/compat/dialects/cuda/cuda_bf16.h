@@ -12,6 +12,8 @@ using __nv_bfloat162 = __hip_bfloat162;
 
 using __nv_bfloat16 = polygpu::port::NarrowFloat<polygpu::BFloat16>;
 using __nv_bfloat162 = polygpu::port::NarrowPair<polygpu::BFloat16>;
+using __nv_bfloat16_raw = polygpu::port::NarrowBits<polygpu::BFloat16>;
+using __nv_bfloat162_raw = polygpu::port::NarrowPairBits<polygpu::BFloat16>;
 POLYGPU_NARROW_CONVERSIONS(bfloat16, __nv_bfloat16, __nv_bfloat162)
 #endif
 

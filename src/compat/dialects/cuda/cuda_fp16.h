@@ -16,6 +16,8 @@ POLYGPU_HOST_DEVICE __half __double2half(double value) {
 
 using __half = polygpu::port::NarrowFloat<polygpu::Half>;
 using __half2 = polygpu::port::NarrowPair<polygpu::Half>;
+using __half_raw = polygpu::port::NarrowBits<polygpu::Half>;
+using __half2_raw = polygpu::port::NarrowPairBits<polygpu::Half>;
 POLYGPU_NARROW_CONVERSIONS(half, __half, __half2)
 #endif
 

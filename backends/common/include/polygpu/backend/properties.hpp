@@ -6,6 +6,7 @@
 // clang-format off
 #define POLYGPU_PROPERTIES(X) \
   X(char, name, [256]) X(char, gcnArchName, [256]) X(::polygpu::port::Uuid, uuid, ) \
+  X(::polygpu::port::KernelFeatures, arch, ) \
   X(int, major, ) X(int, minor, ) X(int, integrated, ) X(int, computeMode, ) X(int, tccDriver, ) \
   X(int, pciDomainID, ) X(int, pciBusID, ) X(int, pciDeviceID, ) X(int, isMultiGpuBoard, ) X(int, multiGpuBoardGroupID, ) \
   X(int, multiProcessorCount, ) X(int, warpSize, ) X(int, clockRate, ) X(int, clockInstructionRate, ) \
@@ -37,6 +38,18 @@ namespace polygpu::port {
 struct Uuid {
   char bytes[16];
 };
+
+/// What kernels may use, laid out as HIP's hipDeviceArch_t.
+struct KernelFeatures {
+  unsigned hasGlobalInt32Atomics : 1, hasGlobalFloatAtomicExch : 1, hasSharedInt32Atomics : 1,
+      hasSharedFloatAtomicExch : 1, hasFloatAtomicAdd : 1, hasGlobalInt64Atomics : 1,
+      hasSharedInt64Atomics : 1, hasDoubles : 1, hasWarpVote : 1, hasWarpBallot : 1, hasWarpShuffle : 1,
+      hasFunnelShift : 1, hasThreadFenceSystem : 1, hasSyncThreadsExt : 1, hasSurfaceFuncs : 1, has3dGrid : 1,
+      hasDynamicParallelism : 1;
+};
+
+/// What ported kernels have on NVIDIA GPUs and the simulator: all but surfaces and dynamic parallelism.
+inline constexpr KernelFeatures ported_kernel_features{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 0};
 
 /// What a device does not have, or its vendor does not say, is 0.
 struct Properties {

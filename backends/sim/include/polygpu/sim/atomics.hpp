@@ -4,6 +4,7 @@
 #include <polygpu/sim/kernel.hpp>
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 
@@ -17,8 +18,17 @@ inline constexpr int atomic_order = __ATOMIC_SEQ_CST;
 #endif
 
 template <class T>
-using WordOf = std::conditional_t<sizeof(T) == 8, std::uint64_t,
-                                  std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint16_t>>;
+using WordOf =
+    std::conditional_t<sizeof(T) >= 4, std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>,
+                       std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>>;
+
+template <class T>
+[[gnu::always_inline]] inline T atomic_read(const T* address) {
+  using Word [[gnu::may_alias]] = WordOf<T>;
+  const Word word = __atomic_load_n(reinterpret_cast<const Word*>(address), atomic_order);
+  hint_spinning();
+  return std::bit_cast<T>(word);
+}
 
 /// Replaces *address by change(*address) and returns what it held.
 template <class T, class Change>
@@ -66,6 +76,25 @@ T wrapping_sum(T left, T right) {
   }
 }
 
+template <class T>
+T wrapping_difference(T left, T right) {
+  if constexpr (std::is_integral_v<T>) {
+    const auto difference = static_cast<WordOf<T>>(left) - static_cast<WordOf<T>>(right);
+    return static_cast<T>(difference);
+  } else {
+    return left - right;
+  }
+}
+
+/// The order of atomicMin and atomicMax. As on AMD GPUs, -0 comes before +0.
+template <class T>
+bool comes_before(T one, T other) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (one == other) return std::signbit(one) && !std::signbit(other);
+  }
+  return one < other;
+}
+
 }  // namespace polygpu::sim
 
 // Always inlined, so that the checker sees the caller's line.
@@ -88,9 +117,9 @@ POLYGPU_SIM_IN_ALL_SCOPES(atomicCAS,
                           (T * address, std::type_identity_t<T> expected, std::type_identity_t<T> value),
                           polygpu::sim::atomic_compare_exchange(address, expected, value))
 POLYGPU_SIM_ATOMIC(atomicAdd, polygpu::sim::wrapping_sum(old, value))
-POLYGPU_SIM_ATOMIC(atomicSub, polygpu::sim::WordOf<T>(old) - polygpu::sim::WordOf<T>(value))
-POLYGPU_SIM_ATOMIC(atomicMin, value < old ? value : old)
-POLYGPU_SIM_ATOMIC(atomicMax, value > old ? value : old)
+POLYGPU_SIM_ATOMIC(atomicSub, polygpu::sim::wrapping_difference(old, value))
+POLYGPU_SIM_ATOMIC(atomicMin, polygpu::sim::comes_before(value, old) ? value : old)
+POLYGPU_SIM_ATOMIC(atomicMax, polygpu::sim::comes_before(old, value) ? value : old)
 POLYGPU_SIM_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
 POLYGPU_SIM_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
 POLYGPU_SIM_ATOMIC(atomicAnd, (old & value))

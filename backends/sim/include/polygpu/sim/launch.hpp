@@ -58,6 +58,17 @@ void make_known(const detail::KernelEntry& kernel);
 /// Null unless it has been made known.
 const detail::KernelEntry* known_entry(const void* function);
 
+/// Makes every launch of the kernel with more threads in a block fail.
+void bound_threads(const void* function, unsigned max_threads);
+
+inline constexpr unsigned no_thread_bound = 0;
+
+/// The first argument of __launch_bounds__. The others only guide a GPU's compiler.
+template <class Threads, class... Hints>
+constexpr unsigned thread_bound(Threads max_threads, Hints...) {
+  return static_cast<unsigned>(max_threads);
+}
+
 struct MakeKnown {
   template <class... Parameters>
   const void* operator()(void (*kernel)(Parameters...)) const {
@@ -68,10 +79,12 @@ struct MakeKnown {
 
 /// A kernel's address, made known while the program loads. `Name` passes the kernel to its argument, unless
 /// the name alone does not say which overload it is.
-template <class Name>
+template <class Name, unsigned max_threads>
 inline const void* const known_kernel = [] {
   if constexpr (std::is_invocable_v<Name, MakeKnown>) {
-    return Name{}(MakeKnown{});
+    const void* function = Name{}(MakeKnown{});
+    if (max_threads != no_thread_bound) bound_threads(function, max_threads);
+    return function;
   } else {
     return static_cast<const void*>(nullptr);
   }
@@ -105,13 +118,13 @@ struct Chevrons : PendingLaunch {
 /// For the checker's reports.
 void name_running_kernel(const char* name);
 
-template <class Name, class Body>
+template <unsigned max_threads = no_thread_bound, class Name, class Body>
 void enter_kernel(const char* name, Name /*self*/, const Body& body) {
 #ifdef POLYGPU_CHECK
   if (is_in_kernel()) name_running_kernel(name);
 #endif
   if (is_in_kernel()) return run_threads_of(body);
-  PendingLaunch::complete(name, known_kernel<Name>, std::make_unique<KernelOf<Body>>(body));
+  PendingLaunch::complete(name, known_kernel<Name, max_threads>, std::make_unique<KernelOf<Body>>(body));
 }
 
 }  // namespace polygpu::sim

@@ -9,6 +9,7 @@
 #define __shared__ __shared__
 #define __constant__ __constant__
 #define __managed__ __managed__
+#define __launch_bounds__ __launch_bounds__
 #else
 #define __global__
 #define __device__
@@ -17,9 +18,9 @@
 #define __shared__ thread_local
 #define __constant__
 #define __managed__
+#define __launch_bounds__(...)
 #endif
 
 #define __forceinline__ inline
-#define __launch_bounds__(...)
 #define __grid_constant__
 #define __align__(bytes) __attribute__((aligned(bytes)))

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <polygpu/backend/properties.hpp>
+#include <polygpu/sim/vector_struct.hpp>
 
 #include <cstddef>
 
 struct uint3 {
-  unsigned x, y, z;
+  POLYGPU_SIM_VECTOR_3(uint3, unsigned)
 };
 
 struct dim3 {

@@ -2,18 +2,19 @@
 #pragma once
 
 #include <polygpu/sim/runtime_types.h>
+#include <polygpu/sim/vector_struct.hpp>
 
 // clang-format off
 #define POLYGPU_VECTORS_BUT_3(name, T) \
   struct name##1 { T x; }; \
-  struct alignas(2 * sizeof(T)) name##2 { T x, y; }; \
-  struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; }; \
+  struct alignas(2 * sizeof(T)) name##2 { POLYGPU_SIM_VECTOR_2(name##2, T) }; \
+  struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { POLYGPU_SIM_VECTOR_4(name##4, T) }; \
   constexpr name##1 make_##name##1(T x) { return {x}; } \
   constexpr name##2 make_##name##2(T x, T y) { return {x, y}; } \
   constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; } \
   constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 #define POLYGPU_VECTORS(name, T) \
-  struct name##3 { T x, y, z; }; \
+  struct name##3 { POLYGPU_SIM_VECTOR_3(name##3, T) }; \
   POLYGPU_VECTORS_BUT_3(name, T)
 // clang-format on
 

@@ -1,5 +1,10 @@
 #pragma once
 
+// A file that starts with HIP's header gets AMD's vector types, unless it is declared to be for NVIDIA GPUs.
+#if defined(POLYGPU_PORT_ON_SIM) && !defined(__HIP_PLATFORM_NVIDIA__)
+#define POLYGPU_SIM_HIP_VECTORS
+#endif
+
 #include <cuda_runtime.h>
 #include <hip/hip_version.h>
 

@@ -22,15 +22,27 @@ POLYGPU_HOST_DEVICE inline float round_to_odd(double value) {
   return detail::same_bits<float>(bits | 1U);
 }
 
+/// The bits of a 16-bit number, and those of a pair.
+template <class Storage>
+struct NarrowBits {
+  unsigned short x;
+};
+template <class Storage>
+struct alignas(4) NarrowPairBits {
+  unsigned short x, y;
+};
+
 template <class Storage>
 struct NarrowFloat {
   NarrowFloat() = default;
+  POLYGPU_HOST_DEVICE NarrowFloat(NarrowBits<Storage> bits) : stored(detail::same_bits<Storage>(bits.x)) {}
   POLYGPU_HOST_DEVICE NarrowFloat(float value) : stored(value) {}
   template <class Number>
     requires std::is_arithmetic_v<Number>
   POLYGPU_HOST_DEVICE NarrowFloat(Number value) : stored(round_to_odd(static_cast<double>(value))) {}
 
   POLYGPU_HOST_DEVICE operator float() const { return static_cast<float>(stored); }
+  POLYGPU_HOST_DEVICE operator NarrowBits<Storage>() const { return {stored.bits}; }
 
   /// The nearest value that is not above `value` (direction < 0) or not below it.
   POLYGPU_HOST_DEVICE static NarrowFloat toward(float value, float direction) {
@@ -51,6 +63,13 @@ template <class Storage>
 struct alignas(4) NarrowPair {
   NarrowPair() = default;
   POLYGPU_HOST_DEVICE NarrowPair(NarrowFloat<Storage> low, NarrowFloat<Storage> high) : x(low), y(high) {}
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  POLYGPU_HOST_DEVICE explicit NarrowPair(Number both) : x(both), y(both) {}
+  POLYGPU_HOST_DEVICE NarrowPair(NarrowPairBits<Storage> bits)
+      : x(NarrowBits<Storage>{bits.x}), y(NarrowBits<Storage>{bits.y}) {}
+
+  POLYGPU_HOST_DEVICE operator NarrowPairBits<Storage>() const { return {x.stored.bits, y.stored.bits}; }
 
   NarrowFloat<Storage> x, y;
 };
@@ -96,10 +115,18 @@ POLYGPU_HOST_DEVICE T operator-(T value) {
   return each([](float x) { return -x; }, value);
 }
 
-template <class Storage>
-POLYGPU_HOST_DEVICE bool operator==(NarrowPair<Storage> one, NarrowPair<Storage> other) {
-  return one.x == other.x && one.y == other.y;
-}
+// A comparison of pairs holds if it holds for both halves.
+#define POLYGPU_OPERATOR(op)                                                                 \
+  template <class Storage>                                                                   \
+  POLYGPU_HOST_DEVICE bool operator op(NarrowPair<Storage> one, NarrowPair<Storage> other) { \
+    return one.x op other.x && one.y op other.y;                                             \
+  }
+POLYGPU_OPERATOR(==)
+POLYGPU_OPERATOR(<)
+POLYGPU_OPERATOR(<=)
+POLYGPU_OPERATOR(>)
+POLYGPU_OPERATOR(>=)
+#undef POLYGPU_OPERATOR
 
 /// The functions that take either kind of 16-bit number.
 namespace narrow_functions {

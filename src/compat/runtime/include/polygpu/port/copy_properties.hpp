@@ -22,6 +22,7 @@ void copy_field(const From& from, To& to) {
 template <class Theirs>
 void copy_properties(const Theirs& theirs, Properties& ours) {
   ours = {};
+  ours.arch = ported_kernel_features;  // CUDA has no such field
 #define POLYGPU_COPY_FIELD(type, name, extent) \
   if constexpr (requires { theirs.name; }) copy_field(theirs.name, ours.name);
   POLYGPU_PROPERTIES(POLYGPU_COPY_FIELD)

@@ -1,0 +1,142 @@
+// What HIP's kernel language has beyond CUDA's. Nothing here depends on the width of a warp.
+#include <hip/hip_fp16.h>
+#include <hip/hip_runtime.h>
+
+#include <cstdio>
+#include <type_traits>
+
+#include "language.hpp"
+
+namespace {
+
+constexpr int threads = 64;
+
+/// What the kernels write. It starts as all zeros.
+struct Results {
+  long long vectors[12];
+  float spread;
+  long long bits[7];
+  int ran;
+
+  float difference, least, greatest;
+  double sum, swapped;
+  unsigned long count;
+  int ordered, message, flag, received, exchanges[3];
+};
+
+template <int count>
+__device__ void keep(const long long (&values)[count], long long (&out)[count]) {
+  for (int i = 0; i < count; ++i) out[i] = values[i];
+}
+
+template <int count>
+void show(const char* title, const long long (&values)[count]) {
+  std::printf("%s:", title);
+  for (const long long value : values) std::printf(" %lld", value);
+  std::puts("");
+}
+
+static_assert(!std::is_convertible_v<float, float4>);
+
+__global__ void vectors(Results* out, float three) {
+  const int2 v = make_int2(6, 11), w = make_int2(4, 1);
+  uchar3 wrapped = make_uchar3(1, 2, 255);
+  const uchar3 before = wrapped++;
+  longlong3 wide = make_longlong3(1, 2, 4);
+  wide <<= make_longlong3(0, 0, 32);
+  --wide;
+  keep({(-v).y, (~v).y, (v % w).x, (v & 3).y, (v ^ w).y, (64 >> w).x, before.z, wrapped.z, wide.z,
+        v == make_int2(6, 0), make_int2(7, 7) == 7, static_cast<long long>((24 / make_double3(1, 2, 3)).z)},
+       out->vectors);
+  out->spread = static_cast<float4>(three).w + static_cast<float>(uint3(3).z);
+}
+
+__global__ void bits(Results* out) {
+  if (threadIdx.x >= 6 || threadIdx.x == 1) return;
+  const auto below = static_cast<long long>(__lanemask_lt());
+  const auto above = static_cast<long long>(__lanemask_gt());
+  if (__lane_id() != 3) return;
+  keep({below, above, static_cast<long long>(__lanemask_eq()), __bitextract_u32(0xabcd, 4, 8),
+        static_cast<long long>(__bitinsert_u64(1, 0xff, 32, 2)), __lastbit_u32_u64(0x50),
+        static_cast<__half_raw>(__float2half(-2)).x},
+       out->bits);
+}
+
+__global__ void atomics(Results* out) {
+  const auto own = static_cast<float>(threadIdx.x);
+  atomicSub(&out->difference, 0.25F);
+  atomicMin(&out->least, 0.5F - own);
+  atomicMax_system(&out->greatest, own - 0.5F);
+#ifdef POLYGPU_PORT_ON_HIP
+  atomicAdd(&out->sum, 0.5);  // Debian's ROCm 6.4 does not declare the unsafe form
+#else
+  unsafeAtomicAdd(&out->sum, 0.5);
+#endif
+  atomicAdd(&out->count, 1UL << 32);
+  __hip_atomic_fetch_add(&out->ordered, 2, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+  if (threadIdx.x != 0) return;
+  atomicCAS(&out->swapped, 0.0, 1.5);
+  int expected = 5;
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    out->exchanges[attempt] = __hip_atomic_compare_exchange_strong(
+        &out->exchanges[2], &expected, 9, __ATOMIC_ACQ_REL, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_SYSTEM);
+  }
+}
+
+// The reader comes first, so on the simulator it has to let the writer run.
+__global__ void pass_message(Results* out) {
+  if (threadIdx.x == 0) {
+    for (int seen = 0; seen == 0;)
+      seen = __hip_atomic_load(&out->flag, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_WORKGROUP);
+    out->received = out->message;
+  } else if (threadIdx.x == threads) {
+    out->message = 42;
+    __hip_atomic_store(&out->flag, 1, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_WORKGROUP);
+  }
+}
+
+template <int most>
+__global__ void __launch_bounds__(most, 1) bounded(Results* out) {
+  atomicAdd(&out->ran, 1);
+}
+
+/// A vector that is made from one number has it in every component only where porting.md says so.
+constexpr bool spreads_numbers() {
+#if defined(POLYGPU_PORT_ON_SIM)
+  return true;
+#elif defined(__HIP_PLATFORM_AMD__)
+  return HIP_VERSION_MAJOR < 7;
+#else
+  return false;
+#endif
+}
+
+}  // namespace
+
+void show_language() {
+  Results* out = nullptr;
+  Results results{};
+  CHECK(hipMalloc(&out, sizeof results));
+  CHECK(hipMemset(out, 0, sizeof results));
+  vectors<<<1, 1>>>(out, 3);
+  bits<<<1, threads>>>(out);
+  atomics<<<1, threads>>>(out);
+  pass_message<<<1, 2 * threads>>>(out);
+  bounded<threads><<<1, threads>>>(out);
+  CHECK(hipGetLastError());
+  bounded<threads><<<1, dim3(threads, 2)>>>(out);
+  const bool is_refused = hipGetLastError() != hipSuccess;
+  hipFuncAttributes attributes{};
+  CHECK(hipFuncGetAttributes(&attributes, reinterpret_cast<const void*>(&bounded<threads>)));
+  CHECK(hipMemcpy(&results, out, sizeof results, hipMemcpyDeviceToHost));
+  CHECK(hipFree(out));
+
+  show("vectors", results.vectors);
+  std::printf("from a number: %d\n", results.spread == (spreads_numbers() ? 6.0F : 0.0F));
+  show("bits", results.bits);
+  std::printf("atomics: %g %g %g %g %g %lu\n", results.difference, results.least, results.greatest,
+              results.sum, results.swapped, results.count >> 32);
+  std::printf("ordered atomics: %d %d %d %d %d\n", results.ordered, results.exchanges[0],
+              results.exchanges[1], results.exchanges[2], results.received);
+  std::printf("launch bounds: %d %d %d\n", results.ran, is_refused, attributes.maxThreadsPerBlock);
+}
