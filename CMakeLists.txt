@@ -6,6 +6,7 @@ set_property(CACHE POLYGPU_BACKEND PROPERTY STRINGS cuda hip sim)
 option(POLYGPU_CHECK "Check each access of the simulated devices for races and other faults" OFF)
 option(POLYGPU_BUILD_PROGRAMS "Build the tools and the samples" ${PROJECT_IS_TOP_LEVEL})
 option(POLYGPU_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(POLYGPU_BUILD_STAND_IN "With the tests of the hip backend, build a stand-in for AMD GPUs" OFF)
 option(POLYGPU_INSTALL "Make the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(POLYGPU_WARNINGS_AS_ERRORS "Fail on any warning in polygpu's own code" OFF)
 
