@@ -75,7 +75,7 @@ configure_package_config_file(cmake/flavour.cmake.in "${staging}/flavour.cmake" 
   PATH_VARS dialects_dir own_programs_dir)
 write_basic_package_version_file("${staging}/polygpu-config-version.cmake" COMPATIBILITY AnyNewerVersion)
 install(FILES tools/compiler/flags.json DESTINATION "${own_dir}")
-install(FILES cmake/AddSources.cmake cmake/Flags.cmake cmake/Porting.cmake ${scripts} "${staging}/flavour.cmake" DESTINATION "${own_dir}/cmake")
+install(FILES cmake/AddSources.cmake cmake/Flags.cmake cmake/Porting.cmake cmake/hip_launcher.sh ${scripts} "${staging}/flavour.cmake" DESTINATION "${own_dir}/cmake")
 install(FILES cmake/polygpu-config.cmake "${staging}/polygpu-config-version.cmake" DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/polygpu")
 
 # ---- For pkg-config, whose users may link with a C compiler

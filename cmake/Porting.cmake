@@ -87,6 +87,10 @@ function(polygpu_port_target target)
       add_dependencies(${target} polygpu-rewrite)
     endif()
   elseif(platform STREQUAL "hip")
+    get_property(launcher TARGET ${target} PROPERTY HIP_COMPILER_LAUNCHER)
+    string(REGEX MATCH "^[0-9]+" clang_version "${CMAKE_HIP_COMPILER_VERSION}")
+    set_property(TARGET ${target} PROPERTY HIP_COMPILER_LAUNCHER
+      bash "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hip_launcher.sh" ${clang_version} ${launcher})
     # An older clang looks for device code only in the archives that are named with -l.
     get_target_property(type ${target} TYPE)
     if(type STREQUAL "STATIC_LIBRARY" AND CMAKE_HIP_COMPILER_VERSION VERSION_LESS 16)

@@ -24,7 +24,14 @@ polygpu_add_sources(ported-hip hip/language.hip hip/main.hip)
 add_executable(ported-warps)
 polygpu_add_sources(ported-warps warps/masked.cu warps/maskless.hip)
 
-set(programs cuda hip warps)
+add_library(ported-variables-library STATIC)
+polygpu_add_sources(ported-variables-library variables/library.cu)
+polygpu_enable_warnings(ported-variables-library)
+add_executable(ported-variables)
+polygpu_add_sources(ported-variables variables/main.cu)
+target_link_libraries(ported-variables PRIVATE ported-variables-library)
+
+set(programs cuda hip variables warps)
 if(OpenMP_FOUND)
   add_executable(ported-threads)
   polygpu_add_sources(ported-threads threads/main.cu)
@@ -54,8 +61,10 @@ foreach(program IN LISTS programs)
     $<TARGET_FILE:ported-${program}> "${CMAKE_CURRENT_SOURCE_DIR}/${program}/expected.txt" ${machines})
 endforeach()
 
-# It only has to compile.
 if(CMAKE_HIP_COMPILER)
+  polygpu_add_test(compat/variable-symbols bash "${CMAKE_CURRENT_SOURCE_DIR}/variables/check_symbols.sh" $<TARGET_FILE:ported-variables>)
+
+  # It only has to compile.
   add_library(ported-include-order OBJECT)
   polygpu_add_sources(ported-include-order include_order/amd_first.hip include_order/amd_groups.cu include_order/cuda_first.cu)
   polygpu_enable_warnings(ported-include-order)
