@@ -8,6 +8,7 @@ target_sources(polygpu PRIVATE
   backends/sim/kernel/grid.cpp
   backends/sim/kernel/printing.cpp
   backends/sim/machine/address_space.cpp
+  backends/sim/machine/capture.cpp
   backends/sim/machine/config.cpp
   backends/sim/machine/engine.cpp
   backends/sim/machine/machine.cpp

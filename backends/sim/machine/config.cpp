@@ -103,6 +103,7 @@ void set_vendor(Config& config, const ConfigSetting& setting) {
 void set_rocm(Config& config, const ConfigSetting& setting) {
   config.rocm = setting.choice<Rocm>({"6", "7"});
   if (!config.is_amd()) setting.reject("6 or 7, together with vendor=amd");
+  config.aborts_on_kernel_fault = config.is_rocm_6();
 }
 
 template <LinkFault::Kind kind>

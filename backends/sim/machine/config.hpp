@@ -48,6 +48,9 @@ struct Config {
   std::vector<DeviceConfig> devices;
   Vendor vendor = Vendor::nvidia;
   Rocm rocm = Rocm::six;  ///< Whose rules AMD's devices follow, where the releases differ.
+  /// As ROCm 6 does, but only where that was asked for by name: programs for `vendor=amd` count on an error.
+  bool aborts_on_kernel_fault = false;
+  std::size_t hardware_queues = 4;  ///< Those of an AMD device, as GPU_MAX_HW_QUEUES says.
   Peers peers = Peers::all;
   std::size_t max_peers = 64;
   Schedule schedule = Schedule::threads;

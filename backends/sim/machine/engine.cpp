@@ -60,7 +60,7 @@ Stream& stream_to_advance(const Marker& marker) {
 }  // namespace
 
 Engine::Engine(std::mutex& machine_mutex, const Config& config)
-    : mutex_(machine_mutex), schedule_(config.schedule), random_(config.seed) {}
+    : mutex_(machine_mutex), config_(config), schedule_(config.schedule), random_(config.seed) {}
 
 bool Engine::on_worker() noexcept { return worker_device != nullptr; }
 
@@ -70,10 +70,20 @@ std::shared_ptr<Stream> Engine::create_stream(Device& device, bool blocking, int
     if constexpr (is_checking) check::retire(*stream);
     return true;
   });
+  const std::size_t hardware_queue = config_.is_amd() ? least_used_hardware_queue(device) : 0;
   const auto& stream = streams_.emplace_back(std::make_shared<Stream>(device, blocking, priority));
+  stream->hardware_queue = hardware_queue;
   // A device's first stream is its legacy default stream, which keeps the number 0.
   if (device.null_stream) stream->number = ++streams_made_;
   return stream;
+}
+
+std::size_t Engine::least_used_hardware_queue(const Device& device) const {
+  std::vector<int> users(std::min(config_.hardware_queues, streams_.size() + 1));
+  for (const auto& stream : streams_) {
+    if (&stream->device == &device && stream->hardware_queue < users.size()) ++users[stream->hardware_queue];
+  }
+  return static_cast<std::size_t>(std::ranges::min_element(users) - users.begin());
 }
 
 void Engine::destroy(Stream& stream) {
@@ -86,6 +96,7 @@ Marker Engine::submit(Lock& lock, Stream& stream, Operation operation) {
     std::thread([this, kept = stream.shared_from_this()] { run_worker(*kept); }).detach();
     stream.has_worker = true;
   }
+  operation.number = ++operations_queued_;
   stream.clock_at_tail = operation.clock;
   stream.queue.push_back(std::move(operation));
   stream.work_arrived.notify_one();
@@ -176,6 +187,17 @@ void Engine::wait_until_runnable(Lock& lock, Stream& stream) {
     stream.work_arrived.wait_for(lock, auto_start_delay);
   }
   stream.may_start = true;
+  callback_ended_.wait(lock, [&] { return !is_held_by_callback(stream); });
+}
+
+// HIP runs all callbacks on one thread, and a stream's hardware queue stands still until its callback
+// returns.
+bool Engine::is_held_by_callback(const Stream& stream) const {
+  if (in_callback_ == nullptr) return false;
+  const Operation& next = stream.queue.front();
+  if (next.work.kind == Work::Kind::callback) return true;
+  return &stream.device == &in_callback_->device && stream.hardware_queue == in_callback_->hardware_queue &&
+         next.number > in_callback_->queue.front().number;
 }
 
 void Engine::run_front(Lock& lock, Stream& stream) {
@@ -186,11 +208,16 @@ void Engine::run_front(Lock& lock, Stream& stream) {
     return;
 
   ++running_;
+  if (config_.is_amd() && operation.work.kind == Work::Kind::callback) in_callback_ = &stream;
   Work work = std::move(operation.work);
   lock.unlock();
   const Error error = run_at_speed(work, device.config.speed);
   work = {};  // destroys what the work has captured, outside the lock
   lock.lock();
+  if (in_callback_ == &stream) {
+    in_callback_ = nullptr;
+    callback_ended_.notify_all();
+  }
   if (device.lost == polygpuSimSuccess) device.lost = error;
   if (--running_ == 0) became_idle_.notify_all();
 }

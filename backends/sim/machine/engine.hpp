@@ -48,9 +48,12 @@ class Engine {
   static bool on_worker() noexcept;
 
  private:
+  [[nodiscard]] std::size_t least_used_hardware_queue(const Device& device) const;
+
   // On the stream's worker.
   void run_worker(Stream& stream);
   void wait_until_runnable(Lock& lock, Stream& stream);
+  [[nodiscard]] bool is_held_by_callback(const Stream& stream) const;
   void run_front(Lock& lock, Stream& stream);
 
   // On host threads, under a stepped schedule. The first two return whether they started an operation.
@@ -60,11 +63,16 @@ class Engine {
   void step_stream(Lock& lock, Stream& stream);
 
   std::mutex& mutex_;
+  const Config& config_;
   Schedule schedule_;
   std::mt19937_64 random_;
   std::vector<std::shared_ptr<Stream>> streams_;
   Clock::time_point last_activity_;
   unsigned streams_made_ = 0;
+  std::uint64_t operations_queued_ = 0;
+  const Stream* in_callback_ =
+      nullptr;  ///< Under HIP, the stream whose callback has the runtime's one thread.
+  std::condition_variable callback_ended_;
   int running_ = 0;  ///< Operations that are running now.
   bool stopped_ = false;
   std::condition_variable became_idle_;

@@ -18,7 +18,10 @@ namespace {
 
 Config read_config(std::string& error) {
   try {
-    return parse_config(text::environment("POLYGPU_SIM").value_or(""));
+    Config config = parse_config(text::environment("POLYGPU_SIM").value_or(""));
+    const auto queues = text::to_number<std::size_t>(text::environment("GPU_MAX_HW_QUEUES").value_or(""));
+    if (queues > 0U) config.hardware_queues = *queues;
+    return config;
   } catch (const std::invalid_argument& invalid) {
     error = invalid.what();
     return {};
@@ -49,14 +52,14 @@ Machine& open_machine() {
   require(machine.config_error.empty(), polygpuSimErrorInitializationError);
   require(machine.config.driver == Driver::ok, polygpuSimErrorInsufficientDriver);
   require(!machine.devices.empty(), polygpuSimErrorNoDevice);
+  require(machine.kernel_fault == polygpuSimSuccess, machine.kernel_fault);
   return machine;
 }
 
-void add_to_capture(Stream& stream, Work work) {
-  require(!stream.capture->invalidated, polygpuSimErrorStreamCaptureInvalidated);
-  GraphNodes& nodes = stream.capture->nodes;
-  nodes.push_back({std::move(work), std::move(stream.capture_tail), &stream.device});
-  stream.capture_tail = {nodes.size() - 1};
+void note_where_queued([[maybe_unused]] Work& work) {
+  if constexpr (is_checking) {
+    if (work.run && work.queued_at == check::Trace{}) work.queued_at = check::current_trace();
+  }
 }
 
 /// Destroys a thread's default streams when it ends.
@@ -91,8 +94,7 @@ std::vector<Marker> implicit_predecessors(const Engine& engine, Stream& stream) 
   std::vector<Marker> tails{stream.device.after_destroyed_blocking_streams};
   for (const auto& other : engine.streams()) {
     if (&other->device != &stream.device || !other->blocking) continue;
-    if (other->capture) other->capture->invalidated = true;
-    require(!other->capture, polygpuSimErrorStreamCaptureImplicit);
+    require_no_open_capture(*other, polygpuSimErrorStreamCaptureImplicit);
     tails.push_back(other->tail());
   }
   return tails;
@@ -159,9 +161,18 @@ void start_device(Device& device) {
 
 void require_healthy(const Device& device) { require(device.lost == polygpuSimSuccess, device.lost); }
 
-void require_not_capturing(const Stream& stream) {
-  if (stream.capture) stream.capture->invalidated = true;
-  require(!stream.capture, polygpuSimErrorStreamCaptureUnsupported);
+void spread_kernel_fault(Error fault) {
+  Machine& machine = Machine::instance();
+  if (machine.config.aborts_on_kernel_fault) {
+    flush_printed();
+    std::fprintf(stderr, "polygpu: a kernel has faulted (%s), and ROCm 6 then aborts the process\n",
+                 polygpuSimGetErrorString(fault));
+    std::abort();
+  }
+  if (!machine.config.is_amd()) return;
+  Error none = polygpuSimSuccess;
+  if (!machine.kernel_fault.compare_exchange_strong(none, fault)) return;
+  for (Device& device : machine.devices) device.lost = fault;
 }
 
 Call::Call() : machine(open_machine()), lock(machine.mutex) { register_managed_variables(machine); }
@@ -192,13 +203,14 @@ std::shared_ptr<Stream> Call::stream_in_any_state(polygpuSimStream_t handle) {
 }
 
 Marker Call::enqueue(Stream& stream, Work work, std::vector<Marker> after) {
-  if constexpr (is_checking) {
-    if (work.run && work.queued_at == check::Trace{}) work.queued_at = check::current_trace();
-  }
-  if (stream.capture) {
-    add_to_capture(stream, std::move(work));
-    return {};
-  }
+  if (!stream.capture) return enqueue_outside_capture(stream, std::move(work), std::move(after));
+  note_where_queued(work);
+  add_to_capture(stream, std::move(work));
+  return {};
+}
+
+Marker Call::enqueue_outside_capture(Stream& stream, Work work, std::vector<Marker> after) {
+  note_where_queued(work);
   for (Marker& earlier : implicit_predecessors(machine.engine, stream)) after.push_back(std::move(earlier));
 
   Device& owner = stream.device;
@@ -249,7 +261,7 @@ void Call::synchronize(Device& device) {
   start_device(device);
   const std::vector<Marker> tails = stream_tails_on(machine.engine, device);
   for (const Marker& tail : tails) {
-    if (tail.stream) require_not_capturing(*tail.stream);
+    if (tail.stream) require_no_open_capture(*tail.stream);
   }
   for (const Marker& tail : tails) wait(tail);
   flush_printed();
@@ -273,8 +285,19 @@ void Call::require_no_strict_capture() const {
     const auto& capture = stream->capture;
     if (!capture || capture->mode == polygpuSimStreamCaptureModeRelaxed) continue;
     if (capture->mode == polygpuSimStreamCaptureModeGlobal || capture->thread == std::this_thread::get_id())
-      require_not_capturing(*stream);
+      require_no_open_capture(*stream);
   }
+}
+
+void Call::require_no_capture_on_amd() const {
+  if (!machine.config.is_amd()) return;
+  bool is_any_open = false;
+  for (const auto& stream : machine.engine.streams()) {
+    if (!stream->capture || stream->capture->state != Capture::State::open) continue;
+    stream->capture->spoiled.insert(stream.get());
+    is_any_open = true;
+  }
+  require(!is_any_open, polygpuSimErrorStreamCaptureImplicit);
 }
 
 }  // namespace polygpu::sim

@@ -15,6 +15,7 @@
 
 #include "sim/kernel/host_shortage.hpp"
 #include "sim/machine/address_space.hpp"
+#include "sim/machine/capture.hpp"
 #include "sim/machine/config.hpp"
 #include "sim/machine/device.hpp"
 #include "sim/machine/engine.hpp"
@@ -66,8 +67,8 @@ class HandleTable {
 
 /// Owns all that the simulated runtime knows: devices, memory, streams and the other handles. It is made at
 /// the first call and never destroyed. Host threads and the streams' workers share it under `mutex`. Only
-/// `closed`, and what never changes, is read without that: `config_error`, `limits`, the list of devices, and
-/// `config` but for the counts of its link faults.
+/// the atomics, and what never changes, is read without that: `config_error`, `limits`, the list of devices,
+/// and `config` but for the counts of its link faults.
 struct Machine {
   static Machine& instance();
 
@@ -83,8 +84,9 @@ struct Machine {
   HandleTable<polygpuSimGraph_t, GraphNodes> graphs;
   HandleTable<polygpuSimGraphExec_t, Executable> executables;
   HandleTable<polygpuSimMemPool_t, MemoryPool> pools;
-  std::uint64_t allocations = 0;                  ///< Attempts so far, which `fail_alloc=` counts.
-  std::atomic<Error> closed = polygpuSimSuccess;  ///< Set at exit, and in the child of a fork.
+  std::uint64_t allocations = 0;                        ///< Attempts so far, which `fail_alloc=` counts.
+  std::atomic<Error> closed = polygpuSimSuccess;        ///< Set at exit, and in the child of a fork.
+  std::atomic<Error> kernel_fault = polygpuSimSuccess;  ///< On AMD: once set, every call returns it.
 
   [[nodiscard]] bool have_direct_link(const Device& one, const Device& other) const;
   /// Counts a transfer over a direct link, and says what goes wrong with it.
@@ -118,6 +120,7 @@ class Call {
   /// Queues work under the legacy default stream's rules, and returns its end; or adds it to the stream's
   /// capture.
   Marker enqueue(Stream& stream, Work work, std::vector<Marker> after = {});
+  Marker enqueue_outside_capture(Stream& stream, Work work, std::vector<Marker> after = {});
   /// What a wait for the stream waits for: the default stream stands for the blocking ones, too.
   std::vector<Marker> ends_of(Stream& stream);
   void wait(const Marker& marker);
@@ -130,6 +133,8 @@ class Call {
   void drain_without_ordering(const Device& device);
   /// For calls that a capture forbids unless its mode is relaxed.
   void require_no_strict_capture() const;
+  /// For a copy that returns when it is done, which under HIP spoils the captures of all threads.
+  void require_no_capture_on_amd() const;
 
   const backend::Unobserved unobserved;
   Machine& machine;
@@ -143,8 +148,9 @@ class Call {
 /// Creates the device's context, unless it has one.
 void start_device(Device& device);
 void require_healthy(const Device& device);
-/// Refuses, and invalidates the capture as the vendors do, if the stream is capturing.
-void require_not_capturing(const Stream& stream);
+/// Gives the process or the other devices what the vendor's runtime has in store for a kernel that has
+/// faulted.
+void spread_kernel_fault(Error fault);
 
 /// Updates the calling thread's last error by the vendor's rule, and returns `error`.
 Error note_result(Error error) noexcept;

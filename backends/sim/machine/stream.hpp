@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <set>
 #include <thread>
@@ -63,6 +64,7 @@ struct Work {
 struct Operation {
   Work work;
   std::vector<Marker> after;  ///< What it waits for, besides the operations before it in its stream.
+  std::uint64_t number = 0;   ///< Those that were queued later, on any stream, have higher ones.
 
   // The rest is for the checker.
   /// The host thread's clock when it queued this; once this has run, the stream's clock at its end.
@@ -93,12 +95,19 @@ struct Executable {
 
 /// A graph that is being recorded, shared by the streams that have joined the capture.
 struct Capture {
+  /// One that has `failed` has been told to end, but under HIP still holds its streams.
+  enum class State : std::uint8_t { open, failed, ended };
+
   Stream* origin = nullptr;
   polygpuSimStreamCaptureMode mode{};
   std::thread::id thread;
   GraphNodes nodes{};
-  bool invalidated = false;
-  bool ended = false;
+  State state = State::open;
+  std::set<const Stream*> spoiled{};  ///< The streams on which a call was refused.
+
+  // As HIP keeps them: each wait, as the stream that was waited for and the waiter; and each stream's latest.
+  std::set<std::pair<const Stream*, const Stream*>> waits{};
+  std::map<const Stream*, const Stream*> last_awaited{};
 };
 
 /// A queue of operations. Host threads add at the back; the stream's worker runs and removes the front.
@@ -109,7 +118,8 @@ struct Stream : std::enable_shared_from_this<Stream> {
   Device& device;
   bool blocking;  ///< Whether it keeps the legacy default stream's rules.
   int priority;
-  unsigned number = 0;  ///< For reports. The legacy default stream is 0.
+  unsigned number = 0;             ///< For reports. The legacy default stream is 0.
+  std::size_t hardware_queue = 0;  ///< Which of its device's it shares with other streams, under HIP.
 
   std::deque<Operation> queue;  ///< The front one may be running.
   std::uint64_t finished = 0;   ///< How many operations have left the queue.
@@ -137,8 +147,9 @@ struct Event {
   Marker marker;
   std::shared_ptr<Clock::time_point> time;  ///< Each record has its own, which it fills when it is reached.
 
-  // If the last record was captured: that capture, and the nodes that the event stands for.
+  // If the last record was captured: that capture, the stream, and the nodes that the event stands for.
   std::shared_ptr<Capture> capture;
+  const Stream* captured_on = nullptr;
   NodeSet captured;
 };
 

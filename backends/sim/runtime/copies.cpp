@@ -142,6 +142,7 @@ Work upload_of_snapshot(const CopyEnd& to, const CopyEnd& from, CopyExtent shape
 polygpuSimError_t run_copy_call(CopyEnd to, CopyEnd from, CopyExtent shape, polygpuSimMemcpyKind kind,
                                 polygpuSimStream_t stream, CopyReturns returns) {
   return api([&](Call& call) {
+    if (returns == CopyReturns::when_host_is_done) call.require_no_capture_on_amd();
     const auto queue = call.stream(stream);
     if (is_empty_extent(shape)) return;
     locate_and_validate(call, *queue, from, shape, AccessKind::read);

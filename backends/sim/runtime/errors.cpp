@@ -15,10 +15,15 @@ constexpr int simulated_old_driver_version = 11000;
 }  // namespace
 
 polygpuSimError_t polygpuSimGetLastError() {
-  return std::exchange(host_thread().last_error, polygpuSimSuccess);
+  const Error error = polygpuSimPeekAtLastError();
+  host_thread().last_error = polygpuSimSuccess;
+  return error;
 }
 
-polygpuSimError_t polygpuSimPeekAtLastError() { return host_thread().last_error; }
+polygpuSimError_t polygpuSimPeekAtLastError() {
+  const Error fault = Machine::instance().kernel_fault;
+  return fault != polygpuSimSuccess ? fault : host_thread().last_error;
+}
 
 const char* polygpuSimGetErrorName(polygpuSimError_t error) {
   switch (error) {

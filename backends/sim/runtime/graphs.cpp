@@ -7,15 +7,6 @@ using namespace polygpu::sim;
 
 namespace {
 
-/// Whether every node leads to one of `tail`.
-bool all_nodes_lead_to(const GraphNodes& nodes, NodeSet tail) {
-  for (std::size_t node = nodes.size(); node-- > 0;) {
-    if (!tail.contains(node)) return false;
-    tail.insert(nodes[node].after.begin(), nodes[node].after.end());
-  }
-  return true;
-}
-
 /// Gives each node a stream: that of a predecessor which is still the last on its stream, or else a new one.
 /// So nothing is ordered that the graph leaves unordered.
 std::shared_ptr<Executable> instantiate_graph(Engine& engine, const GraphNodes& nodes) {
@@ -43,42 +34,25 @@ polygpuSimError_t polygpuSimStreamBeginCapture(polygpuSimStream_t stream, polygp
   return api([&](Call& call) {
     const auto origin = call.stream(stream);
     require(origin != origin->device.null_stream, polygpuSimErrorStreamCaptureUnsupported);
-    require(!origin->capture, polygpuSimErrorIllegalState);
-    origin->capture = std::make_shared<Capture>(Capture{origin.get(), mode, std::this_thread::get_id()});
+    begin_capture(*origin, mode);
   });
 }
 
 polygpuSimError_t polygpuSimStreamEndCapture(polygpuSimStream_t stream, polygpuSimGraph_t* graph) {
   return api([&](Call& call) {
     const auto origin = call.stream_in_any_state(stream);
-    const auto capture = origin->capture;
     output(graph) = nullptr;
-    require(capture != nullptr, polygpuSimErrorIllegalState);
-    require(capture->origin == origin.get(), polygpuSimErrorStreamCaptureUnmatched);
-    require(
-        capture->mode == polygpuSimStreamCaptureModeRelaxed || capture->thread == std::this_thread::get_id(),
-        polygpuSimErrorStreamCaptureWrongThread);
-
-    const bool is_joined = all_nodes_lead_to(capture->nodes, origin->capture_tail);
-    capture->ended = true;
-    for (const auto& member : call.machine.engine.streams()) {
-      if (member->capture != capture) continue;
-      member->capture = nullptr;
-      member->capture_tail.clear();
-    }
-    require(!capture->invalidated, polygpuSimErrorStreamCaptureInvalidated);
-    require(is_joined, polygpuSimErrorStreamCaptureUnjoined);
-    *graph = call.machine.graphs.add(std::make_shared<GraphNodes>(std::move(capture->nodes)));
+    *graph = call.machine.graphs.add(std::make_shared<GraphNodes>(end_capture(call.machine.engine, *origin)));
   });
 }
 
 polygpuSimError_t polygpuSimStreamIsCapturing(polygpuSimStream_t stream,
                                               polygpuSimStreamCaptureStatus* status) {
   return api([&](Call& call) {
-    const auto capture = call.stream(stream)->capture;
-    if (!capture) {
+    const auto asked = call.stream(stream);
+    if (!asked->capture) {
       output(status) = polygpuSimStreamCaptureStatusNone;
-    } else if (capture->invalidated) {
+    } else if (is_spoiled(*asked)) {
       output(status) = polygpuSimStreamCaptureStatusInvalidated;
     } else {
       output(status) = polygpuSimStreamCaptureStatusActive;

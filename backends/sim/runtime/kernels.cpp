@@ -120,7 +120,12 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
                     shared_bytes,
                     is_cooperative,
                     cores_for_kernel(call.machine.config)};
-    call.enqueue(*stream, {Work::Kind::compute, [grid] { return run(grid); }, name, queued_at});
+    const auto run_kernel = [grid] {
+      const Error error = run(grid);
+      if (error != polygpuSimSuccess) spread_kernel_fault(error);
+      return error;
+    };
+    call.enqueue(*stream, {Work::Kind::compute, run_kernel, name, queued_at});
   });
 }
 

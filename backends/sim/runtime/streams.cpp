@@ -11,17 +11,23 @@ namespace {
 
 std::shared_ptr<Event> uncaptured_event(Call& call, polygpuSimEvent_t handle) {
   auto event = call.machine.events.at(handle);
-  require(!event->capture, polygpuSimErrorCapturedEvent);
+  require_visible_to_host(*event);
   require_healthy(*event->device);
   return event;
 }
 
-// Waiting for a captured event draws a stream into that capture.
-void join_capture(Stream& stream, const Event& event) {
-  require(!event.capture->ended, polygpuSimErrorCapturedEvent);
-  require(!stream.capture || stream.capture == event.capture, polygpuSimErrorStreamCaptureMerge);
-  stream.capture = event.capture;
-  stream.capture_tail.insert(event.captured.begin(), event.captured.end());
+/// A stream's callback, with the output of earlier kernels printed first. AMD's never runs after a kernel's
+/// fault.
+template <class Function>
+Work as_callback(Function function) {
+  const auto run = [function] {
+    if (Machine::instance().kernel_fault != polygpuSimSuccess) return polygpuSimSuccess;
+    flush_printed();
+    const check::Observed observed;
+    function();
+    return polygpuSimSuccess;
+  };
+  return {Work::Kind::callback, run, "callback"};
 }
 
 }  // namespace
@@ -91,11 +97,7 @@ polygpuSimError_t polygpuSimStreamWaitEvent(polygpuSimStream_t stream, polygpuSi
     const auto waiter = call.stream(stream);
     const auto awaited = call.machine.events.at(event);
     require(flags == 0);
-    if (awaited->capture) return join_capture(*waiter, *awaited);
-    if (!awaited->marker.stream) return;
-    if (waiter->capture) waiter->capture->invalidated = true;
-    require(!waiter->capture, polygpuSimErrorStreamCaptureIsolation);
-    call.enqueue(*waiter, {}, {awaited->marker});
+    if (!wait_in_capture(*waiter, *awaited)) call.enqueue(*waiter, {}, {awaited->marker});
   });
 }
 
@@ -104,15 +106,10 @@ polygpuSimError_t polygpuSimStreamAddCallback(polygpuSimStream_t stream, polygpu
   return api([&](Call& call) {
     const auto target = call.stream(stream);
     require(callback != nullptr && flags == 0);
-    require_not_capturing(*target);
-    call.enqueue(*target, {Work::Kind::callback,
-                           [=, &device = target->device] {
-                             flush_printed();
-                             const check::Observed observed;
-                             callback(stream, device.lost, data);
-                             return polygpuSimSuccess;
-                           },
-                           "callback"});
+    Work work = as_callback([=, &device = target->device] { callback(stream, device.lost, data); });
+    // ROCm 6 overlooks a capture, and queues the callback at once.
+    if (!call.machine.config.is_rocm_6()) require_not_capturing(*target);
+    call.enqueue_outside_capture(*target, std::move(work));
   });
 }
 
@@ -121,14 +118,10 @@ polygpuSimError_t polygpuSimLaunchHostFunc(polygpuSimStream_t stream, polygpuSim
   return api([&](Call& call) {
     const auto target = call.stream(stream);
     require(function != nullptr);
-    call.enqueue(*target, {Work::Kind::callback,
-                           [=, &device = target->device] {
-                             flush_printed();
-                             const check::Observed observed;
-                             if (device.lost == polygpuSimSuccess) function(data);
-                             return polygpuSimSuccess;
-                           },
-                           "callback"});
+    const auto unless_lost = [=, &device = target->device] {
+      if (device.lost == polygpuSimSuccess) function(data);
+    };
+    call.enqueue(*target, as_callback(unless_lost));
   });
 }
 
@@ -156,6 +149,7 @@ polygpuSimError_t polygpuSimEventRecord(polygpuSimEvent_t event, polygpuSimStrea
     const auto target = call.stream(stream);
     require(recorded->device == &target->device, polygpuSimErrorInvalidResourceHandle);
     recorded->capture = target->capture;
+    recorded->captured_on = target.get();
     recorded->captured = target->capture_tail;
     if (target->capture) return;
 
@@ -184,6 +178,8 @@ polygpuSimError_t polygpuSimEventSynchronize(polygpuSimEvent_t event) {
   return api([&](Call& call) {
     const auto awaited = uncaptured_event(call, event);
     const Marker marker = awaited->marker;  // a copy, since the event may be recorded again during the wait
+    if (call.machine.config.is_rocm_6() && marker.stream && !awaited->capture)
+      require_not_capturing(*marker.stream);
     call.wait(marker);
     flush_printed();
     require_healthy(*awaited->device);
@@ -193,8 +189,10 @@ polygpuSimError_t polygpuSimEventSynchronize(polygpuSimEvent_t event) {
 polygpuSimError_t polygpuSimEventElapsedTime(float* milliseconds, polygpuSimEvent_t start,
                                              polygpuSimEvent_t stop) {
   return api([&](Call& call) {
-    const auto first = uncaptured_event(call, start);
-    const auto last = uncaptured_event(call, stop);
+    const auto first = call.machine.events.at(start);
+    const auto last = call.machine.events.at(stop);
+    require(!first->capture && !last->capture, polygpuSimErrorCapturedEvent);
+    require_healthy(*first->device);
     require(first->time && last->time && first->device == last->device, polygpuSimErrorInvalidResourceHandle);
     if (!first->marker.is_reached() || !last->marker.is_reached()) return polygpuSimErrorNotReady;
     output(milliseconds) = std::chrono::duration<float, std::milli>(*last->time - *first->time).count();

@@ -1,0 +1,162 @@
+#include "sim/machine/capture.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "sim/machine/machine.hpp"
+
+namespace polygpu::sim {
+namespace {
+
+const Config& simulated() { return Machine::instance().config; }
+
+bool is_capturing_well(const std::shared_ptr<Stream>& stream) {
+  return stream && stream->capture && !is_spoiled(*stream);
+}
+
+/// Whether every node leads to one of `tail`.
+bool all_nodes_lead_to(const GraphNodes& nodes, NodeSet tail) {
+  for (std::size_t node = nodes.size(); node-- > 0;) {
+    if (!tail.contains(node)) return false;
+    tail.insert(nodes[node].after.begin(), nodes[node].after.end());
+  }
+  return true;
+}
+
+/// The work so far of a capture that HIP has failed to end is gone, and what follows is dropped.
+void abandon_nodes(Engine& engine, Capture& capture) {
+  capture.nodes.clear();
+  for (const auto& member : engine.streams()) {
+    if (member->capture.get() == &capture) member->capture_tail.clear();
+  }
+}
+
+/// Notes the wait as HIP does, which leaves out the origin's, and from ROCm 7 one for the stream's own fork.
+void note_wait(Capture& capture, const Stream& waiter, const Stream* awaited) {
+  if (&waiter == capture.origin) return;
+  if (simulated().is_rocm_7() && capture.last_awaited[awaited] == &waiter) return;
+  capture.last_awaited[&waiter] = awaited;
+  capture.waits.emplace(awaited, &waiter);
+}
+
+bool has_circle_of_waits(const Capture& capture) {
+  // Whatever is left once the waits for streams that wait for none have been struck off, again and again.
+  auto waits = capture.waits;
+  while (true) {
+    std::set<const Stream*> waiters;
+    for (const auto& [awaited, waiter] : waits) waiters.insert(waiter);
+    if (std::erase_if(waits, [&](const auto& wait) { return !waiters.contains(wait.first); }) == 0) break;
+  }
+  return !waits.empty();
+}
+
+}  // namespace
+
+bool is_spoiled(const Stream& stream) {
+  const auto& spoiled = stream.capture->spoiled;
+  return simulated().is_amd() ? spoiled.contains(&stream) : !spoiled.empty();
+}
+
+void require_not_capturing(const Stream& stream, Error otherwise) {
+  if (stream.capture) stream.capture->spoiled.insert(&stream);
+  require(!stream.capture, otherwise);
+}
+
+void require_no_open_capture(const Stream& stream, Error otherwise) {
+  if (stream.capture && stream.capture->state == Capture::State::open)
+    require_not_capturing(stream, otherwise);
+}
+
+void begin_capture(Stream& origin, polygpuSimStreamCaptureMode mode) {
+  const Capture fresh{.origin = &origin, .mode = mode, .thread = std::this_thread::get_id()};
+  if (!origin.capture) {
+    origin.capture = std::make_shared<Capture>(fresh);
+    return;
+  }
+  // HIP begins anew on a spoiled origin, and the end of that lets the old capture's streams go.
+  require(simulated().is_amd() && is_spoiled(origin) && origin.capture->origin == &origin,
+          polygpuSimErrorIllegalState);
+  abandon_nodes(Machine::instance().engine, *origin.capture);
+  *origin.capture = fresh;
+}
+
+void add_to_capture(Stream& stream, Work work) {
+  require(!is_spoiled(stream), polygpuSimErrorStreamCaptureInvalidated);
+  const bool has_failed = stream.capture->state == Capture::State::failed;
+  require(!(has_failed && simulated().is_rocm_7() && stream.capture->origin == &stream));
+  GraphNodes& nodes = stream.capture->nodes;
+  nodes.push_back({std::move(work), std::move(stream.capture_tail), &stream.device});
+  stream.capture_tail = {nodes.size() - 1};
+}
+
+bool wait_in_capture(Stream& stream, const Event& event) {
+  const bool is_amd = simulated().is_amd();
+  if (event.capture && event.capture->state != Capture::State::ended) {
+    require(!stream.capture || stream.capture == event.capture, polygpuSimErrorStreamCaptureMerge);
+    stream.capture = event.capture;
+    // A capture that has begun anew has lost the nodes that its old events stand for.
+    for (const std::size_t node : event.captured) {
+      if (node < event.capture->nodes.size()) stream.capture_tail.insert(node);
+    }
+    note_wait(*event.capture, stream, event.captured_on);
+    return true;
+  }
+  require(!event.capture || is_amd);
+  if (!event.marker.stream) return true;
+  if (!is_amd) {
+    require_not_capturing(stream, polygpuSimErrorStreamCaptureIsolation);
+    return false;
+  }
+  // HIP refuses by the event's stream, and silently leaves a capture's wait for outside work out of the
+  // graph.
+  require(event.capture || !is_capturing_well(event.marker.stream), polygpuSimErrorStreamCaptureIsolation);
+  return stream.capture != nullptr;
+}
+
+void require_visible_to_host(const Event& event) {
+  if (event.capture && event.capture->state != Capture::State::ended) {
+    event.capture->spoiled.insert(event.captured_on);
+    throw ApiError{polygpuSimErrorCapturedEvent};
+  }
+  require(!event.capture || simulated().is_amd());
+  // ROCm 6 takes an event from before a capture of its stream for a part of it.
+  if (simulated().is_rocm_6() && !event.capture && is_capturing_well(event.marker.stream))
+    require_not_capturing(*event.marker.stream, polygpuSimErrorCapturedEvent);
+}
+
+GraphNodes end_capture(Engine& engine, Stream& origin) {
+  const auto capture = origin.capture;
+  require(capture != nullptr, polygpuSimErrorIllegalState);
+  require(capture->origin == &origin, polygpuSimErrorStreamCaptureUnmatched);
+  require(
+      capture->mode == polygpuSimStreamCaptureModeRelaxed || capture->thread == std::this_thread::get_id(),
+      polygpuSimErrorStreamCaptureWrongThread);
+
+  Error result = polygpuSimSuccess;
+  if (!all_nodes_lead_to(capture->nodes, origin.capture_tail)) result = polygpuSimErrorStreamCaptureUnjoined;
+  if (is_spoiled(origin)) result = polygpuSimErrorStreamCaptureInvalidated;
+  if (simulated().is_amd() && result != polygpuSimSuccess) {
+    capture->state = Capture::State::failed;
+    throw ApiError{result};
+  }
+  if (simulated().is_amd() && has_circle_of_waits(*capture)) {
+    std::fputs(
+        "polygpu: AMD's runtime crashes at the end of this capture, because streams other than its origin "
+        "wait for "
+        "each other in a circle. Let the origin wait, and wait for the origin.\n",
+        stderr);
+    std::abort();
+  }
+
+  capture->state = Capture::State::ended;
+  for (const auto& member : engine.streams()) {
+    if (member->capture != capture) continue;
+    member->capture = nullptr;
+    member->capture_tail.clear();
+  }
+  require(result == polygpuSimSuccess, result);
+  return std::move(capture->nodes);
+}
+
+}  // namespace polygpu::sim
