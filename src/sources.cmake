@@ -1,5 +1,7 @@
 target_sources(polygpu PRIVATE
+  backends/common/amd_captures.cpp
   backends/common/checker_names.cpp
+  backends/common/events_and_graphs.cpp
   backends/common/runtime.cpp
   src/arrays/array_core.cpp
   src/arrays/host_tiles.cpp

@@ -133,40 +133,12 @@ Status synchronize(Stream stream) noexcept {
   return status_of(POLYGPU_VENDOR(StreamSynchronize)(native(stream)));
 }
 
-Status wait(Stream stream, Event event) noexcept {
-  return status_of(POLYGPU_VENDOR(StreamWaitEvent)(native(stream), native(event), 0));
-}
-
 // Not LaunchHostFunc, which ROCm 5.2 does not export and which CUDA skips after an error.
 Status add_callback(Stream stream, HostCallback& callback) noexcept {
   const auto run = [](POLYGPU_VENDOR(Stream_t), auto error, void* target) {
     static_cast<HostCallback*>(target)->run(static_cast<int>(error) == 0);
   };
   return status_of(POLYGPU_VENDOR(StreamAddCallback)(native(stream), run, &callback, 0));
-}
-
-Status create_event(bool timed, Event& event) noexcept {
-  POLYGPU_VENDOR(Event_t) created = nullptr;
-  const unsigned flags = timed ? POLYGPU_VENDOR(EventDefault) : POLYGPU_VENDOR(EventDisableTiming);
-  const Status status = status_of(POLYGPU_VENDOR(EventCreateWithFlags)(&created, flags));
-  event = reinterpret_cast<Event>(created);
-  return status;
-}
-
-Status destroy(Event event) noexcept { return status_of(POLYGPU_VENDOR(EventDestroy)(native(event))); }
-
-Status record(Event event, Stream stream) noexcept {
-  return status_of(POLYGPU_VENDOR(EventRecord)(native(event), native(stream)));
-}
-
-Status query(Event event) noexcept { return status_of(POLYGPU_VENDOR(EventQuery)(native(event))); }
-
-Status synchronize(Event event) noexcept {
-  return status_of(POLYGPU_VENDOR(EventSynchronize)(native(event)));
-}
-
-Status read_elapsed(Event start, Event stop, float& milliseconds) noexcept {
-  return status_of(POLYGPU_VENDOR(EventElapsedTime)(&milliseconds, native(start), native(stop)));
 }
 
 Status allocate_device(std::size_t bytes, std::byte*& memory) noexcept {
@@ -213,28 +185,5 @@ Status allow_shared_memory(const detail::KernelEntry& kernel, std::size_t bytes)
   return status_of(POLYGPU_VENDOR(FuncSetAttribute)(
       kernel.function, POLYGPU_VENDOR(FuncAttributeMaxDynamicSharedMemorySize), static_cast<int>(bytes)));
 }
-
-// Relaxed, so that pools may grow and other threads may go on working during a capture.
-Status begin_capture(Stream stream) noexcept {
-  return status_of(
-      POLYGPU_VENDOR(StreamBeginCapture)(native(stream), POLYGPU_VENDOR(StreamCaptureModeRelaxed)));
-}
-
-Status end_capture(Stream stream, Graph& graph) noexcept {
-  POLYGPU_VENDOR(Graph_t) captured = nullptr;
-  Status status = status_of(POLYGPU_VENDOR(StreamEndCapture)(native(stream), &captured));
-  if (!status.ok()) return status;
-  POLYGPU_VENDOR(GraphExec_t) executable = nullptr;
-  status = status_of(POLYGPU_VENDOR(GraphInstantiateWithFlags)(&executable, captured, 0));
-  static_cast<void>(status_of(POLYGPU_VENDOR(GraphDestroy)(captured)));
-  graph = reinterpret_cast<Graph>(executable);
-  return status;
-}
-
-Status launch(Graph graph, Stream stream) noexcept {
-  return status_of(POLYGPU_VENDOR(GraphLaunch)(native(graph), native(stream)));
-}
-
-Status destroy(Graph graph) noexcept { return status_of(POLYGPU_VENDOR(GraphExecDestroy)(native(graph))); }
 
 }  // namespace polygpu::backend

@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <array>
+#include <optional>
 #include <string>
 
 #include "common/identity.hpp"
@@ -15,6 +16,8 @@ inline constexpr std::array<const char*, 1> visibility_variables{"CUDA_VISIBLE_D
 
 inline constexpr const char* collectives_name = "NCCL";
 inline constexpr const char* collectives_file = "libnccl.so.2";
+
+constexpr std::optional<int> rocm_release() { return std::nullopt; }
 
 inline std::string uuid_of(int device) {
   cudaDeviceProp properties{};

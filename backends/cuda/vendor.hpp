@@ -14,6 +14,7 @@ inline constexpr std::string_view name = "cuda";
 using nvidia::collectives_file;
 using nvidia::collectives_name;
 using nvidia::outcome_of;
+using nvidia::rocm_release;
 using nvidia::uuid_of;
 using nvidia::visibility_variables;
 

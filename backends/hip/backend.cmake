@@ -14,7 +14,7 @@ if(POLYGPU_HIP_PLATFORM STREQUAL "nvidia")
   set_property(GLOBAL PROPERTY POLYGPU_PLATFORM hip-nvidia)
   include(backends/cuda/nvidia.cmake)
   # HIP 5 declares its graph functions for nvcc alone.
-  set_source_files_properties(backends/common/runtime.cpp PROPERTIES LANGUAGE CUDA)
+  set_source_files_properties(backends/common/events_and_graphs.cpp backends/common/runtime.cpp PROPERTIES LANGUAGE CUDA)
 else()
   set_property(GLOBAL PROPERTY POLYGPU_PLATFORM hip)
   set_property(GLOBAL PROPERTY POLYGPU_DEVICE_LANGUAGE HIP)

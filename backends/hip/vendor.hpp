@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -43,6 +44,7 @@ inline bool is_pageable(const PointerAttributes& pointer) {
 
 using nvidia::collectives_file;
 using nvidia::collectives_name;
+using nvidia::rocm_release;
 using nvidia::uuid_of;
 using nvidia::visibility_variables;
 
@@ -60,6 +62,9 @@ inline constexpr std::array<const char*, 4> visibility_variables{
     "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"};
 inline constexpr const char* collectives_name = "RCCL";
 inline constexpr const char* collectives_file = "librccl.so.1";
+
+/// The major version of AMD's runtime, if that is the one in use.
+constexpr std::optional<int> rocm_release() { return HIP_VERSION_MAJOR; }
 
 /// AMD's is 16 hexadecimal digits, or less where a card has none.
 inline std::string uuid_of(int device) {

@@ -82,6 +82,8 @@ Status add_callback(Stream stream, HostCallback& callback) noexcept;
 
 Status create_event(bool timed, Event& event) noexcept;
 Status destroy(Event event) noexcept;
+/// From now on the user may record the event through the vendor.
+void expose(Event event) noexcept;
 Status record(Event event, Stream stream) noexcept;
 Status query(Event event) noexcept;
 Status synchronize(Event event) noexcept;
@@ -136,7 +138,7 @@ Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void*
               Stream stream) noexcept;
 
 Status begin_capture(Stream stream) noexcept;
-/// Ends the capture, even if it fails, and makes what was captured ready to launch.
+/// Ends the capture, for all its streams and even if it fails, and makes what was captured ready to launch.
 Status end_capture(Stream stream, Graph& graph) noexcept;
 Status launch(Graph graph, Stream stream) noexcept;
 Status destroy(Graph graph) noexcept;

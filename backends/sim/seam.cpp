@@ -90,6 +90,13 @@ void exempt_from_checks([[maybe_unused]] std::byte* memory) noexcept {
         [&](sim::Call& call) { sim::check::discard_contents(*call.machine.memory.find(memory)->region); });
 }
 
+std::optional<int> vendor::rocm_release() noexcept {
+  const Unobserved unobserved;
+  const sim::Config& config = sim::Machine::instance().config;
+  if (!config.is_amd()) return std::nullopt;
+  return config.is_rocm_7() ? 7 : 6;
+}
+
 bool may_reissue([[maybe_unused]] Stream stream) noexcept {
   bool is_known = !is_checking;
   if constexpr (is_checking)

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -35,6 +36,9 @@ inline Outcome outcome_of(polygpuSimError_t error) {
     default: return Outcome::failure;
   }
 }
+
+/// The release whose rules the simulated devices follow, if they are AMD's.
+std::optional<int> rocm_release() noexcept;
 
 // The text of an initialization error says what is wrong with POLYGPU_SIM.
 inline const char* name_of(polygpuSimError_t error) {

@@ -29,6 +29,7 @@ void* native_handle(const Stream& stream) noexcept {
 // It counts as recorded from here on, since the user may record it through the vendor without our knowing.
 void* native_handle(const Event& event) {
   state_of(event).is_recorded = true;
+  backend::expose(state_of(event).handle);
   return state_of(event).handle;
 }
 
