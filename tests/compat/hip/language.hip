@@ -1,5 +1,6 @@
 // What HIP's kernel language has beyond CUDA's. Nothing here depends on the width of a warp.
 #include <hip/hip_fp16.h>
+#include <hip/hip_math_constants.h>
 #include <hip/hip_runtime.h>
 
 #include <cstdio>
@@ -16,6 +17,8 @@ struct Results {
   long long vectors[12];
   float spread;
   long long bits[7];
+  long long halves[5];
+  unsigned long long matching;
   int ran;
 
   float difference, least, greatest;
@@ -55,11 +58,25 @@ __global__ void bits(Results* out) {
   if (threadIdx.x >= 6 || threadIdx.x == 1) return;
   const auto below = static_cast<long long>(__lanemask_lt());
   const auto above = static_cast<long long>(__lanemask_gt());
+#ifdef POLYGPU_PORT_ON_HIP
+  const unsigned long long matching = __ballot(threadIdx.x % 2);  // ROCm 5 has no __match_any
+#else
+  const unsigned long long matching = __match_any(threadIdx.x % 2);
+#endif
   if (__lane_id() != 3) return;
+  out->matching = matching;
   keep({below, above, static_cast<long long>(__lanemask_eq()), __bitextract_u32(0xabcd, 4, 8),
         static_cast<long long>(__bitinsert_u64(1, 0xff, 32, 2)), __lastbit_u32_u64(0x50),
         static_cast<__half_raw>(__float2half(-2)).x},
        out->bits);
+}
+
+__global__ void halves(Results* out) {
+  const __half one = __float2half(1), two = __float2half(2);
+  const __half2 pair = __halves2half2(one, two);
+  keep({__hltu(one, two), __hgeu(one, two), __hequ(two, two), pair < __hadd2(pair, pair),
+        pair < __halves2half2(two, two)},
+       out->halves);
 }
 
 __global__ void atomics(Results* out) {
@@ -120,6 +137,7 @@ void show_language() {
   CHECK(hipMemset(out, 0, sizeof results));
   vectors<<<1, 1>>>(out, 3);
   bits<<<1, threads>>>(out);
+  halves<<<1, 1>>>(out);
   atomics<<<1, threads>>>(out);
   pass_message<<<1, 2 * threads>>>(out);
   bounded<threads><<<1, threads>>>(out);
@@ -134,6 +152,9 @@ void show_language() {
   show("vectors", results.vectors);
   std::printf("from a number: %d\n", results.spread == (spreads_numbers() ? 6.0F : 0.0F));
   show("bits", results.bits);
+  std::printf("matching lanes: %llu\n", results.matching);
+  show("halves", results.halves);
+  std::printf("constants: %.5f %.9f\n", HIP_PI_F, HIP_LN2);
   std::printf("atomics: %g %g %g %g %g %lu\n", results.difference, results.least, results.greatest,
               results.sum, results.swapped, results.count >> 32);
   std::printf("ordered atomics: %d %d %d %d %d\n", results.ordered, results.exchanges[0],

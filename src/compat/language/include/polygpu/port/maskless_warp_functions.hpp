@@ -73,4 +73,13 @@ __device__ inline int __any(int vote, int line = __builtin_LINE()) {
 __device__ inline int __all(int vote, int line = __builtin_LINE()) {
   return __all_sync(POLYGPU_PRESENT, vote);
 }
+
+template <class T>
+__device__ unsigned long long __match_any(T value, int line = __builtin_LINE()) {
+  return __match_any_sync(POLYGPU_PRESENT, value);
+}
+template <class T>
+__device__ unsigned long long __match_all(T value, int* all_match, int line = __builtin_LINE()) {
+  return __match_all_sync(POLYGPU_PRESENT, value, all_match);
+}
 #undef POLYGPU_PRESENT

@@ -194,7 +194,13 @@ POLYGPU_COMPARISON(lt, x < y)
 POLYGPU_COMPARISON(le, x <= y)
 POLYGPU_COMPARISON(gt, x > y)
 POLYGPU_COMPARISON(ge, x >= y)
+// These also hold if either number is a NaN.
+POLYGPU_COMPARISON(equ, !(x < y) && !(x > y))
 POLYGPU_COMPARISON(neu, x != y)
+POLYGPU_COMPARISON(ltu, !(x >= y))
+POLYGPU_COMPARISON(leu, !(x > y))
+POLYGPU_COMPARISON(gtu, !(x <= y))
+POLYGPU_COMPARISON(geu, !(x < y))
 
 #undef POLYGPU_ELEMENTWISE
 #undef POLYGPU_ARITHMETIC
