@@ -11,6 +11,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "common/blas_functions.hpp"
 
@@ -18,21 +19,24 @@ namespace polygpu::backend {
 
 inline constexpr std::string_view blas_library_name = "hipBLAS";
 
-/// The number in the file name of hipBLAS: 0 up to ROCm 5.5, 1 in the rest of ROCm 5, 2 in ROCm 6 and 3 in
-/// ROCm 7.
-constexpr int hipblas_file_version() {
-  if constexpr (HIP_VERSION_MAJOR >= 6) return HIP_VERSION_MAJOR - 4;
-  return HIP_VERSION_MINOR >= 6 ? 1 : 0;
+/// The names of every hipBLAS that is built on that major release of HIP; another would bring a second
+/// runtime. Their numbers are 0 up to ROCm 5.5, 1 in the rest of ROCm 5, 2 in ROCm 6 and 3 in ROCm 7. A
+/// distribution may mix minor releases, as Debian 13 does with HIP 5.7 and hipBLAS 5.5.
+inline std::vector<std::string> hipblas_files(int hip_release) {
+  std::vector<std::string> files;
+  for (const int number : hip_release >= 6 ? std::vector{hip_release - 4} : std::vector{1, 0}) {
+    const std::string file = "libhipblas.so." + std::to_string(number);
+    files.insert(files.end(), {file, POLYGPU_VENDOR_LIBRARY_DIR "/" + file});
+  }
+  return files;
 }
 
-// Only the hipBLAS of the ROCm release that we link is loaded: another would bring a second HIP runtime. The
-// numbers are the values of its enumerators. ROCm 7 gave hipblasGemmEx the types that CUDA numbers, under the
-// old name.
+// The numbers are the values of its enumerators. ROCm 7 gave hipblasGemmEx the types that CUDA numbers, under
+// the old name.
 inline BlasDialect blas_dialect() {
   constexpr bool has_new_types = HIP_VERSION_MAJOR >= 7;
-  const std::string file = "libhipblas.so." + std::to_string(hipblas_file_version());
   return {
-      .files = {file, POLYGPU_VENDOR_LIBRARY_DIR "/" + file},
+      .files = hipblas_files(HIP_VERSION_MAJOR),
       .create = "hipblasCreate",
       .set_stream = "hipblasSetStream",
       .destroy = "hipblasDestroy",

@@ -23,6 +23,9 @@ SharedLibrary open_rocm_library(std::initializer_list<std::string> names) {
   return SharedLibrary(paths);
 }
 
+// Without the driver, both SMI libraries print complaints of their own as they start.
+bool is_driver_loaded() { return std::ifstream("/sys/module/amdgpu/initstate").good(); }
+
 #define POLYGPU_SMI_FIND(ours, theirs, parameters) OptionalCall<int parameters> ours{file, #theirs};
 
 // Each of these three holds a loaded library's functions. They never change, so any thread may use them.
@@ -30,7 +33,7 @@ struct AmdSmi {
   // Its structures change from release to release, so only the one of the ROCm that we link is loaded.
   SharedLibrary file{{POLYGPU_VENDOR_LIBRARY_DIR "/libamd_smi.so"}};
   POLYGPU_AMD_SMI_FUNCTIONS(POLYGPU_SMI_FIND)
-  bool is_ready = HIP_VERSION_MAJOR >= 6 && init(gpus_alone);
+  bool is_ready = HIP_VERSION_MAJOR >= 6 && is_driver_loaded() && init(gpus_alone);
 };
 
 struct RocmSmi {
@@ -40,8 +43,7 @@ struct RocmSmi {
   /// From ROCm 6, for the cards that have no average.
   OptionalCall<int(std::uint32_t, std::uint64_t*)> present_microwatts{file,
                                                                       "rsmi_dev_current_socket_power_get"};
-  // Without the driver, it prints complaints of its own.
-  bool is_ready = std::ifstream("/sys/module/amdgpu/initstate") && init(0U);
+  bool is_ready = is_driver_loaded() && init(0U);
 };
 
 struct Roctx {
@@ -160,8 +162,7 @@ std::optional<Wiring> read_wiring(Ordinal from, Ordinal to) {
 std::string driver_version() {
   std::string version;
   if (std::ifstream("/sys/module/amdgpu/version") >> version) return version;
-  const bool is_loaded = std::ifstream("/sys/module/amdgpu/initstate").good();
-  if (is_loaded && std::ifstream("/proc/sys/kernel/osrelease") >> version) return "Linux " + version;
+  if (is_driver_loaded() && std::ifstream("/proc/sys/kernel/osrelease") >> version) return "Linux " + version;
   return "";
 }
 

@@ -43,3 +43,48 @@ TEST_CASE("our cuBLAS declarations agree with cublas_v2.h", "[backends]") {
 }
 
 #endif
+
+#ifdef __HIP_PLATFORM_AMD__
+
+#define POLYGPU_VENDOR_LIBRARY_DIR "/rocm"
+#include "hip/blas_dialect.hpp"
+
+TEST_CASE("every hipBLAS of the HIP release is looked for, and no other", "[backends]") {
+  using Names = std::vector<std::string>;
+  CHECK(pg::backend::hipblas_files(5) ==
+        Names{"libhipblas.so.1", "/rocm/libhipblas.so.1", "libhipblas.so.0", "/rocm/libhipblas.so.0"});
+  CHECK(pg::backend::hipblas_files(6) == Names{"libhipblas.so.2", "/rocm/libhipblas.so.2"});
+  CHECK(pg::backend::hipblas_files(7) == Names{"libhipblas.so.3", "/rocm/libhipblas.so.3"});
+}
+
+#if __has_include(<hipblas/hipblas.h>) && HIP_VERSION_MAJOR >= 6
+#include <hipblas/hipblas.h>
+#endif
+
+TEST_CASE("our hipBLAS declarations agree with hipblas.h", "[backends]") {
+#ifdef hipblasVersionMajor
+  namespace blas = pg::backend::blas;
+  STATIC_REQUIRE(test::is_called_alike<blas::Create, decltype(hipblasCreate)>);
+  STATIC_REQUIRE(test::is_called_alike<blas::SetStream, decltype(hipblasSetStream)>);
+  STATIC_REQUIRE(test::is_called_alike<blas::Destroy, decltype(hipblasDestroy)>);
+  STATIC_REQUIRE(test::is_called_alike<blas::Gemm<float>, decltype(hipblasSgemm)>);
+  STATIC_REQUIRE(test::is_called_alike<blas::Gemm<double>, decltype(hipblasDgemm)>);
+  STATIC_REQUIRE(test::is_called_alike<blas::GemmEx, decltype(hipblasGemmEx)>);
+  const pg::backend::BlasDialect ours = pg::backend::blas_dialect();
+  CHECK(ours.files.front() == "libhipblas.so." + std::to_string(hipblasVersionMajor));
+  CHECK(std::vector{ours.not_transposed, ours.transposed, ours.default_algorithm, ours.allocation_failed,
+                    ours.not_supported} == std::vector<int>{HIPBLAS_OP_N, HIPBLAS_OP_T, HIPBLAS_GEMM_DEFAULT,
+                                                            HIPBLAS_STATUS_ALLOC_FAILED,
+                                                            HIPBLAS_STATUS_NOT_SUPPORTED});
+  const std::vector types{ours.float16, ours.bfloat16, ours.float32, ours.compute_float32};
+#if hipblasVersionMajor >= 3
+  CHECK(types == std::vector<int>{HIP_R_16F, HIP_R_16BF, HIP_R_32F, HIPBLAS_COMPUTE_32F});
+#else
+  CHECK(types == std::vector<int>{HIPBLAS_R_16F, HIPBLAS_R_16B, HIPBLAS_R_32F, HIPBLAS_R_32F});
+#endif
+#else
+  test::report_skip("it needs hipblas.h of ROCm 6 or later");
+#endif
+}
+
+#endif
