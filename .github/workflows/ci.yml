@@ -14,12 +14,14 @@ jobs:
   without-a-gpu:
     name: ${{ matrix.steps }}
     runs-on: ubuntu-24.04
-    container: debian:12
+    container:
+      image: debian:12
+      options: --privileged # .ci/rocm mounts folders
     timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
-        steps: [format, structure, sim, clang, check machines, asan, tsan, consumers, fuzz, hip-nvidia, newer-amd, tidy]
+        steps: [format, structure, sim, clang, check machines, asan, tsan, consumers, fuzz, hip, hip-nvidia, rocm-6, rocm-7, tidy]
     steps:
       - run: apt-get update && apt-get install -y git ca-certificates curl bzip2
       - uses: actions/checkout@v4
