@@ -62,6 +62,7 @@ add_executable(polygpu-tests
   runtime/memory/cache_test.cpp
   runtime/memory/matrix_test.cpp
   runtime/memory/memory_test.cpp
+  runtime/stream/capture_test.cpp
   runtime/stream/graph_test.cpp
   runtime/stream/lost_dependency_test.cpp
   runtime/stream/stream_test.cpp
@@ -105,10 +106,11 @@ polygpu_add_test_cases(polygpu-tests)
 
 polygpu_add_test(common/unexpected-skips-fail
   bash "${CMAKE_CURRENT_SOURCE_DIR}/common/judge_skips_test.sh" $<TARGET_FILE:judge-skips> $<TARGET_FILE:polygpu-tests>)
-polygpu_add_test(samples/matmul-against-numpy SLOW
+polygpu_add_test(samples/matmul-against-numpy SLOW KERNELS
   sh "${with_python}" --numpy "${CMAKE_CURRENT_SOURCE_DIR}/samples/numpy_test.py" $<TARGET_FILE:matmul>)
 polygpu_add_test(tools/setup bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/setup_test.sh")
 polygpu_add_test(tools/setup-without-permission bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/setup_test.sh" without-permission)
+polygpu_add_test(tools/report bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/report_test.sh")
 add_subdirectory(docs)
 if(NOT POLYGPU_HIP_PLATFORM STREQUAL "nvidia")
   add_subdirectory(backends/runtime_rules)

@@ -42,6 +42,8 @@ bool is_kernel_fault(const Status& loss) noexcept {
   return std::ranges::count(codes, loss.code) != 0;
 }
 
+bool kernel_fault_loses_all_devices() noexcept { return vendor::rocm_release().has_value(); }
+
 std::string_view name() noexcept { return vendor::name; }
 
 std::span<const char* const> visibility_variables() noexcept { return vendor::visibility_variables; }

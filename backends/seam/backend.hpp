@@ -35,6 +35,8 @@ std::span<const char* const> visibility_variables() noexcept;
 
 /// For a status that lost a device: whether a kernel's own mistake is the certain cause.
 bool is_kernel_fault(const Status& loss) noexcept;
+/// Whether such a mistake, where the process survives it, takes the other devices with it.
+bool kernel_fault_loses_all_devices() noexcept;
 
 Status count_devices(int& count) noexcept;
 Status read_properties(Ordinal device, DeviceProperties& properties);

@@ -55,7 +55,8 @@ class Stream {
 
   /// Calls `function` on a thread of the runtime when the stream gets here; later work waits for it. It must
   /// not call polygpu or the vendor, and it is skipped if the device is lost. If it throws, the next
-  /// synchronize() or wait_for() that sees the stream's work finished rethrows the exception.
+  /// synchronize() or wait_for() that sees the stream's work finished rethrows the exception. It should
+  /// not block: it holds up the callbacks of other streams, and on AMD their other work too.
   void add_callback(std::function<void()> function, SourceLocation where = SourceLocation::current()) const;
 
   friend bool operator==(const Stream&, const Stream&) = default;

@@ -153,7 +153,7 @@ TEST_CASE("a timeout tells a late rank from a stuck collective", "[collectives]"
 }
 
 TEST_CASE("after a kernel's fault, collectives repeat the loss", "[collectives]") {
-  ON_SIMULATED("", "POLYGPU_SIM=vendor=amd,peer=none");
+  ON_SIMULATED("", "POLYGPU_SIM=peer=none");
   pg::Communicator ranks(pg::DeviceGroup::all());
   auto buffers = on_each(ranks, std::vector<int>(100, 1));
   test::fault(ranks.stream(1));

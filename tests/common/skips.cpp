@@ -34,8 +34,9 @@ Facts facts_of_this_run() {
   const bool simulates_one = ("," + variable("POLYGPU_SIM") + ",").find(",devices=1,") != std::string::npos;
 
   facts["simulator"] = is_simulator;
-  facts["no-gpu"] = !is_simulator && !has_driver;
-  facts["one-device"] = !is_divided && (!is_simulator || simulates_one);
+  facts["no-gpu"] = !is_simulator && !has_driver && !is_on_stand_in();
+  facts["stand-in"] = is_on_stand_in();
+  facts["one-device"] = !is_divided && (!is_simulator || simulates_one) && !is_on_stand_in();
   facts["all-installed"] = variable("POLYGPU_TEST_ALL_INSTALLED") == "1";
   facts["carried"] = !exists(this_build::source_folder);
   facts["clang"] = this_build::compiler.ends_with("Clang");
@@ -71,6 +72,8 @@ std::vector<std::string> expected_patterns(const Facts& facts) {
 }
 
 }  // namespace
+
+bool is_on_stand_in() { return variable("POLYGPU_TEST_STAND_IN") == "1"; }
 
 std::vector<std::string> skips_in(const std::string& output) {
   std::vector<std::string> skips;

@@ -12,6 +12,9 @@ namespace test {
 /// A test in any language reports a skip with a line of this, and then "TEST: REASON".
 inline constexpr std::string_view skip_prefix = "skipped: ";
 
+/// Whether this runs on the GPUs of backends/hip/stand_in, which execute no kernels.
+bool is_on_stand_in();
+
 /// The "TEST: REASON" of each skip in a test's output.
 std::vector<std::string> skips_in(const std::string& output);
 

@@ -3,7 +3,16 @@
 #include <dlfcn.h>
 #include <sys/resource.h>
 
+#include <cstdlib>
+
 namespace test {
+namespace {
+
+// AMD spreads streams over four hardware queues, where a Gate would also hold up streams that a test wants
+// free. Nothing may have started the runtime before this.
+[[maybe_unused]] const int more_hardware_queues = setenv("GPU_MAX_HW_QUEUES", "24", /*overwrite=*/0);
+
+}  // namespace
 
 std::string mismatch(pg::ErrorKind kind, const std::string& fragment, const std::function<void()>& action) {
   try {

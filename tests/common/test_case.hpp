@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "shell.hpp"
+#include "skips.hpp"
 
 /// Ends the test, saying why, unless the condition holds. It fails unless expected_skips.txt has that skip.
 #define SKIP_UNLESS(condition, reason) \
@@ -16,6 +17,9 @@
 #define NEEDS_DEVICES(count)                                              \
   SKIP_UNLESS(!polygpu::discover().devices.empty(), "it needs a device"); \
   SKIP_UNLESS(polygpu::discover().devices.size() >= (count), "it needs " #count " devices")
+
+/// For a test that looks at what a kernel has done.
+#define NEEDS_KERNELS() SKIP_UNLESS(!test::is_on_stand_in(), "it needs a GPU that executes kernels")
 
 #define NEEDS_SIMULATOR() SKIP_UNLESS(polygpu::backend_name() == "sim", "it needs the simulator")
 

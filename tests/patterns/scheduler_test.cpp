@@ -111,8 +111,8 @@ TEST_CASE("repeatable tasks outlive their device", "[patterns]") {
     CHECK_FAILS(device_lost, "unrecoverable", last.get());
 }
 
-TEST_CASE("a repeatable task whose own kernel faults ruins no second GPU", "[patterns]") {
-  ON_SIMULATED("", "POLYGPU_SIM=vendor=amd");
+TEST_CASE("a repeatable task whose own kernel faults ruins no second NVIDIA GPU", "[patterns]") {
+  ON_SIMULATED("");
   pg::Scheduler scheduler(pg::DeviceGroup::all());
   CHECK_FAILS(device_lost, "IllegalAddress", scheduler.submit(test::fault, {.repeatable = true}).get());
   CHECK(std::ranges::count_if(scheduler.activity(), &pg::DeviceActivity::is_lost) == 1);

@@ -24,7 +24,7 @@ if(POLYGPU_BACKEND STREQUAL "sim")
   polygpu_add_test(random_programs/random-machines SLOW ${programs} --count ${count})
   polygpu_add_test(random_programs/given-machine SLOW ${programs} --given-machine --count ${count_on_given_machine})
 else()
-  polygpu_add_test(random_programs/given-machine SLOW ${programs} --given-machine --count 500)
-  polygpu_add_test(random_programs/given-machine-in-partitions SLOW
+  polygpu_add_test(random_programs/given-machine SLOW KERNELS ${programs} --given-machine --count 500)
+  polygpu_add_test(random_programs/given-machine-in-partitions SLOW KERNELS
     env POLYGPU_PARTITIONS=4 ${programs} --given-machine --count 500)
 endif()

@@ -16,12 +16,16 @@ polygpu_add_test(releases/2f5de18-is-unchanged bash "${CMAKE_CURRENT_SOURCE_DIR}
 polygpu_add_test(releases/2f5de18-build-names
   "${CMAKE_COMMAND}" "-DSOURCE=${PROJECT_SOURCE_DIR}" "-DBUILD=${CMAKE_BINARY_DIR}" -P "${release}/build_names.cmake")
 
-polygpu_add_test(releases/2f5de18-api SLOW $<TARGET_FILE:release-2f5de18> "${release}/stored/timeline.json")
-polygpu_add_test(releases/2f5de18-api-on-partitions SLOW env POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB
+polygpu_add_test(releases/2f5de18-api SLOW KERNELS $<TARGET_FILE:release-2f5de18> "${release}/stored/timeline.json")
+polygpu_add_test(releases/2f5de18-api-on-partitions SLOW KERNELS env POLYGPU_PARTITIONS=4 POLYGPU_SIM=devices=1,memory=2GiB
   $<TARGET_FILE:release-2f5de18> "${release}/stored/timeline.json")
 
 foreach(part IN ITEMS without-a-device on-a-device simulated-machines)
-  polygpu_add_test(releases/2f5de18-programs-${part}
+  set(needs "")
+  if(part STREQUAL "on-a-device")
+    set(needs KERNELS)
+  endif()
+  polygpu_add_test(releases/2f5de18-programs-${part} ${needs}
     sh "${with_python}" "${release}/programs.py" $<TARGET_FILE_DIR:gpu-info> ${part})
 endforeach()
 

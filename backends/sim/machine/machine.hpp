@@ -133,7 +133,7 @@ class Call {
   void drain_without_ordering(const Device& device);
   /// For calls that a capture forbids unless its mode is relaxed.
   void require_no_strict_capture() const;
-  /// For a copy that returns when it is done, which under HIP spoils the captures of all threads.
+  /// For a copy or a fill that returns when it is done, which under HIP spoils the captures of all threads.
   void require_no_capture_on_amd() const;
 
   const backend::Unobserved unobserved;

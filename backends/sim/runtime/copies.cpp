@@ -173,6 +173,7 @@ polygpuSimError_t run_copy_call(const polygpuSimMemcpy3DParms* box, polygpuSimSt
 polygpuSimError_t run_fill_call(CopyEnd target, int value, CopyExtent shape, polygpuSimStream_t stream,
                                 CopyReturns returns) {
   return api([&](Call& call) {
+    if (returns == CopyReturns::when_host_is_done) call.require_no_capture_on_amd();
     const auto queue = call.stream(stream);
     if (is_empty_extent(shape)) return;
     locate_and_validate(call, *queue, target, shape, AccessKind::write);

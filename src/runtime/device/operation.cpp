@@ -99,6 +99,8 @@ void Operation::fail(backend::Status status) const {
       device_.gpu.mark_lost(status);
     }
   }
+  if (backend::is_kernel_fault(status) && backend::kernel_fault_loses_all_devices())
+    cause += "; a kernel's fault on any AMD GPU loses them all";
   if (status.outcome == Outcome::no_kernel_image)
     cause +=
         text::concat("; the device is a ", device_.properties.name, ", ", device_.properties.architecture);

@@ -233,6 +233,10 @@ constexpr Rule table[] = {
          },
      .cuda = "Success, Success",
      .rocm_6 = "StreamCaptureImplicit, StreamCaptureInvalidated"},
+    {.name = "a fill on the default stream during a capture",
+     .observe = [] { during_capture([](auto& capture) { return GPU(Memset)(capture.byte, 0, 1); }); },
+     .cuda = "Success, Success",
+     .rocm_6 = "StreamCaptureImplicit, StreamCaptureInvalidated"},
     {.name = "memory comes and goes during a capture",
      .observe =
          [] {

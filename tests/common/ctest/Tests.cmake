@@ -31,9 +31,13 @@ endfunction()
 # Builds what the tests without the label slow need, and no more.
 add_custom_target(quick-tests)
 
-# polygpu_add_test(<folder>/<name> [SLOW] <command>...), in place of add_test. Name a program as $<TARGET_FILE:program>.
+# polygpu_add_test(<folder>/<name> [SLOW] [KERNELS] <command>...), in place of add_test. Name a program as
+# $<TARGET_FILE:program>. KERNELS is for a test that looks at what kernels have done.
 function(polygpu_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test SLOW "" "")
+  cmake_parse_arguments(PARSE_ARGV 1 test "SLOW;KERNELS" "" "")
+  if(test_KERNELS)
+    list(PREPEND test_UNPARSED_ARGUMENTS sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../with_kernels.sh" ${name})
+  endif()
   add_test(NAME ${name} COMMAND judge-skips "${skip_log}" ${test_UNPARSED_ARGUMENTS})
   string(REGEX MATCH "^[^/]+" labels ${name})
   if(test_SLOW)

@@ -1,4 +1,5 @@
 // Exit, fork and lost devices.
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,6 +17,12 @@ int in_fork(const std::function<bool()>& work) {
   int status = -1;
   waitpid(child, &status, 0);
   return status;
+}
+
+/// Where they are allowed, AMD's runtime writes one at a kernel's fault, and then ROCm 7 aborts too.
+void forbid_core_files() {
+  const rlimit none{};
+  REQUIRE(setrlimit(RLIMIT_CORE, &none) == 0);
 }
 
 }  // namespace
@@ -53,7 +60,7 @@ TEST_CASE("the library works in a fork made before its first use, and says so af
 }
 
 TEST_CASE("a lost device repeats its first error, and everything can still be destroyed", "[runtime]") {
-  ON_SIMULATED("", "POLYGPU_SIM=vendor=amd,schedule=lazy");
+  ON_SIMULATED("", "POLYGPU_SIM=schedule=lazy");
   const pg::Stream stream(pg::Device::at(1));
   const pg::DeviceBuffer<int> buffer(stream, 10);
   const pg::Event event = stream.record();
@@ -70,8 +77,8 @@ TEST_CASE("a lost device repeats its first error, and everything can still be de
   CHECK(test::round_trip_works(test::first_device()));
 }
 
-TEST_CASE("a lost device does not take its peer with it", "[runtime]") {
-  ON_SIMULATED("", "POLYGPU_SIM=vendor=amd");
+TEST_CASE("a lost device does not take its peer with it on NVIDIA", "[runtime]") {
+  ON_SIMULATED("");
   const pg::Stream healthy(pg::Device::at(0));
   const pg::Stream doomed(pg::Device::at(1));
   pg::DeviceBuffer<int> own(healthy, 10);
@@ -82,4 +89,38 @@ TEST_CASE("a lost device does not take its peer with it", "[runtime]") {
   CHECK(POLYGPU_VENDOR(StreamSynchronize)(pg::native_handle(doomed)) != POLYGPU_VENDOR(Success));
   CHECK_FAILS(device_lost, "another device", pg::copy(healthy, theirs, own));
   CHECK(test::round_trip_works(test::first_device()));
+}
+
+TEST_CASE("a kernel's fault loses every device on ROCm 7, and everything can still be destroyed",
+          "[runtime]") {
+  NEEDS_DEVICES(2);
+  SKIP_UNLESS(pg::backend_name() == "sim" || pg::describe_system().runtime_version.starts_with("HIP 7"),
+              "it needs ROCm 7");
+  IN_ENVIRONMENTS("POLYGPU_SIM=vendor=amd,rocm=7", "POLYGPU_SIM=vendor=amd,schedule=lazy");
+  forbid_core_files();
+  const pg::Stream bystander(pg::Device::at(0));
+  const pg::Stream stream(pg::Device::at(1));
+  const auto buffer = test::upload(bystander, test::random_ints(10));
+  const pg::Event event = bystander.record();
+  pg::Scheduler scheduler(pg::DeviceGroup::all());
+  test::fault(stream);
+  CHECK_FAILS(device_lost, "IllegalAddress", stream.synchronize());
+  CHECK_FAILS(device_lost, "on any AMD GPU loses them all", test::download(bystander, buffer));
+  CHECK_FAILS(device_lost, "", scheduler.submit([](const pg::Stream&) {}).get());
+}
+
+TEST_CASE("a kernel's fault aborts the process on ROCm 6", "[runtime]") {
+  NEEDS_DEVICES(1);
+  SKIP_UNLESS(pg::backend_name() == "sim" || pg::describe_system().runtime_version.starts_with("HIP 6"),
+              "it needs ROCm 6");
+  if (!test::is_child()) {
+    const test::Finished child = test::try_in_child_on_this_machine("POLYGPU_SIM=vendor=amd,rocm=6");
+    CHECK(test::contains(child.out, "SIGABRT"));
+    CHECK(test::contains(child.err, "fault"));
+    return;
+  }
+  forbid_core_files();
+  const pg::Stream stream(test::first_device());
+  test::fault(stream);
+  stream.synchronize();
 }

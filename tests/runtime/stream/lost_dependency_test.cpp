@@ -28,7 +28,7 @@ struct CopyFromDoomed {
 int case_in_child(int cases) {
   if (const char* chosen = std::getenv("POLYGPU_TEST_CASE")) return std::stoi(chosen);
   for (int number = 0; number < cases; ++number) {
-    for (const char* machine : {"peer=all", "peer=none,vendor=amd"})
+    for (const char* machine : {"peer=all", "peer=none"})
       test::run_in_child("POLYGPU_TEST_CASE=" + std::to_string(number) +
                          " POLYGPU_SIM=devices=3,schedule=lazy," + machine);
   }

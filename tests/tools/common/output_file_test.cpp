@@ -12,7 +12,8 @@ constexpr int status_base_for_signals = 128;
 /// The variables that make a program get `signal` just before its file would be complete. LD_PRELOAD cannot
 /// hold a path with spaces, so the library is found through its folder.
 std::string with_interruption(const std::string& setting, int signal) {
-  return "ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=interrupted-write.so LD_LIBRARY_PATH=" +
+  return "ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=interrupted-write.so${LD_PRELOAD:+:$LD_PRELOAD} "
+         "LD_LIBRARY_PATH=" +
          test::program("") +
          "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} POLYGPU_TEST_SIGNAL=" + std::to_string(signal) + " " +
          setting + " ";

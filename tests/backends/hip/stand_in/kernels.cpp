@@ -1,6 +1,5 @@
 #include "kernels.hpp"
 
-#include <hsa/amd_hsa_kernel_code.h>
 #include <hsa/hsa_ven_amd_loader.h>
 
 #include <array>
@@ -34,12 +33,6 @@ struct RocrCopy {
     memory.copy(starts[0].to, starts[0].from, end.to - starts[0].to);
   }
 };
-
-/// They come in the old form of kernel, whose code directly follows its header.
-bool is_rocrs_own(const AddressSpace& memory, Address kernel) {
-  const Address field = kernel + offsetof(amd_kernel_code_t, kernel_code_entry_byte_offset);
-  return memory.at<std::int64_t>(field) == sizeof(amd_kernel_code_t);
-}
 
 void run_rocrs_own(const AddressSpace& memory, Address arguments, std::uint32_t threads) {
   if (const auto& fill = memory.at<RocrFill>(arguments); fill.threads == threads)
@@ -109,6 +102,25 @@ struct HipFillRectangle {
   }
 };
 
+// ---- polygpu's kernel that copies pieces. Its probe would otherwise find that every link between the GPUs
+// corrupts data, and no copy would ever be direct.
+
+struct PieceCopies {
+  struct Piece {
+    Address from, to;
+    std::uint64_t bytes;
+  };
+  Address table;
+  std::uint64_t count;
+
+  void run(const AddressSpace& memory) const {
+    for (std::uint64_t index = 0; index < count; ++index) {
+      const auto& piece = memory.at<Piece>(table + index * sizeof(Piece));
+      memory.copy(piece.to, piece.from, piece.bytes);
+    }
+  }
+};
+
 /// Asks ROCr, which has loaded it.
 std::string name_of(Address kernel) {
   hsa_ven_amd_loader_1_01_pfn_t loader{};
@@ -142,7 +154,9 @@ std::string name_of(Address kernel) {
 
 void run_kernel(const AddressSpace& memory, const hsa_kernel_dispatch_packet_t& dispatch) {
   const auto arguments = std::bit_cast<Address>(dispatch.kernarg_address);
-  if (is_rocrs_own(memory, dispatch.kernel_object))
+  // ROCr keeps its own kernels in the host's memory. It may be loading others with them, and could not be
+  // asked.
+  if (!memory.memory.is_on_a_gpu(dispatch.kernel_object))
     return run_rocrs_own(memory, arguments, dispatch.grid_size_x);
 
   const std::string name = name_of(dispatch.kernel_object);
@@ -154,6 +168,7 @@ void run_kernel(const AddressSpace& memory, const hsa_kernel_dispatch_packet_t& 
   // Only kernels use the heap.
   if (name.starts_with("__amd_rocclr_") && name != "__amd_rocclr_initHeap")
     give_up("HIP's kernel " + name + " is missing");
+  if (name.find("copy_pieces") != std::string::npos) return memory.at<PieceCopies>(arguments).run(memory);
   if (name.find("fault_kernel") != std::string::npos) throw PageFault{0};
 }
 

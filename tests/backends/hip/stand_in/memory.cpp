@@ -90,12 +90,21 @@ std::uint64_t Memory::available_bytes(GpuId gpu) {
   return STAND_IN_MEMORY_BYTES - used_bytes_[gpu];
 }
 
+const std::pair<const Address, Memory::Allocation>& Memory::nearest_allocation(Address address) const {
+  const auto after = allocations_.upper_bound(address);
+  if (after == allocations_.begin()) throw PageFault{address};
+  return *std::prev(after);
+}
+
+bool Memory::is_on_a_gpu(Address address) {
+  const std::scoped_lock lock(mutex_);
+  return is_video_memory(nearest_allocation(address).second.flags);
+}
+
 std::span<std::byte> Memory::bytes_at(GpuId gpu, Address address, std::size_t size) {
   if (size == 0) return {};
   const std::scoped_lock lock(mutex_);
-  const auto after = allocations_.upper_bound(address);
-  if (after == allocations_.begin()) throw PageFault{address};
-  const auto& [start, allocation] = *std::prev(after);
+  const auto& [start, allocation] = nearest_allocation(address);
   if (address - start + size > allocation.bytes.size() || !allocation.mapped_to.contains(gpu))
     throw PageFault{address};
   return allocation.bytes.subspan(address - start, size);
@@ -107,8 +116,10 @@ void AddressSpace::copy(Address to, Address from, std::size_t size) const {
 
 void AddressSpace::fill(Address to, std::size_t size, std::span<const std::byte> pattern) const {
   const std::span<std::byte> bytes = bytes_at(to, size);
-  for (std::size_t done = 0; done < size; done += pattern.size())
-    std::ranges::copy(pattern.first(std::min(pattern.size(), size - done)), &bytes[done]);
+  std::ranges::copy(pattern.first(std::min(pattern.size(), size)), bytes.begin());
+  // What is done is the pattern for as much again.
+  for (std::size_t done = pattern.size(); done < size; done *= 2)
+    std::ranges::copy(bytes.first(std::min(done, size - done)), &bytes[done]);
 }
 
 }  // namespace stand_in

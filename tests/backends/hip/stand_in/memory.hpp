@@ -39,6 +39,8 @@ class Memory {
   int unmap(kfd_ioctl_unmap_memory_from_gpu_args& request);
   std::uint64_t available_bytes(GpuId gpu);
 
+  /// Whether the address is in video memory, and not in the host's.
+  bool is_on_a_gpu(Address address);
   /// Throws a PageFault unless the range lies in one allocation that is mapped to the GPU.
   std::span<std::byte> bytes_at(GpuId gpu, Address address, std::size_t size);
 
@@ -50,6 +52,9 @@ class Memory {
     GpuId owner;
     std::set<GpuId> mapped_to{};
   };
+
+  /// The last one that starts at or before the address. The caller holds mutex_.
+  [[nodiscard]] const std::pair<const Address, Allocation>& nearest_allocation(Address address) const;
 
   const int file_;
   std::mutex mutex_;
