@@ -4,6 +4,7 @@ target_sources(polygpu PRIVATE
   backends/common/no_fused_split.cpp
   backends/sim/blas.cpp
   backends/sim/kernel/block_runner.cpp
+  backends/sim/kernel/clock.cpp
   backends/sim/kernel/fiber.cpp
   backends/sim/kernel/grid.cpp
   backends/sim/kernel/printing.cpp
@@ -12,6 +13,7 @@ target_sources(polygpu PRIVATE
   backends/sim/machine/config.cpp
   backends/sim/machine/engine.cpp
   backends/sim/machine/machine.cpp
+  backends/sim/machine/memory_pool.cpp
   backends/sim/machine/properties.cpp
   backends/sim/monitor.cpp
   backends/sim/runtime/copies.cpp
@@ -19,6 +21,7 @@ target_sources(polygpu PRIVATE
   backends/sim/runtime/errors.cpp
   backends/sim/runtime/graphs.cpp
   backends/sim/runtime/kernels.cpp
+  backends/sim/runtime/managed.cpp
   backends/sim/runtime/memory.cpp
   backends/sim/runtime/peers.cpp
   backends/sim/runtime/pools.cpp

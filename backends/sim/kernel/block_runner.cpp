@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "sim/check/runtime.hpp"
+#include "sim/kernel/clock.hpp"
 #include "sim/kernel/host_shortage.hpp"
 #include "sim/machine/address_space.hpp"
 
@@ -65,6 +66,7 @@ BlockRunner& BlockRunner::current() noexcept {
 }
 
 void BlockRunner::run(const Grid& grid, BlockSource& source) {
+  restart_clock_waits();
   const backend::Unobserved unobserved;
   grid_ = &grid;
   source_ = &source;

@@ -3,7 +3,6 @@
 
 #include <polygpu/sim/kernel.hpp>
 
-#include <chrono>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -39,10 +38,6 @@ PrintfBuffer& printf_buffer() {
 void flush_printed() {
   const std::scoped_lock lock(printf_buffer().mutex);
   printf_buffer().flush();
-}
-
-long long cycles() {
-  return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
 }
 
 int print(const char* format, ...) {

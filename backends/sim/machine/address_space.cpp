@@ -10,8 +10,10 @@
 namespace polygpu::sim {
 namespace {
 
-// In bytes. It meets the textureAlignment that the devices report.
-constexpr std::align_val_t allocation_alignment{512};
+/// Managed memory comes in pages. The rest meets the textureAlignment that the devices report.
+std::align_val_t alignment_of_kind(Allocation::Kind kind) {
+  return std::align_val_t{kind == Allocation::Kind::managed ? managed_page_bytes : 512};
+}
 
 check::Region* checker_region_for(Allocation::Kind kind, const Device& owner, std::size_t bytes,
                                   std::byte* borrowed) {
@@ -23,10 +25,11 @@ check::Region* checker_region_for(Allocation::Kind kind, const Device& owner, st
   return nullptr;
 }
 
-std::byte* storage_for_allocation(const check::Region* region, std::size_t bytes, std::byte* borrowed) {
+std::byte* storage_for_allocation(Allocation::Kind kind, const check::Region* region, std::size_t bytes,
+                                  std::byte* borrowed) {
   if constexpr (is_checking) return region->data();
   if (borrowed != nullptr) return borrowed;
-  return static_cast<std::byte*>(::operator new(bytes, allocation_alignment));
+  return static_cast<std::byte*>(::operator new(bytes, alignment_of_kind(kind)));
 }
 
 }  // namespace
@@ -36,7 +39,7 @@ Allocation::Allocation(Kind its_kind, Device& owner, std::size_t size, std::byte
       device(owner),
       bytes(size),
       region(checker_region_for(its_kind, owner, size, borrowed)),
-      data(storage_for_allocation(region, size, borrowed)),
+      data(storage_for_allocation(its_kind, region, size, borrowed)),
       usable_bytes(size) {
   if (!is_borrowed()) std::memset(data, poison, bytes);
 }
@@ -45,7 +48,7 @@ Allocation::~Allocation() {
   if constexpr (is_checking) {
     check::free_region(*region);
   } else if (!is_borrowed()) {
-    ::operator delete(data, allocation_alignment);
+    ::operator delete(data, alignment_of_kind(kind));
   }
 }
 

@@ -6,6 +6,8 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
+#include <vector>
 
 #include "sim/machine/stream.hpp"
 
@@ -15,6 +17,20 @@ struct MemoryPool;
 
 /// Fresh memory is NaN as any floating type and -1 as an integer, so reading it rarely goes unnoticed.
 inline constexpr int poison = 0xff;
+
+// CUDA's device numbers for the host, and for no device.
+inline constexpr int host_device_id = -1;
+inline constexpr int invalid_device_id = -2;
+
+inline constexpr std::size_t managed_page_bytes = 4096;
+
+/// What the program has said about a page of managed memory. It changes nothing, but can be read back.
+struct PageHints {
+  bool is_read_mostly = false;
+  int preferred_location = invalid_device_id;
+  int last_prefetch_location = invalid_device_id;
+  std::set<int> accessed_by;
+};
 
 /// One allocation of any kind. It owns its bytes unless it `is_borrowed()`, and its region in the checker.
 /// Machine::mutex guards the members that can change. Streams' workers read the constant ones without it.
@@ -49,7 +65,8 @@ class Allocation {
   std::byte* const data;
   std::size_t usable_bytes;  ///< Less than `bytes` where the library's pool has handed out only a part.
   unsigned flags = 0;
-  std::shared_ptr<MemoryPool> pool;  ///< If it is stream-ordered.
+  std::shared_ptr<MemoryPool> pool;   ///< If it is stream-ordered.
+  std::vector<PageHints> page_hints;  ///< For each page, once any has a hint.
 };
 
 /// The live allocations of all devices and of the host, by address. Machine::mutex guards it.

@@ -7,11 +7,13 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <thread>
 
 #include "sim/machine/address_space.hpp"
 #include "sim/machine/config.hpp"
+#include "sim/machine/memory_pool.hpp"
 #include "sim/machine/stream.hpp"
 
 namespace polygpu::sim {
@@ -23,24 +25,9 @@ inline constexpr int compute_units = 16;
 inline constexpr int max_unit_threads = 2048;
 inline constexpr int max_unit_blocks = 32;
 
-/// The vendor's stream-ordered allocator. Its blocks are never reused, so only its accounts, in bytes, are
-/// kept. Machine::mutex guards it, but for the two atomics, which the checker reads while kernels run.
-struct MemoryPool {
-  Device* device = nullptr;
-  // The devices that have access, as bits by ordinal. Peer access does not apply to pools.
-  std::atomic<std::uint64_t> readers = 0;
-  std::atomic<std::uint64_t> writers = 0;
-  /// The three polygpuSimMemPoolReuse... attributes, which are on at first and have no effect.
-  std::array<int, 3> reuse_policies{1, 1, 1};
-  std::uint64_t release_threshold = 0;
-  std::uint64_t used = 0;
-  std::uint64_t most_used = 0;
-  std::uint64_t most_reserved = 0;
-};
-
 /// What polygpuSimDeviceReset() forgets.
 struct Context {
-  unsigned flags = polygpuSimDeviceMapHost;
+  std::optional<unsigned> flags;  ///< If the program has set any.
   /// In bytes, by polygpuSimLimit: a thread's stack, the printf buffer and the kernels' heap.
   std::array<std::size_t, 3> limits{std::size_t{1} << 10, std::size_t{1} << 20, std::size_t{8} << 20};
   polygpuSimFuncCache cache_preference = polygpuSimFuncCachePreferNone;

@@ -177,8 +177,8 @@ void spread_kernel_fault(Error fault) {
 
 Call::Call() : machine(open_machine()), lock(machine.mutex) { register_managed_variables(machine); }
 
-Device& Call::device(int ordinal) {
-  require(ordinal >= 0 && ordinal < std::ssize(machine.devices), polygpuSimErrorInvalidDevice);
+Device& Call::device(int ordinal, Error if_unknown) {
+  require(ordinal >= 0 && ordinal < std::ssize(machine.devices), if_unknown);
   return machine.devices[static_cast<std::size_t>(ordinal)];
 }
 
@@ -189,17 +189,17 @@ Device& Call::current_device() {
   return current;
 }
 
-std::shared_ptr<Stream> Call::stream(polygpuSimStream_t handle) {
-  auto found = stream_in_any_state(handle);
+std::shared_ptr<Stream> Call::stream(polygpuSimStream_t handle, Error if_stale_on_amd) {
+  auto found = stream_in_any_state(handle, if_stale_on_amd);
   require_healthy(found->device);
   return found;
 }
 
-std::shared_ptr<Stream> Call::stream_in_any_state(polygpuSimStream_t handle) {
+std::shared_ptr<Stream> Call::stream_in_any_state(polygpuSimStream_t handle, Error if_stale_on_amd) {
   if (handle == polygpuSimStreamPerThread || (handle == nullptr && host_thread().null_stream_is_own))
     return per_thread_stream_of(machine, current_device());
   if (handle == nullptr || handle == polygpuSimStreamLegacy) return current_device().null_stream;
-  return machine.streams.at(handle);
+  return machine.streams.at(handle, by_vendor(polygpuSimErrorInvalidResourceHandle, if_stale_on_amd));
 }
 
 Marker Call::enqueue(Stream& stream, Work work, std::vector<Marker> after) {
@@ -254,6 +254,7 @@ bool Call::poll(const Marker& marker) {
 void Call::synchronize(Stream& stream) {
   for (const Marker& end : ends_of(stream)) wait(end);
   flush_printed();
+  release_pool_surplus(stream.device);
   require_healthy(stream.device);
 }
 
@@ -265,7 +266,14 @@ void Call::synchronize(Device& device) {
   }
   for (const Marker& tail : tails) wait(tail);
   flush_printed();
+  release_pool_surplus(device);
   require_healthy(device);
+}
+
+void Call::release_pool_surplus(const Device& device) {
+  machine.pools.for_each([&](MemoryPool& pool) {
+    if (pool.device == &device) pool.release_down_to(pool.release_threshold);
+  });
 }
 
 void Call::drain(const Device& device) {

@@ -43,13 +43,21 @@ class HandleTable {
     return handle;
   }
 
-  [[nodiscard]] const std::shared_ptr<Object>& at(Handle handle) const {
+  [[nodiscard]] const std::shared_ptr<Object>& at(
+      Handle handle, Error if_unknown = polygpuSimErrorInvalidResourceHandle) const {
     const auto found = objects_.find(handle);
-    require(found != objects_.end(), polygpuSimErrorInvalidResourceHandle);
+    require(found != objects_.end(), if_unknown);
     return found->second;
   }
 
-  void remove(Handle handle) { require(objects_.erase(handle) == 1, polygpuSimErrorInvalidResourceHandle); }
+  void remove(Handle handle, Error if_unknown = polygpuSimErrorInvalidResourceHandle) {
+    require(objects_.erase(handle) == 1, if_unknown);
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    for (const auto& entry : objects_) visit(*entry.second);
+  }
 
   template <class IsUnwanted>
   void remove_if(IsUnwanted is_unwanted) {
@@ -110,12 +118,19 @@ class Call {
  public:
   Call();
 
-  Device& device(int ordinal);
+  [[nodiscard]] bool is_amd() const { return machine.config.is_amd(); }
+  /// The error that the simulated vendor gives for a fault on which the two disagree.
+  [[nodiscard]] Error by_vendor(Error nvidia, Error amd) const { return is_amd() ? amd : nvidia; }
+
+  Device& device(int ordinal, Error if_unknown = polygpuSimErrorInvalidDevice);
   /// The calling thread's device, started and not lost.
   Device& current_device();
-  std::shared_ptr<Stream> stream(polygpuSimStream_t handle);
+  /// ROCm 6's error for a stale handle depends on the call. ROCm 7 crashes, which we do not imitate.
+  std::shared_ptr<Stream> stream(polygpuSimStream_t handle,
+                                 Error if_stale_on_amd = polygpuSimErrorContextIsDestroyed);
   /// Even one of a lost device.
-  std::shared_ptr<Stream> stream_in_any_state(polygpuSimStream_t handle);
+  std::shared_ptr<Stream> stream_in_any_state(polygpuSimStream_t handle,
+                                              Error if_stale_on_amd = polygpuSimErrorContextIsDestroyed);
 
   /// Queues work under the legacy default stream's rules, and returns its end; or adds it to the stream's
   /// capture.
@@ -127,6 +142,8 @@ class Call {
   bool poll(const Marker& marker);
   void synchronize(Stream& stream);
   void synchronize(Device& device);
+  /// What the vendors do after each wait: the device's pools release what they hold beyond their thresholds.
+  void release_pool_surplus(const Device& device);
   /// Like synchronize, but refuses nothing, and gives up on what a hung link holds up.
   void drain(const Device& device);
   /// Like drain, for a wait that a vendor would not make. The checker takes it to order nothing.

@@ -55,6 +55,7 @@ polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor) {
   out.texturePitchAlignment = 32;
 
   out.asyncEngineCount = 2;
+  out.hostNativeAtomicSupported = vendor == Vendor::amd ? 1 : 0;
   for (int* ability :
        {&out.concurrentKernels, &out.deviceOverlap, &out.streamPrioritiesSupported, &out.cooperativeLaunch,
         &out.unifiedAddressing, &out.canMapHostMemory, &out.hostRegisterSupported,

@@ -20,6 +20,12 @@ constexpr std::byte corrupted_bits{0x5a};
 /// The blocking calls return when the host's side is done, and so at once if both ends are on devices.
 enum class CopyReturns : std::uint8_t { at_once, when_host_is_done };
 
+/// HIP's rules for a plain range differ from those for rows with a pitch.
+enum class CopyLayout : std::uint8_t { linear, pitched };
+
+// HIP stages an upload from pageable memory up to this size, and waits for the stream with a larger one.
+constexpr std::size_t amd_staged_upload_bytes = std::size_t{1} << 20;
+
 /// One end of a copy.
 struct CopyEnd {
   std::byte* data;
@@ -80,16 +86,28 @@ void locate_and_validate(Call& call, [[maybe_unused]] const Stream& stream, Copy
   if (end.on_device()) require_healthy(end.allocation->device);
 }
 
-void require_copy_direction(polygpuSimMemcpyKind kind, const CopyEnd& from, const CopyEnd& to) {
+void require_copy_direction(const Call& call, polygpuSimMemcpyKind kind, const CopyEnd& from,
+                            const CopyEnd& to, CopyLayout layout) {
   require(kind >= polygpuSimMemcpyHostToHost && kind <= polygpuSimMemcpyDefault,
           polygpuSimErrorInvalidMemcpyDirection);
   if (kind == polygpuSimMemcpyDefault) return;
+  // HIP goes by the pointers, and hardly looks at the kind.
+  if (call.is_amd() && layout == CopyLayout::linear) {
+    require(from.allocation || to.allocation || kind == polygpuSimMemcpyHostToHost);
+    return;
+  }
   // Pinned and managed memory may stand for either side.
-  const auto fits = [](const CopyEnd& end, bool is_device) {
-    return is_device ? end.allocation != nullptr : !end.on_device();
+  const auto fits = [&](const CopyEnd& end, bool is_device) {
+    return is_device ? end.allocation != nullptr : !end.on_device() || call.is_amd();
   };
   require(fits(from, kind == polygpuSimMemcpyDeviceToHost || kind == polygpuSimMemcpyDeviceToDevice) &&
           fits(to, kind == polygpuSimMemcpyHostToDevice || kind == polygpuSimMemcpyDeviceToDevice));
+}
+
+/// Whether HIP waits for an asynchronous copy that CUDA would only queue.
+bool amd_waits_for_copy(const CopyEnd& from, const CopyEnd& to, CopyExtent shape, CopyLayout layout) {
+  if (layout != CopyLayout::linear || from.on_device()) return false;
+  return !to.on_device() || (!from.allocation && shape.width > amd_staged_upload_bytes);
 }
 
 void move_copy_rows(const CopyEnd& to, const CopyEnd& from, CopyExtent shape) {
@@ -140,17 +158,19 @@ Work upload_of_snapshot(const CopyEnd& to, const CopyEnd& from, CopyExtent shape
 }
 
 polygpuSimError_t run_copy_call(CopyEnd to, CopyEnd from, CopyExtent shape, polygpuSimMemcpyKind kind,
-                                polygpuSimStream_t stream, CopyReturns returns) {
+                                polygpuSimStream_t stream, CopyReturns returns, CopyLayout layout) {
   return api([&](Call& call) {
     if (returns == CopyReturns::when_host_is_done) call.require_no_capture_on_amd();
     const auto queue = call.stream(stream);
     if (is_empty_extent(shape)) return;
     locate_and_validate(call, *queue, from, shape, AccessKind::read);
     locate_and_validate(call, *queue, to, shape, AccessKind::write);
-    require_copy_direction(kind, from, to);
+    require_copy_direction(call, kind, from, to, layout);
 
     const bool is_blocking =
-        returns == CopyReturns::when_host_is_done && !(from.on_device() && to.on_device());
+        returns == CopyReturns::when_host_is_done
+            ? !(from.on_device() && to.on_device())
+            : call.is_amd() && !queue->capture && amd_waits_for_copy(from, to, shape, layout);
     if (is_blocking) require_not_capturing(*queue);
     if (!is_blocking && !from.allocation && to.allocation && !queue->capture) {
       call.enqueue(*queue, upload_of_snapshot(to, from, shape));
@@ -162,12 +182,22 @@ polygpuSimError_t run_copy_call(CopyEnd to, CopyEnd from, CopyExtent shape, poly
   });
 }
 
+/// Whether each row of a box ends within its pitch.
+bool rows_fit(polygpuSimPitchedPtr memory, polygpuSimPos position, CopyExtent shape) {
+  return position.x <= memory.pitch && shape.width <= memory.pitch - position.x;
+}
+
 polygpuSimError_t run_copy_call(const polygpuSimMemcpy3DParms* box, polygpuSimStream_t stream,
                                 CopyReturns returns) {
   if (box == nullptr || box->srcArray != nullptr || box->dstArray != nullptr)
     return note_result(polygpuSimErrorInvalidValue);
+  if (box->srcPtr.pitch < box->srcPtr.xsize || box->dstPtr.pitch < box->dstPtr.xsize) {
+    if (Machine::instance().config.is_amd()) return note_result(polygpuSimErrorInvalidPitchValue);
+  }
+  if (!rows_fit(box->srcPtr, box->srcPos, box->extent) || !rows_fit(box->dstPtr, box->dstPos, box->extent))
+    return note_result(polygpuSimErrorInvalidValue);
   return run_copy_call(copy_end_at(box->dstPtr, box->dstPos), copy_end_at(box->srcPtr, box->srcPos),
-                       box->extent, box->kind, stream, returns);
+                       box->extent, box->kind, stream, returns, CopyLayout::pitched);
 }
 
 polygpuSimError_t run_fill_call(CopyEnd target, int value, CopyExtent shape, polygpuSimStream_t stream,
@@ -176,6 +206,7 @@ polygpuSimError_t run_fill_call(CopyEnd target, int value, CopyExtent shape, pol
     if (returns == CopyReturns::when_host_is_done) call.require_no_capture_on_amd();
     const auto queue = call.stream(stream);
     if (is_empty_extent(shape)) return;
+    require(target.pitch >= shape.width || !call.is_amd());
     locate_and_validate(call, *queue, target, shape, AccessKind::write);
     require(target.allocation != nullptr);
     call.enqueue(*queue, {Work::Kind::transfer,
@@ -187,11 +218,26 @@ polygpuSimError_t run_fill_call(CopyEnd target, int value, CopyExtent shape, pol
                             return polygpuSimSuccess;
                           },
                           "fill"});
-    if (returns == CopyReturns::when_host_is_done && !target.on_device()) call.synchronize(*queue);
+    // HIP also waits for a fill that does not begin where its allocation does.
+    const bool is_awaited = !target.on_device() || (call.is_amd() && target.data != target.allocation->data);
+    if (returns == CopyReturns::when_host_is_done && is_awaited) call.synchronize(*queue);
   });
 }
 
-/// A blocking peer copy is in line with all work on the current device and on its two ends.
+/// HIP only queues a blocking peer copy, on the current device's null stream. The target's null stream waits
+/// for it.
+polygpuSimError_t queue_peer_copy_as_amd(void* to, int to_device, const void* from, int from_device,
+                                         std::size_t bytes) {
+  const Error error =
+      polygpuSimMemcpyPeerAsync(to, to_device, from, from_device, bytes, polygpuSimStreamLegacy);
+  if (error != polygpuSimSuccess) return error;
+  return api([&](Call& call) {
+    const auto target = call.machine.memory.find(to);
+    if (target) call.enqueue(*target->device.null_stream, {}, {call.current_device().null_stream->tail()});
+  });
+}
+
+/// Under CUDA, a blocking peer copy is in line with all work on the current device and on its two ends.
 polygpuSimError_t synchronize_for_peer_copy(int one, int other) {
   return api([&](Call& call) {
     for (const int device : {host_thread().device, one, other}) call.synchronize(call.device(device));
@@ -201,25 +247,27 @@ polygpuSimError_t synchronize_for_peer_copy(int one, int other) {
 }  // namespace
 
 polygpuSimError_t polygpuSimMemcpy(void* to, const void* from, std::size_t bytes, polygpuSimMemcpyKind kind) {
-  return polygpuSimMemcpy2D(to, bytes, from, bytes, bytes, 1, kind);
+  return run_copy_call(copy_end_at(to, bytes), copy_end_at(from, bytes), {bytes, 1, 1}, kind, nullptr,
+                       CopyReturns::when_host_is_done, CopyLayout::linear);
 }
 
 polygpuSimError_t polygpuSimMemcpyAsync(void* to, const void* from, std::size_t bytes,
                                         polygpuSimMemcpyKind kind, polygpuSimStream_t stream) {
-  return polygpuSimMemcpy2DAsync(to, bytes, from, bytes, bytes, 1, kind, stream);
+  return run_copy_call(copy_end_at(to, bytes), copy_end_at(from, bytes), {bytes, 1, 1}, kind, stream,
+                       CopyReturns::at_once, CopyLayout::linear);
 }
 
 polygpuSimError_t polygpuSimMemcpy2D(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
                                      std::size_t row_bytes, std::size_t rows, polygpuSimMemcpyKind kind) {
   return run_copy_call(copy_end_at(to, to_pitch), copy_end_at(from, from_pitch), {row_bytes, rows, 1}, kind,
-                       nullptr, CopyReturns::when_host_is_done);
+                       nullptr, CopyReturns::when_host_is_done, CopyLayout::pitched);
 }
 
 polygpuSimError_t polygpuSimMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from,
                                           std::size_t from_pitch, std::size_t row_bytes, std::size_t rows,
                                           polygpuSimMemcpyKind kind, polygpuSimStream_t stream) {
   return run_copy_call(copy_end_at(to, to_pitch), copy_end_at(from, from_pitch), {row_bytes, rows, 1}, kind,
-                       stream, CopyReturns::at_once);
+                       stream, CopyReturns::at_once, CopyLayout::pitched);
 }
 
 polygpuSimError_t polygpuSimMemcpy3D(const polygpuSimMemcpy3DParms* box) {
@@ -232,6 +280,8 @@ polygpuSimError_t polygpuSimMemcpy3DAsync(const polygpuSimMemcpy3DParms* box, po
 
 polygpuSimError_t polygpuSimMemcpyPeer(void* to, int to_device, const void* from, int from_device,
                                        std::size_t bytes) {
+  if (Machine::instance().config.is_amd())
+    return queue_peer_copy_as_amd(to, to_device, from, from_device, bytes);
   if (const Error error = synchronize_for_peer_copy(to_device, from_device); error != polygpuSimSuccess)
     return error;
   const Error error = polygpuSimMemcpyPeerAsync(to, to_device, from, from_device, bytes, nullptr);

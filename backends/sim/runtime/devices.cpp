@@ -1,5 +1,6 @@
 // Runtime calls: devices and their contexts.
 #include <array>
+#include <bit>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -12,15 +13,20 @@ using namespace polygpu::sim;
 
 namespace {
 
-// The most local memory that a CUDA thread may have.
-constexpr std::size_t max_stack_limit_bytes = std::size_t{512} << 10;
+// The most local memory that a thread may have.
+constexpr std::size_t max_nvidia_stack_bytes = std::size_t{512} << 10;
+constexpr std::size_t max_amd_stack_bytes = (std::size_t{128} << 10) - 16;
+
 polygpuSimDeviceProp properties_of_ordinal(Call& call, int device) {
   return properties_of(call.device(device).config, call.machine.config.vendor);
 }
 
 std::size_t& context_limit_of(Call& call, polygpuSimLimit limit) {
   auto& limits = call.current_device().context.limits;
-  require(limit >= 0 && limit < std::ssize(limits), polygpuSimErrorUnsupportedLimit);
+  require(limit >= 0, polygpuSimErrorUnsupportedLimit);
+  require(limit < std::ssize(limits),
+          call.by_vendor(polygpuSimErrorUnsupportedLimit, polygpuSimErrorInvalidValue));
+  require(limit != polygpuSimLimitPrintfFifoSize || !call.is_amd(), polygpuSimErrorUnsupportedLimit);
   return limits.at(static_cast<std::size_t>(limit));
 }
 
@@ -69,23 +75,31 @@ polygpuSimError_t polygpuSimDeviceGetAttribute(int* value, polygpuSimDeviceAttr 
 
 polygpuSimError_t polygpuSimDeviceGetPCIBusId(char* text, int length, int device) {
   return api([&](Call& call) {
-    require(text != nullptr && length > 0);
     const auto bus = static_cast<unsigned>(properties_of_ordinal(call, device).pciBusID);
-    require(std::snprintf(text, static_cast<std::size_t>(length), "0000:%02X:00.0", bus) < length);
+    require(text != nullptr && length > 0);
+    const auto room = static_cast<std::size_t>(length);
+    require(std::snprintf(text, room, call.is_amd() ? "0000:%02x:00.0" : "0000:%02X:00.0", bus) < length);
   });
 }
 
 polygpuSimError_t polygpuSimDeviceGetByPCIBusId(int* device, const char* text) {
   return api([&](Call& call) {
-    require(text != nullptr && std::strchr(text, ':') != nullptr);
+    require(device != nullptr && text != nullptr && std::strchr(text, ':') != nullptr);
+    // The form is domain:bus:slot.function. CUDA lets the first and the last be left out.
     const bool has_domain = std::strchr(text, ':') != std::strrchr(text, ':');
-    const long bus = std::strtol(has_domain ? std::strchr(text, ':') + 1 : text, nullptr, 16);
+    const char* const dot = std::strchr(text, '.');
+    require(!call.is_amd() || (has_domain && dot != nullptr));
+    const auto number_at = [](const char* digits) { return std::strtol(digits, nullptr, 16); };
+    const long bus = number_at(has_domain ? std::strchr(text, ':') + 1 : text);
+    const bool is_rest_zero = (!has_domain || number_at(text) == 0) &&
+                              number_at(std::strrchr(text, ':') + 1) == 0 &&
+                              (dot == nullptr || number_at(dot + 1) == 0);
     for (const Device& candidate : call.machine.devices) {
-      if (properties_of_ordinal(call, candidate.ordinal).pciBusID != bus) continue;
-      output(device) = candidate.ordinal;
+      if (properties_of_ordinal(call, candidate.ordinal).pciBusID != bus || !is_rest_zero) continue;
+      *device = candidate.ordinal;
       return polygpuSimSuccess;
     }
-    return polygpuSimErrorInvalidDevice;
+    return call.by_vendor(polygpuSimErrorInvalidDevice, polygpuSimErrorInvalidValue);
   });
 }
 
@@ -123,12 +137,20 @@ polygpuSimError_t polygpuSimDeviceReset() {
 polygpuSimError_t polygpuSimSetDeviceFlags(unsigned flags) {
   return api([&](Call& call) {
     require(flags < 2 * polygpuSimDeviceLmemResizeToMax);  // no bit above the highest flag
-    call.current_device().context.flags = flags | polygpuSimDeviceMapHost;
+    require(std::popcount(flags & polygpuSimDeviceScheduleMask) <= 1);
+    call.current_device().context.flags = flags;
   });
 }
 
 polygpuSimError_t polygpuSimGetDeviceFlags(unsigned* flags) {
-  return api([&](Call& call) { output(flags) = call.device(host_thread().device).context.flags; });
+  return api([&](Call& call) {
+    const std::optional<unsigned> given = call.device(host_thread().device).context.flags;
+    if (call.is_amd()) {
+      output(flags) = given.value_or(polygpuSimDeviceScheduleSpin) & polygpuSimDeviceScheduleMask;
+    } else {
+      output(flags) = given.value_or(polygpuSimDeviceScheduleAuto) | polygpuSimDeviceMapHost;
+    }
+  });
 }
 
 polygpuSimError_t polygpuSimDeviceGetLimit(std::size_t* value, polygpuSimLimit limit) {
@@ -137,7 +159,10 @@ polygpuSimError_t polygpuSimDeviceGetLimit(std::size_t* value, polygpuSimLimit l
 
 polygpuSimError_t polygpuSimDeviceSetLimit(polygpuSimLimit limit, std::size_t value) {
   return api([&](Call& call) {
-    require(limit != polygpuSimLimitStackSize || value <= max_stack_limit_bytes);
+    require(limit != polygpuSimLimitStackSize ||
+            value <= (call.is_amd() ? max_amd_stack_bytes : max_nvidia_stack_bytes));
+    require(limit != polygpuSimLimitMallocHeapSize || !call.is_amd() ||
+            value < call.current_device().config.memory_bytes);
     context_limit_of(call, limit) = value;
   });
 }
@@ -147,11 +172,22 @@ polygpuSimError_t polygpuSimDeviceGetCacheConfig(polygpuSimFuncCache* preference
 }
 
 polygpuSimError_t polygpuSimDeviceSetCacheConfig(polygpuSimFuncCache preference) {
-  return api([&](Call& call) { call.current_device().context.cache_preference = preference; });
+  return api([&](Call& call) {
+    require(preference >= polygpuSimFuncCachePreferNone && preference <= polygpuSimFuncCachePreferEqual);
+    Context& context = call.current_device().context;
+    if (!call.is_amd()) context.cache_preference = preference;  // AMD GPUs have no such choice
+  });
 }
 
-polygpuSimError_t polygpuSimDeviceSetSharedMemConfig(polygpuSimSharedMemConfig /*banks*/) {
+polygpuSimError_t polygpuSimDeviceGetSharedMemConfig(polygpuSimSharedMemConfig* banks) {
+  return api([&](Call&) { output(banks) = polygpuSimSharedMemBankSizeFourByte; });
+}
+
+polygpuSimError_t polygpuSimDeviceSetSharedMemConfig(polygpuSimSharedMemConfig banks) {
+  if (banks < polygpuSimSharedMemBankSizeDefault || banks > polygpuSimSharedMemBankSizeEightByte)
+    return note_result(polygpuSimErrorInvalidValue);
   return accept_ignored_hint();
 }
+
 polygpuSimError_t polygpuSimProfilerStart() { return accept_ignored_hint(); }
 polygpuSimError_t polygpuSimProfilerStop() { return accept_ignored_hint(); }

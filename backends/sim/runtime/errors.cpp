@@ -29,9 +29,10 @@ const char* polygpuSimGetErrorName(polygpuSimError_t error) {
   switch (error) {
 #define PG_ERROR(cuda, hip, number, text) \
   case number: return "polygpuSim" #cuda;
+#define PG_HIP_ONLY(...) __VA_ARGS__
 #include <polygpu/backend/names.inc>
   }
-  return "unrecognized error code";
+  return Machine::instance().config.is_amd() ? "hipErrorUnknown" : "unrecognized error code";
 }
 
 const char* polygpuSimGetErrorString(polygpuSimError_t error) {
@@ -40,9 +41,10 @@ const char* polygpuSimGetErrorString(polygpuSimError_t error) {
   switch (error) {
 #define PG_ERROR(cuda, hip, number, text) \
   case number: return text;
+#define PG_HIP_ONLY(...) __VA_ARGS__
 #include <polygpu/backend/names.inc>
   }
-  return "unrecognized error code";
+  return Machine::instance().config.is_amd() ? "unknown error" : "unrecognized error code";
 }
 
 polygpuSimError_t polygpuSimDriverGetVersion(int* version) {

@@ -100,9 +100,10 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
   return api([&](Call& call) {
     // NOLINTNEXTLINE(misc-misplaced-const): it is the handle that is constant
     const auto& [blocks, threads, shared_bytes, handle, is_cooperative, name, queued_at] = configuration;
-    Device& device = call.current_device();
     const auto stream = call.stream(handle);
-    require(&stream->device == &device, polygpuSimErrorInvalidResourceHandle);
+    Device& device = stream->device;
+    // HIP launches on the stream's device, whichever is current.
+    require(call.is_amd() || &device == &call.current_device(), polygpuSimErrorInvalidResourceHandle);
     require(device.config.has_kernel_images, polygpuSimErrorNoKernelImageForDevice);
     require_launchable(call.machine, blocks, threads);
     require(volume_of(threads) <= max_threads_of(function),

@@ -1,7 +1,9 @@
-// Runtime calls: device, pinned, registered and managed memory.
+// Runtime calls: allocating device, pinned and managed memory, and registering the program's own.
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <initializer_list>
 
 #include "sim/check/runtime.hpp"
@@ -13,19 +15,32 @@ namespace {
 
 // In bytes, so that each row is aligned like an allocation.
 constexpr std::size_t pitch_alignment = 512;
-// CUDA's device numbers for the host, and for memory that belongs to no device.
-constexpr int host_device_id = -1;
-constexpr int invalid_device_id = -2;
-constexpr unsigned amd_cache_hints = 0xe0000000;
+// HIP's flags for how AMD's caches treat pinned memory. On NVIDIA GPUs they are 0.
+constexpr unsigned amd_coherence_flags = 0xc0000000;  // Coherent and NonCoherent, which exclude each other
+constexpr unsigned amd_pinned_flags = amd_coherence_flags | 0x20000000;
+// Portable, Mapped, IoMemory and ReadOnly.
+constexpr unsigned registration_flags = 0xf;
 
 std::size_t host_memory_bytes() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+}
+
+/// Whether the process has memory at every page of the range.
+bool is_mapped_on_host(void* memory, std::size_t bytes) {
+  const auto into_page =
+      reinterpret_cast<std::uintptr_t>(memory) % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  return msync(static_cast<std::byte*>(memory) - into_page, into_page + bytes, MS_ASYNC) == 0 ||
+         errno != ENOMEM;
 }
 
 bool next_allocation_fails(Machine& machine) {
   const std::uint64_t number = ++machine.allocations;
   const auto& fault = machine.config.allocation_fault;
   return fault && (number == fault->first || (fault->persists && number > fault->first));
+}
+
+bool fits_on(const Device& device, std::size_t bytes) {
+  return bytes <= device.config.memory_bytes - device.context.allocated_bytes;
 }
 
 polygpuSimError_t allocate_now(void** memory, Allocation::Kind kind, std::size_t bytes, unsigned flags = 0) {
@@ -41,7 +56,7 @@ polygpuSimError_t allocate_now(void** memory, Allocation::Kind kind, std::size_t
 }
 
 // Both vendors wait for the work of each device that can reach it before they free, unless the memory is
-// stream-ordered.
+// stream-ordered. ROCm 6 waits even then.
 polygpuSimError_t free_allocation(void* memory, std::initializer_list<Allocation::Kind> kinds,
                                   Error otherwise = polygpuSimErrorInvalidValue) {
   return api([&](Call& call) {
@@ -56,7 +71,7 @@ polygpuSimError_t free_allocation(void* memory, std::initializer_list<Allocation
     for (const Device& device : call.machine.devices) {
       const bool has_it_mapped = &device == &allocation->device || !allocation->is_on_device() ||
                                  device.context.peers.contains(allocation->device.ordinal);
-      if (has_it_mapped && !allocation->pool) call.drain(device);
+      if (has_it_mapped && (!allocation->pool || call.machine.config.is_rocm_6())) call.drain(device);
     }
     require_healthy(allocation->device);
     // Another thread may have freed it during the wait.
@@ -66,16 +81,13 @@ polygpuSimError_t free_allocation(void* memory, std::initializer_list<Allocation
   });
 }
 
-AddressSpace::Entry require_memory_type(Call& call, const void* memory, std::size_t bytes,
-                                        polygpuSimMemoryType type) {
-  auto allocation = call.machine.memory.find(memory);
-  require(allocation && allocation->type() == type && allocation->covers(memory, bytes));
-  return allocation;
+// HIP has one function behind hipFree and hipHostFree, so either frees what the other is meant for.
+polygpuSimError_t free_either_side(void* memory) {
+  return free_allocation(memory,
+                         {Allocation::Kind::device, Allocation::Kind::managed, Allocation::Kind::pinned});
 }
 
-void require_device_or_host(Call& call, int device) {
-  if (device != host_device_id) call.device(device);
-}
+bool simulates_amd() { return Machine::instance().config.is_amd(); }
 
 }  // namespace
 
@@ -83,12 +95,19 @@ namespace polygpu::sim {
 
 AddressSpace::Entry allocate(Call& call, Allocation::Kind kind, Device& device, std::size_t bytes) {
   const bool fits =
-      bytes < host_memory_bytes() && (kind != Allocation::Kind::device ||
-                                      bytes <= device.config.memory_bytes - device.context.allocated_bytes);
+      bytes < host_memory_bytes() && (kind != Allocation::Kind::device || fits_on(device, bytes));
   require(!next_allocation_fails(call.machine) && fits, polygpuSimErrorMemoryAllocation);
   auto allocation = call.machine.memory.add(std::make_shared<Allocation>(kind, device, bytes));
   if (kind == Allocation::Kind::device) device.context.allocated_bytes += bytes;
   return allocation;
+}
+
+void readmit_allocation(Call& call, const AddressSpace::Entry& allocation) {
+  Device& device = allocation->device;
+  require(!next_allocation_fails(call.machine) && fits_on(device, allocation->bytes),
+          polygpuSimErrorMemoryAllocation);
+  call.machine.memory.add(allocation);
+  device.context.allocated_bytes += allocation->bytes;
 }
 
 void limit_pending_frees(Call& call, const Device& device) {
@@ -121,6 +140,7 @@ polygpuSimError_t polygpuSimMallocPitch(void** memory, std::size_t* pitch, std::
   if (pitch == nullptr) return note_result(polygpuSimErrorInvalidValue);
   *pitch = (row_bytes + pitch_alignment - 1) / pitch_alignment * pitch_alignment;
   const bool has_overflowed = *pitch < row_bytes;
+  if (has_overflowed && rows != 0 && simulates_amd()) return note_result(polygpuSimErrorInvalidValue);
   return polygpuSimMalloc(memory, has_overflowed ? SIZE_MAX : saturating_product(*pitch, rows));
 }
 
@@ -132,12 +152,15 @@ polygpuSimError_t polygpuSimMalloc3D(polygpuSimPitchedPtr* memory, polygpuSimExt
 }
 
 polygpuSimError_t polygpuSimFree(void* memory) {
+  if (simulates_amd()) return free_either_side(memory);
   return free_allocation(memory, {Allocation::Kind::device, Allocation::Kind::managed});
 }
 
 polygpuSimError_t polygpuSimHostAlloc(void** memory, std::size_t bytes, unsigned flags) {
-  // But for HIP's three hints about caches, no bit may be above the highest flag.
-  if ((flags & ~amd_cache_hints) >= 2 * polygpuSimHostAllocWriteCombined)
+  if (!simulates_amd()) flags &= ~amd_pinned_flags;
+  // No other bit may be above CUDA's highest flag.
+  const bool are_known = (flags & ~amd_pinned_flags) < 2 * polygpuSimHostAllocWriteCombined;
+  if (!are_known || (flags & amd_coherence_flags) == amd_coherence_flags)
     return note_result(polygpuSimErrorInvalidValue);
   return allocate_now(memory, Allocation::Kind::pinned, bytes, flags);
 }
@@ -147,13 +170,20 @@ polygpuSimError_t polygpuSimMallocHost(void** memory, std::size_t bytes) {
 }
 
 polygpuSimError_t polygpuSimFreeHost(void* memory) {
+  if (simulates_amd()) return free_either_side(memory);
   return free_allocation(memory, {Allocation::Kind::pinned});
 }
 
 polygpuSimError_t polygpuSimHostRegister(void* memory, std::size_t bytes, unsigned flags) {
   return api([&](Call& call) {
     Device& device = call.current_device();
-    require(memory != nullptr && bytes != 0 && bytes < host_memory_bytes());
+    require(memory != nullptr && bytes != 0 && bytes < host_memory_bytes() && flags <= registration_flags);
+    require(is_mapped_on_host(memory, bytes));
+    // HIP accepts the same range again.
+    const auto known = call.machine.memory.find(memory);
+    if (call.is_amd() && known && known->kind == Allocation::Kind::registered && known->data == memory &&
+        known->covers(memory, bytes))
+      return;
     require(!call.machine.memory.knows_any_of(memory, bytes), polygpuSimErrorHostMemoryAlreadyRegistered);
     auto allocation = std::make_shared<Allocation>(Allocation::Kind::registered, device, bytes,
                                                    static_cast<std::byte*>(memory));
@@ -169,65 +199,41 @@ polygpuSimError_t polygpuSimHostUnregister(void* memory) {
 
 polygpuSimError_t polygpuSimHostGetDevicePointer(void** on_device, void* memory, unsigned flags) {
   return api([&](Call& call) {
-    require(flags == 0);
-    require_memory_type(call, memory, 0, polygpuSimMemoryTypeHost);
+    const auto allocation = call.machine.memory.find(memory);
+    require(flags == 0 && allocation && (call.is_amd() || allocation->type() == polygpuSimMemoryTypeHost));
     output(on_device) = memory;
   });
 }
 
 polygpuSimError_t polygpuSimHostGetFlags(unsigned* flags, void* memory) {
   return api([&](Call& call) {
-    output(flags) =
-        require_memory_type(call, memory, 0, polygpuSimMemoryTypeHost)->flags | polygpuSimHostAllocMapped;
+    const auto allocation = call.machine.memory.find(memory);
+    require(allocation && allocation->type() == polygpuSimMemoryTypeHost);
+    // HIP knows only the flags of what it has allocated. CUDA adds that all pinned memory is mapped.
+    require(!call.is_amd() || allocation->kind == Allocation::Kind::pinned);
+    output(flags) = call.is_amd() ? allocation->flags : allocation->flags | polygpuSimHostAllocMapped;
   });
 }
 
 polygpuSimError_t polygpuSimMallocManaged(void** memory, std::size_t bytes, unsigned flags) {
-  if (flags != polygpuSimMemAttachGlobal && flags != polygpuSimMemAttachHost)
+  if ((flags != polygpuSimMemAttachGlobal && flags != polygpuSimMemAttachHost) ||
+      (bytes == 0 && simulates_amd()))
     return note_result(polygpuSimErrorInvalidValue);
-  return allocate_now(memory, Allocation::Kind::managed, bytes, flags);
-}
-
-// Managed memory is as near to every processor as it can be, so these three only check their arguments.
-
-polygpuSimError_t polygpuSimMemPrefetchAsync(const void* memory, std::size_t bytes, int device,
-                                             polygpuSimStream_t stream) {
-  return api([&](Call& call) {
-    call.stream(stream);
-    require_memory_type(call, memory, bytes, polygpuSimMemoryTypeManaged);
-    require_device_or_host(call, device);
-  });
-}
-
-polygpuSimError_t polygpuSimMemAdvise(const void* memory, std::size_t bytes, polygpuSimMemoryAdvise advice,
-                                      int device) {
-  return api([&](Call& call) {
-    require_memory_type(call, memory, bytes, polygpuSimMemoryTypeManaged);
-    if (advice == polygpuSimMemAdviseSetPreferredLocation || advice >= polygpuSimMemAdviseSetAccessedBy)
-      require_device_or_host(call, device);
-  });
-}
-
-polygpuSimError_t polygpuSimStreamAttachMemAsync(polygpuSimStream_t stream, void* memory, std::size_t bytes,
-                                                 unsigned flags) {
-  return api([&](Call& call) {
-    call.stream(stream);
-    require_memory_type(call, memory, bytes, polygpuSimMemoryTypeManaged);
-    require(flags == polygpuSimMemAttachGlobal || flags == polygpuSimMemAttachHost ||
-            flags == polygpuSimMemAttachSingle);
-  });
+  return allocate_now(memory, Allocation::Kind::managed, bytes);
 }
 
 polygpuSimError_t polygpuSimPointerGetAttributes(polygpuSimPointerAttributes* attributes,
                                                  const void* memory) {
   return api([&](Call& call) {
+    require(memory != nullptr || !call.machine.config.is_rocm_6());
     const auto allocation = call.machine.memory.find(memory);
     void* address = const_cast<void*>(memory);
     if (!allocation) {
-      output(attributes) = {polygpuSimMemoryTypeUnregistered, invalid_device_id, nullptr, address};
+      output(attributes) = {polygpuSimMemoryTypeUnregistered, invalid_device_id, nullptr,
+                            call.is_amd() ? nullptr : address, 0};
     } else {
       output(attributes) = {allocation->type(), allocation->device.ordinal, address,
-                            allocation->is_on_device() ? nullptr : address};
+                            allocation->is_on_device() ? nullptr : address, allocation->flags};
     }
   });
 }

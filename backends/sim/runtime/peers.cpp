@@ -24,7 +24,10 @@ polygpuSimError_t polygpuSimDeviceEnablePeerAccess(int peer, unsigned flags) {
 
 polygpuSimError_t polygpuSimDeviceDisablePeerAccess(int peer) {
   return api([&](Call& call) {
-    require(call.current_device().context.peers.erase(call.device(peer).ordinal) == 1,
+    Device& accessor = call.current_device();
+    require(!call.is_amd() || call.machine.have_direct_link(accessor, call.device(peer)),
+            polygpuSimErrorInvalidDevice);
+    require(accessor.context.peers.erase(call.device(peer).ordinal) == 1,
             polygpuSimErrorPeerAccessNotEnabled);
   });
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
+#include <utility>
 
 #include "sim/check/runtime.hpp"
 #include "sim/runtime/allocating.hpp"
@@ -32,21 +33,47 @@ polygpuSimMemPool_t current_pool(Call& call, Device& device) {
   return device.context.current_pool != nullptr ? device.context.current_pool : default_pool(call, device);
 }
 
-Device& device_at_location(Call& call, polygpuSimMemLocation location) {
+const std::shared_ptr<MemoryPool>& pool_at(Call& call, polygpuSimMemPool_t handle) {
+  return call.machine.pools.at(handle, polygpuSimErrorInvalidValue);
+}
+
+/// For the calls in which HIP takes an unknown device for an invalid value.
+Device& pool_device(Call& call, int ordinal) {
+  return call.device(ordinal, call.by_vendor(polygpuSimErrorInvalidDevice, polygpuSimErrorInvalidValue));
+}
+
+int ordinal_at(polygpuSimMemLocation location) {
   require(location.type == polygpuSimMemLocationTypeDevice);
-  return call.device(location.id);
+  return location.id;
+}
+
+/// A block that the pool has kept, if one will do. It is poisoned again, in the order of the stream.
+AddressSpace::Entry reuse_free_block(Call& call, MemoryPool& pool, std::size_t bytes, Stream& stream) {
+  AddressSpace::Entry block = pool.take(bytes, stream);
+  if (!block) return nullptr;
+  readmit_allocation(call, block);
+  call.enqueue(stream, {Work::Kind::ordering, [block] {
+                          std::memset(block->data, poison, block->bytes);
+                          return polygpuSimSuccess;
+                        }});
+  return block;
 }
 
 void* allocate_from_pool(Call& call, polygpuSimMemPool_t handle, std::size_t bytes, Stream& stream) {
-  const auto pool = call.machine.pools.at(handle);
+  const auto pool = pool_at(call, handle);
   if (bytes == 0) return nullptr;
   Device& device = *pool->device;
-  if (!stream.capture) limit_pending_frees(call, device);
-  const auto allocation = allocate(call, Allocation::Kind::device, device, bytes);
+  require(bytes <= pool->max_size - pool->used, polygpuSimErrorMemoryAllocation);
+  auto allocation = stream.capture ? nullptr : reuse_free_block(call, *pool, bytes, stream);
+  if (!allocation) {
+    if (!stream.capture) limit_pending_frees(call, device);
+    pool->release_down_to(device.config.memory_bytes - device.context.allocated_bytes);
+    allocation = allocate(call, Allocation::Kind::device, device, bytes);
+  }
   allocation->pool = pool;
   pool->used += bytes;
   pool->most_used = std::max(pool->most_used, pool->used);
-  pool->most_reserved = std::max(pool->most_reserved, pool->used);
+  pool->most_reserved = std::max(pool->most_reserved, pool->reserved());
   if constexpr (is_checking) {
     allocation->region->pool = pool;
     const auto begin_life = [allocation] {
@@ -58,23 +85,20 @@ void* allocate_from_pool(Call& call, polygpuSimMemPool_t handle, std::size_t byt
   return allocation->data;
 }
 
+/// Where an attribute that can be set is kept.
 std::span<std::byte> pool_attribute_bytes(MemoryPool& pool, polygpuSimMemPoolAttr attribute) {
   const auto bytes_of = [](auto& field) {
     return std::span<std::byte>(std::as_writable_bytes(std::span(&field, 1)));
   };
   switch (attribute) {
-    case polygpuSimMemPoolReuseFollowEventDependencies:
-    case polygpuSimMemPoolReuseAllowOpportunistic:
-    case polygpuSimMemPoolReuseAllowInternalDependencies:
-      return bytes_of(pool.reuse_policies.at(
-          static_cast<std::size_t>(attribute - polygpuSimMemPoolReuseFollowEventDependencies)));
+    case polygpuSimMemPoolReuseFollowEventDependencies: return bytes_of(pool.follows_events);
+    case polygpuSimMemPoolReuseAllowOpportunistic: return bytes_of(pool.is_opportunistic);
+    case polygpuSimMemPoolReuseAllowInternalDependencies: return bytes_of(pool.may_add_dependencies);
     case polygpuSimMemPoolAttrReleaseThreshold: return bytes_of(pool.release_threshold);
-    case polygpuSimMemPoolAttrReservedMemCurrent:
-    case polygpuSimMemPoolAttrUsedMemCurrent: return bytes_of(pool.used);
     case polygpuSimMemPoolAttrReservedMemHigh: return bytes_of(pool.most_reserved);
     case polygpuSimMemPoolAttrUsedMemHigh: return bytes_of(pool.most_used);
+    default: throw ApiError{polygpuSimErrorInvalidValue};
   }
-  throw ApiError{polygpuSimErrorInvalidValue};
 }
 
 }  // namespace
@@ -82,7 +106,7 @@ std::span<std::byte> pool_attribute_bytes(MemoryPool& pool, polygpuSimMemPoolAtt
 polygpuSimError_t polygpuSimMallocAsync(void** memory, std::size_t bytes, polygpuSimStream_t stream) {
   return api([&](Call& call) {
     output(memory) = nullptr;
-    const auto queue = call.stream(stream);
+    const auto queue = call.stream(stream, polygpuSimErrorInvalidResourceHandle);
     *memory = allocate_from_pool(call, current_pool(call, queue->device), bytes, *queue);
   });
 }
@@ -91,27 +115,31 @@ polygpuSimError_t polygpuSimMallocFromPoolAsync(void** memory, std::size_t bytes
                                                 polygpuSimStream_t stream) {
   return api([&](Call& call) {
     output(memory) = nullptr;
-    *memory = allocate_from_pool(call, pool, bytes, *call.stream(stream));
+    *memory =
+        allocate_from_pool(call, pool, bytes, *call.stream(stream, polygpuSimErrorInvalidResourceHandle));
   });
 }
 
-// The memory lives as long as the work that frees it: until the stream gets there, or until a graph is
-// destroyed.
+// The memory lives at least as long as the work that frees it: until the stream gets there, or until a graph
+// is destroyed.
 polygpuSimError_t polygpuSimFreeAsync(void* memory, polygpuSimStream_t stream) {
   return api([&](Call& call) {
-    const auto queue = call.stream(stream);
+    const auto queue = call.stream(stream, polygpuSimErrorInvalidResourceHandle);
+    require(memory != nullptr || !call.machine.config.is_rocm_6());
     if (memory == nullptr) return;
     const auto allocation = call.machine.memory.find(memory);
     require(allocation && allocation->data == memory && allocation->kind == Allocation::Kind::device);
     remove_allocation(call, *allocation);
     const std::size_t awaited = queue->capture ? 0 : allocation->bytes;
     allocation->device.bytes_awaiting_free += awaited;
-    call.enqueue(*queue, {Work::Kind::ordering, [allocation, awaited] {
-                            allocation->device.bytes_awaiting_free -= awaited;
-                            return polygpuSimSuccess;
-                          }});
+    const Marker freed_at = call.enqueue(*queue, {Work::Kind::ordering, [allocation, awaited] {
+                                                    allocation->device.bytes_awaiting_free -= awaited;
+                                                    return polygpuSimSuccess;
+                                                  }});
     if constexpr (is_checking) {
       if (!queue->capture) check::free_after(*allocation->region, std::array{queue.get()}, allocation);
+    } else if (allocation->pool && !queue->capture) {
+      std::exchange(allocation->pool, nullptr)->keep({allocation, freed_at});
     }
   });
 }
@@ -121,13 +149,15 @@ polygpuSimError_t polygpuSimDeviceGetDefaultMemPool(polygpuSimMemPool_t* pool, i
 }
 
 polygpuSimError_t polygpuSimDeviceGetMemPool(polygpuSimMemPool_t* pool, int device) {
-  return api([&](Call& call) { output(pool) = current_pool(call, call.device(device)); });
+  return api([&](Call& call) { output(pool) = current_pool(call, pool_device(call, device)); });
 }
 
 polygpuSimError_t polygpuSimDeviceSetMemPool(int device, polygpuSimMemPool_t pool) {
   return api([&](Call& call) {
-    require(call.machine.pools.at(pool)->device == &call.device(device));
-    call.device(device).context.current_pool = pool;
+    Device& owner = pool_device(call, device);
+    require(pool_at(call, pool)->device == &owner,
+            call.by_vendor(polygpuSimErrorInvalidValue, polygpuSimErrorInvalidDevice));
+    owner.context.current_pool = pool;
   });
 }
 
@@ -136,13 +166,14 @@ polygpuSimError_t polygpuSimMemPoolCreate(polygpuSimMemPool_t* pool,
   return api([&](Call& call) {
     require(pool != nullptr && output(properties).allocType == polygpuSimMemAllocationTypePinned);
     require(properties->handleTypes == polygpuSimMemHandleTypeNone, polygpuSimErrorNotSupported);
-    *pool = create_pool(call, device_at_location(call, properties->location));
+    *pool = create_pool(call, pool_device(call, ordinal_at(properties->location)));
+    if (properties->maxSize != 0) pool_at(call, *pool)->max_size = properties->maxSize;
   });
 }
 
 polygpuSimError_t polygpuSimMemPoolDestroy(polygpuSimMemPool_t pool) {
   return api([&](Call& call) {
-    Context& context = call.machine.pools.at(pool)->device->context;
+    Context& context = pool_at(call, pool)->device->context;
     require(pool != context.default_pool);
     if (pool == context.current_pool) context.current_pool = nullptr;
     call.machine.pools.remove(pool);
@@ -153,17 +184,26 @@ polygpuSimError_t polygpuSimMemPoolGetAttribute(polygpuSimMemPool_t pool, polygp
                                                 void* value) {
   return api([&](Call& call) {
     require(value != nullptr);
-    const auto field = pool_attribute_bytes(*call.machine.pools.at(pool), attribute);
-    std::memcpy(value, field.data(), field.size());
+    MemoryPool& asked = *pool_at(call, pool);
+    if (attribute == polygpuSimMemPoolAttrUsedMemCurrent) {
+      *static_cast<std::uint64_t*>(value) = asked.used;
+    } else if (attribute == polygpuSimMemPoolAttrReservedMemCurrent) {
+      *static_cast<std::uint64_t*>(value) = asked.reserved();
+    } else {
+      const auto field = pool_attribute_bytes(asked, attribute);
+      std::memcpy(value, field.data(), field.size());
+    }
   });
 }
 
 polygpuSimError_t polygpuSimMemPoolSetAttribute(polygpuSimMemPool_t pool, polygpuSimMemPoolAttr attribute,
                                                 void* value) {
   return api([&](Call& call) {
-    require(value != nullptr && attribute != polygpuSimMemPoolAttrReservedMemCurrent &&
-            attribute != polygpuSimMemPoolAttrUsedMemCurrent);
-    const auto field = pool_attribute_bytes(*call.machine.pools.at(pool), attribute);
+    require(value != nullptr);
+    // A high-water mark can only be reset.
+    if (attribute == polygpuSimMemPoolAttrReservedMemHigh || attribute == polygpuSimMemPoolAttrUsedMemHigh)
+      require(*static_cast<const std::uint64_t*>(value) == 0);
+    const auto field = pool_attribute_bytes(*pool_at(call, pool), attribute);
     std::memcpy(field.data(), value, field.size());
   });
 }
@@ -171,8 +211,8 @@ polygpuSimError_t polygpuSimMemPoolSetAttribute(polygpuSimMemPool_t pool, polygp
 polygpuSimError_t polygpuSimMemPoolGetAccess(polygpuSimMemAccessFlags* access, polygpuSimMemPool_t pool,
                                              polygpuSimMemLocation* location) {
   return api([&](Call& call) {
-    const MemoryPool& asked = *call.machine.pools.at(pool);
-    const int accessor = device_at_location(call, output(location)).ordinal;
+    const MemoryPool& asked = *pool_at(call, pool);
+    const int accessor = pool_device(call, ordinal_at(output(location))).ordinal;
     const std::uint64_t may_read = asked.readers >> accessor & 1;
     const std::uint64_t may_write = asked.writers >> accessor & 1;
     // In the flags, bit 0 allows reading and bit 1 writing.
@@ -183,10 +223,15 @@ polygpuSimError_t polygpuSimMemPoolGetAccess(polygpuSimMemAccessFlags* access, p
 polygpuSimError_t polygpuSimMemPoolSetAccess(polygpuSimMemPool_t pool, const polygpuSimMemAccessDesc* grants,
                                              std::size_t count) {
   return api([&](Call& call) {
-    MemoryPool& opened = *call.machine.pools.at(pool);
-    require(grants != nullptr || count == 0);
+    MemoryPool& opened = *pool_at(call, pool);
+    require(grants != nullptr || (count == 0 && !call.is_amd()));
+    require(count <= call.machine.devices.size() || !call.is_amd(), polygpuSimErrorInvalidDevice);
     for (const polygpuSimMemAccessDesc& grant : std::span(grants, count)) {
-      const Device& accessor = device_at_location(call, grant.location);
+      const Device& accessor = call.device(ordinal_at(grant.location));
+      require(static_cast<unsigned>(grant.flags) <= polygpuSimMemAccessFlagsProtReadWrite);
+      // HIP cannot take access away again.
+      require(grant.flags != polygpuSimMemAccessFlagsProtNone || !call.is_amd(),
+              polygpuSimErrorInvalidDevice);
       if (&accessor == opened.device) {
         require(grant.flags == polygpuSimMemAccessFlagsProtReadWrite, polygpuSimErrorInvalidDevice);
       } else if (grant.flags != polygpuSimMemAccessFlagsProtNone) {
@@ -197,7 +242,6 @@ polygpuSimError_t polygpuSimMemPoolSetAccess(polygpuSimMemPool_t pool, const pol
   });
 }
 
-// A pool keeps nothing that is not in use.
-polygpuSimError_t polygpuSimMemPoolTrimTo(polygpuSimMemPool_t pool, std::size_t /*keep_bytes*/) {
-  return api([&](Call& call) { static_cast<void>(call.machine.pools.at(pool)); });
+polygpuSimError_t polygpuSimMemPoolTrimTo(polygpuSimMemPool_t pool, std::size_t keep_bytes) {
+  return api([&](Call& call) { pool_at(call, pool)->release_down_to(keep_bytes); });
 }

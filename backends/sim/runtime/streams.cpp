@@ -1,5 +1,6 @@
 // Runtime calls: streams, callbacks and events.
 #include <algorithm>
+#include <bit>
 
 #include "sim/check/runtime.hpp"
 #include "sim/kernel/printing.hpp"
@@ -8,6 +9,12 @@
 using namespace polygpu::sim;
 
 namespace {
+
+constexpr unsigned interprocess_event_flag = 4;
+constexpr unsigned common_event_flags =
+    polygpuSimEventBlockingSync | polygpuSimEventDisableTiming | interprocess_event_flag;
+// HIP's three choices of how far an event publishes earlier writes. On NVIDIA GPUs they are 0.
+constexpr unsigned amd_release_flags = 0xe0000000;
 
 std::shared_ptr<Event> uncaptured_event(Call& call, polygpuSimEvent_t handle) {
   auto event = call.machine.events.at(handle);
@@ -61,7 +68,9 @@ polygpuSimError_t polygpuSimStreamCreateWithPriority(polygpuSimStream_t* stream,
 
 polygpuSimError_t polygpuSimStreamDestroy(polygpuSimStream_t stream) {
   return api([&](Call& call) {
-    const auto destroyed = call.machine.streams.at(stream);
+    require(stream != nullptr && stream != polygpuSimStreamLegacy && stream != polygpuSimStreamPerThread,
+            polygpuSimErrorInvalidResourceHandle);
+    const auto destroyed = call.stream_in_any_state(stream);
     call.machine.streams.remove(stream);
     call.machine.engine.destroy(*destroyed);
     if (call.machine.config.vendor == Vendor::amd)
@@ -71,6 +80,7 @@ polygpuSimError_t polygpuSimStreamDestroy(polygpuSimStream_t stream) {
 
 polygpuSimError_t polygpuSimStreamGetFlags(polygpuSimStream_t stream, unsigned* flags) {
   return api([&](Call& call) {
+    require(stream != nullptr || !call.is_amd() || host_thread().null_stream_is_own);
     output(flags) = call.stream(stream)->blocking ? polygpuSimStreamDefault : polygpuSimStreamNonBlocking;
   });
 }
@@ -94,7 +104,7 @@ polygpuSimError_t polygpuSimStreamSynchronize(polygpuSimStream_t stream) {
 polygpuSimError_t polygpuSimStreamWaitEvent(polygpuSimStream_t stream, polygpuSimEvent_t event,
                                             unsigned flags) {
   return api([&](Call& call) {
-    const auto waiter = call.stream(stream);
+    const auto waiter = call.stream(stream, polygpuSimErrorInvalidResourceHandle);
     const auto awaited = call.machine.events.at(event);
     require(flags == 0);
     if (!wait_in_capture(*waiter, *awaited)) call.enqueue(*waiter, {}, {awaited->marker});
@@ -131,7 +141,9 @@ polygpuSimError_t polygpuSimEventCreate(polygpuSimEvent_t* event) {
 
 polygpuSimError_t polygpuSimEventCreateWithFlags(polygpuSimEvent_t* event, unsigned flags) {
   return api([&](Call& call) {
-    require(event != nullptr);
+    require(event != nullptr && (flags & ~(common_event_flags | amd_release_flags)) == 0);
+    require((flags & interprocess_event_flag) == 0 || (flags & polygpuSimEventDisableTiming) != 0);
+    require(!call.is_amd() || std::popcount(flags & amd_release_flags) <= 1);
     auto created = std::make_shared<Event>();
     created->device = &call.current_device();
     created->timed = (flags & polygpuSimEventDisableTiming) == 0;
@@ -140,7 +152,11 @@ polygpuSimError_t polygpuSimEventCreateWithFlags(polygpuSimEvent_t* event, unsig
 }
 
 polygpuSimError_t polygpuSimEventDestroy(polygpuSimEvent_t event) {
-  return api([&](Call& call) { call.machine.events.remove(event); });
+  return api([&](Call& call) {
+    const bool has_own_error = call.is_amd() && event != nullptr;
+    call.machine.events.remove(
+        event, has_own_error ? polygpuSimErrorContextIsDestroyed : polygpuSimErrorInvalidResourceHandle);
+  });
 }
 
 polygpuSimError_t polygpuSimEventRecord(polygpuSimEvent_t event, polygpuSimStream_t stream) {
@@ -182,6 +198,7 @@ polygpuSimError_t polygpuSimEventSynchronize(polygpuSimEvent_t event) {
       require_not_capturing(*marker.stream);
     call.wait(marker);
     flush_printed();
+    call.release_pool_surplus(*awaited->device);
     require_healthy(*awaited->device);
   });
 }
@@ -189,13 +206,14 @@ polygpuSimError_t polygpuSimEventSynchronize(polygpuSimEvent_t event) {
 polygpuSimError_t polygpuSimEventElapsedTime(float* milliseconds, polygpuSimEvent_t start,
                                              polygpuSimEvent_t stop) {
   return api([&](Call& call) {
+    require(milliseconds != nullptr);
     const auto first = call.machine.events.at(start);
     const auto last = call.machine.events.at(stop);
     require(!first->capture && !last->capture, polygpuSimErrorCapturedEvent);
     require_healthy(*first->device);
     require(first->time && last->time && first->device == last->device, polygpuSimErrorInvalidResourceHandle);
     if (!first->marker.is_reached() || !last->marker.is_reached()) return polygpuSimErrorNotReady;
-    output(milliseconds) = std::chrono::duration<float, std::milli>(*last->time - *first->time).count();
+    *milliseconds = std::chrono::duration<float, std::milli>(*last->time - *first->time).count();
     return polygpuSimSuccess;
   });
 }

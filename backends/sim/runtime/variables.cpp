@@ -108,6 +108,13 @@ Error with_symbol(const void* original, std::size_t bytes, std::size_t offset, U
   return use(symbol);
 }
 
+/// Whether a copy of that kind can have a variable at one end. `with_host` is the kind whose other end is the
+/// host.
+bool is_symbol_direction(polygpuSimMemcpyKind kind, polygpuSimMemcpyKind with_host) {
+  if (kind == polygpuSimMemcpyDefault) return !Machine::instance().config.is_amd();
+  return kind == with_host || kind == polygpuSimMemcpyDeviceToDevice;
+}
+
 template <class T>
 Error store_symbol_result(T* destination, std::type_identity_t<T> value) {
   return api([&](Call&) { output(destination) = value; });
@@ -159,6 +166,8 @@ polygpuSimError_t polygpuSimGetSymbolSize(std::size_t* bytes, const void* symbol
 
 polygpuSimError_t polygpuSimMemcpyToSymbol(const void* symbol, const void* from, std::size_t bytes,
                                            std::size_t offset, polygpuSimMemcpyKind kind) {
+  if (!is_symbol_direction(kind, polygpuSimMemcpyHostToDevice))
+    return note_result(polygpuSimErrorInvalidMemcpyDirection);
   return with_symbol(symbol, bytes, offset,
                      [&](SymbolInstance found) { return polygpuSimMemcpy(found.data, from, bytes, kind); });
 }
@@ -166,6 +175,8 @@ polygpuSimError_t polygpuSimMemcpyToSymbol(const void* symbol, const void* from,
 polygpuSimError_t polygpuSimMemcpyToSymbolAsync(const void* symbol, const void* from, std::size_t bytes,
                                                 std::size_t offset, polygpuSimMemcpyKind kind,
                                                 polygpuSimStream_t stream) {
+  if (!is_symbol_direction(kind, polygpuSimMemcpyHostToDevice))
+    return note_result(polygpuSimErrorInvalidMemcpyDirection);
   return with_symbol(symbol, bytes, offset, [&](SymbolInstance found) {
     return polygpuSimMemcpyAsync(found.data, from, bytes, kind, stream);
   });
@@ -173,6 +184,8 @@ polygpuSimError_t polygpuSimMemcpyToSymbolAsync(const void* symbol, const void* 
 
 polygpuSimError_t polygpuSimMemcpyFromSymbol(void* to, const void* symbol, std::size_t bytes,
                                              std::size_t offset, polygpuSimMemcpyKind kind) {
+  if (!is_symbol_direction(kind, polygpuSimMemcpyDeviceToHost))
+    return note_result(polygpuSimErrorInvalidMemcpyDirection);
   return with_symbol(symbol, bytes, offset,
                      [&](SymbolInstance found) { return polygpuSimMemcpy(to, found.data, bytes, kind); });
 }
@@ -180,6 +193,8 @@ polygpuSimError_t polygpuSimMemcpyFromSymbol(void* to, const void* symbol, std::
 polygpuSimError_t polygpuSimMemcpyFromSymbolAsync(void* to, const void* symbol, std::size_t bytes,
                                                   std::size_t offset, polygpuSimMemcpyKind kind,
                                                   polygpuSimStream_t stream) {
+  if (!is_symbol_direction(kind, polygpuSimMemcpyDeviceToHost))
+    return note_result(polygpuSimErrorInvalidMemcpyDirection);
   return with_symbol(symbol, bytes, offset, [&](SymbolInstance found) {
     return polygpuSimMemcpyAsync(to, found.data, bytes, kind, stream);
   });

@@ -1,4 +1,4 @@
-add_executable(runtime-rules capture_rules.cpp everyday_rules.cpp main.cpp)
+add_executable(runtime-rules argument_rules.cpp capture_rules.cpp everyday_rules.cpp main.cpp)
 set_target_properties(runtime-rules PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
 polygpu_add_sources(runtime-rules fault_rules.cpp)
 target_compile_options(runtime-rules PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)

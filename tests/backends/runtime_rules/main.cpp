@@ -74,7 +74,7 @@ bool all_hold(Runtime runtime) {
     return true;
   }
   int broken = 0;
-  for (const auto table : {everyday_rules(), capture_rules(), fault_rules()}) {
+  for (const auto table : {everyday_rules(), argument_rules(), capture_rules(), fault_rules()}) {
     for (const Rule& rule : table) {
       if (expected_of(rule, runtime) == left_open) continue;
       if (devices < rule.devices) {

@@ -25,6 +25,7 @@ struct Rule {
   int devices = 1;
 };
 
+std::span<const Rule> argument_rules();
 std::span<const Rule> capture_rules();
 std::span<const Rule> fault_rules();
 std::span<const Rule> everyday_rules();

@@ -13,6 +13,7 @@
 namespace {
 
 __managed__ int managed_total = 5;
+__device__ int stored;
 
 __global__ void append(int* number, int digit) { *number = *number * 10 + digit; }
 __global__ void add_to_total(const int* value) { managed_total += *value; }
@@ -115,6 +116,18 @@ void show_memory() {
   CHECK(cudaFree(managed));
 }
 
+// HIP refuses each of these.
+void show_lenient_calls() {
+  unsigned flags = 1;
+  int value = 6;
+  CHECK(cudaStreamGetFlags(nullptr, &flags));
+  CHECK(cudaFreeAsync(nullptr, nullptr));
+  CHECK(cudaMemcpyToSymbol(stored, &value, sizeof value, 0, cudaMemcpyKind::cudaMemcpyDefault));
+  value = 0;
+  CHECK(cudaMemcpyFromSymbol(&value, stored, sizeof value, 0, cudaMemcpyDefault));
+  show("what only CUDA allows", flags, type_of(nullptr), value);
+}
+
 void show_boxes() {
   std::vector<char> letters(24);
   std::iota(letters.begin(), letters.end(), 'a');
@@ -139,5 +152,6 @@ void show_runtime() {
   show_properties();
   show_ordering();
   show_memory();
+  show_lenient_calls();
   show_boxes();
 }

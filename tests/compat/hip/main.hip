@@ -48,6 +48,14 @@ __global__ void lanes(int* out) {
 #endif
 }
 
+// This takes milliseconds if the threads wait side by side, and many minutes if they take turns.
+__global__ void wait_on_clock() {
+  const long long start = clock64();
+  while (clock64() - start < 10'000'000) {
+  }
+  __builtin_amdgcn_s_sleep(1);
+}
+
 void show(const char* title, const int* on_device, int count, hipStream_t stream) {
   int values[8];
   CHECK(hipMemcpyAsync(values, on_device, count * sizeof(int), hipMemcpyDeviceToHost, stream));
@@ -55,6 +63,15 @@ void show(const char* title, const int* on_device, int count, hipStream_t stream
   std::printf("%s:", title);
   for (int i = 0; i < count; ++i) std::printf(" %d", values[i]);
   std::puts("");
+}
+
+void show_fills(int* out, hipStream_t stream) {
+  CHECK(hipMemsetD32Async(out, 0x01020304, 4, stream));
+  CHECK(hipMemsetD32Async(out + 1, -1, 1, stream));
+  CHECK(hipMemsetD16Async(out + 2, 0x0100, 2, stream));
+  const bool is_refused = hipMemsetD32Async(out, 1, std::size_t{1} << 28, stream) != hipSuccess;
+  static_cast<void>(hipGetLastError());
+  show(is_refused ? "fills of elements" : "a fill past the end", out, 4, stream);
 }
 
 void show_blas(hipStream_t stream) {
@@ -88,6 +105,11 @@ int main() {
   std::printf("properties: %d %d %d\n", units == properties.multiProcessorCount, properties.clockRate > 0,
               properties.arch.hasWarpBallot);
 
+  int rate = 0, chosen = -1;
+  CHECK(hipDeviceGetAttribute(&rate, hipDeviceAttributeClockInstructionRate, 0));
+  CHECK(hipChooseDevice(&chosen, &properties));
+  std::printf("HIP's own attribute, and the device most like the first: %d %d\n", rate > 0, chosen);
+
   int* out = nullptr;
   hipStream_t stream = nullptr;
   const int hundred = 100;
@@ -114,6 +136,8 @@ int main() {
   CHECK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
   CHECK(hipGraphLaunch(executable, stream));
   show("lanes, from a graph", out, 8, stream);
+  wait_on_clock<<<256, 256, 0, stream>>>();
+  show_fills(out, stream);
   show_blas(stream);
   show_language();
 }

@@ -30,7 +30,18 @@
   X(std::size_t, textureAlignment, ) X(std::size_t, texturePitchAlignment, ) X(std::size_t, surfaceAlignment, ) \
   X(int, maxTexture1D, ) X(int, maxTexture1DLinear, ) X(int, maxTexture2D, [2]) X(int, maxTexture3D, [3]) \
   X(int, maxTexture1DLayered, [2]) X(int, maxTexture2DLayered, [3]) X(int, maxTextureCubemap, ) \
-  X(int, maxSurface1D, ) X(int, maxSurface2D, [2]) X(int, maxSurface3D, [3])
+  X(int, maxSurface1D, ) X(int, maxSurface2D, [2]) X(int, maxSurface3D, [3]) \
+  X(int, maxTexture1DMipmap, ) X(int, maxTexture2DMipmap, [2]) X(int, maxTexture2DLinear, [3]) X(int, maxTexture2DGather, [2]) \
+  X(int, maxTexture3DAlt, [3]) X(int, maxTextureCubemapLayered, [2]) X(int, maxSurface1DLayered, [2]) \
+  X(int, maxSurface2DLayered, [3]) X(int, maxSurfaceCubemap, ) X(int, maxSurfaceCubemapLayered, [2]) \
+  X(char, luid, [8]) X(unsigned, luidDeviceNodeMask, ) X(int, hostRegisterReadOnlySupported, ) X(int, ipcEventSupported, ) \
+  X(int, timelineSemaphoreInteropSupported, ) X(int, unifiedFunctionPointers, ) X(int, gpuDirectRDMASupported, ) \
+  X(unsigned, gpuDirectRDMAFlushWritesOptions, ) X(int, gpuDirectRDMAWritesOrdering, ) \
+  X(int, sparseCudaArraySupported, ) X(int, deferredMappingCudaArraySupported, ) \
+  X(int, sparseHipArraySupported, ) X(int, deferredMappingHipArraySupported, ) \
+  X(int, cooperativeMultiDeviceUnmatchedFunc, ) X(int, cooperativeMultiDeviceUnmatchedGridDim, ) \
+  X(int, cooperativeMultiDeviceUnmatchedBlockDim, ) X(int, cooperativeMultiDeviceUnmatchedSharedMem, ) \
+  X(unsigned*, hdpMemFlushCntl, ) X(unsigned*, hdpRegFlushCntl, ) X(int, imageSupport, )
 // clang-format on
 
 namespace polygpu::port {
@@ -58,11 +69,15 @@ struct Properties {
 #undef POLYGPU_FIELD
 };
 
+/// HIP's own attributes have the numbers from here on, which CUDA leaves free.
+inline constexpr int first_hip_attribute = 240;
+
 /// False if `attribute`, as CUDA numbers them, is not one of ours.
 inline bool read_attribute(const Properties& properties, int attribute, int& value) {
   switch (attribute) {
 #define PG_ATTRIBUTE(cuda, hip, number, field) \
   case number: value = static_cast<int>(properties.field); return true;
+#define PG_HIP_ONLY(...) __VA_ARGS__
 #include <polygpu/backend/names.inc>
     default: return false;
   }

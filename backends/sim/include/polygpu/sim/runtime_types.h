@@ -21,6 +21,7 @@ struct dim3 {
 
 enum polygpuSimError_t : int {
 #define PG_ERROR(cuda, hip, number, text) polygpuSim##cuda = number,
+#define PG_HIP_ONLY(...) __VA_ARGS__
 #include <polygpu/backend/names.inc>
 };
 
@@ -55,6 +56,7 @@ struct polygpuSimPointerAttributes {
   int device;
   void* devicePointer;
   void* hostPointer;
+  unsigned allocationFlags;
 };
 
 struct polygpuSimExtent {
@@ -96,6 +98,7 @@ struct polygpuSimMemPoolProps {
   polygpuSimMemAllocationHandleType handleTypes;
   polygpuSimMemLocation location;
   void* win32SecurityAttributes;
+  std::size_t maxSize = 0;  ///< In bytes, or 0 for no limit.
 };
 
 struct polygpuSimFuncAttributes {

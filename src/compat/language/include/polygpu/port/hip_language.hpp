@@ -5,6 +5,7 @@
 
 #include <polygpu/port/hip_atomics.hpp>
 #include <polygpu/port/hip_bit_functions.hpp>
+#include <polygpu/port/hip_waiting.hpp>
 #include <polygpu/port/maskless_warp_functions.hpp>
 #include <polygpu/port/vector_operators.hpp>
 

@@ -16,11 +16,26 @@ static inline Error_t PG_NAME(GetDeviceProperties)(PG_PROPERTIES* properties, in
   });
 }
 
-static inline Error_t PG_NAME(PointerGetAttributes)(PG_POINTER_ATTRIBUTES* attributes, const void* memory) {
-  return call([&] {
-    if (attributes == nullptr) return PG_NAME(ErrorInvalidValue);
-    return read_pointer(*attributes, memory);
-  });
+/// The first of the devices that meet the most of the minimums in `wanted`.
+static inline Error_t PG_NAME(ChooseDevice)(int* best, const PG_PROPERTIES* wanted) {
+  if (best == nullptr || wanted == nullptr) return call([] { return PG_NAME(ErrorInvalidValue); });
+  int count = 0, most_met = -1;
+  Error_t error = PG_NAME(GetDeviceCount)(&count);
+  for (int device = 0; error == 0 && device < count; ++device) {
+    PG_PROPERTIES its{};
+    error = PG_NAME(GetDeviceProperties)(&its, device);
+    const auto count_met = [&](auto... fields) { return (static_cast<int>(its.*fields >= wanted->*fields) + ...); };
+    const bool is_new_enough = its.major != wanted->major ? its.major > wanted->major : its.minor >= wanted->minor;
+    const int met = static_cast<int>(is_new_enough) +
+        count_met(&Properties::totalGlobalMem, &Properties::totalConstMem, &Properties::sharedMemPerBlock,
+                  &Properties::multiProcessorCount, &Properties::maxThreadsPerBlock, &Properties::regsPerBlock,
+                  &Properties::maxThreadsPerMultiProcessor, &Properties::warpSize, &Properties::l2CacheSize,
+                  &Properties::memoryClockRate, &Properties::memoryBusWidth);
+    if (error != 0 || met <= most_met) continue;
+    most_met = met;
+    *best = device;
+  }
+  return error;
 }
 
 static inline Error_t PG_NAME(EventCreate)(Event_t* event, unsigned flags) {

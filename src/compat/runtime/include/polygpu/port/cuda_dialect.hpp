@@ -2,6 +2,7 @@
 // is chosen for each file.
 #pragma once
 
+#include <polygpu/port/as_cuda_allows.hpp>
 #include <polygpu/port/cuda_flags.hpp>
 #include <polygpu/port/target.hpp>
 
@@ -62,6 +63,7 @@ inline const char* cudaGetErrorName(Error_t error) {
 #define PG_T(name) name
 #define PG_CALL(c, h, parameters, arguments)                                              \
   static inline Error_t cuda##c parameters {                                              \
+    using namespace as_cuda_allows;                                                       \
     return call([&] { return (POLYGPU_PORT_TARGET(, hip##h, polygpuSim##c))arguments; }); \
   }
 #include <polygpu/backend/names.inc>
@@ -73,6 +75,16 @@ inline const char* cudaGetErrorName(Error_t error) {
 #define PG_WARP_SIZE cudaDevAttrWarpSize
 #define PG_MULTIPROCESSORS cudaDevAttrMultiProcessorCount
 #include <polygpu/port/by_hand.inc>
+
+static inline Error_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* memory) {
+  return call([&] {
+    if (attributes == nullptr) return cudaErrorInvalidValue;
+    // ROCm 6 refuses a null pointer, which is as unregistered as this one.
+    const Error_t error = read_pointer(*attributes, memory != nullptr ? memory : &memory);
+    if (memory == nullptr) attributes->hostPointer = nullptr;
+    return error;
+  });
+}
 
 static inline Error_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 
@@ -92,6 +104,13 @@ using namespace polygpu::port::cuda_dialect;
 #define cudaFuncAttributes POLYGPU_PORT_NAME(FuncAttributes)
 #define cudaPitchedPtr POLYGPU_PORT_NAME(PitchedPtr)
 #define cudaExtent POLYGPU_PORT_NAME(Extent)
+
+// Macros, so that `cudaMemcpyKind::` may stand before them.
+#define cudaMemcpyHostToHost POLYGPU_PORT_NAME(MemcpyHostToHost)
+#define cudaMemcpyHostToDevice POLYGPU_PORT_NAME(MemcpyHostToDevice)
+#define cudaMemcpyDeviceToHost POLYGPU_PORT_NAME(MemcpyDeviceToHost)
+#define cudaMemcpyDeviceToDevice POLYGPU_PORT_NAME(MemcpyDeviceToDevice)
+#define cudaMemcpyDefault POLYGPU_PORT_NAME(MemcpyDefault)
 
 #define CUDART_VERSION 12000
 #define CUDART_CB

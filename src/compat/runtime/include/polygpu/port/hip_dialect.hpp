@@ -39,6 +39,7 @@ inline const char* hipGetErrorName(Error_t error) {
   switch (static_cast<int>(error)) {
 #define PG_ERROR(c, h, number, text) \
   case number: return "hip" #h;
+#define PG_HIP_ONLY(...) __VA_ARGS__
 #include <polygpu/backend/names.inc>
     default: return POLYGPU_PORT_NAME(GetErrorName)(error);
   }
@@ -62,76 +63,14 @@ inline const char* hipGetErrorName(Error_t error) {
 #define PG_MULTIPROCESSORS hipDeviceAttributeMultiprocessorCount
 #include <polygpu/port/by_hand.inc>
 
-// ---- What CUDA has in its driver API, or not at all
-
-template <class T>
-static Error_t hipHostMalloc(T** memory, std::size_t bytes, unsigned flags = hipHostMallocDefault) {
-  return hipHostAlloc(memory, bytes, flags);
-}
-
-static inline Error_t hipInit(unsigned flags) {
-  if (flags != 0) return hipErrorInvalidValue;
-  int count = 0;
-  return hipGetDeviceCount(&count);
-}
-
-template <class Read>
-static Error_t with_properties(int device, Read read) {
-  hipDeviceProp_t properties;
-  const Error_t error = hipGetDeviceProperties(&properties, device);
-  if (error == hipSuccess) read(properties);
-  return error;
-}
-
-static inline Error_t hipDeviceGet(hipDevice_t* device, int ordinal) {
-  return with_properties(ordinal, [&](const Properties&) { *device = ordinal; });
-}
-
-static inline Error_t hipDeviceGetName(char* name, int length, hipDevice_t device) {
-  if (length <= 0) return hipErrorInvalidValue;
-  return with_properties(device, [&](const Properties& all) {
-    snprintf(name, static_cast<std::size_t>(length), "%s", all.name);
+static inline Error_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* memory) {
+  return call([&] {
+    if (attributes == nullptr) return hipErrorInvalidValue;
+    return read_pointer(*attributes, memory);
   });
 }
 
-static inline Error_t hipDeviceTotalMem(std::size_t* bytes, hipDevice_t device) {
-  return with_properties(device, [&](const Properties& all) { *bytes = all.totalGlobalMem; });
-}
-
-static inline Error_t hipDeviceComputeCapability(int* major, int* minor, hipDevice_t device) {
-  return with_properties(device, [&](const Properties& all) {
-    *major = all.major;
-    *minor = all.minor;
-  });
-}
-
-static inline Error_t hipMemcpyWithStream(void* to, const void* from, std::size_t bytes, MemcpyKind kind,
-                                          Stream_t stream) {
-  const Error_t error = hipMemcpyAsync(to, from, bytes, kind, stream);
-  if (error != hipSuccess) return error;
-  return hipStreamSynchronize(stream);
-}
-
-#define POLYGPU_DIRECTED_COPY(name, kind)                                                             \
-  static inline Error_t name(void* to, const void* from, std::size_t bytes) {                         \
-    return hipMemcpy(to, from, bytes, kind);                                                          \
-  }                                                                                                   \
-  static inline Error_t name##Async(void* to, const void* from, std::size_t bytes, Stream_t stream) { \
-    return hipMemcpyAsync(to, from, bytes, kind, stream);                                             \
-  }
-POLYGPU_DIRECTED_COPY(hipMemcpyHtoD, hipMemcpyHostToDevice)
-POLYGPU_DIRECTED_COPY(hipMemcpyDtoH, hipMemcpyDeviceToHost)
-POLYGPU_DIRECTED_COPY(hipMemcpyDtoD, hipMemcpyDeviceToDevice)
-#undef POLYGPU_DIRECTED_COPY
-
-static inline Error_t hipMemsetD8(void* memory, unsigned char value, std::size_t count) {
-  return hipMemset(memory, value, count);
-}
-
-static inline Error_t hipMemsetD8Async(void* memory, unsigned char value, std::size_t count,
-                                       Stream_t stream = nullptr) {
-  return hipMemsetAsync(memory, value, count, stream);
-}
+#include <polygpu/port/hip_only_calls.inc>
 
 }  // namespace polygpu::port::hip_dialect
 
@@ -140,6 +79,19 @@ using namespace polygpu::port::hip_dialect;
 #define hipStreamPerThread POLYGPU_PORT_NAME(StreamPerThread)
 #define hipStreamLegacy POLYGPU_PORT_NAME(StreamLegacy)
 #define HIP_SYMBOL(symbol) symbol
+
+// Macros, so that `enum` or `struct` may stand before them.
+#define hipMemcpyKind POLYGPU_PORT_NAME(MemcpyKind)
+#define hipFuncAttributes POLYGPU_PORT_NAME(FuncAttributes)
+#define hipPitchedPtr POLYGPU_PORT_NAME(PitchedPtr)
+#define hipExtent POLYGPU_PORT_NAME(Extent)
+
+// Macros, so that `hipMemcpyKind::` may stand before them.
+#define hipMemcpyHostToHost POLYGPU_PORT_NAME(MemcpyHostToHost)
+#define hipMemcpyHostToDevice POLYGPU_PORT_NAME(MemcpyHostToDevice)
+#define hipMemcpyDeviceToHost POLYGPU_PORT_NAME(MemcpyDeviceToHost)
+#define hipMemcpyDeviceToDevice POLYGPU_PORT_NAME(MemcpyDeviceToDevice)
+#define hipMemcpyDefault POLYGPU_PORT_NAME(MemcpyDefault)
 
 // As under hipcc for an NVIDIA GPU, unless the program asks for its AMD branches.
 #if !defined(__HIP_PLATFORM_AMD__) && !defined(__HIP_PLATFORM_NVIDIA__)

@@ -27,7 +27,7 @@ inline cudaError_t read_properties(Properties& properties, int device) {
         {&Properties::deviceOverlap, cudaDevAttrGpuOverlap},
         {&Properties::kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout},
         {&Properties::singleToDoublePrecisionPerfRatio, cudaDevAttrSingleToDoublePrecisionPerfRatio}}) {
-    if (error == cudaSuccess) error = cudaDeviceGetAttribute(&(properties.*field), attribute, device);
+    if (error == cudaSuccess) error = ::cudaDeviceGetAttribute(&(properties.*field), attribute, device);
   }
   properties.clockInstructionRate = properties.clockRate;
   properties.maxSharedMemoryPerMultiProcessor = properties.sharedMemPerMultiprocessor;
@@ -35,7 +35,21 @@ inline cudaError_t read_properties(Properties& properties, int device) {
   return error;
 }
 
-// A hint that no GPU since Kepler takes.
+inline cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  if (attribute < first_hip_attribute) return ::cudaDeviceGetAttribute(value, attribute, device);
+  Properties properties;
+  const cudaError_t error = read_properties(properties, device);
+  if (error != cudaSuccess) return error;
+  if (value == nullptr || !read_attribute(properties, attribute, *value)) return cudaErrorInvalidValue;
+  return cudaSuccess;
+}
+
+// No GPU since Kepler has a choice of banks, and CUDA has deprecated these.
+inline cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+  if (banks == nullptr) return cudaErrorInvalidValue;
+  *banks = cudaSharedMemBankSizeFourByte;
+  return cudaSuccess;
+}
 inline cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return cudaSuccess; }
 
 #if CUDART_VERSION >= 13000

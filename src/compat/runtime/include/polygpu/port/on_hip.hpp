@@ -110,11 +110,6 @@ inline hipError_t hipMallocHost(void** memory, std::size_t bytes) {
 }
 inline hipError_t hipFreeHost(void* memory) { return ::hipHostFree(memory); }
 
-inline hipError_t hipFreeAsync(void* memory, hipStream_t stream) {
-  if (memory == nullptr) return hipSuccess;  // an error before ROCm 7
-  return ::hipFreeAsync(memory, stream);
-}
-
 // ROCm 5 lacks two of these, and fails on memory that it does not know.
 enum hipMemoryType : int {
   hipMemoryTypeUnregistered,

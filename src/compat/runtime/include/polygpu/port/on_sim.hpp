@@ -1,4 +1,4 @@
-// What both dialects need of the simulator, which has CUDA's calls as they are.
+// What both dialects need of the simulator, which has the calls of the vendor that it stands for.
 #pragma once
 
 #include <polygpu/backend/runtime.hpp>

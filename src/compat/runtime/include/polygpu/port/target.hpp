@@ -49,13 +49,22 @@ struct PointerFacts {
   void* hostPointer;
   MemoryType memoryType;
   int isManaged;
+  unsigned allocationFlags;
 };
 
 inline Error_t read_pointer(PointerFacts& facts, const void* memory) {
   POLYGPU_PORT_TARGET(cudaPointerAttributes, hipPointerAttribute_t, polygpuSimPointerAttributes) theirs{};
   const Error_t error = POLYGPU_PORT_NAME(PointerGetAttributes)(&theirs, memory);
-  facts = {theirs.type,        theirs.device, theirs.devicePointer,
-           theirs.hostPointer, theirs.type,   theirs.type == POLYGPU_PORT_NAME(MemoryTypeManaged)};
+  facts = {theirs.type,
+           theirs.device,
+           theirs.devicePointer,
+           theirs.hostPointer,
+           theirs.type,
+           theirs.type == POLYGPU_PORT_NAME(MemoryTypeManaged),
+           0};
+#ifdef POLYGPU_PORT_ON_SIM
+  facts.allocationFlags = theirs.allocationFlags;
+#endif
   return error;
 }
 
