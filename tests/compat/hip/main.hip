@@ -66,10 +66,11 @@ void show(const char* title, const int* on_device, int count, hipStream_t stream
 }
 
 void show_fills(int* out, hipStream_t stream) {
-  CHECK(hipMemsetD32Async(out, 0x01020304, 4, stream));
-  CHECK(hipMemsetD32Async(out + 1, -1, 1, stream));
-  CHECK(hipMemsetD16Async(out + 2, 0x0100, 2, stream));
-  const bool is_refused = hipMemsetD32Async(out, 1, std::size_t{1} << 28, stream) != hipSuccess;
+  const auto at = [&](int index) { return reinterpret_cast<hipDeviceptr_t>(out + index); };
+  CHECK(hipMemsetD32Async(at(0), 0x01020304, 4, stream));
+  CHECK(hipMemsetD32Async(at(1), -1, 1, stream));
+  CHECK(hipMemsetD16Async(at(2), 0x0100, 2, stream));
+  const bool is_refused = hipMemsetD32Async(at(0), 1, std::size_t{1} << 28, stream) != hipSuccess;
   static_cast<void>(hipGetLastError());
   show(is_refused ? "fills of elements" : "a fill past the end", out, 4, stream);
 }
@@ -105,10 +106,14 @@ int main() {
   std::printf("properties: %d %d %d\n", units == properties.multiProcessorCount, properties.clockRate > 0,
               properties.arch.hasWarpBallot);
 
-  int rate = 0, chosen = -1;
-  CHECK(hipDeviceGetAttribute(&rate, hipDeviceAttributeClockInstructionRate, 0));
+  int chosen = -1;
   CHECK(hipChooseDevice(&chosen, &properties));
-  std::printf("HIP's own attribute, and the device most like the first: %d %d\n", rate > 0, chosen);
+  std::printf("the device most like the first: %d\n", chosen);
+#ifndef HIP_INCLUDE_HIP_HIP_RUNTIME_API_H  // Not every release of HIP's own header has this attribute.
+  int rate = 0;
+  CHECK(hipDeviceGetAttribute(&rate, hipDeviceAttributeWallClockRate, 0));
+  if (rate != properties.clockRate) std::printf("the wall clock runs at %d kHz\n", rate);
+#endif
 
   int* out = nullptr;
   hipStream_t stream = nullptr;
