@@ -10,6 +10,10 @@ bool may_reissue(Stream) noexcept { return true; }
 void wait_briefly(Event) noexcept {}
 void kernel_crosses_link(Stream, Ordinal, Ordinal) noexcept {}
 
+GraphPlacement graph_placement() noexcept {
+  return vendor::rocm_release() ? GraphPlacement::on_any_of_them : GraphPlacement::as_captured;
+}
+
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,
               Stream stream) noexcept {
   return status_of(POLYGPU_VENDOR(LaunchKernel)(kernel.function, native(shape.grid), native(shape.block),

@@ -16,6 +16,7 @@ constexpr int chains = 8;
 constexpr std::size_t threads_per_compute_unit = 1024;
 // The kernel is made longer until it runs for long enough to be timed. Of each length, the best trial counts.
 constexpr int first_rounds = 32;
+constexpr int most_rounds = 1 << 27;
 constexpr int rounds_growth = 4;
 constexpr double long_enough_seconds = 0.004;
 constexpr int trials = 4;
@@ -59,7 +60,7 @@ double measure_operations_per_second(Device device) {
   constexpr double operations_per_round = 2.0 * chains;  // a multiplication and an addition for each
   for (int rounds = first_rounds;; rounds *= rounds_growth) {
     const double seconds = least_seconds_for(rounds);
-    if (seconds >= long_enough_seconds)
+    if (seconds >= long_enough_seconds || rounds >= most_rounds)
       return operations_per_round * rounds * static_cast<double>(sums.size()) / seconds;
   }
 }

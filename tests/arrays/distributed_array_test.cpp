@@ -22,6 +22,7 @@ pg::Distribution any_distribution(std::mt19937& random, std::size_t devices, boo
 
 TEST_CASE("an array keeps its elements through every move and kernel", "[arrays][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const auto group = pg::DeviceGroup::all();
   for (unsigned seed = 0; seed < 24; ++seed) {
     std::mt19937 random(seed);
@@ -47,6 +48,7 @@ TEST_CASE("an array keeps its elements through every move and kernel", "[arrays]
 
 TEST_CASE("a stencil sees its neighbours through halos of any width", "[arrays][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const auto group = pg::DeviceGroup::all();
   for (unsigned seed = 0; seed < 24; ++seed) {
     std::mt19937 random(seed);

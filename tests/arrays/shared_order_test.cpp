@@ -34,6 +34,7 @@ pg::DistributedArray<T> ruined_on_first_device(pg::ArrayShape shape) {
 
 TEST_CASE("a kernel on one array's shard may use another's without a wait", "[arrays][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const auto shape = pg::ArrayShape::vector(pg::backend_name() == "sim" ? 1000 : 1 << 24);
   const IntArray a(pg::DeviceGroup::all(), shape);
   // Made by another thread, and dropped while the kernels still read it.
@@ -52,6 +53,7 @@ TEST_CASE("a kernel on one array's shard may use another's without a wait", "[ar
 
 TEST_CASE("while one array's stream is captured, the other arrays go on working", "[arrays][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const IntArray captured({test::first_device()}, std::vector{1});
   const IntArray other({test::first_device()}, std::vector{1});
   const pg::Stream& stream = captured.shards()[0].stream();

@@ -123,6 +123,7 @@ TEST_CASE("C: data goes between the host, devices and pinned memory in the order
 
 TEST_CASE("C: a group splits, reduces and multiplies", "[bindings][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const Session session;
   polygpu_distribution cyclic = nullptr;
   OK(polygpu_distribution_create("cyclic", &cyclic));
@@ -158,6 +159,7 @@ TEST_CASE("C: a group splits, reduces and multiplies", "[bindings][device]") {
 
 TEST_CASE("C: a batch of tasks launches a kernel from source", "[bindings]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   SKIP_UNLESS(pg::backend::has_compiler(), "it needs the run-time compiler");
   const Session session;
   polygpu_module module = nullptr;

@@ -23,6 +23,7 @@ std::vector<pg::DeviceBuffer<T>> on_each(pg::Communicator& ranks, const std::vec
 
 TEST_CASE("collectives agree with the host", "[collectives][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   pg::Communicator ranks(pg::DeviceGroup::all());
   for (const std::size_t count : {0, 1, 1031, 4096}) test::check_all_collectives(ranks, count);
   test::check_all_reductions(ranks, 37);
@@ -54,6 +55,7 @@ TEST_CASE("without peer access a long all-reduce goes in chunks, in bounded memo
 
 TEST_CASE("the built-in sum has the bits of a sum in rank order, on every device", "[collectives][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   pg::Communicator ranks(pg::DeviceGroup::all(), {.transport = pg::Transport::portable});
   std::vector<pg::DeviceBuffer<float>> buffers;
   std::vector<float> sums(1001);
@@ -164,6 +166,7 @@ TEST_CASE("after a kernel's fault, collectives repeat the loss", "[collectives]"
 
 TEST_CASE("the vendor's library serves one device when it is asked for", "[collectives]") {
   NEEDS_REAL_GPU();
+  NEEDS_KERNELS();
   std::optional<pg::Communicator> ranks;
   try {
     ranks.emplace(first_devices(1), pg::CommunicatorOptions{.transport = pg::Transport::vendor});

@@ -26,6 +26,7 @@ std::vector<Json> events_of(const Json& all, const std::string& field, const std
 
 TEST_CASE("a timeline has the work and its waits and memory and ranges", "[diagnostics][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   if (test::is_child()) {
     const pg::Stream here(test::first_device()), there(test::last_device());
     pg::DeviceBuffer<int> copied(there, 1000);

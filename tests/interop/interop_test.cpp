@@ -38,6 +38,7 @@ TEST_CASE("vendor calls work on our streams, events and memory", "[interop][devi
 
 TEST_CASE("adopted memory is released once, after every stream that used it", "[interop][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const pg::Stream stream(test::first_device()), other(test::first_device());
   const pg::DeviceGuard guard(stream.device());
   int releases = 0;

@@ -73,6 +73,7 @@ void scale_lines(pg::MatrixView<float> lines) {
 TEMPLATE_TEST_CASE("gemm is right for any shape, layout and leading dimension", "[matmul][device]", float,
                    double, pg::Half, pg::BFloat16) {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   using Real = std::conditional_t<std::is_same_v<TestType, double>, double, float>;
   const pg::MatmulKernel kernel = GENERATE(pg::MatmulKernel::portable, pg::MatmulKernel::automatic);
   std::mt19937 random(1);
@@ -114,6 +115,7 @@ TEST_CASE("gemm refuses what it cannot do", "[matmul][device]") {
 
 TEST_CASE("the vendor's BLAS is chosen where it is installed", "[matmul][device]") {
   NEEDS_BLAS();
+  NEEDS_KERNELS();
   // Otherwise the automatic choice would test the portable kernel a second time.
   using enum pg::detail::Scalar;
   for (const pg::detail::Scalar input : {float16, float32, float64}) {
@@ -127,6 +129,7 @@ TEST_CASE("the vendor's BLAS is chosen where it is installed", "[matmul][device]
 
 TEST_CASE("matmul passes split precision on to its tiles, and counts them", "[matmul]") {
   NEEDS_BLAS();
+  NEEDS_KERNELS();
   const bool is_simulated = pg::backend_name() == "sim";
   const std::size_t side = is_simulated ? 48 : 8192, depth = is_simulated ? 1024 : 4096;
   const Matrix<float> a(side, depth, 1), b(depth, side, 2), before(side, side, 3);
@@ -144,6 +147,7 @@ TEST_CASE("matmul passes split precision on to its tiles, and counts them", "[ma
 
 TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][device]") {
   NEEDS_BLAS();
+  NEEDS_KERNELS();
   const std::vector<ProductShape> shapes = shapes_around_split_limits();
   REQUIRE(is_large_enough_to_split(shapes.back().m, shapes.back().n));
   for (const ProductShape& shape : shapes) {
@@ -180,6 +184,7 @@ TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][de
 
 TEST_CASE("split precision takes alpha, beta and any layout of C", "[matmul][device]") {
   NEEDS_BLAS();
+  NEEDS_KERNELS();
   const Matrix<float> a(33, 1030, 1, pg::Layout::column_major, 3), b(1030, 130, 2, pg::Layout::row_major, 1),
       c(33, 130, 3, pg::Layout::column_major, 2);
   Matrix<float> result = c;
@@ -189,6 +194,7 @@ TEST_CASE("split precision takes alpha, beta and any layout of C", "[matmul][dev
 
 TEST_CASE("inputs that split precision cannot serve take the plain path", "[matmul][device]") {
   NEEDS_BLAS();
+  NEEDS_KERNELS();
   Matrix<float> a(20, 1024, 1), b(1024, 20, 2), c(20, 20, 3);
   const Matrix<float> before = c;
   bool should_be_served = false;

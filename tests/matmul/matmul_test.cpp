@@ -29,6 +29,7 @@ struct Square {
 TEMPLATE_TEST_CASE("matmul is right for any shape, layout, distribution and memory", "[matmul][device]",
                    float, double, pg::Half) {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   using Real = std::conditional_t<std::is_same_v<TestType, double>, double, float>;
   const auto group = pg::DeviceGroup::all();
   std::mt19937 random(sizeof(TestType));
@@ -65,6 +66,7 @@ TEMPLATE_TEST_CASE("matmul is right for any shape, layout, distribution and memo
 
 TEST_CASE("matmul takes pinned matrices", "[matmul][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   Square square(200);
   const pg::Stream stream(test::first_device());
   pg::PinnedBuffer<float> a(stream, 40000), b(stream, 40000), c(stream, 40000);
@@ -81,6 +83,7 @@ TEST_CASE("matmul takes pinned matrices", "[matmul][device]") {
 
 TEST_CASE("matmul stays within its memory limit, and reports progress", "[matmul][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   Square square(300);
   square.multiply();
   const pg::MemoryPool pool = test::first_device().memory_pool();

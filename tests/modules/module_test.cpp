@@ -54,6 +54,7 @@ void check_store(const pg::Module& module) {
 
 TEST_CASE("source is compiled once for a group, and launched by name", "[modules]") {
   NEEDS_COMPILER();
+  NEEDS_KERNELS();
   const pg::DeviceGroup group = pg::DeviceGroup::all();
   const pg::Module module = pg::Module::compile(group, kernel_source, {.flags = {"-DFACTOR=10"}});
   const pg::ModuleKernel reverse = module.kernel("reverse");

@@ -29,6 +29,7 @@ auto numbers(std::size_t chunks, std::atomic<std::size_t>& given) {
 
 TEST_CASE("a pipeline's results are whole and in order", "[patterns][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const auto group = pg::DeviceGroup::all();
   for (unsigned seed = 0; seed < 12; ++seed) {
     std::mt19937 random(seed);

@@ -20,6 +20,7 @@ pg::ReplicaExchange<double> ladder(const std::vector<double>& temperatures,
 
 TEST_CASE("low energies sink to the cold end, by either kind of swap", "[patterns][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const auto swap = GENERATE(pg::Swap::temperatures, pg::Swap::states);
   auto replicas = ladder({1, 2, 3, 4}, {4e6, 3e6, 2e6, 1e6}, swap);
   const pg::Stream coldest = replicas[0].stream;
@@ -36,6 +37,7 @@ TEST_CASE("low energies sink to the cold end, by either kind of swap", "[pattern
 
 TEST_CASE("swaps are accepted at the Metropolis rate", "[patterns]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   // Up with a chance of p = 1/2, and always back: 2p / (1 + p) of all attempts succeed.
   auto replicas = ladder({1, 2}, {0, 2 * std::log(2.0)});
   for (int step = 0; step < 3000; ++step) replicas.step(report_energy);

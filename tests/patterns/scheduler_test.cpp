@@ -27,6 +27,7 @@ class Blocker {
 
 TEST_CASE("every task runs once, and its result or exception reaches its future", "[patterns][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const auto policy =
       pg::parse_scheduling_policy(GENERATE("round-robin", "least-loaded", "memory", "work-stealing"));
   pg::Scheduler scheduler(pg::DeviceGroup::all(),

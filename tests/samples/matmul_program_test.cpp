@@ -12,6 +12,7 @@ std::string matmul_command(const std::string& arguments) {
 
 TEST_CASE("matmul reports its shares and its error", "[samples][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const Json json = json_of(test::run_on_this_machine(matmul_command("--size 100 --json --precision bf16")));
   CHECK(json["rows_per_device"].size() == pg::discover().selected.size());
   CHECK(json["sampled_error"] < 1e-6);

@@ -31,6 +31,7 @@ TEST_CASE("heat draws a picture, and images blurs all that it can read", "[sampl
 
 TEST_CASE("video keeps the order of its frames, and the whole ones of a cut-off video", "[samples][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   // Frames of one colour stay as they are.
   std::string video = "YUV4MPEG2 W5 H3 F25:1 Ip C420jpeg XYSCSS=420JPEG\n";
   for (char frame = 'a'; frame <= 'z'; ++frame) video += "FRAME\n" + std::string(5 * 3 + 2 * 3 * 2, frame);
@@ -52,12 +53,14 @@ TEST_CASE("video keeps the order of its frames, and the whole ones of a cut-off 
 
 TEST_CASE("monte_carlo gives the same bits on any number of devices", "[samples][device]") {
   NEEDS_DEVICES(2);
+  NEEDS_KERNELS();
   CHECK(json_of(sample("monte_carlo", "--paths 20000"))["price"] ==
         json_of(sample("monte_carlo", "--paths 20000 --gpu-devices 0"))["price"]);
 }
 
 TEST_CASE("tempering samples the same energies by either kind of swap", "[samples][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const Json report = json_of(sample("tempering", "--steps 200"));
   CHECK(report["mean_energies"] ==
         json_of(sample("tempering", "--steps 200 --swap states"))["mean_energies"]);
@@ -66,6 +69,7 @@ TEST_CASE("tempering samples the same energies by either kind of swap", "[sample
 
 TEST_CASE("training's loss falls, and does not depend on the number of devices", "[samples][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const std::vector<double> alone = json_of(sample("training", "--steps 12 --gpu-devices 0"))["losses"];
   CHECK(alone.back() < alone.front() / 2);
   NEEDS_DEVICES(2);

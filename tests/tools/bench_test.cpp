@@ -4,6 +4,7 @@ using test::check_refusal, test::Json, test::json_of;
 
 TEST_CASE("the bench runs or skips every row, and draws its chart", "[tools]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const std::string bench = test::program("polygpu-bench");
   const test::Finished finished = test::run(bench + " --json --shrink 128");
   const Json json = json_of(finished);

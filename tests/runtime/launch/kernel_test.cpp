@@ -6,6 +6,7 @@
 
 TEST_CASE("every thread of a three-dimensional launch runs once", "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const pg::Stream stream(test::last_device());
   std::vector<int> expected(3 * 2 * 4 * 5 * 7 * 3 + 1, 1);
   expected.back() = 0;
@@ -34,6 +35,7 @@ TEST_CASE("impossible launches are refused with the limit", "[runtime][device]")
 
 TEST_CASE("shared memory, barriers and atomics", "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const pg::Stream stream(test::last_device());
   const std::size_t most =
       std::min<std::size_t>(stream.device().properties().max_shared_bytes, 64 << 10) / sizeof(int);
@@ -52,6 +54,7 @@ TEST_CASE("shared memory, barriers and atomics", "[runtime][device]") {
 
 TEST_CASE("a thread may spin until a later one writes", "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const pg::Stream stream(test::first_device());
   auto total = test::upload(stream, std::vector{0});
   test::spin_on_flag(stream, 5, total);
@@ -75,6 +78,7 @@ TEST_CASE("index launches cover any count within both vendors' limits", "[runtim
 
 TEST_CASE("parallel_for reaches indices past 2^32", "[runtime][device]") {
   NEEDS_REAL_GPU();
+  NEEDS_KERNELS();
   const pg::Stream stream(test::first_device());
   auto found = test::upload(stream, std::vector{0ULL, 0ULL});
   test::sample_indices(stream, (1ULL << 32) + 1, found);
@@ -83,6 +87,7 @@ TEST_CASE("parallel_for reaches indices past 2^32", "[runtime][device]") {
 
 TEST_CASE("transform is right at any size and alignment, and in place", "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const pg::Stream stream(test::last_device());
   const std::size_t size = GENERATE(0, 1, 3, 4, 1027);
   const std::size_t offset = GENERATE(0, 1);
@@ -97,6 +102,7 @@ TEST_CASE("transform is right at any size and alignment, and in place", "[runtim
 
 TEST_CASE("transform mixes element types, and checks its arguments", "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const pg::Stream stream(test::first_device());
   const auto bytes = test::upload(stream, std::vector<std::uint8_t>{1, 2, 3});
   pg::DeviceBuffer<double> wide(stream, 3);
@@ -115,6 +121,7 @@ TEST_CASE("transform mixes element types, and checks its arguments", "[runtime][
 
 TEST_CASE("warp operations are right in whole, partial and thinned warps", "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const int threads = GENERATE(128, 90);
   const int leave_every = GENERATE(0, 5);
   const auto is_live = [&](int thread) {
@@ -163,6 +170,7 @@ TEST_CASE("warp operations are right in whole, partial and thinned warps", "[run
 
 TEST_CASE("a kernel reads a peer's memory, or is told why it cannot", "[runtime][device]") {
   NEEDS_DEVICES(2);
+  NEEDS_KERNELS();
   const pg::Stream owner(pg::Device::at(0));
   const pg::Stream reader(pg::Device::at(1));
   const auto source = test::upload(owner, std::vector{1, 2, 3});

@@ -104,6 +104,7 @@ TEST_CASE("a failed allocation is tried again", "[runtime]") {
 
 TEST_CASE("memory is not reused while another stream may touch it", "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   constexpr std::size_t size = 4096;
   const pg::Stream a(test::first_device());
   const pg::Stream b(test::first_device());

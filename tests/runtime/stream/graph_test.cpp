@@ -1,8 +1,11 @@
+#include <polygpu/native.hpp>
+
 #include "kernels.hpp"
 #include "support.hpp"
 
 TEST_CASE("a graph runs its work at each launch, and not at capture", "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const pg::Stream stream(test::last_device());
   const pg::Stream side(stream.device());
   auto totals = test::upload(stream, std::vector{0, 0});
@@ -50,7 +53,16 @@ TEST_CASE("a graph may copy between devices", "[runtime][device]") {
   if (GENERATE(false, true)) pg::probe_link(here.device(), there.device());
   pg::DeviceBuffer<int> source(here, 900000);
   pg::DeviceBuffer<int> target(there, source.size());
-  const pg::Graph graph = pg::Graph::capture(here, [&] { pg::copy(here, source, target); });
+  const auto capture = [&] { return pg::Graph::capture(here, [&] { pg::copy(here, source, target); }); };
+  const bool is_staged_between_amd_gpus =
+      here.device().properties().architecture.starts_with("gfx") &&
+      pg::native_ordinal(here.device()) != pg::native_ordinal(there.device()) &&
+      pg::describe_link(here.device(), there.device()).route == pg::Route::staged;
+  if (is_staged_between_amd_gpus) {
+    CHECK_FAILS(unsupported, "needs direct links", capture());
+    return;
+  }
+  const pg::Graph graph = capture();
   for (const unsigned seed : {1, 2}) {
     const std::vector<int> values = test::random_ints(source.size(), seed);
     pg::copy(here, values, source);
@@ -86,6 +98,7 @@ TEST_CASE("what cannot be captured is refused, and the stream lives on", "[runti
 TEST_CASE("a device can be synchronized while another thread captures, and waits for the earlier work",
           "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const pg::Stream stream(test::first_device());
   pg::DeviceBuffer<int> values(stream, 1 << 20);
   pg::PinnedBuffer<int> seen(stream, 1);
@@ -110,6 +123,7 @@ TEST_CASE("a device can be synchronized while another thread captures, and waits
 TEST_CASE("captures that begin and end while another thread synchronizes the device all succeed",
           "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const pg::Stream stream(test::first_device());
   auto value = test::upload(stream, std::vector{0});
   constexpr int captures = 100;

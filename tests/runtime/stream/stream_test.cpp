@@ -100,6 +100,7 @@ TEST_CASE("a stream pool hands its streams out in turn", "[runtime][device]") {
 
 TEST_CASE("sixteen threads share pools and streams", "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const auto group = pg::DeviceGroup::all();
   const auto work = [&](unsigned thread) {
     bool is_right = true;

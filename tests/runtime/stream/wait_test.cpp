@@ -23,6 +23,7 @@ TEST_CASE("wait_for on a stream or an event says whether the work has finished",
 
 TEST_CASE("wait_for on a communicator gives nothing up", "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   pg::Communicator ranks(pg::DeviceGroup::all(), {.transport = pg::Transport::portable});
   std::vector<pg::DeviceBuffer<int>> values;
   for (std::size_t place = 0; place < ranks.size(); ++place)

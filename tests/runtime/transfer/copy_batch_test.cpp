@@ -59,6 +59,7 @@ TEST_CASE("one batch may mix directions, be long, and copy single bytes", "[runt
 
 TEST_CASE("a batch copies pieces of any length and alignment, and nothing beside them", "[runtime][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   constexpr std::size_t longest = pg::detail::max_piece_bytes;
   constexpr std::size_t size = 400000;
   const pg::Stream stream(test::first_device());

@@ -109,6 +109,7 @@ TEST_CASE("copies that make no sense are refused", "[runtime][device]") {
 TEMPLATE_TEST_CASE("fill sets its span alone", "[runtime][device]", char, short, int, double,
                    (std::array<char, 3>), (std::array<int, 4>), (std::array<int, 5>)) {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const pg::Stream stream(test::first_device());
   TestType value{};
   std::iota(reinterpret_cast<unsigned char*>(&value), reinterpret_cast<unsigned char*>(&value + 1), 1);

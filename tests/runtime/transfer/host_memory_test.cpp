@@ -117,6 +117,7 @@ TEST_CASE("a copy has read or filled a host range of any kind when it returns", 
 
 TEST_CASE("scattering to cyclic rows comes after the shard's work on the source", "[runtime][device]") {
   NEEDS_DEVICES(2);
+  NEEDS_KERNELS();
   if (pg::backend_name() == "sim") {
     IN_ENVIRONMENTS("POLYGPU_SIM=schedule=lazy");
   }
