@@ -50,13 +50,14 @@ std::uint64_t volume_of(dim3 size) { return std::uint64_t{size.x} * size.y * siz
 
 void require_launchable(const Machine& machine, dim3 grid, dim3 block) {
   const Limits& limits = machine.limits;
-  bool fits = dimensions_fit(grid, limits.grid) && dimensions_fit(block, limits.block) &&
-              volume_of(block) <= max_block_threads;
   // AMD counts a dimension's threads in 32 bits, whatever grid size it advertises.
-  if (machine.config.vendor == Vendor::amd) {
-    fits = fits && std::uint64_t{grid.x} * block.x <= std::numeric_limits<std::uint32_t>::max();
-  }
-  require(fits, polygpuSimErrorInvalidConfiguration);
+  require(!machine.config.is_amd() ||
+              std::uint64_t{grid.x} * block.x <= std::numeric_limits<std::uint32_t>::max(),
+          polygpuSimErrorInvalidConfiguration);
+  const bool fits = dimensions_fit(grid, limits.grid) && dimensions_fit(block, limits.block) &&
+                    volume_of(block) <= max_block_threads;
+  require(fits,
+          machine.config.is_rocm_6() ? polygpuSimErrorInvalidValue : polygpuSimErrorInvalidConfiguration);
 }
 
 /// The most dynamic shared memory that the kernel may have. With no `function`, the most that any kernel may.

@@ -14,6 +14,7 @@ polygpuSimError_t polygpuSimDeviceEnablePeerAccess(int peer, unsigned flags) {
     Device& accessor = call.current_device();
     std::set<int>& peers = accessor.context.peers;
     require(flags == 0);
+    require(peer != accessor.ordinal || call.is_amd(), polygpuSimErrorPeerAccessUnsupported);
     require(call.machine.have_direct_link(accessor, call.device(peer)), polygpuSimErrorInvalidDevice);
     require(!peers.contains(peer), polygpuSimErrorPeerAccessAlreadyEnabled);
     require(peers.size() < call.machine.config.max_peers, polygpuSimErrorTooManyPeers);

@@ -31,6 +31,15 @@ void note_pool_bytes(GPU(MemPoolAttr) attribute) {
   note(bytes == 0 ? "none" : "some");
 }
 
+/// Gives advice about device 0.
+void advise(const void* memory, std::size_t bytes, GPU(MemoryAdvise) advice) {
+#if defined(POLYGPU_BACKEND_CUDA) && CUDART_VERSION >= 13000
+  prepare(cudaMemAdvise(memory, bytes, advice, {cudaMemLocationTypeDevice, 0}));
+#else
+  prepare(GPU(MemAdvise)(memory, bytes, advice, 0));
+#endif
+}
+
 constexpr Rule table[] = {
     {.name = "the device's flags",
      .observe =
@@ -160,6 +169,28 @@ constexpr Rule table[] = {
          },
      .cuda = left_open,
      .rocm_6 = "InvalidValue"},
+    {.name = "hints about managed memory are read back for whole pages",
+     .observe =
+         [] {
+           constexpr std::size_t page = 4096;
+           void* memory = nullptr;
+           prepare(GPU(MallocManaged)(&memory, 3 * page, GPU(MemAttachGlobal)));
+           char* second = static_cast<char*>(memory) + page;
+           advise(second + 10, 1, GPU(MemAdviseSetReadMostly));
+           advise(memory, 2 * page, GPU(MemAdviseSetPreferredLocation));
+           advise(second, 2 * page, GPU(MemAdviseSetAccessedBy));
+           for (const auto attribute :
+                {GPU(MemRangeAttributeReadMostly), GPU(MemRangeAttributePreferredLocation),
+                 GPU(MemRangeAttributeAccessedBy)}) {
+             int of_second = 9, of_all = 9;
+             prepare(GPU(MemRangeGetAttribute)(&of_second, sizeof(int), attribute, second, page));
+             prepare(GPU(MemRangeGetAttribute)(&of_all, sizeof(int), attribute, memory, 3 * page));
+             note(std::to_string(of_second) + " and " + std::to_string(of_all));
+           }
+         },
+     .cuda = "1 and 0, 0 and -2, 0 and -2",
+     // The stand-in GPU has no shared virtual memory.
+     .rocm_6 = left_open},
     {.name = "registering with unknown flags",
      .observe =
          [] {

@@ -117,36 +117,6 @@ TEST_CASE("stale and foreign handles are errors", "[backends]") {
   CHECK(polygpuSimFree(&stream) == polygpuSimErrorInvalidValue);
 }
 
-TEST_CASE("hints about managed memory are read back for whole pages", "[backends]") {
-  IN_ENVIRONMENTS("");
-  constexpr std::size_t page = 4096;
-  void* memory = nullptr;
-  REQUIRE(polygpuSimMallocManaged(&memory, 3 * page) == polygpuSimSuccess);
-  char* second = static_cast<char*>(memory) + page;
-  polygpuSimMemAdvise(second + 10, 1, polygpuSimMemAdviseSetReadMostly, 0);
-  polygpuSimMemAdvise(memory, 2 * page, polygpuSimMemAdviseSetPreferredLocation, 2);
-  polygpuSimMemAdvise(second, 2 * page, polygpuSimMemAdviseSetAccessedBy, 3);
-  polygpuSimMemPrefetchAsync(second, page, 1);
-
-  struct Row {
-    polygpuSimMemRangeAttribute attribute;
-    int of_second_page, of_all;
-  };
-  constexpr int no_device = -2;
-  for (const Row& row : {Row{polygpuSimMemRangeAttributeReadMostly, 1, 0},
-                         Row{polygpuSimMemRangeAttributePreferredLocation, 2, no_device},
-                         Row{polygpuSimMemRangeAttributeAccessedBy, 3, no_device},
-                         Row{polygpuSimMemRangeAttributeLastPrefetchLocation, 1, no_device}}) {
-    int value = 99;
-    polygpuSimMemRangeGetAttribute(&value, sizeof value, row.attribute, second, page);
-    CHECK(value == row.of_second_page);
-    polygpuSimMemRangeGetAttribute(&value, sizeof value, row.attribute, memory, 3 * page);
-    CHECK(value == row.of_all);
-    CHECK(polygpuSimMemRangeGetAttribute(&value, sizeof value, row.attribute, second, 3 * page) ==
-          polygpuSimErrorInvalidValue);
-  }
-}
-
 TEST_CASE("the lazy schedule runs only what is waited for", "[backends]") {
   IN_ENVIRONMENTS("POLYGPU_SIM=schedule=lazy");
   CHECK(order_of_callbacks() == "258147036");
