@@ -70,6 +70,9 @@ if(CMAKE_HIP_COMPILER)
   polygpu_enable_warnings(ported-include-order)
 endif()
 
+include(names/Names.cmake)
+include(libraries/Libraries.cmake)
+
 polygpu_add_test(compat/package SLOW
   bash "${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" ${POLYGPU_BACKEND})
 set_tests_properties(compat/package PROPERTIES ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};CXXFLAGS=${CMAKE_CXX_FLAGS}")

@@ -7,3 +7,6 @@
 #if HIP_VERSION_MAJOR >= 6
 #include <hip/hip_bf16.h>
 #endif
+#if __has_include(<hipcub/hipcub_version.hpp>)
+#include <hipcub/warp/warp_reduce.hpp>
+#endif

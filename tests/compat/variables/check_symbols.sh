@@ -3,6 +3,7 @@
 #
 # Checks, with no GPU, that HIP's runtime would find the variables of local_variables.cuh in a program for AMD GPUs:
 # the host registers each under a name for each of the two files, and the device code has those and no other.
+# Also checks that the link has asked for no more than the program needs.
 set -euo pipefail
 export LC_ALL=C
 program=$1
@@ -26,3 +27,4 @@ for variable in plain table managed pointed_to kept factor total launches; do
 done
 
 [[ $(readelf --program-headers --wide "$program" | grep GNU_STACK) != *RWE* ]] || fail "the stack is executable"
+[[ ! $(readelf --dynamic "$program") =~ lib(hipblas|rccl) ]] || fail "it needs ${BASH_REMATCH[0]}, which it does not call"

@@ -1,9 +1,7 @@
 #pragma once
 
-#if defined(POLYGPU_PORT_ON_HIP) && __has_include(<hipcub/hipcub_version.hpp>)
-#include <hipcub/hipcub.hpp>
+#include <polygpu/port/cub_on_hipcub.hpp>
 
-namespace cub = hipcub;
-#else
-#error "CUB is not supported here: it needs CUB or hipCUB, which the sim backend never has"
+#if __has_include(<hipcub/hipcub_version.hpp>)
+#include <hipcub/hipcub.hpp>
 #endif

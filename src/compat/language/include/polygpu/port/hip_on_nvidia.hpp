@@ -3,3 +3,4 @@
 
 #include <polygpu/backend/runtime.hpp>
 #include <polygpu/port/hip_language.hpp>
+#include <polygpu/port/missing_in_hip_on_cuda.hpp>

@@ -17,6 +17,7 @@
 #endif
 
 #include <polygpu/port/copy_properties.hpp>
+#include <polygpu/port/missing_in_rocm.hpp>
 
 #include <memory>
 
@@ -75,29 +76,6 @@ inline hipError_t hipProfilerStart() { return hipSuccess; }
 inline hipError_t hipProfilerStop() { return hipSuccess; }
 inline hipError_t hipDeviceSetCacheConfig(hipFuncCache_t) { return hipSuccess; }
 inline hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig) { return hipSuccess; }
-
-inline constexpr auto hipLimitStackSize = static_cast<hipLimit_t>(0);
-
-#if HIP_VERSION < 50300000
-inline hipError_t hipDeviceSetLimit(hipLimit_t, std::size_t) { return hipErrorUnsupportedLimit; }
-
-// ROCm 5.2 declares this but does not have it.
-using hipHostFn_t = void (*)(void*);
-inline hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void* data) {
-  struct Pending {
-    hipHostFn_t function;
-    void* data;
-  };
-  const auto run = [](hipStream_t, hipError_t error, void* target) {
-    const std::unique_ptr<Pending> pending(static_cast<Pending*>(target));
-    if (error == hipSuccess) pending->function(pending->data);
-  };
-  auto* pending = new Pending{function, data};
-  const hipError_t error = hipStreamAddCallback(stream, run, pending, 0);
-  if (error != hipSuccess) delete pending;
-  return error;
-}
-#endif
 
 // ---- Memory
 

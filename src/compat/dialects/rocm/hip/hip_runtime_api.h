@@ -1,0 +1,6 @@
+// ROCm's own header, and then the names that its release lacks.
+#include_next <hip/hip_runtime_api.h>
+
+#ifdef __cplusplus
+#include <polygpu/port/missing_in_rocm.hpp>
+#endif

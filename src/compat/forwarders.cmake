@@ -1,0 +1,52 @@
+# Writes the headers that only pass an include on to the other vendor's library, into the global property
+# POLYGPU_FORWARDERS' folder. Its subfolders are named as those of dialects/.
+
+# The headers that both CUB and hipCUB have, or had, without their extensions.
+set(cub_headers
+  agent/single_pass_scan_operators config util_allocator util_device util_macro util_ptx util_temporary_storage util_type)
+foreach(name IN ITEMS adjacent_difference discontinuity exchange histogram load merge_sort radix_rank radix_sort
+    raking_layout reduce run_length_decode scan shuffle store)
+  list(APPEND cub_headers block/block_${name})
+endforeach()
+list(APPEND cub_headers block/radix_rank_sort_operations)
+foreach(name IN ITEMS adjacent_difference copy for histogram memcpy merge merge_sort partition radix_sort reduce
+    run_length_encode scan segmented_radix_sort segmented_reduce segmented_sort select spmv transform)
+  list(APPEND cub_headers device/device_${name})
+endforeach()
+foreach(name IN ITEMS barrier even_share mapping queue)
+  list(APPEND cub_headers grid/grid_${name})
+endforeach()
+foreach(name IN ITEMS arg_index_input cache_modified_input cache_modified_output constant_input counting_input
+    discard_output tex_obj_input transform_input)
+  list(APPEND cub_headers iterator/${name}_iterator)
+endforeach()
+foreach(name IN ITEMS load operators reduce scan search sort store)
+  list(APPEND cub_headers thread/thread_${name})
+endforeach()
+foreach(name IN ITEMS exchange load merge_sort reduce scan store)
+  list(APPEND cub_headers warp/warp_${name})
+endforeach()
+
+# The headers in both thrust/system/cuda and thrust/system/hip.
+set(thrust_headers execution_policy memory memory_resource pointer vector)
+
+# write_forwarder(<path> <header to include>...)
+function(write_forwarder path)
+  get_property(folder GLOBAL PROPERTY POLYGPU_FORWARDERS)
+  list(JOIN ARGN ">\n#include <" headers)
+  file(CONFIGURE OUTPUT "${folder}/${path}" CONTENT "#pragma once\n\n#include <${headers}>\n")
+endfunction()
+
+foreach(header IN LISTS cub_headers)
+  write_forwarder(cuda/cub/${header}.cuh polygpu/port/cub_on_hipcub.hpp hipcub/${header}.hpp)
+  write_forwarder(hip/hipcub/${header}.hpp polygpu/port/hipcub_on_cub.hpp cub/${header}.cuh)
+endforeach()
+# hipCUB keeps what these have in others.
+write_forwarder(cuda/cub/util_arch.cuh polygpu/port/cub_on_hipcub.hpp)
+write_forwarder(cuda/cub/util_debug.cuh polygpu/port/cub_on_hipcub.hpp)
+
+foreach(header IN LISTS thrust_headers)
+  write_forwarder(rocm/thrust/system/cuda/${header}.h cuda_runtime.h thrust/system/hip/${header}.h)
+  write_forwarder(hip/thrust/system/hip/${header}.h polygpu/port/rocthrust_on_thrust.hpp thrust/system/cuda/${header}.h)
+endforeach()
+write_forwarder(hip/thrust/system/hip/error.h polygpu/port/rocthrust_on_thrust.hpp)
