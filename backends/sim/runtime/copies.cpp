@@ -157,6 +157,17 @@ Work upload_of_snapshot(const CopyEnd& to, const CopyEnd& from, CopyExtent shape
           "copy"};
 }
 
+/// HIP moves a copy between pageable memory and another device than the stream's to that device's default
+/// stream, so the copy also waits for what that stream would.
+std::vector<Marker> amd_waits_on_owner(Call& call, const Stream& stream, const CopyEnd& from,
+                                       const CopyEnd& to, CopyLayout layout) {
+  if (!call.is_amd() || layout != CopyLayout::linear || stream.capture) return {};
+  if (from.allocation && to.allocation) return {};
+  const CopyEnd& allocated = from.allocation ? from : to;
+  if (!allocated.on_device() || &allocated.allocation->device == &stream.device) return {};
+  return call.ends_of(*allocated.allocation->device.null_stream);
+}
+
 polygpuSimError_t run_copy_call(CopyEnd to, CopyEnd from, CopyExtent shape, polygpuSimMemcpyKind kind,
                                 polygpuSimStream_t stream, CopyReturns returns, CopyLayout layout) {
   return api([&](Call& call) {
@@ -172,11 +183,13 @@ polygpuSimError_t run_copy_call(CopyEnd to, CopyEnd from, CopyExtent shape, poly
             ? !(from.on_device() && to.on_device())
             : call.is_amd() && !queue->capture && amd_waits_for_copy(from, to, shape, layout);
     if (is_blocking) require_not_capturing(*queue);
+    auto after = amd_waits_on_owner(call, *queue, from, to, layout);
     if (!is_blocking && !from.allocation && to.allocation && !queue->capture) {
-      call.enqueue(*queue, upload_of_snapshot(to, from, shape));
+      call.enqueue(*queue, upload_of_snapshot(to, from, shape), std::move(after));
       return;
     }
-    call.enqueue(*queue, transfer_work(to, from, shape, fault_on_link(call.machine, from, to)));
+    call.enqueue(*queue, transfer_work(to, from, shape, fault_on_link(call.machine, from, to)),
+                 std::move(after));
     // A copy into pageable memory has filled it by the time that the call returns.
     if (is_blocking || (!to.allocation && !queue->capture)) call.synchronize(*queue);
   });

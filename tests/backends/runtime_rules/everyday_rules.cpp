@@ -187,6 +187,27 @@ constexpr Rule table[] = {
          },
      .cuda = "Success, impossible, PeerAccessUnsupported",
      .rocm_6 = "Success, impossible, InvalidDevice"},
+    {.name = "a blocking copy from another device's memory, while that device has work",
+     .observe =
+         [] {
+           char* byte = new_byte();
+           static std::atomic<bool> is_done = false;
+           const auto work = [](GPU(Stream_t), GPU(Error_t), void*) {
+             std::this_thread::sleep_for(std::chrono::milliseconds(200));
+             is_done = true;
+           };
+           GPU(Stream_t) blocking_stream = nullptr;
+           prepare(GPU(StreamCreate)(&blocking_stream));
+           prepare(GPU(SetDevice)(1));
+           new_byte();
+           prepare(GPU(StreamAddCallback)(blocking_stream, work, nullptr, 0));
+           char copy = 0;
+           prepare(GPU(Memcpy)(&copy, byte, 1, GPU(MemcpyDeviceToHost)));
+           note(is_done ? "waits" : "goes on");
+         },
+     .cuda = left_open,
+     .rocm_6 = "waits",
+     .devices = 2},
     {.name = "peer access is enabled and disabled twice",
      .observe =
          [] {
