@@ -7,6 +7,7 @@ namespace rules {
 namespace {
 
 __global__ void idle_kernel() {}
+__global__ void __launch_bounds__(64) bounded_kernel() {}
 
 __global__ void fault_kernel([[maybe_unused]] int* nowhere) {
 #ifdef POLYGPU_BACKEND_SIM
@@ -48,6 +49,15 @@ constexpr Rule table[] = {
      .cuda = bad_shape_on_cuda,
      .rocm_6 = "InvalidValue",
      .rocm_7 = "InvalidConfiguration"},
+    {.name = "a launch beyond the kernel's launch bounds",
+     .observe =
+         [] {
+           bounded_kernel<<<1, 128>>>();
+           note(GPU(GetLastError)());
+           note(GPU(DeviceSynchronize)());
+         },
+     .cuda = "InvalidValue, Success",
+     .rocm_6 = "LaunchFailure, Success"},
     {.name = "a launch with too much shared memory",
      .observe =
          [] {
