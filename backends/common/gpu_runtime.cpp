@@ -9,10 +9,7 @@ void exempt_from_checks(std::byte*) noexcept {}
 bool may_reissue(Stream) noexcept { return true; }
 void wait_briefly(Event) noexcept {}
 void kernel_crosses_link(Stream, Ordinal, Ordinal) noexcept {}
-
-GraphPlacement graph_placement() noexcept {
-  return vendor::rocm_release() ? GraphPlacement::on_any_of_them : GraphPlacement::as_captured;
-}
+bool graphs_may_span_gpus() noexcept { return !vendor::rocm_release(); }
 
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,
               Stream stream) noexcept {

@@ -139,15 +139,8 @@ Status allow_shared_memory(const detail::KernelEntry& kernel, std::size_t bytes)
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,
               Stream stream) noexcept;
 
-/// Where the parts of a graph run that was captured on several GPUs.
-enum class GraphPlacement : std::uint8_t {
-  as_captured,
-  on_any_of_them,
-  /// As captured, by a simulator that stands for a runtime which would put them on any.
-  as_captured_but_not_for_real,
-};
-GraphPlacement graph_placement() noexcept;
-
+/// Whether the parts of a graph that was captured on several GPUs run where they were captured.
+bool graphs_may_span_gpus() noexcept;
 Status begin_capture(Stream stream) noexcept;
 /// Ends the capture, for all its streams and even if it fails, and makes what was captured ready to launch.
 Status end_capture(Stream stream, Graph& graph) noexcept;

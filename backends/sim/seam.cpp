@@ -97,9 +97,8 @@ std::optional<int> vendor::rocm_release() noexcept {
   return config.is_rocm_7() ? 7 : 6;
 }
 
-GraphPlacement graph_placement() noexcept {
-  return vendor::rocm_release() ? GraphPlacement::as_captured_but_not_for_real : GraphPlacement::as_captured;
-}
+// As AMD, the runtime warns of such a graph instead.
+bool graphs_may_span_gpus() noexcept { return true; }
 
 bool may_reissue([[maybe_unused]] Stream stream) noexcept {
   bool is_known = !is_checking;

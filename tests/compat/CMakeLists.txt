@@ -57,7 +57,7 @@ if(POLYGPU_BACKEND STREQUAL "sim")
 endif()
 foreach(program IN LISTS programs)
   polygpu_enable_warnings(ported-${program})
-  polygpu_add_test(compat/ported-${program} sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
+  polygpu_add_test(compat/ported-${program} KERNELS sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
     $<TARGET_FILE:ported-${program}> "${CMAKE_CURRENT_SOURCE_DIR}/${program}/expected.txt" ${machines})
 endforeach()
 

@@ -21,7 +21,9 @@ printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(both C)' 'find_pac
   'add_subdirectory(ported-cuda)' 'add_subdirectory(ported-hip)' >"both samples/CMakeLists.txt"
 configure "both samples" both
 "$cmake" --build both
-if "moved package/bin/gpu-info" >/dev/null 2>&1; then
+if [[ ${POLYGPU_TEST_STAND_IN:-} == 1 ]]; then
+  echo "skipped: the package (running the ported samples): it needs a GPU that executes kernels"
+elif "moved package/bin/gpu-info" >/dev/null 2>&1; then
   both/ported-cuda/ported-heat
   both/ported-hip/ported-histogram
 else

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "sim/machine/machine.hpp"
 
@@ -49,6 +50,18 @@ bool has_circle_of_waits(const Capture& capture) {
     if (std::erase_if(waits, [&](const auto& wait) { return !waiters.contains(wait.first); }) == 0) break;
   }
   return !waits.empty();
+}
+
+/// It is said once, and the graph then runs as under CUDA.
+void warn_if_on_several_gpus(const Capture& capture) {
+  static bool has_warned = false;
+  const auto is_elsewhere = [&](const GraphNode& node) { return node.device != &capture.origin->device; };
+  if (std::ranges::none_of(capture.nodes, is_elsewhere) || std::exchange(has_warned, true)) return;
+  std::fputs(
+      "polygpu warning: this graph has work on several GPUs. AMD's runtime would run some of it on the wrong "
+      "one, and "
+      "fault. Capture a graph for each GPU.\n",
+      stderr);
 }
 
 }  // namespace
@@ -148,6 +161,7 @@ GraphNodes end_capture(Engine& engine, Stream& origin) {
         stderr);
     std::abort();
   }
+  if (simulated().is_amd()) warn_if_on_several_gpus(*capture);
 
   capture->state = Capture::State::ended;
   for (const auto& member : engine.streams()) {

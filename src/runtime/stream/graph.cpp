@@ -8,7 +8,6 @@
 #include "runtime/stream/stream_state.hpp"
 #include "runtime/trace/trace.hpp"
 #include "runtime/transfer/link_state.hpp"
-#include "support/log.hpp"
 #include "support/process.hpp"
 
 namespace polygpu {
@@ -17,35 +16,6 @@ namespace detail {
 namespace {
 
 std::atomic<int> open_capture_count = 0;
-
-/// A link that a GPU of the graph would need to run any part of it, and that is not direct. The others are
-/// probed, which gives each GPU access to the rest.
-LinkState* find_missing_link(const Needs& graph) {
-  Needs touched = graph;
-  for (LinkState* link : graph.links) {
-    touched.add(link->from);
-    touched.add(link->to);
-  }
-  for (DeviceState* runner : graph.devices) {
-    for (DeviceState* owner : touched.devices) {
-      if (&runner->gpu != &owner->gpu && !link_state(*runner, *owner).settle())
-        return &link_state(*runner, *owner);
-    }
-  }
-  return nullptr;
-}
-
-void require_runnable_on_any_of_its_gpus(const Operation& operation, const Needs& graph) {
-  const backend::GraphPlacement placement = backend::graph_placement();
-  if (graph.devices.size() < 2 || placement == backend::GraphPlacement::as_captured) return;
-  LinkState* missing = find_missing_link(graph);
-  if (missing == nullptr) return;
-  const std::string cause = text::concat(
-      "on AMD, a graph of several GPUs needs direct links between all of them, but ", missing->name(),
-      " is staged (", missing->describe().reason, "); capture a graph for each GPU");
-  if (placement == backend::GraphPlacement::on_any_of_them) operation.fail(ErrorKind::unsupported, cause);
-  log(LogLevel::warn, "a real GPU would refuse this capture: ", cause);
-}
 
 }  // namespace
 
@@ -139,7 +109,11 @@ Graph Graph::capture(StreamAt stream, const std::function<void()>& enqueue) {
     call.fail(ErrorKind::bad_state,
               detail::explain(status) + "; the stream must wait for every stream that joined the capture");
   }
-  detail::require_runnable_on_any_of_its_gpus(call, graph->resources.needs);
+  if (graph->resources.needs.devices.size() > 1 && !backend::graphs_may_span_gpus()) {
+    call.fail(ErrorKind::unsupported,
+              "on AMD, all streams of a graph must be on one GPU; for a copy to or from another, call "
+              "probe_link() first");
+  }
   return Graph(std::move(graph));
 }
 

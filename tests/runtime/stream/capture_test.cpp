@@ -150,11 +150,11 @@ TEST_CASE("an event may serve one capture after another", "[runtime][device]") {
   }
 }
 
-TEST_CASE("the simulator warns of a graph between AMD GPUs that have no direct link", "[runtime]") {
+TEST_CASE("the simulator warns of a graph on several AMD GPUs", "[runtime]") {
   NEEDS_SIMULATOR();
   if (!test::is_child()) {
     CHECK(test::contains(test::try_in_child_on_this_machine("POLYGPU_SIM=vendor=amd,peer=none").err,
-                         "needs direct links"));
+                         "on several GPUs"));
     for (const char* machine : {"POLYGPU_SIM=vendor=amd", "POLYGPU_SIM=peer=none"})
       CHECK(test::try_in_child_on_this_machine(machine).err.empty());
     return;
@@ -162,5 +162,6 @@ TEST_CASE("the simulator warns of a graph between AMD GPUs that have no direct l
   const pg::Stream here(pg::Device::at(0));
   pg::DeviceBuffer<int> source(here, 1);
   pg::DeviceBuffer<int> target(pg::Stream(pg::Device::at(1)), 1);
+  pg::probe_link(source.device(), target.device());
   CHECK_NOTHROW(pg::Graph::capture(here, [&] { pg::copy(here, source, target); }));
 }

@@ -50,16 +50,16 @@ TEST_CASE("a graph may copy between devices", "[runtime][device]") {
   NEEDS_DEVICES(2);
   const pg::Stream here(pg::Device::at(0));
   const pg::Stream there(pg::Device::at(1));
-  if (GENERATE(false, true)) pg::probe_link(here.device(), there.device());
+  // A link stays probed, so the order matters.
+  const bool is_direct =
+      GENERATE(false, true) && pg::probe_link(here.device(), there.device()).route == pg::Route::direct;
   pg::DeviceBuffer<int> source(here, 900000);
   pg::DeviceBuffer<int> target(there, source.size());
   const auto capture = [&] { return pg::Graph::capture(here, [&] { pg::copy(here, source, target); }); };
-  const bool is_staged_between_amd_gpus =
-      here.device().properties().architecture.starts_with("gfx") &&
-      pg::native_ordinal(here.device()) != pg::native_ordinal(there.device()) &&
-      pg::describe_link(here.device(), there.device()).route == pg::Route::staged;
-  if (is_staged_between_amd_gpus) {
-    CHECK_FAILS(unsupported, "needs direct links", capture());
+  const bool has_two_amd_gpus = here.device().properties().architecture.starts_with("gfx") &&
+                                pg::native_ordinal(here.device()) != pg::native_ordinal(there.device());
+  if (has_two_amd_gpus && !is_direct) {
+    CHECK_FAILS(unsupported, "must be on one GPU", capture());
     return;
   }
   const pg::Graph graph = capture();

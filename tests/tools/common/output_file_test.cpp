@@ -45,17 +45,20 @@ bool has_unnamed_files() {
 
 TEST_CASE("a program that is killed while it writes leaves nothing behind", "[tools]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   SKIP_UNLESS(has_unnamed_files(), "it needs a file system with O_TMPFILE");
   for (const int signal : {SIGINT, SIGKILL}) check_interrupted_writes("", signal);
 }
 
 TEST_CASE("where every file needs a name, an interrupted program removes its own", "[tools]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) check_interrupted_writes("POLYGPU_TEST_NFS=1", signal);
 }
 
 TEST_CASE("a signal that the caller ignores does not stop a write", "[tools]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const test::TemporaryFolder folder;
   const test::Finished finished =
       test::run("trap '' HUP; " + with_interruption("POLYGPU_TEST_NFS=1", SIGHUP) +

@@ -154,6 +154,7 @@ std::string name_of(Address kernel) {
 
 void run_kernel(const AddressSpace& memory, const hsa_kernel_dispatch_packet_t& dispatch) {
   const auto arguments = std::bit_cast<Address>(dispatch.kernarg_address);
+  static_cast<void>(memory.at<std::byte>(dispatch.kernel_object));  // A GPU cannot fetch another's code.
   // ROCr keeps its own kernels in the host's memory. It may be loading others with them, and could not be
   // asked.
   if (!memory.memory.is_on_a_gpu(dispatch.kernel_object))
