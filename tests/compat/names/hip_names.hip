@@ -35,6 +35,7 @@ void call_hip_only(hipDevice_t device, hipDeviceptr_t memory, void* host, hipStr
   char name[8];
   std::size_t bytes = 0;
   int number = 0;
+  hipUUID uuid;
   use(hipInit(0), hipDeviceGet(&device, 0), hipDeviceGetName(name, sizeof name, device));
   use(hipDeviceTotalMem(&bytes, device), hipDeviceComputeCapability(&number, &number, device));
   use(hipHostMalloc(&host, 1, hipHostMallocCoherent),
@@ -43,6 +44,9 @@ void call_hip_only(hipDevice_t device, hipDeviceptr_t memory, void* host, hipStr
   use(hipMemcpyDtoH(host, memory, 1), hipMemcpyDtoHAsync(host, memory, 1, stream));
   use(hipMemcpyDtoD(memory, memory, 1), hipMemcpyDtoDAsync(memory, memory, 1, stream));
   use(hipMemsetD8(memory, 0, 1), hipMemsetD8Async(memory, 0, 1, stream));
+  use(hipMemsetD16(memory, 0, 1), hipMemsetD16Async(memory, 0, 1, stream));
+  use(hipMemsetD32(memory, 0, 1), hipMemsetD32Async(memory, 0, 1, stream));
+  use(hipDeviceGetUuid(&uuid, device), hipMemAllocPitch(&memory, &bytes, 1, 1, 4));
   use(hipblasStatusToString(HIPBLAS_STATUS_SUCCESS));
   hipLaunchKernelGGL(kernel, 1, 1, 0, stream, 0);
 }

@@ -44,6 +44,7 @@ void call_by_hand(int* number, Graph_t graph, GraphExec_t* executable) {
   NAME(PointerAttributes, PointerAttribute_t) attributes;
   use(BOTH(GetErrorName)(BOTH(GetLastError)()), BOTH(GetErrorString)(BOTH(PeekAtLastError)()));
   use(BOTH(GetDeviceProperties)(&properties, 0), BOTH(PointerGetAttributes)(&attributes, number));
+  use(BOTH(ChooseDevice)(number, &properties));
   use(BOTH(StreamSynchronize)(BOTH(StreamPerThread)), BOTH(StreamSynchronize)(BOTH(StreamLegacy)));
   use(BOTH(OccupancyMaxPotentialBlockSize)(number, number, kernel));
   use(BOTH(OccupancyMaxPotentialBlockSizeVariableSMem)(number, number, kernel, SharedBytes{}));

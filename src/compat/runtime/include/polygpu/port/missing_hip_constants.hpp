@@ -19,6 +19,7 @@
 #if HIP_VERSION < 50300000
 
 // No attribute has this number, so hipDeviceGetAttribute returns an error.
+inline constexpr auto hipDeviceAttributeWallClockRate = hipDeviceAttributeCudaCompatibleEnd;
 inline constexpr auto hipDeviceAttributeHostRegisterSupported = hipDeviceAttributeCudaCompatibleEnd;
 inline constexpr auto hipDeviceAttributeMemoryPoolSupportedHandleTypes = hipDeviceAttributeCudaCompatibleEnd;
 
