@@ -4,8 +4,16 @@
 
 #include "fixtures.hpp"
 
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // hipFreeHost
+
 namespace rules {
 namespace {
+
+// Both vendors have these numbers, but HIP 5's header for NVIDIA GPUs has no names for them.
+constexpr auto release_threshold = static_cast<GPU(MemPoolAttr)>(4);
+constexpr auto reserved_now = static_cast<GPU(MemPoolAttr)>(5);
+constexpr auto used_now = static_cast<GPU(MemPoolAttr)>(7);
+constexpr auto most_used = static_cast<GPU(MemPoolAttr)>(8);
 
 void* new_device_memory(std::size_t bytes) {
   void* memory = nullptr;
@@ -204,7 +212,7 @@ constexpr Rule table[] = {
            std::uint64_t bytes = 1;
            GPU(MemPool_t) pool = nullptr;
            note(GPU(MemPoolTrimTo)(nullptr, 0));
-           note(GPU(MemPoolSetAttribute)(default_pool(), GPU(MemPoolAttrUsedMemHigh), &bytes));
+           note(GPU(MemPoolSetAttribute)(default_pool(), most_used, &bytes));
            note(GPU(DeviceGetMemPool)(&pool, 1000));
          },
      .cuda = left_open,
@@ -214,7 +222,7 @@ constexpr Rule table[] = {
          [] {
            GPU(Stream_t) stream = new_stream();
            std::uint64_t threshold = UINT64_MAX;
-           prepare(GPU(MemPoolSetAttribute)(default_pool(), GPU(MemPoolAttrReleaseThreshold), &threshold));
+           prepare(GPU(MemPoolSetAttribute)(default_pool(), release_threshold, &threshold));
            std::array<void*, 2> blocks{};
            for (void*& block : blocks) {
              prepare(GPU(MallocAsync)(&block, 4096, stream));
@@ -222,10 +230,10 @@ constexpr Rule table[] = {
            }
            prepare(GPU(StreamSynchronize)(stream));
            note(blocks[0] == blocks[1] ? "reused" : "fresh");
-           note_pool_bytes(GPU(MemPoolAttrUsedMemCurrent));
-           note_pool_bytes(GPU(MemPoolAttrReservedMemCurrent));
+           note_pool_bytes(used_now);
+           note_pool_bytes(reserved_now);
            prepare(GPU(MemPoolTrimTo)(default_pool(), 0));
-           note_pool_bytes(GPU(MemPoolAttrReservedMemCurrent));
+           note_pool_bytes(reserved_now);
          },
 #ifdef POLYGPU_CHECK  // The checker needs a new address for each allocation.
      .cuda = "fresh, none, none, none",
