@@ -3,6 +3,8 @@
 #ifdef __HIP_PLATFORM_NVIDIA__
 #include <polygpu/backend/hip5_on_cuda.h>
 #else
+#include <polygpu/backend/before_rocm.hpp>
+// Only then:
 #include <hip/hip_runtime.h>
 #endif
 
