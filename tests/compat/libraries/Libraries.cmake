@@ -24,5 +24,5 @@ file(CONFIGURE OUTPUT ${forwarded} CONTENT "${includes}#include <cub/cub.cuh>\n#
 add_executable(ported-libraries)
 polygpu_add_sources(ported-libraries libraries/cuda_libraries.cu libraries/hip_libraries.hip
   "${CMAKE_CURRENT_BINARY_DIR}/${forwarded}")
-polygpu_add_test(compat/ported-libraries SLOW sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
+polygpu_add_test(compat/ported-libraries SLOW KERNELS sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
   $<TARGET_FILE:ported-libraries> "${CMAKE_CURRENT_SOURCE_DIR}/libraries/expected.txt" devices=1)
