@@ -145,8 +145,7 @@ Status AmdCaptures::enter(Stream stream, Stream origin) {
 }
 
 Status AmdCaptures::record_proxy(Event proxy, Event event, Stream stream) {
-  // An event that was never recorded counts as reached. But it would not tell the checker what came before
-  // it.
+  // A proxy that was never recorded counts as reached, but would not tell the checker what came before it.
   const bool is_reached = vendor_query(event).ok();
   if (is_reached && !is_checking) return {};
 

@@ -1,14 +1,11 @@
-// Keeps stream capture within what AMD's runtime can bear. It is used with ROCm, and with the simulator as
-// AMD.
+// Keeps stream capture within what AMD's runtime can bear, on ROCm and on the simulator as AMD.
 //
 // - HIP takes every event that was last recorded on a stream for a part of that stream's capture, even one
-// from
-//   before it. A wait for such an event is refused, and before ROCm 7 a query also spoils the capture. So as
-//   a stream enters a capture, each of its events gets a *proxy* on another stream, which answers for it.
+//   from before it. A wait for such an event is refused, and before ROCm 7 a query also spoils the capture.
+//   So as a stream enters a capture, each of its events gets a *proxy* on another stream to answer for it.
 // - HIP ends a capture by following, from stream to stream, who has waited for whom, and overflows its stack
-// on a
-//   circle. So a stream waits directly only for streams that entered before it, and otherwise by way of the
-//   origin.
+//   on a circle. So a stream waits directly only for streams that entered before it, and otherwise by way of
+//   the origin.
 #pragma once
 
 #include <cstdint>

@@ -59,8 +59,7 @@ void warn_if_on_several_gpus(const Capture& capture) {
   if (std::ranges::none_of(capture.nodes, is_elsewhere) || std::exchange(has_warned, true)) return;
   std::fputs(
       "polygpu warning: this graph has work on several GPUs. AMD's runtime would run some of it on the wrong "
-      "one, and "
-      "fault. Capture a graph for each GPU.\n",
+      "one, and fault. Capture a graph for each GPU.\n",
       stderr);
 }
 
@@ -156,8 +155,7 @@ GraphNodes end_capture(Engine& engine, Stream& origin) {
   if (simulated().is_amd() && has_circle_of_waits(*capture)) {
     std::fputs(
         "polygpu: AMD's runtime crashes at the end of this capture, because streams other than its origin "
-        "wait for "
-        "each other in a circle. Let the origin wait, and wait for the origin.\n",
+        "wait for each other in a circle. Let the origin wait, and wait for the origin.\n",
         stderr);
     std::abort();
   }

@@ -70,8 +70,8 @@ class Engine {
   Clock::time_point last_activity_;
   unsigned streams_made_ = 0;
   std::uint64_t operations_queued_ = 0;
-  const Stream* in_callback_ =
-      nullptr;  ///< Under HIP, the stream whose callback has the runtime's one thread.
+  /// Under HIP, the stream whose callback has the runtime's one thread.
+  const Stream* in_callback_ = nullptr;
   std::condition_variable callback_ended_;
   int running_ = 0;  ///< Operations that are running now.
   bool stopped_ = false;
