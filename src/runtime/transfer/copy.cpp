@@ -2,6 +2,7 @@
 #include <polygpu/copy.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include "runtime/launch/kernels.hpp"
@@ -18,6 +19,19 @@ namespace {
 constexpr std::size_t max_vendor_pitch = std::numeric_limits<int>::max();
 // What a thread takes at a time of a copy from host memory to host memory.
 constexpr std::size_t host_to_host_chunk_bytes = std::size_t{1} << 20;
+
+/// HIP's plain copy within pinned memory waits for the stream, which behind a dead link is for ever. Its copy
+/// of rows is only queued.
+backend::Status enqueue_row_within_pinned(std::byte* to, const std::byte* from, std::size_t bytes,
+                                          backend::Stream stream) {
+  constexpr std::size_t max_row_bytes = std::bit_floor(max_vendor_pitch);
+  backend::Status status;
+  for (std::size_t at = 0; at < bytes && status.ok(); at += max_row_bytes) {
+    const std::size_t row_bytes = std::min(max_row_bytes, bytes - at);
+    status = backend::copy_rows(to + at, row_bytes, from + at, row_bytes, row_bytes, 1, stream);
+  }
+  return status;
+}
 
 void copy_within_host(const Call& call, const Transfer& transfer, StreamState& stream) {
   if (transfer.from.space == MemorySpace::pinned && transfer.to.space == MemorySpace::pinned) {
@@ -65,9 +79,11 @@ void enqueue_transfer(const Call& call, const Transfer& transfer, const StreamSt
     return call.check(backend::copy_rows(to.data, to.pitch, from.data, from.pitch, from.row_bytes, from.rows,
                                          stream.handle));
   }
+  const bool is_within_pinned = from.space != MemorySpace::device && to.space != MemorySpace::device;
+  const auto enqueue_row = is_within_pinned ? enqueue_row_within_pinned : backend::copy;
   for (std::size_t row = 0; row < from.rows; ++row) {
     call.check(
-        backend::copy(to.data + row * to.pitch, from.data + row * from.pitch, from.row_bytes, stream.handle));
+        enqueue_row(to.data + row * to.pitch, from.data + row * from.pitch, from.row_bytes, stream.handle));
   }
 }
 

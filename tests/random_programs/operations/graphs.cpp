@@ -35,6 +35,17 @@ void queue_node(const GraphNode& node, const pg::Stream& stream, const Memory& f
   mix_by_lambda(stream, added, declare_use(stream, to, node.to), node.to.size());
 }
 
+/// ROCm cannot run a graph that spans GPUs, so there the library refuses to capture one.
+pg::Graph capture_or_skip(Executor& executor, const pg::Stream& origin,
+                          const std::function<void()>& enqueue) {
+  try {
+    return pg::Graph::capture(origin, enqueue);
+  } catch (const pg::Error& error) {
+    if (std::string_view(error.what()).find("must be on one GPU") == std::string_view::npos) throw;
+    executor.skip();
+  }
+}
+
 /// Captures a graph, launches it one or more times, and drops it while it is queued.
 struct RunGraph {
   static RunGraph choose(Choices& choices) {
@@ -63,7 +74,7 @@ struct RunGraph {
     // Now, so that the operation is not given up between two launches for lack of one.
     for (const StreamName& stream : launches) executor.queue(stream);
 
-    const pg::Graph graph = pg::Graph::capture(origin, [&] {
+    const pg::Graph graph = capture_or_skip(executor, origin, [&] {
       for (std::size_t index = 0; index < nodes.size(); ++index) {
         const GraphNode& node = nodes[index];
         const pg::Stream stream = node.side_device ? pg::Stream(executor.device(*node.side_device)) : origin;

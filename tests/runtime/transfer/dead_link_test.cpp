@@ -64,6 +64,17 @@ TEST_CASE("a wait behind a dead link names it, and later copies are staged", "[r
   CHECK(test::arrives_intact(pg::Device::at(0), pg::Device::at(1)));
 }
 
+TEST_CASE("a copy within pinned memory times out behind a dead link", "[runtime]") {
+  ON_DYING_LINK();
+  const pg::Stream stuck(pg::Device::at(1));
+  pg::PinnedBuffer<int> source(stuck, 10);
+  pg::PinnedBuffer<int> target(stuck, 10);
+  std::ranges::fill(source, 1);
+  send_from(0, stuck);
+  pg::copy(stuck, source, target);
+  CHECK_FAILS(timeout, dead_link, stuck.synchronize());
+}
+
 TEST_CASE("the user's own long work is not taken for a dead link", "[runtime]") {
   ON_SIMULATED("POLYGPU_LINK_TIMEOUT=0.2", "POLYGPU_LINK_TIMEOUT=0.2 POLYGPU_SIM=schedule=lazy");
   const pg::Stream stream(pg::Device::at(1));
