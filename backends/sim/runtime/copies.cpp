@@ -106,8 +106,9 @@ void require_copy_direction(const Call& call, polygpuSimMemcpyKind kind, const C
 
 /// Whether HIP waits for an asynchronous copy that CUDA would only queue.
 bool amd_waits_for_copy(const CopyEnd& from, const CopyEnd& to, CopyExtent shape, CopyLayout layout) {
-  if (layout != CopyLayout::linear || from.on_device()) return false;
-  return !to.on_device() || (!from.allocation && shape.width > amd_staged_upload_bytes);
+  if (from.on_device()) return false;
+  if (!to.on_device()) return true;
+  return layout == CopyLayout::linear && !from.allocation && shape.width > amd_staged_upload_bytes;
 }
 
 void move_copy_rows(const CopyEnd& to, const CopyEnd& from, CopyExtent shape) {

@@ -2,7 +2,6 @@
 #include <polygpu/copy.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <limits>
 
 #include "runtime/launch/kernels.hpp"
@@ -20,24 +19,13 @@ constexpr std::size_t max_vendor_pitch = std::numeric_limits<int>::max();
 // What a thread takes at a time of a copy from host memory to host memory.
 constexpr std::size_t host_to_host_chunk_bytes = std::size_t{1} << 20;
 
-/// HIP's plain copy within pinned memory waits for the stream, which behind a dead link is for ever. Its copy
-/// of rows is only queued.
-backend::Status enqueue_row_within_pinned(std::byte* to, const std::byte* from, std::size_t bytes,
-                                          backend::Stream stream) {
-  constexpr std::size_t max_row_bytes = std::bit_floor(max_vendor_pitch);
-  backend::Status status;
-  for (std::size_t at = 0; at < bytes && status.ok(); at += max_row_bytes) {
-    const std::size_t row_bytes = std::min(max_row_bytes, bytes - at);
-    status = backend::copy_rows(to + at, row_bytes, from + at, row_bytes, row_bytes, 1, stream);
-  }
-  return status;
-}
-
-void copy_within_host(const Call& call, const Transfer& transfer, StreamState& stream) {
+void copy_within_host(const Call& call, const Transfer& transfer, const Stream& stream) {
   if (transfer.from.space == MemorySpace::pinned && transfer.to.space == MemorySpace::pinned) {
-    return enqueue_transfer(call, transfer, stream);
+    // Behind a dead link, such a wait would never end.
+    if (backend::waits_to_copy_within_host()) return transfer_by_kernel({stream, call.where()}, transfer);
+    return enqueue_transfer(call, transfer, state_of(stream));
   }
-  stream.synchronize(call);
+  state_of(stream).synchronize(call);
   const Chunks chunks(transfer, host_to_host_chunk_bytes);
   for_each_on_host(chunks.size(), threads_for_copy(transfer.bytes()),
                    [&](std::size_t index) { copy_on_host(chunks[index]); });
@@ -55,7 +43,7 @@ DeviceState& device_to_run_transfer(const Transfer& transfer, DeviceState& calle
 void route_transfer(const Operation& operation, const Transfer& transfer, const Stream& stream) {
   const bool from_device = transfer.from.space == MemorySpace::device;
   const bool to_device = transfer.to.space == MemorySpace::device;
-  if (!from_device && !to_device) return copy_within_host(Call(operation), transfer, state_of(stream));
+  if (!from_device && !to_device) return copy_within_host(Call(operation), transfer, stream);
   if (from_device && to_device &&
       !is_direct(state_of(stream), *transfer.from.origin.device, *transfer.to.origin.device)) {
     return stage_between_devices(operation, transfer, stream);
@@ -79,11 +67,9 @@ void enqueue_transfer(const Call& call, const Transfer& transfer, const StreamSt
     return call.check(backend::copy_rows(to.data, to.pitch, from.data, from.pitch, from.row_bytes, from.rows,
                                          stream.handle));
   }
-  const bool is_within_pinned = from.space != MemorySpace::device && to.space != MemorySpace::device;
-  const auto enqueue_row = is_within_pinned ? enqueue_row_within_pinned : backend::copy;
   for (std::size_t row = 0; row < from.rows; ++row) {
     call.check(
-        enqueue_row(to.data + row * to.pitch, from.data + row * from.pitch, from.row_bytes, stream.handle));
+        backend::copy(to.data + row * to.pitch, from.data + row * from.pitch, from.row_bytes, stream.handle));
   }
 }
 

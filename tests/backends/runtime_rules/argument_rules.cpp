@@ -27,6 +27,20 @@ GPU(Stream_t) destroyed_stream() {
   return stream;
 }
 
+void note_whether_it_waits(GPU(Error_t) (*enqueue)(GPU(Stream_t))) {
+  static std::atomic<bool> has_run;
+  has_run = false;
+  const auto linger = [](GPU(Stream_t), GPU(Error_t), void*) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    has_run = true;
+  };
+  GPU(Stream_t) stream = new_stream();
+  prepare(GPU(StreamAddCallback)(stream, linger, nullptr, 0));
+  prepare(enqueue(stream));
+  note(has_run ? "waits for the stream" : "returns at once");
+  prepare(GPU(StreamSynchronize)(stream));
+}
+
 GPU(MemPool_t) default_pool() {
   GPU(MemPool_t) pool = nullptr;
   prepare(GPU(DeviceGetDefaultMemPool)(&pool, 0));
@@ -125,23 +139,20 @@ constexpr Rule table[] = {
          },
      .cuda = left_open,
      .rocm_6 = "InvalidMemcpyDirection, InvalidMemcpyDirection"},
-    {.name = "an asynchronous copy within pinned memory",
+    {.name = "an asynchronous copy within pinned memory, plain and with a pitch",
      .observe =
          [] {
            static std::array<char, 4096> host;
            prepare(GPU(HostRegister)(host.data(), host.size(), 0));
-           GPU(Stream_t) stream = new_stream();
-           static std::atomic<bool> has_run = false;
-           const auto linger = [](GPU(Stream_t), GPU(Error_t), void*) {
-             std::this_thread::sleep_for(std::chrono::milliseconds(50));
-             has_run = true;
-           };
-           prepare(GPU(StreamAddCallback)(stream, linger, nullptr, 0));
-           prepare(GPU(MemcpyAsync)(host.data(), host.data() + 1, 1, GPU(MemcpyHostToHost), stream));
-           note(has_run ? "waits for the stream" : "returns at once");
+           note_whether_it_waits([](GPU(Stream_t) stream) {
+             return GPU(MemcpyAsync)(host.data(), host.data() + 1, 1, GPU(MemcpyHostToHost), stream);
+           });
+           note_whether_it_waits([](GPU(Stream_t) stream) {
+             return GPU(Memcpy2DAsync)(host.data(), 2, host.data() + 4, 2, 1, 2, GPU(MemcpyDefault), stream);
+           });
          },
      .cuda = left_open,
-     .rocm_6 = "waits for the stream"},
+     .rocm_6 = "waits for the stream, waits for the stream"},
     {.name = "registering twice",
      .observe =
          [] {
