@@ -95,8 +95,9 @@ void begin_capture(Stream& origin, polygpuSimStreamCaptureMode mode) {
 
 void add_to_capture(Stream& stream, Work work) {
   require(!is_spoiled(stream), polygpuSimErrorStreamCaptureInvalidated);
-  const bool has_failed = stream.capture->state == Capture::State::failed;
-  require(!(has_failed && simulated().is_rocm_7() && stream.capture->origin == &stream));
+  const bool is_failed_origin =
+      stream.capture->state == Capture::State::failed && stream.capture->origin == &stream;
+  require(!is_failed_origin || !simulated().is_rocm_7());
   GraphNodes& nodes = stream.capture->nodes;
   nodes.push_back({std::move(work), std::move(stream.capture_tail), &stream.device});
   stream.capture_tail = {nodes.size() - 1};

@@ -20,7 +20,7 @@ Config read_config(std::string& error) {
   try {
     Config config = parse_config(text::environment("POLYGPU_SIM").value_or(""));
     const auto queues = text::to_number<std::size_t>(text::environment("GPU_MAX_HW_QUEUES").value_or(""));
-    if (queues > 0U) config.hardware_queues = *queues;
+    if (queues && *queues > 0) config.hardware_queues = *queues;
     return config;
   } catch (const std::invalid_argument& invalid) {
     error = invalid.what();

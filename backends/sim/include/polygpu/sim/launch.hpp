@@ -80,7 +80,7 @@ struct MakeKnown {
 /// A kernel's address, made known while the program loads. `Name` passes the kernel to its argument, unless
 /// the name alone does not say which overload it is.
 template <class Name, unsigned max_threads>
-inline const void* const known_kernel = [] {
+inline const void* const known_kernel = []() noexcept {
   if constexpr (std::is_invocable_v<Name, MakeKnown>) {
     const void* function = Name{}(MakeKnown{});
     if (max_threads != no_thread_bound) bound_threads(function, max_threads);
