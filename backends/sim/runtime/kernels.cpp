@@ -136,7 +136,7 @@ void make_known(const detail::KernelEntry& kernel) {
   kernel_registry().by_function.emplace(kernel.function, kernel);
 }
 
-void bound_threads(const void* function, unsigned max_threads) {
+void bound_threads(const void* function, unsigned max_threads) noexcept {
   const std::scoped_lock lock(kernel_registry().mutex);
   kernel_registry().thread_bounds.emplace(function, max_threads);
 }

@@ -59,7 +59,7 @@ void make_known(const detail::KernelEntry& kernel);
 const detail::KernelEntry* known_entry(const void* function);
 
 /// Makes every launch of the kernel with more threads in a block fail.
-void bound_threads(const void* function, unsigned max_threads);
+void bound_threads(const void* function, unsigned max_threads) noexcept;
 
 inline constexpr unsigned no_thread_bound = 0;
 
