@@ -62,14 +62,21 @@ Status AmdCaptures::record(Event event, Stream stream) {
   if (const Status status = vendor_record(event, stream); !status.ok()) return status;
   const Unobserved unobserved;
   const std::scoped_lock lock(mutex_);
-  if (const auto found = records_.find(event); found != records_.end())
-    found->second = {.stream = stream, .number = ++last_number_, .is_captured = members_.contains(stream)};
-  return {};
+  const auto found = records_.find(event);
+  if (found == records_.end()) return {};
+  const auto member = members_.find(stream);
+  Record& record = found->second;
+  record = {.stream = stream, .number = ++last_number_, .is_captured = member != members_.end()};
+  if (!record.is_captured) return {};
+
+  if (const Status status = make_event(member->second); !status.ok()) return status;
+  record.proxy = member->second.made.back();
+  return vendor_record(record.proxy, stream);
 }
 
 Status AmdCaptures::wait(Stream stream, Event event) {
   if (const Record record = record_of(event); record.is_captured)
-    return wait_in_capture(stream, event, record.stream);
+    return wait_in_capture(stream, event_or_proxy(event), record.stream);
   const std::shared_lock no_stream_enters(entering_);
   return vendor_wait(stream, event_or_proxy(event));
 }
@@ -120,15 +127,16 @@ Status AmdCaptures::begin(Stream origin) {
   return enter(origin, origin);
 }
 
+Status AmdCaptures::make_event(Member& member) {
+  Event event = nullptr;
+  const Status status = vendor_create_event(false, event);
+  if (status.ok()) member.made.push_back(event);
+  return status;
+}
+
 Status AmdCaptures::enter(Stream stream, Stream origin) {
   Member& member = members_.try_emplace(stream, Member{origin, ++last_number_}).first->second;
-  const auto make_event = [&] {
-    Event event = nullptr;
-    const Status status = vendor_create_event(false, event);
-    if (status.ok()) member.made.push_back(event);
-    return status;
-  };
-  if (const Status status = make_event(); !status.ok()) return status;
+  if (const Status status = make_event(member); !status.ok()) return status;
 
   // The proxies share a stream, so they are recorded in the order of their events.
   std::map<std::uint64_t, Event> earlier_events;
@@ -136,7 +144,7 @@ Status AmdCaptures::enter(Stream stream, Stream origin) {
     if (record.stream == stream && !record.is_captured) earlier_events[record.number] = event;
   }
   for (const auto& [number, event] : earlier_events) {
-    Status status = make_event();
+    Status status = make_event(member);
     if (status.ok()) status = record_proxy(member.made.back(), event, stream);
     if (!status.ok()) return status;
     records_.at(event).proxy = member.made.back();

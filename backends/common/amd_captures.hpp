@@ -3,6 +3,8 @@
 // - HIP takes every event that was last recorded on a stream for a part of that stream's capture, even one
 //   from before it. A wait for such an event is refused, and before ROCm 7 a query also spoils the capture.
 //   So as a stream enters a capture, each of its events gets a *proxy* on another stream to answer for it.
+// - Before ROCm 7, an event that is recorded ahead of a capture's first work still stands for its nodes of an
+//   earlier capture, and work that waits for it is refused. So each captured record gets a new proxy too.
 // - HIP ends a capture by following, from stream to stream, who has waited for whom, and overflows its stack
 //   on a circle. So a stream waits directly only for streams that entered before it, and otherwise by way of
 //   the origin.
@@ -70,6 +72,8 @@ class AmdCaptures {
   Record record_of(Event event);
   Event event_or_proxy(Event event);
   Status wait_in_capture(Stream stream, Event event, Stream recorded_on);
+  /// Needs mutex_.
+  static Status make_event(Member& member);
   /// These two need both locks, and the stream's device to be current.
   Status enter(Stream stream, Stream origin);
   Status record_proxy(Event proxy, Event event, Stream stream);

@@ -2,6 +2,7 @@
 
 TEST_CASE("matmul takes arrays that stay on their devices", "[matmul][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const auto group = pg::DeviceGroup::all();
   const std::size_t size = GENERATE(0, 2, 37);
   const auto distribution = GENERATE(pg::Distribution::block(), pg::Distribution::cyclic());

@@ -155,6 +155,7 @@ TEST_CASE("a terminal gets colour, unless NO_COLOR is set", "[tools]") {
 
 TEST_CASE("trace sums up a matmul", "[tools][device]") {
   NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
   const test::TemporaryFolder folder;
   const std::string file = " '" + folder / "run.json" + "' ";
   const std::string matmul = test::program("matmul") + " --size 100 --memory-limit 64K";

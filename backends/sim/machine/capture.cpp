@@ -98,9 +98,24 @@ void add_to_capture(Stream& stream, Work work) {
   const bool is_failed_origin =
       stream.capture->state == Capture::State::failed && stream.capture->origin == &stream;
   require(!is_failed_origin || !simulated().is_rocm_7());
+  require(!stream.capture_tail.contains(stale_nodes));
   GraphNodes& nodes = stream.capture->nodes;
   nodes.push_back({std::move(work), std::move(stream.capture_tail), &stream.device});
   stream.capture_tail = {nodes.size() - 1};
+}
+
+bool record_in_capture(Event& event, const Stream& stream) {
+  const bool is_in_same_capture = event.capture == stream.capture;
+  event.capture = stream.capture;
+  event.captured_on = &stream;
+  if (!stream.capture) return false;
+  // ROCm 6 leaves an event's nodes as they are when the stream has none yet.
+  if (!stream.capture_tail.empty() || !simulated().is_rocm_6()) {
+    event.captured = stream.capture_tail;
+  } else if (!is_in_same_capture && !event.captured.empty()) {
+    event.captured = {stale_nodes};
+  }
+  return true;
 }
 
 bool wait_in_capture(Stream& stream, const Event& event) {
@@ -110,7 +125,7 @@ bool wait_in_capture(Stream& stream, const Event& event) {
     stream.capture = event.capture;
     // A capture that has begun anew has lost the nodes that its old events stand for.
     for (const std::size_t node : event.captured) {
-      if (node < event.capture->nodes.size()) stream.capture_tail.insert(node);
+      if (node < event.capture->nodes.size() || node == stale_nodes) stream.capture_tail.insert(node);
     }
     note_wait(*event.capture, stream, event.captured_on);
     return true;

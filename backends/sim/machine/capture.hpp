@@ -17,6 +17,8 @@ void require_no_open_capture(const Stream& stream, Error otherwise = polygpuSimE
 
 void begin_capture(Stream& origin, polygpuSimStreamCaptureMode mode);
 void add_to_capture(Stream& stream, Work work);
+/// Does what a capture makes of an event's record. Returns false if it is an ordinary record.
+bool record_in_capture(Event& event, const Stream& stream);
 /// Does what a capture makes of a stream's wait for an event. Returns false if it is an ordinary wait.
 bool wait_in_capture(Stream& stream, const Event& event);
 /// For the host's query of an event, or its wait for it.

@@ -77,6 +77,9 @@ struct Operation {
 /// Indices into a GraphNodes.
 using NodeSet = std::set<std::size_t>;
 
+/// In a NodeSet, it stands for the nodes of an earlier capture, which ROCm 6 can leave in an event.
+inline constexpr std::size_t stale_nodes = SIZE_MAX;
+
 struct GraphNode {
   Work work;
   NodeSet after;

@@ -164,10 +164,7 @@ polygpuSimError_t polygpuSimEventRecord(polygpuSimEvent_t event, polygpuSimStrea
     const auto recorded = call.machine.events.at(event);
     const auto target = call.stream(stream);
     require(recorded->device == &target->device, polygpuSimErrorInvalidResourceHandle);
-    recorded->capture = target->capture;
-    recorded->captured_on = target.get();
-    recorded->captured = target->capture_tail;
-    if (target->capture) return;
+    if (record_in_capture(*recorded, *target)) return;
 
     Work stamp;
     if (recorded->timed) {

@@ -157,6 +157,20 @@ constexpr Rule table[] = {
            });
          },
      .cuda = "Success, Success"},
+    {.name = "an event of one capture forks the next before its first work",
+     .observe =
+         [] {
+           const Capture capture;
+           GPU(Event_t) event = recorded_on(capture.origin);
+           prepare(capture.end());
+           prepare(capture.begin());
+           prepare(GPU(EventRecord)(event, capture.origin));
+           note(GPU(StreamWaitEvent)(capture.other, event, 0));
+           note(GPU(MemsetAsync)(capture.byte, 2, 1, capture.other));
+         },
+     .cuda = "Success, Success",
+     .rocm_6 = "Success, InvalidValue",
+     .rocm_7 = "Success, Success"},
     {.name = "a stream waits for an event from before the capture",
      .observe =
          [] {
