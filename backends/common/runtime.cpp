@@ -168,8 +168,6 @@ bool is_pageable(const std::byte* memory) noexcept {
          vendor::is_pageable(attributes);
 }
 
-bool waits_to_copy_within_host() noexcept { return vendor::rocm_release().has_value(); }
-
 Status copy(std::byte* to, const std::byte* from, std::size_t bytes, Stream stream) noexcept {
   return status_of(
       POLYGPU_VENDOR(MemcpyAsync)(to, from, bytes, POLYGPU_VENDOR(MemcpyDefault), native(stream)));

@@ -125,8 +125,6 @@ void kernel_crosses_link(Stream stream, Ordinal from, Ordinal to) noexcept;
 
 // ---- Copies and fills
 
-/// Whether a copy with host memory on both sides waits for the stream, even if that memory is pinned.
-bool waits_to_copy_within_host() noexcept;
 /// Copies in any direction; the pointers say which.
 Status copy(std::byte* to, const std::byte* from, std::size_t bytes, Stream stream) noexcept;
 Status copy_rows(std::byte* to, std::size_t to_pitch, const std::byte* from, std::size_t from_pitch,

@@ -17,19 +17,15 @@ void copy(const StreamAt& stream, const RawMatrix& source, const RawMatrix& dest
 void fill(const StreamAt& stream, const Region& destination, const std::byte* value, std::size_t value_bytes);
 }  // namespace detail
 
-/// Copies between buffers, spans and host ranges of the same size, which must not overlap, in any direction
-/// and in the order of `stream`, which may be on any device.
-///
-/// With a host range such as a std::vector, it returns once that range has been read or filled, and it cannot
-/// be captured in a graph. Between device and pinned memory it returns at once.
-template <class Source, class Destination>
-  requires detail::CopyableTo<const Source, Destination>
 /// Queues a copy on `stream`. The source and the destination are each a buffer, a span or a host range such
 /// as a std::vector, and may be on any device, as may the stream. They must have the same element type and
 /// size, and must not overlap. Elements are never converted: use transform() for that.
 ///
-/// Between device and pinned memory, the call returns at once. With a host range it returns when that range
-/// has been read or filled, and it cannot be captured in a graph.
+/// Between device and pinned memory, the call returns at once. Within pinned memory it waits for the stream.
+/// With a host range it returns when that range has been read or filled, and it cannot be captured in a
+/// graph.
+template <class Source, class Destination>
+  requires detail::CopyableTo<const Source, Destination>
 void copy(StreamAt stream, const Source& source, Destination&& destination) {
   detail::copy(stream, detail::region_of(source), detail::region_of(destination));
 }

@@ -34,6 +34,8 @@ struct CopyEnd {
   AddressSpace::Entry allocation{};  ///< Null for pageable memory.
 
   [[nodiscard]] bool on_device() const { return allocation && allocation->is_on_device(); }
+  /// Managed memory is on neither side.
+  [[nodiscard]] bool on_host() const { return !allocation || allocation->type() == polygpuSimMemoryTypeHost; }
   [[nodiscard]] std::byte* row(std::size_t y, std::size_t z) const {
     return data + z * slice_pitch + y * pitch;
   }
@@ -104,9 +106,11 @@ void require_copy_direction(const Call& call, polygpuSimMemcpyKind kind, const C
           fits(to, kind == polygpuSimMemcpyHostToDevice || kind == polygpuSimMemcpyDeviceToDevice));
 }
 
-/// Whether HIP waits for an asynchronous copy that CUDA would only queue.
-bool amd_waits_for_copy(const CopyEnd& from, const CopyEnd& to, CopyExtent shape, CopyLayout layout) {
-  if (from.on_device()) return false;
+/// Whether the vendor waits for the stream in a copy that it calls asynchronous.
+bool waits_for_async_copy(const Call& call, const CopyEnd& from, const CopyEnd& to, CopyExtent shape,
+                          CopyLayout layout) {
+  if (from.on_host() && to.on_host()) return true;
+  if (!call.is_amd() || from.on_device()) return false;
   if (!to.on_device()) return true;
   return layout == CopyLayout::linear && !from.allocation && shape.width > amd_staged_upload_bytes;
 }
@@ -179,10 +183,9 @@ polygpuSimError_t run_copy_call(CopyEnd to, CopyEnd from, CopyExtent shape, poly
     locate_and_validate(call, *queue, to, shape, AccessKind::write);
     require_copy_direction(call, kind, from, to, layout);
 
-    const bool is_blocking =
-        returns == CopyReturns::when_host_is_done
-            ? !(from.on_device() && to.on_device())
-            : call.is_amd() && !queue->capture && amd_waits_for_copy(from, to, shape, layout);
+    const bool is_blocking = returns == CopyReturns::when_host_is_done
+                                 ? !(from.on_device() && to.on_device())
+                                 : !queue->capture && waits_for_async_copy(call, from, to, shape, layout);
     if (is_blocking) require_not_capturing(*queue);
     auto after = amd_waits_on_owner(call, *queue, from, to, layout);
     if (!is_blocking && !from.allocation && to.allocation && !queue->capture) {

@@ -19,13 +19,13 @@ constexpr std::size_t max_vendor_pitch = std::numeric_limits<int>::max();
 // What a thread takes at a time of a copy from host memory to host memory.
 constexpr std::size_t host_to_host_chunk_bytes = std::size_t{1} << 20;
 
-void copy_within_host(const Call& call, const Transfer& transfer, const Stream& stream) {
+void copy_within_host(const Call& call, const Transfer& transfer, StreamState& stream) {
   if (transfer.from.space == MemorySpace::pinned && transfer.to.space == MemorySpace::pinned) {
-    // Behind a dead link, such a wait would never end.
-    if (backend::waits_to_copy_within_host()) return transfer_by_kernel({stream, call.where()}, transfer);
-    return enqueue_transfer(call, transfer, state_of(stream));
+    // Both vendors wait for the stream in such a copy, which behind a dead link would be for ever.
+    if (!stream.is_capturing() && !stream.dependencies.snapshot().are_local()) stream.synchronize(call);
+    return enqueue_transfer(call, transfer, stream);
   }
-  state_of(stream).synchronize(call);
+  stream.synchronize(call);
   const Chunks chunks(transfer, host_to_host_chunk_bytes);
   for_each_on_host(chunks.size(), threads_for_copy(transfer.bytes()),
                    [&](std::size_t index) { copy_on_host(chunks[index]); });
@@ -43,7 +43,7 @@ DeviceState& device_to_run_transfer(const Transfer& transfer, DeviceState& calle
 void route_transfer(const Operation& operation, const Transfer& transfer, const Stream& stream) {
   const bool from_device = transfer.from.space == MemorySpace::device;
   const bool to_device = transfer.to.space == MemorySpace::device;
-  if (!from_device && !to_device) return copy_within_host(Call(operation), transfer, stream);
+  if (!from_device && !to_device) return copy_within_host(Call(operation), transfer, state_of(stream));
   if (from_device && to_device &&
       !is_direct(state_of(stream), *transfer.from.origin.device, *transfer.to.origin.device)) {
     return stage_between_devices(operation, transfer, stream);

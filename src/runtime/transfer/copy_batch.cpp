@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <cstring>
 #include <span>
-#include <utility>
 
 #include "runtime/launch/kernels.hpp"
 #include "runtime/transfer/links.hpp"
@@ -23,11 +22,6 @@ constexpr std::size_t max_table_pieces = std::size_t{16} << 10;
 constexpr std::size_t max_packed_bytes = std::size_t{16} << 20;
 /// The kernel's widest access.
 constexpr std::size_t packed_alignment = 16;
-
-void cut_into(std::vector<Piece>& pieces, const Piece& whole) {
-  for (std::size_t at = 0; at < whole.bytes; at += max_piece_bytes)
-    pieces.push_back({whole.from + at, whole.to + at, std::min(max_piece_bytes, whole.bytes - at)});
-}
 
 Block& allocate_table(const Operation& operation, const Stream& stream, std::size_t bytes) {
   StreamState& queue = state_of(stream);
@@ -150,16 +144,6 @@ void copy_direction(const StreamAt& stream, const BatchState::Direction& directi
 
 }  // namespace
 
-void transfer_by_kernel(const StreamAt& stream, const Transfer& transfer) {
-  const auto& [from, to] = transfer;
-  std::vector<Piece> pieces;
-  for (std::size_t row = 0; row < from.rows; ++row) {
-    cut_into(pieces, {from.data + row * from.pitch, to.data + row * to.pitch, from.row_bytes});
-    if (pieces.size() >= max_table_pieces) copy_in_kernel(stream, std::exchange(pieces, {}));
-  }
-  copy_in_kernel(stream, pieces);
-}
-
 void BatchState::add_any(Region source, Region destination) {
   const std::size_t bytes = source.row_bytes;
   if (bytes != destination.row_bytes) {
@@ -174,7 +158,10 @@ void BatchState::add_any(Region source, Region destination) {
   auto direction = std::ranges::find_if(
       directions, [&](const Direction& known) { return known.from == from && known.to == to; });
   if (direction == directions.end()) direction = directions.insert(direction, {from, to});
-  cut_into(direction->pieces, {source.data, destination.data, bytes});
+  for (std::size_t at = 0; at < bytes; at += max_piece_bytes) {
+    direction->pieces.push_back(
+        {source.data + at, destination.data + at, std::min(max_piece_bytes, bytes - at)});
+  }
   direction->last_from_block = source.origin.block;
   direction->last_to_block = destination.origin.block;
   // Most batches use the same two buffers throughout; a repeat that is missed only costs time.

@@ -13,9 +13,6 @@ namespace polygpu::detail {
 /// Hands a transfer to the vendor as it is.
 void enqueue_transfer(const Call& call, const Transfer& transfer, const StreamState& stream);
 
-/// Copies with the kernel of a batch. The stream's device must be able to reach both sides.
-void transfer_by_kernel(const StreamAt& stream, const Transfer& transfer);
-
 /// Copies between a device and a host range, which may be in memory of any kind. `stream` is on that device.
 /// Both return when the host range has been read or filled.
 void upload_from_host(const Call& call, const Transfer& transfer, const Stream& stream);

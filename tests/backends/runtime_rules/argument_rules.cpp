@@ -151,8 +151,7 @@ constexpr Rule table[] = {
              return GPU(Memcpy2DAsync)(host.data(), 2, host.data() + 4, 2, 1, 2, GPU(MemcpyDefault), stream);
            });
          },
-     .cuda = left_open,
-     .rocm_6 = "waits for the stream, waits for the stream"},
+     .cuda = "waits for the stream, waits for the stream"},
     {.name = "registering twice",
      .observe =
          [] {

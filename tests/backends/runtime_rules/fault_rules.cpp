@@ -106,6 +106,9 @@ constexpr Rule table[] = {
          [] {
            static std::atomic<int> told = -1;
            GPU(Stream_t) stream = new_stream();
+           // CUDA loads a kernel when it is first named, and would then wait for the callback.
+           GPU(FuncAttributes) attributes{};
+           prepare(GPU(FuncGetAttributes)(&attributes, reinterpret_cast<const void*>(fault_kernel)));
            BlockingCallback start(stream);
            fault_kernel<<<1, 1, 0, stream>>>(nullptr);
            const auto tell = [](GPU(Stream_t), GPU(Error_t) error, void*) { told = error; };

@@ -89,19 +89,19 @@ TEST_CASE("a host range is read in the stream's order, and before copy returns",
   }
 }
 
-TEST_CASE("a copy within pinned memory does not wait for the stream", "[runtime][device]") {
+TEST_CASE("a copy within pinned memory is in the stream's order, in a graph too", "[runtime][device]") {
   NEEDS_DEVICES(1);
   const pg::Stream stream(test::first_device());
   const std::vector<int> values = test::random_ints(1000);
+  const auto on_device = test::upload(stream, values);
   pg::PinnedBuffer<int> source(stream, values.size());
   pg::PinnedBuffer<int> target(stream, values.size());
-  pg::copy(stream, source, target);  // on AMD the first use of a queue may wait for callbacks
-  stream.synchronize();
-
-  test::Gate gate(stream);
-  pg::copy(stream, source, target);
-  std::ranges::copy(values, source.begin());
-  gate.open();
+  const auto enqueue = [&] {
+    pg::copy(stream, on_device, source);
+    pg::copy(stream, source, target);
+  };
+  SECTION("at once") { enqueue(); }
+  SECTION("captured") { pg::Graph::capture(stream, enqueue).launch(stream); }
   stream.synchronize();
   CHECK(std::ranges::equal(target, values));
 }

@@ -71,8 +71,7 @@ TEST_CASE("a copy within pinned memory times out behind a dead link", "[runtime]
   pg::PinnedBuffer<int> target(stuck, 10);
   std::ranges::fill(source, 1);
   send_from(0, stuck);
-  pg::copy(stuck, source, target);
-  CHECK_FAILS(timeout, dead_link, stuck.synchronize());
+  CHECK_FAILS(timeout, dead_link, pg::copy(stuck, source, target));
 }
 
 TEST_CASE("the user's own long work is not taken for a dead link", "[runtime]") {
