@@ -21,7 +21,14 @@ function(add_names_program target)
   # The optimizer could drop a call, and with it the need for its symbol.
   target_compile_options(${target} PRIVATE $<$<NOT:$<COMPILE_LANGUAGE:CUDA>>:-O0>)
   polygpu_enable_warnings(${target})
-  polygpu_add_test(compat/${target} $<TARGET_FILE:${target}>)
+  get_property(platform GLOBAL PROPERTY POLYGPU_PLATFORM)
+  if(platform STREQUAL "hip-nvidia")
+    # There some of HIP's calls are the driver's, so the program starts only where there is a GPU.
+    polygpu_add_test(compat/${target}
+      sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh" $<TARGET_FILE:${target}> /dev/null devices=1)
+  else()
+    polygpu_add_test(compat/${target} $<TARGET_FILE:${target}>)
+  endif()
 endfunction()
 
 add_names_program(ported-names)
