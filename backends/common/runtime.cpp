@@ -164,8 +164,7 @@ Status free_pinned(std::byte* memory) noexcept { return status_of(vendor::free_p
 // Older runtimes refuse to describe memory that they do not know.
 bool is_pageable(const std::byte* memory) noexcept {
   vendor::PointerAttributes attributes{};
-  return !status_of(POLYGPU_VENDOR(PointerGetAttributes)(&attributes, memory)).ok() ||
-         vendor::is_pageable(attributes);
+  return !status_of(vendor::describe(memory, attributes)).ok() || vendor::is_pageable(attributes);
 }
 
 Status copy(std::byte* to, const std::byte* from, std::size_t bytes, Stream stream) noexcept {

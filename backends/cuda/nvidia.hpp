@@ -27,6 +27,10 @@ inline std::string uuid_of(int device) {
 
 inline std::string architecture(int major, int minor) { return "sm_" + std::to_string(major * 10 + minor); }
 
+inline bool is_pageable(const cudaPointerAttributes& pointer) {
+  return pointer.type == cudaMemoryTypeUnregistered;
+}
+
 inline Outcome outcome_of(cudaError_t error) {
   switch (error) {
     case cudaErrorInsufficientDriver: {

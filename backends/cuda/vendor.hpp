@@ -13,6 +13,7 @@ namespace polygpu::backend::vendor {
 inline constexpr std::string_view name = "cuda";
 using nvidia::collectives_file;
 using nvidia::collectives_name;
+using nvidia::is_pageable;
 using nvidia::outcome_of;
 using nvidia::rocm_release;
 using nvidia::uuid_of;
@@ -29,8 +30,8 @@ inline std::string architecture_of(const DeviceProp& device) {
   return nvidia::architecture(device.major, device.minor);
 }
 inline std::size_t max_shared_bytes_of(const DeviceProp& device) { return device.sharedMemPerBlockOptin; }
-inline bool is_pageable(const PointerAttributes& pointer) {
-  return pointer.type == cudaMemoryTypeUnregistered;
+inline cudaError_t describe(const void* memory, PointerAttributes& pointer) {
+  return cudaPointerGetAttributes(&pointer, memory);
 }
 
 inline cudaError_t allocate_pinned(void** memory, std::size_t bytes) {

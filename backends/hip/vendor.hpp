@@ -22,7 +22,6 @@ inline constexpr auto core_clock = hipDeviceAttributeClockRate;
 inline constexpr auto memory_clock = hipDeviceAttributeMemoryClockRate;
 
 using DeviceProp = hipDeviceProp_t;
-using PointerAttributes = hipPointerAttribute_t;
 
 // Portable alone would lose the coherence that the default flags give.
 inline hipError_t allocate_pinned(void** memory, std::size_t bytes) {
@@ -32,21 +31,20 @@ inline hipError_t free_pinned(void* memory) { return hipHostFree(memory); }
 
 inline const char* name_of(hipError_t error) { return hipGetErrorName(error); }
 
-inline bool is_pageable(const PointerAttributes& pointer) {
-#if HIP_VERSION_MAJOR >= 6
-  return pointer.type == hipMemoryTypeUnregistered;
-#else
-  return pointer.devicePointer == nullptr;
-#endif
-}
-
 #ifdef __HIP_PLATFORM_NVIDIA__
 
 using nvidia::collectives_file;
 using nvidia::collectives_name;
+using nvidia::is_pageable;
 using nvidia::rocm_release;
 using nvidia::uuid_of;
 using nvidia::visibility_variables;
+
+// HIP 5.2's own call refuses managed memory, which would then pass for pageable.
+using PointerAttributes = cudaPointerAttributes;
+inline hipError_t describe(const void* memory, PointerAttributes& pointer) {
+  return hipCUDAErrorTohipError(cudaPointerGetAttributes(&pointer, memory));
+}
 
 inline Outcome outcome_of(hipError_t error) {
   return error == hipErrorNoBinaryForGpu ? Outcome::no_kernel_image
@@ -65,6 +63,18 @@ inline constexpr const char* collectives_file = "librccl.so.1";
 
 /// The major version of AMD's runtime, if that is the one in use.
 constexpr std::optional<int> rocm_release() { return HIP_VERSION_MAJOR; }
+
+using PointerAttributes = hipPointerAttribute_t;
+inline hipError_t describe(const void* memory, PointerAttributes& pointer) {
+  return hipPointerGetAttributes(&pointer, memory);
+}
+inline bool is_pageable(const PointerAttributes& pointer) {
+#if HIP_VERSION_MAJOR >= 6
+  return pointer.type == hipMemoryTypeUnregistered;
+#else
+  return pointer.devicePointer == nullptr;
+#endif
+}
 
 /// AMD's is 16 hexadecimal digits, or less where a card has none.
 inline std::string uuid_of(int device) {

@@ -54,6 +54,9 @@ inline std::string uuid_of(int device) {
 
 inline std::string architecture_of(const DeviceProp& device) { return device.gcnArchName; }
 inline std::size_t max_shared_bytes_of(const DeviceProp& device) { return device.sharedMemPerBlockOptin; }
+inline polygpuSimError_t describe(const void* memory, PointerAttributes& pointer) {
+  return polygpuSimPointerGetAttributes(&pointer, memory);
+}
 inline bool is_pageable(const PointerAttributes& pointer) {
   return pointer.type == polygpuSimMemoryTypeUnregistered;
 }
