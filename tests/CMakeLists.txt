@@ -6,6 +6,7 @@ set(with_python "${CMAKE_CURRENT_SOURCE_DIR}/common/with_python.sh")
 # Linked as an object, since nothing refers to it and an archive's member would be left out.
 add_library(polygpu_test_suppressions OBJECT common/thread_sanitizer.cpp)
 polygpu_enable_warnings(polygpu_test_suppressions)
+target_link_libraries(images PRIVATE polygpu_test_suppressions) # This sample reads failures from futures.
 
 add_library(polygpu_test_support STATIC
   common/collective_checks.cpp common/device_data.cpp common/products.cpp common/shell.cpp common/support.cpp common/test_case.cpp)

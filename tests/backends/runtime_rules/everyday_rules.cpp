@@ -1,6 +1,7 @@
 // The last error, callbacks, events, memory and peers.
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "fixtures.hpp"
@@ -9,7 +10,8 @@ namespace rules {
 namespace {
 
 /// Streams that have been used, so that nothing is left to set up.
-std::vector<GPU(Stream_t)> warm_streams(int count, char* byte) {
+std::vector<GPU(Stream_t)> warm_streams(int count) {
+  char* byte = new_byte();
   std::vector<GPU(Stream_t)> streams;
   while (std::ssize(streams) < count) {
     streams.push_back(new_stream());
@@ -23,15 +25,16 @@ enum class Work : std::uint8_t { fill, callback };
 
 /// Notes whether some streams of a device all get their work done while a callback blocks one of device 0.
 void beside_blocking_callback(int device, int stream_count, Work work) {
-  GPU(Stream_t) blocked = warm_streams(1, new_byte()).front();
+  GPU(Stream_t) blocked = warm_streams(1).front();
   prepare(GPU(SetDevice)(device));
-  char* byte = new_byte();
-  const auto streams = warm_streams(stream_count, byte);
+  const auto streams = warm_streams(stream_count);
+  std::map<GPU(Stream_t), char*> own_byte;  // Fills of one byte would race.
+  for (GPU(Stream_t) stream : streams) own_byte[stream] = new_byte();
   static BlockingCallback callback(blocked);
   while (!callback.has_begun()) static_cast<void>(GPU(StreamQuery)(blocked));
 
   for (GPU(Stream_t) stream : streams) {
-    if (work == Work::fill) prepare(GPU(MemsetAsync)(byte, 2, 1, stream));
+    if (work == Work::fill) prepare(GPU(MemsetAsync)(own_byte[stream], 2, 1, stream));
     if (work == Work::callback)
       prepare(GPU(StreamAddCallback)(stream, [](GPU(Stream_t), GPU(Error_t), void*) {}, nullptr, 0));
   }

@@ -48,6 +48,12 @@ __global__ void lanes(int* out) {
 #endif
 }
 
+#ifdef __SANITIZE_THREAD__  // It limits how many threads can wait at once.
+constexpr int waiting_blocks = 48;
+#else
+constexpr int waiting_blocks = 256;
+#endif
+
 // This takes milliseconds if the threads wait side by side, and many minutes if they take turns.
 __global__ void wait_on_clock() {
   const long long start = clock64();
@@ -144,7 +150,7 @@ int main() {
   CHECK(hipGraphInstantiate(&executable, graph, nullptr, nullptr, 0));
   CHECK(hipGraphLaunch(executable, stream));
   show("lanes, from a graph", out, 8, stream);
-  wait_on_clock<<<256, 256, 0, stream>>>();
+  wait_on_clock<<<waiting_blocks, 256, 0, stream>>>();
   show_fills(out, stream);
   show_blas(stream);
   show_language();
