@@ -51,14 +51,14 @@ std::byte* block_handed_out(std::byte* memory, std::size_t bytes, std::optional<
       return;
     }
     allocation->usable_bytes = bytes;
-    const auto poison = [allocation, bytes] {
-      std::memset(allocation->data, sim::poison, bytes);
+    const auto refill = [allocation, bytes] {
+      std::memset(allocation->data, allocation->device.config.fill, bytes);
       return polygpuSimSuccess;
     };
     if (!stream) {
-      poison();
+      refill();
     } else {
-      call.enqueue(*call.stream(native(*stream)), {sim::Work::Kind::ordering, poison});
+      call.enqueue(*call.stream(native(*stream)), {sim::Work::Kind::ordering, refill});
     }
   });
   return usable;

@@ -143,6 +143,7 @@ void report_out_of_bounds(const MemoryAccess& access) {
 
 // The write may be on its way in another stream, and then the fault is the race alone.
 void report_uninitialized(const MemoryAccess& access) {
+  if (Machine::instance().config.devices.front().fill == 0) return;  // fill=zero
   defer_report({Kind::uninitialized, key_of(access.record), 0}, [&] {
     return format_report(access, "nothing has written the memory that is read here",
                          "fill it or copy to it first; fresh device memory is not zero");

@@ -96,7 +96,7 @@ void* allocate_in_kernel(std::size_t bytes) {
   if (watch.is_paused || watch.kernel_stack_top == 0) return nullptr;
   const backend::Unobserved unobserved;
   const Region& region = add_region(Region::Space::kernel_heap, worker_device->ordinal, bytes);
-  return std::memset(region.data(), poison, bytes);
+  return std::memset(region.data(), worker_device->config.fill, bytes);
 }
 
 bool free_if_on_kernel_heap(void* memory) {

@@ -231,7 +231,7 @@ void name_running_kernel(const char* name) {
 void* shared_variable(std::size_t bytes) {
   const backend::Unobserved unobserved;
   void* memory = check::add_shared_region(bytes).data();
-  return std::memset(memory, poison, bytes);
+  return std::memset(memory, worker_device != nullptr ? worker_device->config.fill : poison, bytes);
 }
 
 }  // namespace polygpu::sim

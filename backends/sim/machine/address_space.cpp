@@ -41,7 +41,7 @@ Allocation::Allocation(Kind its_kind, Device& owner, std::size_t size, std::byte
       region(checker_region_for(its_kind, owner, size, borrowed)),
       data(storage_for_allocation(its_kind, region, size, borrowed)),
       usable_bytes(size) {
-  if (!is_borrowed()) std::memset(data, poison, bytes);
+  if (!is_borrowed()) std::memset(data, owner.config.fill, bytes);
 }
 
 Allocation::~Allocation() {

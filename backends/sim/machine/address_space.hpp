@@ -15,9 +15,6 @@ namespace polygpu::sim {
 
 struct MemoryPool;
 
-/// Fresh memory is NaN as any floating type and -1 as an integer, so reading it rarely goes unnoticed.
-inline constexpr int poison = 0xff;
-
 // CUDA's device numbers for the host, and for no device.
 inline constexpr int host_device_id = -1;
 inline constexpr int invalid_device_id = -2;

@@ -87,6 +87,11 @@ void set_warp(Config& config, const ConfigSetting& setting) {
   });
 }
 
+void set_fill(Config& config, const ConfigSetting& setting) {
+  const bool is_zero = setting.choice<bool>({"poison", "zero"});
+  for (DeviceConfig& device : config.devices) device.fill = is_zero ? 0 : poison;
+}
+
 void set_speed(Config& config, const ConfigSetting& setting) {
   setting.for_each_device(config, [&](DeviceConfig& device, std::string_view speed) {
     device.speed = setting.number(speed, 0.01, 100.0, "a relative speed from 0.01 to 100");
@@ -162,6 +167,7 @@ constexpr auto config_keys = std::to_array<ConfigKey>({
     {"vendor", set_vendor},
     {"rocm", set_rocm},
     {"memory", set_memory},
+    {"fill", set_fill},
     {"warp", set_warp},
     {"speed", set_speed},
     {"peer",

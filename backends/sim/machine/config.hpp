@@ -17,10 +17,14 @@ enum class Schedule : std::uint8_t { threads, lazy, random };
 enum class Driver : std::uint8_t { ok, missing, old };
 enum class AfterExit : std::uint8_t { unloading, abort };
 
+/// Fresh memory is NaN as any floating type and -1 as an integer, so reading it rarely goes unnoticed.
+inline constexpr int poison = 0xff;
+
 struct DeviceConfig {
   int number = 0;  ///< Its place in the machine, which visibility variables do not change.
   std::size_t memory_bytes = std::size_t{512} << 20;
   int warp_size = 32;
+  int fill = poison;  ///< The byte that fresh memory holds. It is the same on every device.
   double speed = 1;   ///< Relative to the fastest device.
   bool busy = false;  ///< Held by another process, so that it cannot be started.
   bool integrated = false;

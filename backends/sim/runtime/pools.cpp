@@ -47,13 +47,13 @@ int ordinal_at(polygpuSimMemLocation location) {
   return location.id;
 }
 
-/// A block that the pool has kept, if one will do. It is poisoned again, in the order of the stream.
+/// A block that the pool has kept, if one will do. It is filled again, in the order of the stream.
 AddressSpace::Entry reuse_free_block(Call& call, MemoryPool& pool, std::size_t bytes, Stream& stream) {
   AddressSpace::Entry block = pool.take(bytes, stream);
   if (!block) return nullptr;
   readmit_allocation(call, block);
   call.enqueue(stream, {Work::Kind::ordering, [block] {
-                          std::memset(block->data, poison, block->bytes);
+                          std::memset(block->data, block->device.config.fill, block->bytes);
                           return polygpuSimSuccess;
                         }});
   return block;
