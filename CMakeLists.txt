@@ -67,6 +67,7 @@ polygpu_enable_warnings(polygpu)
 polygpu_unite_folders(polygpu)
 include(src/collectives/mpi/mpi.cmake)
 include(src/compat/forwarders.cmake)
+include(src/compat/type_names.cmake)
 polygpu_define_porting_target()
 
 if(POLYGPU_BUILD_PROGRAMS OR POLYGPU_BUILD_TESTS)

@@ -11,16 +11,16 @@
 #include "seam/blas.hpp"
 #include "support/log.hpp"
 
-namespace polygpu::port::blas {
-
-using namespace detail;
-
 /// What a handle owns: a Stream that wraps the program's current stream, and through it the backend's BLAS
 /// handle. No pool knows that stream, since a plain product takes no memory. It has no lock: a handle is for
 /// one thread at a time.
-struct Context {
-  Stream stream;
+struct polygpuBlasContext {
+  polygpu::Stream stream;
 };
+
+namespace polygpu::port::blas {
+
+using namespace detail;
 
 namespace {
 
@@ -94,7 +94,7 @@ Status create(Handle* handle) {
     // The first use of the vendor's BLAS is a self-test, which allocates. It runs now, since later it could
     // invalidate a capture of the program's.
     for (const Scalar input : {Scalar::float32, Scalar::float64}) blas_problem(device, input);
-    *handle = new Context{
+    *handle = new polygpuBlasContext{
         Access::make<Stream>(std::make_shared<StreamState>(state_of(device), nullptr, Priority::normal))};
     return success;
   });
@@ -102,7 +102,7 @@ Status create(Handle* handle) {
 
 Status destroy(Handle handle) {
   if (handle == nullptr) return not_initialized;
-  const std::unique_ptr<Context> context(handle);
+  const std::unique_ptr<polygpuBlasContext> context(handle);
   return catch_as_status([&] {
     StreamState& stream = state_of(context->stream);
     const Call call("destroying a BLAS handle", stream.device);

@@ -4,6 +4,9 @@
 
 #include <cstddef>
 
+/// What a handle points to. It is global, since programs may declare it as `struct cublasContext`.
+struct polygpuBlasContext;
+
 namespace polygpu::port::blas {
 
 // The numbers are cuBLAS's.
@@ -34,7 +37,7 @@ enum Algorithm : int { default_algorithm = -1, default_tensor_algorithm = 99 };
 enum MathMode : int { default_math = 0, tensor_math = 1, pedantic_math = 2, tf32_math = 3 };
 enum PointerMode : int { scalars_on_host };
 
-using Handle = struct Context*;
+using Handle = polygpuBlasContext*;
 
 Status create(Handle* handle);
 Status destroy(Handle handle);

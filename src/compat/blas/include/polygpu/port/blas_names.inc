@@ -88,11 +88,11 @@ inline PG_BLAS(Status_t) PG_BLAS(GemmStridedBatchedEx)(
     const void* alpha, const void* a, int a_type, int lda, long long a_stride, const void* b, int b_type, int ldb,
     long long b_stride, const void* beta, void* c, int c_type, int ldc, long long c_stride, int batches, int compute,
     PG_BLAS(GemmAlgo_t)) {
-  using namespace polygpu::port::blas;
-  const int by_data_type[] = {compute_32f, compute_64f, compute_16f};
-  const auto type = static_cast<ComputeType>(compute >= real_32f && compute <= real_16f ? by_data_type[compute] : compute);
-  return multiply(handle, {a_operation, b_operation, m, n, k, alpha, beta, type, {a, a_type, lda, a_stride},
-                           {b, b_type, ldb, b_stride}, {c, c_type, ldc, c_stride}, batches});
+  namespace blas = polygpu::port::blas;
+  const int by_data_type[] = {blas::compute_32f, blas::compute_64f, blas::compute_16f};
+  const auto type = static_cast<blas::ComputeType>(compute >= blas::real_32f && compute <= blas::real_16f ? by_data_type[compute] : compute);
+  return blas::multiply(handle, {a_operation, b_operation, m, n, k, alpha, beta, type, {a, a_type, lda, a_stride},
+                                 {b, b_type, ldb, b_stride}, {c, c_type, ldc, c_stride}, batches});
 }
 
 inline PG_BLAS(Status_t) PG_BLAS(GemmEx)(
@@ -103,14 +103,14 @@ inline PG_BLAS(Status_t) PG_BLAS(GemmEx)(
                                        0, beta, c, c_type, ldc, 0, 1, compute, algorithm);
 }
 
-#define PG_GEMM(name, Real, type) \
+#define PG_GEMM(name, Real, data_type) \
   inline PG_BLAS(Status_t) PG_BLAS(name##StridedBatched)( \
       PG_BLAS(Handle_t) handle, PG_BLAS(Operation_t) a_operation, PG_BLAS(Operation_t) b_operation, int m, int n, int k, \
       const Real* alpha, const Real* a, int lda, long long a_stride, const Real* b, int ldb, long long b_stride, \
       const Real* beta, Real* c, int ldc, long long c_stride, int batches) { \
-    using namespace polygpu::port::blas; \
+    constexpr int type = polygpu::port::blas::data_type; \
     return PG_BLAS(GemmStridedBatchedEx)(handle, a_operation, b_operation, m, n, k, alpha, a, type, lda, a_stride, b, type, \
-                                         ldb, b_stride, beta, c, type, ldc, c_stride, batches, type, default_algorithm); \
+                                         ldb, b_stride, beta, c, type, ldc, c_stride, batches, type, PG_BLAS_CONSTANT(GEMM_DEFAULT)); \
   } \
   inline PG_BLAS(Status_t) PG_BLAS(name)( \
       PG_BLAS(Handle_t) handle, PG_BLAS(Operation_t) a_operation, PG_BLAS(Operation_t) b_operation, int m, int n, int k, \

@@ -1,8 +1,5 @@
 // The overloads and templates that CUDA and HIP both have. It is included inside each dialect's namespace, where
-// PG_NAME adds the prefix and call() wraps a call of the target.
-
-struct PG_PROPERTIES : Properties {};
-struct PG_POINTER_ATTRIBUTES : PointerFacts {};
+// PG_NAME adds the prefix and polygpu_call() wraps a call of the target.
 
 // With CUDA's value. Not constexpr, since an older HIP's enum has no room for it.
 inline const auto PG_NAME(MemLocationTypeHost) = static_cast<MemLocationType>(2);
@@ -10,7 +7,7 @@ inline const auto PG_NAME(MemLocationTypeHost) = static_cast<MemLocationType>(2)
 static inline const char* PG_NAME(GetErrorString)(Error_t error) { return POLYGPU_PORT_NAME(GetErrorString)(error); }
 
 static inline Error_t PG_NAME(GetDeviceProperties)(PG_PROPERTIES* properties, int device) {
-  return call([&] {
+  return polygpu_call([&] {
     if (properties == nullptr) return PG_NAME(ErrorInvalidValue);
     return read_properties(*properties, device);
   });
@@ -18,7 +15,7 @@ static inline Error_t PG_NAME(GetDeviceProperties)(PG_PROPERTIES* properties, in
 
 /// The first of the devices that meet the most of the minimums in `wanted`.
 static inline Error_t PG_NAME(ChooseDevice)(int* best, const PG_PROPERTIES* wanted) {
-  if (best == nullptr || wanted == nullptr) return call([] { return PG_NAME(ErrorInvalidValue); });
+  if (best == nullptr || wanted == nullptr) return polygpu_call([] { return PG_NAME(ErrorInvalidValue); });
   int count = 0, most_met = -1;
   Error_t error = PG_NAME(GetDeviceCount)(&count);
   for (int device = 0; error == 0 && device < count; ++device) {
@@ -45,150 +42,127 @@ static inline Error_t PG_NAME(EventCreate)(Event_t* event, unsigned flags) {
 // ---- Typed pointers
 
 template <class T>
-static void** untyped(T** pointer) {
-  return static_cast<void**>(const_cast<void*>(static_cast<const volatile void*>(pointer)));
-}
-
-template <class T>
 static Error_t PG_NAME(Malloc)(T** memory, std::size_t bytes) {
-  return PG_NAME(Malloc)(untyped(memory), bytes);
+  return PG_NAME(Malloc)(port::untyped(memory), bytes);
 }
 
 template <class T>
 static Error_t PG_NAME(MallocPitch)(T** memory, std::size_t* pitch, std::size_t row_bytes, std::size_t rows) {
-  return PG_NAME(MallocPitch)(untyped(memory), pitch, row_bytes, rows);
+  return PG_NAME(MallocPitch)(port::untyped(memory), pitch, row_bytes, rows);
 }
 
 template <class T>
 static Error_t PG_NAME(HostAlloc)(T** memory, std::size_t bytes, unsigned flags = 0) {
-  return PG_NAME(HostAlloc)(untyped(memory), bytes, flags);
+  return PG_NAME(HostAlloc)(port::untyped(memory), bytes, flags);
 }
 
 template <class T>
 static Error_t PG_NAME(MallocHost)(T** memory, std::size_t bytes, unsigned flags = 0) {
-  return PG_NAME(HostAlloc)(untyped(memory), bytes, flags);
+  return PG_NAME(HostAlloc)(port::untyped(memory), bytes, flags);
 }
 
 template <class T>
 static Error_t PG_NAME(HostGetDevicePointer)(T** on_device, void* memory, unsigned flags) {
-  return PG_NAME(HostGetDevicePointer)(untyped(on_device), memory, flags);
+  return PG_NAME(HostGetDevicePointer)(port::untyped(on_device), memory, flags);
 }
 
 template <class T>
 static Error_t PG_NAME(MallocManaged)(T** memory, std::size_t bytes, unsigned flags = PG_NAME(MemAttachGlobal)) {
-  return PG_NAME(MallocManaged)(untyped(memory), bytes, flags);
+  return PG_NAME(MallocManaged)(port::untyped(memory), bytes, flags);
 }
 
 template <class T>
 static Error_t PG_NAME(MallocAsync)(T** memory, std::size_t bytes, Stream_t stream) {
-  return PG_NAME(MallocAsync)(untyped(memory), bytes, stream);
+  return PG_NAME(MallocAsync)(port::untyped(memory), bytes, stream);
 }
 
 template <class T>
 static Error_t PG_NAME(MallocAsync)(T** memory, std::size_t bytes, MemPool_t pool, Stream_t stream) {
-  return PG_NAME(MallocFromPoolAsync)(untyped(memory), bytes, pool, stream);
+  return PG_NAME(MallocFromPoolAsync)(port::untyped(memory), bytes, pool, stream);
 }
 
 template <class T>
 static Error_t PG_NAME(MallocFromPoolAsync)(T** memory, std::size_t bytes, MemPool_t pool, Stream_t stream) {
-  return PG_NAME(MallocFromPoolAsync)(untyped(memory), bytes, pool, stream);
+  return PG_NAME(MallocFromPoolAsync)(port::untyped(memory), bytes, pool, stream);
 }
 
 // ---- CUDA 13's forms
 
-inline int device_at(MemLocation location) {
-  return location.type == PG_NAME(MemLocationTypeDevice) ? location.id : PG_NAME(CpuDeviceId);
-}
-
 static inline Error_t PG_NAME(MemPrefetchAsync)(const void* memory, std::size_t bytes, MemLocation location, unsigned /*flags*/, Stream_t stream = nullptr) {
-  return PG_NAME(MemPrefetchAsync)(memory, bytes, device_at(location), stream);
+  return PG_NAME(MemPrefetchAsync)(memory, bytes, port::device_at(location), stream);
 }
 
 static inline Error_t PG_NAME(MemAdvise)(const void* memory, std::size_t bytes, MemoryAdvise advice, MemLocation location) {
-  return PG_NAME(MemAdvise)(memory, bytes, advice, device_at(location));
+  return PG_NAME(MemAdvise)(memory, bytes, advice, port::device_at(location));
 }
 
 // ---- Symbols
 
 template <class T>
-static const void* address_of(const T& symbol) {
-  return const_cast<const void*>(static_cast<const volatile void*>(__builtin_addressof(symbol)));
-}
-
-template <class T>
 static Error_t PG_NAME(GetSymbolAddress)(void** memory, const T& symbol) {
-  return PG_NAME(GetSymbolAddress)(memory, address_of(symbol));
+  return PG_NAME(GetSymbolAddress)(memory, port::address_of(symbol));
 }
 
 template <class T>
 static Error_t PG_NAME(GetSymbolSize)(std::size_t* bytes, const T& symbol) {
-  return PG_NAME(GetSymbolSize)(bytes, address_of(symbol));
+  return PG_NAME(GetSymbolSize)(bytes, port::address_of(symbol));
 }
 
 template <class T>
 static Error_t PG_NAME(MemcpyToSymbol)(const T& symbol, const void* from, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyHostToDevice)) {
-  return PG_NAME(MemcpyToSymbol)(address_of(symbol), from, bytes, offset, kind);
+  return PG_NAME(MemcpyToSymbol)(port::address_of(symbol), from, bytes, offset, kind);
 }
 
 template <class T>
 static Error_t PG_NAME(MemcpyToSymbolAsync)(const T& symbol, const void* from, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyHostToDevice), Stream_t stream = nullptr) {
-  return PG_NAME(MemcpyToSymbolAsync)(address_of(symbol), from, bytes, offset, kind, stream);
+  return PG_NAME(MemcpyToSymbolAsync)(port::address_of(symbol), from, bytes, offset, kind, stream);
 }
 
 template <class T>
 static Error_t PG_NAME(MemcpyFromSymbol)(void* to, const T& symbol, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyDeviceToHost)) {
-  return PG_NAME(MemcpyFromSymbol)(to, address_of(symbol), bytes, offset, kind);
+  return PG_NAME(MemcpyFromSymbol)(to, port::address_of(symbol), bytes, offset, kind);
 }
 
 template <class T>
 static Error_t PG_NAME(MemcpyFromSymbolAsync)(void* to, const T& symbol, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyDeviceToHost), Stream_t stream = nullptr) {
-  return PG_NAME(MemcpyFromSymbolAsync)(to, address_of(symbol), bytes, offset, kind, stream);
+  return PG_NAME(MemcpyFromSymbolAsync)(to, port::address_of(symbol), bytes, offset, kind, stream);
 }
 
 // ---- Kernels
 
 template <class... P>
-static const void* handle_of(void (*kernel)(P...)) {
-#if defined(POLYGPU_PORT_ON_SIM) && defined(POLYGPU_DEVICE_SOURCE)
-  sim::make_known(sim::entry_of(kernel));
-#endif
-  return reinterpret_cast<const void*>(kernel);
-}
-inline const void* handle_of(const void* kernel) { return kernel; }
-
-template <class... P>
 static Error_t PG_NAME(LaunchKernel)(void (*kernel)(P...), dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes = 0, Stream_t stream = nullptr) {
-  return PG_NAME(LaunchKernel)(handle_of(kernel), grid, block, arguments, shared_bytes, stream);
+  return PG_NAME(LaunchKernel)(port::handle_of(kernel), grid, block, arguments, shared_bytes, stream);
 }
 
 template <class... P>
 static Error_t PG_NAME(LaunchCooperativeKernel)(void (*kernel)(P...), dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes = 0, Stream_t stream = nullptr) {
-  return PG_NAME(LaunchCooperativeKernel)(handle_of(kernel), grid, block, arguments, shared_bytes, stream);
+  return PG_NAME(LaunchCooperativeKernel)(port::handle_of(kernel), grid, block, arguments, shared_bytes, stream);
 }
 
 template <class Kernel>
 static Error_t PG_NAME(FuncGetAttributes)(FuncAttributes* attributes, Kernel* kernel) {
-  return PG_NAME(FuncGetAttributes)(attributes, handle_of(kernel));
+  return PG_NAME(FuncGetAttributes)(attributes, port::handle_of(kernel));
 }
 
 template <class Kernel>
 static Error_t PG_NAME(FuncSetAttribute)(Kernel* kernel, FuncAttribute attribute, int value) {
-  return PG_NAME(FuncSetAttribute)(handle_of(kernel), attribute, value);
+  return PG_NAME(FuncSetAttribute)(port::handle_of(kernel), attribute, value);
 }
 
 template <class Kernel>
 static Error_t PG_NAME(FuncSetCacheConfig)(Kernel* kernel, FuncCache preference) {
-  return PG_NAME(FuncSetCacheConfig)(handle_of(kernel), preference);
+  return PG_NAME(FuncSetCacheConfig)(port::handle_of(kernel), preference);
 }
 
 template <class Kernel>
 static Error_t PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(int* blocks, Kernel kernel, int threads, std::size_t shared_bytes) {
-  return PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(blocks, handle_of(kernel), threads, shared_bytes);
+  return PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(blocks, port::handle_of(kernel), threads, shared_bytes);
 }
 
 template <class Kernel>
 static Error_t PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int* blocks, Kernel kernel, int threads, std::size_t shared_bytes, unsigned flags) {
-  return PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(blocks, handle_of(kernel), threads, shared_bytes, flags);
+  return PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(blocks, port::handle_of(kernel), threads, shared_bytes, flags);
 }
 
 /// The largest block, in whole warps, of those that put the most threads on a multiprocessor.
@@ -199,12 +173,12 @@ static Error_t PG_NAME(OccupancyMaxPotentialBlockSizeVariableSMem)(int* least_gr
   Error_t error = PG_NAME(GetDevice)(&device);
   if (error == 0) error = PG_NAME(DeviceGetAttribute)(&warp, PG_WARP_SIZE, device);
   if (error == 0) error = PG_NAME(DeviceGetAttribute)(&units, PG_MULTIPROCESSORS, device);
-  if (error == 0) error = PG_NAME(FuncGetAttributes)(&attributes, handle_of(kernel));
+  if (error == 0) error = PG_NAME(FuncGetAttributes)(&attributes, port::handle_of(kernel));
   *best_threads = 0;
   int threads = thread_limit > 0 ? std::min(thread_limit, attributes.maxThreadsPerBlock) : attributes.maxThreadsPerBlock;
   for (; error == 0 && threads > 0; threads = (threads - 1) / warp * warp) {
     int blocks = 0;
-    error = PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, handle_of(kernel), threads, shared_bytes_for(threads));
+    error = PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, port::handle_of(kernel), threads, shared_bytes_for(threads));
     if (blocks * threads <= best_blocks * *best_threads) continue;
     best_blocks = blocks;
     *best_threads = threads;
@@ -239,6 +213,5 @@ inline PitchedPtr PG_MAKE(PitchedPtr)(void* memory, std::size_t pitch, std::size
 #undef PG_NAME
 #undef PG_MAKE
 #undef PG_PROPERTIES
-#undef PG_POINTER_ATTRIBUTES
 #undef PG_WARP_SIZE
 #undef PG_MULTIPROCESSORS

@@ -2,10 +2,31 @@
 // is chosen for each file.
 #pragma once
 
+#include <polygpu/port/arguments.hpp>
 #include <polygpu/port/as_cuda_allows.hpp>
 #include <polygpu/port/cuda_flags.hpp>
+#include <polygpu/port/nvidia_hints.hpp>
 #include <polygpu/port/target.hpp>
 
+// Global, so that a program may declare them too.
+struct cudaDeviceProp : polygpu::port::Properties {};
+struct cudaPointerAttributes : polygpu::port::PointerFacts {};
+
+namespace polygpu::port {
+
+// CUDA keeps an error until it is read, but before ROCm 7 every HIP call overwrites it. So polygpu_call()
+// saves the target's last error here before each call, and the call's own after it.
+inline thread_local Error_t last_cuda_error = POLYGPU_PORT_NAME(Success);
+
+inline Error_t keep_error(Error_t error) {
+  if (error != POLYGPU_PORT_NAME(Success) && error != POLYGPU_PORT_NAME(ErrorNotReady))
+    last_cuda_error = error;
+  return error;
+}
+
+}  // namespace polygpu::port
+
+// Programs see all that is in here, so every name has CUDA's prefix or ours.
 namespace polygpu::port::cuda_dialect {
 
 #define PG_T(name) name
@@ -24,30 +45,21 @@ using cudaUUID_t = Uuid;
 // In percent.
 inline constexpr int cudaSharedmemCarveoutMaxL1 = 0, cudaSharedmemCarveoutMaxShared = 100;
 
-// CUDA keeps an error until it is read, but before ROCm 7 every HIP call overwrites it. So call() saves the
-// target's last error here before each call, and the call's own after it.
-inline thread_local Error_t last_error = cudaSuccess;
-
-inline Error_t keep(Error_t error) {
-  if (error != cudaSuccess && error != cudaErrorNotReady) last_error = error;
-  return error;
-}
-
 template <class Call>
-static Error_t call(Call target) {
+static Error_t polygpu_call(Call target) {
   [[maybe_unused]] const DefaultStreamRule rule;
-  static_cast<void>(keep(POLYGPU_PORT_NAME(PeekAtLastError)()));
-  return keep(target());
+  static_cast<void>(keep_error(POLYGPU_PORT_NAME(PeekAtLastError)()));
+  return keep_error(target());
 }
 
 inline Error_t cudaPeekAtLastError() {
-  static_cast<void>(keep(POLYGPU_PORT_NAME(PeekAtLastError)()));
-  return last_error;
+  static_cast<void>(keep_error(POLYGPU_PORT_NAME(PeekAtLastError)()));
+  return last_cuda_error;
 }
 
 inline Error_t cudaGetLastError() {
-  static_cast<void>(keep(POLYGPU_PORT_NAME(GetLastError)()));
-  return std::exchange(last_error, cudaSuccess);
+  static_cast<void>(keep_error(POLYGPU_PORT_NAME(GetLastError)()));
+  return std::exchange(last_cuda_error, cudaSuccess);
 }
 
 inline const char* cudaGetErrorName(Error_t error) {
@@ -61,23 +73,22 @@ inline const char* cudaGetErrorName(Error_t error) {
 
 // The parentheses keep the vendor's function from being found beside one that takes its place.
 #define PG_T(name) name
-#define PG_CALL(c, h, parameters, arguments)                                              \
-  static inline Error_t cuda##c parameters {                                              \
-    using namespace as_cuda_allows;                                                       \
-    return call([&] { return (POLYGPU_PORT_TARGET(, hip##h, polygpuSim##c))arguments; }); \
+#define PG_CALL(c, h, parameters, arguments)                                                      \
+  static inline Error_t cuda##c parameters {                                                      \
+    using namespace as_cuda_allows;                                                               \
+    return polygpu_call([&] { return (POLYGPU_PORT_TARGET(, hip##h, polygpuSim##c))arguments; }); \
   }
 #include <polygpu/backend/names.inc>
 
 #define PG_NAME(name) cuda##name
 #define PG_MAKE(name) make_cuda##name
 #define PG_PROPERTIES cudaDeviceProp
-#define PG_POINTER_ATTRIBUTES cudaPointerAttributes
 #define PG_WARP_SIZE cudaDevAttrWarpSize
 #define PG_MULTIPROCESSORS cudaDevAttrMultiProcessorCount
 #include <polygpu/port/by_hand.inc>
 
 static inline Error_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* memory) {
-  return call([&] {
+  return polygpu_call([&] {
     if (attributes == nullptr) return cudaErrorInvalidValue;
     // ROCm 6 refuses a null pointer, which is as unregistered as this one.
     const Error_t error = read_pointer(*attributes, memory != nullptr ? memory : &memory);
@@ -99,18 +110,19 @@ using namespace polygpu::port::cuda_dialect;
 #define cudaStreamLegacy (static_cast<hipStream_t>(nullptr))
 #endif
 
-// Macros, so that `enum` or `struct` may stand before them.
-#define cudaMemcpyKind POLYGPU_PORT_NAME(MemcpyKind)
-#define cudaFuncAttributes POLYGPU_PORT_NAME(FuncAttributes)
-#define cudaPitchedPtr POLYGPU_PORT_NAME(PitchedPtr)
-#define cudaExtent POLYGPU_PORT_NAME(Extent)
-
-// Macros, so that `cudaMemcpyKind::` may stand before them.
-#define cudaMemcpyHostToHost POLYGPU_PORT_NAME(MemcpyHostToHost)
-#define cudaMemcpyHostToDevice POLYGPU_PORT_NAME(MemcpyHostToDevice)
-#define cudaMemcpyDeviceToHost POLYGPU_PORT_NAME(MemcpyDeviceToHost)
-#define cudaMemcpyDeviceToDevice POLYGPU_PORT_NAME(MemcpyDeviceToDevice)
-#define cudaMemcpyDefault POLYGPU_PORT_NAME(MemcpyDefault)
+// Macros, so that `enum`, `struct` or a scope may stand before them. Only code that is compiled at run time,
+// which has no use for them, lacks the header.
+#if __has_include(<polygpu/port/cuda_type_names.hpp>)
+#include <polygpu/port/cuda_type_names.hpp>
+#endif
+#ifdef POLYGPU_PORT_ON_SIM
+#define cudaError polygpuSimError_t
+#else
+#define cudaError hipError_t
+#define cudaDeviceAttr polygpuDeviceAttr
+#define cudaMemoryType polygpuMemoryType
+using polygpu::port::polygpuDeviceAttr, polygpu::port::polygpuMemoryType;
+#endif
 
 #define CUDART_VERSION 12000
 #define CUDART_CB

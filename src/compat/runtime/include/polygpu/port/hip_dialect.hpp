@@ -2,9 +2,19 @@
 // is chosen for each file.
 #pragma once
 
+#include <polygpu/port/arguments.hpp>
 #include <polygpu/port/hip_flags.hpp>
 #include <polygpu/port/target.hpp>
 
+#ifdef POLYGPU_PORT_ON_SIM
+#include <memory>  // AMD's headers bring it along, and programs have come to count on it.
+#endif
+
+// Global, so that a program may declare them too.
+struct hipDeviceProp_t : polygpu::port::Properties {};
+struct hipPointerAttribute_t : polygpu::port::PointerFacts {};
+
+// Programs see all that is in here, so every name has HIP's prefix or ours.
 namespace polygpu::port::hip_dialect {
 
 #define PG_TYPE(c, h) using hip##h = c;
@@ -27,7 +37,7 @@ inline constexpr Error_t hipErrorInitializationError = hipErrorNotInitialized;
 inline constexpr Error_t hipErrorInvalidResourceHandle = hipErrorInvalidHandle;
 
 template <class Call>
-static Error_t call(Call target) {
+static Error_t polygpu_call(Call target) {
   [[maybe_unused]] const DefaultStreamRule rule;
   return target();
 }
@@ -47,9 +57,9 @@ inline const char* hipGetErrorName(Error_t error) {
 
 // The parentheses keep the vendor's function from being found beside one that takes its place.
 #define PG_T(name) name
-#define PG_CALL(c, h, parameters, arguments)                                               \
-  static inline Error_t hip##h parameters {                                                \
-    return call([&] { return (POLYGPU_PORT_TARGET(cuda##c, , polygpuSim##c))arguments; }); \
+#define PG_CALL(c, h, parameters, arguments)                                                       \
+  static inline Error_t hip##h parameters {                                                        \
+    return polygpu_call([&] { return (POLYGPU_PORT_TARGET(cuda##c, , polygpuSim##c))arguments; }); \
   }
 #define PG_CUDA_ONLY(...)
 #define PG_HIP_ONLY(...) __VA_ARGS__
@@ -58,13 +68,12 @@ inline const char* hipGetErrorName(Error_t error) {
 #define PG_NAME(name) hip##name
 #define PG_MAKE(name) make_hip##name
 #define PG_PROPERTIES hipDeviceProp_t
-#define PG_POINTER_ATTRIBUTES hipPointerAttribute_t
 #define PG_WARP_SIZE hipDeviceAttributeWarpSize
 #define PG_MULTIPROCESSORS hipDeviceAttributeMultiprocessorCount
 #include <polygpu/port/by_hand.inc>
 
 static inline Error_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* memory) {
-  return call([&] {
+  return polygpu_call([&] {
     if (attributes == nullptr) return hipErrorInvalidValue;
     return read_pointer(*attributes, memory);
   });
@@ -80,18 +89,18 @@ using namespace polygpu::port::hip_dialect;
 #define hipStreamLegacy POLYGPU_PORT_NAME(StreamLegacy)
 #define HIP_SYMBOL(symbol) symbol
 
-// Macros, so that `enum` or `struct` may stand before them.
-#define hipMemcpyKind POLYGPU_PORT_NAME(MemcpyKind)
-#define hipFuncAttributes POLYGPU_PORT_NAME(FuncAttributes)
-#define hipPitchedPtr POLYGPU_PORT_NAME(PitchedPtr)
-#define hipExtent POLYGPU_PORT_NAME(Extent)
-
-// Macros, so that `hipMemcpyKind::` may stand before them.
-#define hipMemcpyHostToHost POLYGPU_PORT_NAME(MemcpyHostToHost)
-#define hipMemcpyHostToDevice POLYGPU_PORT_NAME(MemcpyHostToDevice)
-#define hipMemcpyDeviceToHost POLYGPU_PORT_NAME(MemcpyDeviceToHost)
-#define hipMemcpyDeviceToDevice POLYGPU_PORT_NAME(MemcpyDeviceToDevice)
-#define hipMemcpyDefault POLYGPU_PORT_NAME(MemcpyDefault)
+// Macros, so that `enum`, `struct` or a scope may stand before them. Only code that is compiled at run time,
+// which has no use for them, lacks the header.
+#if __has_include(<polygpu/port/hip_type_names.hpp>)
+#include <polygpu/port/hip_type_names.hpp>
+#endif
+// Code that was translated from CUDA often has a variable named cudaError, which must not hide this type.
+#ifdef POLYGPU_PORT_ON_SIM
+#undef cudaError
+#define hipError_t polygpuSimError_t
+#else
+#define hipError_t polygpu::port::cudaError
+#endif
 
 // As under hipcc for an NVIDIA GPU, unless the program asks for its AMD branches.
 #if !defined(__HIP_PLATFORM_AMD__) && !defined(__HIP_PLATFORM_NVIDIA__)

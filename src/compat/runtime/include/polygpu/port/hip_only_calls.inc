@@ -14,7 +14,7 @@ static inline Error_t hipInit(unsigned flags) {
 
 /// Calls `read` with the device's properties, if it has them and the caller's outputs are usable.
 template <class Read>
-static Error_t with_properties(int device, bool are_outputs_usable, Read read) {
+static Error_t polygpu_with_properties(int device, bool are_outputs_usable, Read read) {
   hipDeviceProp_t properties;
   const Error_t error = hipGetDeviceProperties(&properties, device);
   if (error != hipSuccess) return error;
@@ -24,11 +24,11 @@ static Error_t with_properties(int device, bool are_outputs_usable, Read read) {
 }
 
 static inline Error_t hipDeviceGet(hipDevice_t* device, int ordinal) {
-  return with_properties(ordinal, device != nullptr, [&](const Properties&) { *device = ordinal; });
+  return polygpu_with_properties(ordinal, device != nullptr, [&](const Properties&) { *device = ordinal; });
 }
 
 static inline Error_t hipDeviceGetName(char* name, int length, hipDevice_t device) {
-  return with_properties(device, name != nullptr && length > 0, [&](const Properties& all) {
+  return polygpu_with_properties(device, name != nullptr && length > 0, [&](const Properties& all) {
     const std::size_t kept = std::min(strlen(all.name), static_cast<std::size_t>(length) - 1);
     memcpy(name, all.name, kept);
     name[kept] = '\0';
@@ -36,15 +36,15 @@ static inline Error_t hipDeviceGetName(char* name, int length, hipDevice_t devic
 }
 
 static inline Error_t hipDeviceGetUuid(hipUUID* uuid, hipDevice_t device) {
-  return with_properties(device, uuid != nullptr, [&](const Properties& all) { *uuid = all.uuid; });
+  return polygpu_with_properties(device, uuid != nullptr, [&](const Properties& all) { *uuid = all.uuid; });
 }
 
 static inline Error_t hipDeviceTotalMem(std::size_t* bytes, hipDevice_t device) {
-  return with_properties(device, bytes != nullptr, [&](const Properties& all) { *bytes = all.totalGlobalMem; });
+  return polygpu_with_properties(device, bytes != nullptr, [&](const Properties& all) { *bytes = all.totalGlobalMem; });
 }
 
 static inline Error_t hipDeviceComputeCapability(int* major, int* minor, hipDevice_t device) {
-  return with_properties(device, major != nullptr && minor != nullptr, [&](const Properties& all) {
+  return polygpu_with_properties(device, major != nullptr && minor != nullptr, [&](const Properties& all) {
     *major = all.major;
     *minor = all.minor;
   });
@@ -88,7 +88,7 @@ static inline Error_t hipMemsetD8Async(void* memory, unsigned char value, std::s
 /// Fills `count` elements with `value`. The runtime fills only bytes, so the elements are taken as the rows of a
 /// matrix, and each of its columns is filled in turn. With no `stream` it returns as hipMemset does.
 template <class Element>
-static Error_t fill_elements(void* memory, Element value, std::size_t count, const Stream_t* stream) {
+static Error_t polygpu_fill_elements(void* memory, Element value, std::size_t count, const Stream_t* stream) {
   constexpr std::size_t size = sizeof value;
   unsigned char bytes[size];
   memcpy(bytes, &value, size);
@@ -109,18 +109,18 @@ static Error_t fill_elements(void* memory, Element value, std::size_t count, con
 }
 
 static inline Error_t hipMemsetD16(void* memory, unsigned short value, std::size_t count) {
-  return fill_elements(memory, value, count, nullptr);
+  return polygpu_fill_elements(memory, value, count, nullptr);
 }
 
 static inline Error_t hipMemsetD16Async(void* memory, unsigned short value, std::size_t count,
                                         Stream_t stream = nullptr) {
-  return fill_elements(memory, value, count, &stream);
+  return polygpu_fill_elements(memory, value, count, &stream);
 }
 
 static inline Error_t hipMemsetD32(void* memory, int value, std::size_t count) {
-  return fill_elements(memory, value, count, nullptr);
+  return polygpu_fill_elements(memory, value, count, nullptr);
 }
 
 static inline Error_t hipMemsetD32Async(void* memory, int value, std::size_t count, Stream_t stream = nullptr) {
-  return fill_elements(memory, value, count, &stream);
+  return polygpu_fill_elements(memory, value, count, &stream);
 }

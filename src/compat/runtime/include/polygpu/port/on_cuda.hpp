@@ -12,6 +12,8 @@
 
 namespace polygpu::port {
 
+using ::cudaError;
+
 struct DefaultStreamRule {};  // nvcc's own macros apply it
 
 inline cudaError_t read_properties(Properties& properties, int device) {

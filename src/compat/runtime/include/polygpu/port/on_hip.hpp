@@ -53,7 +53,11 @@ inline hipError_t read_properties(Properties& properties, int device) {
 }
 
 // HIP numbers its attributes in its own way, and refuses many that it has names for.
-enum hipDeviceAttribute_t : int {};
+enum polygpuDeviceAttr : int {
+#define PG_ATTRIBUTE(cuda_name, hip_name, number, field) cuda##cuda_name = number,
+#include <polygpu/backend/names.inc>
+};
+using hipDeviceAttribute_t = polygpuDeviceAttr;
 
 inline hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
   Properties properties;
@@ -89,12 +93,17 @@ inline hipError_t hipMallocHost(void** memory, std::size_t bytes) {
 inline hipError_t hipFreeHost(void* memory) { return ::hipHostFree(memory); }
 
 // ROCm 5 lacks two of these, and fails on memory that it does not know.
-enum hipMemoryType : int {
+enum polygpuMemoryType : int {
   hipMemoryTypeUnregistered,
   hipMemoryTypeHost,
   hipMemoryTypeDevice,
-  hipMemoryTypeManaged
+  hipMemoryTypeManaged,
+  cudaMemoryTypeUnregistered = hipMemoryTypeUnregistered,
+  cudaMemoryTypeHost,
+  cudaMemoryTypeDevice,
+  cudaMemoryTypeManaged
 };
+using hipMemoryType = polygpuMemoryType;
 
 struct hipPointerAttribute_t {
   hipMemoryType type;
