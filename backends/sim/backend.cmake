@@ -8,6 +8,10 @@ target_sources(polygpu PRIVATE
   backends/sim/kernel/fiber.cpp
   backends/sim/kernel/grid.cpp
   backends/sim/kernel/printing.cpp
+  backends/sim/kernel/spinning.cpp
+  backends/sim/kernel/standstill.cpp
+  backends/sim/kernel/stop_reports.cpp
+  backends/sim/kernel/warp.cpp
   backends/sim/machine/address_space.cpp
   backends/sim/machine/capture.cpp
   backends/sim/machine/config.cpp
@@ -29,7 +33,8 @@ target_sources(polygpu PRIVATE
   backends/sim/runtime/variables.cpp
   backends/sim/seam.cpp)
 # A barrier is cheap only if it ends in tail calls, whatever the build type.
-set_source_files_properties(backends/sim/kernel/block_runner.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-semantic-interposition")
+set_source_files_properties(backends/sim/kernel/block_runner.cpp backends/sim/kernel/warp.cpp
+  PROPERTIES COMPILE_OPTIONS "-O2;-fno-semantic-interposition")
 include(backends/sim/modules.cmake)
 polygpu_use_boost_context(polygpu)
 if(POLYGPU_CHECK)

@@ -70,6 +70,7 @@ if(CMAKE_HIP_COMPILER)
   polygpu_enable_warnings(ported-include-order)
 endif()
 
+include(lanes/Lanes.cmake)
 include(names/Names.cmake)
 include(libraries/Libraries.cmake)
 

@@ -12,8 +12,9 @@ namespace bench {
 namespace {
 
 constexpr int block_threads = 256;
-constexpr int rotations = 64;
-constexpr double barrier_budget_seconds = 30e-9;
+constexpr int rotations = 63;  // so that no value ends where it began
+constexpr double barrier_budget_seconds = 15e-9;
+constexpr double shuffle_budget_seconds = 20e-9;
 
 __global__ void triad(float* a, const float* b, const float* c, int size) {
   const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
@@ -34,6 +35,15 @@ __global__ void rotate(const float* input, float* output) {
     __syncthreads();
     value = passed[round % 2][(threadIdx.x + 1) % block_threads];
   }
+  output[i] = value;
+}
+
+/// The same within each warp.
+__global__ void rotate_lanes(const float* input, float* output) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  float value = input[i];
+  for (int round = 0; round < rotations; ++round)
+    value = pg::warp::shuffle(value, (pg::warp::lane() + 1) & (pg::warp::size() - 1));
   output[i] = value;
 }
 
@@ -67,28 +77,40 @@ Measurement loop(const Setting& setting) {
   return measure({ours, on_device}, {baseline, on_host}, {.rounds = 31});
 }
 
-Measurement barrier(const Setting& setting) {
+/// `span` is how many threads pass their values round.
+Measurement rotation(const Setting& setting, void (*kernel)(const float*, float*), int span,
+                     double budget_seconds) {
   const pg::Stream stream(setting.group.primary());
   const auto blocks = static_cast<unsigned>(blocks_for(setting, 128));
   const auto input = random_floats(stream, std::size_t{blocks} * block_threads, 1);
   pg::DeviceBuffer<float> output(stream, input.size());
   std::vector<float> expected = to_host(input);
-  for (auto block = expected.begin(); block != expected.end(); block += block_threads)
-    std::rotate(block, block + rotations, block + block_threads);
+  for (auto ring = expected.begin(); ring != expected.end(); ring += span)
+    std::rotate(ring, ring + rotations % span, ring + span);
   const auto ours = [&] {
-    pg::launch(stream, {blocks, block_threads}, rotate, input.data(), output.data());
+    pg::launch(stream, {blocks, block_threads}, kernel, input.data(), output.data());
     stream.synchronize();
   };
   const Output rotated{[&] { spoil(output); }, [&] { return to_host(output) == expected; }};
-  return measure_against_budget({ours, rotated}, barrier_budget_seconds,
+  return measure_against_budget({ours, rotated}, budget_seconds,
                                 {.calls_per_run = static_cast<double>(input.size()) * rotations});
+}
+
+Measurement barrier(const Setting& setting) {
+  return rotation(setting, rotate, block_threads, barrier_budget_seconds);
+}
+
+Measurement shuffle(const Setting& setting) {
+  return rotation(setting, rotate_lanes, setting.group.primary().properties().warp_size,
+                  shuffle_budget_seconds);
 }
 
 }  // namespace
 
 std::vector<Row> simulator_rows() {
-  return {{.name = "sim_loop", .target = 0.5, .run = loop, .simulated_machine = "cores=1"},
-          {.name = "sim_barrier", .target = 1, .run = barrier, .simulated_machine = "cores=1"}};
+  return {{.name = "sim_loop", .target = 0.8, .run = loop, .simulated_machine = "cores=1"},
+          {.name = "sim_barrier", .target = 1, .run = barrier, .simulated_machine = "cores=1"},
+          {.name = "sim_shuffle", .target = 1, .run = shuffle, .simulated_machine = "cores=1"}};
 }
 
 }  // namespace bench

@@ -225,7 +225,7 @@ namespace polygpu::sim {
 
 void name_running_kernel(const char* name) {
   const backend::Unobserved unobserved;
-  check::history().epochs[check::Actor::current().epoch()].name = name;
+  check::history().epochs[check::Actor::current().epoch()].name = running_kernel = name;
 }
 
 void* shared_variable(std::size_t bytes) {

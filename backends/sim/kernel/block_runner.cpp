@@ -2,12 +2,11 @@
 
 #include <pthread.h>
 
-#include <bit>
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <memory>
-#include <thread>
 
 #include "sim/check/runtime.hpp"
 #include "sim/kernel/clock.hpp"
@@ -16,15 +15,6 @@
 
 namespace polygpu::sim {
 namespace {
-
-// A few atomics that change nothing are normal, and should not cost a block its plain loop.
-constexpr unsigned spins_before_yielding = 8;
-// After this many yields for each live thread, a block is taken to be waiting for something outside itself.
-constexpr unsigned rounds_before_stalling = 16;
-
-// A warp operation's site is its source line, or 0 if it names its partners by a mask.
-constexpr int any_site = 0;
-constexpr int first_source_line = 1;
 
 POLYGPU_SIM_PER_THREAD BlockRunner* current_runner = nullptr;
 
@@ -41,18 +31,11 @@ struct alignas(1024) DynamicShared {
   return *region;
 }
 
-template <class Visit>
-void for_each_lane(std::uint64_t lanes, Visit visit) {
-  for (; lanes != 0; lanes &= lanes - 1) visit(static_cast<unsigned>(std::countr_zero(lanes)));
-}
-
-constexpr std::uint64_t lane_bit(unsigned lane) { return std::uint64_t{1} << lane; }
-
-void wait_at_barrier(bool vote, BlockRunner::Scope scope, [[maybe_unused]] SourceLocation where) {
+void wait_at_barrier(bool vote, BlockRunner::Scope scope, SourceLocation where) {
   const backend::Unobserved unobserved;
   BlockRunner& runner = BlockRunner::current();
   if constexpr (is_checking) check::BlockChecker::current().arrive_at_barrier(where);
-  runner.barrier(vote, scope);
+  runner.barrier(vote, scope, where);
 }
 
 }  // namespace
@@ -74,6 +57,10 @@ void BlockRunner::run(const Grid& grid, BlockSource& source) {
   blockDim = grid.threads;
   gridDim = grid.blocks;
   warpSize = grid.device->config.warp_size;
+  running_kernel = grid.name;
+  lanes_are_in_lockstep = grid.is_amd;
+  // A warp of 64 stands for AMD's, whatever the vendor.
+  partners_of_a_mask_ = grid.is_amd || warp_size_ == Warp::max_lanes ? Partners::present : Partners::named;
   threads_.clear();
 
   worker_device = grid.device;
@@ -89,14 +76,16 @@ void BlockRunner::run(const Grid& grid, BlockSource& source) {
 bool BlockRunner::begin_next_block() {
   const bool had_block = block_threads != Threads::none;
   block_threads = Threads::none;
+  stuck_.reset();
   if (had_block) source_->end_block(error_);
   const std::optional<uint3> block = source_->take_block();
   if (!block) return false;
   blockIdx = *block;
   threadIdx = {0, 0, 0};
   block_threads = Threads::looping;
-  if (grid_->shared_bytes != 0) std::memset(dynamic_shared, poison, grid_->shared_bytes);
-  spins_ = yields_ = 0;
+  if (grid_->shared_bytes != 0) std::memset(dynamic_shared, grid_->device->config.fill, grid_->shared_bytes);
+  spins_ = 0;
+  PathLevel::innermost = nullptr;
   fibers_in_use_ = 1;
   running_fiber_ = fibers_[0].get();
   return true;
@@ -134,152 +123,139 @@ void BlockRunner::run_fiber_once() {
 
 // The threads before the running one have finished, and those after it have not begun.
 void BlockRunner::turn_into_fibers() {
+  if (block_threads == Threads::side_by_side) {
+    std::fprintf(stderr, "polygpu: the kernel %s waits in a function that it calls through a pointer\n",
+                 running_kernel);
+    fail(polygpuSimErrorLaunchFailure);
+  }
   block_threads = Threads::fibers;
   const dim3 size = blockDim;
   const unsigned count = size.x * size.y * size.z;
-  for (auto number = static_cast<unsigned>(threads_.size()); number < count; ++number) {
+  for (auto number = static_cast<unsigned>(threads_.size()); number < count; ++number)
     threads_.emplace_back().index = {number % size.x, number / size.x % size.y, number / size.x / size.y};
+  for (Thread& thread : threads_) {
+    thread.fiber = nullptr;
+    thread.spins = 0;
   }
-  running_ = threadIdx.x + size.x * (threadIdx.y + size.y * threadIdx.z);
-  live_ = count - running_;
-  warps_.fill({});
-  for (unsigned number = running_; number < count; ++number) {
-    warps_[number / warp_size_].live |= lane_bit(number % warp_size_);
-    threads_[number].fiber = number == running_ ? running_fiber_ : nullptr;
-    if (number != running_) ready_.push(number);
+
+  const unsigned running = threadIdx.x + size.x * (threadIdx.y + size.y * threadIdx.z);
+  warps_.resize((count + warp_size_ - 1) / warp_size_);
+  for (Warp& warp : warps_) {
+    const unsigned first = number_of(warp) * warp_size_;
+    const auto lanes_before = [&](unsigned thread) {
+      const unsigned lanes = std::clamp(thread, first, first + warp_size_) - first;
+      return lanes < Warp::max_lanes ? lane_bit(lanes) - 1 : all_lanes;
+    };
+    warp.begin(lanes_before(count) & ~lanes_before(running));
   }
+  warp_ = &warps_[running / warp_size_];
+  lane_ = running % warp_size_;
+  warp_threads_ = &threads_[running - lane_];
+  turn_ = std::exchange(warp_->ready, 0) & ~lane_bit(lane_);
+  running_thread().fiber = running_fiber_;
+  spinning_sweeps_ = fruitless_sweeps_ = 0;
 }
 
 void BlockRunner::finish_thread() {
-  const unsigned number = running_ / warp_size_;
-  Warp& warp = warps_[number];
-  warp.live &= ~lane_bit(running_ % warp_size_);
-  --live_;
-  if (live_ == 0) return fiber_group_.leave(*running_fiber_);
-
-  // Nobody waits for a thread that has returned.
-  if (at_barrier_.size() == live_) release_barrier();
-  for_each_lane(warp.waiting, [&](unsigned lane) {
-    if ((warp.waiting & lane_bit(lane)) != 0)
-      release_lanes_if_all_arrived(number, threads_[number * warp_size_ + lane].mask);
-  });
+  warp_->live &= ~lane_bit(lane_);
+  has_progressed_ = true;
+  if (warp_->live == 0 && std::ranges::all_of(warps_, [](const Warp& warp) { return warp.live == 0; }))
+    return fiber_group_.leave(*running_fiber_);
   switch_to_next();
 }
 
-void BlockRunner::switch_to_next() {
-  if (ready_.empty()) release_diverged_lanes(any_site);
-  running_ = ready_.pop();
-  Thread& next = threads_[running_];
-  if (next.fiber == nullptr) {
-    next.fiber = fiber(fibers_in_use_++);
-    if (next.fiber == nullptr) fail(report_host_shortage());
-  }
+[[gnu::always_inline]] inline void BlockRunner::switch_to_next() {
+  warp_->paths[lane_] = PathLevel::innermost;
+  if (turn_ == 0) begin_turn();
+  lane_ = first_lane(turn_);
+  turn_ &= turn_ - 1;
+  Thread& next = running_thread();
   threadIdx = next.index;
-  if (next.fiber == running_fiber_) return;
-  Fiber& previous = *running_fiber_;
-  running_fiber_ = next.fiber;
-  previous.switch_to(*next.fiber);
+  if (next.fiber == nullptr) return switch_to_new_fiber(next);
+  PathLevel::innermost = warp_->paths[lane_];
+  if (next.fiber != running_fiber_) std::exchange(running_fiber_, next.fiber)->switch_to(*next.fiber);
 }
 
-void BlockRunner::barrier(bool vote, Scope scope) {
+void BlockRunner::switch_to_new_fiber(Thread& next) {
+  PathLevel::innermost = nullptr;
+  next.fiber = fiber(fibers_in_use_++);
+  if (next.fiber == nullptr) fail(report_host_shortage());
+  std::exchange(running_fiber_, next.fiber)->switch_to(*next.fiber);
+}
+
+// Each lane of the running warp has stopped. It runs on if a meeting ends, since its stacks are in the cache.
+void BlockRunner::begin_turn() {
+  const bool has_met = end_next_meeting();
+  if (!has_met || warp_->spinning != 0) {
+    do {
+      if (warp_ == &warps_.back()) end_sweep();
+      warp_ = warp_ == &warps_.back() ? warps_.data() : warp_ + 1;
+    } while ((warp_->ready | warp_->spinning) == 0);
+    warp_threads_ = &threads_[std::size_t{number_of(*warp_)} * warp_size_];
+  }
+  turn_ = std::exchange(warp_->ready, 0) | std::exchange(warp_->spinning, 0);
+}
+
+bool BlockRunner::end_next_meeting() {
+  if (warp_->meeting == 0) return false;
+  const bool waits_for_spinners = warp_->spinning != 0 && !source_->lanes_pass_spinners();
+  const LaneSet lanes = warp_->next_meeting(waits_for_spinners ? warp_->spinning : 0);
+  if (lanes == 0) return false;
+  warp_->end_meeting(lanes);
+  if constexpr (is_checking) {
+    const LaneSet ordered = warp_->partners_of(first_lane(lanes)) == Partners::lockstep ? warp_->live : lanes;
+    check::BlockChecker::current().sync_lanes(number_of(*warp_), ordered, ordered == warp_->live);
+  }
+  return true;
+}
+
+// Nobody waits for a thread that has returned.
+void BlockRunner::end_sweep() {
+  LaneSet ready = 0, spinning = 0, meeting = 0;
+  for (const Warp& warp : warps_) {
+    ready |= warp.ready;
+    spinning |= warp.spinning;
+    meeting |= warp.meeting;
+  }
+  if (spinning != 0 && ready != 0) note_progress();
+  if (spinning != 0) return end_spinning_sweep();
+  if (ready != 0) return;
+  if (meeting != 0) report_deadlock("its threads wait for each other");
+  release_barrier();
+}
+
+void BlockRunner::barrier(bool vote, Scope scope, SourceLocation where) {
   if (block_threads != Threads::fibers) turn_into_fibers();
   barrier_scope_ = scope;
   votes_ += vote ? 1 : 0;
-  at_barrier_.push_back(running_);
-  if (at_barrier_.size() == live_) release_barrier();
+  running_thread().stopped_at = where;
+  warp_->at_barrier |= lane_bit(lane_);
   switch_to_next();
 }
 
 void BlockRunner::release_barrier() {
   if (barrier_scope_ == Scope::grid) {
+    stuck_.reset();
     if constexpr (is_checking) check::BlockChecker::current().arrive_at_grid_barrier();
     if (!source_->wait_at_grid_barrier()) fail(polygpuSimErrorLaunchFailure);
     if constexpr (is_checking) check::BlockChecker::current().pass_grid_barrier();
   }
   if constexpr (is_checking) check::BlockChecker::current().pass_barrier();
-  for (const unsigned thread : at_barrier_) ready_.push(thread);
-  at_barrier_.clear();
+  for (Warp& warp : warps_) warp.ready = std::exchange(warp.at_barrier, 0);
   votes_at_last_barrier_ = std::exchange(votes_, 0);
 }
 
-void BlockRunner::exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site) {
+void BlockRunner::meet(Partners partners, LaneSet mask, std::uint64_t value, int source_lane) {
   if (block_threads != Threads::fibers) turn_into_fibers();
-  const std::uint64_t own = lane_bit(running_ % warp_size_);
-  Thread& self = threads_[running_];
-  self.mask = mask | own;
-  self.offered = value;
-  self.source_lane = source_lane;
-  self.site = site;
-  warps_[running_ / warp_size_].waiting |= own;
-  release_lanes_if_all_arrived(running_ / warp_size_, self.mask);
+  if ((mask & lane_bit(lane_)) == 0 && !grid_->is_amd) refuse_mask(mask);
+  warp_->arrive(lane_, partners, mask | lane_bit(lane_), value, source_lane);
   switch_to_next();
 }
 
-void BlockRunner::release_lanes_if_all_arrived(unsigned warp, std::uint64_t mask) {
-  const std::uint64_t lanes = mask & warps_[warp].live;
-  if ((warps_[warp].waiting & lanes) != lanes) return;
-  const Thread* threads = &threads_[std::size_t{warp} * warp_size_];
-  const Thread& first = threads[std::countr_zero(lanes)];
-  bool agree = true;
-  for_each_lane(lanes, [&](unsigned lane) {
-    agree = agree && threads[lane].site == first.site && (threads[lane].mask & lanes) == lanes;
-  });
-  if (agree) release_lanes(warp, lanes);
-}
-
-void BlockRunner::release_lanes(unsigned warp, std::uint64_t lanes) {
-  Thread* threads = &threads_[std::size_t{warp} * warp_size_];
-  std::uint64_t nonzero = 0;
-  for_each_lane(lanes, [&](unsigned lane) { nonzero |= threads[lane].offered != 0 ? lane_bit(lane) : 0; });
-  for_each_lane(lanes, [&](unsigned lane) {
-    const auto from = static_cast<unsigned>(threads[lane].source_lane);
-    const bool took_part = from < warp_size_ && (lanes & lane_bit(from)) != 0;
-    threads[lane].result = {threads[took_part ? from : lane].offered, nonzero, lanes};
-    ready_.push(warp * warp_size_ + lane);
-  });
-  warps_[warp].waiting &= ~lanes;
-  if constexpr (is_checking)
-    check::BlockChecker::current().sync_lanes(warp, lanes, lanes == warps_[warp].live);
-}
-
-// The earliest site goes first, so that lanes that took a branch catch up with those that skipped it.
-bool BlockRunner::release_diverged_lanes(int least_site) {
-  for (unsigned warp = 0; warp < warps_.size(); ++warp) {
-    if (warps_[warp].waiting == 0) continue;
-    const Thread* threads = &threads_[std::size_t{warp} * warp_size_];
-    const Thread* first = nullptr;
-    for_each_lane(warps_[warp].waiting, [&](unsigned lane) {
-      if (threads[lane].site < least_site) return;
-      if (first == nullptr || threads[lane].site < first->site) first = &threads[lane];
-    });
-    if (first == nullptr) continue;
-    std::uint64_t lanes = 0;
-    for_each_lane(warps_[warp].waiting, [&](unsigned lane) {
-      if (threads[lane].site == first->site && threads[lane].mask == first->mask) lanes |= lane_bit(lane);
-    });
-    release_lanes(warp, lanes);
-    return true;
-  }
-  return false;
-}
-
-void BlockRunner::note_spinning() {
-  const bool is_same_thread = std::memcmp(&last_spinner_, &threadIdx, sizeof threadIdx) == 0;
-  last_spinner_ = threadIdx;
-  spins_ = is_same_thread ? spins_ + 1 : 0;
-  if (spins_ < spins_before_yielding) return;
-
-  spins_ = 0;
+void BlockRunner::yield(SourceLocation where) {
   if (block_threads != Threads::fibers) turn_into_fibers();
-  ++yields_;
-  if (yields_ > rounds_before_stalling * live_) {
-    yields_ = 0;
-    // Lanes that named their partners go on waiting, since a long loop looks like a spin.
-    if (!release_diverged_lanes(first_source_line) && !source_->block_is_stalled())
-      fail(polygpuSimErrorLaunchFailure);
-    std::this_thread::yield();
-  }
-  ready_.push(running_);
+  running_thread().stopped_at = where;
+  warp_->spinning |= lane_bit(lane_);
   switch_to_next();
 }
 
@@ -325,9 +301,20 @@ void grid_barrier(SourceLocation where) {
   wait_at_barrier(false, BlockRunner::Scope::grid, where);
 }
 
-void meet_lanes(std::uint64_t mask, std::uint64_t value, int source_lane, int site) {
+void meet_lanes(LaneSet mask, std::uint64_t value, int source_lane) {
   const backend::Unobserved unobserved;
-  BlockRunner::current().exchange(mask, value, source_lane, site);
+  BlockRunner& runner = BlockRunner::current();
+  runner.meet(runner.partners_of_a_mask(), mask, value, source_lane);
+}
+
+void meet_present_lanes() {
+  const backend::Unobserved unobserved;
+  BlockRunner::current().meet(Partners::present, all_lanes, 0, 0);
+}
+
+void meet_in_lockstep() {
+  const backend::Unobserved unobserved;
+  if (current_runner != nullptr) current_runner->meet(Partners::lockstep, all_lanes, 0, 0);
 }
 
 WarpResult result_of_meeting() { return BlockRunner::current().result(); }
@@ -335,6 +322,16 @@ WarpResult result_of_meeting() { return BlockRunner::current().result(); }
 void hint_spinning() {
   const backend::Unobserved unobserved;
   if (current_runner != nullptr) current_runner->note_spinning();
+}
+
+void give_way(Loop kind, std::uint64_t rounds, SourceLocation where) {
+  const backend::Unobserved unobserved;
+  if (current_runner != nullptr) current_runner->give_way(kind, rounds, where);
+}
+
+void stop_waiting() {
+  const backend::Unobserved unobserved;
+  if (current_runner != nullptr) current_runner->note_progress();
 }
 
 void fault(polygpuSimError_t error) {

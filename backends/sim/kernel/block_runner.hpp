@@ -4,20 +4,25 @@
 #include <polygpu/sim/kernel.hpp>
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "sim/kernel/fiber.hpp"
 #include "sim/kernel/grid.hpp"
+#include "sim/kernel/standstill.hpp"
+#include "sim/kernel/warp.hpp"
 #include "sim/machine/device.hpp"
 
 namespace polygpu::sim {
 
 /// Runs the threads of a block on one host thread: in a plain loop on one fiber until a thread has to wait,
-/// and from then on with a fiber for each thread, taken in turn from a queue. It owns the fibers, and keeps
-/// them from block to block. One host thread at a time leases a runner, so it has no lock.
+/// and from then on with a fiber for each thread. Those run a warp at a time, lane after lane, and a warp
+/// goes on until it is at the barrier or spins. The runner owns the fibers, and keeps them from block to
+/// block. One host thread at a time leases it, so it has no lock.
 class BlockRunner {
  public:
   /// Hands out the blocks, and links a runner to the other runners of its grid.
@@ -30,6 +35,10 @@ class BlockRunner {
     virtual bool block_is_stalled() = 0;
     /// Waits for the other blocks. Returns false if the kernel has failed elsewhere.
     virtual bool wait_at_grid_barrier() = 0;
+    /// Fails the kernel. True if this is its first error, which the caller then explains.
+    virtual bool claim_report(polygpuSimError_t error) = 0;
+    /// Set for the rest of the kernel once lanes have been seen to spin on others that wait for them.
+    virtual std::atomic<bool>& lanes_pass_spinners() = 0;
 
    protected:
     ~BlockSource() = default;
@@ -47,46 +56,26 @@ class BlockRunner {
 
   enum class Scope : std::uint8_t { block, grid };
   // The running thread calls these. Those that wait switch to another thread of the block.
-  void barrier(bool vote, Scope scope);
+  void barrier(bool vote, Scope scope, SourceLocation where);
   [[nodiscard]] int votes_at_last_barrier() const noexcept { return votes_at_last_barrier_; }
-  [[nodiscard]] const WarpResult& result() const noexcept { return threads_[running_].result; }
-  /// A warp operation, as meet_lanes() describes it.
-  void exchange(std::uint64_t mask, std::uint64_t value, int source_lane, int site);
-  /// Lets the block's other threads run, if the running one has called this many times in a row.
+  void meet(Partners partners, LaneSet mask, std::uint64_t value, int source_lane);
+  [[nodiscard]] const WarpResult& result() const noexcept { return warp_->result_of(lane_); }
+  [[nodiscard]] Partners partners_of_a_mask() const noexcept { return partners_of_a_mask_; }
+  /// Lets the block's other threads run, if the running one has called this many times.
   void note_spinning();
+  /// For a loop that has had its turn.
+  void give_way(Loop kind, std::uint64_t rounds, SourceLocation where);
+  /// A thread has done something other than wait, so the block is not stuck.
+  void note_progress() noexcept;
   /// Abandons the block, and ends the kernel with that error.
   [[noreturn]] void fail(polygpuSimError_t error);
 
  private:
   struct Thread {
     uint3 index;
-    Fiber* fiber;  ///< Null until the thread first runs.
-    // The arguments and the result of its latest warp operation.
-    std::uint64_t mask;
-    std::uint64_t offered;
-    int source_lane;
-    int site;
-    WarpResult result;
-  };
-
-  /// Sets of lanes, as bits.
-  struct Warp {
-    std::uint64_t live;     ///< They have not returned.
-    std::uint64_t waiting;  ///< They are in a warp operation.
-  };
-  static constexpr unsigned narrowest_warp = 32;
-
-  /// A queue of thread numbers. No thread is in it twice, so a block's worth of room is enough.
-  class ReadyQueue {
-   public:
-    [[nodiscard]] bool empty() const { return head_ == tail_; }
-    void push(unsigned thread) { slots_[tail_++ % max_block_threads] = thread; }
-    unsigned pop() { return slots_[head_++ % max_block_threads]; }
-
-   private:
-    std::array<unsigned, max_block_threads> slots_{};
-    unsigned head_ = 0;
-    unsigned tail_ = 0;
+    unsigned spins;             ///< Its calls of note_spinning() since it last gave way.
+    Fiber* fiber;               ///< Null until the thread first runs.
+    SourceLocation stopped_at;  ///< Its latest barrier, or the loop in which it last gave way.
   };
 
   bool begin_next_block();
@@ -94,19 +83,36 @@ class BlockRunner {
   [[gnu::noinline]] void run_fiber_once();
   void turn_into_fibers();
   void finish_thread();
-  void switch_to_next();
   /// Null if the host has no room for its stack.
   Fiber* fiber(std::size_t number) noexcept;
+
+  inline void switch_to_next();
+  [[gnu::noinline]] void begin_turn();
+  [[gnu::noinline]] void switch_to_new_fiber(Thread& next);
+  bool end_next_meeting();
+  void end_sweep();
   void release_barrier();
-  void release_lanes_if_all_arrived(unsigned warp, std::uint64_t mask);
-  void release_lanes(unsigned warp, std::uint64_t lanes);
-  /// Lets one group of waiting lanes go on without their missing partners. Only lanes whose site is at least
-  /// `least_site` count. False if there are none.
-  bool release_diverged_lanes(int least_site);
+  void yield(SourceLocation where);
+
+  // In spinning.cpp.
+  unsigned& spins_of_running_thread() noexcept;
+  void end_spinning_sweep();
+  void judge_standstill();
+
+  // In stop_reports.cpp.
+  [[noreturn]] void report_deadlock(const std::string& evidence);
+  [[noreturn, gnu::noinline]] void refuse_mask(LaneSet mask);
+  [[nodiscard]] std::string describe_stop(unsigned thread) const;
+
+  [[nodiscard]] unsigned number_of(const Warp& warp) const noexcept {
+    return static_cast<unsigned>(&warp - warps_.data());
+  }
+  [[nodiscard]] Thread& running_thread() noexcept { return warp_threads_[lane_]; }
 
   const Grid* grid_ = nullptr;
   BlockSource* source_ = nullptr;
   unsigned warp_size_ = 0;
+  Partners partners_of_a_mask_ = Partners::named;
   polygpuSimError_t error_ = polygpuSimSuccess;
 
   FiberGroup fiber_group_;
@@ -116,19 +122,23 @@ class BlockRunner {
 
   // These are in use only once the block's threads are fibers.
   std::vector<Thread> threads_;
-  unsigned running_ = 0;  ///< An index into threads_.
-  unsigned live_ = 0;     ///< How many threads have not returned.
-  ReadyQueue ready_;
-  std::array<Warp, max_block_threads / narrowest_warp> warps_{};
+  std::vector<Warp> warps_;
+  Warp* warp_ = nullptr;            ///< The one whose turn it is.
+  Thread* warp_threads_ = nullptr;  ///< Its threads.
+  unsigned lane_ = 0;               ///< The running one.
+  LaneSet turn_ = 0;                ///< Its lanes that have yet to run in this turn.
 
-  std::vector<unsigned> at_barrier_;
   Scope barrier_scope_ = Scope::block;
   int votes_ = 0;
   int votes_at_last_barrier_ = 0;
 
   uint3 last_spinner_{};
-  unsigned spins_ = 0;   ///< How many times in a row last_spinner_ has spun.
-  unsigned yields_ = 0;  ///< How many times spinning threads have given way since the block last stalled.
+  unsigned spins_ = 0;  ///< Thread::spins of last_spinner_, until the threads are fibers.
+  // A sweep gives each warp a turn. These count the sweeps in which a thread has given way.
+  unsigned spinning_sweeps_ = 0;
+  unsigned fruitless_sweeps_ = 0;  ///< In a row, with no sign of progress.
+  bool has_progressed_ = false;    ///< In this sweep.
+  std::optional<StuckBlock> stuck_;
 };
 
 }  // namespace polygpu::sim

@@ -39,6 +39,7 @@ void restart_clock_waits() noexcept { clock_reader = {}; }
 long long cycles() {
   const backend::Unobserved unobserved;
   const long long now = std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(1);
+  has_done_more_than_wait = true;  // a loop that reads the clock has a time limit
   // Fibers take turns, so a change of reader would not show a first reading.
   if (block_threads != Threads::looping) return now;
   ClockReader& reader = clock_reader;

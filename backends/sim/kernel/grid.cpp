@@ -89,6 +89,7 @@ class GridRun {
 
   polygpuSimError_t run() {
     run_blocks();
+    const Idling idling;
     // A helper may start further helpers.
     while (std::thread* helper = next_helper()) helper->join();
     return error_;
@@ -112,6 +113,8 @@ class GridRun {
     void end_block(polygpuSimError_t error) override { run_.end_block(block_, error); }
     bool block_is_stalled() override { return run_.relieve_stalled_block(); }
     bool wait_at_grid_barrier() override { return run_.wait_at_grid_barrier(); }
+    bool claim_report(polygpuSimError_t error) override { return run_.note_error(error); }
+    std::atomic<bool>& lanes_pass_spinners() override { return run_.lanes_pass_spinners_; }
 
    private:
     GridRun& run_;
@@ -127,9 +130,10 @@ class GridRun {
     return block;
   }
 
-  void note_error(polygpuSimError_t error) {
+  /// The first error stays. Returns whether this is the first.
+  bool note_error(polygpuSimError_t error) {
     auto no_error_yet = polygpuSimSuccess;
-    error_.compare_exchange_strong(no_error_yet, error);  // the first error stays
+    return error_.compare_exchange_strong(no_error_yet, error);
   }
 
   void end_block(std::uint64_t block, polygpuSimError_t error) {
@@ -153,6 +157,7 @@ class GridRun {
     const std::uint64_t generation = barrier_generation_;
     ++waiting_;
     release_grid_barrier_if_full();
+    const Idling idling;
     barrier_released_.wait(lock,
                            [&] { return barrier_generation_ != generation || error_ != polygpuSimSuccess; });
     return error_ == polygpuSimSuccess;
@@ -163,7 +168,10 @@ class GridRun {
   bool start_helper() noexcept try {
     if (next_ >= count_ || helpers_.size() + 1 >= max_resident_blocks) return true;
     has_helpers_ = true;
-    helpers_.emplace_back([this] { run_blocks(); });
+    helpers_.emplace_back([this] {
+      const Working working;
+      run_blocks();
+    });
     return true;
   } catch (const std::exception&) {
     return false;
@@ -208,6 +216,7 @@ class GridRun {
   const std::uint64_t count_;
   const Clock::time_point start_ = Clock::now();
   std::atomic<bool> has_added_workers_ = false;
+  std::atomic<bool> lanes_pass_spinners_ = false;
   std::atomic<bool> has_helpers_ = false;
   std::atomic<std::uint64_t> next_ = 0;
   std::atomic<polygpuSimError_t> error_ = polygpuSimSuccess;

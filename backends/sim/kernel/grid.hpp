@@ -2,6 +2,7 @@
 
 #include <polygpu/sim/kernel.hpp>
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 
@@ -18,6 +19,9 @@ struct Grid {
   std::size_t shared_bytes;
   bool is_cooperative;
   std::size_t cores;  ///< The most that it may use.
+  const char* name;
+  bool is_amd;
+  std::chrono::seconds patience;  ///< How long the machine may stand still before that is a deadlock.
 };
 
 /// Runs the blocks in order on the calling thread, and on further threads if a block waits for a later one

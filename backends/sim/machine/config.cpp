@@ -190,6 +190,12 @@ constexpr auto config_keys = std::to_array<ConfigKey>({
      [](Config& config, const ConfigSetting& setting) {
        config.cores = setting.count(setting.value, 1, "a count from 1");
      }},
+    {"patience",
+     [](Config& config, const ConfigSetting& setting) {
+       constexpr std::uint64_t as_good_as_ever = UINT32_MAX;
+       config.patience = std::chrono::seconds(
+           std::min<std::uint64_t>(setting.count(setting.value, 1, "seconds, from 1"), as_good_as_ever));
+     }},
     {"leaks", set_leaks},
     {"corrupt", add_link_faults<LinkFault::Kind::corrupt>},
     {"drop", add_link_faults<LinkFault::Kind::drop>},

@@ -1,6 +1,7 @@
 // The simulated machine, as POLYGPU_SIM describes it.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -59,7 +60,8 @@ struct Config {
   std::size_t max_peers = 64;
   Schedule schedule = Schedule::threads;
   std::uint64_t seed = 1;
-  std::size_t cores = SIZE_MAX;  ///< The most that one kernel may use.
+  std::size_t cores = SIZE_MAX;      ///< The most that one kernel may use.
+  std::chrono::seconds patience{5};  ///< How long the machine may stand still before that is a deadlock.
   bool lists_leaks = false;
   Driver driver = Driver::ok;
   AfterExit after_exit = AfterExit::unloading;

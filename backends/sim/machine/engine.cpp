@@ -6,6 +6,7 @@
 
 #include "sim/check/runtime.hpp"
 #include "sim/kernel/host_shortage.hpp"
+#include "sim/kernel/standstill.hpp"
 #include "sim/machine/device.hpp"
 
 namespace polygpu::sim {
@@ -34,6 +35,7 @@ std::chrono::nanoseconds thread_cpu_time() {
 
 /// A slow device sleeps after a kernel, in proportion to the CPU time that the kernel took.
 Error run_at_speed(const Work& work, double speed) try {
+  const Working working;
   if (work.kind != Work::Kind::compute || speed >= 1) return work.run();
   const auto start = thread_cpu_time();
   const Error error = work.run();
@@ -110,6 +112,7 @@ Marker Engine::submit(Lock& lock, Stream& stream, Operation operation) {
 }
 
 void Engine::wait(Lock& lock, const Marker& marker) {
+  const HostWaiting waiting;
   while (!marker.is_reached()) {
     if (schedule_ == Schedule::threads) {
       marker.stream->progressed.wait(lock);
@@ -120,6 +123,7 @@ void Engine::wait(Lock& lock, const Marker& marker) {
 }
 
 void Engine::wait_until(Lock& lock, const Marker& marker, Clock::time_point deadline) {
+  const HostWaiting waiting;
   while (!marker.is_reached()) {
     if (advance_toward(lock, marker)) continue;
     if (marker.stream->progressed.wait_until(lock, deadline) == std::cv_status::timeout) return;
@@ -127,6 +131,7 @@ void Engine::wait_until(Lock& lock, const Marker& marker, Clock::time_point dead
 }
 
 void Engine::wait_unless_hung(Lock& lock, const Marker& marker) {
+  const HostWaiting waiting;
   while (!marker.is_reached() && !stream_to_advance(marker).hung) {
     if (!advance_toward(lock, marker)) marker.stream->progressed.wait_for(lock, engine_poll_interval);
   }
@@ -139,6 +144,7 @@ bool Engine::poll(Lock& lock, const Marker& marker) {
 }
 
 void Engine::finish_all(Lock& lock) {
+  const HostWaiting waiting;
   const auto deadline = Clock::now() + exit_timeout;
   const auto streams = streams_;  // a copy, since other threads may change the list during a wait
   for (const auto& stream : streams) {

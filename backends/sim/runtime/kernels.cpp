@@ -121,7 +121,10 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
                     threads,
                     shared_bytes,
                     is_cooperative,
-                    cores_for_kernel(call.machine.config)};
+                    cores_for_kernel(call.machine.config),
+                    name,
+                    call.is_amd(),
+                    call.machine.config.patience};
     const auto run_kernel = [grid] {
       const Error error = run(grid);
       if (error != polygpuSimSuccess) spread_kernel_fault(error);

@@ -1,4 +1,5 @@
 add_library(polygpu_rewriting OBJECT device_side.cpp launcher.cpp rewrite.cpp variables.cpp)
+target_sources(polygpu_rewriting PRIVATE call_graph.cpp control_flow.cpp indices.cpp volatile_names.cpp waiting_loops.cpp warp_width.cpp)
 set_target_properties(polygpu_rewriting PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(polygpu_rewriting PUBLIC polygpu_source)
 polygpu_enable_warnings(polygpu_rewriting)

@@ -18,6 +18,8 @@ class Edits {
 
   void insert_before(source::Index index, const std::string& text) { at(index).before += text; }
   void insert_after(source::Index index, const std::string& text) { at(index).after.insert(0, text); }
+  /// After that token and all that is inserted round it, but before any #pragma for the next one.
+  void insert_between(source::Index index, const std::string& text) { at(index).after += text; }
   void replace(source::Index index, std::string text) { at(index).text = std::move(text); }
   /// Leaves blanks, so that later tokens keep their columns.
   void erase(source::Span span) {

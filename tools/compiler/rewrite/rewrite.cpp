@@ -1,8 +1,11 @@
 // Launches and device functions. <polygpu/sim/launch.hpp> says what becomes of them.
 #include "compiler/rewrite/rewrite.hpp"
 
+#include "compiler/rewrite/control_flow.hpp"
 #include "compiler/rewrite/edits.hpp"
+#include "compiler/rewrite/indices.hpp"
 #include "compiler/rewrite/variables.hpp"
+#include "compiler/rewrite/warp_width.hpp"
 #include "compiler/source/outline.hpp"
 
 namespace polygpu::rewrite {
@@ -55,12 +58,13 @@ std::string thread_bound_argument(const Code& code, const Function& kernel) {
 
 /// Makes the kernel's body a lambda that it gives to enter_kernel(). In there, __func__ would name the
 /// lambda.
-void wrap_kernel(const Code& code, const Function& kernel, Span name, Options options, Edits& edits) {
+void wrap_kernel(const Code& code, const Function& kernel, Span name, const std::string& parameter,
+                 Options options, Edits& edits) {
   const std::string bound = options.enforces_launch_bounds ? thread_bound_argument(code, kernel) : "";
   edits.insert_before(kernel.body.first,
                       "{ static constexpr auto& polygpu_name = __func__; ::polygpu::sim::enter_kernel" +
                           bound + "(polygpu_name, " + kernel_naming_lambda(code, kernel, name) +
-                          ", [=] [[gnu::always_inline]] () mutable -> void ");
+                          ", [=] [[gnu::always_inline]] (" + parameter + ") mutable -> void ");
   edits.insert_after(kernel.body.last, "); }");
   for (Index index = kernel.body.first; index < kernel.body.last; ++index) {
     if (is_any_of(code[index], {"__func__", "__FUNCTION__"})) edits.replace(index, "polygpu_name");
@@ -90,24 +94,8 @@ void replace_assembly(const Code& code, Index index, Edits& edits) {
   edits.replace(index, "::polygpu::sim::inline_assembly()");
 }
 
-/// Puts hint_spinning() into the condition of the `while` at `index`, if that may poll memory. Such a thread
-/// calls nothing, and would keep the thread that it waits for from running. A condition that declares has no
-/// room for it.
-void insert_spin_hint(const Code& code, Index index, bool may_poll, Edits& edits) {
-  const Index close = code.partner(index + 1);
-  const bool has_no_body =
-      (code[close + 1] == ";" && code[index - 1] != "}") || code.reads(close + 1, {"{", "}"});
-  const bool may_declare =
-      code[index + 2].is_word() &&
-      (code[index + 3].is_word() || (is_any_of(code[index + 3], {"*", "&"}) && code[index + 5] == "="));
-  if ((may_poll || has_no_body) && !may_declare)
-    edits.insert_after(index + 1, "::polygpu::sim::hint_spinning(), ");
-}
-
 void rewrite_function_body(const Code& code, const Function& function, Edits& edits) {
   const bool is_device_only = function.side != Function::Side::both;
-  const bool may_poll = code.has({function.head.first, function.body.last}, "volatile");
-  const bool is_constexpr = code.has(function.head, "constexpr");
   for (Index index = function.body.first; index < function.body.last; ++index) {
     if (code.reads(index, {"printf", "("})) replace_library_call(code, index, "::polygpu::sim::print", edits);
     if (code.reads(index, {"__assert_fail", "("}))
@@ -116,7 +104,6 @@ void rewrite_function_body(const Code& code, const Function& function, Edits& ed
     if (code.reads(index, {"clock", "(", ")"}))
       replace_library_call(code, index, "::polygpu::sim::cycles", edits);
     if (is_any_of(code[index], {"asm", "__asm", "__asm__"})) replace_assembly(code, index, edits);
-    if (code.reads(index, {"while", "("}) && !is_constexpr) insert_spin_hint(code, index, may_poll, edits);
   }
 }
 
@@ -136,11 +123,7 @@ bool is_noinline_qualifier(const Code& code, Index index) {
   return code[index] == "__noinline__" && !is_any_of(code[index - 1], {"(", ",", "::", "["});
 }
 
-}  // namespace
-
-std::string for_simulator(std::string_view text, Options options) {
-  const Code code(text);
-  const Outline outline = outline_of(code);
+std::string rewritten(const Code& code, const Outline& outline, Options options) {
   Edits edits(code);
   for (Index index = 0; index < code.size(); ++index) {
     if (is_qualifier(code[index])) edits.erase({index, index});
@@ -149,9 +132,13 @@ std::string for_simulator(std::string_view text, Options options) {
     if (is_noinline_qualifier(code, index)) edits.replace(index, "__attribute__((noinline))");
   }
   rewrite_variables(code, outline, options, edits);
+  make_room_for_own_warp_size(code, edits);
+  const CallGraph calls(code, outline);
+  IndexRewriter indices(calls, rewrite_control_flow(calls, edits), edits);
   for (const Function& function : outline.functions) {
     if (function.side == Function::Side::kernel && function.name)
-      wrap_kernel(code, function, *function.name, options, edits);
+      wrap_kernel(code, function, *function.name, indices.rewrite(function, !options.is_checked), options,
+                  edits);
     rewrite_function_body(code, function, edits);
   }
   for (const Launch& launch : outline.launches) {
@@ -159,6 +146,17 @@ std::string for_simulator(std::string_view text, Options options) {
     rewrite_launch(code, launch, caller != nullptr && caller->side != Function::Side::both, edits);
   }
   return edits.apply();
+}
+
+}  // namespace
+
+std::string for_simulator(std::string_view text, Options options) {
+  const Code code(text);
+  const Outline outline = outline_of(code);
+  const std::optional<std::string> expanded = with_32_bit_masks(code, outline);
+  if (!expanded) return rewritten(code, outline, options);
+  const Code expanded_code(*expanded);
+  return rewritten(expanded_code, outline_of(expanded_code), options);
 }
 
 }  // namespace polygpu::rewrite

@@ -3,10 +3,12 @@
 
 #include <polygpu/backend/runtime.hpp>
 #include <polygpu/sim/atomics.hpp>
+#include <polygpu/sim/control_flow.hpp>
 #include <polygpu/sim/default_stream.hpp>
 #include <polygpu/sim/launch.hpp>
 #include <polygpu/sim/qualifiers.hpp>
 #include <polygpu/sim/variables.hpp>
+#include <polygpu/sim/warps.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -35,13 +37,13 @@ using sim::entry_of;
 
 inline unsigned char* dynamic_shared_bytes() { return sim::dynamic_shared; }
 
-inline constexpr std::uint64_t all_lanes = ~std::uint64_t{0};
-
 inline int warp_width() { return warpSize; }
 inline std::uint32_t warp_read(std::uint32_t word, int lane) {
-  return static_cast<std::uint32_t>(sim::warp_exchange(all_lanes, word, lane & (warpSize - 1)).value);
+  return static_cast<std::uint32_t>(sim::warp_exchange(sim::all_lanes, word, lane & (warpSize - 1)).value);
 }
-inline std::uint64_t warp_vote(bool vote) { return sim::warp_exchange(all_lanes, vote ? 1 : 0, 0).nonzero; }
-inline void warp_barrier() { sim::warp_exchange(all_lanes, 0, 0); }
+inline std::uint64_t warp_vote(bool vote) {
+  return sim::warp_exchange(sim::all_lanes, vote ? 1 : 0, 0).nonzero;
+}
+inline void warp_barrier() { sim::warp_exchange(sim::all_lanes, 0, 0); }
 
 }  // namespace polygpu::detail

@@ -40,8 +40,7 @@ template <class T, class Change>
   do {
     after = std::bit_cast<Word>(static_cast<T>(change(std::bit_cast<T>(before))));
   } while (!__atomic_compare_exchange_n(word, &before, after, true, atomic_order, atomic_order));
-  // An update that changes nothing is how a spinning thread reads.
-  if (after == before) hint_spinning();
+  note_update(after != before);
   return std::bit_cast<T>(before);
 }
 
@@ -50,7 +49,7 @@ template <class T>
   using Word [[gnu::may_alias]] = WordOf<T>;
   const Word before =
       __atomic_exchange_n(reinterpret_cast<Word*>(address), std::bit_cast<Word>(value), atomic_order);
-  if (before == std::bit_cast<Word>(value)) hint_spinning();
+  note_update(before != std::bit_cast<Word>(value));
   return std::bit_cast<T>(before);
 }
 
@@ -62,7 +61,7 @@ template <class T>
   const bool is_exchanged = before == std::bit_cast<Word>(expected) &&
                             __atomic_compare_exchange_n(word, &before, std::bit_cast<Word>(value), false,
                                                         atomic_order, atomic_order);
-  if (!is_exchanged || before == std::bit_cast<Word>(value)) hint_spinning();
+  note_update(is_exchanged && before != std::bit_cast<Word>(value));
   return std::bit_cast<T>(before);
 }
 

@@ -6,6 +6,7 @@
 
 #include <polygpu/source_location.hpp>
 
+#include <climits>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -17,14 +18,23 @@
 #define POLYGPU_SIM_PER_THREAD inline constinit thread_local
 #endif
 
+// For a function whose accesses the checker must not take for the program's.
+#ifdef POLYGPU_CHECK
+#define POLYGPU_SIM_UNCHECKED [[gnu::noinline]] __attribute__((no_sanitize("thread")))
+#else
+#define POLYGPU_SIM_UNCHECKED [[gnu::always_inline]]
+#endif
+
 namespace polygpu::sim {
 
 /// How the threads of the calling host thread's block are running.
 enum class Threads : std::uint8_t {
-  none,      ///< There is no block.
-  looping,   ///< One after another: none has had to wait yet.
-  fibers,    ///< Each on a fiber of its own.
-  finished,  ///< The loop has run them all.
+  none,          ///< There is no block.
+  looping,       ///< One after another: none has had to wait yet.
+  side_by_side,  ///< In a loop that may be vectorised. Only here does threadIdx not name the running thread.
+  retracing,     ///< One after another again, to find the one that has faulted side by side.
+  fibers,        ///< Each on a fiber of its own.
+  finished,      ///< The loop has run them all.
 };
 
 POLYGPU_SIM_PER_THREAD uint3 threadIdx{};
@@ -34,6 +44,7 @@ POLYGPU_SIM_PER_THREAD dim3 gridDim{};
 POLYGPU_SIM_PER_THREAD int warpSize = 32;
 POLYGPU_SIM_PER_THREAD unsigned char* dynamic_shared = nullptr;
 POLYGPU_SIM_PER_THREAD Threads block_threads = Threads::none;
+POLYGPU_SIM_PER_THREAD const char* running_kernel = nullptr;  ///< Its name, for reports.
 
 inline bool is_in_kernel() noexcept { return block_threads != Threads::none; }
 
@@ -59,11 +70,23 @@ class BytesOf {
   alignas(Body) unsigned char bytes_[sizeof(Body)];
 };
 
+/// What a kernel's body is given in the place of the variables above. These stay in registers, where the
+/// variables must be read again after each store through a pointer.
+struct Indices {
+  uint3 threadIdx;
+  uint3 blockIdx;
+  dim3 blockDim;
+};
+
+/// The same, for a body that never waits and calls nothing that asks which thread is running.
+struct IndependentIndices : Indices {};
+
 /// Runs the block's threads from threadIdx on; once they are fibers, that thread alone.
 template <class Body>
-[[gnu::noinline]] void run_threads_of(const Body& given) {
+[[gnu::noinline]] void run_threads_in_turn(const Body& given) {
   // Local copies, which the kernel's own stores cannot alias, stay in registers.
   const BytesOf<Body> body(given);
+  const uint3 block = blockIdx;
   const dim3 size = blockDim;
   for (uint3 at = threadIdx; at.z < size.z; ++at.z, at.y = 0) {
     for (; at.y < size.y; ++at.y, at.x = 0) {
@@ -75,12 +98,55 @@ template <class Body>
         asm volatile("" ::: "memory");
 #endif
         BytesOf<Body> own = body;
-        (*own)();
-        if (block_threads != Threads::looping) return;
+        (*own)(IndependentIndices{{at, block, size}});
+        if (block_threads >= Threads::fibers) return;
       }
     }
   }
   block_threads = Threads::finished;
+}
+
+/// Runs the block's threads with nothing between them, so that the compiler can vectorise across them. It
+/// does so only if a thread's index in the grid is a plain loop counter. So the loop counts that, and the
+/// body's `blockIdx.x * blockDim.x + threadIdx.x` cancels out to it.
+template <class Body>
+[[gnu::noinline]] void run_threads_side_by_side(const Body& given) {
+  const BytesOf<Body> body(given);
+  const uint3 block = blockIdx;
+  const dim3 size = blockDim;
+  const unsigned block_start = block.x * size.x;
+  const int block_end = static_cast<int>(block_start) + static_cast<int>(size.x);
+  for (unsigned z = 0; z < size.z; ++z) {
+    for (unsigned y = 0; y < size.y; ++y) {
+      for (int in_grid = static_cast<int>(block_start); in_grid < block_end; ++in_grid) {
+        BytesOf<Body> own = body;
+        (*own)(IndependentIndices{{{static_cast<unsigned>(in_grid) - block_start, y, z}, block, size}});
+      }
+    }
+  }
+}
+
+/// Unoptimized code gains nothing side by side, and a debugger wants threadIdx.
+#ifdef __OPTIMIZE__
+template <class Body>
+inline constexpr bool may_run_side_by_side = !std::is_invocable_v<Body&, Indices>;
+#else
+template <class Body>
+inline constexpr bool may_run_side_by_side = false;
+#endif
+
+template <class Body>
+void run_threads_of(const Body& body) {
+  if constexpr (may_run_side_by_side<Body>) {
+    const bool counter_fits = (std::uint64_t{blockIdx.x} + 1) * blockDim.x <= INT_MAX;
+    if (block_threads == Threads::looping && counter_fits) {
+      block_threads = Threads::side_by_side;
+      run_threads_side_by_side(body);
+      block_threads = Threads::finished;
+      return;
+    }
+  }
+  run_threads_in_turn(body);
 }
 
 /// A kernel with its arguments.
@@ -115,25 +181,16 @@ int barrier_votes();
 void grid_barrier(SourceLocation where);
 bool is_cooperative();
 
-struct WarpResult {
-  std::uint64_t value;    ///< The source lane's value, or the caller's own if that lane took no part.
-  std::uint64_t nonzero;  ///< The lanes whose value was not zero.
-  std::uint64_t lanes;    ///< The lanes that took part.
-};
-
-/// A warp operation: offers `value`, and waits for the live lanes of `mask`. Where some never come, because
-/// they have diverged, those that have come to the same `site` (a source line, or 0) go on by themselves.
-void meet_lanes(std::uint64_t mask, std::uint64_t value, int source_lane, int site);
-WarpResult result_of_meeting();
-
-[[gnu::always_inline]] inline WarpResult warp_exchange(std::uint64_t mask, std::uint64_t value,
-                                                       int source_lane, int site = 0) {
-  meet_lanes(mask, value, source_lane, site);
-  return result_of_meeting();
-}
-
 /// Says that the calling thread may be spinning until another one writes, so that the other gets its turn.
 void hint_spinning();
+/// Set by an atomic that changes memory, and by reading the clock. The runner clears it.
+POLYGPU_SIM_PER_THREAD bool has_done_more_than_wait = false;
+
+/// An update that changes nothing is how a spinning thread reads.
+POLYGPU_SIM_UNCHECKED inline void note_update(bool has_changed_memory) {
+  if (!has_changed_memory) return hint_spinning();
+  has_done_more_than_wait = true;
+}
 
 /// Ends the kernel and loses its device, as a fault does on a GPU.
 [[noreturn]] void fault(polygpuSimError_t error);

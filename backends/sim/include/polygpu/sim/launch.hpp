@@ -39,7 +39,7 @@ template <class... Parameters, std::size_t... index>
 const Kernel* bind_kernel(void (*kernel)(Parameters...), [[maybe_unused]] void** arguments,
                           std::index_sequence<index...>) {
   return new KernelOf(
-      [kernel, ... values = *static_cast<Parameters*>(arguments[index])] { kernel(values...); });
+      [kernel, ... values = *static_cast<Parameters*>(arguments[index])](Indices) { kernel(values...); });
 }
 
 /// The simulator cannot look a kernel's parameters up, so its entry brings a function that knows them.
@@ -122,6 +122,8 @@ template <unsigned max_threads = no_thread_bound, class Name, class Body>
 void enter_kernel(const char* name, Name /*self*/, const Body& body) {
 #ifdef POLYGPU_CHECK
   if (is_in_kernel()) name_running_kernel(name);
+#else
+  if (is_in_kernel()) running_kernel = name;
 #endif
   if (is_in_kernel()) return run_threads_of(body);
   PendingLaunch::complete(name, known_kernel<Name, max_threads>, std::make_unique<KernelOf<Body>>(body));

@@ -160,10 +160,18 @@ class thread_block_tile<threads, void> : public coalesced_group {
 
   __device__ static constexpr unsigned size() { return threads; }
   __device__ static constexpr unsigned num_threads() { return threads; }
-  __device__ auto ballot(int vote) const {
-    return static_cast<std::conditional_t<threads <= 32, unsigned, details::Mask>>(
-        coalesced_group::ballot(vote));
+  __device__ auto ballot(int vote) const { return static_cast<Ranks>(coalesced_group::ballot(vote)); }
+  template <class T>
+  __device__ auto match_any(T value) const {
+    return static_cast<Ranks>(coalesced_group::match_any(value));
   }
+  template <class T>
+  __device__ auto match_all(T value, int& all_match) const {
+    return static_cast<Ranks>(coalesced_group::match_all(value, all_match));
+  }
+
+ private:
+  using Ranks = std::conditional_t<threads <= 32, unsigned, details::Mask>;
 };
 
 class grid_group {
@@ -196,9 +204,7 @@ __device__ inline thread_block this_thread_block() { return {}; }
 __device__ inline grid_group this_grid() { return {}; }
 __device__ inline thread_block_tile<1> this_thread() { return thread_block_tile<1>(this_thread_block()); }
 
-__device__ inline coalesced_group coalesced_threads(int line = __builtin_LINE()) {
-  return coalesced_group(details::warp::activemask(line));
-}
+__device__ inline coalesced_group coalesced_threads() { return coalesced_group(details::warp::activemask()); }
 
 template <unsigned threads, class Parent>
 __device__ thread_block_tile<threads, Parent> tiled_partition(const Parent& parent) {

@@ -57,16 +57,8 @@ __device__ inline unsigned __lane_id() {
 
 __device__ inline std::uint64_t __lanemask_eq() { return std::uint64_t{1} << __lane_id(); }
 
-// These two count only the lanes that reach the call together. The simulator tells calls apart by their line.
-#ifdef POLYGPU_PORT_ON_SIM
-#define POLYGPU_LANES_AT(line) __activemask(line)
-#else
-#define POLYGPU_LANES_AT(line) __activemask()
-#endif
-__device__ inline std::uint64_t __lanemask_lt([[maybe_unused]] int line = __builtin_LINE()) {
-  return POLYGPU_LANES_AT(line) & (__lanemask_eq() - 1);
+// These two count only the lanes that reach the call together.
+__device__ inline std::uint64_t __lanemask_lt() { return __activemask() & (__lanemask_eq() - 1); }
+__device__ inline std::uint64_t __lanemask_gt() {
+  return __activemask() & (~std::uint64_t{1} << __lane_id());
 }
-__device__ inline std::uint64_t __lanemask_gt([[maybe_unused]] int line = __builtin_LINE()) {
-  return POLYGPU_LANES_AT(line) & (~std::uint64_t{1} << __lane_id());
-}
-#undef POLYGPU_LANES_AT

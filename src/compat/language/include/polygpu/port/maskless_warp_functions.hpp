@@ -6,14 +6,7 @@
 
 #include <polygpu/port/shuffle_overloads.hpp>
 
-#ifdef POLYGPU_PORT_ON_SIM
-
-// The simulator tells one call from another by its line.
-#define POLYGPU_PRESENT __activemask(line)
-
-#else
-
-#define POLYGPU_PRESENT (static_cast<void>(line), __activemask())
+#ifndef POLYGPU_PORT_ON_SIM
 
 // CUDA still declares these names, for GPUs before Volta. So its headers come first, and from here on each
 // name stands for another, in a program's own overloads too.
@@ -39,20 +32,19 @@
 
 #endif
 
-#define POLYGPU_NUMBER_SHUFFLE(T, name, masked, Lane)                                               \
-  __device__ inline T name(T value, Lane lane, int width = warpSize, int line = __builtin_LINE()) { \
-    return masked(POLYGPU_PRESENT, value, lane, width);                                             \
+#define POLYGPU_NUMBER_SHUFFLE(T, name, masked, Lane)                  \
+  __device__ inline T name(T value, Lane lane, int width = warpSize) { \
+    return masked(__activemask(), value, lane, width);                 \
   }
-#define POLYGPU_SHUFFLE(name, masked, Lane)                                            \
-  POLYGPU_FOR_SHUFFLED_NUMBERS(POLYGPU_NUMBER_SHUFFLE, name, masked, Lane)             \
-  template <polygpu::port::ConvertsToNumber T>                                         \
-  POLYGPU_NUMBER_SHUFFLE(T, name, masked, Lane)                                        \
-  template <class T>                                                                   \
-    requires(!polygpu::port::ConvertsToNumber<T>)                                      \
-  __device__ T name(T value, polygpu::port::FallbackInt lane,                          \
-                    polygpu::port::FallbackInt width = static_cast<int>(warpSize),     \
-                    int line = __builtin_LINE()) {                                     \
-    return masked(POLYGPU_PRESENT, value, static_cast<Lane>(lane.value), width.value); \
+#define POLYGPU_SHUFFLE(name, masked, Lane)                                           \
+  POLYGPU_FOR_SHUFFLED_NUMBERS(POLYGPU_NUMBER_SHUFFLE, name, masked, Lane)            \
+  template <polygpu::port::ConvertsToNumber T>                                        \
+  POLYGPU_NUMBER_SHUFFLE(T, name, masked, Lane)                                       \
+  template <class T>                                                                  \
+    requires(!polygpu::port::ConvertsToNumber<T>)                                     \
+  __device__ T name(T value, polygpu::port::FallbackInt lane,                         \
+                    polygpu::port::FallbackInt width = static_cast<int>(warpSize)) {  \
+    return masked(__activemask(), value, static_cast<Lane>(lane.value), width.value); \
   }
 POLYGPU_SHUFFLE(__shfl, __shfl_sync, int)
 POLYGPU_SHUFFLE(__shfl_up, __shfl_up_sync, unsigned)
@@ -61,25 +53,16 @@ POLYGPU_SHUFFLE(__shfl_xor, __shfl_xor_sync, int)
 #undef POLYGPU_SHUFFLE
 #undef POLYGPU_NUMBER_SHUFFLE
 
-__device__ inline unsigned long long __ballot(int vote, int line = __builtin_LINE()) {
-  return __ballot_sync(POLYGPU_PRESENT, vote);
-}
-__device__ inline unsigned long long __ballot64(int vote, int line = __builtin_LINE()) {
-  return __ballot_sync(POLYGPU_PRESENT, vote);
-}
-__device__ inline int __any(int vote, int line = __builtin_LINE()) {
-  return __any_sync(POLYGPU_PRESENT, vote);
-}
-__device__ inline int __all(int vote, int line = __builtin_LINE()) {
-  return __all_sync(POLYGPU_PRESENT, vote);
-}
+__device__ inline unsigned long long __ballot(int vote) { return __ballot_sync(__activemask(), vote); }
+__device__ inline unsigned long long __ballot64(int vote) { return __ballot_sync(__activemask(), vote); }
+__device__ inline int __any(int vote) { return __any_sync(__activemask(), vote); }
+__device__ inline int __all(int vote) { return __all_sync(__activemask(), vote); }
 
 template <class T>
-__device__ unsigned long long __match_any(T value, int line = __builtin_LINE()) {
-  return __match_any_sync(POLYGPU_PRESENT, value);
+__device__ unsigned long long __match_any(T value) {
+  return __match_any_sync(__activemask(), value);
 }
 template <class T>
-__device__ unsigned long long __match_all(T value, int* all_match, int line = __builtin_LINE()) {
-  return __match_all_sync(POLYGPU_PRESENT, value, all_match);
+__device__ unsigned long long __match_all(T value, int* all_match) {
+  return __match_all_sync(__activemask(), value, all_match);
 }
-#undef POLYGPU_PRESENT

@@ -19,6 +19,16 @@
 
 namespace polygpu::port::warp {
 
+// What a vote returns. AMD's GPUs from gfx10 on have warps of 32, as CUDA's do. On the simulator it is the
+// rewriter that narrows it.
+#if defined(POLYGPU_PORT_ON_HIP) && defined(__HIP_DEVICE_COMPILE__) && __clang_major__ < 17
+using Ballot = std::conditional_t<__AMDGCN_WAVEFRONT_SIZE == 32, unsigned, Mask>;
+#elif defined(__GFX10__) || defined(__GFX11__) || defined(__GFX12__)
+using Ballot = unsigned;
+#else
+using Ballot = Mask;
+#endif
+
 template <class T>
 concept MaskType = std::is_convertible_v<T, Mask>;
 
@@ -40,12 +50,10 @@ concept ShuffledDirectly = ConvertsToNumber<T>;
 
 // ---- Lanes and votes
 
-#ifdef POLYGPU_PORT_ON_SIM
-inline unsigned long long __activemask(int line = __builtin_LINE()) {
-  return polygpu::port::warp::activemask(line);
+#ifndef POLYGPU_PORT_HAS_AMD_WARP_FUNCTIONS
+__device__ inline polygpu::port::warp::Ballot __activemask() {
+  return static_cast<polygpu::port::warp::Ballot>(polygpu::port::warp::activemask());
 }
-#elif !defined(POLYGPU_PORT_HAS_AMD_WARP_FUNCTIONS)
-__device__ inline unsigned long long __activemask() { return polygpu::port::warp::activemask(); }
 #endif
 
 #if !defined(POLYGPU_PORT_HAS_AMD_WARP_FUNCTIONS) || HIP_VERSION_MAJOR < 7
@@ -54,8 +62,8 @@ __device__ inline void __syncwarp() { polygpu::port::warp::syncwarp(); }
 
 POLYGPU_MASKED() void __syncwarp(M mask) { polygpu::port::warp::syncwarp(mask); }
 
-POLYGPU_MASKED() unsigned long long __ballot_sync(M mask, int vote) {
-  return polygpu::port::warp::ballot_sync(mask, vote);
+POLYGPU_MASKED() polygpu::port::warp::Ballot __ballot_sync(M mask, int vote) {
+  return static_cast<polygpu::port::warp::Ballot>(polygpu::port::warp::ballot_sync(mask, vote));
 }
 
 POLYGPU_MASKED() int __any_sync(M mask, int vote) { return polygpu::port::warp::any_sync(mask, vote); }
@@ -64,12 +72,13 @@ POLYGPU_MASKED() int __all_sync(M mask, int vote) { return polygpu::port::warp::
 
 POLYGPU_MASKED() int __uni_sync(M mask, int vote) { return polygpu::port::warp::uni_sync(mask, vote); }
 
-POLYGPU_MASKED(class T) unsigned long long __match_any_sync(M mask, T value) {
-  return polygpu::port::warp::match_any_sync(mask, value);
+POLYGPU_MASKED(class T) polygpu::port::warp::Ballot __match_any_sync(M mask, T value) {
+  return static_cast<polygpu::port::warp::Ballot>(polygpu::port::warp::match_any_sync(mask, value));
 }
 
-POLYGPU_MASKED(class T) unsigned long long __match_all_sync(M mask, T value, int* all_match) {
-  return polygpu::port::warp::match_all_sync(mask, value, all_match);
+POLYGPU_MASKED(class T) polygpu::port::warp::Ballot __match_all_sync(M mask, T value, int* all_match) {
+  return static_cast<polygpu::port::warp::Ballot>(
+      polygpu::port::warp::match_all_sync(mask, value, all_match));
 }
 
 // ---- Shuffles

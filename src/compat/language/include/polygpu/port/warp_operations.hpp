@@ -29,7 +29,7 @@ __device__ inline int own_lane() {
 
 #ifdef POLYGPU_PORT_ON_SIM
 
-inline Mask activemask(int line = __builtin_LINE()) { return sim::warp_exchange(~Mask{0}, 0, 0, line).lanes; }
+inline Mask activemask() { return sim::present_lanes(); }
 inline Mask ballot_sync(Lanes lanes, int vote) {
   return sim::warp_exchange(lanes.bits, vote != 0, 0).nonzero;
 }
@@ -43,7 +43,7 @@ inline Word read_word(Lanes lanes, Word word, int lane) {
 #else
 
 // A wavefront runs in lockstep, so the lanes that take part are those that are here.
-__device__ inline Mask activemask(int /*line*/ = 0) { return __ballot(1); }
+__device__ inline Mask activemask() { return __ballot(1); }
 __device__ inline Mask ballot_sync(Lanes lanes, int vote) { return __ballot(vote) & lanes.bits; }
 __device__ inline void syncwarp(Lanes = ~0U) { detail::warp_barrier(); }
 

@@ -1,0 +1,46 @@
+// The one operation that all shuffles and votes are made of: some lanes of a warp meet, and each offers a
+// value.
+#pragma once
+
+#include <cstdint>
+
+namespace polygpu::sim {
+
+/// Some lanes of one warp, as bits.
+using LaneSet = std::uint64_t;
+inline constexpr LaneSet all_lanes = ~LaneSet{0};
+
+struct WarpResult {
+  std::uint64_t value;  ///< The source lane's value. As on a GPU, it is 0 if that lane took no part.
+  LaneSet nonzero;      ///< The lanes whose value was not zero.
+  LaneSet lanes;        ///< The lanes that took part.
+};
+
+// The functions that wait return nothing, so that they can end in a tail call. A second one gives the result.
+
+/// Meets the lanes of `mask` that have not returned. NVIDIA's lanes wait for all of them, wherever those are.
+/// AMD's go on with those that reach this place together.
+void meet_lanes(LaneSet mask, std::uint64_t value, int source_lane);
+/// Meets the lanes that reach this place together.
+void meet_present_lanes();
+WarpResult result_of_meeting();
+
+[[gnu::always_inline]] inline WarpResult warp_exchange(LaneSet mask, std::uint64_t value, int source_lane) {
+  meet_lanes(mask, value, source_lane);
+  return result_of_meeting();
+}
+
+[[gnu::always_inline]] inline LaneSet present_lanes() {
+  meet_present_lanes();
+  return result_of_meeting().lanes;
+}
+
+/// The rewriter puts this round a mask that CUDA code gets on a warp of 32.
+constexpr unsigned in_32_bits(unsigned long long mask) { return static_cast<unsigned>(mask); }
+/// What a program's own overload returns.
+template <class Other>
+constexpr Other in_32_bits(Other value) {
+  return value;
+}
+
+}  // namespace polygpu::sim

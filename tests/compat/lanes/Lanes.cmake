@@ -1,0 +1,23 @@
+add_executable(ported-lanes)
+polygpu_add_sources(ported-lanes lanes/cuda_lanes.cu lanes/hip_lanes.hip)
+target_sources(ported-lanes PRIVATE lanes/main.cpp)
+polygpu_enable_warnings(ported-lanes)
+
+function(polygpu_add_lanes_test case)
+  polygpu_add_test(compat/lanes-${case} KERNELS sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
+    $<TARGET_FILE:ported-lanes> "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/expected.txt" ${ARGN})
+  set_tests_properties(compat/lanes-${case} PROPERTIES ENVIRONMENT LANES_CASE=${case})
+endfunction()
+
+if(POLYGPU_BACKEND STREQUAL "sim")
+  polygpu_add_lanes_test(anywhere vendor=nvidia vendor=amd warp=64 vendor=amd,warp=32,schedule=random)
+  polygpu_add_lanes_test(reconvergence vendor=nvidia vendor=amd)
+  polygpu_add_lanes_test(lockstep vendor=amd vendor=amd,warp=32)
+  polygpu_add_test(compat/lanes-wrong-kernels sh "${CMAKE_CURRENT_LIST_DIR}/wrong_kernels_test.sh" $<TARGET_FILE:ported-lanes>)
+else()
+  polygpu_add_lanes_test(anywhere devices=4)
+  if(CMAKE_HIP_COMPILER)
+    polygpu_add_lanes_test(reconvergence devices=4)
+    polygpu_add_lanes_test(lockstep devices=4)
+  endif()
+endif()
