@@ -18,9 +18,6 @@ struct Watch {
   bool is_paused = false;               ///< The hooks ignore the thread.
   std::uintptr_t kernel_stack_top = 0;  ///< 0 in host code.
 };
-#ifdef POLYGPU_CHECK
-[[gnu::tls_model("initial-exec")]]
-#endif
 inline constinit thread_local Watch watch{};
 
 /// For its lifetime the thread's accesses are not checked, and its locks and waits order none of the user's.

@@ -29,13 +29,6 @@ struct HostThread {
 
 POLYGPU_SIM_PER_THREAD HostThread* own_thread = nullptr;
 
-bool is_atomic(AccessKind kind) {
-  return kind == AccessKind::atomic_read || kind == AccessKind::atomic_write;
-}
-bool is_read(AccessKind kind) {
-  return kind == AccessKind::read || kind == AccessKind::atomic_read || kind == AccessKind::volatile_read;
-}
-
 const void* pointer_to(std::uintptr_t address) {
   return reinterpret_cast<const void*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
@@ -90,16 +83,21 @@ std::uint64_t next_issue_order() noexcept {
 }
 
 Actor::Actor(Timeline& timeline, const Epoch& description, std::uint64_t peers)
-    : timeline_(timeline), description_(description), peers_(peers), order_(timeline.clock) {}
+    : timeline_(timeline),
+      description_(description),
+      peers_(peers),
+      order_(timeline.clock),
+      recent_reads_(1) {}
 
 Actor::Actor(const Actor& kernel, unsigned warp_size, AddressRange arguments)
     : timeline_(kernel.timeline_),
       description_(kernel.description_),
       epoch_(kernel.epoch_),
       peers_(kernel.peers_),
-      block_(std::in_place, epoch_, timeline_.clock, warp_size),
+      block_(std::in_place, epoch_, timeline_.before_epoch, warp_size),
       order_(timeline_.clock, &*block_),
-      arguments_(std::move(arguments)) {}
+      arguments_(std::move(arguments)),
+      recent_reads_(block_->thread_count()) {}
 
 Actor& Actor::own() {
   static constinit std::atomic<unsigned> threads = 0;
@@ -154,7 +152,7 @@ bool Actor::may_reach(const Region& region, AccessKind kind) const {
 
 bool Actor::validate(const MemoryAccess& access) const {
   const Region& region = *access.region;
-  const bool is_host = description_.kind == Epoch::Kind::host || description_.kind == Epoch::Kind::callback;
+  const bool is_host = description_.is_on_host();
   const Region::State state = region.state.load(std::memory_order_relaxed);
   if (state == Region::State::unchecked) return false;
   const std::size_t offset = access.address - region.start;
@@ -174,94 +172,127 @@ bool Actor::validate(const MemoryAccess& access) const {
   return false;
 }
 
-void Actor::access(std::uintptr_t address, std::size_t bytes, AccessKind kind, const void* return_address) {
-  // The thread's last read turns out to be the seed of this atomic, so its race is forgiven.
-  if (is_atomic(kind) && cas_seed_.address == address &&
-      (!block_ || cas_seed_.record.thread == running_thread()))
-    conflict_of_cas_seed_ = {};
-  finish_deferred();
+Actor::Located Actor::locate(std::uintptr_t address, std::size_t bytes, AccessKind kind,
+                             const void* return_address) {
   const AddressRange& range = range_of(address);
-  if (range.region == nullptr) {
-    if (!range.is_pageable || description_.kind != Epoch::Kind::compute) return;
-    report_wrong_space({record(kind, site_at(return_address)), address, bytes, nullptr});
-    if (block_ && !is_mapped(address)) fault(polygpuSimErrorIllegalAddress);
-    return;
-  }
-
-  const bool is_volatile = kind >= AccessKind::volatile_read;
-  const bool polls = kind == AccessKind::volatile_read;
-  if (is_volatile && (range.region->space != Region::Space::shared || !block_))
-    kind = polls ? AccessKind::atomic_read : AccessKind::atomic_write;
+  if (range.region == nullptr && description_.kind != Epoch::Kind::compute)
+    return {{make_record(0, 0, {}, kind), address, bytes, nullptr}, nullptr};
   const MemoryAccess access{record(kind, site_at(return_address)), address, bytes, range.region};
-  if (!validate(access) || !range.shadow) return;
-  const bool is_plain = kind == AccessKind::read || kind == AccessKind::write;
-  if (block_ && is_plain && may_reach(*range.region, kind))
-    fast_path_for(return_address) = {return_address, range.region, range.shadow.get(),
-                                     site_at(return_address)};
-  check(access, *range.shadow);
-  if (is_volatile && !polls) release(pointer_to(address), block_.has_value());
-  if (!polls) return;
-  polled_ = pointer_to(address);
-  poller_ = access.record.thread;
+  if (range.region != nullptr) return {access, validate(access) ? range.shadow.get() : nullptr};
+  if (range.is_pageable) {
+    report_wrong_space(access);
+    if (block_ && !is_mapped(address)) fault(polygpuSimErrorIllegalAddress);
+  }
+  return {access, nullptr};
 }
 
-void Actor::check(const MemoryAccess& access, Shadow& shadow) {
-  const Region& region = *access.region;
+bool Actor::access(std::uintptr_t address, std::size_t bytes, AccessKind kind, const void* return_address) {
+  finish_poll();
+  Located located = locate(address, bytes, kind, return_address);
+  if (located.shadow == nullptr) return false;
+  AccessRecord& now = located.access.record;
+  const Region& region = *located.access.region;
+  if (block_ && may_reach(region, kind))
+    fast_path_for(return_address) = {return_address, &region, located.shadow, site_at(return_address)};
+  if (kind == AccessKind::read) {
+    recent_reads_.note(now, address, bytes);
+  } else {
+    recent_reads_.note_other_access();
+  }
+  now = now.as(note_for_unwritten_reads(located.access));
+  return check_plain(located);
+}
+
+void Actor::copy(std::uintptr_t to, std::uintptr_t from, std::size_t bytes, const void* return_address) {
+  std::vector<Shadow::Bytes> unwritten;
+  std::size_t start = 0;
+  if (access(from, bytes, AccessKind::read, return_address)) {
+    const AddressRange& source = range_of(from);
+    start = from - source.region->start;
+    unwritten = source.shadow->unwritten_parts({start, bytes}, order_);
+  }
+  access(to, bytes, AccessKind::write, return_address);
+  if (unwritten.empty()) return;
+  const Located target = locate(to, bytes, AccessKind::unwritten_copy, return_address);
+  if (target.shadow == nullptr) return;
+  for (const auto [offset, count] : unwritten)
+    target.shadow->access(target.offset() + (offset - start), count, target.access.record, order_);
+}
+
+AccessKind Actor::note_for_unwritten_reads(const MemoryAccess& access) {
+  const AccessKind kind = access.record.kind();
+  if (!unwritten_reads_.is_watching()) return kind;
+  const bool is_store = kind == AccessKind::write || kind == AccessKind::volatile_write;
+  if (is_store && access.region->space == Region::Space::shared)
+    return unwritten_reads_.is_passed_on_by(access.record.thread) ? AccessKind::unwritten_copy : kind;
+  unwritten_reads_.report_held();
+  if (!is_read(kind)) unwritten_reads_.note_output(access.record.thread);
+  return kind;
+}
+
+[[gnu::noinline]] bool Actor::check_plain(Located located) {
+  const MemoryAccess& access = located.access;
   const Shadow::Verdict verdict =
-      shadow.access(access.address - region.start, access.bytes, access.record, order_);
-  if (access.record.kind() == AccessKind::read && access.record.site != 0 &&
-      verdict.conflict.kind() == AccessKind::atomic_write) {
-    cas_seed_ = access;
-    conflict_of_cas_seed_ = verdict.conflict;
-  } else if (verdict.has_conflict()) {
-    report_race({access.record, std::max(access.address, region.start + verdict.conflict_offset), 0, &region},
-                verdict.conflict);
-  } else if (!verdict.is_any_written && is_read(access.record.kind()) &&
-             description_.kind == Epoch::Kind::compute) {
-    report_uninitialized(access);
+      located.shadow->access(located.offset(), access.bytes, access.record, order_);
+  const bool has_race = report_races(access, verdict);
+  if (access.record.kind() != AccessKind::read) return false;
+  if (verdict.unless_guessed[0]) {
+    recent_reads_.keep_last();
+    acquire_for_guess(access);
+  }
+  if (!has_race) note_unwritten_read(located, verdict);
+  return verdict.is_any_unwritten;
+}
+
+bool Actor::report_races(const MemoryAccess& access, const Shadow::Verdict& verdict) {
+  const auto first_byte_of = [&](Shadow::Conflict conflict) {
+    const std::uintptr_t address = std::max(access.address, access.region->start + conflict.offset);
+    return MemoryAccess{access.record, address, 0, access.region};
+  };
+  for (const Shadow::Conflict conflict : verdict.unless_guessed) {
+    if (conflict) report_race_unless_guess(first_byte_of(conflict), conflict.record);
+  }
+  if (verdict.race) report_race(first_byte_of(verdict.race), verdict.race.record);
+  return static_cast<bool>(verdict.race);
+}
+
+// Bytes that are written in part may be a struct with padding.
+void Actor::note_unwritten_read(const Located& read, const Shadow::Verdict& verdict) {
+  if (verdict.is_any_written || description_.kind != Epoch::Kind::compute) return;
+  const AccessKind kind = read.access.record.kind();
+  if (!block_ || (kind != AccessKind::read && kind != AccessKind::volatile_read)) {
+    report_uninitialized(read.access);
+  } else if (read.shadow->is_partly_written(*block_)) {
+    unwritten_reads_.doubt(read.access, verdict.is_any_unwritten_copy);
+  } else {
+    unwritten_reads_.hold(read.access);
   }
 }
 
 void Actor::finish_deferred() {
-  if (conflict_of_cas_seed_.segment != 0) report_race(cas_seed_, std::exchange(conflict_of_cas_seed_, {}));
-  if (polled_ == nullptr) return;
-  const void* polled = std::exchange(polled_, nullptr);
-  if (block_) return block_->acquire(polled, poller_);
-  check::acquire(polled, timeline_.clock);
+  finish_poll();
+  unwritten_reads_.report_held();
+  recent_reads_.note_other_access();
 }
 
-void Actor::fence() {
+void Actor::begin_block(std::uint32_t block) {
   finish_deferred();
-  has_fenced_ = true;
-  if (block_) block_->fence(running_thread());
+  block_->end_block();
+  block_->begin_block(block);
+  recent_reads_.begin_block();
+  unwritten_reads_.begin_block();
 }
 
-void Actor::release(const void* object, bool is_relaxed) {
+void Actor::pass_barrier() {
   finish_deferred();
-  if (block_) {
-    if (!is_relaxed) block_->fence(running_thread());
-    block_->release(object, running_thread());
-  } else if (!is_relaxed || has_fenced_) {
-    epoch_ = 0;
-    check::release(object, timeline_.clock);
-  }
+  block_->pass_barrier();
+  unwritten_reads_.pass_barrier();
 }
 
-void Actor::acquire(const void* object) {
+void Actor::sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_warp) {
   finish_deferred();
-  if (block_) return block_->acquire(object, running_thread());
-  check::acquire(object, timeline_.clock);
-}
-
-VectorClock Actor::release_clock() {
-  finish_deferred();
-  epoch_ = 0;
-  return timeline_.clock;
-}
-
-void Actor::join(const VectorClock& clock) {
-  finish_deferred();
-  timeline_.clock.join(clock);
+  block_->sync_lanes(warp, lanes, is_whole_warp);
+  unwritten_reads_.note_warp_operation(warp * block_->warp_size(), lanes);
 }
 
 }  // namespace polygpu::sim::check

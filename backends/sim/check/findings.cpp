@@ -41,14 +41,17 @@ std::string timeline_of(const Epoch& epoch) {
 
 std::string describe(AccessRecord record) {
   // In the order of AccessKind.
-  constexpr std::array kind_names{"allocation",   "read",          "write",         "atomic read",
-                                  "atomic write", "volatile read", "volatile write"};
+  constexpr std::array kind_names{"allocation",  "write",        "write",         "read",
+                                  "atomic read", "atomic write", "volatile read", "volatile write"};
+  constexpr std::array scope_names{" for its block", " for its device", ""};  // in the order of AtomicScope
   const Epoch& epoch = epoch_of(record);
   const bool is_kernel = epoch.kind == Epoch::Kind::compute && epoch.block.x != 0;
-  std::string line = concat("  ", kind_names.at(record.kind_code), " by ");
+  const bool is_atomic = !is_plain(record.kind()) && !is_volatile(record.kind());
+  std::string line = concat("  ", kind_names.at(record.kind_code),
+                            is_atomic ? scope_names.at(record.scope_code) : "", " by ");
   if (epoch.kind != Epoch::Kind::host) line += concat(is_kernel ? "kernel " : "", epoch.name, " on ");
   line += timeline_of(epoch);
-  if (is_kernel && record.thread != AccessRecord::whole_epoch)
+  if (is_kernel && history().segments[record.segment].block != Segment::no_block)
     line += concat(", block ", coordinates(history().segments[record.segment].block, epoch.grid), ", thread ",
                    coordinates(record.thread, epoch.block));
   if (record.site != 0) line += "\n    at " + describe(Site{static_cast<std::uint32_t>(record.site)});
@@ -81,9 +84,16 @@ void report_one(Kind kind, const MemoryAccess& access, const char* headline, Rem
 std::string remedy_for_race(AccessRecord first, AccessRecord second) {
   const Epoch& one = epoch_of(first);
   const Epoch& other = epoch_of(second);
+  const AtomicScope distance = history().distance(first, second);
+  if (!is_plain(first.kind()) && !is_plain(second.kind()) && distance != AtomicScope::block) {
+    return distance == AtomicScope::device
+               ? "an atomic for one block is not atomic for another; use atomicAdd, not atomicAdd_block"
+               : "between devices, and with the host, only atomics such as atomicAdd_system are atomic";
+  }
   if (&one == &other) {
-    if (history().segments[first.segment].block != history().segments[second.segment].block)
-      return "blocks run in no order; use atomics, two kernels, or __threadfence() before an atomic flag";
+    if (distance != AtomicScope::block)
+      return "blocks run in no order; use atomics, two kernels, or __threadfence() before an atomic flag; "
+             "__threadfence_block() does not reach other blocks";
     return "put __syncthreads() between them, or use atomics; __syncwarp() orders only the threads of one "
            "warp";
   }
@@ -146,7 +156,10 @@ void report_uninitialized(const MemoryAccess& access) {
   if (Machine::instance().config.devices.front().fill == 0) return;  // fill=zero
   defer_report({Kind::uninitialized, key_of(access.record), 0}, [&] {
     return format_report(access, "nothing has written the memory that is read here",
-                         "fill it or copy to it first; fresh device memory is not zero");
+                         access.region->space == Region::Space::shared
+                             ? "write it first; shared memory is not zero, and is new for each block"
+                             : "fill it or copy to it first; fresh device memory is not zero, and a copy of "
+                               "what nothing has written does not count");
   });
 }
 

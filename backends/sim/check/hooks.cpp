@@ -1,5 +1,5 @@
-// What code that is compiled with -fsanitize=thread calls for each access, and the C library's functions that
-// the linker's --wrap sends here.
+// What code that is compiled with -fsanitize=thread calls for each plain or volatile access, and the C
+// library's functions that the linker's --wrap sends here.
 #include "sim/check/hooks.hpp"
 
 #include <polygpu/sim/kernel.hpp>
@@ -13,31 +13,16 @@ namespace {
 
 using backend::watch;
 
-// threadIdx and the other indices are the thread-local variables that kernels read most. They lie within this
-// many bytes of threadIdx, so one comparison skips them all.
-constexpr std::uintptr_t index_reach = 256;
-
-/// On the host, only memory that the runtime knows is checked. In a kernel, all is but its stack and its
-/// indices.
-[[gnu::always_inline]] inline bool needs_check(std::uintptr_t address) {
-  if (watch.is_paused) return false;
-  if (watch.kernel_stack_top == 0)
-    return reserved_bounds.contain(address) || borrowed_bounds.contain(address);
-  const bool is_on_own_stack = address < watch.kernel_stack_top &&
-                               address >= reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-  if (is_on_own_stack) return false;
-  const std::uintptr_t lowest_index = reinterpret_cast<std::uintptr_t>(&threadIdx) - index_reach;
-  return address - lowest_index > 2 * index_reach;  // an address below wraps around
-}
-
 template <AccessKind kind>
 [[gnu::noinline, gnu::flatten]] void check_access(std::uintptr_t address, std::size_t bytes,
                                                   const void* caller) {
   watch.is_paused = true;
   Actor& actor = Actor::current();
-  constexpr bool is_plain = kind <= AccessKind::write;
-  if (!is_plain || !actor.try_fast_path(address, bytes, kind, caller))
+  if constexpr (is_volatile(kind)) {
+    actor.volatile_access(address, bytes, kind, caller);
+  } else if (!actor.try_fast_path(address, bytes, kind, caller)) {
     actor.access(address, bytes, kind, caller);
+  }
   watch.is_paused = false;
 }
 
@@ -49,46 +34,13 @@ template <AccessKind kind>
   check_access<kind>(address, bytes, caller);
 }
 
-/// Whether a write with that memory order releases nothing by itself.
-bool is_relaxed(int order) {
-  return order == __ATOMIC_RELAXED || order == __ATOMIC_CONSUME || order == __ATOMIC_ACQUIRE;
-}
-
-template <class Word>
-Word load(const volatile Word* word, const void* caller) {
-  // One byte outside all allocations is a static's guard.
-  if (sizeof(Word) > 1 || reserved_bounds.contain(reinterpret_cast<std::uintptr_t>(word)))
-    observe<AccessKind::atomic_read>(word, sizeof(Word), caller);
-  const Word value = __atomic_load_n(word, __ATOMIC_SEQ_CST);
-  if_observed([&](Actor& actor) { actor.acquire(const_cast<const Word*>(word)); });
-  return value;
-}
-
-/// The release comes first, so that whoever sees the new value finds it.
-template <class Word>
-void before_write(volatile Word* word, int order, const void* caller) {
-  observe<AccessKind::atomic_write>(word, sizeof(Word), caller);
-  if_observed([&](Actor& actor) { actor.release(const_cast<const Word*>(word), is_relaxed(order)); });
-}
-
-template <class Word, class Change>
-auto update(volatile Word* word, int order, const void* caller, Change change) {
-  before_write(word, order, caller);
-  const auto result = change();
-  if_observed([&](Actor& actor) { actor.acquire(const_cast<const Word*>(word)); });
-  return result;
-}
-
-template <class Word>
-bool compare_exchange(volatile Word* word, Word* expected, Word value, int order, const void* caller) {
-  if (const Word present = __atomic_load_n(word, __ATOMIC_SEQ_CST); present != *expected) {
-    load(word, caller);
-    *expected = present;
-    return false;
-  }
-  return update(word, order, caller, [&] {
-    return __atomic_compare_exchange_n(word, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-  });
+void observe_copy(void* to, const void* from, std::size_t bytes, const void* caller) {
+  const auto target = reinterpret_cast<std::uintptr_t>(to);
+  const auto source = reinterpret_cast<std::uintptr_t>(from);
+  if (bytes != 0 && needs_check(target) && needs_check(source))
+    return if_observed([&](Actor& actor) { actor.copy(target, source, bytes, caller); });
+  observe<AccessKind::read>(from, bytes, caller);
+  observe<AccessKind::write>(to, bytes, caller);
 }
 
 /// A kernel's malloc or new gets a checked region. Null on the host, which goes on to the real allocator.
@@ -129,46 +81,9 @@ using namespace polygpu::sim::check;
   ACCESS_HOOK(unaligned_volatile_read, bytes, volatile_read) \
   ACCESS_HOOK(unaligned_volatile_write, bytes, volatile_write)
 
-#define UPDATE_HOOK(bits, name, builtin)                                                        \
-  std::uint##bits##_t __tsan_atomic##bits##_##name(volatile std::uint##bits##_t* word,          \
-                                                   std::uint##bits##_t value, int order) {      \
-    return update(word, order, CALLER, [&] { return builtin(word, value, __ATOMIC_SEQ_CST); }); \
-  }
-#define COMPARE_HOOK(bits, strength)                                                                 \
-  int __tsan_atomic##bits##_compare_exchange_##strength(volatile std::uint##bits##_t* word,          \
-                                                        std::uint##bits##_t* expected,               \
-                                                        std::uint##bits##_t value, int order, int) { \
-    return compare_exchange(word, expected, value, order, CALLER);                                   \
-  }
-#define ATOMIC_HOOKS(bits)                                                                         \
-  std::uint##bits##_t __tsan_atomic##bits##_load(const volatile std::uint##bits##_t* word, int) {  \
-    return load(word, CALLER);                                                                     \
-  }                                                                                                \
-  void __tsan_atomic##bits##_store(volatile std::uint##bits##_t* word, std::uint##bits##_t value,  \
-                                   int order) {                                                    \
-    before_write(word, order, CALLER);                                                             \
-    __atomic_store_n(word, value, __ATOMIC_SEQ_CST);                                               \
-  }                                                                                                \
-  std::uint##bits##_t __tsan_atomic##bits##_compare_exchange_val(                                  \
-      volatile std::uint##bits##_t* word, std::uint##bits##_t expected, std::uint##bits##_t value, \
-      int order, int) {                                                                            \
-    compare_exchange(word, &expected, value, order, CALLER);                                       \
-    return expected;                                                                               \
-  }                                                                                                \
-  COMPARE_HOOK(bits, strong)                                                                       \
-  COMPARE_HOOK(bits, weak)                                                                         \
-  UPDATE_HOOK(bits, exchange, __atomic_exchange_n)                                                 \
-  UPDATE_HOOK(bits, fetch_add, __atomic_fetch_add)                                                 \
-  UPDATE_HOOK(bits, fetch_sub, __atomic_fetch_sub)                                                 \
-  UPDATE_HOOK(bits, fetch_and, __atomic_fetch_and)                                                 \
-  UPDATE_HOOK(bits, fetch_or, __atomic_fetch_or)                                                   \
-  UPDATE_HOOK(bits, fetch_xor, __atomic_fetch_xor)                                                 \
-  UPDATE_HOOK(bits, fetch_nand, __atomic_fetch_nand)
-
 #define COPY_HOOK(name, real)                                 \
   void* name(void* to, const void* from, std::size_t bytes) { \
-    observe<AccessKind::read>(from, bytes, CALLER);           \
-    observe<AccessKind::write>(to, bytes, CALLER);            \
+    observe_copy(to, from, bytes, CALLER);                    \
     return real(to, from, bytes);                             \
   }
 #define FILL_HOOK(name)                                    \
@@ -201,10 +116,6 @@ ACCESS_HOOKS(2)
 ACCESS_HOOKS(4)
 ACCESS_HOOKS(8)
 ACCESS_HOOKS(16)
-ATOMIC_HOOKS(8)
-ATOMIC_HOOKS(16)
-ATOMIC_HOOKS(32)
-ATOMIC_HOOKS(64)
 
 void __tsan_read_range(const void* memory, std::size_t bytes) {
   observe<AccessKind::read>(memory, bytes, CALLER);
@@ -217,13 +128,7 @@ void __tsan_vptr_update(const void* memory, const void*) {
   observe<AccessKind::write>(memory, sizeof memory, CALLER);
 }
 
-void __tsan_atomic_thread_fence(int) {
-  __atomic_thread_fence(__ATOMIC_SEQ_CST);
-  if_observed([](Actor& actor) { actor.fence(); });
-}
-
 // The compiler calls these whatever it is told, and the checker has no use for them.
-void __tsan_atomic_signal_fence(int) {}
 void __tsan_init() {}
 void __tsan_func_entry(const void*) {}
 void __tsan_func_exit() {}

@@ -64,6 +64,7 @@ void print(const ReportKey& key, const checker::Report& report) {
   if (reports().lists_leaks) {
     for (const checker::Leak& leak : checker::leaks()) std::fputs(leak.text.c_str(), stderr);
   }
+  if (reports().process == 0 || reports().process == getpid()) judge_guesses(Readers::also_the_host);
   if (reports().process != getpid()) return;
   const std::vector<checker::Report> left = checker::take_reports();
   if (left.empty()) return;
@@ -118,6 +119,7 @@ bool is_enabled() noexcept { return true; }
 std::vector<Report> take_reports() {
   const backend::Unobserved unobserved;
   Actor::current().finish_deferred();
+  judge_guesses(Readers::also_the_host);
   print_deferred_reports();
   const std::scoped_lock lock(reports().mutex);
   reports().places.clear();

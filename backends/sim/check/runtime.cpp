@@ -21,9 +21,8 @@ struct PendingFree {
     free_region(region);
     if (!shadow) return;
     HappensBefore order(clock_of_free);
-    const Shadow::Verdict verdict = shadow->find_unordered(make_record(0, 0, {}, AccessKind::write), order);
-    if (verdict.has_conflict())
-      report_use_after_free({verdict.conflict, region.start + verdict.conflict_offset, 0, &region});
+    if (const auto late = shadow->find_unordered(make_record(0, 0, {}, AccessKind::write), order))
+      report_use_after_free({late.record, region.start + late.offset, 0, &region});
   }
 
   Region& region;
@@ -104,6 +103,10 @@ void note_access(const void* memory, std::size_t bytes, AccessKind how) {
   Actor::current().access(reinterpret_cast<std::uintptr_t>(memory), bytes, how);
 }
 
+void note_copy(const void* to, const void* from, std::size_t bytes) {
+  Actor::current().copy(reinterpret_cast<std::uintptr_t>(to), reinterpret_cast<std::uintptr_t>(from), bytes);
+}
+
 bool report_if_stray(const Stream& stream, const char* name, const void* memory, std::size_t bytes,
                      AccessKind how) {
   const auto address = reinterpret_cast<std::uintptr_t>(memory);
@@ -111,8 +114,7 @@ bool report_if_stray(const Stream& stream, const char* name, const void* memory,
   if (region == nullptr) return false;
   const std::uint32_t epoch = history().epochs.add(
       {Epoch::Kind::transfer, name, stream.device.ordinal, stream.number, current_trace()});
-  const MemoryAccess access{make_record(history().segments.add({epoch, 0}), 0, {}, how), address, bytes,
-                            region};
+  const MemoryAccess access{make_record(history().segments.add({epoch}), 0, {}, how), address, bytes, region};
   if (region->state >= Region::State::dropped) {
     report_use_after_free(access);
   } else {
@@ -141,7 +143,11 @@ KernelChecker::KernelChecker(const Grid& grid)
   history().epochs[epoch_].block = grid.threads;
 }
 
-KernelChecker::~KernelChecker() { operation_.join(acquired_clock_); }
+KernelChecker::~KernelChecker() {
+  operation_.join(acquired_clock_);
+  history().seal(history().epochs[epoch_].first_segment);
+  judge_guesses(Readers::ended_kernels);
+}
 
 BlockChecker::BlockChecker(KernelChecker& kernel)
     : kernel_(kernel),
@@ -154,21 +160,28 @@ BlockChecker::BlockChecker(KernelChecker& kernel)
 
 BlockChecker::~BlockChecker() {
   actor_.finish_deferred();
+  actor_.block()->end_block();
   Actor::set_current(&outer_);
   const std::scoped_lock lock(kernel_.mutex_);
-  kernel_.acquired_clock_.join(actor_.block()->acquired_clock);
+  kernel_.acquired_clock_.join(actor_.block()->acquired_by_ended_blocks());
 }
 
 BlockChecker& BlockChecker::current() noexcept { return *current_block_checker; }
 
 void BlockChecker::begin_block(std::uint64_t number) {
-  actor_.finish_deferred();
-  actor_.block()->begin_block(static_cast<std::uint32_t>(number));
+  actor_.begin_block(static_cast<std::uint32_t>(number));
   first_waiter_.reset();
   grid_barriers_ = 0;
 }
 
+void BlockChecker::end_thread() {
+  actor_.finish_deferred();
+  actor_.block()->end_thread(running_thread());
+}
+
 void BlockChecker::arrive_at_barrier(SourceLocation where) {
+  actor_.finish_deferred();
+  actor_.block()->arrive_at_barrier(running_thread());
   if (!first_waiter_) first_waiter_.emplace(actor_.record(AccessKind::read), where);
   const auto& [first, its_barrier] = *first_waiter_;
   if (its_barrier.line == where.line &&
@@ -178,30 +191,27 @@ void BlockChecker::arrive_at_barrier(SourceLocation where) {
 }
 
 void BlockChecker::pass_barrier() {
-  actor_.finish_deferred();
-  actor_.block()->pass_barrier();
+  actor_.pass_barrier();
   first_waiter_.reset();
-}
-
-// The address that blocks release and acquire at a grid barrier. A quick block may be at the next barrier
-// before a slow one has left this one, so two addresses take turns.
-const void* BlockChecker::grid_barrier_object() const {
-  return reinterpret_cast<const std::byte*>(&history().epochs[kernel_.epoch_]) + grid_barriers_ % 2;
 }
 
 void BlockChecker::arrive_at_grid_barrier() {
   pass_barrier();
-  actor_.release(grid_barrier_object());
+  const Knowledge brought = actor_.block()->share_with_grid();
+  const std::scoped_lock lock(kernel_.mutex_);
+  kernel_.at_grid_barrier_.at(grid_barriers_ % 2).join(brought);
 }
 
 void BlockChecker::pass_grid_barrier() {
-  actor_.acquire(grid_barrier_object());
+  std::unique_lock lock(kernel_.mutex_);
+  const Knowledge pooled = kernel_.at_grid_barrier_.at(grid_barriers_ % 2);
+  lock.unlock();
+  actor_.block()->learn_from_grid(pooled);
   ++grid_barriers_;
 }
 
 void BlockChecker::sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_warp) {
-  actor_.finish_deferred();
-  actor_.block()->sync_lanes(warp, lanes, is_whole_warp);
+  actor_.sync_lanes(warp, lanes, is_whole_warp);
 }
 
 Region& add_shared_region(std::size_t bytes) {
@@ -226,6 +236,11 @@ namespace polygpu::sim {
 void name_running_kernel(const char* name) {
   const backend::Unobserved unobserved;
   check::history().epochs[check::Actor::current().epoch()].name = running_kernel = name;
+}
+
+void note_thread_end() {
+  const backend::Unobserved unobserved;
+  check::BlockChecker::current().end_thread();
 }
 
 void* shared_variable(std::size_t bytes) {

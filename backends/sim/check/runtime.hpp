@@ -44,6 +44,8 @@ class OperationScope {
 
 /// For what the simulator itself does to memory in an operation.
 void note_access(const void* memory, std::size_t bytes, AccessKind how);
+/// The same for a copy, which passes on which bytes are uninitialized.
+void note_copy(const void* to, const void* from, std::size_t bytes);
 /// For a copy or a fill that is refused, since it does not lie in a live allocation. False for pageable
 /// memory.
 bool report_if_stray(const Stream& stream, const char* name, const void* memory, std::size_t bytes,
@@ -65,7 +67,7 @@ class Observed {
 };
 
 /// The checker's state for one run of a kernel, shared by the host threads that run its blocks. mutex_ guards
-/// acquired_clock_, which each of them adds to when it ends, and which then goes to the stream.
+/// the members after it.
 class KernelChecker {
  public:
   explicit KernelChecker(const Grid& grid);
@@ -80,7 +82,10 @@ class KernelChecker {
   Actor& operation_;
   std::uint32_t epoch_;
   std::mutex mutex_;
-  VectorClock acquired_clock_;
+  VectorClock acquired_clock_;  ///< Each host thread adds to it when it ends, and then it goes to the stream.
+  /// What the blocks have brought to the grid's barrier. A quick block may be at the next barrier before a
+  /// slow one has left this one, so two take turns.
+  std::array<Knowledge, 2> at_grid_barrier_;
 };
 
 /// Owns the actor for the blocks of a kernel that one host thread runs, and checks their barriers. Only that
@@ -95,6 +100,8 @@ class BlockChecker {
   static BlockChecker& current() noexcept;
 
   void begin_block(std::uint64_t number);
+  /// The running thread has returned. Without this the checker is as exact, but remembers more readers.
+  void end_thread();
   void arrive_at_barrier(SourceLocation where);
   void pass_barrier();
   void arrive_at_grid_barrier();
@@ -102,8 +109,6 @@ class BlockChecker {
   void sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_warp);
 
  private:
-  [[nodiscard]] const void* grid_barrier_object() const;
-
   KernelChecker& kernel_;
   Actor& outer_;
   Actor actor_;

@@ -2,105 +2,40 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 #include <mutex>
 #include <utility>
 
 namespace polygpu::sim::check {
 namespace {
 
-/// The bits of its records, sorted.
-using Set = std::vector<std::uint64_t>;
-
-constexpr std::uint32_t max_sets = 1U << 28;  // the capacity costs address space alone
-
-/// Owns one copy of each distinct overflow set, for ever. Any thread may use it. `mutex` guards `numbers`,
-/// and `by_number` is read with no lock.
-struct Sets {
-  std::mutex mutex;
-  std::map<Set, SetNumber> numbers;
-  AppendOnlyTable<const Set*, max_sets> by_number;
-};
-
-Sets& sets() {
-  static Sets& kept = *new Sets;
-  return kept;
-}
-
-// By site. A plain read before an atomic on the same word seeds a compare-and-swap loop, and does no harm.
-constinit std::array<std::atomic<bool>, 1U << site_bits> cas_seed_sites{};
-
-bool writes(AccessKind kind) {
-  return kind != AccessKind::read && kind != AccessKind::atomic_read && kind != AccessKind::volatile_read;
-}
-bool is_plain(AccessKind kind) { return kind <= AccessKind::write; }
-bool is_volatile(AccessKind kind) { return kind >= AccessKind::volatile_read; }
-bool is_plain(AccessRecord record) {
-  return is_plain(record.kind()) && (record.kind() != AccessKind::read || !cas_seed_sites.at(record.site));
+bool may_be_guess(AccessRecord read, AccessRecord other) {
+  return read.kind() == AccessKind::read && read.site != 0 && other.kind() == AccessKind::atomic_write;
 }
 
 }  // namespace
 
-void note_cas_seed(AccessRecord read) { cas_seed_sites.at(read.site) = read.site != 0; }
-
-[[gnu::noinline]] bool HappensBefore::look_up(AccessRecord earlier, AccessRecord now, bool is_shared) const {
-  const auto [epoch, block] = history().segments[earlier.segment];
-  if (epoch == history().segments[now.segment].epoch) {
-    if (block_ == nullptr || earlier.thread == AccessRecord::whole_epoch) return true;
-    const bool is_same_block = block == block_->block();
-    if (is_same_block && block_->orders(earlier, now.thread)) return true;
-    if (!is_same_block && is_shared) return true;  // that block had its own shared memory
-  } else if (clock_.covers(history().epochs[epoch])) {
-    known_.at(earlier.segment % known_.size()) = earlier.segment;
-    return true;
-  } else if (is_shared || any_prefix_covers(clock_.prefixes, earlier)) {
-    return true;
+void Shadow::Verdict::add(Conflict conflict, AccessRecord now) {
+  if (!may_be_guess(now, conflict.record) && !may_be_guess(conflict.record, now)) {
+    if (!race) race = conflict;
+    return;
   }
-  return block_ != nullptr && block_->has_acquired(earlier, now.thread);
+  const auto place = std::ranges::find_if(
+      unless_guessed, [&](Conflict known) { return !known || known.record.site == conflict.record.site; });
+  if (place != unless_guessed.end() && !*place) *place = conflict;
 }
 
-// Volatile accesses to shared memory pass flags between warps, which is no race. Within one warp they rely on
-// lockstep, which is.
-bool HappensBefore::races(AccessRecord earlier, AccessRecord now, bool is_shared) const {
-  if (!writes(earlier.kind()) && !writes(now.kind())) return false;
-  const bool counts_on_lockstep = is_volatile(earlier.kind()) && is_volatile(now.kind()) &&
-                                  block_->are_in_one_warp(earlier.thread, now.thread);
-  return (is_plain(earlier) || is_plain(now) || counts_on_lockstep) && !is_before(earlier, now, is_shared);
+Shadow::Plane<AccessList>& Shadow::Overflow::lists_for(AccessKind kind) {
+  if (kind == AccessKind::read) return reads;
+  return is_read(kind) ? atomic_reads : atomic_writes;
 }
 
-[[gnu::noinline]] AccessRecord HappensBefore::race_in(SetNumber set, AccessRecord now) {
-  SetNumber& clean = last_clean_.at(now.kind_code);
-  if (set == 0 || set == clean) return {};
-  for (const std::uint64_t bits : *sets().by_number[set]) {
-    if (races(std::bit_cast<AccessRecord>(bits), now, false)) return std::bit_cast<AccessRecord>(bits);
-  }
-  clean = set;
-  return {};
-}
-
-[[gnu::noinline]] SetNumber HappensBefore::extend(SetNumber set, AccessRecord evicted, AccessRecord now) {
-  const Epoch& epoch = history().epoch_of(evicted);
-  evicted.segment = epoch.first_segment;
-  evicted.thread = AccessRecord::whole_epoch;
-  Extension& cached = extensions_.at((set + evicted.segment + evicted.site) % extensions_.size());
-  if (cached.from == set && cached.added == evicted && cached.by == now.kind()) return cached.to;
-
-  Set members = set != 0 ? *sets().by_number[set] : Set{};
-  std::erase_if(members, [&](std::uint64_t bits) {
-    const auto member = std::bit_cast<AccessRecord>(bits);
-    const Epoch& theirs = history().epoch_of(member);
-    const bool is_outdated =
-        member.kind() == evicted.kind() && theirs.timeline == epoch.timeline && theirs.tick <= epoch.tick;
-    return is_outdated ||
-           (member.kind() == now.kind() && &theirs != &history().epoch_of(now) && clock_.covers(theirs));
-  });
-  members.push_back(std::bit_cast<std::uint64_t>(evicted));
-  std::ranges::sort(members);
-  const std::scoped_lock lock(sets().mutex);
-  const auto [entry, is_new] = sets().numbers.try_emplace(std::move(members));
-  if (is_new) entry->second = sets().by_number.add(&entry->first);
-  cached = {set, evicted, now.kind(), entry->second};
-  return entry->second;
+template <class Visit>
+void Shadow::Page::for_each_later_plane(Visit visit) {
+  const auto visit_each = [&](auto&... planes) { ((planes ? visit(planes) : void()), ...); };
+  visit_each(others[0], others[1]);
+  if (!overflow) return;
+  auto& [reads, atomic_reads, atomic_writes, witnesses, signals] = *overflow;
+  visit_each(reads, atomic_reads, atomic_writes, witnesses, signals);
 }
 
 Shadow::Shadow(std::size_t bytes, AccessRecord initial, bool is_shared)
@@ -109,16 +44,18 @@ Shadow::Shadow(std::size_t bytes, AccessRecord initial, bool is_shared)
       is_shared_(is_shared),
       pages_((bytes + page_bytes - 1) / page_bytes) {}
 
-std::size_t Shadow::cells_in(const Page& page, unsigned cell_shift) const noexcept {
-  const std::size_t bytes =
-      std::min(page_bytes, bytes_ - static_cast<std::size_t>(&page - pages_.data()) * page_bytes);
-  return ((bytes - 1) >> cell_shift) + 1;
+std::size_t Shadow::offset_of(const Page& page, std::size_t cell) const noexcept {
+  return static_cast<std::size_t>(&page - pages_.data()) * page_bytes + (cell << page.cell_shift);
 }
 
-template <class T>
-T& Shadow::cell_of(const Page& page, std::unique_ptr<T[]>& plane, std::size_t cell, T blank) const {
+std::size_t Shadow::cells_in(const Page& page, unsigned cell_shift) const noexcept {
+  return ((std::min(page_bytes, bytes_ - offset_of(page, 0)) - 1) >> cell_shift) + 1;
+}
+
+template <class Part>
+Part& Shadow::cell_of(const Page& page, Plane<Part>& plane, std::size_t cell, Part blank) const {
   if (!plane) [[unlikely]] {
-    plane = std::make_unique<T[]>(cells_in(page, page.cell_shift));
+    plane = std::make_unique<Part[]>(cells_in(page, page.cell_shift));
     std::fill_n(plane.get(), cells_in(page, page.cell_shift), blank);
   }
   return plane[cell];
@@ -126,79 +63,97 @@ T& Shadow::cell_of(const Page& page, std::unique_ptr<T[]>& plane, std::size_t ce
 
 [[gnu::noinline]] void Shadow::refine(Page& page, unsigned cell_shift) const {
   const std::size_t cells = cells_in(page, cell_shift);
-  const auto split = [&]<class T>(std::unique_ptr<T[]>& plane) {
-    if (!plane) return;
-    auto finer = std::make_unique<T[]>(cells);
+  const auto split = [&]<class Part>(Plane<Part>& plane) {
+    auto finer = std::make_unique<Part[]>(cells);
     for (std::size_t cell = 0; cell < cells; ++cell)
       finer[cell] = plane[cell >> (page.cell_shift - cell_shift)];
     plane = std::move(finer);
   };
-  split(page.writes);
-  split(page.others[0]);
-  split(page.others[1]);
-  split(page.sets);
+  if (page.writes) split(page.writes);
+  page.for_each_later_plane(split);
   page.cell_shift = static_cast<std::uint8_t>(cell_shift);
 }
 
-void Shadow::examine(const Page& page, std::size_t cell, AccessRecord now, HappensBefore& order,
+bool Shadow::examine(const Page& page, std::size_t cell, AccessRecord now, const HappensBefore& order,
                      Verdict& verdict) const {
   const AccessRecord written = page.writes ? page.writes[cell] : initial_;
-  verdict.is_any_written = verdict.is_any_written || written.kind() != AccessKind::allocation;
-  if (verdict.has_conflict()) return;
-  if (!order.is_before(written, now, is_shared_)) verdict.conflict = written;
+  (is_written(written, order) ? verdict.is_any_written : verdict.is_any_unwritten) = true;
+  if (is_shared_ && written.kind() == AccessKind::unwritten_copy &&
+      written.segment >= order.block().start_time())
+    verdict.is_any_unwritten_copy = true;
+  if (verdict.race) return false;
+
+  bool meets_atomic = false;
+  const auto note_race = [&](AccessRecord earlier) {
+    if (earlier.segment == 0) return;
+    verdict.add({earlier, offset_of(page, cell)}, now);
+    meets_atomic = meets_atomic || may_be_guess(now, earlier);
+  };
+  if (!order.is_before(written, now, is_shared_)) note_race(written);
   for (const auto& plane : page.others) {
-    if (plane && !verdict.has_conflict() && order.races(plane[cell], now, is_shared_))
-      verdict.conflict = plane[cell];
+    if (plane && order.races(plane[cell], now, is_shared_)) note_race(plane[cell]);
   }
-  if (page.sets && !verdict.has_conflict()) verdict.conflict = order.race_in(page.sets[cell], now);
-  if (verdict.has_conflict())
-    verdict.conflict_offset =
-        static_cast<std::size_t>(&page - pages_.data()) * page_bytes + (cell << page.cell_shift);
+  if (!page.overflow) return meets_atomic;
+  const auto& [reads, atomic_reads, atomic_writes, witnesses, signals] = *page.overflow;
+  for (const auto* lists : {&reads, &atomic_reads, &atomic_writes}) {
+    if (*lists) note_race(order.race_in((*lists)[cell], now, is_shared_));
+  }
+  if (signals && order.races(signals[cell], now, is_shared_) &&
+      !order.is_any_before(witnesses[cell], now, is_shared_))
+    note_race(signals[cell]);
+  return meets_atomic;
 }
 
 void Shadow::note_write(Page& page, std::size_t cell, AccessRecord now) const {
   cell_of(page, page.writes, cell, initial_) = now;
-  for (const auto& plane : page.others) {
-    if (plane) plane[cell] = {};
-  }
-  if (page.sets) page.sets[cell] = 0;
+  page.for_each_later_plane([&](auto& plane) { plane[cell] = {}; });
 }
 
-// Of a kernel's many readers, the first and the last are kept: a later write must race with one of those.
-void Shadow::note_other(Page& page, std::size_t cell, AccessRecord now, HappensBefore& order) const {
-  AccessRecord& written = cell_of(page, page.writes, cell, initial_);
-  if (writes(now.kind()) && written.kind() == AccessKind::allocation)
-    written = make_record(0, 0, {}, AccessKind::write);
-  for (auto& plane : page.others) {
-    const bool is_cas_seed = plane && plane[cell].kind() == AccessKind::read &&
-                             plane[cell].segment == now.segment && plane[cell].thread == now.thread;
-    if (!is_cas_seed || is_plain(now.kind())) continue;
-    note_cas_seed(plane[cell]);
-    plane[cell] = {};
+void Shadow::note_atomic(Page& page, std::size_t cell, AccessRecord now, HappensBefore& order,
+                         bool is_signal) const {
+  if (AccessRecord& written = cell_of(page, page.writes, cell, initial_);
+      !is_read(now.kind()) && !is_written(written, order)) {
+    if (is_shared_) written.segment = std::max<std::uint32_t>(written.segment, order.block().start_time());
+    written = written.as(AccessKind::write);
   }
-  for (auto& plane : page.others) {
-    AccessRecord& other = cell_of(page, plane, cell);
-    if (other.segment != 0 && (other.kind() != now.kind() || !order.is_before(other, now, is_shared_)))
-      continue;
-    other = now;
+  if (is_signal) {
+    if (!page.overflow) page.overflow = std::make_unique<Overflow>();
+    cell_of(page, page.overflow->signals, cell) = now;
+    cell_of(page, page.overflow->witnesses, cell) = nullptr;
     return;
   }
-  const auto is_alike = [&](AccessRecord other) {
-    return other.kind() == now.kind() && &history().epoch_of(other) == &history().epoch_of(now);
-  };
-  // In shared memory, a record that a barrier has passed says nothing any more.
-  const bool is_first_kept =
-      is_shared_ ? !order.is_before(page.others[0][cell], now, true) : is_alike(page.others[0][cell]);
-  AccessRecord& evicted = page.others.at(is_first_kept ? 1 : 0)[cell];
-  if (!is_shared_ && !is_alike(evicted)) {
-    SetNumber& set = cell_of(page, page.sets, cell);
-    set = order.extend(set, evicted, now);
+  if (page.overflow && page.overflow->signals && page.overflow->signals[cell].segment != 0) {
+    AccessList& witnesses = page.overflow->witnesses[cell];
+    if (needs_pruning(witnesses))
+      witnesses = pruned(witnesses, Keep::earliest, [](AccessRecord) { return false; });
+    // In shared memory, the list may be an earlier block's, whose signal races with nothing.
+    if (!witnesses || !order.is_before(witnesses->record, now, is_shared_))
+      witnesses = prepend(now, std::move(witnesses));
   }
-  evicted = now;
+  note_other(page, cell, now, order);
 }
 
-[[gnu::flatten]] Shadow::Verdict Shadow::access(std::size_t offset, std::size_t bytes, AccessRecord now,
-                                                HappensBefore& order) {
+void Shadow::note_other(Page& page, std::size_t cell, AccessRecord now, HappensBefore& order) const {
+  cell_of(page, page.writes, cell, initial_);
+  for (auto& plane : page.others) {
+    AccessRecord& other = cell_of(page, plane, cell);
+    if (order.is_superseded(other, now, is_shared_)) {
+      other = now;
+      return;
+    }
+    if (order.stands_for(other, now)) return;
+  }
+  // An epoch's first access stays in the cell, since it is the likeliest to stand for the rest.
+  AccessRecord& first = page.others[0][cell];
+  AccessRecord evicted = std::exchange(page.others[1][cell], now);
+  if (&history().epoch_of(first) != &history().epoch_of(now)) std::swap(first, evicted);
+  if (!page.overflow) page.overflow = std::make_unique<Overflow>();
+  order.extend(cell_of(page, page.overflow->lists_for(evicted.kind()), cell), evicted, now, is_shared_);
+}
+
+Shadow::Verdict Shadow::access(std::size_t offset, std::size_t bytes, AccessRecord now, HappensBefore& order,
+                               bool is_signal) {
+  if (is_shared_ && !is_read(now.kind())) last_written_ = now.segment;
   Verdict verdict;
   for (const std::size_t end = offset + bytes; offset < end;) {
     Page& page = pages_[offset / page_bytes];
@@ -212,16 +167,21 @@ void Shadow::note_other(Page& page, std::size_t cell, AccessRecord now, HappensB
     const std::scoped_lock lock(page);
     if (cell_shift < page.cell_shift) refine(page, cell_shift);
 
-    const bool is_write = now.kind() == AccessKind::write || now.kind() == AccessKind::allocation;
+    const bool is_write = is_plain_write(now.kind());
     const bool merges_cells = is_write && cell_shift == page_shift && page.cell_shift != page_shift;
     for (std::size_t cell = first >> page.cell_shift; cell <= (first + length - 1) >> page.cell_shift;
          ++cell) {
-      examine(page, cell, now, order, verdict);
+      const bool meets_atomic = examine(page, cell, now, order, verdict);
       if (merges_cells) continue;
       if (is_write) {
         note_write(page, cell, now);
-      } else {
+      } else if (meets_atomic) {
+        // Such a read is either reported or a guess, and further atomics would change neither.
+        note_atomic(page, cell, now.as(AccessKind::atomic_read, AtomicScope::system), order, false);
+      } else if (is_plain(now.kind())) {
         note_other(page, cell, now, order);
+      } else {
+        note_atomic(page, cell, now, order, is_signal);
       }
     }
     if (!merges_cells) continue;
@@ -229,21 +189,55 @@ void Shadow::note_other(Page& page, std::size_t cell, AccessRecord now, HappensB
     page.cell_shift = page_shift;
     page.writes.reset();
     page.others = {};
-    page.sets.reset();
+    page.overflow.reset();
     note_write(page, 0, now);
   }
   return verdict;
 }
 
-Shadow::Verdict Shadow::find_unordered(AccessRecord now, HappensBefore& order) {
+Shadow::Conflict Shadow::find_unordered(AccessRecord now, HappensBefore& order) {
   Verdict verdict;
   for (Page& page : pages_) {
     const std::scoped_lock lock(page);
-    for (std::size_t cell = 0, cells = cells_in(page, page.cell_shift);
-         cell < cells && !verdict.has_conflict(); ++cell)
+    for (std::size_t cell = 0, cells = cells_in(page, page.cell_shift); cell < cells && !verdict.race; ++cell)
       examine(page, cell, now, order, verdict);
   }
-  return verdict;
+  return verdict.race;
+}
+
+bool Shadow::has_atomic_write(std::size_t offset) {
+  Page& page = pages_[offset / page_bytes];
+  const std::scoped_lock lock(page);
+  const std::size_t cell = offset % page_bytes >> page.cell_shift;
+  const auto has_one = [&](const Plane<AccessRecord>& plane) {
+    return plane && plane[cell].segment != 0 && !is_read(plane[cell].kind());
+  };
+  return std::ranges::any_of(page.others, has_one) ||
+         (page.overflow && page.overflow->matters_to(AccessKind::read, cell));
+}
+
+void Shadow::mark_unwritten(Bytes bytes) {
+  for (std::size_t offset = bytes.offset; offset < bytes.offset + bytes.count; ++offset) {
+    Page& page = pages_[offset / page_bytes];
+    AccessRecord& written = page.writes[offset % page_bytes >> page.cell_shift];
+    written = written.as(AccessKind::unwritten_copy);
+  }
+}
+
+std::vector<Shadow::Bytes> Shadow::unwritten_parts(Bytes bytes, const HappensBefore& order) {
+  std::vector<Bytes> parts;
+  for (std::size_t offset = bytes.offset, end = offset + bytes.count; offset < end;) {
+    Page& page = pages_[offset / page_bytes];
+    const std::scoped_lock lock(page);
+    const std::size_t cell = offset % page_bytes >> page.cell_shift;
+    const std::size_t next = std::min(end, offset_of(page, cell + 1));
+    if (!is_written(page.writes ? page.writes[cell] : initial_, order)) {
+      if (parts.empty() || parts.back().offset + parts.back().count != offset) parts.push_back({offset, 0});
+      parts.back().count += next - offset;
+    }
+    offset = next;
+  }
+  return parts;
 }
 
 }  // namespace polygpu::sim::check

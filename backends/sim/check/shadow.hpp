@@ -1,9 +1,13 @@
 // Shadow memory: what has been done to each byte of an allocation, as far as a later access could race with
 // it.
 //
-// A cell has the last plain write, two later accesses of other kinds (reads and atomics), and an overflow set
-// for any more of those. A page's cells are as large as its accesses allow: a whole page after a copy, and
-// four bytes among floats.
+// A cell has the last plain write, two later accesses of other kinds (reads and atomics), and lists for any
+// more of those that matter. A page's cells are as large as its accesses allow: a whole page after a copy,
+// and four bytes among floats.
+//
+// An atomic write that releases something is a "signal". It comes after its own fence, so no clock covers it.
+// Yet whoever has seen it may go on to reset the word. So a cell also keeps its latest signal, and the
+// "witnesses": the atomic accesses since. What happens after a witness happens after the signal.
 #pragma once
 
 #include <array>
@@ -12,132 +16,136 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
-#include <thread>
+#include <utility>
 #include <vector>
 
-#include "sim/check/block_order.hpp"
+#include "sim/check/happens_before.hpp"
+#include "sim/check/spin_lock.hpp"
 
 namespace polygpu::sim::check {
 
-/// Names an overflow set, and 0 the empty one. A set never changes. Its records name epochs and no threads,
-/// so most cells share one.
-using SetNumber = std::uint32_t;
-
-/// The read seeded a compare-and-swap loop. From now on, reads by that instruction do not race with atomics.
-void note_cas_seed(AccessRecord read);
-
-/// Answers whether an earlier access happens before one that an actor makes now. It borrows the actor's clock
-/// and block order, and owns caches of its answers. Only the actor's thread touches it.
-class HappensBefore {
- public:
-  explicit HappensBefore(const VectorClock& clock, const BlockOrder* block = nullptr)
-      : clock_(clock), block_(block) {}
-
-  /// `is_shared` says that the memory is a block's, where other blocks' records mean nothing.
-  [[nodiscard]] bool is_before(AccessRecord earlier, AccessRecord now, bool is_shared) const {
-    return is_known_before(earlier, now, is_shared) || look_up(earlier, now, is_shared);
-  }
-  /// The fast path of is_before(). False means only that it does not know.
-  [[nodiscard]] bool is_known_before(AccessRecord earlier, AccessRecord now, bool is_shared) const {
-    if (earlier.segment == 0 || (earlier.segment == now.segment && earlier.thread == now.thread)) return true;
-    return is_shared ? earlier.segment <= block_->shared_horizon()
-                     : earlier.segment == known_[earlier.segment % known_.size()];
-  }
-  [[nodiscard]] bool races(AccessRecord earlier, AccessRecord now, bool is_shared) const;
-  /// A member of the set that races with `now`, or else a blank record.
-  AccessRecord race_in(SetNumber set, AccessRecord now);
-  /// The set with `evicted` added, and without the members that `evicted` or `now` makes redundant.
-  SetNumber extend(SetNumber set, AccessRecord evicted, AccessRecord now);
-
- private:
-  // The caches' sizes, in entries. An access's kind has three bits.
-  static constexpr std::size_t cached_segments = 16;
-  static constexpr std::size_t cached_extensions = 16;
-  static constexpr std::size_t kind_codes = 8;
-
-  /// A cached result of extend().
-  struct Extension {
-    SetNumber from = 0;
-    AccessRecord added;
-    AccessKind by{};
-    SetNumber to = 0;
-  };
-
-  [[nodiscard]] bool look_up(AccessRecord earlier, AccessRecord now, bool is_shared) const;
-
-  const VectorClock& clock_;
-  const BlockOrder* block_;
-  /// Segments that happen before all that the actor does.
-  mutable std::array<std::uint32_t, cached_segments> known_{};
-  /// By the kind of access, the last set that had no race with it.
-  std::array<SetNumber, kind_codes> last_clean_{};
-  std::array<Extension, cached_extensions> extensions_{};
-};
-
-/// Owns the cells of one region. Every thread that touches the region uses it. Each page's spin lock guards
-/// that page's cells, and a thread holds one at a time; the rest never changes.
+/// Owns the cells of one region. Every thread that touches the region uses it. Each page's lock guards that
+/// page's cells, and a thread holds one at a time; the rest never changes, or is for one thread's shared
+/// memory.
 class Shadow {
  public:
-  struct Verdict {
-    AccessRecord conflict;  ///< An earlier access that races with this one, or a blank record.
-    std::size_t conflict_offset = 0;
-    bool is_any_written = false;  ///< Before this access.
+  /// An earlier access that races with a new one, or a blank record.
+  struct Conflict {
+    AccessRecord record;
+    std::size_t offset = 0;
 
-    [[nodiscard]] bool has_conflict() const noexcept { return conflict.segment != 0; }
+    explicit operator bool() const noexcept { return record.segment != 0; }
+  };
+
+  struct Verdict {
+    Conflict race;
+    /// Those between a plain read and an atomic write, which are no races if the read is a guess
+    /// (guesses.hpp).
+    std::array<Conflict, 3> unless_guessed;
+
+    // What the bytes held before this access.
+    bool is_any_written = false;
+    bool is_any_unwritten = false;
+    bool is_any_unwritten_copy = false;
+
+    void add(Conflict conflict, AccessRecord now);
+  };
+
+  struct Bytes {
+    std::size_t offset, count;
   };
 
   Shadow(std::size_t bytes, AccessRecord initial, bool is_shared);
 
   /// Compares the access with those before it, and records it.
-  Verdict access(std::size_t offset, std::size_t bytes, AccessRecord now, HappensBefore& order);
-  /// The same for the usual plain access: to one cell, with nothing to look up or report. False leaves it to
-  /// access().
+  Verdict access(std::size_t offset, std::size_t bytes, AccessRecord now, HappensBefore& order,
+                 bool is_signal = false);
+  /// The same for a kernel's usual plain access: to one cell, with nothing to look up or report. False leaves
+  /// it to access().
   bool try_fast_path(std::size_t offset, std::size_t bytes, AccessRecord now, const HappensBefore& order);
   /// Some access that does not come before `now`.
-  Verdict find_unordered(AccessRecord now, HappensBefore& order);
+  Conflict find_unordered(AccessRecord now, HappensBefore& order);
+
+  /// Whether an atomic has written the byte since it was last written plainly.
+  bool has_atomic_write(std::size_t offset);
+  /// The stretches of these bytes that are uninitialized.
+  std::vector<Bytes> unwritten_parts(Bytes bytes, const HappensBefore& order);
+  /// For shared memory that has just been given a volatile store of an uninitialized value.
+  void mark_unwritten(Bytes bytes);
+  /// For shared memory: whether the running block has written any of it.
+  [[nodiscard]] bool is_partly_written(const BlockOrder& block) const noexcept {
+    return last_written_ > block.start_time();
+  }
 
  private:
   // A page of shadow memory covers 4 KiB, whatever the system's page size.
   static constexpr unsigned page_shift = 12;
   static constexpr std::size_t page_bytes = std::size_t{1} << page_shift;
 
-  /// Each part of the cells is an array of its own, a plane. A plane that is null has nothing in it yet.
-  struct Page {
-    void lock() noexcept {
-      while (is_locked.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
-    }
-    void unlock() noexcept { is_locked.store(false, std::memory_order_release); }
+  /// Each part of a page's cells is an array of its own. One that is null has nothing in it yet.
+  template <class Part>
+  using Plane = std::unique_ptr<Part[]>;
 
-    std::atomic<bool> is_locked = false;
-    std::uint8_t cell_shift = page_shift;  ///< A cell covers two to this power bytes.
-    std::unique_ptr<AccessRecord[]> writes;
-    std::array<std::unique_ptr<AccessRecord[]>, 2> others;
-    std::unique_ptr<SetNumber[]> sets;
+  /// The planes that most pages never need.
+  struct Overflow {
+    Plane<AccessList> reads, atomic_reads, atomic_writes, witnesses;
+    Plane<AccessRecord> signals;
+
+    Plane<AccessList>& lists_for(AccessKind kind);
+    /// Whether the cell has anything here that could race with a plain access of that kind.
+    [[nodiscard]] bool matters_to(AccessKind kind, std::size_t cell) const noexcept;
   };
 
+  struct Page : SpinLock {
+    std::uint8_t cell_shift = page_shift;  ///< A cell covers two to this power bytes.
+    Plane<AccessRecord> writes;
+    std::array<Plane<AccessRecord>, 2> others;
+    std::unique_ptr<Overflow> overflow;
+
+    /// All but `writes`.
+    template <class Visit>
+    void for_each_later_plane(Visit visit);
+  };
+
+  [[nodiscard]] bool is_written(AccessRecord last_write, const HappensBefore& order) const noexcept {
+    return last_write.kind() == AccessKind::write &&
+           (!is_shared_ || last_write.segment >= order.block().start_time());
+  }
+  [[nodiscard]] std::size_t offset_of(const Page& page, std::size_t cell) const noexcept;
   [[nodiscard]] std::size_t cells_in(const Page& page, unsigned cell_shift) const noexcept;
-  template <class T>
-  T& cell_of(const Page& page, std::unique_ptr<T[]>& plane, std::size_t cell, T blank = {}) const;
+  template <class Part>
+  Part& cell_of(const Page& page, Plane<Part>& plane, std::size_t cell, Part blank = {}) const;
   /// Splits the page's cells into smaller ones.
   void refine(Page& page, unsigned cell_shift) const;
-  void examine(const Page& page, std::size_t cell, AccessRecord now, HappensBefore& order,
+  /// True if a plain read has met an atomic write that is not ordered before it.
+  bool examine(const Page& page, std::size_t cell, AccessRecord now, const HappensBefore& order,
                Verdict& verdict) const;
   void note_write(Page& page, std::size_t cell, AccessRecord now) const;
+  void note_atomic(Page& page, std::size_t cell, AccessRecord now, HappensBefore& order,
+                   bool is_signal) const;
   void note_other(Page& page, std::size_t cell, AccessRecord now, HappensBefore& order) const;
 
   std::size_t bytes_;
   AccessRecord initial_;
   bool is_shared_;
+  std::uint32_t last_written_ = 0;  ///< For shared memory: the segment of the last write.
   std::vector<Page> pages_;
 };
+
+inline bool Shadow::Overflow::matters_to(AccessKind kind, std::size_t cell) const noexcept {
+  const auto has_any = [&](const Plane<AccessList>& lists) { return lists && lists[cell]; };
+  if (has_any(atomic_writes) || (signals && signals[cell].segment != 0)) return true;
+  return kind != AccessKind::read && (has_any(reads) || has_any(atomic_reads));
+}
 
 inline bool Shadow::try_fast_path(std::size_t offset, std::size_t bytes, AccessRecord now,
                                   const HappensBefore& order) {
   Page& page = pages_[offset / page_bytes];
   const std::scoped_lock lock(page);
   const bool is_one_cell = bytes == std::size_t{1} << page.cell_shift && (offset & (bytes - 1)) == 0;
-  if (!is_one_cell || page.sets || !page.writes) return false;
+  if (!is_one_cell || !page.writes) return false;
   const std::size_t cell = offset % page_bytes >> page.cell_shift;
+  if (page.overflow && page.overflow->matters_to(now.kind(), cell)) return false;
   const auto is_before = [&](AccessRecord earlier) {
     return order.is_known_before(earlier, now, is_shared_);
   };
@@ -150,18 +158,22 @@ inline bool Shadow::try_fast_path(std::size_t offset, std::size_t bytes, AccessR
     if (!is_before(first) || !is_before(second)) return false;
     page.writes[cell] = now;
     first = second = {};
+    if (is_shared_) last_written_ = now.segment;
     return true;
   }
-  const auto is_read = [](AccessRecord other) {
+  const auto is_plain_read = [](AccessRecord other) {
     return other.segment == 0 || other.kind() == AccessKind::read;
   };
-  if (page.writes[cell].kind() == AccessKind::allocation || !is_read(first) || !is_read(second)) return false;
-  // The read replaces one that happens before it, or the later of two from its own segment.
-  AccessRecord& slot = is_before(first) ? first : second;
-  const bool are_both_ours = slot.segment == now.segment && first.segment == now.segment;
-  if (&slot == &none || (!is_before(slot) && !are_both_ours)) return false;
-  slot = now;
-  return true;
+  if (!is_written(page.writes[cell], order) || !is_plain_read(first) || !is_plain_read(second)) return false;
+  for (AccessRecord* slot : {&first, &second}) {
+    if (slot == &none) return false;
+    if (is_before(*slot)) {
+      *slot = now;
+      return true;
+    }
+    if (order.is_known_to_stand_for(*slot, now)) return true;
+  }
+  return false;
 }
 
 }  // namespace polygpu::sim::check

@@ -203,8 +203,12 @@ bool BlockRunner::end_next_meeting() {
   if (lanes == 0) return false;
   warp_->end_meeting(lanes);
   if constexpr (is_checking) {
-    const LaneSet ordered = warp_->partners_of(first_lane(lanes)) == Partners::lockstep ? warp_->live : lanes;
-    check::BlockChecker::current().sync_lanes(number_of(*warp_), ordered, ordered == warp_->live);
+    const bool is_lockstep = warp_->partners_of(first_lane(lanes)) == Partners::lockstep;
+    const LaneSet ordered = is_lockstep ? warp_->live : lanes;
+    // Lanes that have returned are ordered too, but only by an operation that names the whole warp.
+    const bool names_all = std::countr_one(warp_->mask_of(first_lane(lanes))) >= static_cast<int>(warp_size_);
+    check::BlockChecker::current().sync_lanes(number_of(*warp_), ordered,
+                                              names_all && ordered == warp_->live);
   }
   return true;
 }

@@ -70,6 +70,19 @@ void note_row_accesses(const CopyEnd& end, CopyExtent shape, AccessKind how) {
   }
 }
 
+void note_copied_rows(const CopyEnd& to, const CopyEnd& from, CopyExtent shape) {
+  if (!to.allocation || !from.allocation) {
+    note_row_accesses(from, shape, AccessKind::read);
+    note_row_accesses(to, shape, AccessKind::write);
+  } else if constexpr (is_checking) {
+    if (to.pitch == shape.width && from.pitch == shape.width && shape.depth == 1)
+      shape = {shape.width * shape.height, 1, 1};
+    for_each_copy_row(shape, [&](std::size_t y, std::size_t z) {
+      check::note_copy(to.row(y, z), from.row(y, z), shape.width);
+    });
+  }
+}
+
 /// Finds the end's allocation, and refuses an end that is malformed or leaves it.
 void locate_and_validate(Call& call, [[maybe_unused]] const Stream& stream, CopyEnd& end, CopyExtent shape,
                          [[maybe_unused]] AccessKind how) {
@@ -116,8 +129,7 @@ bool waits_for_async_copy(const Call& call, const CopyEnd& from, const CopyEnd& 
 }
 
 void move_copy_rows(const CopyEnd& to, const CopyEnd& from, CopyExtent shape) {
-  note_row_accesses(from, shape, AccessKind::read);
-  note_row_accesses(to, shape, AccessKind::write);
+  note_copied_rows(to, from, shape);
   for_each_copy_row(
       shape, [&](std::size_t y, std::size_t z) { std::memmove(to.row(y, z), from.row(y, z), shape.width); });
 }

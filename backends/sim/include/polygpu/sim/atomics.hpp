@@ -1,6 +1,7 @@
 // CUDA's and HIP's atomic functions and fences.
 #pragma once
 
+#include <polygpu/sim/atomic_words.hpp>
 #include <polygpu/sim/kernel.hpp>
 
 #include <bit>
@@ -10,59 +11,56 @@
 
 namespace polygpu::sim {
 
-// As on a GPU, atomics are relaxed for the checker. The thread sanitizer cannot see fences, so needs more.
-#ifdef POLYGPU_CHECK
-inline constexpr int atomic_order = __ATOMIC_RELAXED;
-#else
-inline constexpr int atomic_order = __ATOMIC_SEQ_CST;
-#endif
-
 template <class T>
 using WordOf =
     std::conditional_t<sizeof(T) >= 4, std::conditional_t<sizeof(T) == 8, std::uint64_t, std::uint32_t>,
                        std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint8_t>>;
 
 template <class T>
-[[gnu::always_inline]] inline T atomic_read(const T* address) {
-  using Word [[gnu::may_alias]] = WordOf<T>;
-  const Word word = __atomic_load_n(reinterpret_cast<const Word*>(address), atomic_order);
+[[gnu::always_inline]] inline T atomic_read(const T* address, AtomicScope scope) {
+  const WordOf<T> word = atomic_words::load<WordOf<T>>(address, scope);
   hint_spinning();
   return std::bit_cast<T>(word);
 }
 
+template <class T>
+[[gnu::always_inline]] inline void atomic_write(T* address, AtomicScope scope, T value) {
+  atomic_words::store(address, scope, std::bit_cast<WordOf<T>>(value));
+  note_update(true);
+}
+
 /// Replaces *address by change(*address) and returns what it held.
 template <class T, class Change>
-[[gnu::always_inline]] inline T atomic_update(T* address, Change change) {
-  using Word [[gnu::may_alias]] = WordOf<T>;
-  auto* word = reinterpret_cast<Word*>(address);
-  Word before = __atomic_load_n(word, atomic_order);
-  Word after{};
-  do {
-    after = std::bit_cast<Word>(static_cast<T>(change(std::bit_cast<T>(before))));
-  } while (!__atomic_compare_exchange_n(word, &before, after, true, atomic_order, atomic_order));
+[[gnu::always_inline]] inline T atomic_update(T* address, AtomicScope scope, Change change) {
+  using Word = WordOf<T>;
+  const auto change_word = [&](Word word) {
+    return std::bit_cast<Word>(static_cast<T>(change(std::bit_cast<T>(word))));
+  };
+  const auto [before, after] = atomic_words::update<Word>(address, scope, change_word);
   note_update(after != before);
   return std::bit_cast<T>(before);
 }
 
 template <class T>
-[[gnu::always_inline]] inline T atomic_exchange(T* address, T value) {
-  using Word [[gnu::may_alias]] = WordOf<T>;
-  const Word before =
-      __atomic_exchange_n(reinterpret_cast<Word*>(address), std::bit_cast<Word>(value), atomic_order);
-  note_update(before != std::bit_cast<Word>(value));
+[[gnu::always_inline]] inline T atomic_exchange(T* address, AtomicScope scope, T value) {
+  const auto after = std::bit_cast<WordOf<T>>(value);
+  const auto before = atomic_words::exchange(address, scope, after);
+  note_update(after != before);
   return std::bit_cast<T>(before);
 }
 
 template <class T>
-[[gnu::always_inline]] inline T atomic_compare_exchange(T* address, T expected, T value) {
-  using Word [[gnu::may_alias]] = WordOf<T>;
-  auto* word = reinterpret_cast<Word*>(address);
-  Word before = __atomic_load_n(word, atomic_order);
-  const bool is_exchanged = before == std::bit_cast<Word>(expected) &&
-                            __atomic_compare_exchange_n(word, &before, std::bit_cast<Word>(value), false,
-                                                        atomic_order, atomic_order);
-  note_update(is_exchanged && before != std::bit_cast<Word>(value));
+[[gnu::always_inline]] inline T atomic_compare_exchange(T* address, AtomicScope scope, T expected, T value) {
+  const auto guess = std::bit_cast<WordOf<T>>(expected);
+  const auto after = std::bit_cast<WordOf<T>>(value);
+  const auto before = atomic_words::compare_exchange(address, scope, guess, after);
+  note_update(before == guess && before != after);
   return std::bit_cast<T>(before);
+}
+
+inline void fence(AtomicScope scope) {
+  atomic_words::fence(scope);
+  hint_spinning();
 }
 
 template <class T>
@@ -97,24 +95,25 @@ bool comes_before(T one, T other) {
 }  // namespace polygpu::sim
 
 // Always inlined, so that the checker sees the caller's line.
-#define POLYGPU_SIM_IN_SCOPE(name, parameters, body) \
-  template <class T>                                 \
-  [[gnu::always_inline]] inline T name parameters {  \
-    return body;                                     \
+#define POLYGPU_SIM_IN_SCOPE(name, its_scope, parameters, body)  \
+  template <class T>                                             \
+  [[gnu::always_inline]] inline T name parameters {              \
+    constexpr auto scope = polygpu::sim::AtomicScope::its_scope; \
+    return body;                                                 \
   }
-#define POLYGPU_SIM_IN_ALL_SCOPES(name, parameters, body) \
-  POLYGPU_SIM_IN_SCOPE(name, parameters, body)            \
-  POLYGPU_SIM_IN_SCOPE(name##_block, parameters, body)    \
-  POLYGPU_SIM_IN_SCOPE(name##_system, parameters, body)
+#define POLYGPU_SIM_IN_ALL_SCOPES(name, parameters, body)     \
+  POLYGPU_SIM_IN_SCOPE(name, device, parameters, body)        \
+  POLYGPU_SIM_IN_SCOPE(name##_block, block, parameters, body) \
+  POLYGPU_SIM_IN_SCOPE(name##_system, system, parameters, body)
 #define POLYGPU_SIM_ATOMIC(name, result)                                        \
   POLYGPU_SIM_IN_ALL_SCOPES(name, (T * address, std::type_identity_t<T> value), \
-                            polygpu::sim::atomic_update(address, [&](T old) { return (result); }))
+                            polygpu::sim::atomic_update(address, scope, [&](T old) { return (result); }))
 
 POLYGPU_SIM_IN_ALL_SCOPES(atomicExch, (T * address, std::type_identity_t<T> value),
-                          polygpu::sim::atomic_exchange(address, value))
+                          polygpu::sim::atomic_exchange(address, scope, value))
 POLYGPU_SIM_IN_ALL_SCOPES(atomicCAS,
                           (T * address, std::type_identity_t<T> expected, std::type_identity_t<T> value),
-                          polygpu::sim::atomic_compare_exchange(address, expected, value))
+                          polygpu::sim::atomic_compare_exchange(address, scope, expected, value))
 POLYGPU_SIM_ATOMIC(atomicAdd, polygpu::sim::wrapping_sum(old, value))
 POLYGPU_SIM_ATOMIC(atomicSub, polygpu::sim::wrapping_difference(old, value))
 POLYGPU_SIM_ATOMIC(atomicMin, polygpu::sim::comes_before(value, old) ? value : old)
@@ -129,9 +128,6 @@ POLYGPU_SIM_ATOMIC(atomicXor, old ^ value)
 #undef POLYGPU_SIM_IN_ALL_SCOPES
 #undef POLYGPU_SIM_IN_SCOPE
 
-inline void __threadfence() {
-  __atomic_thread_fence(__ATOMIC_SEQ_CST);
-  polygpu::sim::hint_spinning();
-}
-inline void __threadfence_block() { __threadfence(); }
-inline void __threadfence_system() { __threadfence(); }
+inline void __threadfence() { polygpu::sim::fence(polygpu::sim::AtomicScope::device); }
+inline void __threadfence_block() { polygpu::sim::fence(polygpu::sim::AtomicScope::block); }
+inline void __threadfence_system() { polygpu::sim::fence(polygpu::sim::AtomicScope::system); }

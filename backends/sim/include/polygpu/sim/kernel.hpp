@@ -11,12 +11,7 @@
 #include <cstdint>
 #include <type_traits>
 
-// Initial-exec is quicker in position-independent code, but keeps a library from being loaded at run time.
-#ifdef POLYGPU_CHECK
-#define POLYGPU_SIM_PER_THREAD [[gnu::tls_model("initial-exec")]] inline constinit thread_local
-#else
 #define POLYGPU_SIM_PER_THREAD inline constinit thread_local
-#endif
 
 // For a function whose accesses the checker must not take for the program's.
 #ifdef POLYGPU_CHECK
@@ -81,6 +76,9 @@ struct Indices {
 /// The same, for a body that never waits and calls nothing that asks which thread is running.
 struct IndependentIndices : Indices {};
 
+/// Tells the checker that the running thread has returned.
+void note_thread_end();
+
 /// Runs the block's threads from threadIdx on; once they are fibers, that thread alone.
 template <class Body>
 [[gnu::noinline]] void run_threads_in_turn(const Body& given) {
@@ -99,6 +97,9 @@ template <class Body>
 #endif
         BytesOf<Body> own = body;
         (*own)(IndependentIndices{{at, block, size}});
+#ifdef POLYGPU_CHECK
+        note_thread_end();
+#endif
         if (block_threads >= Threads::fibers) return;
       }
     }
@@ -126,8 +127,8 @@ template <class Body>
   }
 }
 
-/// Unoptimized code gains nothing side by side, and a debugger wants threadIdx.
-#ifdef __OPTIMIZE__
+/// Unoptimized code gains nothing side by side, and a debugger wants threadIdx, as the checker does.
+#if defined(__OPTIMIZE__) && !defined(POLYGPU_CHECK)
 template <class Body>
 inline constexpr bool may_run_side_by_side = !std::is_invocable_v<Body&, Indices>;
 #else

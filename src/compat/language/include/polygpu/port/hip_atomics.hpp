@@ -37,8 +37,27 @@ POLYGPU_OTHER_NAME(unsafeAtomicMax, atomicMax)
 #endif
 
 /// HIP's atomics with a memory order and a scope. Each is a relaxed atomic between the fences that its order
-/// needs. A scope that is narrower than the device is widened to the device.
+/// needs. A scope that is narrower than the device is widened to the device, or on the simulator to the
+/// block.
 namespace polygpu::port::ordered {
+
+#ifdef POLYGPU_PORT_ON_SIM
+constexpr sim::AtomicScope simulated(int scope) {
+  if (scope == __HIP_MEMORY_SCOPE_SYSTEM) return sim::AtomicScope::system;
+  return scope == __HIP_MEMORY_SCOPE_AGENT ? sim::AtomicScope::device : sim::AtomicScope::block;
+}
+// Each simulated atomic acquires. A fence after it would also release, which would hide races.
+inline constexpr bool acquiring_needs_fence = false;
+#define POLYGPU_IN_BLOCK(function) function##_block
+#else
+inline constexpr bool acquiring_needs_fence = true;
+#define POLYGPU_IN_BLOCK(function) function
+#endif
+
+#define POLYGPU_IN_SCOPE(scope, function, ...)                            \
+  ((scope) == __HIP_MEMORY_SCOPE_SYSTEM  ? function##_system(__VA_ARGS__) \
+   : (scope) == __HIP_MEMORY_SCOPE_AGENT ? function(__VA_ARGS__)          \
+                                         : POLYGPU_IN_BLOCK(function)(__VA_ARGS__))
 
 /// The fence before an operation while it is made, and the fence after it while it is destroyed.
 class Fences {
@@ -49,14 +68,11 @@ class Fences {
   Fences(const Fences&) = delete;
   Fences& operator=(const Fences&) = delete;
   POLYGPU_ATOMIC_FUNCTION ~Fences() {
-    if (order_ != __ATOMIC_RELAXED && order_ != __ATOMIC_RELEASE) fence();
+    if (acquiring_needs_fence && order_ != __ATOMIC_RELAXED && order_ != __ATOMIC_RELEASE) fence();
   }
 
  private:
-  POLYGPU_ATOMIC_FUNCTION void fence() const {
-    if (scope_ == __HIP_MEMORY_SCOPE_SYSTEM) return __threadfence_system();
-    __threadfence();
-  }
+  POLYGPU_ATOMIC_FUNCTION void fence() const { POLYGPU_IN_SCOPE(scope_, __threadfence, ); }
 
   int order_, scope_;
 };
@@ -65,7 +81,7 @@ template <class T>
 POLYGPU_ATOMIC_FUNCTION T load(const volatile T* address, int order, int scope) {
   const Fences fences(order, scope);
 #ifdef POLYGPU_PORT_ON_SIM
-  return sim::atomic_read(const_cast<const T*>(address));
+  return sim::atomic_read(const_cast<const T*>(address), simulated(scope));
 #else
   return *address;
 #endif
@@ -75,7 +91,7 @@ template <class T>
 POLYGPU_ATOMIC_FUNCTION void store(volatile T* address, std::type_identity_t<T> value, int order, int scope) {
   const Fences fences(order, scope);
 #ifdef POLYGPU_PORT_ON_SIM
-  atomicExch(const_cast<T*>(address), value);
+  sim::atomic_write(const_cast<T*>(address), simulated(scope), value);
 #else
   *address = value;
 #endif
@@ -85,11 +101,13 @@ template <class T>
 POLYGPU_ATOMIC_FUNCTION bool compare_exchange(volatile T* address, T* expected, std::type_identity_t<T> value,
                                               int order_on_success, int order_on_failure, int scope) {
   // The strongest order serves for both outcomes.
-  const Fences fences(order_on_failure == __ATOMIC_RELAXED ? order_on_success : __ATOMIC_SEQ_CST, scope);
+  const int with_acquire = order_on_success == __ATOMIC_RELEASE ? __ATOMIC_ACQ_REL : __ATOMIC_ACQUIRE;
+  const bool lacks_acquire = order_on_success == __ATOMIC_RELAXED || order_on_success == __ATOMIC_RELEASE;
+  const Fences fences(order_on_failure != __ATOMIC_RELAXED && lacks_acquire ? with_acquire : order_on_success,
+                      scope);
   T* const plain = const_cast<T*>(address);
   const T wanted = *expected;
-  const T found = scope == __HIP_MEMORY_SCOPE_SYSTEM ? atomicCAS_system(plain, wanted, value)
-                                                     : atomicCAS(plain, wanted, value);
+  const T found = POLYGPU_IN_SCOPE(scope, atomicCAS, plain, wanted, value);
   // Bits are compared, since a NaN is not equal to itself.
   using Bits = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
   Bits found_bits = 0, wanted_bits = 0;
@@ -104,8 +122,7 @@ POLYGPU_ATOMIC_FUNCTION bool compare_exchange(volatile T* address, T* expected, 
   template <class T>                                                                                         \
   POLYGPU_ATOMIC_FUNCTION T name(volatile T* address, std::type_identity_t<T> value, int order, int scope) { \
     const Fences fences(order, scope);                                                                       \
-    if (scope == __HIP_MEMORY_SCOPE_SYSTEM) return plain##_system(const_cast<T*>(address), value);           \
-    return plain(const_cast<T*>(address), value);                                                            \
+    return POLYGPU_IN_SCOPE(scope, plain, const_cast<T*>(address), value);                                   \
   }
 POLYGPU_ORDERED(exchange, atomicExch)
 POLYGPU_ORDERED(fetch_add, atomicAdd)
@@ -116,6 +133,8 @@ POLYGPU_ORDERED(fetch_xor, atomicXor)
 POLYGPU_ORDERED(fetch_min, atomicMin)
 POLYGPU_ORDERED(fetch_max, atomicMax)
 #undef POLYGPU_ORDERED
+#undef POLYGPU_IN_SCOPE
+#undef POLYGPU_IN_BLOCK
 
 }  // namespace polygpu::port::ordered
 
