@@ -1,14 +1,29 @@
 // The host's threads and locks. These definitions take the place of the C library's, also for the C++
-// library.
+// library. In a library that is loaded at run time they come too late for that. There they serve the
+// library's own calls, and the linker's --wrap sends here what the C++ library would have called them for.
 #include <dlfcn.h>
 #include <pthread.h>
 #include <semaphore.h>
 
 #include <cerrno>
+#include <condition_variable>
 #include <memory>
+#include <system_error>
+#include <thread>
 #include <utility>
 
 #include "sim/check/hooks.hpp"
+
+namespace polygpu::sim::check {
+
+/// What libstdc++ runs on a new thread. Its own name for this is private. In an unnamed
+/// namespace, the compiler would conclude that nothing derives from it.
+struct ThreadBody {
+  virtual ~ThreadBody() = default;
+  virtual void run() = 0;
+};
+
+}  // namespace polygpu::sim::check
 
 using namespace polygpu::sim::check;
 using polygpu::backend::Unobserved;
@@ -29,8 +44,10 @@ void* find_next(std::atomic<void*>& found, const char* name) {
   return function;
 }
 
+// ".protected" binds a shared library's own calls to our definition.
 #define REAL(name)                                                     \
   [] {                                                                 \
+    asm(".protected " #name);                                          \
     const Unobserved unobserved;                                       \
     static constinit std::atomic<void*> found = nullptr;               \
     return reinterpret_cast<decltype(&name)>(find_next(found, #name)); \
@@ -74,6 +91,11 @@ void* run_thread(void* data) {
   });
   const ThreadExit on_exit;
   return start.function(start.argument);
+}
+
+void* run_thread_body(void* data) {
+  std::unique_ptr<ThreadBody>(static_cast<ThreadBody*>(data))->run();
+  return nullptr;
 }
 
 /// The arguments of the thread's pthread_once, whose callback can be given none.
@@ -184,5 +206,27 @@ void __wrap___cxa_guard_release(void* guard) {
   note_release(guard);
   __real___cxa_guard_release(guard);
 }
+
+// std::thread's start and join, and std::condition_variable's wait.
+#ifdef __GLIBCXX__
+void __wrap__ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE(
+    pthread_t* thread, std::unique_ptr<ThreadBody> body, void (*)()) {
+  const int error = pthread_create(thread, nullptr, run_thread_body, body.get());
+  if (error != 0) throw std::system_error(error, std::generic_category());
+  [[maybe_unused]] const ThreadBody* the_threads_own = body.release();
+}
+
+void __real__ZNSt6thread4joinEv(std::thread*);
+void __wrap__ZNSt6thread4joinEv(std::thread* thread) {
+  const void* exit_object = exit_object_of(thread->native_handle());
+  __real__ZNSt6thread4joinEv(thread);
+  note_acquire(exit_object);
+}
+
+void __wrap__ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE(std::condition_variable* condition,
+                                                                      std::unique_lock<std::mutex>& lock) {
+  pthread_cond_wait(condition->native_handle(), lock.mutex()->native_handle());
+}
+#endif
 
 }  // extern "C"

@@ -1,5 +1,6 @@
 add_library(checker-cases STATIC)
-polygpu_add_sources(checker-cases api_cases.cpp kernel_cases.cu runtime_cases.cu thread_cases.cu)
+polygpu_add_sources(checker-cases
+  api_cases.cpp flag_cases.cu kernel_cases.cu runtime_cases.cu thread_cases.cu uninitialized_cases.cu)
 polygpu_enable_warnings(checker-cases)
 target_compile_options(checker-cases PRIVATE -O1)
 find_package(OpenMP QUIET COMPONENTS CXX)
@@ -14,6 +15,17 @@ add_executable(unoptimized-transform)
 polygpu_add_sources(unoptimized-transform unoptimized_transform.cpp)
 target_compile_options(unoptimized-transform PRIVATE -O0)
 polygpu_add_test(backends/checker-sees-an-unoptimized-transform $<TARGET_FILE:unoptimized-transform>)
+
+add_library(checked-extension MODULE)
+polygpu_add_sources(checked-extension extension.cu)
+polygpu_add_test(backends/checker-in-a-python-extension
+  sh "${with_python}" "${CMAKE_CURRENT_SOURCE_DIR}/extension_test.py" $<TARGET_FILE:checked-extension>)
+
+add_executable(checker-oracle oracle/generator.cpp oracle/main.cpp oracle/model.cpp)
+polygpu_add_sources(checker-oracle oracle/interpreter.cu)
+polygpu_enable_warnings(checker-oracle)
+target_compile_options(checker-oracle PRIVATE -O1)
+polygpu_add_test(backends/checker-agrees-with-an-oracle $<TARGET_FILE:checker-oracle> 3000)
 
 # The sample, with an executor whose products do not wait for their tiles.
 set(executor "${PROJECT_SOURCE_DIR}/src/matmul/executor.cpp")

@@ -18,11 +18,13 @@ struct Case {
 };
 
 std::vector<Case> api_cases();
+std::vector<Case> flag_cases();
 std::vector<Case> kernel_cases();
 /// None, where the compiler has no OpenMP that the checker can follow.
 std::vector<Case> openmp_cases();
 std::vector<Case> runtime_cases();
 std::vector<Case> thread_cases();
+std::vector<Case> uninitialized_cases();
 
 /// Loses device 0 while a kernel runs on it. That kernel then touches memory that the host has freed or
 /// reused.

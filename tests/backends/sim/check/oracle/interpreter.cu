@@ -12,9 +12,7 @@ namespace {
 
 namespace sim = polygpu::sim;
 
-struct alignas(16) Wide {
-  std::uint64_t low, high;
-};
+using Wide [[gnu::vector_size(16)]] = unsigned;
 
 // Enough turns of a spin for the simulator to let another thread run.
 constexpr int spins_to_yield = 8;
@@ -39,7 +37,7 @@ __host__ __device__ void touch(unsigned char* memory, unsigned bytes, bool write
     case 2: return touch_as<std::uint16_t>(memory, writes);
     case 4: return touch_as<std::uint32_t>(memory, writes);
     case 8: return touch_as<std::uint64_t>(memory, writes);
-    default: return touch_as<unsigned __int128>(memory, writes);
+    default: return touch_as<Wide>(memory, writes);
   }
 }
 
