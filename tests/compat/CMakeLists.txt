@@ -71,6 +71,7 @@ if(CMAKE_HIP_COMPILER)
 endif()
 
 include(lanes/Lanes.cmake)
+include(intrinsics/Intrinsics.cmake)
 include(names/Names.cmake)
 include(libraries/Libraries.cmake)
 

@@ -1,9 +1,13 @@
 // The properties of a simulated device. Those that the simulator does not enforce have plausible values, so
 // that programs that print them or divide by them work.
+#include <polygpu/sim/device_facts.hpp>
+#include <polygpu/sim/kernel.hpp>
+
 #include <cstdio>
 #include <cstring>
 
 #include "sim/machine/device.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace polygpu::sim {
 namespace {
@@ -63,6 +67,12 @@ polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor) {
         &out.memoryPoolsSupported, &out.globalL1CacheSupported, &out.localL1CacheSupported})
     *ability = 1;
   return out;
+}
+
+bool is_amd_machine() noexcept { return Machine::instance().config.is_amd(); }
+
+unsigned compute_unit() noexcept {
+  return (blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z)) % compute_units;
 }
 
 }  // namespace polygpu::sim

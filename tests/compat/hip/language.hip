@@ -1,4 +1,8 @@
 // What HIP's kernel language has beyond CUDA's. Nothing here depends on the width of a warp.
+#ifdef __NVCC__
+#pragma nv_diag_suppress 20012  // HIP 5's own hip_bfloat16 has a needless __device__
+#endif
+#include <hip/hip_bfloat16.h>
 #include <hip/hip_fp16.h>
 #include <hip/hip_math_constants.h>
 #include <hip/hip_runtime.h>
@@ -18,6 +22,7 @@ struct Results {
   float spread;
   long long bits[7];
   long long halves[5];
+  long long arithmetic[6];
   unsigned long long matching;
   int ran;
 
@@ -79,6 +84,42 @@ __global__ void halves(Results* out) {
        out->halves);
 }
 
+__global__ void arithmetic(Results* out) {
+  hip_bfloat16 older(257.0F);
+  older += hip_bfloat16(259.0F, hip_bfloat16::truncate);
+  HIP_vector_type<int, 2> pair = make_int2(3, 4);
+  pair *= make_int2(2, 2) + pair;
+  const auto power = static_cast<long long>(powi(-2.0, 5));
+  keep({static_cast<long long>(older * 2.0F), older.data, pair.y, power, __smid() < 1024,
+        static_cast<long long>(HIP_TWO_TO_23_F)},
+       out->arithmetic);
+#ifndef POLYGPU_PORT_ON_HIP  // ROCm has these only for some GPUs
+  if (amd_mixed_dot(make_char4(1, -2, 3, 4), make_char4(5, 6, 7, -8), 100, false) != 82 ||
+      amd_mixed_dot(make_short2(32767, 32767), make_short2(32767, 32767), 1 << 30, true) != INT_MAX ||
+      amd_mixed_dot(0xf2, 0x33, 0, false) != 3 || amd_mixed_dot(0xf2U, 0x33U, 0U, false) != 51)
+    printf("amd_mixed_dot is wrong\n");
+#endif
+}
+
+// On the simulator, as on AMD GPUs, a vector is a HIP_vector_type. On NVIDIA's it is CUDA's plain struct.
+#ifdef POLYGPU_PORT_ON_SIM
+static_assert(alignof(double4) == 32 && sizeof(float3) == 12 && alignof(uchar2) == 2);
+static_assert(std::is_trivial_v<float4> && std::is_same_v<char4::value_type, char>);
+
+template <class T, unsigned size>
+__device__ T last_of(const HIP_vector_type<T, size>& vector) {
+  return vector[size - 1];
+}
+
+__global__ void use_members() {
+  int4 squares = make_int4(1, 2, 3, 4);
+  squares.data *= squares.data;
+  squares[0] = 7;
+  if (squares.x != 7 || squares.data[2] != 9 || last_of(squares) != 16 || last_of(make_float3(1, 2, 3)) != 3)
+    printf("the members of a vector are wrong\n");
+}
+#endif
+
 __global__ void atomics(Results* out) {
   const auto own = static_cast<float>(threadIdx.x);
   atomicSub(&out->difference, 0.25F);
@@ -138,6 +179,10 @@ void show_language() {
   vectors<<<1, 1>>>(out, 3);
   bits<<<1, threads>>>(out);
   halves<<<1, 1>>>(out);
+  arithmetic<<<1, 1>>>(out);
+#ifdef POLYGPU_PORT_ON_SIM
+  use_members<<<1, 1>>>();
+#endif
   atomics<<<1, threads>>>(out);
   pass_message<<<1, 2 * threads>>>(out);
   bounded<threads><<<1, threads>>>(out);
@@ -154,6 +199,7 @@ void show_language() {
   show("bits", results.bits);
   std::printf("matching lanes: %llu\n", results.matching);
   show("halves", results.halves);
+  show("arithmetic", results.arithmetic);
   std::printf("constants: %.5f %.9f\n", HIP_PI_F, HIP_LN2);
   std::printf("atomics: %g %g %g %g %g %lu\n", results.difference, results.least, results.greatest,
               results.sum, results.swapped, results.count >> 32);

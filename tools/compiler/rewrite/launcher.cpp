@@ -89,7 +89,7 @@ bool tests_for_device_pass(const std::string& preprocessed) {
   }
   return std::ranges::any_of(files, [](const std::string& file) {
     if (has_any_of(file, {"/polygpu/port/", "/polygpu/sim/kernel.hpp", "/polygpu/half.hpp"})) return false;
-    return has_any_of(read_file(file), {"__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__"});
+    return has_any_of(read_file(file), {"__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__", "__HIP_ARCH_HAS_"});
   });
 }
 

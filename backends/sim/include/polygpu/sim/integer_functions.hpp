@@ -1,6 +1,8 @@
 // CUDA's and HIP's integer intrinsics, and their min and max.
 #pragma once
 
+#include <polygpu/sim/math_functions.hpp>
+
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -83,16 +85,16 @@ inline unsigned __sad(int x, int y, unsigned sum) {
   POLYGPU_EXTREMES(unsigned T, unsigned T, unsigned T) \
   POLYGPU_EXTREMES(unsigned T, T, unsigned T)          \
   POLYGPU_EXTREMES(unsigned T, unsigned T, T)
-#define POLYGPU_REAL_EXTREMES(One, Other)                     \
-  inline auto min(One x, Other y) { return std::fmin(x, y); } \
-  inline auto max(One x, Other y) { return std::fmax(x, y); }
+#define POLYGPU_REAL_EXTREMES(Result, One, Other)                                        \
+  inline Result min(One x, Other y) { return polygpu::sim::math::lesser<Result>(x, y); } \
+  inline Result max(One x, Other y) { return polygpu::sim::math::greater<Result>(x, y); }
 POLYGPU_INTEGER_EXTREMES(int)
 POLYGPU_INTEGER_EXTREMES(long)
 POLYGPU_INTEGER_EXTREMES(long long)
-POLYGPU_REAL_EXTREMES(float, float)
-POLYGPU_REAL_EXTREMES(double, double)
-POLYGPU_REAL_EXTREMES(float, double)
-POLYGPU_REAL_EXTREMES(double, float)
+POLYGPU_REAL_EXTREMES(float, float, float)
+POLYGPU_REAL_EXTREMES(double, double, double)
+POLYGPU_REAL_EXTREMES(double, float, double)
+POLYGPU_REAL_EXTREMES(double, double, float)
 #undef POLYGPU_EXTREMES
 #undef POLYGPU_INTEGER_EXTREMES
 #undef POLYGPU_REAL_EXTREMES

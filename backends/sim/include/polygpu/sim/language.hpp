@@ -2,6 +2,7 @@
 #pragma once
 
 #include <polygpu/backend/kernel_language.hpp>
+#include <polygpu/sim/conversion_functions.hpp>
 #include <polygpu/sim/integer_functions.hpp>
 #include <polygpu/sim/math_functions.hpp>
 

@@ -6,9 +6,7 @@
 
 #include <cstddef>
 
-struct uint3 {
-  POLYGPU_SIM_VECTOR_3(uint3, unsigned)
-};
+POLYGPU_SIM_VECTOR(uint3, unsigned, 3, alignof(unsigned), x, y, z)
 
 struct dim3 {
   unsigned x, y, z;

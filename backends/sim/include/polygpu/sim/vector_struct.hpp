@@ -1,13 +1,18 @@
 // The members of a vector type such as float4.
 //
-// In CUDA it is a plain struct, so float4(3) sets x alone. In HIP for AMD GPUs, before HIP 7, it has a
-// constructor that sets every component. A file gets HIP's form if POLYGPU_SIM_HIP_VECTORS is defined. Both
-// forms have the same name, layout and calling convention, so the files of one program may differ.
+// In CUDA it is a plain struct, so float4(3) sets x alone. In HIP for AMD GPUs, before HIP 7, it is a
+// HIP_vector_type, whose constructor sets every component. A file gets HIP's form if POLYGPU_SIM_HIP_VECTORS
+// is defined. Both forms have the same name, size and calling convention, so the files of one program may
+// differ. That is why HIP's float4 is derived from HIP_vector_type here, and is not another name for it.
 #pragma once
 
 #ifdef POLYGPU_SIM_HIP_VECTORS
 
+#include <cstddef>
 #include <type_traits>
+
+/// Defined if this file has HIP's form. POLYGPU_SIM_HIP_VECTORS may have come too late for that.
+#define POLYGPU_SIM_IS_HIP_FILE
 
 namespace polygpu::sim {
 
@@ -24,32 +29,63 @@ struct Component {
 
 }  // namespace polygpu::sim
 
+template <class T, unsigned size>
+struct HIP_vector_type;
+
 // clang-format off
-#define POLYGPU_SIM_COMPONENT(T) polygpu::sim::Component<T>
-#define POLYGPU_SIM_VECTOR_2(Vector, T) \
-  T x, y; \
-  Vector() = default; \
-  constexpr Vector(POLYGPU_SIM_COMPONENT(T) all_) : x(all_.value), y(all_.value) {} \
-  constexpr Vector(POLYGPU_SIM_COMPONENT(T) x_, POLYGPU_SIM_COMPONENT(T) y_) : x(x_.value), y(y_.value) {}
-#define POLYGPU_SIM_VECTOR_3(Vector, T) \
-  T x, y, z; \
-  Vector() = default; \
-  constexpr Vector(POLYGPU_SIM_COMPONENT(T) all_) : x(all_.value), y(all_.value), z(all_.value) {} \
-  constexpr Vector(POLYGPU_SIM_COMPONENT(T) x_, POLYGPU_SIM_COMPONENT(T) y_, POLYGPU_SIM_COMPONENT(T) z_ = 0) \
-      : x(x_.value), y(y_.value), z(z_.value) {}
-#define POLYGPU_SIM_VECTOR_4(Vector, T) \
-  T x, y, z, w; \
-  Vector() = default; \
-  constexpr Vector(POLYGPU_SIM_COMPONENT(T) all_) : x(all_.value), y(all_.value), z(all_.value), w(all_.value) {} \
-  constexpr Vector(POLYGPU_SIM_COMPONENT(T) x_, POLYGPU_SIM_COMPONENT(T) y_, POLYGPU_SIM_COMPONENT(T) z_ = 0, \
-                   POLYGPU_SIM_COMPONENT(T) w_ = 0) \
+/// What vectors of all sizes have. `data` is another view of the named components.
+#define POLYGPU_SIM_HIP_MEMBERS(Native, ...) \
+  using value_type = T; \
+  using Native_vec_ Native; \
+  __extension__ union { struct { T __VA_ARGS__; }; Native_vec_ data; }; \
+  HIP_vector_type() = default; \
+  [[gnu::always_inline]] T& operator[](std::size_t index) { return reinterpret_cast<T*>(this)[index]; } \
+  [[gnu::always_inline]] const T& operator[](std::size_t index) const { return reinterpret_cast<const T*>(this)[index]; } \
+  using Given = polygpu::sim::Component<T>;
+
+template <class T>
+struct HIP_vector_type<T, 1> {
+  POLYGPU_SIM_HIP_MEMBERS(= T[1], x)
+  constexpr HIP_vector_type(Given x_) : x(x_.value) {}
+};
+
+template <class T>
+struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
+  POLYGPU_SIM_HIP_MEMBERS([[gnu::vector_size(2 * sizeof(T))]] = T, x, y)
+  constexpr HIP_vector_type(Given all) : x(all.value), y(all.value) {}
+  constexpr HIP_vector_type(Given x_, Given y_) : x(x_.value), y(y_.value) {}
+};
+
+template <class T>
+struct HIP_vector_type<T, 3> {
+  POLYGPU_SIM_HIP_MEMBERS(= T[3], x, y, z)
+  constexpr HIP_vector_type(Given all) : x(all.value), y(all.value), z(all.value) {}
+  constexpr HIP_vector_type(Given x_, Given y_, Given z_ = 0) : x(x_.value), y(y_.value), z(z_.value) {}
+};
+
+template <class T>
+struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
+  POLYGPU_SIM_HIP_MEMBERS([[gnu::vector_size(4 * sizeof(T))]] = T, x, y, z, w)
+  constexpr HIP_vector_type(Given all) : x(all.value), y(all.value), z(all.value), w(all.value) {}
+  constexpr HIP_vector_type(Given x_, Given y_, Given z_ = 0, Given w_ = 0)
       : x(x_.value), y(y_.value), z(z_.value), w(w_.value) {}
+};
+#undef POLYGPU_SIM_HIP_MEMBERS
+
+#define POLYGPU_SIM_VECTOR(Vector, T, size, alignment, ...) \
+  struct Vector : HIP_vector_type<T, size> { \
+    using HIP_vector_type::HIP_vector_type; \
+    Vector() = default; \
+    template <class Base> requires std::is_same_v<Base, HIP_vector_type> \
+    constexpr Vector(const Base& base) : HIP_vector_type(base) {} \
+  };
 // clang-format on
 
 #else
 
-#define POLYGPU_SIM_VECTOR_2(Vector, T) T x, y;
-#define POLYGPU_SIM_VECTOR_3(Vector, T) T x, y, z;
-#define POLYGPU_SIM_VECTOR_4(Vector, T) T x, y, z, w;
+#define POLYGPU_SIM_VECTOR(Vector, T, size, alignment, ...) \
+  struct alignas(alignment) Vector {                        \
+    T __VA_ARGS__;                                          \
+  };
 
 #endif

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <polygpu/port/cuda_dialect.hpp>
+#include <polygpu/port/directed_rounding.hpp>
+#include <polygpu/port/nth_set_bit.hpp>
+#include <polygpu/port/packed_integers.hpp>
 #include <polygpu/port/warp_functions.hpp>
 
 #ifdef POLYGPU_PORT_ON_HIP
@@ -55,14 +58,39 @@ POLYGPU_EXTREMES(ll, long long)
 POLYGPU_EXTREMES(ull, unsigned long long)
 #undef POLYGPU_EXTREMES
 
-template <class Word>
-__device__ Word __dp4a(Word x, Word y, std::type_identity_t<Word> sum) {
-  using Byte = std::conditional_t<std::is_signed_v<Word>, signed char, unsigned char>;
-  auto total = static_cast<unsigned>(sum);
-  for (unsigned shift = 0; shift < 32; shift += 8)
-    total += static_cast<unsigned>(static_cast<Byte>(x >> shift) * static_cast<Byte>(y >> shift));
-  return static_cast<Word>(total);
+POLYGPU_INTRINSIC unsigned __fns(unsigned mask, unsigned base, int offset) {
+  return polygpu::port::nth_set_bit(mask, base, offset);
 }
+
+POLYGPU_INTRINSIC unsigned short __nv_bswap16(unsigned short x) { return __builtin_bswap16(x); }
+POLYGPU_INTRINSIC unsigned __nv_bswap32(unsigned x) { return __builtin_bswap32(x); }
+POLYGPU_INTRINSIC unsigned long long __nv_bswap64(unsigned long long x) { return __builtin_bswap64(x); }
+
+#ifdef POLYGPU_PORT_ON_HIP
+POLYGPU_INTRINSIC double fdivide(double x, double y) { return x / y; }
+template <class = void>
+__device__ float __tanhf(float x) {
+  return tanhf(x);
+}
+#endif
+
+// Each component is added atomically, but not the vector as a whole.
+#define POLYGPU_VECTOR_ATOMICS(name)                                                            \
+  template <class = void>                                                                       \
+  [[gnu::always_inline]] __device__ inline float2 name(float2* address, float2 value) {         \
+    return {name(&address->x, value.x), name(&address->y, value.y)};                            \
+  }                                                                                             \
+  template <class = void>                                                                       \
+  [[gnu::always_inline]] __device__ inline float4 name(float4* address, float4 value) {         \
+    return {name(&address->x, value.x), name(&address->y, value.y), name(&address->z, value.z), \
+            name(&address->w, value.w)};                                                        \
+  }
+POLYGPU_VECTOR_ATOMICS(atomicAdd)
+POLYGPU_VECTOR_ATOMICS(atomicAdd_system)
+#ifdef POLYGPU_PORT_ON_SIM
+POLYGPU_VECTOR_ATOMICS(atomicAdd_block)
+#endif
+#undef POLYGPU_VECTOR_ATOMICS
 
 // Loads and stores with hints for NVIDIA's caches.
 #define POLYGPU_LOAD(name)              \

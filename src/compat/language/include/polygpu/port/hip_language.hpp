@@ -5,6 +5,7 @@
 
 #include <polygpu/port/hip_atomics.hpp>
 #include <polygpu/port/hip_bit_functions.hpp>
+#include <polygpu/port/hip_intrinsics.hpp>
 #include <polygpu/port/hip_waiting.hpp>
 #include <polygpu/port/maskless_warp_functions.hpp>
 #include <polygpu/port/vector_operators.hpp>
@@ -14,6 +15,33 @@
 #endif
 #if defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
 #define __HIP_DEVICE_COMPILE__ 1
+#endif
+
+// What a device can do. As in HIP, all are 0 in the host's pass.
+#ifndef __HIP_ARCH_HAS_DOUBLES__
+#ifdef __HIP_DEVICE_COMPILE__
+#define POLYGPU_DEVICE_HAS_IT 1
+#else
+#define POLYGPU_DEVICE_HAS_IT 0
+#endif
+#define __HIP_ARCH_HAS_GLOBAL_INT32_ATOMICS__ POLYGPU_DEVICE_HAS_IT
+#define __HIP_ARCH_HAS_GLOBAL_INT64_ATOMICS__ POLYGPU_DEVICE_HAS_IT
+#define __HIP_ARCH_HAS_GLOBAL_FLOAT_ATOMIC_EXCH__ POLYGPU_DEVICE_HAS_IT
+#define __HIP_ARCH_HAS_SHARED_INT32_ATOMICS__ POLYGPU_DEVICE_HAS_IT
+#define __HIP_ARCH_HAS_SHARED_INT64_ATOMICS__ POLYGPU_DEVICE_HAS_IT
+#define __HIP_ARCH_HAS_SHARED_FLOAT_ATOMIC_EXCH__ POLYGPU_DEVICE_HAS_IT
+#define __HIP_ARCH_HAS_FLOAT_ATOMIC_ADD__ POLYGPU_DEVICE_HAS_IT
+#define __HIP_ARCH_HAS_DOUBLES__ POLYGPU_DEVICE_HAS_IT
+#define __HIP_ARCH_HAS_WARP_VOTE__ POLYGPU_DEVICE_HAS_IT
+#define __HIP_ARCH_HAS_WARP_BALLOT__ POLYGPU_DEVICE_HAS_IT
+#define __HIP_ARCH_HAS_WARP_SHUFFLE__ POLYGPU_DEVICE_HAS_IT
+#define __HIP_ARCH_HAS_THREAD_FENCE_SYSTEM__ POLYGPU_DEVICE_HAS_IT
+#define __HIP_ARCH_HAS_3DGRID__ POLYGPU_DEVICE_HAS_IT
+// AMD says no to these.
+#define __HIP_ARCH_HAS_WARP_FUNNEL_SHIFT__ 0
+#define __HIP_ARCH_HAS_SYNC_THREAD_EXT__ 0
+#define __HIP_ARCH_HAS_SURFACE_FUNCS__ 0
+#define __HIP_ARCH_HAS_DYNAMIC_PARALLEL__ 0
 #endif
 
 // HIP's own headers for NVIDIA GPUs have these.

@@ -12,13 +12,26 @@ namespace polygpu::port {
 template <class T>
 inline constexpr bool is_vector = false;
 
+#ifdef POLYGPU_SIM_IS_HIP_FILE
+template <class T, unsigned size>
+inline constexpr bool is_vector<HIP_vector_type<T, size>> = true;
+#endif
+
+/// CUDA's vector of `size` components of type T.
+template <class T, unsigned size>
+struct VectorOf;
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"  // CUDA 13 would rather have double4_16a
-#define POLYGPU_IS_VECTOR(V) \
-  template <>                \
-  inline constexpr bool is_vector<V> = true;
+#define POLYGPU_IS_VECTOR(name, size)                 \
+  template <>                                         \
+  inline constexpr bool is_vector<name##size> = true; \
+  template <>                                         \
+  struct VectorOf<decltype(name##size::x), size> {    \
+    using Type = name##size;                          \
+  };
 #define POLYGPU_ARE_VECTORS(name) \
-  POLYGPU_IS_VECTOR(name##1) POLYGPU_IS_VECTOR(name##2) POLYGPU_IS_VECTOR(name##3) POLYGPU_IS_VECTOR(name##4)
+  POLYGPU_IS_VECTOR(name, 1) POLYGPU_IS_VECTOR(name, 2) POLYGPU_IS_VECTOR(name, 3) POLYGPU_IS_VECTOR(name, 4)
 POLYGPU_ARE_VECTORS(char)
 POLYGPU_ARE_VECTORS(uchar)
 POLYGPU_ARE_VECTORS(short)
@@ -42,7 +55,8 @@ concept IntegerVector = Vector<V> && std::is_integral_v<decltype(V::x)>;
 
 /// What may stand beside a vector V: another V, or anything that converts to a component.
 template <class Operand, class V>
-concept OperandFor = std::is_same_v<Operand, V> || std::is_convertible_v<const Operand&, decltype(V::x)>;
+concept OperandFor = (Vector<Operand> && std::is_convertible_v<const Operand&, V>) ||
+                     std::is_convertible_v<const Operand&, decltype(V::x)>;
 
 template <Vector V, class Combine>
 __host__ __device__ constexpr V by_component(V one, const V& other, Combine combine) {
@@ -65,6 +79,18 @@ __host__ __device__ constexpr V as_vector(const Operand& operand) {
 }
 
 }  // namespace polygpu::port
+
+#ifndef POLYGPU_SIM_IS_HIP_FILE
+template <class T, unsigned size>
+using HIP_vector_type =
+    typename polygpu::port::VectorOf<std::conditional_t<std::is_same_v<T, char>, signed char, T>, size>::Type;
+#endif
+
+/// A vector that has one number in every component, in each release of HIP.
+template <class T, unsigned size>
+__host__ __device__ constexpr HIP_vector_type<T, size> make_vector_type(T number) {
+  return polygpu::port::as_vector<HIP_vector_type<T, size>>(number);
+}
 
 #define POLYGPU_VECTOR_OPERATOR(Kind, op)                                                    \
   template <polygpu::port::Kind V, polygpu::port::OperandFor<V> Operand>                     \
