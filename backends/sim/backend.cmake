@@ -24,6 +24,7 @@ target_sources(polygpu PRIVATE
   backends/sim/runtime/devices.cpp
   backends/sim/runtime/errors.cpp
   backends/sim/runtime/graphs.cpp
+  backends/sim/runtime/kernel_limits.cpp
   backends/sim/runtime/kernels.cpp
   backends/sim/runtime/managed.cpp
   backends/sim/runtime/memory.cpp

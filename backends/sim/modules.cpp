@@ -59,7 +59,7 @@ rewrite::Command host_compiler_with(std::string_view options) {
   return command;
 }
 
-bool build_module(const Source& source, const Scratch& scratch) {
+bool build_module(const Source& source, ComputeCapability capability, const Scratch& scratch) {
   for (const auto& [name, content] : headers) {
     fs::create_directories(fs::path(scratch / name).parent_path());
     rewrite::write_file(scratch / name, content);
@@ -70,6 +70,9 @@ bool build_module(const Source& source, const Scratch& scratch) {
 
   rewrite::Command command = host_compiler_with(POLYGPU_MODULE_OPTIONS);
   command.insert(command.end(), {"-isystem", scratch / ""});
+  // Left to itself, the rewriter takes the newest that the source builds for.
+  if (capability.major < 9)
+    command.push_back(text::concat("-DPOLYGPU_SIM_ARCHITECTURE=", capability.major, capability.minor));
   command.insert(command.end(), source.options.begin(), source.options.end());
   command.insert(command.end(), {"-o", scratch / "module.o", "-c", scratch / "module.cpp"});
   rewrite::Command link = host_compiler_with(POLYGPU_MODULE_LINK_OPTIONS);
@@ -90,10 +93,10 @@ std::string_view compiler_name() noexcept { return "the host compiler"; }
 // NOLINTNEXTLINE(misc-redundant-expression): where that compiler built the library
 bool has_compiler() { return is_program(POLYGPU_HOST_COMPILER) || is_program("/usr/bin/c++"); }
 
-Status compile(const Source& source, const DeviceProperties& /*device*/, std::string& image,
+Status compile(const Source& source, const DeviceProperties& device, std::string& image,
                std::string& log) try {
   const Scratch scratch;
-  const bool has_built = build_module(source, scratch);
+  const bool has_built = build_module(source, device.compute_capability, scratch);
   log = rewrite::read_file(scratch / "log");
   if (!has_built) return {Outcome::failure, 0, "it does not compile"};
   image = std::string(image_mark) + rewrite::read_file(scratch / "module.so");

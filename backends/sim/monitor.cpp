@@ -41,7 +41,7 @@ std::vector<MonitoredCard> monitored_cards() {
   const sim::Config& config = sim::Machine::instance().config;
   std::vector<MonitoredCard> cards;
   for (const sim::DeviceConfig& card : config.devices) {
-    const polygpuSimDeviceProp properties = sim::properties_of(card, config.vendor);
+    const polygpuSimDeviceProp properties = sim::properties_of(card, config);
     std::array<char, 32> address{};
     std::snprintf(address.data(), address.size(), "00000000:%02X:00.0",
                   static_cast<unsigned>(properties.pciBusID));

@@ -1,5 +1,5 @@
 // The parts of the seam that the simulator does its own way.
-#include <polygpu/sim/launch.hpp>
+#include <polygpu/sim/bound_launch.hpp>
 
 #include <algorithm>
 #include <cstring>

@@ -61,6 +61,12 @@ foreach(program IN LISTS programs)
     $<TARGET_FILE:ported-${program}> "${CMAKE_CURRENT_SOURCE_DIR}/${program}/expected.txt" ${machines})
 endforeach()
 
+add_executable(ported-declarations)
+polygpu_add_sources(ported-declarations declarations/cuda_names.cpp declarations/hip_names.cpp declarations/kernels.cu)
+target_compile_options(ported-declarations PRIVATE $<$<NOT:$<COMPILE_LANGUAGE:CUDA>>:-O0>)
+polygpu_add_test(compat/ported-declarations SLOW KERNELS sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
+  $<TARGET_FILE:ported-declarations> "${CMAKE_CURRENT_SOURCE_DIR}/declarations/expected.txt" ${machines})
+
 if(CMAKE_HIP_COMPILER)
   polygpu_add_test(compat/variable-symbols bash "${CMAKE_CURRENT_SOURCE_DIR}/variables/check_symbols.sh" $<TARGET_FILE:ported-variables>)
 

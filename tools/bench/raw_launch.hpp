@@ -8,6 +8,10 @@
 
 #include "raw.hpp"
 
+#ifdef POLYGPU_BACKEND_SIM
+#include <polygpu/sim/bound_launch.hpp>
+#endif
+
 namespace bench::raw {
 
 template <auto kernel, class... Arguments>

@@ -79,7 +79,8 @@ void check_include(const Code& directive, std::vector<Finding>& findings) {
 
 void check_condition(const Code& directive, std::vector<Finding>& findings) {
   static constexpr auto macros = std::to_array<std::tuple<std::string_view, Targets, std::string_view>>({
-      {"__CUDA_ARCH__", not_cuda, "is 700 in device code, whatever the GPU"},
+      {"__CUDA_ARCH__", not_cuda,
+       "is 700 in device code on any AMD GPU, and by default 900 on the simulator"},
       {"__CUDACC_VER", not_cuda, "says 12.0"},
       {"CUDART_VERSION", not_cuda, "is 12000"},
       {"CUDA_VERSION", not_cuda, "is 12000"},

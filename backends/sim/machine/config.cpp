@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <initializer_list>
 #include <limits>
 #include <stdexcept>
@@ -16,6 +17,9 @@ namespace {
 // Sets of devices are kept as the bits of a 64-bit word.
 constexpr int max_simulated_devices = 64;
 constexpr int default_device_count = 4;
+
+// An H100's, which polygpu-rewrite compiles for by default, unless a file has said otherwise.
+constinit std::atomic<int> oldest_architecture = 90;
 
 /// One KEY=VALUE of POLYGPU_SIM, with the parsers for its value. Each throws std::invalid_argument, whose
 /// message ends in `allowed` or `form`.
@@ -261,12 +265,19 @@ std::vector<DeviceConfig> filter_visible_devices(const std::vector<DeviceConfig>
 
 }  // namespace
 
+// polygpu-rewrite adds a call of this to a file that it compiled for an older GPU. It runs before the
+// program's own constructors.
+void note_architecture(int architecture) {
+  oldest_architecture = std::min(oldest_architecture.load(), architecture);
+}
+
 Config parse_config(std::string_view settings) {
   std::vector<ConfigSetting> given;
   for (const auto entry : text::split(settings, ',')) {
     if (!entry.empty()) given.push_back(parse_setting(entry));
   }
   Config config;
+  config.architecture = oldest_architecture;
   set_device_count(config, default_device_count);
   for (const ConfigKey& key : config_keys) {
     for (const ConfigSetting& setting : given) {

@@ -51,6 +51,8 @@ struct AllocationFault {
 /// A member's initial value is the default of its key.
 struct Config {
   std::vector<DeviceConfig> devices;
+  /// The compute capability, as 10 * major + minor. It is no key: it is what the program was compiled for.
+  int architecture = 0;
   Vendor vendor = Vendor::nvidia;
   Rocm rocm = Rocm::six;  ///< Whose rules AMD's devices follow, where the releases differ.
   /// As ROCm 6 does, but only where that was asked for by name: programs for `vendor=amd` count on an error.

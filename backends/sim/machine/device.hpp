@@ -19,6 +19,7 @@
 namespace polygpu::sim {
 
 inline constexpr unsigned max_block_threads = 1024;
+inline constexpr std::size_t constant_memory_bytes = 64 << 10;
 /// Far fewer than a GPU has, so that grids sized to fill the device stay quick on a CPU.
 inline constexpr int compute_units = 16;
 /// The most threads and blocks that are resident on one compute unit.
@@ -90,6 +91,6 @@ constexpr Limits limits_of(Vendor vendor) {
           .highest_priority = -5};
 }
 
-polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor);
+polygpuSimDeviceProp properties_of(const DeviceConfig& device, const Config& machine);
 
 }  // namespace polygpu::sim

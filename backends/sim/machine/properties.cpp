@@ -22,7 +22,8 @@ void store_dimensions(int (&sizes)[3], dim3 limit) {
 
 }  // namespace
 
-polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor) {
+polygpuSimDeviceProp properties_of(const DeviceConfig& device, const Config& machine) {
+  const Vendor vendor = machine.vendor;
   const Limits limits = limits_of(vendor);
   polygpuSimDeviceProp out{};
   std::snprintf(out.name, sizeof out.name, "Simulated %s GPU %d", vendor == Vendor::amd ? "AMD" : "NVIDIA",
@@ -32,7 +33,8 @@ polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor) {
   std::memcpy(out.uuid.bytes, "polygpu sim GPU", sizeof out.uuid.bytes);
   out.uuid.bytes[sizeof out.uuid.bytes - 1] = static_cast<char>(device.number);
   out.pciBusID = device.number + 1;
-  out.major = 9;
+  out.major = machine.architecture / 10;
+  out.minor = machine.architecture % 10;
   out.arch = port::ported_kernel_features;
   out.integrated = device.integrated ? 1 : 0;
 
@@ -48,7 +50,7 @@ polygpuSimDeviceProp properties_of(const DeviceConfig& device, Vendor vendor) {
   out.regsPerBlock = out.regsPerMultiprocessor = 64 << 10;
 
   out.totalGlobalMem = device.memory_bytes;
-  out.totalConstMem = 64 << 10;
+  out.totalConstMem = constant_memory_bytes;
   out.sharedMemPerBlock = limits.shared_bytes;
   out.sharedMemPerBlockOptin = limits.shared_bytes_on_request;
   out.sharedMemPerMultiprocessor = out.maxSharedMemoryPerMultiProcessor = limits.shared_bytes_on_request;

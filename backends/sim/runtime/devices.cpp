@@ -18,7 +18,7 @@ constexpr std::size_t max_nvidia_stack_bytes = std::size_t{512} << 10;
 constexpr std::size_t max_amd_stack_bytes = (std::size_t{128} << 10) - 16;
 
 polygpuSimDeviceProp properties_of_ordinal(Call& call, int device) {
-  return properties_of(call.device(device).config, call.machine.config.vendor);
+  return properties_of(call.device(device).config, call.machine.config);
 }
 
 std::size_t& context_limit_of(Call& call, polygpuSimLimit limit) {

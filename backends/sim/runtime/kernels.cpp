@@ -1,5 +1,5 @@
 // Runtime calls: kernel launches and occupancy.
-#include <polygpu/sim/launch.hpp>
+#include <polygpu/sim/bound_launch.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -9,37 +9,17 @@
 
 #include "sim/kernel/grid.hpp"
 #include "sim/machine/machine.hpp"
+#include "sim/runtime/kernel_limits.hpp"
 
 namespace polygpu::sim {
 namespace {
 
 // What every kernel reports. With so few registers, only threads and shared memory limit the occupancy.
 constexpr int reported_registers_per_thread = 32;
-constexpr int reported_kernel_architecture = 70;  // 10 * major + minor
 constexpr int no_preferred_carveout = -1;
 
 /// The calling thread's innermost <<<...>>> whose kernel has not been called yet.
 thread_local PendingLaunch* pending_launch = nullptr;
-
-/// The kernels that can be launched by their bare address. Any thread may use it, holding `mutex`. It is
-/// apart from the machine, since kernels register while the program loads, which must start nothing.
-struct KernelRegistry {
-  backend::PrivateMutex mutex;
-  std::map<const void*, detail::KernelEntry> by_function;
-  std::map<const void*, unsigned> thread_bounds;  ///< From __launch_bounds__.
-};
-
-KernelRegistry& kernel_registry() {
-  static KernelRegistry& kept = *new KernelRegistry;
-  return kept;
-}
-
-unsigned max_threads_of(const void* function) {
-  const std::scoped_lock lock(kernel_registry().mutex);
-  const auto found = kernel_registry().thread_bounds.find(function);
-  if (found == kernel_registry().thread_bounds.end()) return max_block_threads;
-  return std::min<unsigned>(found->second, max_block_threads);
-}
 
 bool dimensions_fit(dim3 size, dim3 limit) {
   return size.x >= 1 && size.y >= 1 && size.z >= 1 && size.x <= limit.x && size.y <= limit.y &&
@@ -58,15 +38,6 @@ void require_launchable(const Machine& machine, dim3 grid, dim3 block) {
                     volume_of(block) <= max_block_threads;
   require(fits,
           machine.config.is_rocm_6() ? polygpuSimErrorInvalidValue : polygpuSimErrorInvalidConfiguration);
-}
-
-/// The most dynamic shared memory that the kernel may have. With no `function`, the most that any kernel may.
-std::size_t shared_bytes_allowed(const Machine& machine, const void* function, const Device& device) {
-  std::size_t allowed = machine.limits.shared_bytes;
-  for (const auto& [asker, bytes] : device.context.shared_bytes_requested) {
-    if (function == nullptr || function == asker) allowed = std::max(allowed, bytes);
-  }
-  return allowed;
 }
 
 /// How many such blocks fit on one compute unit at once.
@@ -88,16 +59,8 @@ std::size_t cores_for_kernel(const Config& config) {
   return config.cores;
 }
 
-Error launch_by_address(const LaunchConfiguration& configuration, const void* function, void** arguments) {
-  const detail::KernelEntry* entry = known_entry(function);
-  if (entry == nullptr) return note_result(polygpuSimErrorInvalidDeviceFunction);
-  return launch(configuration, function, std::unique_ptr<const Kernel>(entry->bind(function, arguments)));
-}
-
-}  // namespace
-
-polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* function,
-                         std::unique_ptr<const Kernel> kernel) {
+Error launch_kernel(const LaunchConfiguration& configuration, const void* function, const KernelNeeds& needs,
+                    std::unique_ptr<const Kernel> kernel) {
   return api([&](Call& call) {
     // NOLINTNEXTLINE(misc-misplaced-const): it is the handle that is constant
     const auto& [blocks, threads, shared_bytes, handle, is_cooperative, name, queued_at] = configuration;
@@ -107,12 +70,13 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
     require(call.is_amd() || &device == &call.current_device(), polygpuSimErrorInvalidResourceHandle);
     require(device.config.has_kernel_images, polygpuSimErrorNoKernelImageForDevice);
     require_launchable(call.machine, blocks, threads);
-    require(volume_of(threads) <= max_threads_of(function),
-            call.machine.config.is_amd() ? polygpuSimErrorLaunchFailure : polygpuSimErrorInvalidValue);
-    require(shared_bytes <= shared_bytes_allowed(call.machine, function, device));
-    require(!is_cooperative ||
-                volume_of(blocks) <=
-                    compute_units * resident_blocks(call.machine, device, volume_of(threads), shared_bytes),
+    require_buildable(call.machine, function, needs);
+    require_block_within_bounds(call.machine, needs, volume_of(threads));
+    require_shared_memory(needs, shared_bytes,
+                          dynamic_shared_bytes_allowed(call.machine, device, function, needs));
+    require(!is_cooperative || volume_of(blocks) <=
+                                   compute_units * resident_blocks(call.machine, device, volume_of(threads),
+                                                                   needs.static_shared_bytes + shared_bytes),
             polygpuSimErrorCooperativeLaunchTooLarge);
 
     const Grid grid{std::move(kernel),
@@ -134,20 +98,17 @@ polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* f
   });
 }
 
-void make_known(const detail::KernelEntry& kernel) {
-  const std::scoped_lock lock(kernel_registry().mutex);
-  kernel_registry().by_function.emplace(kernel.function, kernel);
+Error launch_by_address(const LaunchConfiguration& configuration, const void* function, void** arguments) {
+  const detail::KernelEntry* entry = known_entry(function);
+  if (entry == nullptr) return note_result(polygpuSimErrorInvalidDeviceFunction);
+  return launch(configuration, function, std::unique_ptr<const Kernel>(entry->bind(function, arguments)));
 }
 
-void bound_threads(const void* function, unsigned max_threads) noexcept {
-  const std::scoped_lock lock(kernel_registry().mutex);
-  kernel_registry().thread_bounds.emplace(function, max_threads);
-}
+}  // namespace
 
-const detail::KernelEntry* known_entry(const void* function) {
-  const std::scoped_lock lock(kernel_registry().mutex);
-  const auto found = kernel_registry().by_function.find(function);
-  return found != kernel_registry().by_function.end() ? &found->second : nullptr;
+polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* function,
+                         std::unique_ptr<const Kernel> kernel) {
+  return launch_kernel(configuration, function, needs_of(function), std::move(kernel));
 }
 
 PendingLaunch::PendingLaunch(const LaunchConfiguration& configuration, bool per_thread_stream)
@@ -170,16 +131,17 @@ PendingLaunch::~PendingLaunch() {
   note_result(polygpuSimErrorInvalidDeviceFunction);
 }
 
-void PendingLaunch::complete(const char* name, const void* function, std::unique_ptr<const Kernel> kernel) {
+void PendingLaunch::complete(const KernelNeeds& needs, const void* function, const Kernel* kernel) {
+  std::unique_ptr<const Kernel> owned(kernel);
   if (pending_launch == nullptr) {
-    std::fprintf(stderr, "polygpu: the kernel %s was called without <<<...>>>\n", name);
+    std::fprintf(stderr, "polygpu: the kernel %s was called without <<<...>>>\n", needs.name);
     note_result(polygpuSimErrorMissingConfiguration);
     return;
   }
   PendingLaunch& pending = *pending_launch;
   pending_launch = pending.outer_;
-  pending.configuration_.name = name;
-  launch(pending.configuration_, function, std::move(kernel));
+  pending.configuration_.name = needs.name;
+  launch_kernel(pending.configuration_, function, needs, std::move(owned));
 }
 
 }  // namespace polygpu::sim
@@ -201,11 +163,14 @@ polygpuSimError_t polygpuSimFuncGetAttributes(polygpuSimFuncAttributes* attribut
   return api([&](Call& call) {
     require(kernel != nullptr, polygpuSimErrorInvalidDeviceFunction);
     output(attributes) = {};
-    attributes->maxThreadsPerBlock = static_cast<int>(max_threads_of(kernel));
+    const KernelNeeds needs = needs_of(kernel);
+    attributes->sharedSizeBytes = needs.static_shared_bytes;
+    attributes->constSizeBytes = needs.constant_bytes;
+    attributes->maxThreadsPerBlock = static_cast<int>(max_threads_of(needs));
     attributes->numRegs = reported_registers_per_thread;
-    attributes->ptxVersion = attributes->binaryVersion = reported_kernel_architecture;
+    attributes->ptxVersion = attributes->binaryVersion = call.machine.config.architecture;
     attributes->maxDynamicSharedSizeBytes =
-        static_cast<int>(shared_bytes_allowed(call.machine, kernel, call.current_device()));
+        static_cast<int>(dynamic_shared_bytes_allowed(call.machine, call.current_device(), kernel, needs));
     attributes->preferredShmemCarveout = no_preferred_carveout;
   });
 }
@@ -216,7 +181,11 @@ polygpuSimError_t polygpuSimFuncSetAttribute(const void* kernel, polygpuSimFuncA
     require(kernel != nullptr, polygpuSimErrorInvalidDeviceFunction);
     if (attribute != polygpuSimFuncAttributeMaxDynamicSharedMemorySize) return;
     const auto bytes = static_cast<std::size_t>(value);
-    require(value >= 0 && bytes <= call.machine.limits.shared_bytes_on_request);
+    const KernelNeeds needs = needs_of(kernel);
+    require(value >= 0);
+    require_buildable(call.machine, kernel, needs);
+    require_shared_memory(needs, bytes,
+                          call.machine.limits.shared_bytes_on_request - needs.static_shared_bytes);
     call.current_device().context.shared_bytes_requested[kernel] = bytes;
   });
 }
@@ -231,9 +200,11 @@ polygpuSimError_t polygpuSimOccupancyMaxActiveBlocksPerMultiprocessor(int* block
     require(kernel != nullptr, polygpuSimErrorInvalidDeviceFunction);
     require(threads > 0);
     const Device& device = call.current_device();
-    const bool fits = shared_bytes <= shared_bytes_allowed(call.machine, kernel, device);
-    const std::uint64_t resident =
-        resident_blocks(call.machine, device, static_cast<std::uint64_t>(threads), shared_bytes);
+    const KernelNeeds needs = needs_of(kernel);
+    const bool fits = needs.static_shared_bytes <= call.machine.limits.shared_bytes &&
+                      shared_bytes <= dynamic_shared_bytes_allowed(call.machine, device, kernel, needs);
+    const std::uint64_t resident = resident_blocks(call.machine, device, static_cast<std::uint64_t>(threads),
+                                                   needs.static_shared_bytes + shared_bytes);
     output(blocks) = fits ? static_cast<int>(resident) : 0;
   });
 }

@@ -3,6 +3,7 @@
 
 #include <polygpu/sim/variables.hpp>
 
+#include <algorithm>
 #include <cstring>
 #include <iterator>
 #include <utility>
@@ -13,7 +14,8 @@ namespace {
 struct DeclaredVariable {
   std::byte* original;  ///< The program's own object, whose address is the variable's symbol.
   Storage storage;
-  std::vector<std::byte> initial;  ///< Its bytes when it was declared.
+  std::vector<std::byte> initial;              ///< Its bytes when it was declared.
+  std::vector<const volatile void*> pointees;  ///< The originals that its initializer names.
 };
 
 /// Owns the list of the program's __device__, __constant__ and __managed__ variables. Any thread may use it.
@@ -26,10 +28,10 @@ class VariableRegistry {
     return kept;
   }
 
-  void add(std::byte* original, std::size_t bytes, Storage storage) {
+  void add(std::byte* original, std::size_t bytes, Storage storage, Pointees pointees) {
     const std::scoped_lock lock(mutex_);
-    const auto [entry, is_new] =
-        by_start_.try_emplace(original, DeclaredVariable{original, storage, {original, original + bytes}});
+    const auto [entry, is_new] = by_start_.try_emplace(
+        original, DeclaredVariable{original, storage, {original, original + bytes}, pointees});
     if (!is_new || storage != Storage::managed) return;
     new_managed_.push_back(&entry->second);
     has_new_managed_ = true;
@@ -61,6 +63,18 @@ class VariableRegistry {
 
 std::byte* instance_on(Machine& machine, Device& device, const DeclaredVariable& variable);
 
+/// The variable that a pointer in `holder` points into. The end of one original may be the start of another,
+/// and then the one that the initializer names is meant.
+const DeclaredVariable* target_of(const std::byte* pointer, const DeclaredVariable& holder) {
+  const auto is_named = [&](const DeclaredVariable* variable) {
+    return variable != nullptr && std::ranges::count(holder.pointees, variable->original) != 0;
+  };
+  const DeclaredVariable* inside = VariableRegistry::instance().containing(pointer);
+  if (holder.pointees.empty() || is_named(inside)) return inside;
+  const DeclaredVariable* before = VariableRegistry::instance().containing(pointer - 1);
+  return is_named(before) ? before : inside;
+}
+
 /// Gives an instance its initial bytes. An initializer that took another variable's address got the
 /// original's, so each word that points into an original is moved to that variable's instance on this device.
 void initialize_instance(Machine& machine, Device& device, const DeclaredVariable& variable,
@@ -69,8 +83,7 @@ void initialize_instance(Machine& machine, Device& device, const DeclaredVariabl
   for (std::size_t at = 0; at + sizeof(void*) <= variable.initial.size(); at += sizeof(void*)) {
     std::byte* pointer = nullptr;
     std::memcpy(static_cast<void*>(&pointer), instance + at, sizeof pointer);
-    const DeclaredVariable* target =
-        pointer != nullptr ? VariableRegistry::instance().containing(pointer) : nullptr;
+    const DeclaredVariable* target = pointer != nullptr ? target_of(pointer, variable) : nullptr;
     if (target == nullptr) continue;
     pointer = instance_on(machine, device, *target) + (pointer - target->original);
     std::memcpy(instance + at, static_cast<const void*>(&pointer), sizeof pointer);
@@ -122,9 +135,10 @@ Error store_symbol_result(T* destination, std::type_identity_t<T> value) {
 
 }  // namespace
 
-void declare_variable(const volatile void* original, std::size_t bytes, Storage storage) {
+void declare_variable(const volatile void* original, std::size_t bytes, Storage storage, Pointees pointees) {
   const backend::Unobserved unobserved;
-  VariableRegistry::instance().add(static_cast<std::byte*>(const_cast<void*>(original)), bytes, storage);
+  VariableRegistry::instance().add(static_cast<std::byte*>(const_cast<void*>(original)), bytes, storage,
+                                   pointees);
 }
 
 void* instance_at(const volatile void* original) {

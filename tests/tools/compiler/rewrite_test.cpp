@@ -130,7 +130,7 @@ TEST_CASE("a launch becomes a call beside its configuration, however it is spell
 
 TEST_CASE("device variables are told from functions", "[tools]") {
   const auto is_variable = [](const std::string& declaration) {
-    return test::contains(polygpu::rewrite::for_simulator(declaration), "_declared(v_polygpu,");
+    return test::contains(polygpu::rewrite::for_simulator(declaration), "Declaration(v_polygpu,");
   };
   for (const char* variable :
        {"__device__ int v;", "int __device__ v(5);", "static __constant__ a::b<c, d> u, *v[2] = {};",

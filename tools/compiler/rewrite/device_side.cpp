@@ -2,6 +2,7 @@
 // serve both, so the host's text gets the device's function bodies.
 #include <map>
 
+#include "compiler/rewrite/device_bounds.hpp"
 #include "compiler/rewrite/edits.hpp"
 #include "compiler/rewrite/rewrite.hpp"
 #include "compiler/source/outline.hpp"
@@ -13,8 +14,7 @@ using namespace polygpu::source;
 
 /// One pass's text, with its outermost device functions.
 struct CompilerPass {
-  explicit CompilerPass(std::string_view text) : code(text) {
-    const Outline outline = outline_of(code);
+  explicit CompilerPass(std::string_view text) : code(text), outline(outline_of(code)) {
     for (const Function& function : outline.functions) {
       if (functions.empty() || function.head.first > functions.back().body.last)
         functions.push_back(function);
@@ -28,6 +28,7 @@ struct CompilerPass {
   }
 
   Code code;
+  Outline outline;
   std::vector<Function> functions;
 };
 
@@ -64,6 +65,7 @@ class PassMerger {
       }
     }
     for (const Function* function : device_only) insert_device_only(*function);
+    take_device_bounds({host_.code, host_.outline}, {device_.code, device_.outline}, edits_);
     return edits_.apply();
   }
 

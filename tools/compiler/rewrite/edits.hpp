@@ -17,6 +17,8 @@ class Edits {
       : code_(code), changes_(static_cast<std::size_t>(code.size()), unchanged) {}
 
   void insert_before(source::Index index, const std::string& text) { at(index).before += text; }
+  /// Also before what has been inserted there.
+  void insert_foremost(source::Index index, const std::string& text) { at(index).before.insert(0, text); }
   void insert_after(source::Index index, const std::string& text) { at(index).after.insert(0, text); }
   /// After that token and all that is inserted round it, but before any #pragma for the next one.
   void insert_between(source::Index index, const std::string& text) { at(index).after += text; }
@@ -28,6 +30,11 @@ class Edits {
       std::ranges::replace_if(blanks, [](char c) { return c != '\n'; }, ' ');
       replace(index, std::move(blanks));
     }
+  }
+
+  [[nodiscard]] bool is_erased(source::Index index) const {
+    const std::size_t number = changes_.at(static_cast<std::size_t>(index));
+    return number != unchanged && made_[number].text.find_first_not_of(" \n") == std::string::npos;
   }
 
   [[nodiscard]] std::string apply() const {

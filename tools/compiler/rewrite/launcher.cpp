@@ -8,9 +8,12 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <fstream>
 #include <iomanip>
+#include <iostream>
+#include <optional>
 #include <set>
 #include <sstream>
 #include <stdexcept>
@@ -21,6 +24,11 @@
 
 namespace polygpu::rewrite {
 namespace {
+
+// Compute capabilities, as 10 * major + minor.
+constexpr std::string_view newest_architecture = "90";  // the simulated devices' own
+constexpr std::string_view oldest_architecture =
+    "70";  // the last before programs turn to PTX for tensor cores
 
 /// A step has failed, and has said why.
 struct StepFailed {
@@ -63,6 +71,15 @@ struct Compilation {
 
   [[nodiscard]] std::string rewritten() const { return object + ".ii"; }
 
+  /// What -D gives the macro, if anything.
+  [[nodiscard]] std::optional<std::string> definition_of(const std::string& macro) const {
+    for (const std::string& argument : for_preprocessor) {
+      if (argument == "-D" + macro) return "1";
+      if (argument.starts_with("-D" + macro + '=')) return argument.substr(argument.find('=') + 1);
+    }
+    return std::nullopt;
+  }
+
   [[nodiscard]] std::string preprocess(const Command& options) const {
     const Command step{"-DPOLYGPU_REWRITING", "-E", "-x", "c++", file, "-o", rewritten()};
     if (const int status = run(common + for_preprocessor + options + step, log)) throw StepFailed{status};
@@ -91,6 +108,69 @@ bool tests_for_device_pass(const std::string& preprocessed) {
     if (has_any_of(file, {"/polygpu/port/", "/polygpu/sim/kernel.hpp", "/polygpu/half.hpp"})) return false;
     return has_any_of(read_file(file), {"__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__", "__HIP_ARCH_HAS_"});
   });
+}
+
+/// Code that has the simulated devices report that architecture, as the program loads.
+std::string announcement_of(std::string_view architecture) {
+  if (architecture == newest_architecture) return "";
+  return "\n# 1 \"<polygpu>\" 3\nnamespace polygpu::sim { void note_architecture(int); }\n"
+         "[[gnu::constructor(101)]] static void polygpu_note_architecture() { "
+         "::polygpu::sim::note_architecture(" +
+         std::string(architecture) + "); }\n";
+}
+
+/// `host` is the host's pass. Returns the exit status.
+int compile_for(std::string_view architecture, const Compilation& compilation, std::string host,
+                bool has_device_pass) try {
+  if (has_device_pass) {
+    const std::string definition = "-D__CUDA_ARCH__=" + std::string(architecture) + '0';
+    host = with_device_side(host, compilation.preprocess({"-w", definition, "-D__HIP_DEVICE_COMPILE__=1"}));
+  }
+  const Options options{.is_whole_program = compilation.definition_of("POLYGPU_WHOLE_PROGRAM").has_value(),
+                        .is_checked = compilation.definition_of("POLYGPU_CHECK").has_value()};
+  write_file(compilation.rewritten(), for_simulator(host, options) + announcement_of(architecture));
+  return run(compilation.common + Command{"-c", compilation.rewritten(), "-o", compilation.object},
+             compilation.log);
+} catch (const StepFailed& failed) {
+  return failed.status;
+}
+
+void print_to(const std::string& log, const std::string& text) {
+  if (log.empty()) {
+    std::cerr << text;
+  } else {
+    std::ofstream(log, std::ios::app) << text;
+  }
+}
+
+std::string first_error_in(const std::string& diagnostics) {
+  std::istringstream lines(diagnostics);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find("error") != std::string::npos) return line;
+  }
+  return diagnostics;
+}
+
+/// Code for the newest GPUs often has inline PTX, and a branch without it for older ones. So a file that does
+/// not build for the newest is tried again for the oldest.
+int compile_for_newest_possible(const Compilation& compilation, const std::string& host) {
+  Compilation trial = compilation;
+  trial.log = compilation.object + ".log";
+  write_file(trial.log, "");
+  const int status = compile_for(newest_architecture, trial, host, true);
+  const std::string diagnostics = read_file(trial.log);
+  std::remove(trial.log.c_str());
+  if (status == 0) {
+    print_to(compilation.log, diagnostics);
+    return 0;
+  }
+  if (const int second = compile_for(oldest_architecture, compilation, host, true)) return second;
+  print_to(compilation.log,
+           "polygpu: note: " + compilation.file +
+               " was built with __CUDA_ARCH__ 700, and the simulated devices will report 7.0. Set "
+               "POLYGPU_SIM_ARCHITECTURE=70 in CMake to build all files so. With 900, it gave:\n  " +
+               first_error_in(diagnostics) + '\n');
+  return 0;
 }
 
 }  // namespace
@@ -130,23 +210,13 @@ int run(Command command, const std::string& log) {
 }
 
 int compile(const Command& command, const std::string& log) try {
-  const auto defines = [&](const std::string& macro) {
-    return std::ranges::count(command, "-D" + macro) != 0;
-  };
-  if (!defines("POLYGPU_DEVICE_SOURCE")) return run(command, log);
+  if (std::ranges::count(command, "-DPOLYGPU_DEVICE_SOURCE") == 0) return run(command, log);
   const Compilation compilation(command, log);
-  std::string text = compilation.preprocess(compilation.for_dependencies);
-  const bool has_device_pass = tests_for_device_pass(text);
-  // The device's pass claims to be for Volta, as <polygpu/port/cuda_language.hpp> does on AMD GPUs.
-  if (has_device_pass)
-    text = with_device_side(
-        text, compilation.preprocess({"-w", "-D__CUDA_ARCH__=700", "-D__HIP_DEVICE_COMPILE__=1"}));
-  // Launch bounds come from the host's pass, and may be others in the device's.
-  write_file(compilation.rewritten(),
-             for_simulator(text, {.is_whole_program = defines("POLYGPU_WHOLE_PROGRAM"),
-                                  .is_checked = defines("POLYGPU_CHECK"),
-                                  .enforces_launch_bounds = !has_device_pass}));
-  return run(compilation.common + Command{"-c", compilation.rewritten(), "-o", compilation.object}, log);
+  const std::string host = compilation.preprocess(compilation.for_dependencies);
+  const bool has_device_pass = tests_for_device_pass(host);
+  const auto chosen = compilation.definition_of("POLYGPU_SIM_ARCHITECTURE");
+  if (!chosen && has_device_pass) return compile_for_newest_possible(compilation, host);
+  return compile_for(chosen.value_or(std::string(newest_architecture)), compilation, host, has_device_pass);
 } catch (const StepFailed& failed) {
   return failed.status;
 }

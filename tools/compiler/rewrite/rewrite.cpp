@@ -1,9 +1,12 @@
 // Launches and device functions. <polygpu/sim/launch.hpp> says what becomes of them.
 #include "compiler/rewrite/rewrite.hpp"
 
+#include "compiler/rewrite/attributes.hpp"
 #include "compiler/rewrite/control_flow.hpp"
 #include "compiler/rewrite/edits.hpp"
 #include "compiler/rewrite/indices.hpp"
+#include "compiler/rewrite/kernel_head.hpp"
+#include "compiler/rewrite/shared_memory_use.hpp"
 #include "compiler/rewrite/variables.hpp"
 #include "compiler/rewrite/warp_width.hpp"
 #include "compiler/source/outline.hpp"
@@ -13,61 +16,23 @@ namespace {
 
 using namespace polygpu::source;
 
-/// `<T, size, More...>` for a template's own parameters, as far as they have names.
-std::string own_template_arguments(const Code& code, Span parameters) {
-  std::string arguments;
-  Index first = parameters.first + 1;
-  std::optional<Index> default_starts;
-  for (Index at = first; at <= parameters.last; at = code.next(at)) {
-    if (code[at] == "<") at = code.other_angle(at).value_or(at);
-    if (code[at] == "=" && !default_starts) default_starts = at;
-    if (code[at] != "," && at != parameters.last) continue;
-    const Index name = default_starts.value_or(at) - 1;
-    const bool is_named = name > first && code[name].is_word() && code[name - 1] != "::" &&
-                          !is_any_of(code[name], {"class", "typename", "int", "long", "short", "char"});
-    if (!is_named) break;
-    if (!arguments.empty()) arguments += ", ";
-    arguments += code[name].text;
-    if (code[name - 1] == "...") arguments += "...";
-    first = at + 1;
-    default_starts.reset();
-  }
-  return arguments.empty() ? "" : '<' + arguments + '>';
-}
-
-/// A function object that passes the kernel to its argument.
-std::string kernel_naming_lambda(const Code& code, const Function& kernel, Span name) {
-  if (code.has(kernel.parameters, code[name.first].text)) return "nullptr";  // a parameter hides it
-  std::string self = code.spelling(name);
-  if (kernel.template_parameters && code[name.last] != ">")
-    self += own_template_arguments(code, *kernel.template_parameters);
-  return "[](auto polygpu_use) -> decltype(polygpu_use(" + self + ")) { return polygpu_use(" + self + "); }";
-}
-
-/// The template argument of enter_kernel() for the kernel's __launch_bounds__, if it has any. It stands in
-/// the body, where a bound may not be constant: it may use warpSize, or a name that a parameter hides.
-std::string thread_bound_argument(const Code& code, const Function& kernel) {
-  for (Index index = kernel.head.first; index < kernel.head.last; ++index) {
-    if (!code.reads(index, {"__launch_bounds__", "("})) continue;
-    const std::string bound =
-        "::polygpu::sim::thread_bound" + code.spelling({index + 1, code.partner(index + 1)});
-    return "<(__builtin_constant_p(" + bound + ") ? " + bound + " : ::polygpu::sim::no_thread_bound)>";
-  }
-  return "";
-}
-
 /// Makes the kernel's body a lambda that it gives to enter_kernel(). In there, __func__ would name the
 /// lambda.
-void wrap_kernel(const Code& code, const Function& kernel, Span name, const std::string& parameter,
-                 Options options, Edits& edits) {
-  const std::string bound = options.enforces_launch_bounds ? thread_bound_argument(code, kernel) : "";
+void wrap_kernel(const Code& code, const Function& kernel, const std::string& declarations,
+                 const std::string& parameter, Edits& edits) {
+  const std::string signature =
+      code.has(kernel.body, "__PRETTY_FUNCTION__")
+          ? "[[maybe_unused]] static constexpr auto& polygpu_signature = __PRETTY_FUNCTION__; "
+          : "";
   edits.insert_before(kernel.body.first,
-                      "{ static constexpr auto& polygpu_name = __func__; ::polygpu::sim::enter_kernel" +
-                          bound + "(polygpu_name, " + kernel_naming_lambda(code, kernel, name) +
-                          ", [=] [[gnu::always_inline]] (" + parameter + ") mutable -> void ");
+                      "{ static constexpr auto& polygpu_name = __func__; " + signature + declarations +
+                          "::polygpu::sim::enter_kernel<polygpu_kernel>(polygpu_name, " +
+                          kernel_naming_lambda(code, kernel) + ", " + kernel_captures(code, kernel) +
+                          " [[gnu::always_inline]] (" + parameter + ") mutable -> void ");
   edits.insert_after(kernel.body.last, "); }");
   for (Index index = kernel.body.first; index < kernel.body.last; ++index) {
     if (is_any_of(code[index], {"__func__", "__FUNCTION__"})) edits.replace(index, "polygpu_name");
+    if (code[index] == "__PRETTY_FUNCTION__") edits.replace(index, "polygpu_signature");
   }
 }
 
@@ -132,13 +97,15 @@ std::string rewritten(const Code& code, const Outline& outline, Options options)
     if (is_noinline_qualifier(code, index)) edits.replace(index, "__attribute__((noinline))");
   }
   rewrite_variables(code, outline, options, edits);
+  move_attributes_forward(code, edits);
   make_room_for_own_warp_size(code, edits);
   const CallGraph calls(code, outline);
   IndexRewriter indices(calls, rewrite_control_flow(calls, edits), edits);
+  SharedMemoryUse shared_memory(code, outline);
   for (const Function& function : outline.functions) {
     if (function.side == Function::Side::kernel && function.name)
-      wrap_kernel(code, function, *function.name, indices.rewrite(function, !options.is_checked), options,
-                  edits);
+      wrap_kernel(code, function, kernel_class(code, outline, function, shared_memory.of(function)),
+                  indices.rewrite(function, !options.is_checked), edits);
     rewrite_function_body(code, function, edits);
   }
   for (const Launch& launch : outline.launches) {

@@ -10,7 +10,6 @@ namespace polygpu::rewrite {
 struct Options {
   bool is_whole_program = false;  ///< Each file has its own device variables, as under nvcc without -rdc.
   bool is_checked = false;
-  bool enforces_launch_bounds = true;
 };
 
 /// Text without a launch or a qualifier of the kernel language comes back unchanged.

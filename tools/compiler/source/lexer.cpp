@@ -42,6 +42,10 @@ class Lexer {
     return position_ + ahead < text_.size() ? text_[position_ + ahead] : '\0';
   }
   [[nodiscard]] bool is_done() const { return position_ >= text_.size(); }
+  /// g++'s preprocessor writes a letter that is not ASCII as \U and its number.
+  [[nodiscard]] bool is_at_word_part() const {
+    return is_word_part(peek()) || (peek() == '\\' && (peek(1) == 'U' || peek(1) == 'u'));
+  }
 
   bool take(std::string_view expected) {
     if (peek() != expected.front() || !text_.substr(position_).starts_with(expected)) return false;
@@ -84,7 +88,7 @@ class Lexer {
   Token::Kind take_token() {
     if (is_digit(peek()) || (peek() == '.' && is_digit(peek(1)))) return take_number();
     if (peek() == '"' || peek() == '\'') return take_quoted();
-    if (is_word_part(peek())) return take_word();
+    if (is_at_word_part()) return take_word();
     if (!take("::") && !take("->") && !take("...")) ++position_;
     return Token::Kind::punctuation;
   }
@@ -113,7 +117,7 @@ class Lexer {
 
   Token::Kind take_word() {
     const std::size_t start = position_;
-    while (is_word_part(peek())) ++position_;
+    while (is_at_word_part()) ++position_;
     const std::string_view word = text_.substr(start, position_ - start);
     if (peek() != '"' || (word != "R" && word != "LR" && word != "uR" && word != "UR" && word != "u8R"))
       return Token::Kind::word;

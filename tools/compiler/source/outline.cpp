@@ -170,7 +170,17 @@ class DeclarationReader {
 
   Index read_function(Index parameters, std::optional<Span> name) {
     const auto body = body_after(parameters);
-    if (!body) return parameters;
+    if (!body) {
+      const Index last = code_.partner(parameters);
+      if (code_.has({first_, parameters}, "__global__"))
+        outline_.kernel_prototypes.push_back({Function::Side::kernel,
+                                              {first_, last},
+                                              template_parameters_,
+                                              name,
+                                              {parameters, last},
+                                              {last + 1, last}});
+      return parameters;
+    }
     const Span head{first_, *body - 1};
     if (code_.has(head, "__global__") || code_.has(head, "__device__"))
       outline_.functions.push_back({side_of(head),
@@ -186,6 +196,7 @@ class DeclarationReader {
   [[nodiscard]] Variables::Declarator declarator_at(Index first, Index end) const {
     const bool is_grouped = code_[end] == "(" && is_any_of(code_[end + 1], {"*", "&"});
     Index name = code_.previous(is_grouped ? code_.partner(end) : end);
+    if (code_[name] == ">") name = code_.other_angle(name).value_or(name);  // a specialization
     while (name > first && (!code_[name].is_word() || takes_parentheses(code_[name])))
       name = code_.previous(name);
     const bool is_initialized = !is_grouped && is_any_of(code_[end], {"(", "{"});
@@ -193,20 +204,23 @@ class DeclarationReader {
   }
 
   Index read_variables(Index end) {
-    Variables found{{first_, end}, {}, {declarator_at(first_, end)}};
-    found.specifiers = {first_, found.declarators[0].name - 1};
+    const Index first_specifier = template_parameters_ ? template_parameters_->last + 1 : first_;
+    Variables found{{first_, end}, {}, {declarator_at(first_specifier, end)}, template_parameters_};
+    found.specifiers = {first_specifier, found.declarators[0].name - 1};
     Index at = end;
     for (; at < code_.size() && code_[at] != ";"; at = code_.next(at)) {
       if (code_.partner(at) < at) return end;
       if (code_[at] == "<" && code_[at - 1].is_word()) at = code_.other_angle(at).value_or(at);
       if (code_[at] == "=" || code_[at] == "{") found.declarators.back().has_initializer = true;
       if (code_[at] != ",") continue;
+      found.declarators.back().last = at - 1;
       Index next_end = at + 1;
       while (next_end < code_.size() && !is_any_of(code_[next_end], {"(", "[", "{", "=", ",", ";"}))
         ++next_end;
       found.declarators.push_back(declarator_at(at + 1, next_end));
     }
     found.whole.last = at;
+    found.declarators.back().last = at - 1;
     const auto is_named = [&](const Variables::Declarator& declarator) {
       return code_[declarator.name].is_word() && !is_qualifier(code_[declarator.name]);
     };

@@ -28,11 +28,13 @@ struct Variables {
     Index name;
     bool is_plain;  ///< Neither an array nor a pointer.
     bool has_initializer;
+    Index last = 0;  ///< Of the declarator with its initializer.
   };
 
   Span whole;       ///< With its semicolon.
-  Span specifiers;  ///< All before the first name.
+  Span specifiers;  ///< All between any template parameters and the first name.
   std::vector<Declarator> declarators;
+  std::optional<Span> template_parameters;
 };
 
 /// kernel<<<configuration>>>(arguments)
@@ -47,6 +49,7 @@ struct Outline {
   std::vector<Function> functions;
   std::vector<Variables> variables;  ///< Also the static ones of device functions.
   std::vector<Launch> launches;
+  std::vector<Function> kernel_prototypes;  ///< Declarations without a body, so that span is empty.
 
   /// The innermost function whose body has that token, or null.
   [[nodiscard]] const Function* function_around(Index index) const;

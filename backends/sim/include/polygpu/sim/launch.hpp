@@ -7,10 +7,10 @@
 
 #include <polygpu/detail/kernel_entry.hpp>
 #include <polygpu/sim/kernel.hpp>
+#include <polygpu/sim/kernel_needs.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -31,15 +31,11 @@ struct LaunchConfiguration {
   check::Trace queued_at{};
 };
 
-/// `function` identifies the kernel to polygpuSimFuncSetAttribute.
-polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* function,
-                         std::unique_ptr<const Kernel> kernel);
-
 template <class... Parameters, std::size_t... index>
 const Kernel* bind_kernel(void (*kernel)(Parameters...), [[maybe_unused]] void** arguments,
                           std::index_sequence<index...>) {
-  return new KernelOf(
-      [kernel, ... values = *static_cast<Parameters*>(arguments[index])](Indices) { kernel(values...); });
+  return new KernelOf([kernel, ... values = *static_cast<typename Passed<Parameters>::Type*>(
+                                   arguments[index])](Indices) { kernel(values...); });
 }
 
 /// The simulator cannot look a kernel's parameters up, so its entry brings a function that knows them.
@@ -49,42 +45,32 @@ detail::KernelEntry entry_of(void (*kernel)(Parameters...)) noexcept {
     const auto typed = reinterpret_cast<void (*)(Parameters...)>(const_cast<void*>(function));
     return bind_kernel(typed, arguments, std::index_sequence_for<Parameters...>{});
   };
-  static constexpr std::size_t sizes[]{sizeof(Parameters)..., 0};  // NOLINT(bugprone-sizeof-expression)
+  // NOLINTNEXTLINE(bugprone-sizeof-expression)
+  static constexpr std::size_t sizes[]{sizeof(typename Passed<Parameters>::Type)..., 0};
   return {reinterpret_cast<const void*>(kernel), bind, sizes};
 }
 
 /// Lets polygpuSimLaunchKernel take the bare address.
-void make_known(const detail::KernelEntry& kernel);
+void make_known(const detail::KernelEntry& kernel, KernelNeeds (*needs)() = nullptr);
 /// Null unless it has been made known.
 const detail::KernelEntry* known_entry(const void* function);
 
-/// Makes every launch of the kernel with more threads in a block fail.
-void bound_threads(const void* function, unsigned max_threads) noexcept;
-
-inline constexpr unsigned no_thread_bound = 0;
-
-/// The first argument of __launch_bounds__. The others only guide a GPU's compiler.
-template <class Threads, class... Hints>
-constexpr unsigned thread_bound(Threads max_threads, Hints...) {
-  return static_cast<unsigned>(max_threads);
-}
-
+/// `Declared` is the class that the rewriter gave the kernel.
+template <class Declared>
 struct MakeKnown {
-  template <class... Parameters>
-  const void* operator()(void (*kernel)(Parameters...)) const {
-    make_known(entry_of(kernel));
+  template <class Function>
+  const void* operator()(Function* kernel) const {
+    make_known(sim::entry_of(kernel), [] { return Declared::needs(Declared::name()); });
     return reinterpret_cast<const void*>(kernel);
   }
 };
 
 /// A kernel's address, made known while the program loads. `Name` passes the kernel to its argument, unless
-/// the name alone does not say which overload it is.
-template <class Name, unsigned max_threads>
+/// its body has no way to name it.
+template <class Name, class Declared>
 inline const void* const known_kernel = []() noexcept {
-  if constexpr (std::is_invocable_v<Name, MakeKnown>) {
-    const void* function = Name{}(MakeKnown{});
-    if (max_threads != no_thread_bound) bound_threads(function, max_threads);
-    return function;
+  if constexpr (std::is_invocable_v<Name, MakeKnown<Declared>>) {
+    return Name{}(MakeKnown<Declared>{});
   } else {
     return static_cast<const void*>(nullptr);
   }
@@ -99,8 +85,9 @@ class PendingLaunch {
   PendingLaunch& operator=(const PendingLaunch&) = delete;
   ~PendingLaunch();
 
-  /// Launches with the calling thread's newest configuration.
-  static void complete(const char* name, const void* function, std::unique_ptr<const Kernel> kernel);
+  /// Launches with the calling thread's newest configuration, and comes to own `kernel`. It is no unique_ptr,
+  /// since <memory> would bring along the names of <unistd.h>, which CUDA leaves to programs.
+  static void complete(const KernelNeeds& needs, const void* function, const Kernel* kernel);
 
  private:
   LaunchConfiguration configuration_;
@@ -118,7 +105,7 @@ struct Chevrons : PendingLaunch {
 /// For the checker's reports.
 void name_running_kernel(const char* name);
 
-template <unsigned max_threads = no_thread_bound, class Name, class Body>
+template <class Declared, class Name, class Body>
 void enter_kernel(const char* name, Name /*self*/, const Body& body) {
 #ifdef POLYGPU_CHECK
   if (is_in_kernel()) name_running_kernel(name);
@@ -126,7 +113,7 @@ void enter_kernel(const char* name, Name /*self*/, const Body& body) {
   if (is_in_kernel()) running_kernel = name;
 #endif
   if (is_in_kernel()) return run_threads_of(body);
-  PendingLaunch::complete(name, known_kernel<Name, max_threads>, std::make_unique<KernelOf<Body>>(body));
+  PendingLaunch::complete(Declared::needs(name), known_kernel<Name, Declared>, new KernelOf<Body>(body));
 }
 
 }  // namespace polygpu::sim

@@ -1,0 +1,77 @@
+// What a kernel's declarations say about the launches that a GPU accepts. The rewriter gives each kernel a
+// local class that derives from DeclaredKernel.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace polygpu::sim {
+
+inline constexpr unsigned no_thread_bound = 0;
+
+/// The first argument of __launch_bounds__. The others only guide a GPU's compiler.
+template <class Threads, class... Hints>
+constexpr unsigned thread_bound(Threads max_threads, Hints...) {
+  return static_cast<unsigned>(max_threads);
+}
+
+struct KernelNeeds {
+  const char* name = "without a name";
+  unsigned max_threads = no_thread_bound;
+  std::size_t static_shared_bytes = 0;
+  std::size_t constant_bytes = 0;  ///< Of its whole file.
+};
+
+/// Stands for the declaration of a static __shared__ variable. `Owner` is the class of the kernel that
+/// declares it, and else void.
+template <class Owner, std::uint64_t number>
+struct SharedVariable {
+  /// Set while the program loads. In a template that is no kernel, it is the least of all instantiations.
+  static inline constinit std::size_t bytes = 0;
+};
+
+/// The declaration names this, so that it is instantiated.
+template <class Variable, std::size_t bytes>
+inline const bool has_size = []() noexcept {
+  if (Variable::bytes == 0 || bytes < Variable::bytes) Variable::bytes = bytes;
+  return true;
+}();
+
+/// The size of this file's __constant__ variables, which are added up while the program loads.
+[[maybe_unused]] static constinit std::size_t constant_bytes_of_file = 0;
+
+template <unsigned max_threads, const std::size_t* constant_bytes, class... SharedVariables>
+struct DeclaredKernel {
+  static KernelNeeds needs(const char* name) noexcept {
+    KernelNeeds needs{name, max_threads, (std::size_t{0} + ... + SharedVariables::bytes)};
+    if (const std::size_t* const counted = constant_bytes) needs.constant_bytes = *counted;
+    return needs;
+  }
+};
+
+template <class T>
+struct NoReference {
+  static_assert(!std::is_reference_v<T>,
+                "on the sim backend, write the & of a kernel's reference parameter out");
+  using Type = T;
+};
+
+/// The type of a parameter that the kernel's body takes a copy of.
+template <class T>
+using ByValue = typename NoReference<T>::Type;
+
+/// A parameter as it travels to the device: a reference does so as a pointer.
+template <class T>
+struct Passed {
+  using Type = T;
+};
+template <class T>
+struct Passed<T&> {
+  struct Type {
+    operator T&() const noexcept { return *pointer; }
+    T* pointer;
+  };
+};
+
+}  // namespace polygpu::sim
