@@ -19,6 +19,12 @@ foreach(headers IN ITEMS include backends/common/include ${compat_headers})
   install(DIRECTORY ${headers}/ TYPE INCLUDE)
 endforeach()
 install(DIRECTORY backends/${POLYGPU_BACKEND}/include DESTINATION "${own_dir}")
+if(platform STREQUAL "sim") # For POLYGPU_VERIFY.
+  foreach(vendor IN ITEMS cuda hip)
+    install(DIRECTORY backends/${vendor}/include DESTINATION "${own_dir}/verify/${vendor}")
+  endforeach()
+  install(FILES backends/hip/FindRocm.cmake cmake/verify_launcher.sh DESTINATION "${own_dir}/cmake")
+endif()
 get_property(forwarders GLOBAL PROPERTY POLYGPU_FORWARDERS)
 install(DIRECTORY src/compat/dialects/ "${forwarders}/" DESTINATION "${dialects_dir}")
 install(FILES LICENSE README.md TYPE DOC)
@@ -73,10 +79,11 @@ if(TARGET polygpu_mpi)
   install(EXPORT polygpu-mpi NAMESPACE polygpu:: FILE mpi-targets.cmake DESTINATION "${own_dir}/cmake")
 endif()
 configure_package_config_file(cmake/flavour.cmake.in "${staging}/flavour.cmake" INSTALL_DESTINATION "${own_dir}/cmake"
-  PATH_VARS dialects_dir own_programs_dir)
+  PATH_VARS dialects_dir own_dir own_programs_dir)
 write_basic_package_version_file("${staging}/polygpu-config-version.cmake" COMPATIBILITY AnyNewerVersion)
 install(FILES tools/compiler/flags.json DESTINATION "${own_dir}")
-install(FILES cmake/AddSources.cmake cmake/Flags.cmake cmake/Porting.cmake cmake/hip_launcher.sh ${scripts} "${staging}/flavour.cmake" DESTINATION "${own_dir}/cmake")
+install(FILES cmake/AddSources.cmake cmake/Flags.cmake cmake/Porting.cmake cmake/Verify.cmake cmake/hip_attributes.sh
+  cmake/hip_launcher.sh ${scripts} "${staging}/flavour.cmake" DESTINATION "${own_dir}/cmake")
 install(FILES cmake/polygpu-config.cmake "${staging}/polygpu-config-version.cmake" DESTINATION "${CMAKE_INSTALL_LIBDIR}/cmake/polygpu")
 
 # ---- For pkg-config, whose users may link with a C compiler

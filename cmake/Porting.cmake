@@ -2,6 +2,7 @@
 # The global properties POLYGPU_PLATFORM, POLYGPU_DEVICE_LANGUAGE and POLYGPU_REWRITER describe the build.
 cmake_policy(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/Flags.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Verify.cmake")
 
 # The headers of the dialects that the toolchain lacks. Only polygpu_add_sources links this.
 function(polygpu_define_porting_target)
@@ -99,6 +100,7 @@ function(polygpu_port_target target)
     get_property(launcher TARGET ${target} PROPERTY HIP_COMPILER_LAUNCHER)
     string(REGEX MATCH "^[0-9]+" clang_version "${CMAKE_HIP_COMPILER_VERSION}")
     set_property(TARGET ${target} PROPERTY HIP_COMPILER_LAUNCHER
+      bash "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hip_attributes.sh"
       bash "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hip_launcher.sh" ${clang_version} ${launcher})
     # An older clang looks for device code only in the archives that are named with -l.
     get_target_property(type ${target} TYPE)

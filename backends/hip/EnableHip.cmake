@@ -27,15 +27,7 @@ if(NOT CMAKE_HIP_ARCHITECTURES)
 endif()
 
 if(NOT CMAKE_HIP_COMPILER AND NOT DEFINED ENV{HIPCXX})
-  # A distribution's ROCm uses the distribution's clang, at the version that its device libraries were built with.
-  set(polygpu_clang_names clang++)
-  if(POLYGPU_ROCM_ROOT STREQUAL "/usr")
-    execute_process(COMMAND hipcc --version OUTPUT_VARIABLE polygpu_hipcc ERROR_QUIET)
-    if(polygpu_hipcc MATCHES "clang version ([0-9]+)")
-      list(PREPEND polygpu_clang_names "clang++-${CMAKE_MATCH_1}")
-    endif()
-  endif()
-  find_program(CMAKE_HIP_COMPILER NAMES ${polygpu_clang_names} HINTS "${POLYGPU_ROCM_ROOT}/llvm/bin" "${POLYGPU_ROCM_ROOT}/lib/llvm/bin" REQUIRED)
+  polygpu_find_rocm_clang(CMAKE_HIP_COMPILER REQUIRED)
 endif()
 
 # Debian 12 keeps HIP's files where neither clang nor CMake before 3.28 looks, and its hip-lang package names paths

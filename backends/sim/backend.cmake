@@ -1,5 +1,8 @@
 set_property(GLOBAL PROPERTY POLYGPU_PLATFORM sim)
 set_property(GLOBAL PROPERTY POLYGPU_DEVICE_LANGUAGE CXX)
+set_property(GLOBAL PROPERTY POLYGPU_BACKEND_HEADERS "${PROJECT_SOURCE_DIR}/backends")
+set_property(GLOBAL PROPERTY POLYGPU_SIM_HEADERS "${CMAKE_CURRENT_LIST_DIR}/include")
+set_property(GLOBAL PROPERTY POLYGPU_FIND_ROCM "${PROJECT_SOURCE_DIR}/backends/hip/FindRocm.cmake")
 target_sources(polygpu PRIVATE
   backends/common/no_fused_split.cpp
   backends/sim/blas.cpp

@@ -14,13 +14,13 @@ __device__ static __inline_hint__ int misalignment(const void* address, unsigned
 __global__ void __maxnreg__(64) attributes(int* out) {
   __shared__ char odd[3];
   __shared__ alignas(128) char tile[40];
-  static __shared__ alignas(double4) char quads[40];
+  __shared__ alignas(double2) static char quads[40];
   __shared__ struct alignas(32) Padded {
     char letter;
   } padded;
-  extern __shared__ alignas(16) char dynamic[];
+  alignas(16) extern __shared__ char dynamic[];
   odd[0] = 1, tile[0] = 2, quads[0] = 3, padded.letter = 4, dynamic[0] = 5;
-  *out = misalignment(tile, 128) + misalignment(quads, alignof(double4)) + misalignment(aligned_bytes, 64) +
+  *out = misalignment(tile, 128) + misalignment(quads, alignof(double2)) + misalignment(aligned_bytes, 64) +
          misalignment(dynamic, 16) + odd[0] + tile[0] + quads[0] + padded.letter + dynamic[0] +
          Box{}.width() + static_cast<int>(sizeof padded);
 }

@@ -108,7 +108,7 @@ class DeclarationReader {
     while (true) {
       const auto angle = code_[at] == "<" ? code_.other_angle(at) : std::nullopt;
       if (angle && code_[at - 1] == "template") template_parameters_ = Span{at, *angle};
-      const bool opens_type = code_[at] == "{" && (is_class_key(at - 1) || is_class_key(at - 2));
+      const bool opens_type = code_[at] == "{" && follows_class_head(at);
       if (angle) {
         at = *angle + 1;
       } else if (opens_type || opens_attribute(code_, at) ||
@@ -120,8 +120,13 @@ class DeclarationReader {
     }
   }
 
-  [[nodiscard]] bool is_class_key(Index index) const {
-    return is_any_of(code_[index], {"struct", "class", "union", "enum"});
+  /// Whether a class key comes before the brace, with nothing in between but attributes and a name.
+  [[nodiscard]] bool follows_class_head(Index brace) const {
+    const auto is_class_key = [&](Index index) { return is_any_of(code_[index], {"struct", "class", "union", "enum"}); };
+    Index last = brace - 1;
+    if (code_[last].is_word() && !is_class_key(last)) --last;
+    while (code_[last] == ")" && takes_parentheses(code_[code_.partner(last) - 1])) last = code_.partner(last) - 2;
+    return is_class_key(last);
   }
 
   /// Whether the parenthesis opens parameters, and not a pointer's declarator or an initializer.

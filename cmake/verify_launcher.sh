@@ -1,0 +1,58 @@
+#!/usr/bin/env bash
+# Usage: verify_launcher.sh <folder> <vendors, with commas> <compile command>...
+#
+# Compiles a file for the simulator. If it has device code, each vendor's compiler then gets it too, with the same
+# includes and definitions, and the build fails on what that refuses. Verify.cmake has written into the folder, an
+# argument on each line, the commands (<vendor>-<dialect>) and what belongs to the simulator alone (simulator).
+set -euo pipefail
+readonly folder=$1
+IFS=, read -ra vendors <<<"$2"
+shift 2
+"$@"
+[[ " $* " == *" -DPOLYGPU_DEVICE_SOURCE "* ]] || exit 0
+
+is_for_simulator() { grep -qxF -- "$1" "$folder/simulator"; }
+
+options=() dependencies="" linkage=separable
+while (($# > 0)); do
+  case $1 in
+    -c) source=$2 && shift ;;
+    -o) object=$2 && shift ;;
+    -MF) dependencies=$2 && shift ;;
+    -DPOLYGPU_WHOLE_PROGRAM) linkage=whole_program ;;
+    -I | -D | -U | -isystem | -include)
+      # A precompiled header is the host compiler's own.
+      is_for_simulator "$2" || [[ $2 == */cmake_pch.* ]] || options+=("$1" "$2")
+      shift
+      ;;
+    -I* | -D* | -U*) is_for_simulator "${1:2}" || options+=("$1") ;;
+  esac
+  shift
+done
+
+case $source in
+  *.cu) dialect=cuda ;;
+  *.hip) dialect=hip ;;
+  *) dialect=cpp ;;
+esac
+
+readonly scratch=$object.verified
+trap 'rm -f "$scratch".*' EXIT
+for vendor in "${vendors[@]}"; do
+  mapfile -t command <"$folder/$vendor-$dialect"
+  if [[ $vendor == cuda ]]; then
+    # nvcc splits its options at commas, and takes a quoted one as it is.
+    command+=("${options[@]//,/\\,}" -c -o "$scratch.o")
+    [[ $linkage == whole_program ]] || command+=(-rdc=true)
+  else
+    command+=("${options[@]}" -fsyntax-only)
+    [[ $linkage == whole_program ]] || command+=(-fgpu-rdc)
+  fi
+  if ! "${command[@]}" -MD -MT "$object" -MF "$scratch.d" "$source"; then
+    rm -f "$object"
+    echo "polygpu: ${command[0]} refuses $source, which POLYGPU_VERIFY has it compile" >&2
+    exit 1
+  fi
+  # A header may be included for one vendor alone.
+  [[ -z $dependencies ]] || cat "$scratch.d" >>"$dependencies"
+done
