@@ -1,4 +1,4 @@
-// Declarations of kernels and variables that nvcc accepts.
+// Declarations of kernels and variables that the vendors' compilers accept.
 #include "expect.hpp"
 
 // ---- Attributes among the qualifiers
@@ -53,10 +53,12 @@ __global__ void increment(Totals&... totals) {
   (++totals, ...);
 }
 
+#ifndef __NVCC__  // which refuses such names
 __global__ void größe(int* out) {
   const int länge = sizeof "größe";
   *out = länge;
 }
+#endif
 
 // The function's own, and not that of something that the body has become.
 __global__ void signature(int* out) { *out = sizeof __PRETTY_FUNCTION__; }
@@ -142,8 +144,10 @@ void try_on(int device, int* out) {
   add_to<<<1, 1>>>(*out, *reinterpret_cast<int(*)[2]>(out + 1));
   increment<<<1, 1>>>(out[0], out[1]);
   expect_result("references", 69);
+#ifndef __NVCC__
   größe<<<1, 1>>>(out);
   expect_result("a name that is not ASCII", 8);
+#endif
   signature<<<1, 1>>>(out);
   succeed(cudaDeviceSynchronize());
   expect("__PRETTY_FUNCTION__ is at most its signature", true, *out <= int{sizeof "void signature(int *)"});

@@ -4,6 +4,7 @@
 
 #include "compiler/source/parameters.hpp"
 #include "compiler/source/scopes.hpp"
+#include "compiler/source/statements.hpp"
 
 namespace polygpu::rewrite {
 namespace {
@@ -27,29 +28,15 @@ std::string type_for_shared_variable(const Code& code, const Outline& outline, I
          std::to_string(std::hash<std::string>{}(identity)) + "U>";
 }
 
-/// The last token of the statement that starts at `at`. That of an `if` includes its `else`.
-Index end_of_branching_statement(const Code& code, Index at) {
-  int open_ifs = 0;
-  while (at < code.size()) {
-    if (is_any_of(code[at], {"if", "for", "while", "switch"})) {
-      if (code[at] == "if") ++open_ifs;
-      at = code.next(code[at + 1] == "constexpr" ? at + 2 : at + 1);
-      continue;
-    }
-    if (code[at] != "{") {
-      while (at < code.size() && code[at] != ";" && code.partner(at) >= at) at = code.next(at);
-    }
-    at = code.next(at);
-    if (code[at] != "else" || --open_ifs < 0) break;
-    ++at;
-  }
-  return at - 1;
+void add_branches(const Statement& statement, std::map<Index, Index>& ends) {
+  if (statement.kind == Statement::Kind::branch) ends.emplace(statement.whole.first, statement.whole.last);
+  for (const Statement& part : statement.parts) add_branches(part, ends);
 }
 
 /// The `if` and `switch` statements of a function whose conditions name nothing that is known only at run
 /// time.
 std::vector<Span> constant_branches_of(const Code& code, const Function& function) {
-  std::set<std::string_view> run_time_values{"threadIdx", "blockIdx", "blockDim", "gridDim"};
+  std::set<std::string_view> run_time_values{"threadIdx", "blockIdx", "blockDim", "gridDim", "warpSize"};
   for (const Parameter& parameter : parameters_in(code, function.parameters)) {
     if (parameter.name) run_time_values.insert(code[*parameter.name].text);
   }
@@ -60,15 +47,19 @@ std::vector<Span> constant_branches_of(const Code& code, const Function& functio
     return false;
   };
 
+  std::map<Index, Index> ends;
+  if (const auto body = read_block(code, function.body.first)) add_branches(*body, ends);
   std::vector<Span> branches;
   for (Index at = function.body.first; at < function.body.last; ++at) {
-    if (code[at].is_word() && code[at + 1] == "=" && code[at + 2] != "=") {
+    if (code[at].is_word() && is_assignment(code, at + 1)) {
       Index end = at;
       while (end < function.body.last && !is_any_of(code[end], {";", ",", ")", "}"})) end = code.next(end);
       if (names_run_time_value({at + 2, end})) run_time_values.insert(code[at].text);
     }
-    if (is_any_of(code[at], {"if", "switch"}) && !names_run_time_value({at + 1, code.partner(at + 1)}))
-      branches.push_back({at, end_of_branching_statement(code, at)});
+    if (!is_any_of(code[at], {"if", "switch"}) || names_run_time_value({at + 1, code.partner(at + 1)}))
+      continue;
+    // One in a lambda has not been read, and is taken to last as long as its block.
+    branches.push_back({at, ends.contains(at) ? ends[at] : code.partner(code.enclosing_brace(at))});
   }
   return branches;
 }

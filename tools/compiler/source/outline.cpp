@@ -122,10 +122,13 @@ class DeclarationReader {
 
   /// Whether a class key comes before the brace, with nothing in between but attributes and a name.
   [[nodiscard]] bool follows_class_head(Index brace) const {
-    const auto is_class_key = [&](Index index) { return is_any_of(code_[index], {"struct", "class", "union", "enum"}); };
+    const auto is_class_key = [&](Index index) {
+      return is_any_of(code_[index], {"struct", "class", "union", "enum"});
+    };
     Index last = brace - 1;
     if (code_[last].is_word() && !is_class_key(last)) --last;
-    while (code_[last] == ")" && takes_parentheses(code_[code_.partner(last) - 1])) last = code_.partner(last) - 2;
+    while (code_[last] == ")" && takes_parentheses(code_[code_.partner(last) - 1]))
+      last = code_.partner(last) - 2;
     return is_class_key(last);
   }
 
