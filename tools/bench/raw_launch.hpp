@@ -17,7 +17,7 @@ namespace bench::raw {
 template <auto kernel, class... Arguments>
 void launch(std::size_t blocks, unsigned threads, polygpu::NativeStream stream, Arguments... arguments) {
 #ifdef POLYGPU_BACKEND_SIM
-  const auto body = [=] { kernel(arguments...); };
+  const auto body = [=](polygpu::sim::Indices) { kernel(arguments...); };
   check(polygpu::sim::launch({static_cast<unsigned>(blocks), threads, 0, stream}, nullptr,
                              std::make_unique<polygpu::sim::KernelOf<decltype(body)>>(body)));
 #else
