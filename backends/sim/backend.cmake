@@ -12,6 +12,7 @@ target_sources(polygpu PRIVATE
   backends/sim/kernel/grid.cpp
   backends/sim/kernel/printing.cpp
   backends/sim/kernel/spinning.cpp
+  backends/sim/kernel/stack_switch.cpp
   backends/sim/kernel/standstill.cpp
   backends/sim/kernel/stop_reports.cpp
   backends/sim/kernel/warp.cpp

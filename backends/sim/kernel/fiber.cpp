@@ -36,12 +36,12 @@ void* map_fiber_stack() {
 }  // namespace
 
 Fiber::Fiber(Entry entry, std::size_t number)
-    : has_begun_(false), entry_(entry), stack_bytes_(fiber_stack_bytes) {
+    : entry_(entry), stack_bytes_(fiber_stack_bytes) {
   void* stack = map_fiber_stack();
   if (stack == nullptr) throw std::bad_alloc();
   stack_ = stack;
   const std::size_t usable = fiber_stack_bytes - number % stack_stagger_places * stack_stagger_bytes;
-  context_ = boost::context::detail::make_fcontext(static_cast<std::byte*>(stack) + usable, usable, begin);
+  context_ = make_context({static_cast<std::byte*>(stack), usable}, begin, this);
 }
 
 Fiber::~Fiber() {
@@ -52,10 +52,8 @@ Fiber::~Fiber() {
   munmap(const_cast<void*>(stack_), stack_bytes_);
 }
 
-void Fiber::begin(Transfer transfer) {
-  auto& self = *static_cast<Fiber*>(transfer.data);
-  self.has_begun_ = true;
-  self.resumed_by_->context_ = transfer.fctx;
+void Fiber::begin(void* fiber) {
+  auto& self = *static_cast<Fiber*>(fiber);
   self.announce_arrival();
   self.entry_();
   std::abort();
@@ -63,7 +61,8 @@ void Fiber::begin(Transfer transfer) {
 
 #ifdef POLYGPU_SIM_ASAN
 
-void Fiber::announce_leaving(const Fiber& next) {
+void Fiber::announce_leaving(Fiber& next) {
+  next.resumed_by_ = this;
   __sanitizer_start_switch_fiber(&fake_stack_, next.stack_, next.stack_bytes_);
 }
 

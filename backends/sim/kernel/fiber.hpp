@@ -1,11 +1,10 @@
-// Stacks to switch between on one host thread, over Boost.Context's primitives.
+// Stacks to switch between on one host thread.
 #pragma once
-
-#include <boost/context/detail/fcontext.hpp>
 
 #include <cstddef>
 
 #include "sim/kernel/sanitizers.hpp"
+#include "sim/kernel/stack_switch.hpp"
 
 #ifdef POLYGPU_SIM_TSAN
 #include <sanitizer/tsan_interface.h>
@@ -30,39 +29,26 @@ class Fiber {
   /// Suspends this fiber, which is the running one, until another switches back to it. Nothing is left to do
   /// after the switch, so it can be a tail call: each return after a switch would be mispredicted.
   void switch_to(Fiber& next) {
-    next.resumed_by_ = this;
     announce_leaving(next);
-    if (next.has_begun_) {
-      boost::context::detail::ontop_fcontext(next.context_, this, keep_context);
-    } else {
-      boost::context::detail::jump_fcontext(next.context_, &next);
-    }
+    switch_stacks(context_, next.context_);
     announce_arrival();
   }
 
  private:
-  using Transfer = boost::context::detail::transfer_t;
-
-  static void begin(Transfer transfer);
-  /// Runs on top of the resumed fiber, and saves the context of the one that was left.
-  static Transfer keep_context(Transfer left) {
-    static_cast<Fiber*>(left.data)->context_ = left.fctx;
-    return left;
-  }
+  static void begin(void* fiber);
 
 // The address sanitizer must be told of each change of stack.
 #ifdef POLYGPU_SIM_ASAN
-  void announce_leaving(const Fiber& next);
+  void announce_leaving(Fiber& next);
   void announce_arrival();
   void* fake_stack_ = nullptr;
+  Fiber* resumed_by_ = nullptr;
 #else
-  void announce_leaving(const Fiber&) {}
+  void announce_leaving(Fiber&) {}
   void announce_arrival() {}
 #endif
 
-  boost::context::detail::fcontext_t context_ = nullptr;
-  Fiber* resumed_by_ = nullptr;
-  bool has_begun_ = true;
+  StackContext context_ = nullptr;
   Entry entry_ = nullptr;
   const void* stack_ = nullptr;
   std::size_t stack_bytes_ = 0;

@@ -11,9 +11,10 @@ namespace detail {
 
 template <class Function>
 __global__ void __launch_bounds__(index_block_threads)
-    for_each_index(Function function, std::size_t first, unsigned size) {
-  const unsigned index = blockIdx.x * index_block_threads + threadIdx.x;
-  if (index < size) function(first + index);
+    for_each_index(Function function, std::size_t first, int last) {
+  // In this form the simulator can vectorise it.
+  const auto index = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
+  if (index <= last) function(first + static_cast<unsigned>(index));
 }
 
 }  // namespace detail
@@ -23,7 +24,7 @@ __global__ void __launch_bounds__(index_block_threads)
 template <class Function>
 void parallel_for(StreamAt stream, std::size_t count, const Function& function) {
   detail::for_each_index_launch(count, [&](const LaunchShape& shape, std::size_t first, unsigned size) {
-    launch(stream, shape, detail::for_each_index<Function>, function, first, size);
+    launch(stream, shape, detail::for_each_index<Function>, function, first, static_cast<int>(size - 1));
   });
 }
 

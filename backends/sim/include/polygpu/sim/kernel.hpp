@@ -107,6 +107,8 @@ template <class Body>
   block_threads = Threads::finished;
 }
 
+inline constexpr unsigned max_block_width = 1024;
+
 /// Runs the block's threads with nothing between them, so that the compiler can vectorise across them. It
 /// does so only if a thread's index in the grid is a plain loop counter. So the loop counts that, and the
 /// body's `blockIdx.x * blockDim.x + threadIdx.x` cancels out to it.
@@ -116,6 +118,7 @@ template <class Body>
   const uint3 block = blockIdx;
   const dim3 size = blockDim;
   const unsigned block_start = block.x * size.x;
+  if (block_start > INT_MAX - max_block_width || size.x > max_block_width) __builtin_unreachable();
   const int block_end = static_cast<int>(block_start) + static_cast<int>(size.x);
   for (unsigned z = 0; z < size.z; ++z) {
     for (unsigned y = 0; y < size.y; ++y) {
@@ -139,7 +142,7 @@ inline constexpr bool may_run_side_by_side = false;
 template <class Body>
 void run_threads_of(const Body& body) {
   if constexpr (may_run_side_by_side<Body>) {
-    const bool counter_fits = (std::uint64_t{blockIdx.x} + 1) * blockDim.x <= INT_MAX;
+    const bool counter_fits = std::uint64_t{blockIdx.x} * blockDim.x <= INT_MAX - max_block_width;
     if (block_threads == Threads::looping && counter_fits) {
       block_threads = Threads::side_by_side;
       run_threads_side_by_side(body);
