@@ -17,6 +17,7 @@ namespace polygpu::sim {
 namespace {
 
 POLYGPU_SIM_PER_THREAD BlockRunner* current_runner = nullptr;
+POLYGPU_SIM_PER_THREAD Partners partners_of_a_mask = Partners::named;
 
 /// Room for the most dynamic shared memory of any device, aligned more strictly than any type in it.
 struct alignas(1024) DynamicShared {
@@ -29,13 +30,6 @@ struct alignas(1024) DynamicShared {
     if (region == nullptr) region = &check::add_shared_region(sizeof(DynamicShared));
   }
   return *region;
-}
-
-void wait_at_barrier(bool vote, BlockRunner::Scope scope, SourceLocation where) {
-  const backend::Unobserved unobserved;
-  BlockRunner& runner = BlockRunner::current();
-  if constexpr (is_checking) check::BlockChecker::current().arrive_at_barrier(where);
-  runner.barrier(vote, scope, where);
 }
 
 }  // namespace
@@ -60,7 +54,7 @@ void BlockRunner::run(const Grid& grid, BlockSource& source) {
   running_kernel = grid.name;
   lanes_are_in_lockstep = grid.is_amd;
   // A warp of 64 stands for AMD's, whatever the vendor.
-  partners_of_a_mask_ = grid.is_amd || warp_size_ == Warp::max_lanes ? Partners::present : Partners::named;
+  partners_of_a_mask = grid.is_amd || warp_size_ == Warp::max_lanes ? Partners::present : Partners::named;
   threads_.clear();
 
   worker_device = grid.device;
@@ -166,14 +160,32 @@ void BlockRunner::finish_thread() {
 
 [[gnu::always_inline]] inline void BlockRunner::switch_to_next() {
   warp_->paths[lane_] = PathLevel::innermost;
-  if (turn_ == 0) begin_turn();
-  lane_ = first_lane(turn_);
-  turn_ &= turn_ - 1;
-  Thread& next = running_thread();
+  if (turn_ == 0) return switch_to_next_turn();
+  switch_within_turn();
+}
+
+void BlockRunner::switch_to_next_turn() {
+  begin_turn();
+  switch_within_turn();
+}
+
+[[gnu::always_inline]] inline void BlockRunner::switch_within_turn() {
+  const unsigned lane = first_lane(turn_);
+  const LaneSet later_lanes = turn_ & (turn_ - 1);
+  Thread& next = warp_threads_[lane];
+  Fiber* const previous = running_fiber_;
+  PathLevel* const path = warp_->paths[lane];
+  // A block's stacks do not fit in the nearest cache, nor their pages in the TLB.
+  if (later_lanes != 0) {
+    if (const Fiber* after_next = warp_threads_[first_lane(later_lanes)].fiber) after_next->prefetch();
+  }
+  lane_ = lane;
+  turn_ = later_lanes;
   threadIdx = next.index;
   if (next.fiber == nullptr) return switch_to_new_fiber(next);
-  PathLevel::innermost = warp_->paths[lane_];
-  if (next.fiber != running_fiber_) std::exchange(running_fiber_, next.fiber)->switch_to(*next.fiber);
+  PathLevel::innermost = path;
+  running_fiber_ = next.fiber;
+  if (next.fiber != previous) previous->switch_to(*next.fiber);
 }
 
 void BlockRunner::switch_to_new_fiber(Thread& next) {
@@ -228,11 +240,11 @@ void BlockRunner::end_sweep() {
   release_barrier();
 }
 
-void BlockRunner::barrier(bool vote, Scope scope, SourceLocation where) {
-  if (block_threads != Threads::fibers) turn_into_fibers();
+[[gnu::always_inline]] inline void BlockRunner::barrier(bool vote, Scope scope, const char* file, int line) {
   barrier_scope_ = scope;
   votes_ += vote ? 1 : 0;
-  running_thread().stopped_at = where;
+  running_thread().stopped_at.file = file;
+  running_thread().stopped_at.line = line;
   warp_->at_barrier |= lane_bit(lane_);
   switch_to_next();
 }
@@ -249,10 +261,10 @@ void BlockRunner::release_barrier() {
   votes_at_last_barrier_ = std::exchange(votes_, 0);
 }
 
-void BlockRunner::meet(Partners partners, LaneSet mask, std::uint64_t value, int source_lane) {
-  if (block_threads != Threads::fibers) turn_into_fibers();
+[[gnu::always_inline]] inline void BlockRunner::meet(Partners partners, LaneSet mask, std::uint64_t value,
+                                                     int source_lane, WarpResult& result) {
   if ((mask & lane_bit(lane_)) == 0 && !grid_->is_amd) refuse_mask(mask);
-  warp_->arrive(lane_, partners, mask | lane_bit(lane_), value, source_lane);
+  warp_->arrive(lane_, partners, mask | lane_bit(lane_), value, source_lane, result);
   switch_to_next();
 }
 
@@ -288,8 +300,34 @@ void* dynamic_shared_of_thread() {
   return memory;
 }
 
+namespace {
+
+/// For the first wait of a block. It is apart from the others, so that those need to save no registers.
+template <auto wait, class... Arguments>
+[[gnu::noinline]] void wait_as_fiber(Arguments... arguments) {
+  BlockRunner::current().turn_into_fibers();
+  wait(arguments...);
+}
+
+void wait_at_barrier(bool vote, BlockRunner::Scope scope, const char* file, int line) {
+  const backend::Unobserved unobserved;
+  if (block_threads != Threads::fibers) return wait_as_fiber<wait_at_barrier>(vote, scope, file, line);
+  if constexpr (is_checking) check::BlockChecker::current().arrive_at_barrier({file, line});
+  current_runner->barrier(vote, scope, file, line);
+}
+
+void wait_for_lanes(Partners partners, LaneSet mask, std::uint64_t value, int source_lane,
+                    WarpResult* result) {
+  const backend::Unobserved unobserved;
+  if (block_threads != Threads::fibers)
+    return wait_as_fiber<wait_for_lanes>(partners, mask, value, source_lane, result);
+  current_runner->meet(partners, mask, value, source_lane, *result);
+}
+
+}  // namespace
+
 void block_barrier(bool vote, SourceLocation where) {
-  wait_at_barrier(vote, BlockRunner::Scope::block, where);
+  wait_at_barrier(vote, BlockRunner::Scope::block, where.file, where.line);
 }
 
 int barrier_votes() { return BlockRunner::current().votes_at_last_barrier(); }
@@ -302,26 +340,19 @@ void grid_barrier(SourceLocation where) {
                  where.file, where.line);
     fault(polygpuSimErrorLaunchFailure);
   }
-  wait_at_barrier(false, BlockRunner::Scope::grid, where);
+  wait_at_barrier(false, BlockRunner::Scope::grid, where.file, where.line);
 }
 
-void meet_lanes(LaneSet mask, std::uint64_t value, int source_lane) {
-  const backend::Unobserved unobserved;
-  BlockRunner& runner = BlockRunner::current();
-  runner.meet(runner.partners_of_a_mask(), mask, value, source_lane);
+void meet_lanes(LaneSet mask, std::uint64_t value, int source_lane, WarpResult& result) {
+  wait_for_lanes(partners_of_a_mask, mask, value, source_lane, &result);
 }
 
-void meet_present_lanes() {
-  const backend::Unobserved unobserved;
-  BlockRunner::current().meet(Partners::present, all_lanes, 0, 0);
-}
+void meet_present_lanes(WarpResult& result) { wait_for_lanes(Partners::present, all_lanes, 0, 0, &result); }
 
 void meet_in_lockstep() {
-  const backend::Unobserved unobserved;
-  if (current_runner != nullptr) current_runner->meet(Partners::lockstep, all_lanes, 0, 0);
+  WarpResult unused{};
+  if (current_runner != nullptr) wait_for_lanes(Partners::lockstep, all_lanes, 0, 0, &unused);
 }
-
-WarpResult result_of_meeting() { return BlockRunner::current().result(); }
 
 void hint_spinning() {
   const backend::Unobserved unobserved;

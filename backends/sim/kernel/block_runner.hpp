@@ -56,11 +56,11 @@ class BlockRunner {
 
   enum class Scope : std::uint8_t { block, grid };
   // The running thread calls these. Those that wait switch to another thread of the block.
-  void barrier(bool vote, Scope scope, SourceLocation where);
+  void turn_into_fibers();
+  /// These two need the threads to be fibers.
+  inline void barrier(bool vote, Scope scope, const char* file, int line);
+  inline void meet(Partners partners, LaneSet mask, std::uint64_t value, int source_lane, WarpResult& result);
   [[nodiscard]] int votes_at_last_barrier() const noexcept { return votes_at_last_barrier_; }
-  void meet(Partners partners, LaneSet mask, std::uint64_t value, int source_lane);
-  [[nodiscard]] const WarpResult& result() const noexcept { return warp_->result_of(lane_); }
-  [[nodiscard]] Partners partners_of_a_mask() const noexcept { return partners_of_a_mask_; }
   /// Lets the block's other threads run, if the running one has called this many times.
   void note_spinning();
   /// For a loop that has had its turn.
@@ -81,13 +81,14 @@ class BlockRunner {
   bool begin_next_block();
   [[noreturn]] static void fiber_main();
   [[gnu::noinline]] void run_fiber_once();
-  void turn_into_fibers();
   void finish_thread();
   /// Null if the host has no room for its stack.
   Fiber* fiber(std::size_t number) noexcept;
 
   inline void switch_to_next();
-  [[gnu::noinline]] void begin_turn();
+  inline void switch_within_turn();
+  [[gnu::noinline]] void switch_to_next_turn();
+  void begin_turn();
   [[gnu::noinline]] void switch_to_new_fiber(Thread& next);
   bool end_next_meeting();
   void end_sweep();
@@ -112,7 +113,6 @@ class BlockRunner {
   const Grid* grid_ = nullptr;
   BlockSource* source_ = nullptr;
   unsigned warp_size_ = 0;
-  Partners partners_of_a_mask_ = Partners::named;
   polygpuSimError_t error_ = polygpuSimSuccess;
 
   FiberGroup fiber_group_;

@@ -35,8 +35,7 @@ void* map_fiber_stack() {
 
 }  // namespace
 
-Fiber::Fiber(Entry entry, std::size_t number)
-    : entry_(entry), stack_bytes_(fiber_stack_bytes) {
+Fiber::Fiber(Entry entry, std::size_t number) : entry_(entry), stack_bytes_(fiber_stack_bytes) {
   void* stack = map_fiber_stack();
   if (stack == nullptr) throw std::bad_alloc();
   stack_ = stack;

@@ -34,6 +34,13 @@ class Fiber {
     announce_arrival();
   }
 
+  /// Asks for the top of its stack to be brought into the cache.
+  void prefetch() const noexcept {
+    constexpr int cache_line = 64;
+    __builtin_prefetch(context_);
+    __builtin_prefetch(static_cast<const std::byte*>(context_) + cache_line);
+  }
+
  private:
   static void begin(void* fiber);
 

@@ -11,8 +11,9 @@ namespace polygpu::sim {
 
 #ifdef POLYGPU_SIM_OWN_STACK_SWITCH
 
-// A context is the stack pointer, below the registers that a callee must keep. A `ret` is predicted to go where the
-// stack that is left would return to. So where that is wrong, a jump is used, which the CPU learns to predict.
+// A context is the stack pointer, below the registers that a callee must keep. A `ret` is predicted to go
+// where the stack that is left would return to. So where that is wrong, a jump is used, which the CPU learns
+// to predict.
 asm(R"(
   .pushsection .text
   .p2align 6
@@ -61,7 +62,8 @@ StackContext make_context(std::span<std::byte> stack, void (*entry)(void*), void
     std::uintptr_t rbx, rbp;
     void (*return_address)();
   };
-  return new (stack.last(sizeof(SavedRegisters)).data()) SavedRegisters{0, 0, argument, entry, 0, 0, begin_stack};
+  return new (stack.last(sizeof(SavedRegisters)).data())
+      SavedRegisters{0, 0, argument, entry, 0, 0, begin_stack};
 }
 
 #else
@@ -89,10 +91,15 @@ void begin_stack(transfer_t maker) {
 
 StackContext make_context(std::span<std::byte> stack, void (*entry)(void*), void* argument) {
   StackStart start{entry, argument};
-  return jump_fcontext(boost::context::detail::make_fcontext(stack.data() + stack.size(), stack.size(), begin_stack), &start).fctx;
+  return jump_fcontext(
+             boost::context::detail::make_fcontext(stack.data() + stack.size(), stack.size(), begin_stack),
+             &start)
+      .fctx;
 }
 
-void switch_stacks(StackContext& left, StackContext next) { keep_left_context(jump_fcontext(next, static_cast<void*>(&left))); }
+void switch_stacks(StackContext& left, StackContext next) {
+  keep_left_context(jump_fcontext(next, static_cast<void*>(&left)));
+}
 
 #endif
 

@@ -1,6 +1,6 @@
-// Switches between stacks. Boost.Context does it, except in ordinary builds for x86-64. There Boost's switch would
-// be half of the time of a barrier: it saves the floating-point state, which a kernel's threads never change, and
-// its return is mispredicted unless both threads are at the same barrier.
+// Switches between stacks. Boost.Context does it, except in ordinary builds for x86-64. There Boost's switch
+// would be half of the time of a barrier: it saves the floating-point state, which a kernel's threads never
+// change, and its return is mispredicted unless both threads are at the same barrier.
 #pragma once
 
 #include <cstddef>
@@ -21,6 +21,7 @@ using StackContext = void*;
 StackContext make_context(std::span<std::byte> stack, void (*entry)(void*), void* argument);
 
 /// Saves the running stack's context in `left`, and resumes `next`.
-[[gnu::visibility("hidden")]] void switch_stacks(StackContext& left, StackContext next) asm("polygpu_sim_switch_stacks");
+[[gnu::visibility("hidden")]] void switch_stacks(StackContext& left,
+                                                 StackContext next) asm("polygpu_sim_switch_stacks");
 
 }  // namespace polygpu::sim

@@ -73,7 +73,7 @@ void Warp::end_meeting(LaneSet lanes) noexcept {
   for_each_lane(lanes, [&](unsigned lane) {
     const unsigned source = lanes_[lane].source_lane;
     const bool took_part = source < max_lanes && (lanes & lane_bit(source)) != 0;
-    lanes_[lane].result = {took_part ? lanes_[source].offered : 0, nonzero, lanes};
+    *lanes_[lane].result = {took_part ? lanes_[source].offered : 0, nonzero, lanes};
   });
   meeting &= ~lanes;
   ready |= lanes;

@@ -46,12 +46,14 @@ class Warp {
     spinning = meeting = at_barrier = 0;
   }
 
-  void arrive(unsigned lane, Partners partners, LaneSet mask, std::uint64_t value, int source_lane) noexcept {
+  void arrive(unsigned lane, Partners partners, LaneSet mask, std::uint64_t value, int source_lane,
+              WarpResult& result) noexcept {
     meeting |= lane_bit(lane);
     lanes_[lane].mask = mask;
     lanes_[lane].offered = value;
     lanes_[lane].source_lane = static_cast<unsigned>(source_lane);
     lanes_[lane].partners = partners;
+    lanes_[lane].result = &result;
   }
 
   /// The lanes of the meeting that ends next, or none. A meeting of the lanes that are present is held up by
@@ -62,7 +64,6 @@ class Warp {
 
   [[nodiscard]] LaneSet mask_of(unsigned lane) const noexcept { return lanes_[lane].mask; }
   [[nodiscard]] Partners partners_of(unsigned lane) const noexcept { return lanes_[lane].partners; }
-  [[nodiscard]] const WarpResult& result_of(unsigned lane) const noexcept { return lanes_[lane].result; }
 
  private:
   /// A lane's latest warp operation.
@@ -71,7 +72,7 @@ class Warp {
     std::uint64_t offered;
     unsigned source_lane;
     Partners partners;
-    WarpResult result;
+    WarpResult* result;  ///< On the lane's stack.
   };
 
   /// The lanes that are in the same operation as this one.

@@ -174,7 +174,8 @@ Callee CallGraph::callee_at(Index parenthesis) const {
 
 bool CallGraph::mentions_routine(Index index) const {
   if (!code_[index].is_word()) return false;
-  const Index after_name = code_[index + 1] == "<" ? code_.other_angle(index + 1).value_or(index) + 1 : index + 1;
+  const Index after_name =
+      code_[index + 1] == "<" ? code_.other_angle(index + 1).value_or(index) + 1 : index + 1;
   const Token& next = code_[after_name];
   return next.is_word() || is_any_of(next, {"(", "{"}) || program_names_.contains(code_[index].text);
 }

@@ -16,23 +16,24 @@ struct WarpResult {
   LaneSet lanes;        ///< The lanes that took part.
 };
 
-// The functions that wait return nothing, so that they can end in a tail call. A second one gives the result.
+// These return nothing, so that they can end in a tail call.
 
 /// Meets the lanes of `mask` that have not returned. NVIDIA's lanes wait for all of them, wherever those are.
 /// AMD's go on with those that reach this place together.
-void meet_lanes(LaneSet mask, std::uint64_t value, int source_lane);
+void meet_lanes(LaneSet mask, std::uint64_t value, int source_lane, WarpResult& result);
 /// Meets the lanes that reach this place together.
-void meet_present_lanes();
-WarpResult result_of_meeting();
+void meet_present_lanes(WarpResult& result);
 
 [[gnu::always_inline]] inline WarpResult warp_exchange(LaneSet mask, std::uint64_t value, int source_lane) {
-  meet_lanes(mask, value, source_lane);
-  return result_of_meeting();
+  WarpResult result;
+  meet_lanes(mask, value, source_lane, result);
+  return result;
 }
 
 [[gnu::always_inline]] inline LaneSet present_lanes() {
-  meet_present_lanes();
-  return result_of_meeting().lanes;
+  WarpResult result;
+  meet_present_lanes(result);
+  return result.lanes;
 }
 
 /// The rewriter puts this round a mask that CUDA code gets on a warp of 32.
