@@ -6,11 +6,15 @@ set_property(GLOBAL PROPERTY POLYGPU_FIND_ROCM "${PROJECT_SOURCE_DIR}/backends/h
 target_sources(polygpu PRIVATE
   backends/common/no_fused_split.cpp
   backends/sim/blas.cpp
+  backends/sim/faults/explanations.cpp
+  backends/sim/faults/registers.cpp
+  backends/sim/faults/signals.cpp
   backends/sim/kernel/block_runner.cpp
   backends/sim/kernel/clock.cpp
   backends/sim/kernel/fiber.cpp
   backends/sim/kernel/grid.cpp
   backends/sim/kernel/printing.cpp
+  backends/sim/kernel/source_lines.cpp
   backends/sim/kernel/spinning.cpp
   backends/sim/kernel/stack_switch.cpp
   backends/sim/kernel/standstill.cpp
@@ -40,6 +44,7 @@ target_sources(polygpu PRIVATE
 # A barrier is cheap only if it ends in tail calls, whatever the build type.
 set_source_files_properties(backends/sim/kernel/block_runner.cpp backends/sim/kernel/warp.cpp
   PROPERTIES COMPILE_OPTIONS "-O2;-fno-semantic-interposition")
+set_property(SOURCE backends/sim/kernel/source_lines.cpp APPEND PROPERTY COMPILE_DEFINITIONS "POLYGPU_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 include(backends/sim/modules.cmake)
 polygpu_use_boost_context(polygpu)
 if(POLYGPU_CHECK)

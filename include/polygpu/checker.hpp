@@ -16,7 +16,9 @@ enum class Kind : std::uint8_t {
   uninitialized,
   no_peer_access,
   wrong_space,
-  barrier
+  barrier,
+  misaligned,
+  arithmetic
 };
 
 struct Report {

@@ -53,6 +53,8 @@ class BlockRunner {
   [[nodiscard]] bool is_reusable() const noexcept { return error_ == polygpuSimSuccess; }
 
   [[nodiscard]] const Grid& grid() const noexcept { return *grid_; }
+  /// Whether this block is the first of its kernel to fail, and so the one to say why.
+  bool claim_report(polygpuSimError_t error) { return source_->claim_report(error); }
 
   enum class Scope : std::uint8_t { block, grid };
   // The running thread calls these. Those that wait switch to another thread of the block.

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "sim/check/runtime.hpp"
+#include "sim/faults/signals.hpp"
 #include "sim/kernel/block_runner.hpp"
 #include "sim/kernel/host_shortage.hpp"
 
@@ -197,6 +198,7 @@ class GridRun {
 
   void run_blocks() try {
     backend::watch.is_paused = true;
+    catch_kernel_signals();
     Worker worker(*this);
     const RunnerLease runner;
     runner->run(grid_, worker);

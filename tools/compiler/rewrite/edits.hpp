@@ -37,6 +37,11 @@ class Edits {
     return number != unchanged && made_[number].text.find_first_not_of(" \n") == std::string::npos;
   }
 
+  [[nodiscard]] bool has_insertion_after(source::Index index) const {
+    const std::size_t number = changes_.at(static_cast<std::size_t>(index));
+    return number != unchanged && !made_[number].after.empty();
+  }
+
   [[nodiscard]] std::string apply() const {
     std::string result;
     const char* copied = code_.text().data();

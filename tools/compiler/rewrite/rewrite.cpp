@@ -1,6 +1,7 @@
 // Launches and device functions. <polygpu/sim/launch.hpp> says what becomes of them.
 #include "compiler/rewrite/rewrite.hpp"
 
+#include "compiler/rewrite/arithmetic.hpp"
 #include "compiler/rewrite/attributes.hpp"
 #include "compiler/rewrite/control_flow.hpp"
 #include "compiler/rewrite/edits.hpp"
@@ -112,6 +113,7 @@ std::string rewritten(const Code& code, const Outline& outline, Options options)
     const Function* caller = outline.function_around(launch.last);
     rewrite_launch(code, launch, caller != nullptr && caller->side != Function::Side::both, edits);
   }
+  rewrite_arithmetic(code, outline, edits);
   return edits.apply();
 }
 

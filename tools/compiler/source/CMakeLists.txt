@@ -1,5 +1,5 @@
 # Reads C++ source for the rewriter and for polygpu-port.
-add_library(polygpu_source OBJECT code.cpp lexer.cpp outline.cpp parameters.cpp scopes.cpp statements.cpp)
+add_library(polygpu_source OBJECT code.cpp expressions.cpp lexer.cpp outline.cpp parameters.cpp scopes.cpp statements.cpp)
 set_target_properties(polygpu_source PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(polygpu_source PUBLIC ../..)
 target_compile_features(polygpu_source PUBLIC cxx_std_20)

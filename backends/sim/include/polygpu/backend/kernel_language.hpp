@@ -2,6 +2,7 @@
 #pragma once
 
 #include <polygpu/backend/runtime.hpp>
+#include <polygpu/sim/alignment.hpp>
 #include <polygpu/sim/atomics.hpp>
 #include <polygpu/sim/control_flow.hpp>
 #include <polygpu/sim/default_stream.hpp>

@@ -1,6 +1,7 @@
 // CUDA's and HIP's atomic functions and fences.
 #pragma once
 
+#include <polygpu/sim/alignment.hpp>
 #include <polygpu/sim/atomic_words.hpp>
 #include <polygpu/sim/kernel.hpp>
 
@@ -18,6 +19,7 @@ using WordOf =
 
 template <class T>
 [[gnu::always_inline]] inline T atomic_read(const T* address, AtomicScope scope) {
+  alignment::check_atomic(address);
   const WordOf<T> word = atomic_words::load<WordOf<T>>(address, scope);
   hint_spinning();
   return std::bit_cast<T>(word);
@@ -25,6 +27,7 @@ template <class T>
 
 template <class T>
 [[gnu::always_inline]] inline void atomic_write(T* address, AtomicScope scope, T value) {
+  alignment::check_atomic(address);
   atomic_words::store(address, scope, std::bit_cast<WordOf<T>>(value));
   note_update(true);
 }
@@ -32,6 +35,7 @@ template <class T>
 /// Replaces *address by change(*address) and returns what it held.
 template <class T, class Change>
 [[gnu::always_inline]] inline T atomic_update(T* address, AtomicScope scope, Change change) {
+  alignment::check_atomic(address);
   using Word = WordOf<T>;
   const auto change_word = [&](Word word) {
     return std::bit_cast<Word>(static_cast<T>(change(std::bit_cast<T>(word))));
@@ -43,6 +47,7 @@ template <class T, class Change>
 
 template <class T>
 [[gnu::always_inline]] inline T atomic_exchange(T* address, AtomicScope scope, T value) {
+  alignment::check_atomic(address);
   const auto after = std::bit_cast<WordOf<T>>(value);
   const auto before = atomic_words::exchange(address, scope, after);
   note_update(after != before);
@@ -51,6 +56,7 @@ template <class T>
 
 template <class T>
 [[gnu::always_inline]] inline T atomic_compare_exchange(T* address, AtomicScope scope, T expected, T value) {
+  alignment::check_atomic(address);
   const auto guess = std::bit_cast<WordOf<T>>(expected);
   const auto after = std::bit_cast<WordOf<T>>(value);
   const auto before = atomic_words::compare_exchange(address, scope, guess, after);

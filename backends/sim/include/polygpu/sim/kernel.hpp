@@ -91,10 +91,8 @@ template <class Body>
       threadIdx = at;
       for (; at.x < size.x; ++at.x) {
         threadIdx.x = at.x;
-#ifdef POLYGPU_CHECK
-        // The hooks are added after optimizing, which must not move accesses from one thread to another.
+        // No access may move to another thread, which a fault or the checker's hooks would then blame.
         asm volatile("" ::: "memory");
-#endif
         BytesOf<Body> own = body;
         (*own)(IndependentIndices{{at, block, size}});
 #ifdef POLYGPU_CHECK
