@@ -21,7 +21,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        steps: [format, structure, sim, clang, check machines, asan, tsan, consumers, fuzz, hip, hip-nvidia, rocm-6, rocm-7, tidy]
+        steps: [format, structure, sim, clang, check machines, asan, tsan, consumers, fuzz, hip, hip-nvidia, rocm-6, rocm-7, names, tidy]
     steps:
       - run: apt-get update && apt-get install -y git ca-certificates curl bzip2
       - uses: actions/checkout@v4

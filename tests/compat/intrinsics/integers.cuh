@@ -41,6 +41,8 @@ __device__ inline void try_words(Column& column, const Arguments& given) {
   SAME_BITS(__urhadd(a, b));
   SAME_BITS(__sad(i, j, c));
   SAME_BITS(__usad(a, b, c));
+  SAME_BITS(abs(i | 1));
+  SAME_BITS(llabs(wide_i | 1));
 
 #define EXTREMES(name)                 \
   SAME_BITS(name(i, j));               \
@@ -70,6 +72,22 @@ __device__ inline void try_words(Column& column, const Arguments& given) {
   SAME_BITS(__uint_as_float(a));
   SAME_BITS(__longlong_as_double(wide_i));
   SAME_BITS(__hiloint2double(i, j));
+}
+
+/// The loads and stores with hints for the caches.
+__device__ inline void try_memory(Column& column, const Arguments& given, const unsigned* constant,
+                                  unsigned* own) {
+  const auto a = static_cast<unsigned>(given.x);
+  SAME_BITS(__ldg(constant));
+  SAME_BITS(__ldca(constant));
+  SAME_BITS(__ldcg(constant));
+  SAME_BITS(__ldcs(constant));
+  SAME_BITS(__ldlu(constant));
+  SAME_BITS(__ldcv(constant));
+  SAME_BITS(__stwb(own, a), *own);
+  SAME_BITS(__stcg(own, a + 1), *own);
+  SAME_BITS(__stcs(own, a + 2), *own);
+  SAME_BITS(__stwt(own, a + 3), *own);
 }
 
 __device__ inline void try_packed(Column& column, const Arguments& given) {

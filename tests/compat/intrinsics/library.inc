@@ -85,7 +85,7 @@ BOUNDED(5, 8, normcdfinv, x);
 BOUNDED(5, 10, tgamma, x);
 BOUNDED(6, 6, cyl_bessel_i0, x);
 BOUNDED(6, 6, cyl_bessel_i1, x);
-BOUNDED(6, 4, lgamma, only_if(!(x > -24 && x < -2), x));
+BOUNDED(6, 4, lgamma, only_if(!is_between(x, -23.0001, -2.2637), x));
 BOUNDED(3, 2, atan2, x, y);
 // Where a NaN should not matter, the C library still passes on a signalling one.
 BOUNDED(4, 2, pow, with_one_nan(x), with_one_nan(y));
@@ -105,7 +105,7 @@ BESSEL(y0, x);
 BESSEL(y1, x);
 // Near 0, where the guide gives no bound, CUDA's jn is NaN.
 BESSEL(jn, 3, only_if(!(fabs(x) < 0x1p-20), x));
-BESSEL(yn, 3, only_if(!(x >= 0 && x < 5), x));
+BESSEL(yn, 3, only_if(!is_between(x, 0, 4.5), x));
 
 // The guide gives no bound for these, so they are held to that of norm3d.
 const Real coordinates[] = {x, y, z};

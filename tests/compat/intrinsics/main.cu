@@ -47,6 +47,7 @@ __global__ void __launch_bounds__(block_size) try_all(const Sample* samples, Tab
   try_constants(column);
   try_words(column, sample.integers);
   try_packed(column, sample.integers);
+  try_memory(column, sample.integers, reinterpret_cast<const unsigned*>(samples + index), words + index);
   column.set_prefix("float: ");
   try_float_library(column, sample.floats);
   try_float_intrinsics(column, sample.floats);
@@ -85,9 +86,7 @@ std::unique_ptr<Table> run(const std::vector<Sample>& samples) {
   return table;
 }
 
-std::string device_and_toolkit() {
-  cudaDeviceProp properties{};
-  check(cudaGetDeviceProperties(&properties, 0));
+std::string device_and_toolkit(const cudaDeviceProp& properties) {
   return std::string(properties.name) + ", CUDA " + std::to_string(CUDART_VERSION / 1000) + '.' +
          std::to_string(CUDART_VERSION % 1000 / 10);
 }
@@ -103,12 +102,20 @@ int main(int count, char** arguments) try {
     return 2;
   }
 
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, 0));
+  // On older GPUs, CUDA computes with bfloat16 in other ways.
+  if (properties.major < 9) {
+    std::puts("skipped: compat/intrinsics: it needs compute capability 9.0");
+    return 77;
+  }
+
   const std::vector<Sample> samples = make_samples();
   const std::unique_ptr<Table> table = run(samples);
   std::vector<Row> rows;
   for (int i = 0; i < table->row_count; ++i) rows.push_back({table->headings[i], table->results[i]});
   if (command != "compare") {
-    write_record(arguments[2], device_and_toolkit(), rows, command == "write-full");
+    write_record(arguments[2], device_and_toolkit(properties), rows, command == "write-full");
     return 0;
   }
   const int differences = count_differences(arguments[2], rows, samples);

@@ -13,12 +13,12 @@ const unsigned long long integer = sample.integers.x;
   SAME_BITS(NAMED(__##name##2, _rz)(value)); \
   SAME_BITS(NAMED(__##name##2, _rd)(value)); \
   SAME_BITS(NAMED(__##name##2, _ru)(value))
-#define FROM_AND_TO(name, Integer)                  \
-  FROM(name, static_cast<Integer>(integer));        \
-  SAME_BITS(NAMED(__, 2##name##_rn)(x));            \
-  SAME_BITS(NAMED(__, 2##name##_rz)(x));            \
-  SAME_BITS(NAMED(__, 2##name##_rd)(x));            \
-  SAME_BITS(NAMED(__, 2##name##_ru)(x));            \
+#define FROM_AND_TO(name, Integer)           \
+  FROM(name, static_cast<Integer>(integer)); \
+  SAME_BITS(NAMED(__, 2##name##_rn)(x));     \
+  SAME_BITS(NAMED(__, 2##name##_rz)(x));     \
+  SAME_BITS(NAMED(__, 2##name##_rd)(x));     \
+  SAME_BITS(NAMED(__, 2##name##_ru)(x));     \
   SAME_BITS(static_cast<Integer>(x))
 FROM(float, real);
 FROM_AND_TO(short, short);
@@ -77,11 +77,11 @@ SAME_BITS(__lowhigh2highlow(a));
 #define UNARY(name, pair_name) \
   SAME_BITS(name(x));          \
   SAME_BITS(pair_name(a))
-#define BINARY(name, suffix)     \
-  SAME_BITS(name##suffix(x, y)); \
+#define BINARY(name, suffix)       \
+  SAME_BITS(name##suffix(x, y));   \
   SAME_BITS(name##2##suffix(a, b))
-#define FUSED(suffix)                   \
-  SAME_BITS(__hfma##suffix(x, y, z));   \
+#define FUSED(suffix)                 \
+  SAME_BITS(__hfma##suffix(x, y, z)); \
   SAME_BITS(__hfma2##suffix(a, b, c))
 #define ARITHMETIC(name) \
   BINARY(name, );        \
@@ -130,10 +130,10 @@ WITHIN_ULPS(1, h2tanh_approx(a));
 
 // ---- Comparisons
 
-#define COMPARISON(name)               \
-  SAME_BITS(__h##name(x, y));          \
-  SAME_BITS(__h##name##2(a, b));       \
-  SAME_BITS(__h##name##2_mask(a, b));  \
+#define COMPARISON(name)              \
+  SAME_BITS(__h##name(x, y));         \
+  SAME_BITS(__h##name##2(a, b));      \
+  SAME_BITS(__h##name##2_mask(a, b)); \
   SAME_BITS(__hb##name##2(a, b))
 #define COMPARISONS(name, op) \
   COMPARISON(name);           \
@@ -153,15 +153,15 @@ COMPARISONS(ge, >=);
 
 One one;
 Pair pair;
-#define OPERATOR(op)                   \
-  SAME_BITS(x op y);                   \
-  SAME_BITS(a op b);                   \
-  SAME_BITS(one = x, one op##= y);     \
+#define OPERATOR(op)                \
+  SAME_BITS(x op y);                \
+  SAME_BITS(a op b);                \
+  SAME_BITS(one = x, one op##= y);  \
   SAME_BITS(pair = a, pair op##= b)
-#define STEP(op)                 \
-  SAME_BITS(one = x, op one);    \
-  SAME_BITS(one = x, one op);    \
-  SAME_BITS(pair = a, op pair);  \
+#define STEP(op)                \
+  SAME_BITS(one = x, op one);   \
+  SAME_BITS(one = x, one op);   \
+  SAME_BITS(pair = a, op pair); \
   SAME_BITS(pair = a, pair op)
 OPERATOR(+);
 OPERATOR(-);

@@ -57,7 +57,9 @@ __device__ inline void try_float_intrinsics(Column& column, const Arguments& giv
   WITHIN_EITHER(1, 4.2e-7, __cosf(angle));
   WITHIN_EITHER(1, 3.6e-7, (__sincosf(angle, &sine, &cosine), sine));
   WITHIN_EITHER(1, 4.2e-7, (__sincosf(angle, &sine, &cosine), cosine));
+#ifndef __CUDA__                    // clang's own headers for CUDA, which the linter reads, lack it
   WITHIN_ULPS(0x1p13, __tanhf(x));  // a relative error of 2^-11
+#endif
   // These are derived from those of the sine and cosine, and of the logarithm and exponential.
   WITHIN_EITHER(1, 2e-6, __tanf(angle / 4));
   WITHIN_ULPS(256, __powf(only_if(!(fabsf(x) < 0x1p-8F) || x == 0, small), only_if(!(fabsf(y) > 4), y)));

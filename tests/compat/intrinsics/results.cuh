@@ -39,7 +39,7 @@ class Column {
   __device__ void put(const char* expression, const T& result, double ulps = 0, double absolute = 0) {
     static_assert(sizeof result <= sizeof(std::uint64_t));
     std::uint64_t bits = 0;
-    memcpy(&bits, &result, sizeof result);
+    memcpy(&bits, static_cast<const void*>(&result), sizeof result);
     constexpr bool is_half = std::is_same_v<T, __half> || std::is_same_v<T, __half2>;
     constexpr Format format = std::is_same_v<T, double>  ? double_format
                               : std::is_same_v<T, float> ? float_format
@@ -77,6 +77,11 @@ class Column {
 template <class Real>
 __device__ Real with_one_nan(Real x) {
   return isnan(x) ? from_bits<Real>(~std::uint64_t{0}) : x;
+}
+
+template <class Real>
+__device__ bool is_between(Real x, double least, double most) {
+  return x >= least && x <= most;
 }
 
 /// Stands in for the arguments for which CUDA promises nothing.

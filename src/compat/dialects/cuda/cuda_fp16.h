@@ -36,6 +36,10 @@ struct __nv_bfloat16;
 #define PG_NAME_OF_BOTH __half2half2
 #include <polygpu/port/narrow_float.inc>
 
+#ifdef POLYGPU_PORT_ON_HIP
+#include <polygpu/port/half_rounding_on_rocm.hpp>
+#endif
+
 #ifndef CUDA_NO_HALF
 using half = __half;
 using half2 = __half2;

@@ -144,9 +144,9 @@ inline void sincospi(float x, float* sine, float* cosine) { sincospif(x, sine, c
 // ---- Where C leaves a result open: which of two zeros is greater, and an integer that is out of range.
 // These bodies serve only for inlining, and do not replace the C library's.
 
-#define POLYGPU_INLINED(Result, name, parameters, result)                                     \
-  extern "C" [[gnu::gnu_inline, gnu::always_inline]] inline Result name parameters noexcept { \
-    return polygpu::sim::math::result;                                                        \
+#define POLYGPU_INLINED(Result, name, parameters, result)                                 \
+  [[gnu::gnu_inline, gnu::always_inline]] extern inline Result name parameters noexcept { \
+    return polygpu::sim::math::result;                                                    \
   }
 #define POLYGPU_FUNCTIONS(Real, f)                                                    \
   POLYGPU_INLINED(Real, fmax##f, (Real x, Real y), greater(x, y))                     \
@@ -155,8 +155,10 @@ inline void sincospi(float x, float* sine, float* cosine) { sincospif(x, sine, c
   POLYGPU_INLINED(long, lround##f, (Real x), saturated<long>(std::round(x)))          \
   POLYGPU_INLINED(long long, llrint##f, (Real x), saturated<long long>(std::rint(x))) \
   POLYGPU_INLINED(long long, llround##f, (Real x), saturated<long long>(std::round(x)))
+extern "C" {
 POLYGPU_FUNCTIONS(float, f)
 POLYGPU_FUNCTIONS(double, )
+}
 #undef POLYGPU_FUNCTIONS
 #undef POLYGPU_INLINED
 

@@ -40,6 +40,19 @@ __device__ inline void __nanosleep(unsigned nanoseconds) {
 #define atomicXor_block atomicXor
 #define atomicCAS_block atomicCAS
 
+#define POLYGPU_COUNTER(name, next)                                \
+  template <class = void>                                          \
+  __device__ unsigned name(unsigned* address, unsigned limit) {    \
+    for (unsigned old = 0;;) {                                     \
+      const unsigned found = atomicCAS_system(address, old, next); \
+      if (found == old) return old;                                \
+      old = found;                                                 \
+    }                                                              \
+  }
+POLYGPU_COUNTER(atomicInc_system, old >= limit ? 0 : old + 1)
+POLYGPU_COUNTER(atomicDec_system, old == 0 || old > limit ? limit : old - 1)
+#undef POLYGPU_COUNTER
+
 #endif
 
 // ---- These are templates, so that a release of HIP that has the plain function wins the overload.

@@ -17,26 +17,26 @@
 #define PG_CONVERSION POLYGPU_INTRINSIC_PART
 #endif
 
-#define PG_FROM(name, Number)                                                                              \
+#define PG_FROM(name, Number)                                                                         \
   PG_CONVERSION PG_ONE PG_NAME(name, _rn)(Number value) { return PG_NARROW::nearest<PG_ONE>(value); } \
-  PG_CONVERSION PG_ONE PG_NAME(name, _rz)(Number value) {                                              \
-    return PG_NARROW::rounded<PG_ONE>(value, PG_NARROW::Direction::to_zero);                               \
-  }                                                                                                        \
-  PG_CONVERSION PG_ONE PG_NAME(name, _rd)(Number value) {                                              \
-    return PG_NARROW::rounded<PG_ONE>(value, PG_NARROW::Direction::down);                                  \
-  }                                                                                                        \
-  PG_CONVERSION PG_ONE PG_NAME(name, _ru)(Number value) {                                              \
-    return PG_NARROW::rounded<PG_ONE>(value, PG_NARROW::Direction::up);                                    \
+  PG_CONVERSION PG_ONE PG_NAME(name, _rz)(Number value) {                                             \
+    return PG_NARROW::rounded<PG_ONE>(value, PG_NARROW::Direction::to_zero);                          \
+  }                                                                                                   \
+  PG_CONVERSION PG_ONE PG_NAME(name, _rd)(Number value) {                                             \
+    return PG_NARROW::rounded<PG_ONE>(value, PG_NARROW::Direction::down);                             \
+  }                                                                                                   \
+  PG_CONVERSION PG_ONE PG_NAME(name, _ru)(Number value) {                                             \
+    return PG_NARROW::rounded<PG_ONE>(value, PG_NARROW::Direction::up);                               \
   }
-#define PG_TO(name, Integer, to_whole)                                            \
-  PG_CONVERSION Integer PG_NAME(__, name)(PG_ONE value) {                     \
-    return PG_NARROW::to_integer<Integer>(to_whole(PG_NARROW::to_float(value)));  \
+#define PG_TO(name, Integer, to_whole)                                           \
+  PG_CONVERSION Integer PG_NAME(__, name)(PG_ONE value) {                        \
+    return PG_NARROW::to_integer<Integer>(to_whole(PG_NARROW::to_float(value))); \
   }
-#define PG_FROM_AND_TO(name, Integer)             \
-  PG_FROM(__##name##2, Integer)                   \
-  PG_TO(2##name##_rn, Integer, __builtin_rintf)   \
-  PG_TO(2##name##_rz, Integer, __builtin_truncf)  \
-  PG_TO(2##name##_rd, Integer, __builtin_floorf)  \
+#define PG_FROM_AND_TO(name, Integer)            \
+  PG_FROM(__##name##2, Integer)                  \
+  PG_TO(2##name##_rn, Integer, __builtin_rintf)  \
+  PG_TO(2##name##_rz, Integer, __builtin_truncf) \
+  PG_TO(2##name##_rd, Integer, __builtin_floorf) \
   PG_TO(2##name##_ru, Integer, __builtin_ceilf)
 PG_FROM(__float2, float)
 PG_FROM_AND_TO(short, short)
@@ -92,31 +92,31 @@ PG_CONVERSION PG_PAIR __lowhigh2highlow(PG_PAIR pair) { return {PG_HIGH(pair), P
 
 // ---- Arithmetic and mathematics. `result` is an expression of the floats x, y and z.
 
-#define PG_UNARY(name, pair_name, result)         \
-  POLYGPU_INTRINSIC PG_ONE name(PG_ONE a) {       \
-    const float x = PG_NARROW::to_float(a);       \
-    return PG_NARROW::nearest<PG_ONE>(result);    \
-  }                                               \
+#define PG_UNARY(name, pair_name, result)                                                        \
+  POLYGPU_INTRINSIC PG_ONE name(PG_ONE a) {                                                      \
+    const float x = PG_NARROW::to_float(a);                                                      \
+    return PG_NARROW::nearest<PG_ONE>(result);                                                   \
+  }                                                                                              \
   POLYGPU_INTRINSIC PG_PAIR pair_name(PG_PAIR a) { return {name(PG_LOW(a)), name(PG_HIGH(a))}; }
-#define PG_BINARY(name, pair_name, result)                               \
-  POLYGPU_INTRINSIC PG_ONE name(PG_ONE a, PG_ONE b) {                    \
-    const float x = PG_NARROW::to_float(a), y = PG_NARROW::to_float(b);  \
-    return PG_NARROW::nearest<PG_ONE>(result);                           \
-  }                                                                      \
-  POLYGPU_INTRINSIC PG_PAIR pair_name(PG_PAIR a, PG_PAIR b) {            \
-    return {name(PG_LOW(a), PG_LOW(b)), name(PG_HIGH(a), PG_HIGH(b))};   \
+#define PG_BINARY(name, pair_name, result)                              \
+  POLYGPU_INTRINSIC PG_ONE name(PG_ONE a, PG_ONE b) {                   \
+    const float x = PG_NARROW::to_float(a), y = PG_NARROW::to_float(b); \
+    return PG_NARROW::nearest<PG_ONE>(result);                          \
+  }                                                                     \
+  POLYGPU_INTRINSIC PG_PAIR pair_name(PG_PAIR a, PG_PAIR b) {           \
+    return {name(PG_LOW(a), PG_LOW(b)), name(PG_HIGH(a), PG_HIGH(b))};  \
   }
-#define PG_TERNARY(name, pair_name, result)                                                          \
-  POLYGPU_INTRINSIC PG_ONE name(PG_ONE a, PG_ONE b, PG_ONE c) {                                      \
-    const float x = PG_NARROW::to_float(a), y = PG_NARROW::to_float(b), z = PG_NARROW::to_float(c);  \
-    return PG_NARROW::nearest<PG_ONE>(result);                                                       \
-  }                                                                                                  \
-  POLYGPU_INTRINSIC PG_PAIR pair_name(PG_PAIR a, PG_PAIR b, PG_PAIR c) {                             \
-    return {name(PG_LOW(a), PG_LOW(b), PG_LOW(c)), name(PG_HIGH(a), PG_HIGH(b), PG_HIGH(c))};        \
+#define PG_TERNARY(name, pair_name, result)                                                         \
+  POLYGPU_INTRINSIC PG_ONE name(PG_ONE a, PG_ONE b, PG_ONE c) {                                     \
+    const float x = PG_NARROW::to_float(a), y = PG_NARROW::to_float(b), z = PG_NARROW::to_float(c); \
+    return PG_NARROW::nearest<PG_ONE>(result);                                                      \
+  }                                                                                                 \
+  POLYGPU_INTRINSIC PG_PAIR pair_name(PG_PAIR a, PG_PAIR b, PG_PAIR c) {                            \
+    return {name(PG_LOW(a), PG_LOW(b), PG_LOW(c)), name(PG_HIGH(a), PG_HIGH(b), PG_HIGH(c))};       \
   }
-#define PG_ARITHMETIC(name, result)            \
-  PG_BINARY(name, name##2, result)             \
-  PG_BINARY(name##_rn, name##2_rn, result)     \
+#define PG_ARITHMETIC(name, result)                                \
+  PG_BINARY(name, name##2, result)                                 \
+  PG_BINARY(name##_rn, name##2_rn, result)                         \
   PG_BINARY(name##_sat, name##2_sat, PG_NARROW::saturated(result))
 #define PG_MATH(name, result) PG_UNARY(h##name, h2##name, result)
 
@@ -165,19 +165,20 @@ POLYGPU_INTRINSIC PG_PAIR __hcmadd(PG_PAIR a, PG_PAIR b, PG_PAIR c) {
 // ---- Comparisons. For pairs, each gives 1 or 0 in each half; or all ones or 0; or whether it holds for both.
 
 #define PG_TRUTHS(low, high) PG_NAME(__floats2, 2_rn)((low) ? 1.0F : 0.0F, (high) ? 1.0F : 0.0F)
-#define PG_COMPARISON(name, result)                                                                          \
-  POLYGPU_INTRINSIC bool __h##name(PG_ONE a, PG_ONE b) {                                                     \
-    const float x = PG_NARROW::to_float(a), y = PG_NARROW::to_float(b);                                      \
-    return result;                                                                                           \
-  }                                                                                                          \
-  POLYGPU_INTRINSIC PG_PAIR __h##name##2(PG_PAIR a, PG_PAIR b) {                                             \
-    return PG_TRUTHS(__h##name(PG_LOW(a), PG_LOW(b)), __h##name(PG_HIGH(a), PG_HIGH(b)));                    \
-  }                                                                                                          \
-  POLYGPU_INTRINSIC unsigned __h##name##2_mask(PG_PAIR a, PG_PAIR b) {                                       \
-    return (__h##name(PG_LOW(a), PG_LOW(b)) ? 0xffffU : 0) | (__h##name(PG_HIGH(a), PG_HIGH(b)) ? 0xffff0000U : 0); \
-  }                                                                                                          \
-  POLYGPU_INTRINSIC bool __hb##name##2(PG_PAIR a, PG_PAIR b) {                                               \
-    return __h##name(PG_LOW(a), PG_LOW(b)) && __h##name(PG_HIGH(a), PG_HIGH(b));                             \
+#define PG_COMPARISON(name, result)                                                       \
+  POLYGPU_INTRINSIC bool __h##name(PG_ONE a, PG_ONE b) {                                  \
+    const float x = PG_NARROW::to_float(a), y = PG_NARROW::to_float(b);                   \
+    return result;                                                                        \
+  }                                                                                       \
+  POLYGPU_INTRINSIC PG_PAIR __h##name##2(PG_PAIR a, PG_PAIR b) {                          \
+    return PG_TRUTHS(__h##name(PG_LOW(a), PG_LOW(b)), __h##name(PG_HIGH(a), PG_HIGH(b))); \
+  }                                                                                       \
+  POLYGPU_INTRINSIC unsigned __h##name##2_mask(PG_PAIR a, PG_PAIR b) {                    \
+    const unsigned low = __h##name(PG_LOW(a), PG_LOW(b)) ? 0xffffU : 0;                   \
+    return __h##name(PG_HIGH(a), PG_HIGH(b)) ? low | 0xffff0000U : low;                   \
+  }                                                                                       \
+  POLYGPU_INTRINSIC bool __hb##name##2(PG_PAIR a, PG_PAIR b) {                            \
+    return __h##name(PG_LOW(a), PG_LOW(b)) && __h##name(PG_HIGH(a), PG_HIGH(b));          \
   }
 PG_COMPARISON(eq, x == y)
 PG_COMPARISON(ne, x < y || x > y)

@@ -1,16 +1,16 @@
 // The operators of the types of narrow_types.inc, in terms of narrow_functions.inc.
 
-#define PG_ARITHMETIC(T, op, function)                                                        \
-  POLYGPU_INTRINSIC_PART T operator op(const T& one, const T& other) { return function(one, other); } \
+#define PG_ARITHMETIC(T, op, function)                                                                    \
+  POLYGPU_INTRINSIC_PART T operator op(const T& one, const T& other) { return function(one, other); }     \
   POLYGPU_INTRINSIC_PART T& operator op##=(T& one, const T& other) { return one = function(one, other); }
-#define PG_STEP(T, op, function, unit)                                                     \
+#define PG_STEP(T, op, function, unit)                                                      \
   POLYGPU_INTRINSIC_PART T& operator op(T& value) { return value = function(value, unit); } \
-  POLYGPU_INTRINSIC_PART T operator op(T& value, int) {                                    \
-    const T before = value;                                                                \
-    op value;                                                                              \
-    return before;                                                                         \
+  POLYGPU_INTRINSIC_PART T operator op(T& value, int) {                                     \
+    const T before = value;                                                                 \
+    op value;                                                                               \
+    return before;                                                                          \
   }
-#define PG_COMPARISON(T, op, function) \
+#define PG_COMPARISON(T, op, function)                                                                   \
   POLYGPU_INTRINSIC_PART bool operator op(const T& one, const T& other) { return function(one, other); }
 
 #ifndef PG_NO_OPERATORS

@@ -26,7 +26,7 @@ struct PG_ONE {
   POLYGPU_INTRINSIC_PART operator PG_ONE_RAW() const volatile { return {__x}; }
 
 #ifndef PG_NO_CONVERSIONS
-#define PG_FROM(Number)                                                                                  \
+#define PG_FROM(Number)                                                                                    \
   POLYGPU_INTRINSIC_PART PG_ONE(Number value) { *this = polygpu::port::narrow::converted<PG_ONE>(value); } \
   POLYGPU_INTRINSIC_PART PG_ONE& operator=(Number value) { return *this = PG_ONE(value); }
 #define PG_TO(Integer)                                                                         \
