@@ -14,8 +14,9 @@
 namespace polygpu::sim {
 namespace {
 
-// A CUDA thread may have 512 KiB of local memory. Only the pages that are touched cost anything.
-constexpr std::size_t fiber_stack_bytes = std::size_t{640} << 10;
+// A CUDA thread may have 512 KiB of local memory. Only the pages that are touched cost anything. An odd
+// number of pages spreads the stacks over the sets of the TLB.
+constexpr std::size_t fiber_stack_bytes = std::size_t{644} << 10;
 // Each guard page splits a mapping, and Linux allows a process 65530 of those by default.
 constexpr int max_guard_pages = 16384;
 // The tops of the stacks are staggered over this many places, an odd number of 64-byte cache lines apart.
