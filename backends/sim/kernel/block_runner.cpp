@@ -16,9 +16,6 @@
 namespace polygpu::sim {
 namespace {
 
-POLYGPU_SIM_PER_THREAD BlockRunner* current_runner = nullptr;
-POLYGPU_SIM_PER_THREAD Partners partners_of_a_mask = Partners::named;
-
 /// Room for the most dynamic shared memory of any device, aligned more strictly than any type in it.
 struct alignas(1024) DynamicShared {
   unsigned char bytes[limits_of(Vendor::nvidia).shared_bytes_on_request];
@@ -54,8 +51,10 @@ void BlockRunner::run(const Grid& grid, BlockSource& source) {
   running_kernel = grid.name;
   lanes_are_in_lockstep = grid.is_amd;
   // A warp of 64 stands for AMD's, whatever the vendor.
-  partners_of_a_mask = grid.is_amd || warp_size_ == Warp::max_lanes ? Partners::present : Partners::named;
+  partners_of_a_mask_ = grid.is_amd || warp_size_ == Warp::max_lanes ? Partners::present : Partners::named;
   threads_.clear();
+  thread_index_ = &threadIdx;
+  innermost_level_ = &PathLevel::innermost;
 
   worker_device = grid.device;
   dynamic_shared = static_cast<unsigned char*>(dynamic_shared_of_thread());
@@ -70,11 +69,10 @@ void BlockRunner::run(const Grid& grid, BlockSource& source) {
 bool BlockRunner::begin_next_block() {
   const bool had_block = block_threads != Threads::none;
   block_threads = Threads::none;
+  are_fibers_ = false;
   stuck_.reset();
   if (had_block) source_->end_block(error_);
-  const std::optional<uint3> block = source_->take_block();
-  if (!block) return false;
-  blockIdx = *block;
+  if (!source_->take_block(blockIdx)) return false;
   threadIdx = {0, 0, 0};
   block_threads = Threads::looping;
   if (grid_->shared_bytes != 0) std::memset(dynamic_shared, grid_->device->config.fill, grid_->shared_bytes);
@@ -123,6 +121,7 @@ void BlockRunner::turn_into_fibers() {
     fail(polygpuSimErrorLaunchFailure);
   }
   block_threads = Threads::fibers;
+  are_fibers_ = true;
   const dim3 size = blockDim;
   const unsigned count = size.x * size.y * size.z;
   for (auto number = static_cast<unsigned>(threads_.size()); number < count; ++number)
@@ -147,6 +146,7 @@ void BlockRunner::turn_into_fibers() {
   warp_threads_ = &threads_[running - lane_];
   turn_ = std::exchange(warp_->ready, 0) & ~lane_bit(lane_);
   running_thread().fiber = running_fiber_;
+  upcoming_fiber_ = nullptr;
   spinning_sweeps_ = fruitless_sweeps_ = 0;
 }
 
@@ -159,40 +159,35 @@ void BlockRunner::finish_thread() {
 }
 
 [[gnu::always_inline]] inline void BlockRunner::switch_to_next() {
-  warp_->paths[lane_] = PathLevel::innermost;
-  if (turn_ == 0) return switch_to_next_turn();
-  switch_within_turn();
+  warp_->paths[lane_] = *innermost_level_;
+  if (upcoming_fiber_ == nullptr) return find_next_and_switch();
+  switch_to(*upcoming_fiber_);
 }
 
-void BlockRunner::switch_to_next_turn() {
-  begin_turn();
-  switch_within_turn();
+void BlockRunner::find_next_and_switch() {
+  if (turn_ == 0) begin_turn();
+  const unsigned lane = first_lane(turn_);
+  Fiber*& next = warp_threads_[lane].fiber;
+  if (next == nullptr) {
+    warp_->paths[lane] = nullptr;
+    next = fiber(fibers_in_use_++);
+    if (next == nullptr) fail(report_host_shortage());
+  }
+  switch_to(*next);
 }
 
-[[gnu::always_inline]] inline void BlockRunner::switch_within_turn() {
+[[gnu::always_inline]] inline void BlockRunner::switch_to(Fiber& next) {
   const unsigned lane = first_lane(turn_);
   const LaneSet later_lanes = turn_ & (turn_ - 1);
-  Thread& next = warp_threads_[lane];
-  Fiber* const previous = running_fiber_;
-  PathLevel* const path = warp_->paths[lane];
-  // A block's stacks do not fit in the nearest cache, nor their pages in the TLB.
-  if (later_lanes != 0) {
-    if (const Fiber* after_next = warp_threads_[first_lane(later_lanes)].fiber) after_next->prefetch();
-  }
+  Fiber* const previous = std::exchange(running_fiber_, &next);
+  // Finding it now shortens the next switch. A block's stacks do not fit in the nearest cache.
+  upcoming_fiber_ = later_lanes != 0 ? warp_threads_[first_lane(later_lanes)].fiber : nullptr;
+  if (upcoming_fiber_ != nullptr) upcoming_fiber_->prefetch();
   lane_ = lane;
   turn_ = later_lanes;
-  threadIdx = next.index;
-  if (next.fiber == nullptr) return switch_to_new_fiber(next);
-  PathLevel::innermost = path;
-  running_fiber_ = next.fiber;
-  if (next.fiber != previous) previous->switch_to(*next.fiber);
-}
-
-void BlockRunner::switch_to_new_fiber(Thread& next) {
-  PathLevel::innermost = nullptr;
-  next.fiber = fiber(fibers_in_use_++);
-  if (next.fiber == nullptr) fail(report_host_shortage());
-  std::exchange(running_fiber_, next.fiber)->switch_to(*next.fiber);
+  *innermost_level_ = warp_->paths[lane];
+  *thread_index_ = warp_threads_[lane].index;
+  if (&next != previous) previous->switch_to(next);
 }
 
 // Each lane of the running warp has stopped. It runs on if a meeting ends, since its stacks are in the cache.
@@ -263,7 +258,8 @@ void BlockRunner::release_barrier() {
 
 [[gnu::always_inline]] inline void BlockRunner::meet(Partners partners, LaneSet mask, std::uint64_t value,
                                                      int source_lane, WarpResult& result) {
-  if ((mask & lane_bit(lane_)) == 0 && !grid_->is_amd) refuse_mask(mask);
+  if ((mask & lane_bit(lane_)) == 0 && !grid_->is_amd) return refuse_mask(mask);
+  if (partners == Partners::named) partners = partners_of_a_mask_;
   warp_->arrive(lane_, partners, mask | lane_bit(lane_), value, source_lane, result);
   switch_to_next();
 }
@@ -306,28 +302,30 @@ namespace {
 template <auto wait, class... Arguments>
 [[gnu::noinline]] void wait_as_fiber(Arguments... arguments) {
   BlockRunner::current().turn_into_fibers();
-  wait(arguments...);
+  wait(arguments..., current_runner);
 }
 
-void wait_at_barrier(bool vote, BlockRunner::Scope scope, const char* file, int line) {
+[[gnu::noinline]] void wait_at_barrier(bool vote, const char* file, int line, BlockRunner::Scope scope,
+                                       BlockRunner* runner) {
   const backend::Unobserved unobserved;
-  if (block_threads != Threads::fibers) return wait_as_fiber<wait_at_barrier>(vote, scope, file, line);
+  if (runner == nullptr || !runner->has_fibers())
+    return wait_as_fiber<wait_at_barrier>(vote, file, line, scope);
   if constexpr (is_checking) check::BlockChecker::current().arrive_at_barrier({file, line});
-  current_runner->barrier(vote, scope, file, line);
+  runner->barrier(vote, scope, file, line);
 }
 
-void wait_for_lanes(Partners partners, LaneSet mask, std::uint64_t value, int source_lane,
-                    WarpResult* result) {
+[[gnu::noinline]] void wait_for_lanes(LaneSet mask, std::uint64_t value, int source_lane, WarpResult* result,
+                                      Partners partners, BlockRunner* runner) {
   const backend::Unobserved unobserved;
-  if (block_threads != Threads::fibers)
-    return wait_as_fiber<wait_for_lanes>(partners, mask, value, source_lane, result);
-  current_runner->meet(partners, mask, value, source_lane, *result);
+  if (runner == nullptr || !runner->has_fibers())
+    return wait_as_fiber<wait_for_lanes>(mask, value, source_lane, result, partners);
+  runner->meet(partners, mask, value, source_lane, *result);
 }
 
 }  // namespace
 
-void block_barrier(bool vote, SourceLocation where) {
-  wait_at_barrier(vote, BlockRunner::Scope::block, where.file, where.line);
+void block_barrier(bool vote, SourceLocation where, BlockRunner* runner) {
+  wait_at_barrier(vote, where.file, where.line, BlockRunner::Scope::block, runner);
 }
 
 int barrier_votes() { return BlockRunner::current().votes_at_last_barrier(); }
@@ -340,18 +338,20 @@ void grid_barrier(SourceLocation where) {
                  where.file, where.line);
     fault(polygpuSimErrorLaunchFailure);
   }
-  wait_at_barrier(false, BlockRunner::Scope::grid, where.file, where.line);
+  wait_at_barrier(false, where.file, where.line, BlockRunner::Scope::grid, current_runner);
 }
 
-void meet_lanes(LaneSet mask, std::uint64_t value, int source_lane, WarpResult& result) {
-  wait_for_lanes(partners_of_a_mask, mask, value, source_lane, &result);
+void meet_lanes(LaneSet mask, std::uint64_t value, int source_lane, WarpResult& result, BlockRunner* runner) {
+  wait_for_lanes(mask, value, source_lane, &result, Partners::named, runner);
 }
 
-void meet_present_lanes(WarpResult& result) { wait_for_lanes(Partners::present, all_lanes, 0, 0, &result); }
+void meet_present_lanes(WarpResult& result, BlockRunner* runner) {
+  wait_for_lanes(all_lanes, 0, 0, &result, Partners::present, runner);
+}
 
 void meet_in_lockstep() {
   WarpResult unused{};
-  if (current_runner != nullptr) wait_for_lanes(Partners::lockstep, all_lanes, 0, 0, &unused);
+  if (current_runner != nullptr) wait_for_lanes(all_lanes, 0, 0, &unused, Partners::lockstep, current_runner);
 }
 
 void hint_spinning() {

@@ -28,8 +28,8 @@ class BlockRunner {
   /// Hands out the blocks, and links a runner to the other runners of its grid.
   class BlockSource {
    public:
-    /// None once all are taken, or the kernel has failed.
-    virtual std::optional<uint3> take_block() = 0;
+    /// Sets `index` to the next block's. False once all are taken, or the kernel has failed.
+    virtual bool take_block(uint3& index) = 0;
     virtual void end_block(polygpuSimError_t error) = 0;
     /// The block's threads have been spinning for a while. Returns false if the kernel has failed elsewhere.
     virtual bool block_is_stalled() = 0;
@@ -59,6 +59,7 @@ class BlockRunner {
   enum class Scope : std::uint8_t { block, grid };
   // The running thread calls these. Those that wait switch to another thread of the block.
   void turn_into_fibers();
+  [[nodiscard]] bool has_fibers() const noexcept { return are_fibers_; }
   /// These two need the threads to be fibers.
   inline void barrier(bool vote, Scope scope, const char* file, int line);
   inline void meet(Partners partners, LaneSet mask, std::uint64_t value, int source_lane, WarpResult& result);
@@ -88,10 +89,10 @@ class BlockRunner {
   Fiber* fiber(std::size_t number) noexcept;
 
   inline void switch_to_next();
-  inline void switch_within_turn();
-  [[gnu::noinline]] void switch_to_next_turn();
+  [[gnu::noinline]] void find_next_and_switch();
+  /// `next` is the fiber of the turn's first lane.
+  inline void switch_to(Fiber& next);
   void begin_turn();
-  [[gnu::noinline]] void switch_to_new_fiber(Thread& next);
   bool end_next_meeting();
   void end_sweep();
   void release_barrier();
@@ -115,6 +116,7 @@ class BlockRunner {
   const Grid* grid_ = nullptr;
   BlockSource* source_ = nullptr;
   unsigned warp_size_ = 0;
+  Partners partners_of_a_mask_ = Partners::named;
   polygpuSimError_t error_ = polygpuSimSuccess;
 
   FiberGroup fiber_group_;
@@ -122,13 +124,19 @@ class BlockRunner {
   std::size_t fibers_in_use_ = 0;
   Fiber* running_fiber_ = nullptr;
 
+  // The host thread's variables that change with the fiber. Position-independent code is slow to find them.
+  uint3* thread_index_ = nullptr;
+  PathLevel** innermost_level_ = nullptr;
+
+  bool are_fibers_ = false;
   // These are in use only once the block's threads are fibers.
   std::vector<Thread> threads_;
   std::vector<Warp> warps_;
-  Warp* warp_ = nullptr;            ///< The one whose turn it is.
-  Thread* warp_threads_ = nullptr;  ///< Its threads.
-  unsigned lane_ = 0;               ///< The running one.
-  LaneSet turn_ = 0;                ///< Its lanes that have yet to run in this turn.
+  Warp* warp_ = nullptr;             ///< The one whose turn it is.
+  Thread* warp_threads_ = nullptr;   ///< Its threads.
+  unsigned lane_ = 0;                ///< The running one.
+  LaneSet turn_ = 0;                 ///< Its lanes that have yet to run in this turn.
+  Fiber* upcoming_fiber_ = nullptr;  ///< That of the first of them, if it has one.
 
   Scope barrier_scope_ = Scope::block;
   int votes_ = 0;

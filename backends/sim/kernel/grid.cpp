@@ -102,14 +102,18 @@ class GridRun {
    public:
     explicit Worker(GridRun& run) : run_(run), checker_(run.kernel_checker_) {}
 
-    std::optional<uint3> take_block() override {
+    bool take_block(uint3& index) override {
       block_ = run_.claim_block();
-      if (block_ >= run_.count_ || run_.error_ != polygpuSimSuccess) return std::nullopt;
+      if (block_ >= run_.count_ || run_.error_ != polygpuSimSuccess) return false;
       checker_.begin_block(block_);
       const dim3 size = run_.grid_.blocks;
-      if (block_ < size.x) return uint3{static_cast<unsigned>(block_), 0, 0};
-      return uint3{static_cast<unsigned>(block_ % size.x), static_cast<unsigned>(block_ / size.x % size.y),
-                   static_cast<unsigned>(block_ / size.x / size.y)};
+      if (block_ < size.x) {
+        index = {static_cast<unsigned>(block_), 0, 0};
+      } else {
+        index = {static_cast<unsigned>(block_ % size.x), static_cast<unsigned>(block_ / size.x % size.y),
+                 static_cast<unsigned>(block_ / size.x / size.y)};
+      }
+      return true;
     }
     void end_block(polygpuSimError_t error) override { run_.end_block(block_, error); }
     bool block_is_stalled() override { return run_.relieve_stalled_block(); }

@@ -11,9 +11,8 @@ namespace polygpu::sim {
 
 #ifdef POLYGPU_SIM_OWN_STACK_SWITCH
 
-// A context is the stack pointer, below the registers that a callee must keep. A `ret` is predicted to go
-// where the stack that is left would return to. So where that is wrong, a jump is used, which the CPU learns
-// to predict.
+// A context is the stack pointer, below the registers that a callee must keep. A `ret` would be predicted to
+// go where the stack that is left would return to. A jump is predicted by where it went before.
 asm(R"(
   .pushsection .text
   .p2align 6
@@ -21,7 +20,6 @@ asm(R"(
   .hidden polygpu_sim_switch_stacks
   .type polygpu_sim_switch_stacks, @function
 polygpu_sim_switch_stacks:
-  mov (%rsp), %rax
   .irp kept, rbp, rbx, r12, r13, r14, r15
   push %\kept
   .endr
@@ -30,10 +28,6 @@ polygpu_sim_switch_stacks:
   .irp kept, r15, r14, r13, r12, rbx, rbp
   pop %\kept
   .endr
-  cmp (%rsp), %rax
-  jne 1f
-  ret
-1:
   pop %rax
   jmp *%rax
   .size polygpu_sim_switch_stacks, . - polygpu_sim_switch_stacks

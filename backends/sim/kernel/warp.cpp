@@ -49,6 +49,7 @@ LaneSet Warp::company_of(unsigned lane) const noexcept {
 }
 
 LaneSet Warp::next_meeting(LaneSet latecomers) const noexcept {
+  if (meeting == live && are_all_named_by_all_) return live;
   std::optional<unsigned> earliest;
   for (LaneSet left = meeting; left != 0;) {
     const unsigned lane = first_lane(left);
@@ -76,6 +77,7 @@ void Warp::end_meeting(LaneSet lanes) noexcept {
     *lanes_[lane].result = {took_part ? lanes_[source].offered : 0, nonzero, lanes};
   });
   meeting &= ~lanes;
+  if (meeting == 0) are_all_named_by_all_ = true;
   ready |= lanes;
 }
 

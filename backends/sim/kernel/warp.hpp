@@ -44,11 +44,13 @@ class Warp {
   void begin(LaneSet lanes) noexcept {
     live = ready = lanes;
     spinning = meeting = at_barrier = 0;
+    are_all_named_by_all_ = true;
   }
 
   void arrive(unsigned lane, Partners partners, LaneSet mask, std::uint64_t value, int source_lane,
               WarpResult& result) noexcept {
     meeting |= lane_bit(lane);
+    if (partners != Partners::named || (live & ~mask) != 0) are_all_named_by_all_ = false;
     lanes_[lane].mask = mask;
     lanes_[lane].offered = value;
     lanes_[lane].source_lane = static_cast<unsigned>(source_lane);
@@ -79,6 +81,8 @@ class Warp {
   [[nodiscard]] LaneSet company_of(unsigned lane) const noexcept;
 
   std::array<Operation, max_lanes> lanes_{};
+  bool are_all_named_by_all_ =
+      true;  ///< The usual case: each lane that is in a meeting waits for the whole warp.
 };
 
 }  // namespace polygpu::sim

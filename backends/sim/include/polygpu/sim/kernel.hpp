@@ -41,6 +41,12 @@ POLYGPU_SIM_PER_THREAD unsigned char* dynamic_shared = nullptr;
 POLYGPU_SIM_PER_THREAD Threads block_threads = Threads::none;
 POLYGPU_SIM_PER_THREAD const char* running_kernel = nullptr;  ///< Its name, for reports.
 
+class BlockRunner;
+POLYGPU_SIM_PER_THREAD BlockRunner* current_runner = nullptr;
+/// A kernel passes this to the functions that wait. It finds a thread-local variable sooner than a library
+/// does.
+POLYGPU_SIM_UNCHECKED inline BlockRunner* own_runner() noexcept { return current_runner; }
+
 inline bool is_in_kernel() noexcept { return block_threads != Threads::none; }
 
 /// Chooses between the two sides of a __host__ __device__ function that tests __CUDA_ARCH__.
@@ -176,7 +182,7 @@ class KernelOf final : public Kernel {
 // result.
 
 /// Waits for every live thread of the block.
-void block_barrier(bool vote, SourceLocation where);
+void block_barrier(bool vote, SourceLocation where, BlockRunner* runner = own_runner());
 /// How many voted yes at the last barrier.
 int barrier_votes();
 /// Faults unless the launch is cooperative.

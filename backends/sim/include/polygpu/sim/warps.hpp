@@ -2,6 +2,8 @@
 // value.
 #pragma once
 
+#include <polygpu/sim/kernel.hpp>
+
 #include <cstdint>
 
 namespace polygpu::sim {
@@ -20,9 +22,10 @@ struct WarpResult {
 
 /// Meets the lanes of `mask` that have not returned. NVIDIA's lanes wait for all of them, wherever those are.
 /// AMD's go on with those that reach this place together.
-void meet_lanes(LaneSet mask, std::uint64_t value, int source_lane, WarpResult& result);
+void meet_lanes(LaneSet mask, std::uint64_t value, int source_lane, WarpResult& result,
+                BlockRunner* runner = own_runner());
 /// Meets the lanes that reach this place together.
-void meet_present_lanes(WarpResult& result);
+void meet_present_lanes(WarpResult& result, BlockRunner* runner = own_runner());
 
 [[gnu::always_inline]] inline WarpResult warp_exchange(LaneSet mask, std::uint64_t value, int source_lane) {
   WarpResult result;
