@@ -7,7 +7,10 @@
 #include <cstdint>
 
 struct hip_bfloat16 {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow"  // POSIX has a function of this name
   enum truncate_t { truncate };
+#pragma GCC diagnostic pop
 
   hip_bfloat16() = default;
   __host__ __device__ explicit hip_bfloat16(float value)
