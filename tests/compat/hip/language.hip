@@ -89,7 +89,11 @@ __global__ void arithmetic(Results* out) {
   older += hip_bfloat16(259.0F, hip_bfloat16::truncate);
   HIP_vector_type<int, 2> pair = make_int2(3, 4);
   pair *= make_int2(2, 2) + pair;
+#if __HIP_ARCH_HAS_DOUBLES__
   const auto power = static_cast<long long>(powi(-2.0, 5));
+#else
+  const long long power = 0;
+#endif
   keep({static_cast<long long>(older * 2.0F), older.data, pair.y, power, __smid() < 1024,
         static_cast<long long>(HIP_TWO_TO_23_F)},
        out->arithmetic);
