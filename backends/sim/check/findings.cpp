@@ -5,6 +5,7 @@
 
 #include "common/text.hpp"
 #include "sim/check/reports.hpp"
+#include "sim/faults/explanations.hpp"
 #include "sim/machine/machine.hpp"
 
 namespace polygpu::sim::check {
@@ -179,6 +180,9 @@ void report_wrong_space(const MemoryAccess& access) {
   if (access.region != nullptr)
     return report_one(Kind::wrong_space, access, "the host touches device memory",
                       [] { return "copy it to the host, or use managed or pinned memory"; });
+  if (access.address < null_pointer_reach)
+    return report_one(Kind::wrong_space, access, "a kernel uses a null pointer",
+                      [] { return remedy_for_null; });
   report_one(Kind::wrong_space, access, "a kernel touches pageable host memory", [] {
     return "copy it to the device, or use managed or pinned memory; capture by value in lambdas";
   });

@@ -15,9 +15,6 @@
 namespace polygpu::sim {
 namespace {
 
-// An address below this is taken for a null pointer with an index.
-constexpr std::uintptr_t null_pointer_reach = std::uintptr_t{1} << 20;
-
 /// What the block did when its threads ran side by side, while it is being retraced.
 constinit thread_local Fault fault_side_by_side;
 
@@ -62,8 +59,7 @@ std::string explanation_of(const Fault& refused, const Frames& frames) {
                        "look for __builtin_trap(), or for behaviour that C++ leaves undefined");
   const std::string place = address_in_hex(refused.address);
   if (refused.address && *refused.address < null_pointer_reach)
-    return explanation("illegal address: a null pointer is used, at " + place, frames,
-                       "allocate the memory, and see that the allocation succeeded");
+    return explanation("illegal address: a null pointer is used, at " + place, frames, remedy_for_null);
   return explanation("illegal address: a wild pointer is used, at " + place, frames,
                      "check the pointer and the index; the checker finds where memory is first misused");
 }

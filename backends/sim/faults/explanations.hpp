@@ -36,6 +36,10 @@ bool is_in_kernel_on_amd();
 /// The headline and the remedy, and between them the running kernel, block and thread, and the line.
 std::string explanation(const std::string& headline, const Frames& frames, const char* remedy);
 
+/// An address below this is taken for a null pointer with an index.
+inline constexpr std::uintptr_t null_pointer_reach = std::uintptr_t{1} << 20;
+inline constexpr const char* remedy_for_null = "allocate the memory, and see that the allocation succeeded";
+
 /// The first line of a report on a misaligned access, and its last.
 std::string misaligned_headline(const std::string& access, std::uintptr_t address, std::size_t alignment);
 inline constexpr const char* remedy_for_misalignment =

@@ -1,5 +1,6 @@
 #include "compiler/rewrite/arithmetic.hpp"
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -79,8 +80,8 @@ class ArithmeticMarker {
     std::erase_if(types_, [&](std::string_view name) { return variables_.contains(name); });
   }
 
-  void mark(Span body) {
-    const Expressions found = expressions_in(code_, body, types_);
+  void mark(const Function& function) {
+    const Expressions found = expressions_in(code_, function.body, types_);
     for (const Initialization& initialization : found.initializations) mark_initialization(initialization);
     for (const Operation& operation : found.operations) {
       if (!is_repeatable(operation.left) || !is_repeatable(operation.right) || is_awkward(operation.left))
@@ -92,6 +93,11 @@ class ArithmeticMarker {
       }
     }
     for (const Cast& cast : found.casts) mark_cast(cast);
+    if (const auto type = integer_result_of(function)) {
+      for (const Span value : found.returned) {
+        if (is_in_own_block(value.first, function.body)) mark_cast({*type, value});
+      }
+    }
     for (const auto& [marker, operand] : markers_) write(marker, operand);
   }
 
@@ -100,6 +106,28 @@ class ArithmeticMarker {
     const bool follows_type = (is_name(code_[name - 1]) || is_any_of(code_[name - 1], {"auto", "const"})) &&
                               !is_any_of(code_[name - 1], {"class", "using"});
     return follows_type && is_any_of(code_[name + 1], {"=", ",", ";", ")"});
+  }
+
+  /// The type that the function returns, if it may be an integer.
+  [[nodiscard]] std::optional<Span> integer_result_of(const Function& function) const {
+    if (!function.name) return std::nullopt;
+    Span type{function.name->first - 1, function.name->first - 1};
+    if (!is_integer_type(code_[type.last]) && !types_.contains(code_[type.last].text)) return std::nullopt;
+    while (is_integer_type(code_[type.first - 1])) --type.first;
+    if (code_.reads(type.first - 2, {"std", "::"})) type.first -= 2;
+    return code_[type.first - 1] != "::" ? std::optional(type) : std::nullopt;
+  }
+
+  /// Whether only the blocks of statements lie between the token and `body`, and no lambda or class.
+  [[nodiscard]] bool is_in_own_block(Index index, Span body) const {
+    for (Index brace = code_.enclosing_brace(index); brace > body.first;
+         brace = code_.enclosing_brace(brace)) {
+      const Index before = code_[brace - 1] == ")" ? code_.partner(brace - 1) - 1 : brace - 1;
+      const bool follows_statement = before == brace - 1 && is_any_of(code_[before], {";", "{", "}", ":"});
+      if (!follows_statement && !is_any_of(code_[before], {"if", "else", "for", "while", "do", "switch"}))
+        return false;
+    }
+    return true;
   }
 
   void mark_operation(const Operation& operation) {
@@ -276,7 +304,7 @@ void rewrite_arithmetic(const Code& code, const Outline& outline, Edits& edits) 
   for (const Function& function : outline.functions) {
     if (function.body.first < done) continue;  // a lambda is marked with the function around it
     if (author_of(code, function.body.first) == Author::polygpu) continue;
-    ArithmeticMarker(code, function, awkward, edits).mark(function.body);
+    ArithmeticMarker(code, function, awkward, edits).mark(function);
     done = function.body.last;
   }
 }

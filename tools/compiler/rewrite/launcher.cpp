@@ -67,6 +67,9 @@ struct Compilation {
       }
     }
     if (object.empty() || file.empty()) throw std::runtime_error("the command needs -o OBJECT and -c FILE");
+    // A kernel's fault names its line, which takes a table of lines.
+    if (std::ranges::none_of(common, [](const std::string& option) { return option.starts_with("-g"); }))
+      common.emplace_back("-g1");
   }
 
   [[nodiscard]] std::string rewritten() const { return object + ".ii"; }

@@ -38,6 +38,8 @@ class ExpressionReader {
       if (after && holds_statements && code_[*after] == ";" &&
           is_any_of(code_[start - 1], {";", "{", "}", ")", ":", "else"}))
         note_assignment({start, *after - 1});
+      if (after && code_[start - 1] == "return" && code_[*after] == ";")
+        found_.returned.push_back({start, *after - 1});
       at = after ? *after + 1 : read_declaration(start, brackets.last) + 1;
     }
   }

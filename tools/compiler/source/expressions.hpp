@@ -36,6 +36,7 @@ struct Expressions {
   std::vector<Operation> operations;
   std::vector<Cast> casts;
   std::vector<Initialization> initializations;
+  std::vector<Span> returned;  ///< Also by the lambdas and the local classes in the body.
 };
 
 /// Such as `unsigned` or `int32_t`.

@@ -3,7 +3,7 @@ foreach(level IN ITEMS 0 2)
   add_executable(edges-O${level})
   polygpu_add_sources(edges-O${level} edges.cu)
   polygpu_enable_warnings(edges-O${level})
-  target_compile_options(edges-O${level} PRIVATE -O${level} -g1)
+  target_compile_options(edges-O${level} PRIVATE -O${level})
 endforeach()
 
 set(mode sim)

@@ -36,7 +36,7 @@ for program in "$@"; do
   for name in null wild impossible; do
     expect_fault nvidia $name $reported store_through cudaErrorIllegalAddress
   done
-  expect_fault amd null $reported store_through cudaErrorIllegalAddress
+  expect_fault amd null $reported store_through cudaErrorIllegalAddress "null pointer"
   expect_fault nvidia memcpy $reported copy_after_barrier cudaErrorIllegalAddress
   expect_fault nvidia call 0 call_through cudaErrorIllegalAddress "null pointer"
   expect_fault nvidia stack 0 recurse cudaErrorIllegalAddress "stack has overflowed"

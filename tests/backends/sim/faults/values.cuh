@@ -1,5 +1,5 @@
-// Arithmetic that C++ leaves undefined, with the values that an H100 gives under nvcc's default optimization,
-// and code that the rewriter must leave as it is.
+// Arithmetic that C++ leaves undefined, with the values that an H100 or H200 gives under nvcc's default
+// optimization, and code that the rewriter must leave as it is.
 #pragma once
 
 #include <cassert>
@@ -37,6 +37,8 @@ __device__ long long converted(From value) {
   return static_cast<To>(unknown);
 }
 
+__device__ unsigned short returned(float value) { return value; }
+
 __global__ void conversions() {
   EXPECT(INT_MAX, converted<int>(3e9F));
   EXPECT(INT_MAX, converted<int>(2147483648.0F));
@@ -63,6 +65,7 @@ __global__ void conversions() {
   const float large = opaque(1e10F);
   const int rounded = floorf(large + 0.5F);
   EXPECT(INT_MAX, rounded);
+  EXPECT(USHRT_MAX, returned(large));
   EXPECT(INT_MAX, int(large * 2));
   EXPECT(0, (unsigned int)-large);
   EXPECT(UINT_MAX, static_cast<std::uint32_t>(large));
@@ -148,6 +151,10 @@ __device__ int twice(int value) { return 2 * value; }
 __device__ float twice(float value) { return 2 * value; }
 __device__ int larger(bool one, bool other) { return one + 2 * other; }
 
+__device__ int half_of(int value) {
+  return 4 * [=] { return value * 0.125F; }();
+}
+
 template <int... divisors>
 __device__ int divided(int value) {
   return (value / ... / divisors);
@@ -175,6 +182,7 @@ __global__ void unchanged(float4* memory) {
   EXPECT(1, two < seven >> (two - 1));
   EXPECT(2, divided<2, 3>(seven + 5));
   EXPECT(14, overload<int (*)(int)>()(seven));
+  EXPECT(3, half_of(seven));
   EXPECT(1, is_function<int(Real)>);
 
   Fields fields{6};
