@@ -41,16 +41,23 @@ trap 'rm -f "$scratch".*' EXIT
 for vendor in "${vendors[@]}"; do
   mapfile -t command <"$folder/$vendor-$dialect"
   if [[ $vendor == cuda ]]; then
-    # nvcc splits its options at commas, and takes a quoted one as it is.
+    # nvcc splits its options at commas.
     command+=("${options[@]//,/\\,}" -c -o "$scratch.o")
     [[ $linkage == whole_program ]] || command+=(-rdc=true)
   else
     command+=("${options[@]}" -fsyntax-only)
     [[ $linkage == whole_program ]] || command+=(-fgpu-rdc)
   fi
-  if ! "${command[@]}" -MD -MT "$object" -MF "$scratch.d" "$source"; then
+  status=0
+  "${command[@]}" -MD -MT "$object" -MF "$scratch.d" "$source" 2>"$scratch.log" || status=$?
+  cat "$scratch.log" >&2
+  if ((status != 0)); then
     rm -f "$object"
-    echo "polygpu: ${command[0]} refuses $source, which POLYGPU_VERIFY has it compile" >&2
+    # For a kernel that is given a host lambda, nvcc writes a stub that does not compile. Ul starts a lambda's type.
+    if grep -q 'stub\.c:.*error: .*_Z[A-Za-z0-9_]*Ul' "$scratch.log"; then
+      echo "polygpu: a lambda that is passed to a kernel needs POLYGPU_DEVICE, or __device__" >&2
+    fi
+    echo "polygpu: POLYGPU_VERIFY: $source does not build for $vendor" >&2
     exit 1
   fi
   # A header may be included for one vendor alone.

@@ -29,6 +29,10 @@ consume installed -DCMAKE_PREFIX_PATH="$PWD/moved"
 dpkg-deb --extract packages/polygpu-sim_*.deb root
 root/opt/polygpu-sim/bin/gpu-info check
 
+echo "with the vendors' compilers"
+bash "$here/verify_test.sh" -G Ninja -DCMAKE_PREFIX_PATH="$PWD/moved"
+bash "$here/verify_test.sh" -G "Unix Makefiles" -DCHECKOUT="$here/../.." -DPOLYGPU_CHECK=ON
+
 echo "the code that was written for a release"
 for release in "$here"/../releases/*/; do
   name=release-$(basename "$release")
