@@ -214,18 +214,32 @@ void BlockChecker::sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_
   actor_.sync_lanes(warp, lanes, is_whole_warp);
 }
 
+namespace {
+
+/// Frees the thread's regions when it ends.
+struct SharedRegions : std::vector<Region*> {
+  ~SharedRegions() {
+    const backend::Unobserved unobserved;
+    for (Region* region : *this) free_region(*region);
+  }
+};
+
+SharedRegions& shared_regions_of_thread() {
+  thread_local SharedRegions owned;
+  return owned;
+}
+
+}  // namespace
+
+void zero_shared_regions() {
+  const backend::Unobserved unobserved;
+  for (const Region* region : shared_regions_of_thread()) std::memset(region->data(), 0, region->bytes);
+}
+
 Region& add_shared_region(std::size_t bytes) {
-  // Frees the thread's regions when it ends.
-  struct Owned : std::vector<Region*> {
-    ~Owned() {
-      const backend::Unobserved unobserved;
-      for (Region* region : *this) free_region(*region);
-    }
-  };
-  thread_local Owned owned;
   const int device = worker_device != nullptr ? worker_device->ordinal : 0;
   Region& region = add_region(Region::Space::shared, device, bytes);
-  owned.push_back(&region);
+  shared_regions_of_thread().push_back(&region);
   return region;
 }
 

@@ -119,5 +119,7 @@ class BlockChecker {
 
 /// Memory of the calling host thread's for the blocks that it runs.
 Region& add_shared_region(std::size_t bytes);
+/// Those that the calling thread has added.
+void zero_shared_regions();
 
 }  // namespace polygpu::sim::check

@@ -76,6 +76,7 @@ bool BlockRunner::begin_next_block() {
   threadIdx = {0, 0, 0};
   block_threads = Threads::looping;
   if (grid_->shared_bytes != 0) std::memset(dynamic_shared, grid_->device->config.fill, grid_->shared_bytes);
+  if (grid_->clear_static_shared != nullptr) grid_->clear_static_shared();
   spins_ = 0;
   PathLevel::innermost = nullptr;
   fibers_in_use_ = 1;

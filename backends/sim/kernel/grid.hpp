@@ -17,6 +17,7 @@ struct Grid {
   dim3 blocks;
   dim3 threads;
   std::size_t shared_bytes;
+  void (*clear_static_shared)();  ///< Called before each block, unless it is null.
   bool is_cooperative;
   std::size_t cores;  ///< The most that it may use.
   const char* name;

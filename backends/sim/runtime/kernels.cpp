@@ -7,6 +7,7 @@
 #include <exception>
 #include <limits>
 
+#include "sim/check/runtime.hpp"
 #include "sim/kernel/grid.hpp"
 #include "sim/machine/machine.hpp"
 #include "sim/runtime/kernel_limits.hpp"
@@ -79,11 +80,14 @@ Error launch_kernel(const LaunchConfiguration& configuration, const void* functi
                                                                    needs.static_shared_bytes + shared_bytes),
             polygpuSimErrorCooperativeLaunchTooLarge);
 
+    auto clear_shared = needs.clear_shared;
+    if constexpr (is_checking) clear_shared = check::zero_shared_regions;
     const Grid grid{std::move(kernel),
                     &device,
                     blocks,
                     threads,
                     shared_bytes,
+                    device.config.fill == 0 ? clear_shared : nullptr,
                     is_cooperative,
                     cores_for_kernel(call.machine.config),
                     name,

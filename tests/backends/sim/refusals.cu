@@ -1,6 +1,7 @@
 // Launches that a GPU refuses, or that its compiler would not have built, beside those that come close. It
 // prints what it gets, and refusals_test.sh compares that. The PTX below makes it a file for compute
 // capability 7.0.
+// It also shows what fresh memory holds.
 #include <cstdio>
 
 // ---- Launch bounds
@@ -77,15 +78,21 @@ __global__ void architecture(int* out) {
 #endif
 }
 
-#ifdef TOO_MANY_CONSTANTS
-__constant__ char low[32 * kib], high[32 * kib + 1];
-__global__ void reads_constants(int* out) { *out = low[0] + high[0]; }
-#endif
+__device__ int count_in_helper() {
+  __shared__ int count;
+  return count++;
+}
+
+template <class T>
+__global__ void add_up_fresh(T* total, const T* fresh) {
+  __shared__ T count;
+  extern __shared__ int dynamic[];
+  atomicAdd(total, *fresh + count++ + dynamic[0]++ + count_in_helper());
+}
 
 namespace {
 
 void show(const char* what) {
-  std::fflush(stdout);
   const cudaError_t error = cudaGetLastError();
   std::fprintf(stderr, "%s: %s\n", what,
                cudaGetErrorName(error != cudaSuccess ? error : cudaDeviceSynchronize()));
@@ -133,12 +140,26 @@ void try_shared_memory() {
   show("having asked");
 }
 
+/// Only for fill=zero. The second round gets a recycled block.
+void try_zeros(int* total) {
+  for (int round = 0; round < 2; ++round) {
+    int* fresh = nullptr;
+    cudaMallocAsync(&fresh, sizeof *fresh, nullptr);
+    add_up_fresh<<<3, 1, sizeof(int)>>>(total, fresh);
+    cudaMemsetAsync(fresh, 1, sizeof *fresh);
+    cudaFreeAsync(fresh, nullptr);
+  }
+  cudaDeviceSynchronize();
+  std::fprintf(stderr, "fresh device and shared memory: %d\n", *total);
+}
+
 }  // namespace
 
 int main() {
   int* value = nullptr;
   cudaMallocManaged(&value, sizeof *value);
-  std::fprintf(stderr, "fresh memory: %d\n", *value);
+  std::fprintf(stderr, "fresh managed memory: %d\n", *value);
+  if (*value == 0) try_zeros(value);
   try_bounds();
   try_shared_memory();
   takes<<<1, 1>>>({});

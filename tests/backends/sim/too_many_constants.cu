@@ -2,7 +2,9 @@
 // capability 8.6, which the devices must then report though no code here depends on it.
 __constant__ char low[32 << 10], high[(32 << 10) + 1];
 
-__global__ void compare() { assert(low[0] == high[0]); }
+__global__ void compare() {
+  if (low[0] != high[0]) __trap();
+}
 
 int main() {
   cudaDeviceProp device{};

@@ -34,9 +34,16 @@ struct Tile {
 };
 
 template <class T>
+struct Holder {
+  using Tile = Tile<T, 2>;
+  Tile tile;
+};
+
+template <class T>
 __global__ void aliases(T* __restrict__ out, const Tile<T, 3> given) {
   using Tile = Tile<T, 2>;
-  __shared__ Tile tile;
+  __shared__ Holder<T> holder;
+  Tile& tile = holder.tile;
   constexpr int count = given.size();
   const auto [first, second, third] = given.cells;
   tile.cells[0] = first + second + third;

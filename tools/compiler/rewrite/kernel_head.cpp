@@ -97,7 +97,7 @@ std::string kernel_class(const Code& code, const Outline& outline, const Functio
       thread_bound_argument(code, launch_bounds_of_any_declaration(code, outline, kernel, name));
   arguments += has_constants ? ", &::polygpu::sim::constant_bytes_of_file" : ", nullptr";
   for (const std::string& variable : shared_variables) arguments += ", " + variable;
-  return "struct polygpu_kernel : ::polygpu::sim::DeclaredKernel<" + arguments +
+  return "struct polygpu_kernel : ::polygpu::sim::DeclaredKernel<polygpu_kernel, " + arguments +
          "> { static const char* name() { return polygpu_name; } }; using polygpu_type [[maybe_unused]] = " +
          own_function_type(code, kernel) + "; ";
 }

@@ -30,9 +30,10 @@ constexpr std::string_view newest_architecture = "90";  // the simulated devices
 constexpr std::string_view oldest_architecture =
     "70";  // the last before programs turn to PTX for tensor cores
 
-/// A step has failed, and has said why.
-struct StepFailed {
+/// How a step ended. What it printed is held back, since another try may take its place.
+struct Outcome {
   int status;
+  std::string diagnostics;
 };
 
 Command operator+(Command command, const Command& more) {
@@ -42,7 +43,7 @@ Command operator+(Command command, const Command& more) {
 
 /// A compiler's command, with its arguments sorted by the steps that need them.
 struct Compilation {
-  Compilation(const Command& command, std::string its_log) : log(std::move(its_log)) {
+  explicit Compilation(const Command& command) {
     for (auto next = command.begin(); next != command.end();) {
       const std::string& argument = *next++;
       const auto is_among = [&](std::initializer_list<std::string_view> options) {
@@ -83,14 +84,26 @@ struct Compilation {
     return std::nullopt;
   }
 
-  [[nodiscard]] std::string preprocess(const Command& options) const {
-    const Command step{"-DPOLYGPU_REWRITING", "-E", "-x", "c++", file, "-o", rewritten()};
-    if (const int status = run(common + for_preprocessor + options + step, log)) throw StepFailed{status};
-    return read_file(rewritten());
+  /// Both steps have rewritten() for their file.
+  [[nodiscard]] Outcome preprocess(const Command& options) const {
+    return run_step(for_preprocessor + options +
+                    Command{"-DPOLYGPU_REWRITING", "-E", "-x", "c++", file, "-o", rewritten()});
+  }
+  [[nodiscard]] Outcome compile_rewritten(const Command& options = {}) const {
+    return run_step(options + Command{"-c", rewritten(), "-o", object});
+  }
+
+  [[nodiscard]] Outcome run_step(const Command& options) const {
+    const std::string log = object + ".log";
+    write_file(log, "");
+    const int status = run(common + options, log);
+    Outcome outcome{status, read_file(log)};
+    std::remove(log.c_str());
+    return outcome;
   }
 
   Command common, for_preprocessor, for_dependencies;
-  std::string object, file, log;
+  std::string object, file;
 };
 
 bool has_any_of(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -122,58 +135,70 @@ std::string announcement_of(std::string_view architecture) {
          std::string(architecture) + "); }\n";
 }
 
-/// `host` is the host's pass. Returns the exit status.
-int compile_for(std::string_view architecture, const Compilation& compilation, std::string host,
-                bool has_device_pass) try {
+std::vector<std::string> errors_in(const std::string& diagnostics) {
+  std::vector<std::string> errors;
+  std::istringstream lines(diagnostics);
+  for (std::string line; std::getline(lines, line);) {
+    if (has_any_of(line, {"error: "})) errors.push_back(line);
+  }
+  return errors;
+}
+
+/// g++ refuses a member that hides a name which its class has used, as in `using Traits = Traits<T>`. nvcc
+/// and clang take it. The only way to allow it would allow real mistakes too, so that is done once there are
+/// known to be none.
+Outcome compile_as_nvcc_allows(const Compilation& compilation) {
+  Outcome strict = compilation.compile_rewritten();
+  const std::vector<std::string> errors = errors_in(strict.diagnostics);
+  const auto changes_meaning = [](const std::string& error) {
+    return has_any_of(error, {" changes meaning of "});
+  };
+  if (strict.status == 0 || errors.empty() || !std::ranges::all_of(errors, changes_meaning)) return strict;
+  return compilation.compile_rewritten({"-fpermissive", "-w"});
+}
+
+/// `host` is the host's pass.
+Outcome compile_for(std::string_view architecture, const Compilation& compilation, std::string host,
+                    bool has_device_pass) {
   if (has_device_pass) {
     const std::string definition = "-D__CUDA_ARCH__=" + std::string(architecture) + '0';
-    host = with_device_side(host, compilation.preprocess({"-w", definition, "-D__HIP_DEVICE_COMPILE__=1"}));
+    Outcome preprocessed = compilation.preprocess({"-w", definition, "-D__HIP_DEVICE_COMPILE__=1"});
+    if (preprocessed.status != 0) return preprocessed;
+    host = with_device_side(host, read_file(compilation.rewritten()));
   }
   const Options options{.is_whole_program = compilation.definition_of("POLYGPU_WHOLE_PROGRAM").has_value(),
                         .is_checked = compilation.definition_of("POLYGPU_CHECK").has_value()};
   write_file(compilation.rewritten(), for_simulator(host, options) + announcement_of(architecture));
-  return run(compilation.common + Command{"-c", compilation.rewritten(), "-o", compilation.object},
-             compilation.log);
-} catch (const StepFailed& failed) {
-  return failed.status;
+  return compile_as_nvcc_allows(compilation);
 }
 
-void print_to(const std::string& log, const std::string& text) {
+/// Code for the newest GPUs often has inline PTX, and a branch without it for older ones. So unless an
+/// architecture was chosen, a file that does not build for the newest is tried again for the oldest.
+Outcome compile_preprocessed(const Compilation& compilation, const std::string& host) {
+  const bool has_device_pass = tests_for_device_pass(host);
+  const auto chosen = compilation.definition_of("POLYGPU_SIM_ARCHITECTURE");
+  Outcome first =
+      compile_for(chosen.value_or(std::string(newest_architecture)), compilation, host, has_device_pass);
+  if (first.status == 0 || chosen || !has_device_pass) return first;
+
+  Outcome second = compile_for(oldest_architecture, compilation, host, has_device_pass);
+  if (second.status != 0) return second;
+  const std::vector<std::string> errors = errors_in(first.diagnostics);
+  second.diagnostics += "polygpu: note: " + compilation.file +
+                        " was built with __CUDA_ARCH__ 700, and the simulated devices will report 7.0. Set "
+                        "POLYGPU_SIM_ARCHITECTURE=70 in CMake to build all files so. With 900, it gave:\n  " +
+                        (errors.empty() ? first.diagnostics : errors.front() + '\n');
+  return second;
+}
+
+/// Returns the exit status.
+int report_outcome(const Outcome& outcome, const std::string& log) {
   if (log.empty()) {
-    std::cerr << text;
+    std::cerr << outcome.diagnostics;
   } else {
-    std::ofstream(log, std::ios::app) << text;
+    std::ofstream(log, std::ios::app) << outcome.diagnostics;
   }
-}
-
-std::string first_error_in(const std::string& diagnostics) {
-  std::istringstream lines(diagnostics);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.find("error") != std::string::npos) return line;
-  }
-  return diagnostics;
-}
-
-/// Code for the newest GPUs often has inline PTX, and a branch without it for older ones. So a file that does
-/// not build for the newest is tried again for the oldest.
-int compile_for_newest_possible(const Compilation& compilation, const std::string& host) {
-  Compilation trial = compilation;
-  trial.log = compilation.object + ".log";
-  write_file(trial.log, "");
-  const int status = compile_for(newest_architecture, trial, host, true);
-  const std::string diagnostics = read_file(trial.log);
-  std::remove(trial.log.c_str());
-  if (status == 0) {
-    print_to(compilation.log, diagnostics);
-    return 0;
-  }
-  if (const int second = compile_for(oldest_architecture, compilation, host, true)) return second;
-  print_to(compilation.log,
-           "polygpu: note: " + compilation.file +
-               " was built with __CUDA_ARCH__ 700, and the simulated devices will report 7.0. Set "
-               "POLYGPU_SIM_ARCHITECTURE=70 in CMake to build all files so. With 900, it gave:\n  " +
-               first_error_in(diagnostics) + '\n');
-  return 0;
+  return outcome.status;
 }
 
 }  // namespace
@@ -212,16 +237,19 @@ int run(Command command, const std::string& log) {
   return WEXITSTATUS(status);
 }
 
-int compile(const Command& command, const std::string& log) try {
+int compile(const Command& command, const std::string& log) {
   if (std::ranges::count(command, "-DPOLYGPU_DEVICE_SOURCE") == 0) return run(command, log);
-  const Compilation compilation(command, log);
-  const std::string host = compilation.preprocess(compilation.for_dependencies);
-  const bool has_device_pass = tests_for_device_pass(host);
-  const auto chosen = compilation.definition_of("POLYGPU_SIM_ARCHITECTURE");
-  if (!chosen && has_device_pass) return compile_for_newest_possible(compilation, host);
-  return compile_for(chosen.value_or(std::string(newest_architecture)), compilation, host, has_device_pass);
-} catch (const StepFailed& failed) {
-  return failed.status;
+  Compilation compilation(command);
+  // The compiler writes to a file, and so cannot see the terminal.
+  const auto chooses_colors = [](const std::string& option) {
+    return option.starts_with("-f") && has_any_of(option, {"color"});
+  };
+  if (log.empty() && isatty(STDERR_FILENO) != 0 && std::ranges::none_of(command, chooses_colors))
+    compilation.common.emplace_back("-fdiagnostics-color");
+
+  if (const int status = report_outcome(compilation.preprocess(compilation.for_dependencies), log))
+    return status;
+  return report_outcome(compile_preprocessed(compilation, read_file(compilation.rewritten())), log);
 }
 
 }  // namespace polygpu::rewrite

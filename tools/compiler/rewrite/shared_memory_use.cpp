@@ -17,14 +17,18 @@ const Function* outermost_function_around(const Outline& outline, Index index) {
   return found != outline.functions.end() ? &*found : nullptr;
 }
 
+std::string owner_of_shared_variable(const Outline& outline, Index name) {
+  const Function* function = outermost_function_around(outline, name);
+  return function != nullptr && function->side == Function::Side::kernel && function->name ? "polygpu_kernel"
+                                                                                           : "void";
+}
+
 /// Its number is the same in every file that includes the declaration.
 std::string type_for_shared_variable(const Code& code, const Outline& outline, Index name) {
   const Function* function = outermost_function_around(outline, name);
-  const bool is_kernels_own =
-      function != nullptr && function->side == Function::Side::kernel && function->name;
   const std::string identity = (function != nullptr ? code.spelling(function->head) : scope_of(code, name)) +
                                std::to_string(code.place(name).line) + std::string(code[name].text);
-  return std::string("::polygpu::sim::SharedVariable<") + (is_kernels_own ? "polygpu_kernel, " : "void, ") +
+  return "::polygpu::sim::SharedVariable<" + owner_of_shared_variable(outline, name) + ", " +
          std::to_string(std::hash<std::string>{}(identity)) + "U>";
 }
 
@@ -70,6 +74,15 @@ std::string shared_size_note(const Code& code, const Outline& outline, Index nam
   const std::string spelled(code[name].text);
   return " [[maybe_unused]] static constexpr auto " + spelled + "_polygpu_size = &::polygpu::sim::has_size<" +
          type_for_shared_variable(code, outline, name) + ", sizeof(" + spelled + ")>;";
+}
+
+std::string shared_clearing_note(const Code& code, const Outline& outline, Index name) {
+  const std::string spelled(code[name].text);
+  const std::string lambda = spelled + "_polygpu_clear";
+  return " [[maybe_unused]] static constexpr auto " + lambda + " = [] { ::polygpu::sim::zero_bytes_of(" +
+         spelled + "); }; [[maybe_unused]] static constexpr auto " + lambda +
+         "er = &::polygpu::sim::shared_clearer<" + owner_of_shared_variable(outline, name) + ", decltype(" +
+         lambda + ")>;";
 }
 
 SharedMemoryUse::SharedMemoryUse(const Code& code, const Outline& outline) : code_(code), outline_(outline) {

@@ -13,6 +13,9 @@ namespace polygpu::rewrite {
 
 /// The declaration that follows that of the variable `name`, and makes its size known.
 std::string shared_size_note(const source::Code& code, const source::Outline& outline, source::Index name);
+/// Another, for a plain thread_local, with which POLYGPU_SIM=fill=zero clears it for each block.
+std::string shared_clearing_note(const source::Code& code, const source::Outline& outline,
+                                 source::Index name);
 
 /// Follows a file's kernels into the functions that they call, by name. A GPU's compiler gives no memory to a
 /// variable that is never used, and a right program must not be refused. So it leaves out what is in doubt:

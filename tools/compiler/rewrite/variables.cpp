@@ -119,8 +119,9 @@ class VariableRewriter {
     std::string additions;
     for (const Variables::Declarator& declarator : variables.declarators) {
       if (becomes_reference) additions += shared_reference(variables, declarator.name, is_dynamic);
-      if (!is_dynamic && !variables.template_parameters)
-        additions += shared_size_note(code_, outline_, declarator.name);
+      if (is_dynamic || variables.template_parameters) continue;
+      additions += shared_size_note(code_, outline_, declarator.name);
+      if (!becomes_reference) additions += shared_clearing_note(code_, outline_, declarator.name);
     }
     edits_.insert_after(variables.whole.last, additions);
   }

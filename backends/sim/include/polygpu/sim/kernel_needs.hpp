@@ -4,7 +4,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <type_traits>
+#include <utility>
 
 namespace polygpu::sim {
 
@@ -21,6 +23,8 @@ struct KernelNeeds {
   unsigned max_threads = no_thread_bound;
   std::size_t static_shared_bytes = 0;
   std::size_t constant_bytes = 0;  ///< Of its whole file.
+  /// Zeroes the calling thread's static shared memory that the kernel may use. The checker has its own way.
+  void (*clear_shared)() = nullptr;
 };
 
 /// Stands for the declaration of a static __shared__ variable. `Owner` is the class of the kernel that
@@ -38,13 +42,42 @@ inline const bool has_size = []() noexcept {
   return true;
 }();
 
+template <class T>
+void zero_bytes_of(T& variable) noexcept {
+  __builtin_memset(const_cast<void*>(static_cast<const volatile void*>(__builtin_addressof(variable))), 0,
+                   sizeof variable);
+}
+
+/// A link in a list of static __shared__ variables, which is built while the program loads.
+struct SharedClearer {
+  void (*clear)();
+  const SharedClearer* next;
+};
+
+template <class Owner>
+inline constinit const SharedClearer* first_shared_clearer = nullptr;
+
+/// The declaration names this too. `Clear` is a lambda that zeroes the calling thread's variable.
+template <class Owner, class Clear>
+inline const SharedClearer shared_clearer{
+    Clear{}, std::exchange(first_shared_clearer<Owner>, &shared_clearer<Owner, Clear>)};
+
+/// The kernel's own variables, and all those that no kernel owns.
+template <class Owner>
+void clear_shared_of() {
+  for (const SharedClearer* link : {first_shared_clearer<Owner>, first_shared_clearer<void>}) {
+    for (; link != nullptr; link = link->next) link->clear();
+  }
+}
+
 /// The size of this file's __constant__ variables, which are added up while the program loads.
 [[maybe_unused]] static constinit std::size_t constant_bytes_of_file = 0;
 
-template <unsigned max_threads, const std::size_t* constant_bytes, class... SharedVariables>
+template <class Self, unsigned max_threads, const std::size_t* constant_bytes, class... SharedVariables>
 struct DeclaredKernel {
   static KernelNeeds needs(const char* name) noexcept {
     KernelNeeds needs{name, max_threads, (std::size_t{0} + ... + SharedVariables::bytes)};
+    needs.clear_shared = clear_shared_of<Self>;
     if (const std::size_t* const counted = constant_bytes) needs.constant_bytes = *counted;
     return needs;
   }
