@@ -18,3 +18,13 @@ jobs:
       - run: cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DPOLYGPU_BACKEND=sim -DPOLYGPU_CHECK=ON
       - run: cmake --build build --parallel 4
       - run: ctest --test-dir build --output-on-failure
+
+  # The vendors' compilers refuse some code that the simulator takes.
+  verified:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with: { submodules: true }
+      - run: sudo apt-get update && sudo apt-get install --yes nvidia-cuda-toolkit g++-12 hipcc libamdhip64-dev
+      - run: cmake -S . -B build -DPOLYGPU_BACKEND=sim -DPOLYGPU_VERIFY="cuda;hip" -DCMAKE_CUDA_HOST_COMPILER=g++-12
+      - run: cmake --build build --parallel 4
