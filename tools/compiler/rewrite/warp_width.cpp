@@ -14,6 +14,14 @@ using namespace polygpu::source;
 
 constexpr const char* narrowing_call = "::polygpu::sim::in_32_bits(";
 
+// The copy with 64-bit masks is not what the program's author wrote.
+constexpr const char* quiet_begins = R"(
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat"
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-compare")";
+constexpr const char* quiet_ends = "\n#pragma GCC diagnostic pop";
+
 /// The call of a function that returns a mask, if its name is here.
 std::optional<Span> mask_call_at(const Code& code, Index name) {
   const bool is_call =
@@ -108,9 +116,9 @@ std::optional<std::string> with_32_bit_masks(const Code& code, const Outline& ou
         function.body.first > repeated_up_to ? statements_to_repeat(code, function) : std::nullopt;
     if (!rest) continue;
     edits.insert_between(rest->first - 1, " if (::polygpu::sim::warpSize == 32) {" +
-                                              narrowed_copy(code, *rest) + " } else {" +
+                                              narrowed_copy(code, *rest) + " } else {" + quiet_begins +
                                               code.place(rest->first - 1).marker());
-    edits.insert_between(rest->last, " }");
+    edits.insert_between(rest->last, quiet_ends + code.place(rest->last).marker() + " }");
     // What they assert of a mask's type is for the first copy.
     for (Index at = rest->first; at < rest->last; ++at) {
       if (code.reads(at, {"static_assert", "("})) edits.erase({at, code.partner(at + 1)});
