@@ -8,8 +8,12 @@ namespace {
 // A loop that computes for long between its polls is looked at rarely, and is given this many looks at least.
 constexpr unsigned looks_for_a_verdict = 16;
 
+// A host that watches a link waits in short stretches.
+constexpr std::chrono::milliseconds longest_gap_in_a_wait{100};
+
 std::atomic<int> working_threads = 0;
 std::atomic<int> waiting_host_threads = 0;
+std::atomic<std::chrono::steady_clock::time_point> latest_end_of_a_wait;
 /// How often a thread has begun or resumed work. Short work may start and end between two looks.
 std::atomic<std::uint64_t> starts_of_work = 0;
 std::atomic<std::uint64_t> declared_deadlocks = 0;
@@ -28,7 +32,10 @@ Idling::Idling() noexcept { --working_threads; }
 Idling::~Idling() { start_work(); }
 
 HostWaiting::HostWaiting() noexcept { ++waiting_host_threads; }
-HostWaiting::~HostWaiting() { --waiting_host_threads; }
+HostWaiting::~HostWaiting() {
+  latest_end_of_a_wait = std::chrono::steady_clock::now();
+  --waiting_host_threads;
+}
 
 StuckBlock::StuckBlock() noexcept : deadlocks_before_(declared_deadlocks) {}
 
@@ -40,7 +47,8 @@ StuckBlock::Standstill StuckBlock::look() noexcept {
     looks_ = 0;
     still_since_ = host_waiting_since_ = now;
   }
-  if (waiting_host_threads == 0) host_waiting_since_ = now;
+  if (waiting_host_threads == 0 && now > latest_end_of_a_wait.load() + longest_gap_in_a_wait)
+    host_waiting_since_ = now;
   if (++looks_ < looks_for_a_verdict) return {};
   return {now - still_since_, now - host_waiting_since_};
 }

@@ -35,6 +35,7 @@ std::chrono::nanoseconds thread_cpu_time() {
 
 /// A slow device sleeps after a kernel, in proportion to the CPU time that the kernel took.
 Error run_at_speed(const Work& work, double speed) try {
+  if (work.is_ping) return work.run();
   const Working working;
   if (work.kind != Work::Kind::compute || speed >= 1) return work.run();
   const auto start = thread_cpu_time();
@@ -112,8 +113,8 @@ Marker Engine::submit(Lock& lock, Stream& stream, Operation operation) {
 }
 
 void Engine::wait(Lock& lock, const Marker& marker) {
-  const HostWaiting waiting;
   while (!marker.is_reached()) {
+    const HostWaiting waiting;
     if (schedule_ == Schedule::threads) {
       marker.stream->progressed.wait(lock);
     } else if (!advance_toward(lock, marker)) {
@@ -123,16 +124,16 @@ void Engine::wait(Lock& lock, const Marker& marker) {
 }
 
 void Engine::wait_until(Lock& lock, const Marker& marker, Clock::time_point deadline) {
-  const HostWaiting waiting;
   while (!marker.is_reached()) {
+    const HostWaiting waiting;
     if (advance_toward(lock, marker)) continue;
     if (marker.stream->progressed.wait_until(lock, deadline) == std::cv_status::timeout) return;
   }
 }
 
 void Engine::wait_unless_hung(Lock& lock, const Marker& marker) {
-  const HostWaiting waiting;
   while (!marker.is_reached() && !stream_to_advance(marker).hung) {
+    const HostWaiting waiting;
     if (!advance_toward(lock, marker)) marker.stream->progressed.wait_for(lock, engine_poll_interval);
   }
 }

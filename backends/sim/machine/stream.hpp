@@ -58,6 +58,8 @@ struct Work {
   std::function<Error()> run;
   const char* name = "";
   check::Trace queued_at{};
+  bool is_ping =
+      false;  ///< A few bytes between devices. A waiting host sends those, so they show no progress.
 };
 
 /// Work in a stream's queue.

@@ -149,6 +149,9 @@ std::optional<LinkFault::Kind> fault_on_link(Machine& machine, const CopyEnd& fr
 Work transfer_work(const CopyEnd& to, const CopyEnd& from, CopyExtent shape,
                    std::optional<LinkFault::Kind> fault) {
   if (fault == LinkFault::Kind::hang) return {Work::Kind::hang, nullptr};
+  constexpr std::size_t most_bytes_of_a_ping = 16;
+  const bool is_ping =
+      from.on_device() && to.on_device() && shape.width * shape.height * shape.depth <= most_bytes_of_a_ping;
   return {Work::Kind::transfer,
           [=] {
             if (fault != LinkFault::Kind::drop) move_copy_rows(to, from, shape);
@@ -158,7 +161,9 @@ Work transfer_work(const CopyEnd& to, const CopyEnd& from, CopyExtent shape,
             }
             return polygpuSimSuccess;
           },
-          "copy"};
+          "copy",
+          {},
+          is_ping};
 }
 
 // An upload from pageable memory has read it by the time that the call returns, wherever the stream is.
