@@ -100,6 +100,101 @@ Measurement tenfold(pg::Device device, std::size_t size, std::size_t launches, s
   return measured;
 }
 
+/// Jobs that each read one table on a stream of their own. The host waits only at the end.
+class Jobs {
+ public:
+  Jobs(pg::Device device, std::size_t count)
+      : stream_(device), table_(random_floats(stream_, width, 1)), results_(stream_, count * width) {}
+
+  void run() {
+    for (std::size_t first = 0; first < results_.size(); first += width) {
+      const pg::Stream own(stream_.device());
+      own.wait(stream_);
+      pg::parallel_for(own, width,
+                       [first, table = table_.used_on(own), results = results_.used_on(own)]
+                       POLYGPU_DEVICE(std::size_t i) { results[first + i] = table[i]; });
+    }
+    stream_.device().synchronize();
+  }
+
+  Output output() {
+    return {[this] { spoil(results_); }, [this] { return is_right(); }};
+  }
+
+ private:
+  static constexpr std::size_t width = 64;
+
+  [[nodiscard]] bool is_right() const {
+    const std::vector<float> table = to_host(table_), results = to_host(results_);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      if (results[i] != table[i % width]) return false;
+    }
+    return pg::checker::take_reports().empty();
+  }
+
+  pg::Stream stream_;
+  pg::DeviceBuffer<float> table_, results_;
+};
+
+/// In each round, every thread counts on from what its opposite stored in the last.
+__global__ void count_with_barriers(unsigned* arrivals, pg::DeviceSpan<float> counts, unsigned rounds) {
+  const unsigned threads = gridDim.x * blockDim.x;
+  const unsigned own = blockIdx.x * blockDim.x + threadIdx.x;
+  for (unsigned round = 0; round < rounds; ++round) {
+    const float last = round == 0 ? 0 : counts[(round + 1) % 2 * threads + threads - 1 - own];
+    counts[round % 2 * threads + own] = last + 1;
+    __syncthreads();
+    if (threadIdx.x == 0) {
+      __threadfence();
+      atomicAdd(arrivals, 1U);
+      while (atomicAdd(arrivals, 0U) < (round + 1) * gridDim.x) {
+      }
+    }
+    __syncthreads();
+  }
+}
+
+/// A kernel whose blocks wait for one another at a barrier of its own making.
+class Rounds {
+ public:
+  /// `rounds` is even.
+  Rounds(pg::Device device, unsigned rounds)
+      : stream_(device), arrivals_(stream_, 1), counts_(stream_, 2 * blocks * threads), rounds_(rounds) {}
+
+  void run() {
+    pg::fill(stream_, arrivals_, 0);
+    pg::launch(stream_, {blocks, threads}, count_with_barriers, arrivals_.data(), counts_, rounds_);
+    stream_.synchronize();
+  }
+
+  Output output() {
+    const auto is_right = [this] {
+      return to_host(counts_).back() == static_cast<float>(rounds_) && pg::checker::take_reports().empty();
+    };
+    return {[this] { spoil(counts_); }, is_right};
+  }
+
+ private:
+  static constexpr unsigned blocks = 4, threads = 64;
+
+  pg::Stream stream_;
+  pg::DeviceBuffer<unsigned> arrivals_;
+  pg::DeviceBuffer<float> counts_;
+  unsigned rounds_;
+};
+
+/// One run of a Load that is ten times as long, against ten runs.
+template <class Load>
+Measurement ten_times_as_long(const Setting& setting) {
+  const auto length = 2 * static_cast<unsigned>(std::max<std::size_t>(1, elements(setting) >> 12));
+  Load small(setting.group.primary(), length), large(setting.group.primary(), 10 * length);
+  const auto run_small_ten_times = [&] {
+    for (int run = 0; run < 10; ++run) small.run();
+  };
+  return measure({[&] { large.run(); }, large.output()}, {run_small_ten_times, small.output()},
+                 {.rounds = 3});
+}
+
 }  // namespace
 
 // Each in a process of its own, for the sake of its peak memory.
@@ -112,7 +207,15 @@ std::vector<Row> simulator_rows() {
   };
   return {{.name = "check_access", .target = 1, .run = access, .simulated_machine = "cores=1"},
           {.name = "check_data_10x", .target = 0.8, .run = data, .simulated_machine = "cores=1"},
-          {.name = "check_operations_10x", .target = 0.8, .run = operations, .simulated_machine = "cores=1"}};
+          {.name = "check_operations_10x", .target = 0.8, .run = operations, .simulated_machine = "cores=1"},
+          {.name = "check_streams_10x",
+           .target = 0.8,
+           .run = ten_times_as_long<Jobs>,
+           .simulated_machine = "cores=1"},
+          {.name = "check_grid_barrier_10x",
+           .target = 0.8,
+           .run = ten_times_as_long<Rounds>,
+           .simulated_machine = "cores=1"}};
 }
 
 }  // namespace bench

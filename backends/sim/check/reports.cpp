@@ -100,6 +100,11 @@ void withdraw_report(const ReportKey& key) {
   reports().withdrawn.insert(key);
 }
 
+bool has_deferred_reports() {
+  const std::scoped_lock lock(reports().mutex);
+  return !reports().deferred.empty() || !reports().withdrawn.empty();
+}
+
 void print_deferred_reports() {
   const std::scoped_lock lock(reports().mutex);
   for (const auto& [key, deferred] : std::exchange(reports().deferred, {})) print(key, deferred);

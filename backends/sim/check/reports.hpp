@@ -18,6 +18,8 @@ void report(const ReportKey& key, const std::function<std::string()>& describe);
 /// The same, but it waits for print_deferred_reports(), and may be withdrawn until then.
 void defer_report(const ReportKey& key, const std::function<std::string()>& describe);
 void withdraw_report(const ReportKey& key);
+/// Whether print_deferred_reports() has anything to do.
+[[nodiscard]] bool has_deferred_reports();
 void print_deferred_reports();
 
 void list_leaks_at_exit();

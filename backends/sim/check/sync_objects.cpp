@@ -7,12 +7,6 @@ namespace {
 
 constexpr std::array all_scopes{AtomicScope::block, AtomicScope::device, AtomicScope::system};
 
-/// Which of the blocks or devices, or of the one system, the thread is in.
-std::uint32_t audience_name(Whereabouts thread, AtomicScope scope) {
-  if (scope == AtomicScope::system) return 0;
-  return scope == AtomicScope::block ? thread.block : thread.device;
-}
-
 }  // namespace
 
 Fenced::Fenced(const VectorClock& clock, AtomicScope scope) {
@@ -41,32 +35,46 @@ void Fenced::join(const Fenced& other) {
   }
 }
 
-void SyncObject::release(const Fenced& fenced, Whereabouts thread, AtomicScope scope) {
-  std::erase_if(audiences_, [](const Audience& audience) {
-    return audience.scope == AtomicScope::block && history().is_sealed(audience.name);
+SyncObject::Audience SyncObject::audience_of(Whereabouts thread, AtomicScope scope) {
+  if (scope == AtomicScope::system) return {scope, 0};
+  return {scope, scope == AtomicScope::block ? thread.block : thread.device};
+}
+
+// Only when the map has doubled, so that the cost for each release stays the same.
+void SyncObject::forget_ended_blocks() {
+  if (released_.size() <= 2 * size_after_forgetting_) return;
+  std::erase_if(released_, [](const auto& entry) {
+    const auto [scope, name] = entry.first;
+    return scope == AtomicScope::block && history().is_sealed(name);
   });
+  size_after_forgetting_ = released_.size();
+}
+
+void SyncObject::release(const Fenced& fenced, Whereabouts thread, AtomicScope scope) {
+  forget_ended_blocks();
   for (const AtomicScope reach : all_scopes) {
-    const std::uint32_t name = audience_name(thread, reach);
-    if (reach > scope || name == Whereabouts::nowhere || fenced.within(reach).empty()) continue;
-    auto audience = std::ranges::find_if(
-        audiences_, [&](const Audience& known) { return known.scope == reach && known.name == name; });
-    if (audience == audiences_.end()) audience = audiences_.insert(audience, {reach, name, {}});
-    const Fenced before = audience->fenced;
-    audience->fenced.join(fenced.seen_from(reach));
-    if (audience->fenced != before) ++version_;
+    const Audience audience = audience_of(thread, reach);
+    if (reach > scope || audience.second == Whereabouts::nowhere || fenced.within(reach).empty()) continue;
+    Fenced& released = released_[audience];
+    const Fenced before = released;
+    released.join(fenced.seen_from(reach));
+    if (released != before) ++version_;
   }
 }
 
 Fenced SyncObject::acquire(Whereabouts thread, AtomicScope scope) const {
   Fenced found;
-  for (const Audience& audience : audiences_) {
-    if (audience.scope <= scope && audience.name == audience_name(thread, audience.scope))
-      found.join(audience.fenced);
+  for (const AtomicScope reach : all_scopes) {
+    const auto released = released_.find(audience_of(thread, reach));
+    if (reach <= scope && released != released_.end()) found.join(released->second);
   }
   return found;
 }
 
-void SyncObject::forget_releases() { audiences_.clear(); }
+void SyncObject::forget_releases() {
+  released_.clear();
+  size_after_forgetting_ = 0;
+}
 
 LockedSyncObject::LockedSyncObject(std::uintptr_t address)
     : address_(address), stripe_(stripe_of(address)), lock_(stripe_.lock) {}

@@ -3,9 +3,10 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <mutex>
 #include <unordered_map>
-#include <vector>
+#include <utility>
 
 #include "sim/check/spin_lock.hpp"
 #include "sim/check/vector_clock.hpp"
@@ -54,14 +55,13 @@ class SyncObject {
   [[nodiscard]] std::uint64_t version() const noexcept { return version_; }
 
  private:
-  /// What has been released to one block, to one device or to the whole system.
-  struct Audience {
-    AtomicScope scope;
-    std::uint32_t name;
-    Fenced fenced;
-  };
+  /// One block, one device, or the whole system.
+  using Audience = std::pair<AtomicScope, std::uint32_t>;
+  static Audience audience_of(Whereabouts thread, AtomicScope scope);
+  void forget_ended_blocks();
 
-  std::vector<Audience> audiences_;
+  std::map<Audience, Fenced> released_;
+  std::size_t size_after_forgetting_ = 0;
   std::uint64_t version_ = 0;
 };
 

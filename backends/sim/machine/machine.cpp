@@ -236,7 +236,8 @@ void Call::note_reached(const Marker& reached) const {
     if (!unobserved.was_observed() || !reached.is_reached()) return;
     check::join_host_clock(reached);
     const auto is_idle = [](const auto& stream) { return stream->queue.empty(); };
-    if (std::ranges::all_of(machine.engine.streams(), is_idle)) check::print_deferred_reports();
+    if (check::has_deferred_reports() && std::ranges::all_of(machine.engine.streams(), is_idle))
+      check::print_deferred_reports();
   }
 }
 

@@ -112,7 +112,12 @@ StreamState* DeviceState::take_spare_stream(const Call& call, Priority priority,
   const backend::Unobserved unobserved;
   const std::scoped_lock lock(streams_mutex_);
   std::erase_if(spare_streams_, [](const StreamState* spare) { return spare->dependencies.has_failed(); });
-  const auto found = std::ranges::find_if(spare_streams_, [&](StreamState* spare) {
+  const auto found = std::ranges::find_if(spare_streams_, [&](StreamState* const& spare) {
+    // Under the checker, streams that nobody has waited for pile up. Only the oldest and the newest are
+    // tried.
+    constexpr std::ptrdiff_t tried_at_each_end = 8;
+    const auto place = std::min(&spare - &spare_streams_.front(), &spare_streams_.back() - &spare);
+    if (backend::is_checking && place >= tried_at_each_end) return false;
     if (spare->priority != priority || spare->host != host || !backend::may_reissue(spare->handle) ||
         !spare->has_passed(call, spare->stamp()))
       return false;

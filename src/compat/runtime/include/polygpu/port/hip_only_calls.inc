@@ -98,14 +98,16 @@ static Error_t polygpu_fill_elements(void* memory, Element value, std::size_t co
     if (stream != nullptr) return hipMemsetAsync(memory, bytes[0], count * size, *stream);
     return hipMemset(memory, bytes[0], count * size);
   }
-  // The last column goes first, so that a range that is too long is refused before anything is written.
-  for (std::size_t column = size - 1; column > 0; --column) {
+  // The whole range goes first, so that one that is too long is refused before anything is written.
+  const Error_t refusal = hipMemsetAsync(memory, bytes[0], count * size, stream != nullptr ? *stream : nullptr);
+  if (refusal != hipSuccess) return refusal;
+  for (std::size_t column = 1; column < size; ++column) {
     const Error_t error = hipMemset2DAsync(static_cast<char*>(memory) + column, size, bytes[column], 1, count,
                                            stream != nullptr ? *stream : nullptr);
     if (error != hipSuccess) return error;
   }
-  if (stream != nullptr) return hipMemset2DAsync(memory, size, bytes[0], 1, count, *stream);
-  return hipMemset2D(memory, size, bytes[0], 1, count);
+  // The first byte is filled again only to wait as hipMemset does.
+  return stream != nullptr ? hipSuccess : hipMemset(memory, bytes[0], 1);
 }
 
 static inline Error_t hipMemsetD16(void* memory, unsigned short value, std::size_t count) {
