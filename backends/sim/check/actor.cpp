@@ -33,6 +33,11 @@ const void* pointer_to(std::uintptr_t address) {
   return reinterpret_cast<const void*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
+bool holds_only_poison(const MemoryAccess& access) {
+  const std::span bytes(static_cast<const unsigned char*>(pointer_to(access.address)), access.bytes);
+  return std::ranges::all_of(bytes, [](unsigned char byte) { return byte == poison; });
+}
+
 /// Narrows a range of pageable memory to the part around `address` that is all alike for a kernel. A kernel
 /// may use the program's constants, which on a GPU are part of its code, and thread-local storage, which
 /// holds its indices: such a segment no longer counts as pageable. Any other range is cut down to one page.
@@ -256,13 +261,16 @@ bool Actor::report_races(const MemoryAccess& access, const Shadow::Verdict& verd
   return static_cast<bool>(verdict.race);
 }
 
-// Bytes that are written in part may be a struct with padding.
+// Bytes that are written in part may be a struct with padding. And those that have lost their poison were
+// written unseen: g++ has no hook where a call returns a struct straight into memory.
 void Actor::note_unwritten_read(const Located& read, const Shadow::Verdict& verdict) {
   if (verdict.is_any_written || description_.kind != Epoch::Kind::compute) return;
   const AccessKind kind = read.access.record.kind();
-  if (!block_ || (kind != AccessKind::read && kind != AccessKind::volatile_read)) {
+  if (is_read(kind) && !verdict.is_any_unwritten_copy && !holds_only_poison(read.access)) {
+    read.shadow->note_unseen_write();
+  } else if (!block_ || (kind != AccessKind::read && kind != AccessKind::volatile_read)) {
     report_uninitialized(read.access);
-  } else if (read.shadow->is_partly_written(*block_)) {
+  } else if (read.shadow->is_partly_written()) {
     unwritten_reads_.doubt(read.access, verdict.is_any_unwritten_copy);
   } else {
     unwritten_reads_.hold(read.access);

@@ -40,7 +40,7 @@ struct Region {
   Trace freed_at{};
   std::atomic<State> state = State::live;
   std::shared_ptr<const MemoryPool> pool;
-  std::shared_ptr<Shadow> shadow;  ///< Null once it is freed. For find_region() alone to read.
+  std::shared_ptr<Shadow> shadow;  ///< Null once it is freed. find_region() hands it to other threads.
 };
 
 /// Addresses that are all alike: one region with its gaps, or memory outside all regions. It keeps the shadow

@@ -34,6 +34,23 @@ namespace {
 
 thread_local BlockChecker* current_block_checker = nullptr;
 
+/// The shared memory of the blocks that a host thread runs. It is freed when the thread ends.
+struct SharedRegions : std::vector<Region*> {
+  ~SharedRegions() {
+    const backend::Unobserved unobserved;
+    for (Region* region : *this) free_region(*region);
+  }
+
+  /// Nothing that one block has written is left for the next.
+  void refresh(int fill) const {
+    for (const Region* region : *this) {
+      if (region->shadow->is_partly_written()) std::memset(region->data(), fill, region->bytes);
+      region->shadow->begin_block();
+    }
+  }
+};
+thread_local SharedRegions shared_regions;
+
 Epoch::Kind epoch_kind_of(const Work& work) {
   if (work.kind == Work::Kind::compute) return Epoch::Kind::compute;
   if (work.kind == Work::Kind::callback) return Epoch::Kind::callback;
@@ -170,6 +187,7 @@ BlockChecker& BlockChecker::current() noexcept { return *current_block_checker; 
 
 void BlockChecker::begin_block(std::uint64_t number) {
   actor_.begin_block(static_cast<std::uint32_t>(number));
+  shared_regions.refresh(kernel_.grid_.device->config.fill);
   first_waiter_.reset();
   grid_barriers_ = 0;
 }
@@ -214,32 +232,15 @@ void BlockChecker::sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_
   actor_.sync_lanes(warp, lanes, is_whole_warp);
 }
 
-namespace {
-
-/// Frees the thread's regions when it ends.
-struct SharedRegions : std::vector<Region*> {
-  ~SharedRegions() {
-    const backend::Unobserved unobserved;
-    for (Region* region : *this) free_region(*region);
-  }
-};
-
-SharedRegions& shared_regions_of_thread() {
-  thread_local SharedRegions owned;
-  return owned;
-}
-
-}  // namespace
-
 void zero_shared_regions() {
   const backend::Unobserved unobserved;
-  for (const Region* region : shared_regions_of_thread()) std::memset(region->data(), 0, region->bytes);
+  for (const Region* region : shared_regions) std::memset(region->data(), 0, region->bytes);
 }
 
 Region& add_shared_region(std::size_t bytes) {
   const int device = worker_device != nullptr ? worker_device->ordinal : 0;
   Region& region = add_region(Region::Space::shared, device, bytes);
-  shared_regions_of_thread().push_back(&region);
+  shared_regions.push_back(&region);
   return region;
 }
 

@@ -153,7 +153,7 @@ void Shadow::note_other(Page& page, std::size_t cell, AccessRecord now, HappensB
 
 Shadow::Verdict Shadow::access(std::size_t offset, std::size_t bytes, AccessRecord now, HappensBefore& order,
                                bool is_signal) {
-  if (is_shared_ && !is_read(now.kind())) last_written_ = now.segment;
+  if (is_shared_ && !is_read(now.kind())) is_partly_written_ = true;
   Verdict verdict;
   for (const std::size_t end = offset + bytes; offset < end;) {
     Page& page = pages_[offset / page_bytes];

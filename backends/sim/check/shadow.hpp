@@ -70,12 +70,16 @@ class Shadow {
   bool has_atomic_write(std::size_t offset);
   /// The stretches of these bytes that are uninitialized.
   std::vector<Bytes> unwritten_parts(Bytes bytes, const HappensBefore& order);
-  /// For shared memory that has just been given a volatile store of an uninitialized value.
+
+  // For shared memory.
+  /// It has just been given a volatile store of an uninitialized value.
   void mark_unwritten(Bytes bytes);
-  /// For shared memory: whether the running block has written any of it.
-  [[nodiscard]] bool is_partly_written(const BlockOrder& block) const noexcept {
-    return last_written_ > block.start_time();
+  /// Whether the running block has written any of it.
+  [[nodiscard]] bool is_partly_written() const noexcept { return is_partly_written_; }
+  void note_unseen_write() noexcept {
+    if (is_shared_) is_partly_written_ = true;
   }
+  void begin_block() noexcept { is_partly_written_ = false; }
 
  private:
   // A page of shadow memory covers 4 KiB, whatever the system's page size.
@@ -128,7 +132,7 @@ class Shadow {
   std::size_t bytes_;
   AccessRecord initial_;
   bool is_shared_;
-  std::uint32_t last_written_ = 0;  ///< For shared memory: the segment of the last write.
+  bool is_partly_written_ = false;
   std::vector<Page> pages_;
 };
 
@@ -158,7 +162,7 @@ inline bool Shadow::try_fast_path(std::size_t offset, std::size_t bytes, AccessR
     if (!is_before(first) || !is_before(second)) return false;
     page.writes[cell] = now;
     first = second = {};
-    if (is_shared_) last_written_ = now.segment;
+    if (is_shared_) is_partly_written_ = true;
     return true;
   }
   const auto is_plain_read = [](AccessRecord other) {

@@ -1,4 +1,6 @@
 // Memory that nothing has written, in plain CUDA.
+#include <new>
+
 #include "plain_cuda.cuh"
 
 namespace test {
@@ -97,6 +99,19 @@ void structs_with_padding(Form) {
       [records = reinterpret_cast<Padded*>(+second)] __device__(int i) { records[i] = records[width + i]; });
 }
 
+struct Large {
+  int members[8];
+};
+
+[[gnu::noinline]] __device__ Large large_of(int value) { return {{value, value}}; }
+
+__global__ void struct_from_a_call(int* out, Form) {
+  __shared__ Large made[width];
+  new (&made[threadIdx.x]) Large(large_of(out[0]));
+  __syncthreads();
+  out[1 + blockIdx.x * width + threadIdx.x] = made[width - 1 - threadIdx.x].members[1];
+}
+
 /// Copies ints of which the wrong form has not written the last, and reads the copy.
 template <void (*copy)(int* to, const int* from)>
 void read_a_copy(Form form) {
@@ -143,6 +158,7 @@ std::vector<Case> uninitialized_cases() {
           {"a tile at the edge", uninitialized, launch<tile_at_the_edge>},
           {"a tile with padding", uninitialized, tile_with_padding},
           {"structs with padding", {}, structs_with_padding},
+          {"a struct straight from a call", {}, launch<struct_from_a_call>},
           {"a copy", uninitialized, read_a_copy<plainly>},
           {"a copy of rows", uninitialized, read_a_copy<right_half_of_rows>},
           {"a peer copy", uninitialized, read_a_copy<by_way_of_a_peer>},
