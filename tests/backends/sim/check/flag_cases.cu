@@ -61,7 +61,7 @@ __global__ void acquired_by_one_lane(int* out, Form form) {
   if (blockIdx.x != 1) return;
   if (threadIdx.x == 0) await(out, 1);
   __syncwarp();
-  if (threadIdx.x == (form == right ? 31 : 32)) out[2] = out[1];
+  if (threadIdx.x == static_cast<unsigned>(form == right ? warpSize - 1 : warpSize)) out[2] = out[1];
 }
 
 // ---- Fences
@@ -242,7 +242,7 @@ std::vector<Case> flag_cases() {
   return {{"a third reader", race, launch<third_reader, 3, 1>},
           {"a reader in a block that tells nobody", race, launch<reader_in_a_silent_block, 1>},
           {"the last thread reads the total", race, launch<total_by_the_last_thread, 64, 1>},
-          {"one lane acquires for its warp alone", race, launch<acquired_by_one_lane, 64>},
+          {"one lane acquires for its warp alone", race, launch<acquired_by_one_lane, 128>},
           {"one of the writers fences", race, launch<fence_by_one_writer>},
           {"a sum, and then a count", race, launch<sum_then_count>},
           {"the last block resets the count", race, launch<last_block_resets_the_count>},

@@ -1,6 +1,8 @@
 // The threads of one kernel, in plain CUDA.
 #include <cooperative_groups.h>
 
+#include <string_view>
+
 #include "plain_cuda.cuh"
 
 namespace test {
@@ -123,6 +125,12 @@ void launch(Form form) {
   cudaLaunchCooperativeKernel(kernel, 2, threads, arguments, threads * sizeof(int));
 }
 
+bool has_lockstep() {
+  cudaDeviceProp properties{};
+  cudaGetDeviceProperties(&properties, 0);
+  return std::string_view(properties.name).find("AMD") != std::string_view::npos;
+}
+
 void flag_between_streams(Form form) {
   const Ints values, flag;
   const Queue producer, consumer;
@@ -143,7 +151,7 @@ void flag_between_streams(Form form) {
 std::vector<Case> kernel_cases() {
   return {{"a missing barrier", race, launch<block_barrier>},
           {"shared memory is reused too soon", race, launch<reuse_of_shared>},
-          {"counting on lockstep", race, launch<lockstep>},
+          {"counting on lockstep", has_lockstep() ? std::nullopt : std::optional(race), launch<lockstep>},
           {"a lost update", race, launch<lost_update>},
           {"between blocks", race, launch<between_blocks>},
           {"the last block sums", race, launch<last_block_sums, 2>},
