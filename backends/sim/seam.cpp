@@ -1,5 +1,5 @@
 // The parts of the seam that the simulator does its own way.
-#include <polygpu/sim/bound_launch.hpp>
+#include <polygpu/sim/launch.hpp>
 
 #include <algorithm>
 #include <cstring>
@@ -133,9 +133,8 @@ const nccl::Library& nccl::library() {
 
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,
               Stream stream) noexcept {
-  std::unique_ptr<const sim::Kernel> bound(kernel.bind(kernel.function, arguments));
   return status_of(sim::launch({native(shape.grid), native(shape.block), shape.shared_bytes, native(stream)},
-                               kernel.function, std::move(bound)));
+                               kernel.function, kernel.bind(kernel.function, arguments)));
 }
 
 }  // namespace polygpu::backend

@@ -1,5 +1,5 @@
 // Runtime calls: kernel launches and occupancy.
-#include <polygpu/sim/bound_launch.hpp>
+#include <polygpu/sim/launch.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -105,14 +105,14 @@ Error launch_kernel(const LaunchConfiguration& configuration, const void* functi
 Error launch_by_address(const LaunchConfiguration& configuration, const void* function, void** arguments) {
   const detail::KernelEntry* entry = known_entry(function);
   if (entry == nullptr) return note_result(polygpuSimErrorInvalidDeviceFunction);
-  return launch(configuration, function, std::unique_ptr<const Kernel>(entry->bind(function, arguments)));
+  return launch(configuration, function, entry->bind(function, arguments));
 }
 
 }  // namespace
 
 polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* function,
-                         std::unique_ptr<const Kernel> kernel) {
-  return launch_kernel(configuration, function, needs_of(function), std::move(kernel));
+                         const Kernel* kernel) {
+  return launch_kernel(configuration, function, needs_of(function), std::unique_ptr<const Kernel>(kernel));
 }
 
 PendingLaunch::PendingLaunch(const LaunchConfiguration& configuration, bool per_thread_stream)

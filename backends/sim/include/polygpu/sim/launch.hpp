@@ -31,6 +31,12 @@ struct LaunchConfiguration {
   check::Trace queued_at{};
 };
 
+/// `function` identifies the kernel, for its limits and to polygpuSimFuncSetAttribute. The call owns
+/// `kernel`. That is no unique_ptr, since <memory> would bring along the names of <unistd.h>, which CUDA
+/// leaves to programs.
+polygpuSimError_t launch(const LaunchConfiguration& configuration, const void* function,
+                         const Kernel* kernel);
+
 template <class... Parameters, std::size_t... index>
 const Kernel* bind_kernel(void (*kernel)(Parameters...), [[maybe_unused]] void** arguments,
                           std::index_sequence<index...>) {
@@ -85,8 +91,7 @@ class PendingLaunch {
   PendingLaunch& operator=(const PendingLaunch&) = delete;
   ~PendingLaunch();
 
-  /// Launches with the calling thread's newest configuration, and comes to own `kernel`. It is no unique_ptr,
-  /// since <memory> would bring along the names of <unistd.h>, which CUDA leaves to programs.
+  /// Launches with the calling thread's newest configuration. It owns `kernel`, as launch() does.
   static void complete(const KernelNeeds& needs, const void* function, const Kernel* kernel);
 
  private:
