@@ -4,6 +4,10 @@ foreach(level IN ITEMS 0 2)
   polygpu_add_sources(edges-O${level} edges.cu)
   polygpu_enable_warnings(edges-O${level})
   target_compile_options(edges-O${level} PRIVATE -O${level})
+  if(NOT POLYGPU_CHECK)
+    # That sanitizer would end the process at each of these faults.
+    target_compile_options(edges-O${level} PRIVATE -fno-sanitize=undefined)
+  endif()
 endforeach()
 
 set(mode sim)
