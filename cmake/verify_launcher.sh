@@ -60,6 +60,9 @@ for vendor in "${vendors[@]}"; do
     echo "polygpu: POLYGPU_VERIFY: $source does not build for $vendor" >&2
     exit 1
   fi
-  # A header may be included for one vendor alone.
-  [[ -z $dependencies ]] || cat "$scratch.d" >>"$dependencies"
+  # A header may be included for one vendor alone. The two lists become one rule, since CMake reads only the first.
+  if [[ -n $dependencies ]]; then
+    { printf '%s \\\n' "$(<"$scratch.d")" && sed '1s/^[^:]*://' "$dependencies"; } >"$scratch.merged"
+    mv "$scratch.merged" "$dependencies"
+  fi
 done
