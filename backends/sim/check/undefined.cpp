@@ -4,6 +4,7 @@
 
 #include <polygpu/sim/kernel.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -35,8 +36,11 @@ template <class Headline>
 void report_instruction(checker::Kind kind, const void* instruction, Headline headline, const char* remedy) {
   if (!is_in_kernel()) return;
   const backend::Unobserved unobserved;
-  report({kind, std::bit_cast<std::uintptr_t>(instruction), 0},
-         [&] { return explanation(headline(), current_frames(), remedy); });
+  report({kind, std::bit_cast<std::uintptr_t>(instruction), 0}, [&] {
+    Frames frames = current_frames();
+    frames.erase(frames.begin(), std::ranges::find(frames, instruction));  // those of the checker
+    return explanation(headline(), frames, remedy);
+  });
 }
 
 void report_misaligned(const AccessDescription& access, std::uintptr_t address, const void* instruction) {
