@@ -7,7 +7,9 @@ LOAD_AND_RUN = "import ctypes, sys; ctypes.CDLL(sys.argv[1]).run(sys.argv[2] == 
 
 
 def run(library: str, form: str) -> "subprocess.CompletedProcess[str]":
-    return subprocess.run([sys.executable, "-c", LOAD_AND_RUN, library, form], capture_output=True, text=True)
+    return subprocess.run(
+        [sys.executable, "-c", LOAD_AND_RUN, library, form], capture_output=True, text=True, check=False
+    )
 
 
 def main(library: str) -> None:
