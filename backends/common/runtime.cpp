@@ -183,6 +183,11 @@ Status fill(std::byte* memory, std::byte value, std::size_t bytes, Stream stream
 }
 
 Status allow_shared_memory(const detail::KernelEntry& kernel, std::size_t bytes) noexcept {
+  POLYGPU_VENDOR(FuncAttributes) attributes{};
+  const auto known = POLYGPU_VENDOR(FuncGetAttributes)(&attributes, kernel.function);
+  if (known != POLYGPU_VENDOR(Success) ||
+      bytes <= static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes))
+    return status_of(known);
   return status_of(POLYGPU_VENDOR(FuncSetAttribute)(
       kernel.function, POLYGPU_VENDOR(FuncAttributeMaxDynamicSharedMemorySize), static_cast<int>(bytes)));
 }

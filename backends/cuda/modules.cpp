@@ -70,11 +70,15 @@ std::optional<std::vector<std::size_t>> parameter_sizes(Function function) {
 }
 
 Status launch(Function function, const LaunchShape& shape, void** arguments, Stream stream) noexcept {
+  static const auto get_attribute = POLYGPU_DRIVER_FUNCTION(cuFuncGetAttribute);
   static const auto set_attribute = POLYGPU_DRIVER_FUNCTION(cuFuncSetAttribute);
   static const auto launch_kernel = POLYGPU_DRIVER_FUNCTION(cuLaunchKernel);
   const auto& [grid, block, shared_bytes] = shape;
   const auto narrow = [](std::size_t size) { return static_cast<unsigned>(size); };
-  if (shared_bytes > shared_bytes_unasked)
+  int allowed = 0;
+  if (shared_bytes != 0)
+    get_attribute(&allowed, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, native(function));
+  if (shared_bytes > static_cast<std::size_t>(allowed))
     set_attribute(native(function), CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                   static_cast<int>(shared_bytes));
   return status_of(launch_kernel(native(function), narrow(grid.x), narrow(grid.y), narrow(grid.z),

@@ -133,8 +133,8 @@ Status fill(std::byte* memory, std::byte value, std::size_t bytes, Stream stream
 
 // ---- Kernels and graphs
 
-/// A CUDA kernel may have this much dynamic shared memory without allow_shared_memory().
-inline constexpr std::size_t shared_bytes_unasked = std::size_t{48} << 10;
+/// A CUDA kernel has 48 KiB of shared memory, static and dynamic together. This asks for more if it is
+/// needed.
 Status allow_shared_memory(const detail::KernelEntry& kernel, std::size_t bytes) noexcept;
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,
               Stream stream) noexcept;

@@ -138,8 +138,7 @@ std::optional<std::vector<std::size_t>> parameter_sizes(Function function) {
 }
 
 Status launch(Function function, const LaunchShape& shape, void** arguments, Stream stream) noexcept {
-  if (shape.shared_bytes > shared_bytes_unasked)
-    static_cast<void>(allow_shared_memory({function}, shape.shared_bytes));
+  if (shape.shared_bytes != 0) static_cast<void>(allow_shared_memory({function}, shape.shared_bytes));
   return status_of(polygpuSimLaunchKernel(function, native(shape.grid), native(shape.block), arguments,
                                           shape.shared_bytes, native(stream)));
 }

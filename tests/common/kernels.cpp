@@ -20,7 +20,11 @@ __global__ void mark_kernel(pg::DeviceSpan<int> marks) {
 
 __global__ void reverse_kernel(int* values, std::size_t per_block) {
   int* shared = pg::dynamic_shared<int>();
-  int* own = values + blockIdx.x * per_block;
+  // It counts towards the 48 KiB that a kernel has without asking.
+  __shared__ std::size_t start;
+  if (threadIdx.x == 0) start = blockIdx.x * per_block;
+  __syncthreads();
+  int* own = values + start;
   for (std::size_t i = threadIdx.x; i < per_block; i += blockDim.x) shared[i] = own[i];
   __syncthreads();
   for (std::size_t i = threadIdx.x; i < per_block; i += blockDim.x) own[i] = shared[per_block - 1 - i];

@@ -50,8 +50,7 @@ bool check_shape(const Operation& operation, const LaunchShape& shape) {
 void launch(const StreamAt& stream, const LaunchShape& shape, const KernelEntry& kernel, void** arguments) {
   const Call call("launch", stream);
   if (!check_shape(call, shape)) return;
-  if (shape.shared_bytes > backend::shared_bytes_unasked)
-    call.check(backend::allow_shared_memory(kernel, shape.shared_bytes));
+  if (shape.shared_bytes != 0) call.check(backend::allow_shared_memory(kernel, shape.shared_bytes));
   StreamState& queue = state_of(stream.stream);
   const trace::Work traced(queue, [&] { return trace::kernel_label(kernel, shape, queue.handle); });
   call.check(backend::launch(kernel, shape, arguments, queue.handle));

@@ -38,8 +38,8 @@ TEST_CASE("shared memory, barriers and atomics", "[runtime][device]") {
   NEEDS_KERNELS();
   const pg::Stream stream(test::last_device());
   const std::size_t most =
-      std::min<std::size_t>(stream.device().properties().max_shared_bytes, 64 << 10) / sizeof(int);
-  for (const std::size_t per_block : {std::size_t{77}, most}) {
+      std::min<std::size_t>(stream.device().properties().max_shared_bytes, 64 << 10) / sizeof(int) - 4;
+  for (const std::size_t per_block : {std::size_t{77}, (48 << 10) / sizeof(int), most}) {
     std::vector<int> values = test::random_ints(3 * per_block);
     auto buffer = test::upload(stream, values);
     auto total = test::upload(stream, std::vector{0ULL});

@@ -72,6 +72,7 @@ class Fences {
   }
 
  private:
+  // NOLINTNEXTLINE(bugprone-branch-clone): only the simulator has a fence for the block here
   POLYGPU_ATOMIC_FUNCTION void fence() const { POLYGPU_IN_SCOPE(scope_, __threadfence, ); }
 
   int order_, scope_;
