@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "random_data.hpp"
+#include "raw_launch.hpp"
 #include "row.hpp"
 
 namespace bench {
@@ -100,21 +101,24 @@ Measurement tenfold(pg::Device device, std::size_t size, std::size_t launches, s
   return measured;
 }
 
-/// Jobs that each read one table on a stream of their own. The host waits only at the end.
+__global__ void copy_table(const float* table, float* result) { result[threadIdx.x] = table[threadIdx.x]; }
+
+/// Jobs that each read one table on a stream of their own. The host waits only at the end. The streams are
+/// the runtime's, since polygpu would recycle its own from one run to the next.
 class Jobs {
  public:
   Jobs(pg::Device device, std::size_t count)
       : stream_(device), table_(random_floats(stream_, width, 1)), results_(stream_, count * width) {}
 
   void run() {
+    stream_.synchronize();
     for (std::size_t first = 0; first < results_.size(); first += width) {
-      const pg::Stream own(stream_.device());
-      own.wait(stream_);
-      pg::parallel_for(own, width,
-                       [first, table = table_.used_on(own), results = results_.used_on(own)]
-                       POLYGPU_DEVICE(std::size_t i) { results[first + i] = table[i]; });
+      pg::NativeStream own = nullptr;
+      polygpuSimStreamCreate(&own);
+      raw::launch<copy_table>(1, width, own, table_.data(), results_.data() + first);
+      polygpuSimStreamDestroy(own);
     }
-    stream_.device().synchronize();
+    polygpuSimDeviceSynchronize();
   }
 
   Output output() {
@@ -122,7 +126,7 @@ class Jobs {
   }
 
  private:
-  static constexpr std::size_t width = 64;
+  static constexpr unsigned width = 64;
 
   [[nodiscard]] bool is_right() const {
     const std::vector<float> table = to_host(table_), results = to_host(results_);

@@ -283,24 +283,24 @@ void Actor::finish_deferred() {
   recent_reads_.note_other_access();
 }
 
-void Actor::begin_block(std::uint32_t block) {
+void Actor::begin_block(std::uint32_t number) {
   finish_deferred();
-  block_->end_block();
-  block_->begin_block(block);
+  block()->end_block();
+  block()->begin_block(number);
   recent_reads_.begin_block();
   unwritten_reads_.begin_block();
 }
 
 void Actor::pass_barrier() {
   finish_deferred();
-  block_->pass_barrier();
+  block()->pass_barrier();
   unwritten_reads_.pass_barrier();
 }
 
 void Actor::sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_warp) {
   finish_deferred();
-  block_->sync_lanes(warp, lanes, is_whole_warp);
-  unwritten_reads_.note_warp_operation(warp * block_->warp_size(), lanes);
+  block()->sync_lanes(warp, lanes, is_whole_warp);
+  unwritten_reads_.note_warp_operation(warp * block()->warp_size(), lanes);
 }
 
 }  // namespace polygpu::sim::check

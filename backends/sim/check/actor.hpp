@@ -81,7 +81,7 @@ class Actor {
   void join(const VectorClock& clock);
 
   // For a kernel.
-  void begin_block(std::uint32_t block);
+  void begin_block(std::uint32_t number);
   void pass_barrier();
   void sync_lanes(unsigned warp, std::uint64_t lanes, bool is_whole_warp);
 

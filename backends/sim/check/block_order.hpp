@@ -62,7 +62,7 @@ class BlockOrder {
     return common_.acquired.covers(earlier);
   }
   [[nodiscard]] bool thread_has_acquired(AccessRecord earlier, unsigned thread) const {
-    return thread < threads_.size() && threads_[thread] && threads_[thread]->acquired.covers(earlier);
+    return !threads_.empty() && knowledge_of(thread).acquired.covers(earlier);
   }
 
   /// Whether nothing can come after an access of this block without also coming after what `thread` does now.

@@ -53,7 +53,7 @@ std::size_t Shadow::cells_in(const Page& page, unsigned cell_shift) const noexce
 }
 
 template <class Part>
-Part& Shadow::cell_of(const Page& page, Plane<Part>& plane, std::size_t cell, Part blank) const {
+Part& Shadow::cell_of(const Page& page, Plane<Part>& plane, std::size_t cell, const Part& blank) const {
   if (!plane) [[unlikely]] {
     plane = std::make_unique<Part[]>(cells_in(page, page.cell_shift));
     std::fill_n(plane.get(), cells_in(page, page.cell_shift), blank);

@@ -118,7 +118,7 @@ class Shadow {
   [[nodiscard]] std::size_t offset_of(const Page& page, std::size_t cell) const noexcept;
   [[nodiscard]] std::size_t cells_in(const Page& page, unsigned cell_shift) const noexcept;
   template <class Part>
-  Part& cell_of(const Page& page, Plane<Part>& plane, std::size_t cell, Part blank = {}) const;
+  Part& cell_of(const Page& page, Plane<Part>& plane, std::size_t cell, const Part& blank = {}) const;
   /// Splits the page's cells into smaller ones.
   void refine(Page& page, unsigned cell_shift) const;
   /// True if a plain read has met an atomic write that is not ordered before it.

@@ -48,16 +48,15 @@ constexpr sim::AtomicScope simulated(int scope) {
 }
 // Each simulated atomic acquires. A fence after it would also release, which would hide races.
 inline constexpr bool acquiring_needs_fence = false;
-#define POLYGPU_IN_BLOCK(function) function##_block
-#else
-inline constexpr bool acquiring_needs_fence = true;
-#define POLYGPU_IN_BLOCK(function) function
-#endif
-
 #define POLYGPU_IN_SCOPE(scope, function, ...)                            \
   ((scope) == __HIP_MEMORY_SCOPE_SYSTEM  ? function##_system(__VA_ARGS__) \
    : (scope) == __HIP_MEMORY_SCOPE_AGENT ? function(__VA_ARGS__)          \
-                                         : POLYGPU_IN_BLOCK(function)(__VA_ARGS__))
+                                         : function##_block(__VA_ARGS__))
+#else
+inline constexpr bool acquiring_needs_fence = true;
+#define POLYGPU_IN_SCOPE(scope, function, ...) \
+  ((scope) == __HIP_MEMORY_SCOPE_SYSTEM ? function##_system(__VA_ARGS__) : function(__VA_ARGS__))
+#endif
 
 /// The fence before an operation while it is made, and the fence after it while it is destroyed.
 class Fences {
@@ -135,7 +134,6 @@ POLYGPU_ORDERED(fetch_min, atomicMin)
 POLYGPU_ORDERED(fetch_max, atomicMax)
 #undef POLYGPU_ORDERED
 #undef POLYGPU_IN_SCOPE
-#undef POLYGPU_IN_BLOCK
 
 }  // namespace polygpu::port::ordered
 
