@@ -7,10 +7,11 @@
 namespace polygpu::sim::check {
 
 BlockProgress::BlockProgress(std::uint32_t barrier_time, std::vector<ThreadTime> further)
-    : barrier_time_(barrier_time), latest_time_(barrier_time) {
+    : barrier_time_(barrier_time), latest_time_(barrier_time), hash_(mix_into(0, barrier_time)) {
   std::erase_if(further, [&](ThreadTime own) { return own.time <= barrier_time; });
   if (further.empty()) return;
   latest_time_ = std::ranges::max(further, {}, &ThreadTime::time).time;
+  for (const auto [thread, time] : further) hash_ = mix_into(hash_, std::uint64_t{thread} << 32 | time);
   further_ = std::make_shared<const std::vector<ThreadTime>>(std::move(further));
 }
 

@@ -25,12 +25,14 @@ class BlockProgress {
   BlockProgress(std::uint32_t barrier_time, std::vector<ThreadTime> further);
 
   [[nodiscard]] bool covers(AccessRecord access) const noexcept;
+  [[nodiscard]] std::uint64_t hash() const noexcept { return hash_; }
   friend BlockProgress joined(const BlockProgress& ours, const BlockProgress& theirs);
   friend bool operator==(const BlockProgress&, const BlockProgress&) = default;
 
  private:
   std::uint32_t barrier_time_ = 0;
   std::uint32_t latest_time_ = 0;
+  std::uint64_t hash_ = 0;
   std::shared_ptr<const std::vector<ThreadTime>> further_;  ///< Null if there are none.
 };
 
@@ -39,6 +41,7 @@ struct Progress {
   std::uint32_t tick = 0;
   PersistentMap<BlockProgress> blocks{};
 
+  [[nodiscard]] std::uint64_t hash() const noexcept { return mix_into(blocks.hash(), tick); }
   friend Progress joined(const Progress& ours, const Progress& theirs);
   friend bool operator==(const Progress&, const Progress&) = default;
 };
