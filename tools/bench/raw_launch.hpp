@@ -11,7 +11,13 @@ namespace bench::raw {
 
 template <auto kernel, class... Arguments>
 void launch(std::size_t blocks, unsigned threads, polygpu::NativeStream stream, Arguments... arguments) {
+#ifdef POLYGPU_BACKEND_SIM
+  // What <<<...>>> becomes there, in the C++ that the linter can read.
+  const polygpu::sim::Launch pending(static_cast<unsigned>(blocks), threads, 0, stream);
+  kernel(arguments...);
+#else
   kernel<<<static_cast<unsigned>(blocks), threads, 0, stream>>>(arguments...);
+#endif
 }
 
 /// Four floats that are loaded and stored as one.
