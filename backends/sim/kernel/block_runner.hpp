@@ -101,7 +101,7 @@ class BlockRunner {
   // In spinning.cpp.
   unsigned& spins_of_running_thread() noexcept;
   void end_spinning_sweep();
-  void judge_standstill();
+  void judge_standstill(StuckBlock& stuck);
 
   // In stop_reports.cpp.
   [[noreturn]] void report_deadlock(const std::string& evidence);

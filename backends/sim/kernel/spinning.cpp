@@ -69,17 +69,17 @@ void BlockRunner::end_spinning_sweep() {
   const bool is_stalled = ++spinning_sweeps_ % spinning_sweeps_of_a_stall == 0 ||
                           (fruitless_sweeps_ != 0 && fruitless_sweeps_ % fruitless_sweeps_of_a_stall == 0);
   if (!is_stalled) return;
-  if (stuck_) judge_standstill();
+  if (stuck_) judge_standstill(*stuck_);
   if (!source_->block_is_stalled()) fail(polygpuSimErrorLaunchFailure);
   std::this_thread::yield();
 }
 
-void BlockRunner::judge_standstill() {
-  const auto [in_all, with_host_waiting] = stuck_->look();
+void BlockRunner::judge_standstill(StuckBlock& stuck) {
+  const auto [in_all, with_host_waiting] = stuck.look();
   if (with_host_waiting >= standstill_before_passing_spinners || in_all >= grid_->patience)
     source_->lanes_pass_spinners() = true;
-  if (with_host_waiting >= grid_->patience && !stuck_->is_in_deadlock()) StuckBlock::declare_deadlock();
-  if (stuck_->is_in_deadlock()) {
+  if (with_host_waiting >= grid_->patience && !stuck.is_in_deadlock()) StuckBlock::declare_deadlock();
+  if (stuck.is_in_deadlock()) {
     report_deadlock(text::concat("all running threads have only waited for ", grid_->patience.count(),
                                  " s, and so has the host (POLYGPU_SIM=patience=SECONDS allows more)"));
   }

@@ -13,7 +13,7 @@ constexpr std::chrono::milliseconds longest_gap_in_a_wait{100};
 
 std::atomic<int> working_threads = 0;
 std::atomic<int> waiting_host_threads = 0;
-std::atomic<std::chrono::steady_clock::time_point> latest_end_of_a_wait;
+constinit std::atomic<std::chrono::steady_clock::time_point> latest_end_of_a_wait{};
 /// How often a thread has begun or resumed work. Short work may start and end between two looks.
 std::atomic<std::uint64_t> starts_of_work = 0;
 std::atomic<std::uint64_t> declared_deadlocks = 0;
