@@ -148,7 +148,8 @@ void BlockRunner::turn_into_fibers() {
   turn_ = std::exchange(warp_->ready, 0) & ~lane_bit(lane_);
   running_thread().fiber = running_fiber_;
   upcoming_fiber_ = nullptr;
-  spinning_sweeps_ = fruitless_sweeps_ = 0;
+  spinning_since_.reset();
+  fruitless_sweeps_ = 0;
 }
 
 void BlockRunner::finish_thread() {

@@ -144,10 +144,10 @@ class BlockRunner {
 
   uint3 last_spinner_{};
   unsigned spins_ = 0;  ///< Thread::spins of last_spinner_, until the threads are fibers.
-  // A sweep gives each warp a turn. These count the sweeps in which a thread has given way.
-  unsigned spinning_sweeps_ = 0;
-  unsigned fruitless_sweeps_ = 0;  ///< In a row, with no sign of progress.
-  bool has_progressed_ = false;    ///< In this sweep.
+  // A sweep gives each warp a turn. These are about the sweeps in which a thread has given way.
+  std::optional<Clock::time_point> spinning_since_;  ///< The first of them, or the latest stall.
+  unsigned fruitless_sweeps_ = 0;                    ///< In a row, with no sign of progress.
+  bool has_progressed_ = false;                      ///< In this sweep.
   std::optional<StuckBlock> stuck_;
 };
 

@@ -17,8 +17,8 @@ using namespace std::chrono_literals;
 constexpr unsigned spins_before_yielding = 256;
 // A block is taken to be waiting for something outside itself after this many sweeps with no progress,
 constexpr unsigned fruitless_sweeps_of_a_stall = 4;
-// and also once in this many with some, since a thread may be busy while it waits.
-constexpr unsigned spinning_sweeps_of_a_stall = 64;
+// and also after this long with some, since a thread may be busy while it waits.
+constexpr auto spinning_time_of_a_stall = 50ms;
 // A loop that changes memory with atomics seldom waits, so it gives way only once in this many rounds.
 constexpr std::uint64_t rounds_in_a_busy_turn = 4096;
 
@@ -66,9 +66,11 @@ void BlockRunner::end_spinning_sweep() {
   } else if (!stuck_) {
     stuck_.emplace();
   }
-  const bool is_stalled = ++spinning_sweeps_ % spinning_sweeps_of_a_stall == 0 ||
-                          (fruitless_sweeps_ != 0 && fruitless_sweeps_ % fruitless_sweeps_of_a_stall == 0);
-  if (!is_stalled) return;
+  const bool is_fruitless = fruitless_sweeps_ != 0 && fruitless_sweeps_ % fruitless_sweeps_of_a_stall == 0;
+  const Clock::time_point now = Clock::now();
+  if (!spinning_since_) spinning_since_ = now;
+  if (!is_fruitless && now < *spinning_since_ + spinning_time_of_a_stall) return;
+  spinning_since_ = now;
   if (stuck_) judge_standstill(*stuck_);
   if (!source_->block_is_stalled()) fail(polygpuSimErrorLaunchFailure);
   std::this_thread::yield();
