@@ -106,7 +106,8 @@ __device__ int rows[4];
 }  // namespace tables
 __device__ const Range range = {cells, cells + 4};
 __constant__ Range other_range = {tables::rows, tables::rows + 4};
-__device__ Node ring = {&ring};
+__device__ Node tail = {nullptr};
+__device__ Node head = {&tail};
 
 __device__ int* remembered() {
   static int* kept = &cells[2];
@@ -115,7 +116,7 @@ __device__ int* remembered() {
 
 __global__ void addresses(int* out) {
   *out = *second_cell + *remembered() + range.end[-1] + (other_range.end == tables::rows + 4) +
-         (ring.next == &ring);
+         (head.next == &tail);
 }
 
 // ---- The architecture
