@@ -11,12 +11,12 @@ namespace bench::raw {
 
 template <auto kernel, class... Arguments>
 void launch(std::size_t blocks, unsigned threads, polygpu::NativeStream stream, Arguments... arguments) {
-#ifdef POLYGPU_BACKEND_SIM
-  // What <<<...>>> becomes there, in the C++ that the linter can read.
+#ifndef POLYGPU_BACKEND_SIM
+  kernel<<<static_cast<unsigned>(blocks), threads, 0, stream>>>(arguments...);
+#else
+  // What that launch becomes on the simulator, in the C++ that the linter can read.
   const polygpu::sim::Launch pending(static_cast<unsigned>(blocks), threads, 0, stream);
   kernel(arguments...);
-#else
-  kernel<<<static_cast<unsigned>(blocks), threads, 0, stream>>>(arguments...);
 #endif
 }
 

@@ -13,7 +13,7 @@ constexpr std::chrono::milliseconds longest_gap_in_a_wait{100};
 
 std::atomic<int> working_threads = 0;
 std::atomic<int> waiting_host_threads = 0;
-constinit std::atomic<std::chrono::steady_clock::time_point> latest_end_of_a_wait{};
+std::atomic<std::chrono::steady_clock::rep> latest_end_of_a_wait = 0;
 /// How often a thread has begun or resumed work. Short work may start and end between two looks.
 std::atomic<std::uint64_t> starts_of_work = 0;
 std::atomic<std::uint64_t> declared_deadlocks = 0;
@@ -33,7 +33,7 @@ Idling::~Idling() { start_work(); }
 
 HostWaiting::HostWaiting() noexcept { ++waiting_host_threads; }
 HostWaiting::~HostWaiting() {
-  latest_end_of_a_wait = std::chrono::steady_clock::now();
+  latest_end_of_a_wait = std::chrono::steady_clock::now().time_since_epoch().count();
   --waiting_host_threads;
 }
 
@@ -47,7 +47,7 @@ StuckBlock::Standstill StuckBlock::look() noexcept {
     looks_ = 0;
     still_since_ = host_waiting_since_ = now;
   }
-  if (waiting_host_threads == 0 && now > latest_end_of_a_wait.load() + longest_gap_in_a_wait)
+  if (waiting_host_threads == 0 && now > Time(Time::duration(latest_end_of_a_wait)) + longest_gap_in_a_wait)
     host_waiting_since_ = now;
   if (++looks_ < looks_for_a_verdict) return {};
   return {now - still_since_, now - host_waiting_since_};
