@@ -79,6 +79,7 @@ __device__ inline void try_memory(Column& column, const Arguments& given, const 
                                   unsigned* own) {
   const auto a = static_cast<unsigned>(given.x);
   SAME_BITS(__ldg(constant));
+#ifndef __CUDA__  // clang's own CUDA headers, with which the linter reads this, lack some
   SAME_BITS(__ldca(constant));
   SAME_BITS(__ldcg(constant));
   SAME_BITS(__ldcs(constant));
@@ -88,6 +89,7 @@ __device__ inline void try_memory(Column& column, const Arguments& given, const 
   SAME_BITS(__stcg(own, a + 1), *own);
   SAME_BITS(__stcs(own, a + 2), *own);
   SAME_BITS(__stwt(own, a + 3), *own);
+#endif
 }
 
 __device__ inline void try_packed(Column& column, const Arguments& given) {

@@ -4,7 +4,7 @@
 // true value, from which the host's C library may be further off in the other direction.
 
 #define EXACT(name, ...) SAME_VALUE(NAMED(name)(__VA_ARGS__))
-#define ULPS(of_float, of_double) ((sizeof(Real) == 4 ? of_float : of_double) + host_ulps)
+#define ULPS(of_float, of_double) (by_size<Real>(of_float, of_double) + host_ulps)
 #define BOUNDED(of_float, of_double, name, ...) WITHIN_ULPS(ULPS(of_float, of_double), NAMED(name)(__VA_ARGS__))
 #define BESSEL(name, ...) WITHIN_EITHER(ULPS(9, 7), sizeof(Real) == 4 ? 2.2e-6 : 5e-12, NAMED(name)(__VA_ARGS__))
 

@@ -5,6 +5,11 @@
 
 namespace intrinsics {
 
+template <class Real>
+__device__ constexpr double by_size(double of_float, double of_double) {
+  return sizeof(Real) == sizeof(float) ? of_float : of_double;
+}
+
 __device__ inline void try_float_library(Column& column, const Arguments& given) {
   using Real = float;
 #define NAMED(name) name##f

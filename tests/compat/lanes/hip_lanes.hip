@@ -49,6 +49,7 @@ __device__ int walk(const Node* tree, int at, Lanes& digest) {
     switch (node.kind) {
       case sequence: left(), right(); break;
       case branch:
+        // NOLINTNEXTLINE(bugprone-branch-clone): the same call in both arms is the point
         if (is_chosen(0))
           left();
         else
@@ -150,8 +151,12 @@ void try_reconvergence() {
   const int lanes = lanes_in_a_warp();
   std::mt19937_64 random(1);
   std::vector<Node> nodes(std::size_t{trees} * tree_nodes);
+  const auto most_lanes = [&] {
+    const Lanes half = random();
+    return half | random();
+  };
   for (Node& node : nodes)
-    node = {static_cast<Kind>(random() % kinds), {random() | random(), random(), ~(random() & random())}};
+    node = {static_cast<Kind>(random() % kinds), {most_lanes(), random(), most_lanes()}};
   Node* on_device = managed(nodes);
   Lanes* digests = managed(std::vector<Lanes>(std::size_t{trees} * lanes));
   int* shuffled = managed(std::vector<int>(2 * std::size_t{64} + 1));
