@@ -84,6 +84,11 @@ bool BlockRunner::begin_next_block() {
   return true;
 }
 
+unsigned BlockRunner::take_following_blocks() {
+  const bool prepares_each_block = grid_->shared_bytes != 0 || grid_->clear_static_shared != nullptr;
+  return prepares_each_block ? 0 : source_->take_following_blocks();
+}
+
 Fiber* BlockRunner::fiber(std::size_t number) noexcept try {
   if (number == fibers_.size()) fibers_.push_back(std::make_unique<Fiber>(fiber_main, number));
   return fibers_[number].get();
@@ -329,6 +334,8 @@ template <auto wait, class... Arguments>
 void block_barrier(bool vote, SourceLocation where, BlockRunner* runner) {
   wait_at_barrier(vote, where.file, where.line, BlockRunner::Scope::block, runner);
 }
+
+unsigned take_following_blocks() { return BlockRunner::current().take_following_blocks(); }
 
 int barrier_votes() { return BlockRunner::current().votes_at_last_barrier(); }
 

@@ -30,6 +30,8 @@ class BlockRunner {
    public:
     /// Sets `index` to the next block's. False once all are taken, or the kernel has failed.
     virtual bool take_block(uint3& index) = 0;
+    /// Also takes some of the blocks that follow that one in x. Returns how many.
+    virtual unsigned take_following_blocks() = 0;
     virtual void end_block(polygpuSimError_t error) = 0;
     /// The block's threads have been spinning for a while. Returns false if the kernel has failed elsewhere.
     virtual bool block_is_stalled() = 0;
@@ -55,6 +57,8 @@ class BlockRunner {
   [[nodiscard]] const Grid& grid() const noexcept { return *grid_; }
   /// Whether this block is the first of its kernel to fail, and so the one to say why.
   bool claim_report(polygpuSimError_t error) { return source_->claim_report(error); }
+
+  unsigned take_following_blocks();
 
   enum class Scope : std::uint8_t { block, grid };
   // The running thread calls these. Those that wait switch to another thread of the block.

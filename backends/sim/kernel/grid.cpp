@@ -24,6 +24,8 @@ namespace {
 constexpr std::size_t max_resident_blocks = std::size_t{compute_units} * max_unit_blocks;
 // An idle runner keeps its fibers' stacks, so only this many stay in the pool.
 constexpr std::size_t max_spare_runners = 32;
+// With fewer, batches would be spread unevenly over the cores.
+constexpr std::uint64_t least_blocks_for_batches = 1024;
 // Starting threads is not worth it for a kernel shorter than this.
 constexpr std::chrono::milliseconds time_before_adding_workers{2};
 
@@ -115,6 +117,11 @@ class GridRun {
       }
       return true;
     }
+    unsigned take_following_blocks() override {
+      const unsigned taken = run_.claim_rest_of_batch(block_);
+      block_ += taken;
+      return taken;
+    }
     void end_block(polygpuSimError_t error) override { run_.end_block(block_, error); }
     bool block_is_stalled() override { return run_.relieve_stalled_block(); }
     bool wait_at_grid_barrier() override { return run_.wait_at_grid_barrier(); }
@@ -133,6 +140,15 @@ class GridRun {
     const std::uint64_t block = next_.load(std::memory_order_relaxed);
     next_.store(block + 1, std::memory_order_relaxed);
     return block;
+  }
+
+  // The first blocks go one by one, to show whether the kernel is long.
+  unsigned claim_rest_of_batch(std::uint64_t block) {
+    if (count_ < least_blocks_for_batches || block < blocks_in_a_batch || grid_.is_cooperative) return 0;
+    const std::uint64_t row_ends = (block / grid_.blocks.x + 1) * grid_.blocks.x;
+    const std::uint64_t end = std::min((block / blocks_in_a_batch + 1) * blocks_in_a_batch, row_ends);
+    std::uint64_t following = block + 1;
+    return next_.compare_exchange_strong(following, end) ? static_cast<unsigned>(end - block - 1) : 0;
   }
 
   /// The first error stays. Returns whether this is the first.

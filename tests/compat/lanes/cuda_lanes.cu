@@ -125,6 +125,12 @@ __global__ void lock_within_warp(int* lock, int* total) {
   }
 }
 
+/// It never waits, so the simulator runs its threads side by side and its blocks in batches.
+__global__ void visit_each_once(int* visits) {
+  ++visits[(blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x * blockDim.y + threadIdx.y * blockDim.x +
+           threadIdx.x];
+}
+
 // ---- Wrong kernels. wrong_kernels.txt has their reports.
 
 __global__ void mask_names_lanes_at_barrier() {
@@ -160,7 +166,10 @@ void try_waiting() {
     spin<<<2, 64>>>(static_cast<Spin>(how), memory);
     expect("threads that left the loop", 128, read(memory, 2)[1]);
   }
-  const Results<int> lock(1), total(1);
+  constexpr int threads = 37 * 41 * 5 * 3;
+  const Results<int> visits(threads), lock(1), total(1);
+  visit_each_once<<<dim3(37, 41), dim3(5, 3)>>>(visits);
+  expect("each thread runs once", 1, read(visits, threads) == std::vector(threads, 1));
   lock_within_warp<<<1, 32>>>(lock, total);
   expect("lanes that held the lock alone", 32, read(total, 1)[0]);
 }

@@ -143,13 +143,25 @@ template <class Body>
 inline constexpr bool may_run_side_by_side = false;
 #endif
 
+/// To hand out a small block takes a good part of its time, so those that never wait go in batches of this
+/// many.
+inline constexpr unsigned blocks_in_a_batch = 16;
+/// Takes the rest of the running block's batch, if that is worth it, and returns how many blocks those are.
+unsigned take_following_blocks();
+
 template <class Body>
 void run_threads_of(const Body& body) {
   if constexpr (may_run_side_by_side<Body>) {
-    const bool counter_fits = std::uint64_t{blockIdx.x} * blockDim.x <= INT_MAX - max_block_width;
+    const bool counter_fits =
+        (std::uint64_t{blockIdx.x} + blocks_in_a_batch) * blockDim.x <= INT_MAX - max_block_width;
     if (block_threads == Threads::looping && counter_fits) {
       block_threads = Threads::side_by_side;
+      const unsigned last_block = blockIdx.x + take_following_blocks();
       run_threads_side_by_side(body);
+      while (blockIdx.x != last_block) {
+        ++blockIdx.x;
+        run_threads_side_by_side(body);
+      }
       block_threads = Threads::finished;
       return;
     }
