@@ -1,5 +1,6 @@
 #include "sim/check/findings.hpp"
 
+#include <algorithm>
 #include <sstream>
 #include <utility>
 
@@ -22,6 +23,13 @@ bool is_on_lost_device(AccessRecord record) {
   const Epoch& epoch = epoch_of(record);
   return epoch.kind != Epoch::Kind::host &&
          Machine::instance().devices[static_cast<std::size_t>(epoch.device)].lost != polygpuSimSuccess;
+}
+
+/// A lost device drops the work that it has queued. What that would have written stays unwritten, and copies
+/// take it to any other device, before the program can learn of the loss.
+bool has_dropped_work() {
+  return std::ranges::any_of(Machine::instance().devices,
+                             [](const Device& device) { return device.lost != polygpuSimSuccess; });
 }
 
 /// Accesses count as the same if one instruction made them, in work that was queued from one call stack.
@@ -155,6 +163,7 @@ void report_out_of_bounds(const MemoryAccess& access) {
 // The write may be on its way in another stream, and then the fault is the race alone.
 void report_uninitialized(const MemoryAccess& access) {
   if (Machine::instance().config.devices.front().fill == 0) return;  // fill=zero
+  if (has_dropped_work()) return;
   defer_report({Kind::uninitialized, key_of(access.record), 0}, [&] {
     return format_report(access, "nothing has written the memory that is read here",
                          access.region->space == Region::Space::shared

@@ -29,5 +29,7 @@ std::vector<Case> uninitialized_cases();
 /// Loses device 0 while a kernel runs on it. That kernel then touches memory that the host has freed or
 /// reused.
 void outlive_the_device();
+/// Device 1 reads a copy of what the first kernel of device 0 is to write. True if only device 0 fails.
+bool read_the_first_result_on_a_peer();
 
 }  // namespace test

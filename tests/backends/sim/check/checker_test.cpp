@@ -196,3 +196,9 @@ TEST_CASE("work that is still running when its device is lost is not reported", 
   test::outlive_the_device();
   CHECK(kinds_reported().empty());
 }
+
+TEST_CASE("memory that a lost device has left unwritten is not reported", "[backends][check]") {
+  ON_SIMULATED("POLYGPU_SIM=devices=2,lose=0@1,schedule=lazy");
+  CHECK(test::read_the_first_result_on_a_peer());
+  CHECK(kinds_reported().empty());
+}

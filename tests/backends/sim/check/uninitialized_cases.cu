@@ -149,6 +149,21 @@ void in_a_kernel(int* to, const int* from) {
 
 }  // namespace
 
+bool read_the_first_result_on_a_peer() {
+  const Ints result(Ints::unwritten);
+  const Queue here;
+  cudaSetDevice(1);
+  const Ints copy(Ints::unwritten);
+  const Queue there;
+  cudaSetDevice(0);
+  write(result, here);
+  there.wait_for(here);
+  cudaSetDevice(1);
+  cudaMemcpyPeerAsync(copy, 1, result, 0, size * sizeof(int), there);
+  read(copy, there);
+  return cudaStreamSynchronize(there) == cudaSuccess && cudaStreamSynchronize(here) != cudaSuccess;
+}
+
 std::vector<Case> uninitialized_cases() {
   return {{"a histogram that is not zeroed", uninitialized, launch<histogram>},
           {"what the last block left", uninitialized, launch<left_by_the_last_block>},
