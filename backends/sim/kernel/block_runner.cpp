@@ -238,7 +238,7 @@ void BlockRunner::end_sweep() {
   if (spinning != 0 && ready != 0) note_progress();
   if (spinning != 0) return end_spinning_sweep();
   if (ready != 0) return;
-  if (meeting != 0) report_deadlock("its threads wait for each other");
+  if (meeting != 0) report_deadlock(Deadlock::within_the_block);
   release_barrier();
 }
 

@@ -74,7 +74,7 @@ class BlockRunner {
   void give_way(Loop kind, std::uint64_t rounds, SourceLocation where);
   /// A thread has done something other than wait, so the block is not stuck.
   void note_progress() noexcept;
-  /// Abandons the block, and ends the kernel with that error.
+  /// Abandons the block, and ends the kernel with that error. No stack is unwound, so callers own no memory.
   [[noreturn]] void fail(polygpuSimError_t error);
 
  private:
@@ -108,7 +108,8 @@ class BlockRunner {
   void judge_standstill(StuckBlock& stuck);
 
   // In stop_reports.cpp.
-  [[noreturn]] void report_deadlock(const std::string& evidence);
+  enum class Deadlock : bool { within_the_block, of_all_that_runs };
+  [[noreturn]] void report_deadlock(Deadlock extent);
   [[noreturn, gnu::noinline]] void refuse_mask(LaneSet mask);
   [[nodiscard]] std::string describe_stop(unsigned thread) const;
 

@@ -4,7 +4,6 @@
 #include <thread>
 #include <utility>
 
-#include "common/text.hpp"
 #include "sim/kernel/block_runner.hpp"
 
 namespace polygpu::sim {
@@ -81,10 +80,7 @@ void BlockRunner::judge_standstill(StuckBlock& stuck) {
   if (with_host_waiting >= standstill_before_passing_spinners || in_all >= grid_->patience)
     source_->lanes_pass_spinners() = true;
   if (with_host_waiting >= grid_->patience && !stuck.is_in_deadlock()) StuckBlock::declare_deadlock();
-  if (stuck.is_in_deadlock()) {
-    report_deadlock(text::concat("all running threads have only waited for ", grid_->patience.count(),
-                                 " s, and so has the host (POLYGPU_SIM=patience=SECONDS allows more)"));
-  }
+  if (stuck.is_in_deadlock()) report_deadlock(Deadlock::of_all_that_runs);
   if (in_all >= standstill_before_dozing) std::this_thread::sleep_for(doze);
 }
 

@@ -53,7 +53,7 @@ std::string BlockRunner::describe_stop(unsigned thread) const {
                       at_line(statement_of(warp.paths[lane])));
 }
 
-void BlockRunner::report_deadlock(const std::string& evidence) {
+void BlockRunner::report_deadlock(Deadlock extent) {
   // The first block speaks for its kernel, which may have hundreds that are stuck.
   if (source_->claim_report(polygpuSimErrorLaunchTimeout)) {
     std::vector<Stop> stops;
@@ -67,6 +67,11 @@ void BlockRunner::report_deadlock(const std::string& evidence) {
         ++known->threads;
       }
     }
+    const std::string evidence =
+        extent == Deadlock::within_the_block
+            ? "its threads wait for each other"
+            : text::concat("all running threads have only waited for ", grid_->patience.count(),
+                           " s, and so has the host (POLYGPU_SIM=patience=SECONDS allows more)");
     std::string report = text::concat("polygpu: deadlock in ", running_block(), ": ", evidence, '\n');
     for (const auto& [description, first_thread, threads] : stops) {
       const std::string others = threads > 1 ? text::concat(" and ", threads - 1, " more are ") : " is ";
