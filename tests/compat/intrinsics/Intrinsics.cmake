@@ -8,6 +8,7 @@ add_executable(ported-intrinsics intrinsics/record.cpp intrinsics/samples.cpp)
 set_property(TARGET ported-intrinsics PROPERTY CUDA_SEPARABLE_COMPILATION OFF)
 polygpu_add_sources(ported-intrinsics intrinsics/main.cu)
 polygpu_enable_warnings(ported-intrinsics)
+target_link_libraries(ported-intrinsics PRIVATE polygpu_test_suppressions)
 # To optimize a thousand functions takes far longer than to run them.
 target_compile_options(ported-intrinsics PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0> $<$<COMPILE_LANGUAGE:HIP>:-O1>)
 

@@ -2,6 +2,7 @@ add_executable(ported-lanes)
 polygpu_add_sources(ported-lanes lanes/cuda_lanes.cu lanes/hip_lanes.hip)
 target_sources(ported-lanes PRIVATE lanes/main.cpp)
 polygpu_enable_warnings(ported-lanes)
+target_link_libraries(ported-lanes PRIVATE polygpu_test_suppressions)
 
 function(polygpu_add_lanes_test case)
   polygpu_add_test(compat/lanes-${case} KERNELS sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"

@@ -50,7 +50,7 @@ bool launch(std::string_view name, bool is_amd, char* memory) {
   else if (name == "conversion") unmarked_conversion<<<1, 1>>>();
   else if (name == "shift") unmarked_shift<<<1, 1>>>();
   else if (name == "null") store_through_one(0, memory);
-  else if (name == "wild") store_through_one(0x123456789000, memory);
+  else if (name == "wild") store_through_one(0x70000000, memory);  // no sanitizer maps it
   else if (name == "impossible") store_through_one(0xdeadbeefdeadbee0, memory);
   else if (name == "memcpy") copy_after_barrier<<<blocks, threads>>>(memory, nullptr, 100);
   else if (name == "call") call_through<<<blocks, threads>>>(nullptr, ints);
