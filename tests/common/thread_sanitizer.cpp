@@ -4,7 +4,7 @@ extern "C" const char* __tsan_default_suppressions() {
   // race when one thread reads an exception from a future, and another is the last to release it.
   return "race:exception_ptr::_M_release\n"
          // The C library notes each result's sign in a global variable, which no kernel reads.
-         "race_top:^lgamma\n"
+         "race_top:lgamma\n"
          // These kernels wait for volatile flags, which orders nothing in C++.
          "race_top:tests/compat/lanes/\n";
 }

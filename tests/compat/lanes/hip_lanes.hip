@@ -152,8 +152,8 @@ void try_reconvergence() {
   std::mt19937_64 random(1);
   std::vector<Node> nodes(std::size_t{trees} * tree_nodes);
   const auto most_lanes = [&] {
-    const Lanes half = random();
-    return half | random();
+    const Lanes some = random();
+    return some | random();
   };
   for (Node& node : nodes)
     node = {static_cast<Kind>(random() % kinds), {most_lanes(), random(), most_lanes()}};
