@@ -19,6 +19,8 @@ Status restore_device(Ordinal device) noexcept {
   return status_of(set_current(nullptr));
 }
 
+void prepare_for_exit() noexcept {}
+
 #if CUDA_VERSION >= 12050
 
 namespace {

@@ -38,6 +38,9 @@ bool is_kernel_fault(const Status& loss) noexcept;
 /// Whether such a mistake, where the process survives it, takes the other devices with it.
 bool kernel_fault_loses_all_devices() noexcept;
 
+/// Makes it safe for the vendor's runtime to shut down. It is the last call of a process that exits.
+void prepare_for_exit() noexcept;
+
 Status count_devices(int& count) noexcept;
 Status read_properties(Ordinal device, DeviceProperties& properties);
 /// Of the current device.

@@ -97,6 +97,8 @@ std::optional<int> vendor::rocm_release() noexcept {
   return config.is_rocm_7() ? 7 : 6;
 }
 
+void prepare_for_exit() noexcept {}
+
 // As AMD, the runtime warns of such a graph instead.
 bool graphs_may_span_gpus() noexcept { return true; }
 

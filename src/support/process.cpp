@@ -5,6 +5,8 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "seam/backend.hpp"
+
 namespace polygpu::detail {
 namespace {
 
@@ -14,7 +16,10 @@ thread_local bool is_in_stream_callback = false;
 }  // namespace
 
 void watch_process() {
-  std::atexit([] { process_problem = "the process is exiting, and the driver may have shut down"; });
+  std::atexit([] {
+    if (is_process_intact()) backend::prepare_for_exit();
+    process_problem = "the process is exiting, and the driver may have shut down";
+  });
   pthread_atfork(nullptr, nullptr, [] {
     process_problem =
         "GPUs cannot be used in the child of a fork once the parent has used them; fork before the first "

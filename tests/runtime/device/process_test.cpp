@@ -5,6 +5,8 @@
 
 #include <polygpu/native.hpp>
 
+#include <thread>
+
 #include "kernels.hpp"
 #include "support.hpp"
 
@@ -39,6 +41,26 @@ TEST_CASE("statics that outlive the driver call nothing", "[runtime]") {
   event = stream.record();
   graph = pg::Graph::capture(stream, [&] { pg::fill(stream, *buffer, 0); });
   CHECK(test::round_trip_works(test::first_device()));
+}
+
+TEST_CASE("at exit, a callback that is under way ends before AMD's runtime shuts down", "[runtime]") {
+  if (!test::is_child()) {
+    NEEDS_DEVICES(1);
+    SKIP_UNLESS(pg::describe_system().runtime_version.starts_with("HIP"), "it needs ROCm");
+    CHECK(test::try_in_child_on_this_machine("").status == 0);
+    return;
+  }
+  static std::atomic<bool> has_begun = false;
+  static std::atomic<bool> has_ended = false;
+  // Registered before the library's handler, and so run after it.
+  std::atexit([] { _exit(has_ended ? 0 : 1); });
+  pg::Stream(test::first_device()).add_callback([] {
+    has_begun = true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    has_ended = true;
+  });
+  while (!has_begun) std::this_thread::yield();
+  std::exit(0);
 }
 
 TEST_CASE("the library works in a fork made before its first use, and says so after", "[runtime]") {
