@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
+#include <optional>
 
 #include "common/text.hpp"
 #include "seam/monitor.hpp"
@@ -120,11 +122,19 @@ Status read_priority_range(int& lowest, int& highest) noexcept {
 }
 
 Status create_stream(int priority, Stream& stream) noexcept {
-  POLYGPU_VENDOR(Stream_t) created = nullptr;
-  const Status status = status_of(
-      POLYGPU_VENDOR(StreamCreateWithPriority)(&created, POLYGPU_VENDOR(StreamNonBlocking), priority));
-  stream = reinterpret_cast<Stream>(created);
-  return status;
+  const auto create = [&] {
+    POLYGPU_VENDOR(Stream_t) created = nullptr;
+    const Status status = status_of(
+        POLYGPU_VENDOR(StreamCreateWithPriority)(&created, POLYGPU_VENDOR(StreamNonBlocking), priority));
+    stream = reinterpret_cast<Stream>(created);
+    return status;
+  };
+  // ROCr fills a table when a queue is first given a priority, with no lock. Two threads that do so at once
+  // corrupt the heap, so the others wait for the first.
+  static std::once_flag first_with_priority;
+  std::optional<Status> first;
+  if (priority != 0 && vendor::rocm_release()) std::call_once(first_with_priority, [&] { first = create(); });
+  return first ? *first : create();
 }
 
 Status destroy(Stream stream) noexcept { return status_of(POLYGPU_VENDOR(StreamDestroy)(native(stream))); }
