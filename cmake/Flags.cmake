@@ -3,13 +3,17 @@
 # describe the build.
 cmake_policy(VERSION 3.22)
 
-# polygpu_read_flags(<prefix> <set>... [DIALECT cuda|hip|cpp] [PLATFORM <platform> LANGUAGE <language>])
+# polygpu_read_flags(<prefix> <set>... [DIALECT cuda|hip|cpp] [LANGUAGE <language>] [PLATFORM <platform>]
+#                    [HOST_COMPILER gcc|clang])
 #
 # Sets <prefix>_options, _definitions, _include_directories, _link_options and _optional_libraries from those rules
 # of the sets that apply to this build. The options of a rule for certain languages become generator expressions.
-# With a platform and a language, they are instead the flags of that compiler in a build for that platform.
+# With a language, they are instead the flags of that compiler. The last two describe another build than this one.
 function(polygpu_read_flags prefix)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DIALECT;PLATFORM;LANGUAGE" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DIALECT;PLATFORM;LANGUAGE;HOST_COMPILER" "")
+  if(NOT arg_HOST_COMPILER)
+    polygpu_host_compiler_family(arg_HOST_COMPILER)
+  endif()
   get_property(file GLOBAL PROPERTY POLYGPU_FLAGS_FILE)
   get_property(dialects_folder GLOBAL PROPERTY POLYGPU_DIALECTS)
   get_property(forwarders_folder GLOBAL PROPERTY POLYGPU_FORWARDERS)
@@ -28,7 +32,7 @@ function(polygpu_read_flags prefix)
     polygpu_json_indices(indices "${rules}")
     foreach(index IN LISTS indices)
       string(JSON rule GET "${rules}" ${index})
-      polygpu_rule_applies(applies "${rule}" "${arg_DIALECT}" "${arg_PLATFORM}")
+      polygpu_rule_applies(applies "${rule}" "${arg_DIALECT}" "${arg_PLATFORM}" ${arg_HOST_COMPILER})
       if(NOT applies)
         continue()
       endif()
@@ -59,16 +63,19 @@ function(polygpu_read_flags prefix)
   endforeach()
 endfunction()
 
+function(polygpu_host_compiler_family result)
+  set(${result} gcc PARENT_SCOPE)
+  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+    set(${result} clang PARENT_SCOPE)
+  endif()
+endfunction()
+
 # A rule applies unless one of its conditions leaves this build out.
-function(polygpu_rule_applies result rule dialect platform)
+function(polygpu_rule_applies result rule dialect platform host_compiler)
   set(is_checked FALSE)
   if(NOT platform)
     get_property(platform GLOBAL PROPERTY POLYGPU_PLATFORM)
     get_property(is_checked GLOBAL PROPERTY POLYGPU_IS_CHECKED)
-  endif()
-  set(host_compiler gcc)
-  if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
-    set(host_compiler clang)
   endif()
 
   set(${result} FALSE PARENT_SCOPE)

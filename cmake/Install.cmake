@@ -48,7 +48,12 @@ if(BUILD_SHARED_LIBS)
 endif()
 polygpu_install_link("${CMAKE_INSTALL_LIBDIR}/${library}" "${own_dir}/${library}")
 
-foreach(program IN ITEMS gpu-info matmul matmul-mpi polygpu-bench polygpu-port polygpu-rewrite)
+get_property(language GLOBAL PROPERTY POLYGPU_DEVICE_LANGUAGE)
+set(device_compiler "${CMAKE_${language}_COMPILER}")
+set(device_architectures "${CMAKE_${language}_ARCHITECTURES}")
+include(cmake/compilers/Compilers.cmake)
+
+foreach(program IN ITEMS gpu-info matmul matmul-mpi polygpu-bench polygpu-hipcc polygpu-nvcc polygpu-port polygpu-rewrite)
   if(NOT TARGET ${program})
     continue()
   endif()
@@ -63,11 +68,8 @@ endforeach()
 
 # ---- For find_package
 
-get_property(language GLOBAL PROPERTY POLYGPU_DEVICE_LANGUAGE)
 get_property(scripts GLOBAL PROPERTY POLYGPU_LANGUAGE_SCRIPTS)
 list(TRANSFORM scripts REPLACE ".*/" "" OUTPUT_VARIABLE script_names)
-set(device_compiler "${CMAKE_${language}_COMPILER}")
-set(device_architectures "${CMAKE_${language}_ARCHITECTURES}")
 set(needs_boost FALSE)
 if(platform STREQUAL "sim" AND TARGET Boost::context AND NOT BUILD_SHARED_LIBS)
   set(needs_boost TRUE)

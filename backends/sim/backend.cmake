@@ -19,6 +19,7 @@ target_sources(polygpu PRIVATE
   backends/sim/kernel/stack_switch.cpp
   backends/sim/kernel/standstill.cpp
   backends/sim/kernel/stop_reports.cpp
+  backends/sim/kernel/thread_state.cpp
   backends/sim/kernel/warp.cpp
   backends/sim/machine/address_space.cpp
   backends/sim/machine/capture.cpp

@@ -21,7 +21,8 @@ list(TRANSFORM module_definitions PREPEND -D)
 string(JOIN " " module_options ${module_options} ${module_definitions})
 string(JOIN " " module_link_options ${module_link_options})
 
-target_sources(polygpu PRIVATE backends/sim/modules.cpp "${embedded}" $<TARGET_OBJECTS:polygpu_rewriting> $<TARGET_OBJECTS:polygpu_source>)
+target_sources(polygpu PRIVATE backends/sim/modules.cpp "${embedded}"
+  $<TARGET_OBJECTS:polygpu_os> $<TARGET_OBJECTS:polygpu_rewriting> $<TARGET_OBJECTS:polygpu_source>)
 set_property(SOURCE backends/sim/modules.cpp PROPERTY INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/embedded" "${PROJECT_SOURCE_DIR}/tools")
 set_property(SOURCE backends/sim/modules.cpp PROPERTY COMPILE_DEFINITIONS
   "POLYGPU_HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\""

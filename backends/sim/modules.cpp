@@ -30,54 +30,34 @@ constexpr Header headers[] = {
 #include "embedded_headers.inc"
 };
 
-/// Owns a temporary folder, which it removes with all that is in it. Only the thread that made it uses it.
-class Scratch {
- public:
-  Scratch() : folder_(fs::temp_directory_path() / "polygpu-XXXXXX") {
-    if (mkdtemp(folder_.data()) == nullptr)
-      throw std::runtime_error("cannot make " + folder_ + "; set TMPDIR");
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-  }
-
-  std::string operator/(const std::string& name) const { return folder_ + '/' + name; }
-
- private:
-  std::string folder_;
-};
-
 bool is_program(const char* path) { return access(path, X_OK) == 0; }
 
 /// `options` has spaces between them. The build takes them from flags.json.
-rewrite::Command host_compiler_with(std::string_view options) {
-  rewrite::Command command{is_program(POLYGPU_HOST_COMPILER) ? POLYGPU_HOST_COMPILER : "c++"};
+os::Command host_compiler_with(std::string_view options) {
+  os::Command command{is_program(POLYGPU_HOST_COMPILER) ? POLYGPU_HOST_COMPILER : "c++"};
   for (const std::string_view option : text::split(options, ' ')) command.emplace_back(option);
   return command;
 }
 
-bool build_module(const Source& source, ComputeCapability capability, const Scratch& scratch) {
+bool build_module(const Source& source, ComputeCapability capability, const os::Scratch& scratch) {
   for (const auto& [name, content] : headers) {
     fs::create_directories(fs::path(scratch / name).parent_path());
-    rewrite::write_file(scratch / name, content);
+    os::write_file(scratch / name, content);
   }
   std::string name = source.name;
   std::erase_if(name, [](char letter) { return letter == '"' || letter == '\\' || letter == '\n'; });
-  rewrite::write_file(scratch / "module.cpp", "#line 1 \"" + name + "\"\n" + source.text);
+  os::write_file(scratch / "module.cpp", "#line 1 \"" + name + "\"\n" + source.text);
 
-  rewrite::Command command = host_compiler_with(POLYGPU_MODULE_OPTIONS);
+  os::Command command = host_compiler_with(POLYGPU_MODULE_OPTIONS);
   command.insert(command.end(), {"-isystem", scratch / ""});
   // Left to itself, the rewriter takes the newest that the source builds for.
   if (capability.major < 9)
     command.push_back(text::concat("-DPOLYGPU_SIM_ARCHITECTURE=", capability.major, capability.minor));
   command.insert(command.end(), source.options.begin(), source.options.end());
   command.insert(command.end(), {"-o", scratch / "module.o", "-c", scratch / "module.cpp"});
-  rewrite::Command link = host_compiler_with(POLYGPU_MODULE_LINK_OPTIONS);
+  os::Command link = host_compiler_with(POLYGPU_MODULE_LINK_OPTIONS);
   link.insert(link.end(), {scratch / "module.o", "-o", scratch / "module.so"});
-  return rewrite::compile(command, scratch / "log") == 0 && rewrite::run(link, scratch / "log") == 0;
+  return rewrite::compile(command, scratch / "log") == 0 && os::run(link, scratch / "log") == 0;
 }
 
 /// Where polygpu is itself in a library that was loaded privately, as by Python.
@@ -95,11 +75,11 @@ bool has_compiler() { return is_program(POLYGPU_HOST_COMPILER) || is_program("/u
 
 Status compile(const Source& source, const DeviceProperties& device, std::string& image,
                std::string& log) try {
-  const Scratch scratch;
+  const os::Scratch scratch;
   const bool has_built = build_module(source, device.compute_capability, scratch);
-  log = rewrite::read_file(scratch / "log");
+  log = os::read_file(scratch / "log");
   if (!has_built) return {Outcome::failure, 0, "it does not compile"};
-  image = std::string(image_mark) + rewrite::read_file(scratch / "module.so");
+  image = std::string(image_mark) + os::read_file(scratch / "module.so");
   return {};
 } catch (const std::runtime_error& error) {
   log = error.what();
@@ -110,8 +90,8 @@ Status load_module(const std::string& image, Module& module, std::string& log) t
   if (!image.starts_with(image_mark))
     return unsupported(
         "simulated devices cannot run PTX or a GPU's machine code; give Module::compile the source");
-  const Scratch scratch;
-  rewrite::write_file(scratch / "module.so", image.substr(image_mark.size()));
+  const os::Scratch scratch;
+  os::write_file(scratch / "module.so", image.substr(image_mark.size()));
   share_own_symbols();
   module = static_cast<Module>(dlopen((scratch / "module.so").c_str(), RTLD_NOW | RTLD_LOCAL));
   if (module == nullptr) throw std::runtime_error(dlerror());

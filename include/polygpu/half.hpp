@@ -44,7 +44,7 @@ struct Half {
   Half() = default;
 
   POLYGPU_HOST_DEVICE explicit Half(float value) noexcept {
-#if defined(__CUDA_ARCH__) && defined(__NVCC__)
+#if defined(__CUDA_ARCH__) && defined(__NVCC__) && !defined(POLYGPU_AS_NVCC)
     asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value));
 #else
     constexpr std::uint32_t quiet_nan = 0x7e00U;
@@ -70,13 +70,13 @@ struct Half {
   }
 
   POLYGPU_HOST_DEVICE explicit operator float() const noexcept {
-#if defined(__CUDA_ARCH__) && defined(__NVCC__)
+#if defined(__CUDA_ARCH__) && defined(__NVCC__) && !defined(POLYGPU_AS_NVCC)
     float value;
     asm("cvt.f32.f16 %0, %1;" : "=f"(value) : "h"(bits));
     return value;
 #else
     constexpr std::uint32_t least_normal = 0x400U;
-    constexpr float subnormal_step = 0x1p-24F;
+    constexpr float subnormal_step = 1.0F / (1U << 24);
 
     const std::uint32_t magnitude = bits & detail::half_magnitude_mask;
     std::uint32_t wide = (magnitude << detail::extra_fraction_bits) + detail::exponent_bias_difference;

@@ -27,7 +27,7 @@ struct HostThread {
   Actor actor;
 };
 
-POLYGPU_SIM_PER_THREAD HostThread* own_thread = nullptr;
+inline constinit thread_local HostThread* own_thread = nullptr;
 
 const void* pointer_to(std::uintptr_t address) {
   return reinterpret_cast<const void*>(address);  // NOLINT(performance-no-int-to-ptr)

@@ -145,7 +145,7 @@ class Actor {
   void acquire_for_guess(const MemoryAccess& read);
   void finish_poll();
 
-  POLYGPU_SIM_PER_THREAD static Actor* current_ = nullptr;
+  static inline constinit thread_local Actor* current_ = nullptr;
 
   Timeline& timeline_;
   Epoch description_;

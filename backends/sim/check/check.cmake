@@ -14,3 +14,12 @@ set_property(SOURCE backends/sim/check/sites.cpp APPEND PROPERTY COMPILE_DEFINIT
 
 # The library's own frames need their lines in a report, but not their variables.
 target_compile_options(polygpu PRIVATE -g1)
+
+# The functions of the C library that threads.cpp defines in its place.
+set(interposed_thread_functions
+  pthread_barrier_wait pthread_cond_clockwait pthread_cond_timedwait pthread_cond_wait pthread_create pthread_join
+  pthread_mutex_clocklock pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_trylock pthread_mutex_unlock
+  pthread_once pthread_rwlock_clockrdlock pthread_rwlock_clockwrlock pthread_rwlock_rdlock pthread_rwlock_timedrdlock
+  pthread_rwlock_timedwrlock pthread_rwlock_tryrdlock pthread_rwlock_trywrlock pthread_rwlock_unlock
+  pthread_rwlock_wrlock pthread_spin_lock pthread_spin_trylock pthread_spin_unlock sem_clockwait sem_post
+  sem_timedwait sem_trywait sem_wait)

@@ -36,10 +36,12 @@ namespace {
 void* find_next(std::atomic<void*>& found, const char* name) {
   if (found.load(std::memory_order_relaxed) != nullptr) return found;
   constexpr char condition_prefix[] = "pthread_cond_";
+  // Not RTLD_NEXT: a shared runtime may come after the C library, or before another library's jump to here.
+  void* library = dlopen("libpthread.so.0", RTLD_LAZY);
   void* function = nullptr;
   if (__builtin_strncmp(name, condition_prefix, sizeof condition_prefix - 1) == 0)
-    function = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
-  if (function == nullptr) function = dlsym(RTLD_NEXT, name);
+    function = dlvsym(library, name, "GLIBC_2.3.2");
+  if (function == nullptr) function = dlsym(library, name);
   found = function;
   return function;
 }

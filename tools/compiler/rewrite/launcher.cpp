@@ -1,15 +1,9 @@
 #include "compiler/rewrite/launcher.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
-#include <cstring>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -25,6 +19,8 @@
 namespace polygpu::rewrite {
 namespace {
 
+using namespace polygpu::os;
+
 // Compute capabilities, as 10 * major + minor.
 constexpr std::string_view newest_architecture = "90";  // the simulated devices' own
 constexpr std::string_view oldest_architecture =
@@ -35,11 +31,6 @@ struct Outcome {
   int status;
   std::string diagnostics;
 };
-
-Command operator+(Command command, const Command& more) {
-  command.insert(command.end(), more.begin(), more.end());
-  return command;
-}
 
 /// A compiler's command, with its arguments sorted by the steps that need them.
 struct Compilation {
@@ -58,6 +49,8 @@ struct Compilation {
         object = option.back();
       } else if (argument == "-c") {
         file = option.back();
+      } else if (argument == "-E") {
+        only_preprocesses = true;
       } else if (argument.starts_with("-M")) {
         for_dependencies = for_dependencies + option;
       } else if (takes_value || argument.starts_with("-I") || argument.starts_with("-D") ||
@@ -89,6 +82,18 @@ struct Compilation {
     return run_step(for_preprocessor + options +
                     Command{"-DPOLYGPU_REWRITING", "-E", "-x", "c++", file, "-o", rewritten()});
   }
+  /// The device's pass may include files that the host's does not, so its rule is added to the dependencies.
+  [[nodiscard]] Outcome preprocess_for_device(std::string_view architecture) const {
+    Command options =
+        Command{"-w", "-D__CUDA_ARCH__=" + std::string(architecture) + '0', "-D__HIP_DEVICE_COMPILE__=1"};
+    const auto option = std::ranges::find(for_dependencies, "-MF");
+    if (option == for_dependencies.end()) return preprocess(options);
+    const std::string& rules = *std::next(option);
+    const std::string earlier_rules = read_file(rules);
+    Outcome outcome = preprocess(options + for_dependencies);
+    write_file(rules, earlier_rules + read_file(rules));
+    return outcome;
+  }
   [[nodiscard]] Outcome compile_rewritten(const Command& options = {}) const {
     return run_step(options + Command{"-c", rewritten(), "-o", object});
   }
@@ -104,6 +109,7 @@ struct Compilation {
 
   Command common, for_preprocessor, for_dependencies;
   std::string object, file;
+  bool only_preprocesses = false;
 };
 
 bool has_any_of(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -161,8 +167,7 @@ Outcome compile_as_nvcc_allows(const Compilation& compilation) {
 Outcome compile_for(std::string_view architecture, const Compilation& compilation, std::string host,
                     bool has_device_pass) {
   if (has_device_pass) {
-    const std::string definition = "-D__CUDA_ARCH__=" + std::string(architecture) + '0';
-    Outcome preprocessed = compilation.preprocess({"-w", definition, "-D__HIP_DEVICE_COMPILE__=1"});
+    Outcome preprocessed = compilation.preprocess_for_device(architecture);
     if (preprocessed.status != 0) return preprocessed;
     host = with_device_side(host, read_file(compilation.rewritten()));
   }
@@ -186,9 +191,24 @@ Outcome compile_preprocessed(const Compilation& compilation, const std::string& 
   const std::vector<std::string> errors = errors_in(first.diagnostics);
   second.diagnostics += "polygpu: note: " + compilation.file +
                         " was built with __CUDA_ARCH__ 700, and the simulated devices will report 7.0. Set "
-                        "POLYGPU_SIM_ARCHITECTURE=70 in CMake to build all files so. With 900, it gave:\n  " +
+                        "POLYGPU_SIM_ARCHITECTURE=70 to build all files so. With 900, it gave:\n  " +
                         (errors.empty() ? first.diagnostics : errors.front() + '\n');
   return second;
+}
+
+/// A compiler's cache takes two files for the same if this text is, so it must hold every pass that an object
+/// may be built from. Those of the device are there as code that is switched off.
+Outcome write_preprocessed(const Compilation& compilation, std::string text) {
+  if (tests_for_device_pass(text)) {
+    const auto chosen = compilation.definition_of("POLYGPU_SIM_ARCHITECTURE");
+    for (const std::string_view architecture : {newest_architecture, oldest_architecture}) {
+      const Outcome outcome = compilation.preprocess_for_device(chosen ? *chosen : architecture);
+      if (outcome.status == 0) text += "#if 0\n" + read_file(compilation.rewritten()) + "#endif\n";
+      if (chosen) break;
+    }
+  }
+  write_file(compilation.object, text);
+  return {0, ""};
 }
 
 /// Returns the exit status.
@@ -203,41 +223,7 @@ int report_outcome(const Outcome& outcome, const std::string& log) {
 
 }  // namespace
 
-std::string read_file(const std::string& path) {
-  std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
-  return text.str();
-}
-
-void write_file(const std::string& path, const std::string& text) {
-  if (!(std::ofstream(path, std::ios::binary) << text << std::flush))
-    throw std::runtime_error("cannot write " + path);
-}
-
-int run(Command command, const std::string& log) {
-  std::vector<char*> arguments;
-  for (std::string& argument : command) arguments.push_back(argument.data());
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t redirections;
-  posix_spawn_file_actions_init(&redirections);
-  if (!log.empty()) {
-    posix_spawn_file_actions_addopen(&redirections, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_APPEND,
-                                     S_IRUSR | S_IWUSR);
-    posix_spawn_file_actions_adddup2(&redirections, STDOUT_FILENO, STDERR_FILENO);
-  }
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, arguments[0], &redirections, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&redirections);
-  if (error != 0) throw std::runtime_error("cannot run " + command[0] + ": " + std::strerror(error));
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  if (WIFSIGNALED(status))
-    throw std::runtime_error(command[0] + " was ended by signal " + std::to_string(WTERMSIG(status)));
-  return WEXITSTATUS(status);
-}
-
-int compile(const Command& command, const std::string& log) {
+int compile(const os::Command& command, const std::string& log) {
   if (std::ranges::count(command, "-DPOLYGPU_DEVICE_SOURCE") == 0) return run(command, log);
   Compilation compilation(command);
   // The compiler writes to a file, and so cannot see the terminal.
@@ -249,7 +235,9 @@ int compile(const Command& command, const std::string& log) {
 
   if (const int status = report_outcome(compilation.preprocess(compilation.for_dependencies), log))
     return status;
-  return report_outcome(compile_preprocessed(compilation, read_file(compilation.rewritten())), log);
+  const std::string host = read_file(compilation.rewritten());
+  if (compilation.only_preprocesses) return report_outcome(write_preprocessed(compilation, host), log);
+  return report_outcome(compile_preprocessed(compilation, host), log);
 }
 
 }  // namespace polygpu::rewrite

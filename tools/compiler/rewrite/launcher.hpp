@@ -3,18 +3,13 @@
 #pragma once
 
 #include <string>
-#include <vector>
+
+#include "compiler/os/commands.hpp"
 
 namespace polygpu::rewrite {
 
-using Command = std::vector<std::string>;
-
-/// These two return the exit status, and append what is printed to the file `log` if one is named. They throw
-/// if the command cannot be run. A file without -DPOLYGPU_DEVICE_SOURCE is compiled as it is.
-int compile(const Command& command, const std::string& log = "");
-int run(Command command, const std::string& log = "");
-
-std::string read_file(const std::string& path);
-void write_file(const std::string& path, const std::string& text);
+/// Like os::run(). The command has -c FILE and -o OBJECT, even if -E asks for the preprocessed text in the
+/// object's place. A file without -DPOLYGPU_DEVICE_SOURCE is compiled as it is.
+int compile(const os::Command& command, const std::string& log = "");
 
 }  // namespace polygpu::rewrite

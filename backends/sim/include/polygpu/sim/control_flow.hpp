@@ -56,7 +56,7 @@ class PathLevel {
   [[nodiscard]] constexpr SourceLocation where() const noexcept { return where_; }
 
   /// The running thread's. The runner changes it with the fiber.
-  POLYGPU_SIM_PER_THREAD static PathLevel* innermost = nullptr;
+  [[gnu::visibility("default")]] static constinit thread_local PathLevel* innermost;
 
  private:
   friend class LoopRound;
@@ -94,7 +94,7 @@ class ConditionalOperand {
 // ---- Lockstep
 
 /// Whether a warp's lanes make each volatile access together, as AMD's do.
-POLYGPU_SIM_PER_THREAD bool lanes_are_in_lockstep = false;
+POLYGPU_SIM_PER_THREAD bool lanes_are_in_lockstep;
 void meet_in_lockstep();
 
 /// Stands before a statement that touches volatile memory, and after a branch or a loop that does.

@@ -11,7 +11,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#define POLYGPU_SIM_PER_THREAD inline constinit thread_local
+// The library defines these. As inline variables, a shared library that hides its symbols would have its own.
+#define POLYGPU_SIM_PER_THREAD [[gnu::visibility("default")]] extern constinit thread_local
 
 // For a function whose accesses the checker must not take for the program's.
 #ifdef POLYGPU_CHECK
@@ -32,17 +33,17 @@ enum class Threads : std::uint8_t {
   finished,      ///< The loop has run them all.
 };
 
-POLYGPU_SIM_PER_THREAD uint3 threadIdx{};
-POLYGPU_SIM_PER_THREAD uint3 blockIdx{};
-POLYGPU_SIM_PER_THREAD dim3 blockDim{};
-POLYGPU_SIM_PER_THREAD dim3 gridDim{};
-POLYGPU_SIM_PER_THREAD int warpSize = 32;
-POLYGPU_SIM_PER_THREAD unsigned char* dynamic_shared = nullptr;
-POLYGPU_SIM_PER_THREAD Threads block_threads = Threads::none;
-POLYGPU_SIM_PER_THREAD const char* running_kernel = nullptr;  ///< Its name, for reports.
+POLYGPU_SIM_PER_THREAD uint3 threadIdx;
+POLYGPU_SIM_PER_THREAD uint3 blockIdx;
+POLYGPU_SIM_PER_THREAD dim3 blockDim;
+POLYGPU_SIM_PER_THREAD dim3 gridDim;
+POLYGPU_SIM_PER_THREAD int warpSize;
+POLYGPU_SIM_PER_THREAD unsigned char* dynamic_shared;
+POLYGPU_SIM_PER_THREAD Threads block_threads;
+POLYGPU_SIM_PER_THREAD const char* running_kernel;  ///< Its name, for reports.
 
 class BlockRunner;
-POLYGPU_SIM_PER_THREAD BlockRunner* current_runner = nullptr;
+POLYGPU_SIM_PER_THREAD BlockRunner* current_runner;
 /// A kernel passes this to the functions that wait. It finds a thread-local variable sooner than a library
 /// does.
 POLYGPU_SIM_UNCHECKED inline BlockRunner* own_runner() noexcept { return current_runner; }
@@ -204,7 +205,7 @@ bool is_cooperative();
 /// Says that the calling thread may be spinning until another one writes, so that the other gets its turn.
 void hint_spinning();
 /// Set by an atomic that changes memory, and by reading the clock. The runner clears it.
-POLYGPU_SIM_PER_THREAD bool has_done_more_than_wait = false;
+POLYGPU_SIM_PER_THREAD bool has_done_more_than_wait;
 
 /// An update that changes nothing is how a spinning thread reads.
 POLYGPU_SIM_UNCHECKED inline void note_update(bool has_changed_memory) {

@@ -20,8 +20,7 @@ namespace polygpu::sim {
 /// compile, without making every number convertible to a vector.
 template <class T>
 struct Component {
-  template <class Number>
-    requires std::is_convertible_v<const Number&, T>
+  template <class Number, class = std::enable_if_t<std::is_convertible<const Number&, T>::value>>
   [[gnu::always_inline]] constexpr Component(const Number& number) : value(static_cast<T>(number)) {}
 
   T value;
@@ -76,7 +75,7 @@ struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
   struct Vector : HIP_vector_type<T, size> { \
     using HIP_vector_type::HIP_vector_type; \
     Vector() = default; \
-    template <class Base> requires std::is_same_v<Base, HIP_vector_type> \
+    template <class Base, class = std::enable_if_t<std::is_same<Base, HIP_vector_type>::value>> \
     constexpr Vector(const Base& base) : HIP_vector_type(base) {} \
   };
 // clang-format on

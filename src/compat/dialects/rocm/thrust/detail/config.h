@@ -4,9 +4,12 @@
 
 #pragma push_macro("__CUDACC__")
 #pragma push_macro("__CUDA_ARCH__")
+#pragma push_macro("__NVCC__")
 #undef __CUDACC__
 #undef __CUDA_ARCH__
+#undef __NVCC__
 #include_next <thrust/detail/config.h>
+#pragma pop_macro("__NVCC__")
 #pragma pop_macro("__CUDA_ARCH__")
 #pragma pop_macro("__CUDACC__")
 

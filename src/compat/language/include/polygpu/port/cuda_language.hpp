@@ -136,3 +136,7 @@ __device__ T __ldcv(const T* address) {
 #define __CUDACC__ 1
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 0
+#ifdef POLYGPU_AS_NVCC
+#define __NVCC__ 1
+#define __CUDACC_VER_BUILD__ 0
+#endif

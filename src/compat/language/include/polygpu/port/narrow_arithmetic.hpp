@@ -16,7 +16,7 @@ struct __half;
 namespace polygpu::port::narrow {
 
 template <class Narrow>
-using Storage = std::conditional_t<std::is_same_v<Narrow, __half>, Half, BFloat16>;
+using Storage = std::conditional_t<std::is_same<Narrow, __half>::value, Half, BFloat16>;
 
 /// The one NaN that NVIDIA's arithmetic gives, in either format.
 inline constexpr std::uint16_t nan_bits = 0x7fff;
@@ -49,7 +49,7 @@ template <class Narrow>
 POLYGPU_INTRINSIC_PART float to_float(Narrow value) {
   const auto wide = static_cast<float>(__builtin_bit_cast(Storage<Narrow>, value));
   // A bfloat16 is only shifted, so its NaN keeps its bits.
-  return std::is_same_v<Narrow, __half> && __builtin_isnan(wide) ? __builtin_nanf("0x3fffff") : wide;
+  return std::is_same<Narrow, __half>::value && __builtin_isnan(wide) ? __builtin_nanf("0x3fffff") : wide;
 }
 
 /// Saturates, and drops any fraction. NaN gives 0, or in 64 bits the top bit alone.
@@ -79,9 +79,9 @@ POLYGPU_INTRINSIC_PART Real odd_neighbour(Real nearest, double error) {
 /// A float that rounds to 16 bits, in every direction, as `value` does.
 template <class Number>
 POLYGPU_INTRINSIC_PART float stand_in(Number value) {
-  if constexpr (std::is_same_v<Number, float>) {
+  if constexpr (std::is_same<Number, float>::value) {
     return value;
-  } else if constexpr (std::is_integral_v<Number> && sizeof(Number) == 8) {
+  } else if constexpr (std::is_integral<Number>::value && sizeof(Number) == 8) {
     // Each part fits a double.
     const auto upper = static_cast<double>(value & ~Number{0xffffffff});
     const auto lower = static_cast<double>(value & Number{0xffffffff});
@@ -103,10 +103,10 @@ POLYGPU_INTRINSIC_PART Narrow nearest(Number number) {
 /// The same for CUDA's conversion from double, in which a NaN keeps its sign and its leading bits.
 template <class Narrow, class Number>
 POLYGPU_INTRINSIC_PART Narrow converted(Number number) {
-  if constexpr (std::is_same_v<Number, double>) {
+  if constexpr (std::is_same<Number, double>::value) {
     if (__builtin_isnan(number)) {
       const auto bits = __builtin_bit_cast(std::uint32_t, static_cast<float>(number));
-      constexpr unsigned dropped = std::is_same_v<Narrow, __half> ? 13 : 16;
+      constexpr unsigned dropped = std::is_same<Narrow, __half>::value ? 13 : 16;
       return from_bits<Narrow>((bits >> 16 & 0x8000) | (bits >> dropped & 0x7fff));
     }
   }

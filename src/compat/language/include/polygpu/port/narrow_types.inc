@@ -47,8 +47,7 @@ struct PG_ONE {
 #undef PG_TO
 #undef PG_FROM_AND_TO
 
-  template <class Other>
-    requires std::is_same_v<Other, PG_OTHER>
+  template <class Other, std::enable_if_t<std::is_same<Other, PG_OTHER>::value, int> = 0>
   POLYGPU_INTRINSIC_PART explicit PG_ONE(Other other) : PG_ONE(polygpu::port::narrow::to_float(other)) {}
 
   POLYGPU_INTRINSIC_PART operator float() const { return polygpu::port::narrow::to_float(*this); }
@@ -65,8 +64,7 @@ struct alignas(4) PG_PAIR {
   POLYGPU_INTRINSIC_PART constexpr PG_PAIR(const PG_PAIR_RAW& raw) : x(PG_ONE_RAW{raw.x}), y(PG_ONE_RAW{raw.y}) {}
 
   /// As in HIP.
-  template <class Number>
-    requires std::is_arithmetic_v<Number>
+  template <class Number, std::enable_if_t<std::is_arithmetic<Number>::value, int> = 0>
   POLYGPU_INTRINSIC_PART explicit PG_PAIR(Number both) : x(polygpu::port::narrow::nearest<PG_ONE>(both)), y(x) {}
 
   POLYGPU_INTRINSIC_PART operator PG_PAIR_RAW() const {

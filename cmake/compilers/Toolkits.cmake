@@ -1,0 +1,124 @@
+# compilers/cuda and compilers/rocm, which are laid out as the vendors' toolkits are. They share include/ and lib/.
+
+# add_link(<path in compilers/> <its target>)
+function(add_link path target)
+  cmake_path(GET path PARENT_PATH folder)
+  file(MAKE_DIRECTORY "${compilers}/${folder}")
+  file(CREATE_LINK "${target}" "${compilers}/${path}" SYMBOLIC)
+endfunction()
+
+# Links all that the vendors' folders have and ours lacks.
+function(link_missing_entries folder)
+  foreach(theirs IN LISTS ARGN)
+    file(GLOB entries RELATIVE "${theirs}" "${theirs}/*")
+    foreach(entry IN LISTS entries)
+      set(ours "${compilers}/${folder}/${entry}")
+      if(NOT EXISTS "${ours}" AND NOT IS_SYMLINK "${ours}")
+        add_link("${folder}/${entry}" "${theirs}/${entry}")
+      elseif(IS_DIRECTORY "${ours}" AND NOT IS_SYMLINK "${ours}")
+        link_missing_entries("${folder}/${entry}" "${theirs}/${entry}")
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
+# ---- Headers. A host compiler may get this one folder and no option, so each header brings the definitions along.
+
+polygpu_read_flags(host library ported_program LANGUAGE CXX)
+get_target_property(found_definitions polygpu::porting INTERFACE_COMPILE_DEFINITIONS)
+list(FILTER found_definitions INCLUDE REGEX "^POLYGPU_PORT_HAS_")
+set(definitions "#pragma once\n\n#if defined(__cplusplus) && __cplusplus < 201402L\n")
+string(APPEND definitions "#error \"polygpu's CUDA and HIP headers need C++14 or later\"\n#endif\n")
+foreach(definition IN LISTS host_definitions found_definitions)
+  string(REGEX MATCH "^([^=]+)=?(.*)" ignored "${definition}")
+  string(APPEND definitions "#ifndef ${CMAKE_MATCH_1}\n#define ${CMAKE_MATCH_1} ${CMAKE_MATCH_2}\n#endif\n")
+endforeach()
+file(WRITE "${compilers}/include/polygpu/port/definitions.h" "${definitions}")
+
+list(FILTER host_include_directories EXCLUDE REGEX "/rocm$")
+foreach(folder IN LISTS host_include_directories)
+  cmake_path(GET folder FILENAME dialect)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/*")
+  foreach(header IN LISTS headers)
+    file(WRITE "${compilers}/include/${header}"
+      "#pragma GCC system_header\n#include <polygpu/port/definitions.h>\n#include <polygpu/dialects/${dialect}/${header}>\n")
+  endforeach()
+endforeach()
+link_missing_entries(include ${vendor_headers})
+install(DIRECTORY src/compat/dialects/ "${forwarders}/" DESTINATION "${compilers_dir}/include/polygpu/dialects")
+foreach(headers IN ITEMS include backends/common/include backends/${POLYGPU_BACKEND}/include ${compat_headers})
+  install(DIRECTORY ${headers}/ DESTINATION "${compilers_dir}/include")
+endforeach()
+
+# ---- Libraries
+
+set(cuda_libraries libcudart.so libcudart_static.a libcudadevrt.a libculibos.a libcuda.so libcublas.so libcublas_static.a)
+set(rocm_libraries libamdhip64.so libhipblas.so)
+if(found_definitions MATCHES "COLLECTIVES")
+  list(APPEND cuda_libraries libnccl.so)
+  list(APPEND rocm_libraries librccl.so)
+endif()
+if(language STREQUAL "CUDA")
+  set(cuda_libraries "")
+endif()
+foreach(name IN LISTS cuda_libraries rocm_libraries)
+  file(WRITE "${compilers}/lib/${name}" "/* A linker script: polygpu stands in for this library. */\n${runtime_script}")
+endforeach()
+
+# ---- CUDA_HOME
+
+if(language STREQUAL "CUDA")
+  cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda_home)
+  add_link(cuda "${cuda_home}")
+else()
+  add_link(cuda/bin/nvcc ../../../bin/polygpu-nvcc)
+  add_link(cuda/include ../include)
+  add_link(cuda/lib64 ../lib)
+  add_link(cuda/lib ../lib)
+  add_link(lib/stubs .)
+  file(MAKE_DIRECTORY "${compilers}/cuda/nvvm/libdevice") # By which CMake knows a toolkit.
+  file(WRITE "${compilers}/cuda/version.json" [[{"cuda": {"name": "polygpu", "version": "12.0.0"}}]] "\n")
+endif()
+
+# ---- ROCM_PATH
+
+foreach(name IN ITEMS hipcc amdclang++)
+  add_link(rocm/bin/${name} ../../../bin/polygpu-hipcc)
+endforeach()
+foreach(name IN ITEMS amdclang++ clang++)
+  add_link(rocm/llvm/bin/${name} ../../../../bin/polygpu-hipcc)
+endforeach()
+add_link(rocm/include ../include)
+add_link(rocm/lib ../lib)
+add_link(rocm/hip .) # Where older Makefiles look.
+file(WRITE "${compilers}/rocm/.info/version" "${hip_version}\n")
+
+set(amd_architectures gfx942) # What a build is told that it has. Only the hip backend on AMD heeds it.
+if(platform STREQUAL "hip")
+  set(amd_architectures ${architectures})
+endif()
+list(TRANSFORM host_definitions PREPEND -D OUTPUT_VARIABLE platform_option)
+list(FILTER platform_option INCLUDE REGEX __HIP_PLATFORM_)
+foreach(script IN ITEMS hipconfig rocm_agent_enumerator)
+  configure_file("${CMAKE_CURRENT_LIST_DIR}/${script}.sh.in" "${compilers}/rocm/bin/${script}" @ONLY)
+endforeach()
+
+function(add_rocm_package name)
+  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}-config.cmake.in" "${compilers}/lib/cmake/${name}/${name}-config.cmake" @ONLY)
+  write_basic_package_version_file("${compilers}/lib/cmake/${name}/${name}-config-version.cmake"
+    VERSION ${hip_version} COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+endfunction()
+add_rocm_package(hip)
+add_rocm_package(hip-lang)
+if(NOT platform STREQUAL "hip")
+  add_rocm_package(hipblas)
+endif()
+link_missing_entries(lib ${vendor_libraries})
+if(platform STREQUAL "hip" AND NOT POLYGPU_ROCM_ROOT STREQUAL "/usr")
+  link_missing_entries(rocm/bin "${POLYGPU_ROCM_ROOT}/bin")
+endif()
+
+# ---- For CMake
+
+add_link(c++ ../bin/polygpu-hipcc)
+configure_file("${CMAKE_CURRENT_LIST_DIR}/toolchain.cmake.in" "${compilers}/toolchain.cmake" @ONLY)

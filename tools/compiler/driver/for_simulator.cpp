@@ -1,0 +1,78 @@
+// The simulator: the host's compiler builds device code too, through the rewriter.
+#include <array>
+#include <cstdio>
+
+#include "compiler/driver/toolchain.hpp"
+
+namespace polygpu::driver {
+namespace {
+
+using namespace polygpu::os;
+
+constexpr std::array simulated_architectures{70, 75, 80, 86, 89, 90};
+
+/// The newest that the simulator has and that is no newer than `wanted`, or else its oldest.
+int nearest_simulated_architecture(int wanted) {
+  const auto newer = std::ranges::upper_bound(simulated_architectures, wanted);
+  return newer == simulated_architectures.begin() ? *newer : *std::prev(newer);
+}
+
+class SimulatorToolchain final : public Toolchain {
+ public:
+  using Toolchain::Toolchain;
+
+  // Device functions are ordinary ones here, so there is nothing to link.
+  void link_device_code(const Command& /*inputs*/, const std::string& object) const override {
+    run({host_compiler_, "-x", "c++", "-c", "/dev/null", "-o", object});
+  }
+
+ private:
+  void compile_device_code(const Job& job) const override {
+    Command command{package_.one("rewriter"), host_compiler_, "-std=" + raised_standard()};
+    command += device_flags(job.source) + architecture_definition() + default_optimization();
+    command += host_options_for_other_compiler(is_host_clang_) + request_.preprocessor_options +
+               job.dependency_options;
+    if (job.only_preprocesses) command.emplace_back("-E");
+    command += {"-c", job.source.path, "-o", job.output};
+
+    const auto remove_rewritten = [&] {
+      if (!request_.keeps_files && !request_.is_dry_run) std::remove((job.output + ".ii").c_str());
+    };
+    try {
+      run(command);
+    } catch (const StepFailed&) {
+      remove_rewritten();
+      throw;
+    }
+    remove_rewritten();
+  }
+
+  /// A GPU runs the newest code that it can. For its own architecture the rewriter is told nothing, so that
+  /// it may fall back to an older one.
+  [[nodiscard]] Command architecture_definition() const {
+    constexpr int newest = simulated_architectures.back();
+    Command requested;
+    for (const int architecture : request_.nvidia_architectures) {
+      if (architecture <= newest)
+        requested.push_back(std::to_string(nearest_simulated_architecture(architecture)));
+    }
+    int chosen = 0;
+    for (const std::string& name : architectures(requested)) {
+      const auto has_that_name = [&](int architecture) { return name == std::to_string(architecture); };
+      if (std::ranges::none_of(simulated_architectures, has_that_name))
+        throw UsageError("POLYGPU_ARCHITECTURES has '" + name +
+                         "', but the simulator has 70, 75, 80, 86, 89 and 90");
+      chosen = std::max(chosen, std::stoi(name));
+    }
+    if (chosen == newest) return {};
+    return {"-DPOLYGPU_SIM_ARCHITECTURE=" + std::to_string(chosen)};
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Toolchain> toolchain_for_simulator(const Request& request, const Package& package) {
+  return std::make_unique<SimulatorToolchain>(request, package);
+}
+
+}  // namespace polygpu::driver
