@@ -62,7 +62,7 @@ add_flags(per_thread_stream.cxx per_thread_stream LANGUAGE CXX)
 foreach(dialect IN ITEMS cuda hip)
   add_flags(${dialect} library ported_target ported_program device_source DIALECT ${dialect} LANGUAGE ${language})
 endforeach()
-foreach(set_name IN ITEMS separable whole_program per_thread_stream older_standard as_nvcc)
+foreach(set_name IN ITEMS separable whole_program per_thread_stream older_standard as_nvcc as_hipcc)
   add_flags(${set_name} ${set_name} LANGUAGE ${language})
 endforeach()
 

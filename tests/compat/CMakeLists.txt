@@ -80,6 +80,7 @@ include(lanes/Lanes.cmake)
 include(intrinsics/Intrinsics.cmake)
 include(names/Names.cmake)
 include(libraries/Libraries.cmake)
+include(compilers/Compilers.cmake)
 
 polygpu_add_test(compat/package SLOW
   bash "${CMAKE_CURRENT_SOURCE_DIR}/package_test.sh" "${CMAKE_COMMAND}" "${PROJECT_BINARY_DIR}" ${POLYGPU_BACKEND})

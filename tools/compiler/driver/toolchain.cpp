@@ -95,11 +95,9 @@ Command Toolchain::device_flags(const Source& source) const {
   options += flags(request_.is_separable ? "separable" : "whole_program");
   if (request_.has_per_thread_stream) options += flags("per_thread_stream");
   if (!request_.standard || is_before_cxx20(*request_.standard)) options += flags("older_standard");
-  if (request_.imitated == Imitated::nvcc) {
-    options += flags("as_nvcc");
-    if (request_.is_separable) options.emplace_back("-D__CUDACC_RDC__");
-  }
-  return options;
+  if (request_.imitated == Imitated::hipcc) return options + flags("as_hipcc");
+  if (request_.is_separable) options.emplace_back("-D__CUDACC_RDC__");
+  return options + flags("as_nvcc");
 }
 
 std::string Toolchain::raised_standard() const {

@@ -1,0 +1,3 @@
+__device__ int total;
+
+__device__ int doubled(int number) { return 2 * number; }

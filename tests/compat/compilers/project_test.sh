@@ -1,0 +1,34 @@
+#!/usr/bin/env bash
+# Usage: project_test.sh CMAKE BUILD cuda|hip
+#
+# Builds that project with its own Makefile, and with its own CMake file, and runs both results.
+# shellcheck source=tests/compat/compilers/install.sh
+source "$(dirname "$0")/install.sh"
+project=$3
+
+cp -r "$here/$project" with-make
+quietly make -C with-make NVCC=polygpu-nvcc HIPCC=polygpu-hipcc
+make -C with-make --silent --question || fail "make would build again"
+touch with-make/project.hpp
+[[ $(make -C with-make --dry-run) =~ kernels.cu|squares.hip ]] || fail "a header's change would go unseen"
+
+cp -r "$here/$project" "source folder"
+quietly env -u CXX -u CUDA_HOME -u ROCM_PATH "$cmake" -S "source folder" -B with-cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+  --toolchain "$scratch/package/share/polygpu/toolchain.cmake"
+quietly env -u CUDA_HOME -u ROCM_PATH "$cmake" --build with-cmake
+
+# Tools run these commands by themselves.
+command=$(sed -n 's/^ *"command": "\(.*\(doubling.cu\|square.hip\).*\)",$/\1/p' with-cmake/compile_commands.json | sed 's/\\\(.\)/\1/g')
+find with-cmake \( -name doubling.cu.o -o -name square.hip.o \) -delete
+(cd with-cmake && quietly sh -c "$command")
+[[ $(find with-cmake -name doubling.cu.o -o -name square.hip.o) ]] || fail "compile_commands.json does not make the object"
+
+if [[ ${POLYGPU_TEST_STAND_IN:-} == 1 ]]; then
+  echo "skipped: the $project project (running it): it needs a GPU that executes kernels"
+elif ! gpu-info &>/dev/null; then
+  echo "skipped: the $project project (running it): it needs a device"
+else
+  for folder in with-make with-cmake; do
+    (cd $folder && ./program ./plugin.so) | diff "$here/$project/expected.txt" - || fail "the program from $folder"
+  done
+fi
