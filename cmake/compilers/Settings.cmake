@@ -75,11 +75,12 @@ foreach(key IN ITEMS c cxx cuda hip)
   endforeach()
 endforeach()
 
+add_setting(linker_script ${cuda_libraries} ${rocm_libraries})
 add_setting(library_folder -L{package}/compilers/lib)
 if(language STREQUAL "CUDA")
   add_setting(runtime -lamdhip64)
 else()
-  add_setting(runtime -lcudart_static) # CMake takes this for the default.
+  add_setting(runtime -lcudart)
 endif()
 if(BUILD_SHARED_LIBS)
   list(APPEND vendor_libraries {package})

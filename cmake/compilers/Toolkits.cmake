@@ -33,6 +33,9 @@ foreach(definition IN LISTS host_definitions found_definitions)
   string(REGEX MATCH "^([^=]+)=?(.*)" ignored "${definition}")
   string(APPEND definitions "#ifndef ${CMAKE_MATCH_1}\n#define ${CMAKE_MATCH_1} ${CMAKE_MATCH_2}\n#endif\n")
 endforeach()
+if(platform STREQUAL "hip") # Or a build with -Werror would fail on each error that CUDA lets it ignore.
+  string(APPEND definitions "#pragma GCC diagnostic ignored \"-Wunused-result\"\n")
+endif()
 file(WRITE "${compilers}/include/polygpu/port/definitions.h" "${definitions}")
 
 list(FILTER host_include_directories EXCLUDE REGEX "/rocm$")

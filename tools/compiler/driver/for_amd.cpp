@@ -9,23 +9,47 @@ namespace {
 
 using namespace polygpu::os;
 
+/// The objects and the archives among a linker's arguments, with those that -l may mean.
+Command files_among(const Command& inputs) {
+  Command files;
+  for (const std::string& input : inputs) {
+    if (input.ends_with(".o") || input.ends_with(".a")) files.push_back(input);
+    if (!input.starts_with("-l")) continue;
+    for (const std::string& folder : inputs) {
+      if (folder.starts_with("-L")) files.push_back(folder.substr(2) + "/lib" + input.substr(2) + ".a");
+    }
+  }
+  return files;
+}
+
+/// nvcc's command line does not say whether there is any, and clang fails if it is to link none. An object
+/// keeps such code in a section with one of these names.
+bool has_separable_code(const Command& inputs) {
+  return std::ranges::any_of(files_among(inputs), [](const std::string& file) {
+    const std::string bytes = read_file(file);
+    return bytes.find("__CLANG_OFFLOAD_BUNDLE__hip") != std::string::npos ||
+           bytes.find(".llvm.offloading") != std::string::npos;
+  });
+}
+
 class AmdToolchain final : public Toolchain {
  public:
   using Toolchain::Toolchain;
 
   void link(const Command& inputs, const std::string& output) const override {
     Command command = package_.all("device_compiler") + host_options_for_other_compiler(true);
-    if (request_.links_device_code) command += device_link_options();
+    if (request_.links_device_code && has_separable_code(inputs)) command += device_link_options();
     // Otherwise clang takes the architectures for a request to offload OpenMP itself.
     command.emplace_back("--hip-link");
-    run(command + with_archives_as_libraries(inputs) + runtime() + Command{"-o", output});
+    run(command + for_clang(inputs) + runtime() + Command{"-o", output});
   }
 
   // clang makes that object only on its way to something else, and puts it last in an archive.
   void link_device_code(const Command& inputs, const std::string& object) const override {
+    if (!has_separable_code(inputs)) return write_empty_object(object);
     const std::string archive = temporary("linked.a");
     run(package_.all("device_compiler") + device_link_options() +
-        Command{"-w", "--emit-static-lib", "-o", archive} + with_archives_as_libraries(inputs) +
+        Command{"-w", "--emit-static-lib", "-o", archive} + for_clang(inputs) +
         package_.all("library_folder"));
     if (request_.is_dry_run) return;
     os::run({"ar", "t", archive}, temporary("members"));
@@ -76,18 +100,21 @@ class AmdToolchain final : public Toolchain {
     return architecture_options() + flags("separable.link") + default_optimization() + request_.amd_options;
   }
 
-  /// Before version 16, clang looks for device code only in the archives that are named with -l.
-  [[nodiscard]] Command with_archives_as_libraries(const Command& inputs) const {
-    if (std::stoi(package_.one("clang_version")) >= 16) return inputs;
-    Command named;
+  /// clang looks for device code in archives. It fails on the package's linker scripts that have an archive's
+  /// name, which say no more than runtime() does. Before version 16 it sees only those that -l names.
+  [[nodiscard]] Command for_clang(const Command& inputs) const {
+    const Command scripts = package_.all("linker_script");
+    const bool needs_names = std::stoi(package_.one("clang_version")) < 16;
+    Command kept;
     for (const std::string& input : inputs) {
-      const std::filesystem::path path(input);
+      const std::filesystem::path path(input.starts_with("-l") ? "lib" + input.substr(2) + ".a" : input);
+      if (std::ranges::count(scripts, path.filename().string()) != 0) continue;
+      kept.push_back(input);
       const std::string stem = path.stem();
-      named.push_back(input);
-      if (!input.starts_with('-') && path.extension() == ".a" && stem.starts_with("lib"))
-        named += {"-L" + std::filesystem::absolute(path).parent_path().string(), "-l" + stem.substr(3)};
+      if (needs_names && !input.starts_with('-') && path.extension() == ".a" && stem.starts_with("lib"))
+        kept += {"-L" + std::filesystem::absolute(path).parent_path().string(), "-l" + stem.substr(3)};
     }
-    return named;
+    return kept;
   }
 };
 

@@ -23,7 +23,7 @@ class SimulatorToolchain final : public Toolchain {
 
   // Device functions are ordinary ones here, so there is nothing to link.
   void link_device_code(const Command& /*inputs*/, const std::string& object) const override {
-    run({host_compiler_, "-x", "c++", "-c", "/dev/null", "-o", object});
+    write_empty_object(object);
   }
 
  private:

@@ -78,6 +78,10 @@ void Toolchain::link(const Command& inputs, const std::string& output) const {
   run(Command{host_compiler_} + options + inputs + runtime() + Command{"-o", output});
 }
 
+void Toolchain::write_empty_object(const std::string& object) const {
+  run({host_compiler_, "-x", "c++", "-c", "/dev/null", "-o", object});
+}
+
 Command Toolchain::runtime() const {
   const bool is_partial_link = std::ranges::any_of(request_.inputs, [](const Input& input) {
     return std::holds_alternative<std::string>(input) && std::get<std::string>(input) == "-r";

@@ -43,6 +43,8 @@ class Toolchain {
  protected:
   virtual void compile_device_code(const Job& job) const = 0;
 
+  void write_empty_object(const std::string& object) const;
+
   /// The options that flags.json has for the host's compiler under that name.
   [[nodiscard]] Command flags(const std::string& name) const;
   /// All that it has for a source with device code, as the request wants it compiled.

@@ -23,7 +23,7 @@ inline cudaError_t read_properties(Properties& properties, int device) {
   copy_properties(theirs, properties);
   // CUDA 13 has these as attributes alone.
   for (const auto& [field, attribute] :
-       {std::pair{&Properties::clockRate, cudaDevAttrClockRate},
+       {std::make_pair(&Properties::clockRate, cudaDevAttrClockRate),
         {&Properties::memoryClockRate, cudaDevAttrMemoryClockRate},
         {&Properties::computeMode, cudaDevAttrComputeMode},
         {&Properties::deviceOverlap, cudaDevAttrGpuOverlap},
