@@ -44,21 +44,23 @@ class AmdToolchain final : public Toolchain {
     run(command + for_clang(inputs) + runtime() + Command{"-o", output});
   }
 
-  // clang makes that object only on its way to something else, and puts it last in an archive.
+  // clang makes that object only on its way to something else, and makes it the last object of an archive.
   void link_device_code(const Command& inputs, const std::string& object) const override {
     if (!has_separable_code(inputs)) return write_empty_object(object);
     const std::string archive = temporary("linked.a");
     run(package_.all("device_compiler") + device_link_options() +
-        Command{"-w", "--emit-static-lib", "-o", archive} + for_clang(inputs) +
+        Command{"-w", "--emit-static-lib", "-o", archive} + for_clang(objects_and_libraries(inputs)) +
         package_.all("library_folder"));
     if (request_.is_dry_run) return;
     os::run({"ar", "t", archive}, temporary("members"));
     std::istringstream members(read_file(temporary("members")));
-    std::string last;
-    for (std::string member; std::getline(members, member);) last = member;
-    run({"ar", "x", "--output", temporary(""), archive, last});
+    std::string linked;
+    for (std::string member; std::getline(members, member);) {
+      if (member.ends_with(".o")) linked = member;
+    }
+    run({"ar", "x", "--output", temporary(""), archive, linked});
     // If this driver makes the last link too, it links the device code once more.
-    run({"objcopy", "--weaken", temporary(last), object});
+    run({"objcopy", "--weaken", temporary(linked), object});
   }
 
  private:
@@ -67,10 +69,11 @@ class AmdToolchain final : public Toolchain {
     Command command = makes_object ? package_.all("launcher") : Command{};
     command += package_.all("device_compiler") + architecture_options() +
                Command{"-std=" + standard_for(job.source)};
-    command += device_flags(job.source) + arithmetic_options() + default_optimization();
+    command += arithmetic_options() + default_optimization();
     command +=
         request_.imitated == Imitated::hipcc ? request_.host_options : host_options_for_other_compiler(true);
-    command += request_.amd_options + request_.preprocessor_options + job.dependency_options;
+    command += device_flags(job.source) + request_.amd_options + request_.preprocessor_options +
+               job.dependency_options;
     run(command +
         Command{"-o", job.output, "-x", "hip", job.only_preprocesses ? "-E" : "-c", job.source.path});
   }

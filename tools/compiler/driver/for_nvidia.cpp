@@ -1,6 +1,4 @@
 // HIP on NVIDIA GPUs: nvcc compiles device code. CUDA's own command lines go to nvcc unread.
-#include <filesystem>
-
 #include "compiler/driver/toolchain.hpp"
 #include "compiler/driver/words.hpp"
 
@@ -41,13 +39,7 @@ class NvidiaToolchain final : public Toolchain {
   }
 
   void link_device_code(const Command& inputs, const std::string& object) const override {
-    Command command = nvcc() + Command{"-dlink", "-Xcompiler", "-fPIC", "-o", object};
-    for (const std::string& input : inputs) {
-      const auto extension = std::filesystem::path(input).extension();
-      const bool is_file = !input.starts_with('-') && (extension == ".o" || extension == ".a");
-      if (is_file || input.starts_with("-L") || input.starts_with("-l")) command.push_back(input);
-    }
-    run(command);
+    run(nvcc() + Command{"-dlink", "-Xcompiler", "-fPIC", "-o", object} + objects_and_libraries(inputs));
   }
 
  private:

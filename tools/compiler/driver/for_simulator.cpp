@@ -29,8 +29,8 @@ class SimulatorToolchain final : public Toolchain {
  private:
   void compile_device_code(const Job& job) const override {
     Command command{package_.one("rewriter"), host_compiler_, "-std=" + raised_standard()};
-    command += device_flags(job.source) + architecture_definition() + default_optimization();
-    command += host_options_for_other_compiler(is_host_clang_) + request_.preprocessor_options +
+    command += default_optimization() + host_options_for_other_compiler(is_host_clang_);
+    command += device_flags(job.source) + architecture_definition() + request_.preprocessor_options +
                job.dependency_options;
     if (job.only_preprocesses) command.emplace_back("-E");
     command += {"-c", job.source.path, "-o", job.output};

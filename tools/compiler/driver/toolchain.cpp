@@ -34,6 +34,14 @@ bool may_be_clangs_warning(const std::string& option) {
 
 }  // namespace
 
+Command objects_and_libraries(Command inputs) {
+  std::erase_if(inputs, [](const std::string& input) {
+    if (input.starts_with('-')) return !input.starts_with("-L") && !input.starts_with("-l");
+    return !input.ends_with(".o") && !input.ends_with(".a");
+  });
+  return inputs;
+}
+
 Toolchain::Toolchain(const Request& request, const Package& package)
     : request_(request),
       package_(package),

@@ -70,6 +70,9 @@ class Toolchain {
   os::Scratch scratch_;
 };
 
+/// Those of a linker's arguments that may bring device code.
+Command objects_and_libraries(Command inputs);
+
 std::unique_ptr<Toolchain> toolchain_for_simulator(const Request& request, const Package& package);
 std::unique_ptr<Toolchain> toolchain_for_amd(const Request& request, const Package& package);
 std::unique_ptr<Toolchain> toolchain_for_nvidia(const Request& request, const Package& package);
