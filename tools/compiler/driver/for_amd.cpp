@@ -47,9 +47,12 @@ class AmdToolchain final : public Toolchain {
   // clang makes that object only on its way to something else, and makes it the last object of an archive.
   void link_device_code(const Command& inputs, const std::string& object) const override {
     if (!has_separable_code(inputs)) return write_empty_object(object);
+    // Given archives alone, clang would link nothing.
+    const std::string empty = temporary("empty.o");
+    write_empty_object(empty);
     const std::string archive = temporary("linked.a");
     run(package_.all("device_compiler") + device_link_options() +
-        Command{"-w", "--emit-static-lib", "-o", archive} + for_clang(objects_and_libraries(inputs)) +
+        Command{"-w", "--emit-static-lib", "-o", archive, empty} + for_clang(objects_and_libraries(inputs)) +
         package_.all("library_folder"));
     if (request_.is_dry_run) return;
     os::run({"ar", "t", archive}, temporary("members"));
