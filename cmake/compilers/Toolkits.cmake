@@ -55,7 +55,13 @@ endforeach()
 
 # ---- Libraries
 
-set(cuda_libraries libcudart.so libcudart_static.a libcudadevrt.a libculibos.a libcuda.so libcublas.so libcublas_static.a)
+# Builds take all of CUDA's for granted, and one target that names a missing one would keep CMake from building any.
+# A file that uses a library which polygpu lacks fails at its #include.
+set(cuda_libraries libcuda.so libcudadevrt.a libculibos.a libnvidia-ml.so libnvToolsExt.so libnvvm.so)
+foreach(name IN ITEMS cudart cublas cublasLt cufft cufftw curand cusolver cusparse nvJitLink nvjpeg nvrtc
+    nppc nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps)
+  list(APPEND cuda_libraries lib${name}.so lib${name}_static.a)
+endforeach()
 set(rocm_libraries libamdhip64.so libhipblas.so)
 if(found_definitions MATCHES "COLLECTIVES")
   list(APPEND cuda_libraries libnccl.so)
@@ -79,6 +85,8 @@ else()
   add_link(cuda/lib64 ../lib)
   add_link(cuda/lib ../lib)
   add_link(lib/stubs .)
+  add_link(cuda/nvvm/lib64 ../../lib)
+  file(WRITE "${compilers}/cuda/nvvm/include/nvvm.h" "#error \"libNVVM is not supported: only NVIDIA's toolkit has it\"\n")
   file(MAKE_DIRECTORY "${compilers}/cuda/nvvm/libdevice") # By which CMake knows a toolkit.
   file(WRITE "${compilers}/cuda/version.json" [[{"cuda": {"name": "polygpu", "version": "12.0.0"}}]] "\n")
 endif()

@@ -1,4 +1,4 @@
-# Writes the headers that only pass an include on to the other vendor's library, into the global property
+# Writes the headers that only pass an include on, mostly to the other vendor's library, into the global property
 # POLYGPU_FORWARDERS' folder. Its subfolders are named as those of dialects/.
 
 # The headers that both CUB and hipCUB have, or had, without their extensions.
@@ -36,6 +36,14 @@ function(write_forwarder path)
   list(JOIN ARGN ">\n#include <" headers)
   file(CONFIGURE OUTPUT "${folder}/${path}" CONTENT "#pragma once\n\n#include <${headers}>\n")
 endfunction()
+
+# The parts of CUDA's runtime header that programs also include by themselves.
+foreach(header IN ITEMS builtin_types cuda_device_runtime_api device_atomic_functions device_functions device_types
+    driver_functions host_defines math_functions sm_20_atomic_functions sm_20_intrinsics sm_30_intrinsics
+    sm_32_atomic_functions sm_32_intrinsics sm_35_atomic_functions sm_35_intrinsics sm_60_atomic_functions
+    sm_61_intrinsics vector_functions)
+  write_forwarder(cuda/${header}.h cuda_runtime.h)
+endforeach()
 
 foreach(header IN LISTS cub_headers)
   write_forwarder(cuda/cub/${header}.cuh polygpu/port/cub_on_hipcub.hpp hipcub/${header}.hpp)
