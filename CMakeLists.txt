@@ -42,6 +42,7 @@ include(cmake/Warnings.cmake)
 include(cmake/Porting.cmake)
 include(cmake/AddSources.cmake)
 
+add_subdirectory(tools/compiler/driver EXCLUDE_FROM_ALL)
 add_subdirectory(tools/compiler/os EXCLUDE_FROM_ALL)
 add_subdirectory(tools/compiler/source EXCLUDE_FROM_ALL)
 

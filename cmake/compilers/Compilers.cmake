@@ -1,6 +1,5 @@
 # polygpu-nvcc and polygpu-hipcc, and what they need in the package's folder compilers/. Install.cmake includes this.
-add_subdirectory(tools/compiler/driver)
-add_custom_target(polygpu-compilers)
+add_custom_target(polygpu-compilers ALL)
 add_dependencies(polygpu-compilers polygpu polygpu-nvcc polygpu-hipcc)
 
 set(compilers_dir "${own_dir}/compilers")

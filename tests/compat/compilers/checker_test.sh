@@ -17,5 +17,5 @@ line=$(grep -n 'the racing read' "$here/racing.cu" | cut -d : -f 1)
 grep -q "racing.cu:$line" log || fail "the report does not name the read: $(<log)"
 
 thread_functions_of() { nm --dynamic --defined-only "$1" | grep -oE ' (pthread|sem)_\w+$'; }
-diff <(thread_functions_of package/lib*/polygpu/check/libpolygpu-check.so) <(thread_functions_of libracing.so) ||
+diff <(thread_functions_of "$CUDA_HOME/lib64/libpolygpu-check.so") <(thread_functions_of libracing.so) ||
   fail "interposed_thread_functions in check.cmake is not what threads.cpp defines"

@@ -77,7 +77,7 @@ refuses 2 "--ptx asks for" polygpu-nvcc --ptx show.cu
 refuses 2 "--genco asks for" polygpu-hipcc --genco show.cu
 refuses 2 "would overwrite the source" polygpu-nvcc -c show.cu -o ./show.cu
 refuses 2 "there are 2 sources" polygpu-nvcc -c show.cu show.cu -o both.o
-refuses 1 "no file 'absent.cu'" polygpu-nvcc absent.cu
+refuses 1 "absent.cu" polygpu-nvcc absent.cu
 refuses 1 "cannot run absent++" polygpu-nvcc -ccbin absent++ show.cu
 refuses 1 "-lcudnn" polygpu-nvcc -lcudnn
 refuses 1 "show.cu:8" polygpu-nvcc -c show.cu -o failed.o
@@ -86,4 +86,6 @@ refuses 1 "show.cu:8" polygpu-nvcc -c show.cu -o failed.o
 # ---- What build systems ask
 prints 'release 12.0, V12.0.0' "$CUDA_HOME/bin/nvcc" --version
 prints 'HIP version: 6.2' "$ROCM_PATH/bin/hipcc" --version
+prints "$("$CXX" -dumpversion)" polygpu-nvcc .c -Xcompiler -dumpversion
+prints compute_90 polygpu-nvcc --list-gpu-arch
 prints amd "$ROCM_PATH/bin/hipconfig" --platform

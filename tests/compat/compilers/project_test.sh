@@ -6,6 +6,18 @@
 source "$(dirname "$0")/install.sh"
 project=$3
 
+# A host file may include any of these as C++14, where this toolkit has them.
+headers=(cuda_runtime.h cuda_fp16.h cuda_bf16.h cublas_v2.h) folder=$CUDA_HOME/include options=()
+if [[ $project == hip ]]; then
+  headers=(hip/hip_runtime.h hip/hip_fp16.h hip/hip_bf16.h hipblas/hipblas.h) folder=$ROCM_PATH/include
+  read -ra options <<<"$("$ROCM_PATH/bin/hipconfig" --cpp_config)"
+fi
+printf '#include <%s>\n' "${headers[0]}" >headers.cpp
+for header in "${headers[@]}"; do
+  [[ ! -f $folder/$header ]] || echo "#include <$header>" >>headers.cpp
+done
+quietly "$CXX" -std=c++14 -fsyntax-only -I"$folder" "${options[@]}" headers.cpp
+
 cp -r "$here/$project" with-make
 quietly make -C with-make NVCC=polygpu-nvcc HIPCC=polygpu-hipcc
 make -C with-make --silent --question || fail "make would build again"
@@ -28,7 +40,7 @@ if [[ ${POLYGPU_TEST_STAND_IN:-} == 1 ]]; then
 elif ! gpu-info &>/dev/null; then
   echo "skipped: the $project project (running it): it needs a device"
 else
-  for folder in with-make with-cmake; do
-    (cd $folder && ./program ./plugin.so) | diff "$here/$project/expected.txt" - || fail "the program from $folder"
+  for result in with-make with-cmake; do
+    (cd $result && ./program ./plugin.so) | diff "$here/$project/expected.txt" - || fail "the program from $result"
   done
 fi

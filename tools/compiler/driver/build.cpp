@@ -56,8 +56,6 @@ class Build {
  private:
   void refuse_mistakes() const {
     for (const Source& source : sources_) {
-      if (source.path != "-" && (!fs::exists(source.path) || fs::is_directory(source.path)))
-        throw std::runtime_error("there is no file '" + source.path + "'");
       if (request_.output && is_same_file(source.path, *request_.output))
         throw UsageError("the output would overwrite the source '" + source.path + "'");
     }

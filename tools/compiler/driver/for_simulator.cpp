@@ -1,5 +1,4 @@
 // The simulator: the host's compiler builds device code too, through the rewriter.
-#include <array>
 #include <cstdio>
 
 #include "compiler/driver/toolchain.hpp"
@@ -8,8 +7,6 @@ namespace polygpu::driver {
 namespace {
 
 using namespace polygpu::os;
-
-constexpr std::array simulated_architectures{70, 75, 80, 86, 89, 90};
 
 /// The newest that the simulator has and that is no newer than `wanted`, or else its oldest.
 int nearest_simulated_architecture(int wanted) {

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "compiler/driver/build.hpp"
+#include "compiler/driver/toolchain.hpp"
 #include "compiler/driver/words.hpp"
 
 namespace {
@@ -46,6 +47,9 @@ int imitate_nvcc(const Command& arguments, const Package& package) {
   }
   const Request request = read_nvcc_command(arguments);
   if (request.goal == Goal::help) std::cout << usage;
+  if (request.goal == Goal::architectures) {
+    for (const int architecture : simulated_architectures) std::cout << "compute_" << architecture << '\n';
+  }
   if (request.goal == Goal::version) print_version(package);
   return request.goal > Goal::version ? build(request, package) : 0;
 }

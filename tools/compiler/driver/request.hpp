@@ -25,6 +25,7 @@ enum class Imitated : std::uint8_t { nvcc, hipcc };
 
 enum class Goal : std::uint8_t {
   help,
+  architectures,  ///< The list of those that -arch takes.
   version,
   dependencies,
   preprocessed_text,

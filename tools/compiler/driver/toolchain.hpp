@@ -1,6 +1,7 @@
 // The compilers that do the work, and how each is told what a request asks for.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 
@@ -8,6 +9,9 @@
 #include "compiler/driver/request.hpp"
 
 namespace polygpu::driver {
+
+/// Compute capabilities, as 10 * major + minor.
+inline constexpr std::array simulated_architectures{70, 75, 80, 86, 89, 90};
 
 /// A compiler has failed, and has said why.
 struct StepFailed {

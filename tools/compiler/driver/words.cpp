@@ -99,12 +99,11 @@ Command words_of_options_file(const std::string& path, int depth) {
 }
 
 std::optional<Language> language_of(const std::string& path) {
-  const std::string extension = std::filesystem::path(path).extension();
-  if (extension == ".cu") return Language::cuda;
-  if (extension == ".hip") return Language::hip;
-  if (extension == ".c") return Language::c;
-  for (const char* known : {".cpp", ".cc", ".cxx", ".c++", ".C"}) {
-    if (extension == known) return Language::cxx;
+  if (path.ends_with(".cu")) return Language::cuda;
+  if (path.ends_with(".hip")) return Language::hip;
+  if (path.ends_with(".c")) return Language::c;
+  for (const char* extension : {".cpp", ".cc", ".cxx", ".c++", ".C"}) {
+    if (path.ends_with(extension)) return Language::cxx;
   }
   return std::nullopt;
 }

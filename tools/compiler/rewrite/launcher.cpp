@@ -189,10 +189,12 @@ Outcome compile_preprocessed(const Compilation& compilation, const std::string& 
   Outcome second = compile_for(oldest_architecture, compilation, host, has_device_pass);
   if (second.status != 0) return second;
   const std::vector<std::string> errors = errors_in(first.diagnostics);
-  second.diagnostics += "polygpu: note: " + compilation.file +
-                        " was built with __CUDA_ARCH__ 700, and the simulated devices will report 7.0. Set "
-                        "POLYGPU_SIM_ARCHITECTURE=70 to build all files so. With 900, it gave:\n  " +
-                        (errors.empty() ? first.diagnostics : errors.front() + '\n');
+  second.diagnostics +=
+      "polygpu: note: " + compilation.file +
+      " was built with __CUDA_ARCH__ 700, and the simulated devices will report 7.0. Set "
+      "the architecture to 70 (POLYGPU_ARCHITECTURES for the compilers, POLYGPU_SIM_ARCHITECTURE for "
+      "polygpu_add_sources) to build all files so. With 900, it gave:\n  " +
+      (errors.empty() ? first.diagnostics : errors.front() + '\n');
   return second;
 }
 
