@@ -47,7 +47,10 @@ respell() {
 
 until "$@" "${options[@]}" 2>"$scratch/log"; do
   status=$?
-  respell || { cat "$scratch/log" >&2 && exit "$status"; }
+  if ! respell; then
+    cat "$scratch/log" >&2 || true # its reader may have gone
+    exit "$status"
+  fi
   options+=(-Wno-c11-extensions)
   export CCACHE_DISABLE=1 # A cache would not see the copies.
 done

@@ -88,7 +88,9 @@ else()
   add_link(cuda/include ../include)
   add_link(cuda/lib64 ../lib)
   add_link(cuda/lib ../lib)
-  add_link(lib/stubs .)
+  foreach(name IN ITEMS libcuda.so libnvidia-ml.so)
+    file(WRITE "${compilers}/lib/stubs/${name}" "INPUT(../${name})\n")
+  endforeach()
   add_link(cuda/nvvm/lib64 ../../lib)
   file(WRITE "${compilers}/cuda/nvvm/include/nvvm.h" "#error \"libNVVM is not supported: only NVIDIA's toolkit has it\"\n")
   file(MAKE_DIRECTORY "${compilers}/cuda/nvvm/libdevice") # By which CMake knows a toolkit.
@@ -105,7 +107,9 @@ foreach(name IN ITEMS amdclang++ clang++)
 endforeach()
 add_link(rocm/include ../include)
 add_link(rocm/lib ../lib)
-add_link(rocm/hip .) # Where older Makefiles look.
+foreach(folder IN ITEMS bin include lib)
+  add_link(rocm/hip/${folder} ../${folder}) # Where older Makefiles look.
+endforeach()
 file(WRITE "${compilers}/rocm/.info/version" "${hip_version}\n")
 
 set(amd_architectures gfx942) # What a build is told that it has. Only the hip backend on AMD heeds it.

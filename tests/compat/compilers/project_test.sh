@@ -18,6 +18,10 @@ for header in "${headers[@]}"; do
 done
 quietly "$CXX" -std=c++14 -fsyntax-only -I"$folder" "${options[@]}" headers.cpp
 
+# A failed build must end even if nobody reads its errors.
+echo 'int wrong = ;' >wrong.hip
+timeout 120 polygpu-hipcc -c wrong.hip 2>&1 | true || (($? != 124)) || fail "a failed build did not end"
+
 cp -r "$here/$project" with-make
 quietly make -C with-make NVCC=polygpu-nvcc HIPCC=polygpu-hipcc
 make -C with-make --silent --question || fail "make would build again"

@@ -1,4 +1,5 @@
-// For the checker, in a shared library. With `races`, the host reads a result before its kernel is known to have ended.
+// For the checker, in a shared library. With `races`, the host reads a result before its kernel is known to
+// have ended.
 #include <cstring>
 #include <mutex>
 #include <thread>

@@ -72,9 +72,13 @@ class AmdToolchain final : public Toolchain {
     Command command = makes_object ? package_.all("launcher") : Command{};
     command += package_.all("device_compiler") + architecture_options() +
                Command{"-std=" + standard_for(job.source)};
-    command += arithmetic_options() + default_optimization();
-    command +=
-        request_.imitated == Imitated::hipcc ? request_.host_options : host_options_for_other_compiler(true);
+    command += arithmetic_options();
+    if (request_.imitated == Imitated::hipcc) {
+      command += Command{"-O3"} + request_.host_options;  // the last -O counts
+    } else {
+      command += host_options_for_other_compiler(true);
+      if (!request_.debugs_device_code) command += {"-Xarch_device", "-O3"};
+    }
     command += device_flags(job.source) + request_.amd_options + request_.preprocessor_options +
                job.dependency_options;
     run(command +
@@ -103,7 +107,8 @@ class AmdToolchain final : public Toolchain {
   }
 
   [[nodiscard]] Command device_link_options() const {
-    return architecture_options() + flags("separable.link") + default_optimization() + request_.amd_options;
+    return architecture_options() + flags("separable.link") + request_.amd_options +
+           (request_.debugs_device_code ? Command{} : Command{"-O3"});
   }
 
   /// clang looks for device code in archives. It fails on the package's linker scripts that have an archive's

@@ -14,6 +14,15 @@ int nearest_simulated_architecture(int wanted) {
   return newer == simulated_architectures.begin() ? *newer : *std::prev(newer);
 }
 
+/// Removes the rewriter's files, however it ends.
+struct Leftovers {
+  Command files;
+
+  ~Leftovers() {
+    for (const std::string& file : files) std::remove(file.c_str());
+  }
+};
+
 class SimulatorToolchain final : public Toolchain {
  public:
   using Toolchain::Toolchain;
@@ -32,16 +41,9 @@ class SimulatorToolchain final : public Toolchain {
     if (job.only_preprocesses) command.emplace_back("-E");
     command += {"-c", job.source.path, "-o", job.output};
 
-    const auto remove_rewritten = [&] {
-      if (!request_.keeps_files && !request_.is_dry_run) std::remove((job.output + ".ii").c_str());
-    };
-    try {
-      run(command);
-    } catch (const StepFailed&) {
-      remove_rewritten();
-      throw;
-    }
-    remove_rewritten();
+    const bool keeps_files = request_.keeps_files || request_.is_dry_run;
+    const Leftovers leftovers{keeps_files ? Command{} : Command{job.output + ".ii", job.output + ".log"}};
+    run(command);
   }
 
   /// A GPU runs the newest code that it can. For its own architecture the rewriter is told nothing, so that

@@ -205,7 +205,7 @@ constexpr auto nvcc_options = std::to_array<NvccOption>({
   {"use_fast_math", "use_fast_math", Takes::nothing, DOES(use.request.arithmetic = {.approximates = true, .flushes_denormals = true})},
   {"ftz", "ftz", Takes::value, DOES(use.request.arithmetic.flushes_denormals = use.is_true())},
   {"fmad", "fmad", Takes::value, DOES(use.request.arithmetic.may_fuse = use.is_true())},
-  {"device-debug", "G", Takes::nothing, DOES(use.request.host_options.emplace_back("-g"); use.define("__CUDACC_DEBUG__"))},
+  {"device-debug", "G", Takes::nothing, DOES(use.request.host_options.emplace_back("-g"); use.define("__CUDACC_DEBUG__"); use.request.debugs_device_code = true)},
 
   // The host's compiler and linker
   {"compiler-bindir", "ccbin", Takes::value, DOES(use.request.host_compiler = use.value)},

@@ -83,6 +83,7 @@ struct Request {
   std::vector<std::string> amd_architectures;
   Command amd_options;  ///< For AMD's clang alone.
   Arithmetic arithmetic;
+  bool debugs_device_code = false;  ///< nvcc's -G, without which it optimizes that code whatever -O says.
   bool is_separable = false;
   bool links_device_code = false;
   bool has_per_thread_stream = false;

@@ -1,5 +1,6 @@
 #include "compiler/driver/toolchain.hpp"
 
+#include <csignal>
 #include <filesystem>
 #include <iostream>
 
@@ -16,6 +17,8 @@ std::string host_compiler_of(const Request& request, const Package& package) {
   const std::filesystem::path given(*request.host_compiler);
   return std::filesystem::is_directory(given) ? given / "g++" : given;
 }
+
+volatile std::sig_atomic_t was_interrupted = 0;
 
 bool has_option_from(const Command& options, std::string_view prefix) {
   return std::ranges::any_of(options, [&](const std::string& option) { return option.starts_with(prefix); });
@@ -47,6 +50,8 @@ Toolchain::Toolchain(const Request& request, const Package& package)
       package_(package),
       host_compiler_(host_compiler_of(request, package)),
       is_host_clang_(package.one("host_compiler_family") == "clang") {
+  // Ctrl-C ends the compiler that is running. The driver outlives it, to remove its files.
+  if (std::signal(SIGINT, [](int) { was_interrupted = 1; }) == SIG_IGN) std::signal(SIGINT, SIG_IGN);
   if (!request.host_compiler) return;
   // A name such as c++ or mpicxx does not tell.
   const std::string log = temporary("version");
@@ -58,6 +63,7 @@ void Toolchain::run(const Command& command) const {
   // Build systems read these lines of nvcc's.
   if (request_.shows_commands) std::cerr << "#$ " << shell_line(command) << '\n';
   if (request_.is_dry_run) return;
+  if (was_interrupted != 0) throw std::runtime_error("interrupted");
   if (const int status = os::run(command)) throw StepFailed{status};
 }
 
@@ -124,6 +130,7 @@ Command Toolchain::host_options_for_other_compiler(bool is_clang) const {
   for (const std::string& option : request_.host_options) {
     if (option.starts_with("-Werror") || option.starts_with("-Wno-error=") || option == "-pedantic-errors")
       continue;
+    if (option.starts_with("-std=")) continue;  // from -Xcompiler, and perhaps too old
     if (request_.imitated == Imitated::hipcc && !is_clang && may_be_clangs_warning(option)) continue;
     options.push_back(option);
   }
@@ -131,8 +138,8 @@ Command Toolchain::host_options_for_other_compiler(bool is_clang) const {
   return options;
 }
 
-// Both vendors optimize device code unasked. Here the host's code is compiled with it, so -g alone keeps both
-// fit for a debugger.
+// Both vendors optimize device code unasked. On the simulator the host's code is compiled with it, so -g
+// alone keeps both fit for a debugger.
 Command Toolchain::default_optimization() const {
   if (has_option_from(request_.host_options, "-O") || has_option_from(request_.host_options, "-g")) return {};
   return {"-O2"};

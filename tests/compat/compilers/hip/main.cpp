@@ -6,7 +6,8 @@
 int main() {
   hipStream_t stream = nullptr;
   void* memory = nullptr;
-  if (hipStreamCreate(&stream) != hipSuccess || hipMalloc(&memory, block_size * sizeof(int)) != hipSuccess) return 1;
+  if (hipStreamCreate(&stream) != hipSuccess || hipMalloc(&memory, block_size * sizeof(int)) != hipSuccess)
+    return 1;
   int* numbers = static_cast<int*>(memory);
   write_squares(numbers, stream);
   add_offset(numbers, stream);
