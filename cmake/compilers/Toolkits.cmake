@@ -77,6 +77,9 @@ endif()
 foreach(name IN LISTS cuda_libraries rocm_libraries)
   file(WRITE "${compilers}/lib/${name}" "/* A linker script: polygpu stands in for this library. */\n${runtime_script}")
 endforeach()
+if(BUILD_SHARED_LIBS)
+  add_link(lib/${library} ../../${library}) # For LD_LIBRARY_PATH.
+endif()
 
 # ---- CUDA_HOME
 

@@ -12,6 +12,7 @@ cd "$scratch"
 "$cmake" --install "$build" --prefix installed >/dev/null
 mv installed package
 export PATH=$scratch/package/bin:$PATH CUDA_HOME=$scratch/package/share/polygpu/cuda ROCM_PATH=$scratch/package/share/polygpu/rocm
+[[ ! -e $ROCM_PATH/lib/libpolygpu.so ]] || export LD_LIBRARY_PATH=$ROCM_PATH/lib:${LD_LIBRARY_PATH:-}
 
 fail() { echo "FAILED: $*" && exit 1; }
 
