@@ -7,7 +7,9 @@ source "$(dirname "$0")/install.sh"
 project=$3
 
 # A host file may include any of these as C++14, where this toolkit has them.
-headers=(cuda_runtime.h cuda_fp16.h cuda_bf16.h cublas_v2.h) folder=$CUDA_HOME/include options=()
+headers=(cuda_runtime.h cuda_fp16.h cublas_v2.h) folder=$CUDA_HOME/include options=()
+# On AMD GPUs that type is ROCm's, whose header only clang compiles.
+[[ $(polygpu-hipcc --version) == *"builds for hip,"* ]] || headers+=(cuda_bf16.h)
 if [[ $project == hip ]]; then
   headers=(hip/hip_runtime.h hip/hip_fp16.h hip/hip_bf16.h hipblas/hipblas.h) folder=$ROCM_PATH/include
   read -ra options <<<"$("$ROCM_PATH/bin/hipconfig" --cpp_config)"
