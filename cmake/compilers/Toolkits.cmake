@@ -119,8 +119,11 @@ set(amd_architectures gfx942) # What a build is told that it has. Only the hip b
 if(platform STREQUAL "hip")
   set(amd_architectures ${architectures})
 endif()
-list(TRANSFORM host_definitions PREPEND -D OUTPUT_VARIABLE platform_option)
-list(FILTER platform_option INCLUDE REGEX __HIP_PLATFORM_)
+# What a host file needs if it gets HIP's own headers, which bring nothing of ours along.
+list(TRANSFORM host_definitions PREPEND -D OUTPUT_VARIABLE platform_options)
+list(APPEND platform_options ${host_options})
+list(FILTER platform_options INCLUDE REGEX "^-D__HIP_PLATFORM_|^-include")
+list(JOIN platform_options " " platform_line)
 foreach(script IN ITEMS hipconfig rocm_agent_enumerator)
   configure_file("${CMAKE_CURRENT_LIST_DIR}/${script}.sh.in" "${compilers}/rocm/bin/${script}" @ONLY)
 endforeach()
