@@ -53,7 +53,7 @@ set(device_compiler "${CMAKE_${language}_COMPILER}")
 set(device_architectures "${CMAKE_${language}_ARCHITECTURES}")
 include(cmake/compilers/Compilers.cmake)
 
-foreach(program IN ITEMS gpu-info matmul matmul-mpi polygpu-bench polygpu-hipcc polygpu-nvcc polygpu-port polygpu-rewrite)
+foreach(program IN ITEMS gpu-info matmul matmul-mpi polygpu-bench polygpu-hipcc polygpu-nvcc polygpu-port polygpu-ptx polygpu-rewrite)
   if(NOT TARGET ${program})
     continue()
   endif()
@@ -61,7 +61,7 @@ foreach(program IN ITEMS gpu-info matmul matmul-mpi polygpu-bench polygpu-hipcc 
   set_property(TARGET ${program} PROPERTY INSTALL_RPATH_USE_LINK_PATH TRUE)
   # Optional, since tools/run builds only some.
   install(TARGETS ${program} DESTINATION "${own_programs_dir}" OPTIONAL)
-  if(NOT program MATCHES "-(mpi|rewrite)$")
+  if(NOT program MATCHES "-(mpi|ptx|rewrite)$")
     polygpu_install_link("${CMAKE_INSTALL_BINDIR}/${program}" "${own_programs_dir}/${program}")
   endif()
 endforeach()

@@ -1,5 +1,6 @@
 # What lets CUDA and HIP source build on each platform: cuda, hip, hip-nvidia or sim. The flags are in flags.json.
-# The global properties POLYGPU_PLATFORM, POLYGPU_DEVICE_LANGUAGE and POLYGPU_REWRITER describe the build.
+# The global properties POLYGPU_PLATFORM, POLYGPU_DEVICE_LANGUAGE, POLYGPU_REWRITER and POLYGPU_PTX_LAUNCHER describe
+# the build.
 cmake_policy(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/Flags.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Verify.cmake")
@@ -98,10 +99,14 @@ function(polygpu_port_target target)
     endif()
   elseif(platform STREQUAL "hip")
     get_property(launcher TARGET ${target} PROPERTY HIP_COMPILER_LAUNCHER)
+    get_property(ptx_launcher GLOBAL PROPERTY POLYGPU_PTX_LAUNCHER)
     string(REGEX MATCH "^[0-9]+" clang_version "${CMAKE_HIP_COMPILER_VERSION}")
     set_property(TARGET ${target} PROPERTY HIP_COMPILER_LAUNCHER
-      bash "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hip_attributes.sh"
+      bash "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hip_attributes.sh" "${ptx_launcher}"
       bash "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hip_launcher.sh" ${clang_version} ${launcher})
+    if(TARGET polygpu-ptx)
+      add_dependencies(${target} polygpu-ptx)
+    endif()
     # An older clang looks for device code only in the archives that are named with -l.
     get_target_property(type ${target} TYPE)
     if(type STREQUAL "STATIC_LIBRARY" AND CMAKE_HIP_COMPILER_VERSION VERSION_LESS 16)

@@ -37,8 +37,9 @@ function(polygpu_find_hip_verifier command problem)
     return()
   endif()
   separate_arguments(flags UNIX_COMMAND "${CMAKE_HIP_FLAGS}")
-  set(${command} bash "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hip_attributes.sh" ${polygpu_rocm_clang} -x hip -std=c++20 --offload-arch=gfx90a
-    -nogpulib "--rocm-path=${POLYGPU_ROCM_ROOT}" --hip-version=${POLYGPU_HIP_VERSION} ${flags} PARENT_SCOPE)
+  get_property(ptx_launcher GLOBAL PROPERTY POLYGPU_PTX_LAUNCHER)
+  set(${command} bash "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/hip_attributes.sh" "${ptx_launcher}" ${polygpu_rocm_clang} -x hip -std=c++20
+    --offload-arch=gfx90a -nogpulib "--rocm-path=${POLYGPU_ROCM_ROOT}" --hip-version=${POLYGPU_HIP_VERSION} ${flags} PARENT_SCOPE)
 endfunction()
 
 # Sets `result` to the options that those sets of flags.json give a platform's device compiler.

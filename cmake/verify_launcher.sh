@@ -42,14 +42,14 @@ for vendor in "${vendors[@]}"; do
   mapfile -t command <"$folder/$vendor-$dialect"
   if [[ $vendor == cuda ]]; then
     # nvcc splits its options at commas.
-    command+=("${options[@]//,/\\,}" -c -o "$scratch.o")
+    command+=("${options[@]//,/\\,}")
     [[ $linkage == whole_program ]] || command+=(-rdc=true)
   else
     command+=("${options[@]}" -fsyntax-only)
     [[ $linkage == whole_program ]] || command+=(-fgpu-rdc)
   fi
   status=0
-  "${command[@]}" -MD -MT "$object" -MF "$scratch.d" "$source" 2>"$scratch.log" || status=$?
+  "${command[@]}" -MD -MT "$object" -MF "$scratch.d" -o "$scratch.o" -c "$source" 2>"$scratch.log" || status=$?
   cat "$scratch.log" >&2
   if ((status != 0)); then
     rm -f "$object"

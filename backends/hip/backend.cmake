@@ -20,6 +20,7 @@ else()
   set_property(GLOBAL PROPERTY POLYGPU_DEVICE_LANGUAGE HIP)
   set_property(GLOBAL PROPERTY POLYGPU_LANGUAGE_SCRIPTS "${CMAKE_CURRENT_LIST_DIR}/FindRocm.cmake" "${CMAKE_CURRENT_LIST_DIR}/EnableHip.cmake")
   polygpu_enable_language()
+  add_dependencies(polygpu polygpu-ptx) # An installation builds no CUDA file without it.
   find_library(POLYGPU_HIP_LIBRARY amdhip64 HINTS "${POLYGPU_ROCM_ROOT}" PATH_SUFFIXES lib lib64 REQUIRED)
   cmake_path(GET POLYGPU_HIP_LIBRARY PARENT_PATH rocm_library_dir)
   set_target_properties(polygpu PROPERTIES HIP_ARCHITECTURES "${CMAKE_HIP_ARCHITECTURES}")

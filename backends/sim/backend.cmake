@@ -9,11 +9,13 @@ target_sources(polygpu PRIVATE
   backends/sim/faults/explanations.cpp
   backends/sim/faults/registers.cpp
   backends/sim/faults/signals.cpp
+  backends/sim/kernel/address_spaces.cpp
   backends/sim/kernel/block_runner.cpp
   backends/sim/kernel/clock.cpp
   backends/sim/kernel/fiber.cpp
   backends/sim/kernel/grid.cpp
   backends/sim/kernel/printing.cpp
+  backends/sim/kernel/ptx_state.cpp
   backends/sim/kernel/source_lines.cpp
   backends/sim/kernel/spinning.cpp
   backends/sim/kernel/stack_switch.cpp

@@ -1,6 +1,6 @@
 # Compiling kernels at run time takes the rewriter, the headers, and the simulator's symbols.
 add_subdirectory(tools/compiler/rewrite)
-add_dependencies(polygpu polygpu-rewrite) # An installation builds no kernel without it.
+add_dependencies(polygpu polygpu-ptx polygpu-rewrite) # An installation builds and verifies no kernel without them.
 file(GLOB_RECURSE module_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   backends/common/include/* backends/sim/include/* src/compat/*.h src/compat/*.hpp src/compat/*.cuh src/compat/*.inc)
 list(FILTER module_headers EXCLUDE REGEX "/dialects/rocm/")
@@ -22,7 +22,7 @@ string(JOIN " " module_options ${module_options} ${module_definitions})
 string(JOIN " " module_link_options ${module_link_options})
 
 target_sources(polygpu PRIVATE backends/sim/modules.cpp "${embedded}"
-  $<TARGET_OBJECTS:polygpu_os> $<TARGET_OBJECTS:polygpu_rewriting> $<TARGET_OBJECTS:polygpu_source>)
+  $<TARGET_OBJECTS:polygpu_os> $<TARGET_OBJECTS:polygpu_ptx> $<TARGET_OBJECTS:polygpu_rewriting> $<TARGET_OBJECTS:polygpu_source>)
 set_property(SOURCE backends/sim/modules.cpp PROPERTY INCLUDE_DIRECTORIES "${PROJECT_BINARY_DIR}/embedded" "${PROJECT_SOURCE_DIR}/tools")
 set_property(SOURCE backends/sim/modules.cpp PROPERTY COMPILE_DEFINITIONS
   "POLYGPU_HOST_COMPILER=\"${CMAKE_CXX_COMPILER}\""

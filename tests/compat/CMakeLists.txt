@@ -78,6 +78,7 @@ endif()
 
 include(lanes/Lanes.cmake)
 include(intrinsics/Intrinsics.cmake)
+include(ptx/Ptx.cmake)
 include(names/Names.cmake)
 include(libraries/Libraries.cmake)
 include(compilers/Compilers.cmake)

@@ -1,13 +1,16 @@
 #include "checks.hpp"
 
+#include <array>
 #include <tuple>
 
+#include "compiler/ptx/translation.hpp"
 #include "names.hpp"
 
 namespace port {
 namespace {
 
 using namespace polygpu::source;
+namespace ptx = polygpu::ptx;
 
 /// Whether the word at `index` looks like the name in a declaration, or like a member.
 bool is_declared_at(const Code& code, Index index) {
@@ -37,22 +40,30 @@ void check_words(const Code& code, const Words& own, std::vector<Finding>& findi
   }
 }
 
-void check_assembly(const Code& code, const Outline& outline, std::vector<Finding>& findings) {
+void check_ptx(const ptx::AsmStatement& statement, std::size_t line, std::vector<Finding>& findings) {
+  const auto on_simulator = ptx::unsupported_in(statement, ptx::Target::simulator);
+  const auto on_amd = ptx::unsupported_in(statement, ptx::Target::amd);
+  if (on_amd)
+    findings.push_back({line, "inline-assembly", Effect::does_not_build, on_simulator ? not_cuda : hip,
+                        "inline PTX: " + on_simulator.value_or(*on_amd)});
+}
+
+/// A statement whose text comes from macros cannot be judged.
+void check_assembly(const Code& code, std::vector<Finding>& findings) {
   for (Index index = 0; index < code.size(); ++index) {
-    if (!is_any_of(code[index], {"asm", "__asm", "__asm__"})) continue;
-    Index open = index + 1;
-    while (code[open].is_word()) ++open;
-    const std::string text = code.spelling({open + 1, code.partner(open) - 1});
-    const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
-    const bool is_amd = has("\"v_") || has("\"s_") || has("\"ds_") || has("\"global_") || has("\"buffer_");
-    const bool is_ptx = has(".b32") || has(".u32") || has(".f32") || has(".s32") || has(".sync") ||
-                        outline.function_around(index) != nullptr;
-    const bool is_empty = code[open + 1] == "\"\"" && code[open + 2].kind != Token::Kind::literal;
-    if (code[open] != "(" || is_empty || (!is_amd && !is_ptx)) continue;
-    findings.push_back({code[index].line, "inline-assembly", Effect::does_not_build,
-                        is_amd ? not_hip : not_cuda,
-                        is_amd ? "AMD assembly runs on AMD GPUs alone; write it with intrinsics"
-                               : "inline PTX runs on NVIDIA GPUs alone; write it with intrinsics"});
+    const std::optional<ptx::AsmStatement> statement = ptx::asm_statement_at(code, index);
+    if (!statement) continue;
+    if (ptx::is_ptx(*statement)) {
+      check_ptx(*statement, code[index].line, findings);
+      continue;
+    }
+    const std::string text = ' ' + statement->text;
+    const auto has_instruction = [&](const std::string& prefix) {
+      return text.find(' ' + prefix) != std::string::npos || text.find('\n' + prefix) != std::string::npos;
+    };
+    if (std::ranges::any_of(std::array{"v_", "s_", "ds_", "global_", "buffer_"}, has_instruction))
+      findings.push_back({code[index].line, "inline-assembly", Effect::does_not_build, not_hip,
+                          "AMD assembly runs on AMD GPUs alone; write it with intrinsics"});
   }
 }
 
@@ -108,7 +119,7 @@ void check_condition(const Code& directive, std::vector<Finding>& findings) {
 void check_code(const Code& code, const Words& own, std::vector<Finding>& findings) {
   const Outline outline = outline_of(code);
   check_words(code, own, findings);
-  check_assembly(code, outline, findings);
+  check_assembly(code, findings);
   check_launches(code, outline, findings);
   check_warps(code, outline, findings);
 }

@@ -72,6 +72,9 @@ class Actor {
   void volatile_access(std::uintptr_t address, std::size_t bytes, AccessKind kind,
                        const void* return_address);
   void fence(AtomicScope scope);
+  // For a barrier of some of a block's threads, by its address.
+  void release_to_block(const void* barrier);
+  void acquire_from_block(const void* barrier);
   // For the host's locks and the like, by their addresses.
   void release(const void* object);
   void acquire(const void* object);

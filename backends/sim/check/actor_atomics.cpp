@@ -115,6 +115,18 @@ void Actor::fence(AtomicScope scope) {
   if (block_) block_->fence(running_thread(), scope);
 }
 
+void Actor::release_to_block(const void* barrier) {
+  fence(AtomicScope::block);
+  const LockedSyncObject locked(reinterpret_cast<std::uintptr_t>(barrier));
+  block_->release(locked.find_or_add(), running_thread(), AtomicScope::block);
+}
+
+void Actor::acquire_from_block(const void* barrier) {
+  finish_deferred();
+  const LockedSyncObject locked(reinterpret_cast<std::uintptr_t>(barrier));
+  block_->acquire(locked.find_or_add(), running_thread(), AtomicScope::block);
+}
+
 void Actor::release(const void* object) {
   const VectorClock clock = release_clock();
   if (clock.empty()) return;

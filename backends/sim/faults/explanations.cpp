@@ -58,6 +58,10 @@ std::string explanation_of(const Fault& refused, const Frames& frames) {
     return explanation("the kernel has trapped", frames,
                        "look for __builtin_trap(), or for behaviour that C++ leaves undefined");
   const std::string place = address_in_hex(refused.address);
+  if (refused.cause == Fault::Cause::no_shared_address)
+    return explanation("illegal address: inline PTX takes " + place + " for an address in shared memory",
+                       frames,
+                       "convert a pointer to shared memory with __cvta_generic_to_shared or cvta.to.shared");
   if (refused.address && *refused.address < null_pointer_reach)
     return explanation("illegal address: a null pointer is used, at " + place, frames, remedy_for_null);
   return explanation("illegal address: a wild pointer is used, at " + place, frames,
@@ -88,13 +92,13 @@ void print_fault(const Fault& refused) {
   std::abort();  // never reached: nothing switches back
 }
 
-Fault misaligned_here(Fault::Cause cause, const volatile void* address, std::size_t alignment) {
-  Fault refused{cause, std::bit_cast<std::uintptr_t>(address), alignment};
+}  // namespace
+
+Fault fault_here(Fault::Cause cause, std::uintptr_t address, std::size_t alignment) {
+  Fault refused{cause, address, alignment};
   std::ranges::copy(current_frames(), refused.frames.begin());
   return refused;
 }
-
-}  // namespace
 
 void end_kernel(const Fault& refused) {
   const backend::Unobserved unobserved;
@@ -125,13 +129,15 @@ std::string misaligned_headline(const std::string& access, std::uintptr_t addres
 
 void alignment::refuse_atomic(const volatile void* address, std::size_t bytes) {
   const backend::Unobserved unobserved;
-  if (is_in_kernel()) end_kernel(misaligned_here(Fault::Cause::misaligned_atomic, address, bytes));
+  if (is_in_kernel())
+    end_kernel(fault_here(Fault::Cause::misaligned_atomic, std::bit_cast<std::uintptr_t>(address), bytes));
 }
 
 void alignment::refuse_on_nvidia(const void* address, std::size_t alignment) {
   const backend::Unobserved unobserved;
   if (is_in_kernel() && !is_in_kernel_on_amd())
-    end_kernel(misaligned_here(Fault::Cause::misaligned_access, address, alignment));
+    end_kernel(
+        fault_here(Fault::Cause::misaligned_access, std::bit_cast<std::uintptr_t>(address), alignment));
 }
 
 bool arithmetic::wraps_shift_counts() noexcept { return !is_in_kernel() || is_in_kernel_on_amd(); }

@@ -17,6 +17,7 @@ namespace polygpu::sim {
 struct Fault {
   enum class Cause : std::uint8_t {
     illegal_address,
+    no_shared_address,
     stack_overflow,
     misaligned_access,
     misaligned_atomic,
@@ -29,6 +30,8 @@ struct Fault {
   std::array<const void*, max_frames> frames{};  ///< As Frames, followed by nulls.
 };
 
+/// With the calling thread's frames.
+Fault fault_here(Fault::Cause cause, std::uintptr_t address, std::size_t alignment = 0);
 [[noreturn]] void end_kernel(const Fault& refused);
 
 bool is_in_kernel_on_amd();

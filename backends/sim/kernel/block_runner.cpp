@@ -1,6 +1,7 @@
 #include "sim/kernel/block_runner.hpp"
 
 #include <pthread.h>
+#include <polygpu/sim/device_facts.hpp>
 
 #include <algorithm>
 #include <cstdio>
@@ -71,6 +72,7 @@ bool BlockRunner::begin_next_block() {
   block_threads = Threads::none;
   are_fibers_ = false;
   stuck_.reset();
+  ptx_state_.reset();
   if (had_block) source_->end_block(error_);
   if (!source_->take_block(blockIdx)) return false;
   threadIdx = {0, 0, 0};
@@ -108,6 +110,7 @@ void BlockRunner::run_fiber_once() {
     const Kernel& kernel = *grid_->kernel;
     const check::Observed observed(__builtin_frame_address(0));
     kernel.run_threads();
+  } catch (const ThreadExit&) {  // NOLINT(bugprone-empty-catch): it ends as if it had returned
   } catch (const std::bad_alloc&) {
     error_ = report_host_shortage();
   } catch (const std::exception& error) {
@@ -336,6 +339,10 @@ void block_barrier(bool vote, SourceLocation where, BlockRunner* runner) {
 }
 
 unsigned take_following_blocks() { return BlockRunner::current().take_following_blocks(); }
+
+unsigned dynamic_shared_size() noexcept {
+  return static_cast<unsigned>(BlockRunner::current().grid().shared_bytes);
+}
 
 int barrier_votes() { return BlockRunner::current().votes_at_last_barrier(); }
 

@@ -13,6 +13,7 @@
 
 #include "sim/kernel/fiber.hpp"
 #include "sim/kernel/grid.hpp"
+#include "sim/kernel/ptx_state.hpp"
 #include "sim/kernel/standstill.hpp"
 #include "sim/kernel/warp.hpp"
 #include "sim/machine/device.hpp"
@@ -59,6 +60,10 @@ class BlockRunner {
   bool claim_report(polygpuSimError_t error) { return source_->claim_report(error); }
 
   unsigned take_following_blocks();
+  PtxState& ptx_state() { return ptx_state_ ? *ptx_state_ : ptx_state_.emplace(); }
+  [[nodiscard]] bool is_on_running_stack(const void* address) const noexcept {
+    return running_fiber_->has_on_stack(address);
+  }
 
   enum class Scope : std::uint8_t { block, grid };
   // The running thread calls these. Those that wait switch to another thread of the block.
@@ -154,6 +159,8 @@ class BlockRunner {
   unsigned fruitless_sweeps_ = 0;                    ///< In a row, with no sign of progress.
   bool has_progressed_ = false;                      ///< In this sweep.
   std::optional<StuckBlock> stuck_;
+
+  std::optional<PtxState> ptx_state_;
 };
 
 }  // namespace polygpu::sim

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "sim/kernel/sanitizers.hpp"
 #include "sim/kernel/stack_switch.hpp"
@@ -32,6 +33,11 @@ class Fiber {
     announce_leaving(next);
     switch_stacks(context_, next.context_);
     announce_arrival();
+  }
+
+  [[nodiscard]] bool has_on_stack(const void* address) const noexcept {
+    return reinterpret_cast<std::uintptr_t>(address) - reinterpret_cast<std::uintptr_t>(stack_) <
+           stack_bytes_;
   }
 
   /// Asks for the top of its stack to be brought into the cache.

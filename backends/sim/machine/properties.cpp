@@ -73,6 +73,8 @@ polygpuSimDeviceProp properties_of(const DeviceConfig& device, const Config& mac
 
 bool is_amd_machine() noexcept { return Machine::instance().config.is_amd(); }
 
+unsigned compute_unit_count() noexcept { return compute_units; }
+
 unsigned compute_unit() noexcept {
   return (blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z)) % compute_units;
 }

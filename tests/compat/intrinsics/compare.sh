@@ -1,8 +1,8 @@
 #!/bin/sh
-# Usage: compare.sh PROGRAM RECORD
+# Usage: compare.sh RECORD PROGRAM
 #
 # Compares the intrinsics with the record, and then sees that a record with planted faults is refused.
-program=$1 record=$2
+record=$1 program=$2
 export POLYGPU_SIM=vendor=nvidia
 "$(dirname "$program")/gpu-info" >/dev/null 2>&1 || { echo "skipped: compat/intrinsics: it needs a device" && exit 77; }
 "$program" compare "$record" || exit

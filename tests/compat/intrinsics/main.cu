@@ -1,64 +1,18 @@
-// Runs each of CUDA's intrinsics on edge and random values, and compares the results with a record of a
-// GPU's.
+// Runs trials on edge and random values, and compares the results with a record of a GPU's. ported-intrinsics
+// tries each of CUDA's intrinsics, and ported-ptx each instruction of inline PTX.
 //
-//   ported-intrinsics compare RECORD
-//   ported-intrinsics write RECORD         makes a record, as gpu_record.txt was made
-//   ported-intrinsics write-full RECORD    with every result, so that `compare` can show any that differs
+//   PROGRAM compare RECORD
+//   PROGRAM write RECORD         makes a record, as gpu_record.txt was made
+//   PROGRAM write-full RECORD    with every result, so that `compare` can show any that differs
 #include <cstdio>
 #include <memory>
 #include <stdexcept>
 #include <string>
 
-#include "constants.cuh"
-#include "integers.cuh"
-#include "reals.cuh"
+#include "results.cuh"
 
 namespace intrinsics {
 namespace {
-
-__device__ void try_halves(Column& column, const Sample& sample, __half2* own_pair) {
-  using One = __half;
-  using Pair = __half2;
-  using Other [[maybe_unused]] = __nv_bfloat16;
-  const Arguments& given = sample.halves;
-#define NAMED(before, after) before##half##after
-#define CONSTANT_NAMED(name) name##_FP16
-#define PAIR_OF_BOTH __half2half2
-#include "narrow.inc"
-}
-
-__device__ void try_bfloat16s(Column& column, const Sample& sample, __nv_bfloat162* own_pair) {
-  using One = __nv_bfloat16;
-  using Pair = __nv_bfloat162;
-  using Other [[maybe_unused]] = __half;
-  const Arguments& given = sample.bfloat16s;
-#define NAMED(before, after) before##bfloat16##after
-#define CONSTANT_NAMED(name) name##_BF16
-#define PAIR_OF_BOTH __bfloat162bfloat162
-#include "narrow.inc"
-}
-
-constexpr int block_size = 64;
-
-__global__ void __launch_bounds__(block_size) try_all(const Sample* samples, Table* table, unsigned* words) {
-  const auto index = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x);
-  const Sample sample = samples[index];
-  Column column(table, index);
-  try_constants(column);
-  try_words(column, sample.integers);
-  try_packed(column, sample.integers);
-  try_memory(column, sample.integers, reinterpret_cast<const unsigned*>(samples + index), words + index);
-  column.set_prefix("float: ");
-  try_float_library(column, sample.floats);
-  try_float_intrinsics(column, sample.floats);
-  column.set_prefix("double: ");
-  try_double_library(column, sample.doubles);
-  try_double_intrinsics(column, sample.doubles);
-  column.set_prefix("half: ");
-  try_halves(column, sample, reinterpret_cast<__half2*>(words + index));
-  column.set_prefix("bfloat16: ");
-  try_bfloat16s(column, sample, reinterpret_cast<__nv_bfloat162*>(words + sample_count + index));
-}
 
 void check(cudaError_t status) {
   if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
@@ -74,11 +28,11 @@ auto allocate(std::size_t count) {
 std::unique_ptr<Table> run(const std::vector<Sample>& samples) {
   const auto device_samples = allocate<Sample>(sample_count);
   const auto device_table = allocate<Table>(1);
-  const auto words = allocate<unsigned>(2 * sample_count);
+  const auto words = allocate<unsigned>(scratch_words * sample_count);
   check(cudaMemcpy(device_samples.get(), samples.data(), sample_count * sizeof(Sample),
                    cudaMemcpyHostToDevice));
   check(cudaMemset(device_table.get(), 0, sizeof(Table)));
-  try_all<<<sample_count / block_size, block_size>>>(device_samples.get(), device_table.get(), words.get());
+  launch_trials(device_samples.get(), device_table.get(), words.get());
   check(cudaGetLastError());
   auto table = std::make_unique<Table>();
   check(cudaMemcpy(table.get(), device_table.get(), sizeof(Table), cudaMemcpyDeviceToHost));
@@ -98,7 +52,7 @@ int main(int count, char** arguments) try {
   using namespace intrinsics;
   const std::string command = count == 3 ? arguments[1] : "";
   if (command != "compare" && command != "write" && command != "write-full") {
-    std::puts("usage: ported-intrinsics compare|write|write-full RECORD");
+    std::printf("usage: %s compare|write|write-full RECORD\n", arguments[0]);
     return 2;
   }
 
@@ -106,7 +60,7 @@ int main(int count, char** arguments) try {
   check(cudaGetDeviceProperties(&properties, 0));
   // On older GPUs, CUDA computes with bfloat16 in other ways.
   if (properties.major < 9) {
-    std::puts("skipped: compat/intrinsics: it needs compute capability 9.0");
+    std::printf("skipped: %s: it needs compute capability 9.0\n", arguments[0]);
     return 77;
   }
 
@@ -122,6 +76,6 @@ int main(int count, char** arguments) try {
   std::printf("%d of %zu expressions differ from the record\n", differences, rows.size());
   return differences == 0 ? 0 : 1;
 } catch (const std::exception& error) {
-  std::printf("ported-intrinsics: %s\n", error.what());
+  std::printf("%s: %s\n", arguments[0], error.what());
   return 1;
 }

@@ -22,7 +22,7 @@ struct Bound {
 
 /// What a kernel says about the results of one expression.
 struct Heading {
-  char expression[120];
+  char expression[200];
   Bound bound;
   Format format;  ///< Of a result that has a bound.
 };

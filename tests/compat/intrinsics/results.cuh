@@ -19,6 +19,12 @@ struct Table {
   std::uint64_t results[most_rows][sample_count];
 };
 
+inline constexpr int block_size = 64;
+inline constexpr int scratch_words = 8;
+
+/// Each program has its own. It starts a thread for each sample, which may use scratch_words of `words`.
+void launch_trials(const Sample* samples, Table* table, unsigned* words);
+
 template <class T>
 __device__ T from_bits(std::uint64_t bits) {
   T value;

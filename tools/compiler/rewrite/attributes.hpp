@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/rewrite/edits.hpp"
+#include "compiler/source/edits.hpp"
 
 namespace polygpu::rewrite {
 
@@ -9,6 +9,6 @@ std::optional<source::Index> end_of_attribute(const source::Code& code, source::
 
 /// nvcc takes standard attributes among a declaration's specifiers, as in `__shared__ alignas(16) char x[4]`,
 /// but C++ wants them first. This moves them there, unless they have been erased.
-void move_attributes_forward(const source::Code& code, Edits& edits);
+void move_attributes_forward(const source::Code& code, source::Edits& edits);
 
 }  // namespace polygpu::rewrite

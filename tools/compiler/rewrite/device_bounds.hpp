@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/rewrite/edits.hpp"
+#include "compiler/source/edits.hpp"
 #include "compiler/source/outline.hpp"
 
 namespace polygpu::rewrite {
@@ -14,6 +14,6 @@ struct OutlinedCode {
 /// Gives the host's kernels the __launch_bounds__ of the device's pass, which are those that count. The
 /// host's constants are the only ones at hand, so a kernel gets no bound if that names one that differs
 /// between the two.
-void take_device_bounds(OutlinedCode host, OutlinedCode device, Edits& host_edits);
+void take_device_bounds(OutlinedCode host, OutlinedCode device, source::Edits& host_edits);
 
 }  // namespace polygpu::rewrite

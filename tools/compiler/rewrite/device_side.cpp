@@ -3,8 +3,8 @@
 #include <map>
 
 #include "compiler/rewrite/device_bounds.hpp"
-#include "compiler/rewrite/edits.hpp"
 #include "compiler/rewrite/rewrite.hpp"
+#include "compiler/source/edits.hpp"
 #include "compiler/source/outline.hpp"
 
 namespace polygpu::rewrite {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "compiler/rewrite/call_graph.hpp"
-#include "compiler/rewrite/edits.hpp"
+#include "compiler/source/edits.hpp"
 
 namespace polygpu::rewrite {
 
@@ -14,7 +14,7 @@ namespace polygpu::rewrite {
 class IndexRewriter {
  public:
   /// `waiting` has the opening brace of each routine that the rewriter has made to wait.
-  IndexRewriter(const CallGraph& graph, const std::set<source::Index>& waiting, Edits& edits);
+  IndexRewriter(const CallGraph& graph, const std::set<source::Index>& waiting, source::Edits& edits);
 
   /// Rewrites the kernel's body, and returns the parameter of the lambda that it becomes.
   std::string rewrite(const source::Function& kernel, bool may_be_independent);
@@ -22,7 +22,7 @@ class IndexRewriter {
  private:
   const CallGraph& graph_;
   const source::Code& code_;
-  Edits& edits_;
+  source::Edits& edits_;
   std::set<source::Index> waiting_;  ///< The first word in each waiting routine.
   Effect asking_for_thread_;
   bool is_asked_unseen_;

@@ -14,6 +14,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/ptx/translation.hpp"
 #include "compiler/rewrite/rewrite.hpp"
 
 namespace polygpu::rewrite {
@@ -23,8 +24,7 @@ using namespace polygpu::os;
 
 // Compute capabilities, as 10 * major + minor.
 constexpr std::string_view newest_architecture = "90";  // the simulated devices' own
-constexpr std::string_view oldest_architecture =
-    "70";  // the last before programs turn to PTX for tensor cores
+constexpr std::string_view oldest_architecture = "70";  // the last before programs turn to tensor cores
 
 /// How a step ended. What it printed is held back, since another try may take its place.
 struct Outcome {
@@ -110,6 +110,7 @@ struct Compilation {
   Command common, for_preprocessor, for_dependencies;
   std::string object, file;
   bool only_preprocesses = false;
+  bool includes_ptx_library = false;
 };
 
 bool has_any_of(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -163,6 +164,9 @@ Outcome compile_as_nvcc_allows(const Compilation& compilation) {
   return compilation.compile_rewritten({"-fpermissive", "-w"});
 }
 
+Outcome compile_with_ptx_library(std::string_view architecture, Compilation compilation,
+                                 bool has_device_pass);
+
 /// `host` is the host's pass.
 Outcome compile_for(std::string_view architecture, const Compilation& compilation, std::string host,
                     bool has_device_pass) {
@@ -171,14 +175,30 @@ Outcome compile_for(std::string_view architecture, const Compilation& compilatio
     if (preprocessed.status != 0) return preprocessed;
     host = with_device_side(host, read_file(compilation.rewritten()));
   }
+  if (ptx::has_ptx(host)) {
+    if (!compilation.includes_ptx_library)
+      return compile_with_ptx_library(architecture, compilation, has_device_pass);
+    host = ptx::translated(host, ptx::Target::simulator);
+  }
   const Options options{.is_whole_program = compilation.definition_of("POLYGPU_WHOLE_PROGRAM").has_value(),
                         .is_checked = compilation.definition_of("POLYGPU_CHECK").has_value()};
   write_file(compilation.rewritten(), for_simulator(host, options) + announcement_of(architecture));
   return compile_as_nvcc_allows(compilation);
 }
 
-/// Code for the newest GPUs often has inline PTX, and a branch without it for older ones. So unless an
-/// architecture was chosen, a file that does not build for the newest is tried again for the oldest.
+/// Only now is it known that the file needs that header, which others should not pay for.
+Outcome compile_with_ptx_library(std::string_view architecture, Compilation compilation,
+                                 bool has_device_pass) {
+  compilation.includes_ptx_library = true;
+  compilation.for_preprocessor += {"-include", ptx::library_header};
+  Outcome preprocessed = compilation.preprocess(compilation.for_dependencies + Command{"-w"});
+  if (preprocessed.status != 0) return preprocessed;
+  return compile_for(architecture, compilation, read_file(compilation.rewritten()), has_device_pass);
+}
+
+/// Code for the newest GPUs often needs what is not simulated, and has a branch without it for older ones. So
+/// unless an architecture was chosen, a file that does not build for the newest is tried again for the
+/// oldest.
 Outcome compile_preprocessed(const Compilation& compilation, const std::string& host) {
   const bool has_device_pass = tests_for_device_pass(host);
   const auto chosen = compilation.definition_of("POLYGPU_SIM_ARCHITECTURE");

@@ -4,12 +4,12 @@
 #include "compiler/rewrite/arithmetic.hpp"
 #include "compiler/rewrite/attributes.hpp"
 #include "compiler/rewrite/control_flow.hpp"
-#include "compiler/rewrite/edits.hpp"
 #include "compiler/rewrite/indices.hpp"
 #include "compiler/rewrite/kernel_head.hpp"
 #include "compiler/rewrite/shared_memory_use.hpp"
 #include "compiler/rewrite/variables.hpp"
 #include "compiler/rewrite/warp_width.hpp"
+#include "compiler/source/edits.hpp"
 #include "compiler/source/outline.hpp"
 
 namespace polygpu::rewrite {
@@ -49,8 +49,8 @@ void replace_library_call(const Code& code, Index index, const std::string& repl
   edits.replace(index, ' ' + replacement);
 }
 
-/// Assembly becomes a call that fails to compile if it is ever used. An empty one is only a compiler barrier,
-/// and stays.
+/// PTX has been translated. Other assembly becomes a call that fails to compile if it is ever used. An empty
+/// one is only a compiler barrier, and stays.
 void replace_assembly(const Code& code, Index index, Edits& edits) {
   Index open = index + 1;
   while (code[open].is_word()) ++open;

@@ -6,7 +6,7 @@
 #include <set>
 #include <string>
 
-#include "compiler/rewrite/edits.hpp"
+#include "compiler/source/edits.hpp"
 #include "compiler/source/outline.hpp"
 
 namespace polygpu::rewrite {
@@ -27,7 +27,7 @@ class TemplateUses {
   void add_declaration(source::Index name);
   [[nodiscard]] bool has(std::string_view name) const { return scopes_.contains(name); }
 
-  void turn_into_calls(Edits& edits) const;
+  void turn_into_calls(source::Edits& edits) const;
 
  private:
   [[nodiscard]] bool is_in_other_namespace(source::Index word) const;

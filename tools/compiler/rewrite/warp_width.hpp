@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "compiler/rewrite/edits.hpp"
+#include "compiler/source/edits.hpp"
 #include "compiler/source/outline.hpp"
 
 namespace polygpu::rewrite {
@@ -14,6 +14,6 @@ namespace polygpu::rewrite {
 std::optional<std::string> with_32_bit_masks(const source::Code& code, const source::Outline& outline);
 
 /// nvcc lets a program define a global warpSize. Ours then gives up its global name.
-void make_room_for_own_warp_size(const source::Code& code, Edits& edits);
+void make_room_for_own_warp_size(const source::Code& code, source::Edits& edits);
 
 }  // namespace polygpu::rewrite

@@ -223,7 +223,7 @@ long long cycles();  ///< A simulated device's clock runs at 1 GHz.
                                    const char* function);
 
 // And in the place of what cannot run here. The compiler complains unless the code is never used.
-[[gnu::error("inline PTX and AMD assembly are not supported on the sim backend")]] void inline_assembly();
+[[gnu::error("inline assembly other than PTX is not supported on the sim backend")]] void inline_assembly();
 [[gnu::error("dynamic parallelism is not supported on the sim backend")]] void dynamic_parallelism();
 
 }  // namespace polygpu::sim

@@ -1,6 +1,7 @@
 // What CUDA's kernel language has beyond what AMD GPUs and the simulator come with.
 #pragma once
 
+#include <polygpu/port/address_spaces.hpp>
 #include <polygpu/port/cuda_dialect.hpp>
 #include <polygpu/port/directed_rounding.hpp>
 #include <polygpu/port/nth_set_bit.hpp>
@@ -9,10 +10,13 @@
 
 #ifdef POLYGPU_PORT_ON_HIP
 
-// Volta: the first with the warp functions that we have, and the last before programs turn to tensor cores'
-// PTX.
+// Volta: the first with the warp functions that we have, and the last before programs turn to tensor cores,
+// whose PTX is slow when it is translated.
+#ifndef POLYGPU_CUDA_ARCH
+#define POLYGPU_CUDA_ARCH 700
+#endif
 #ifdef __HIP_DEVICE_COMPILE__
-#define __CUDA_ARCH__ 700
+#define __CUDA_ARCH__ POLYGPU_CUDA_ARCH
 #endif
 
 #define __grid_constant__

@@ -16,7 +16,10 @@ struct __half;
 namespace polygpu::port::narrow {
 
 template <class Narrow>
-using Storage = std::conditional_t<std::is_same<Narrow, __half>::value, Half, BFloat16>;
+using IsHalf =
+    std::integral_constant<bool, std::is_same<Narrow, __half>::value || std::is_same<Narrow, Half>::value>;
+template <class Narrow>
+using Storage = std::conditional_t<IsHalf<Narrow>::value, Half, BFloat16>;
 
 /// The one NaN that NVIDIA's arithmetic gives, in either format.
 inline constexpr std::uint16_t nan_bits = 0x7fff;
@@ -49,7 +52,7 @@ template <class Narrow>
 POLYGPU_INTRINSIC_PART float to_float(Narrow value) {
   const auto wide = static_cast<float>(__builtin_bit_cast(Storage<Narrow>, value));
   // A bfloat16 is only shifted, so its NaN keeps its bits.
-  return std::is_same<Narrow, __half>::value && __builtin_isnan(wide) ? __builtin_nanf("0x3fffff") : wide;
+  return IsHalf<Narrow>::value && __builtin_isnan(wide) ? __builtin_nanf("0x3fffff") : wide;
 }
 
 /// Saturates, and drops any fraction. NaN gives 0, or in 64 bits the top bit alone.
@@ -106,7 +109,7 @@ POLYGPU_INTRINSIC_PART Narrow converted(Number number) {
   if constexpr (std::is_same<Number, double>::value) {
     if (__builtin_isnan(number)) {
       const auto bits = __builtin_bit_cast(std::uint32_t, static_cast<float>(number));
-      constexpr unsigned dropped = std::is_same<Narrow, __half>::value ? 13 : 16;
+      constexpr unsigned dropped = IsHalf<Narrow>::value ? 13 : 16;
       return from_bits<Narrow>((bits >> 16 & 0x8000) | (bits >> dropped & 0x7fff));
     }
   }

@@ -7,37 +7,37 @@
 
 #include "compiler/source/code.hpp"
 
-namespace polygpu::rewrite {
+namespace polygpu::source {
 
 /// Changes to single tokens of a Code, which it borrows. What stands between the tokens is kept, and so every
 /// line keeps its number.
 class Edits {
  public:
-  explicit Edits(const source::Code& code)
+  explicit Edits(const Code& code)
       : code_(code), changes_(static_cast<std::size_t>(code.size()), unchanged) {}
 
-  void insert_before(source::Index index, const std::string& text) { at(index).before += text; }
+  void insert_before(Index index, const std::string& text) { at(index).before += text; }
   /// Also before what has been inserted there.
-  void insert_foremost(source::Index index, const std::string& text) { at(index).before.insert(0, text); }
-  void insert_after(source::Index index, const std::string& text) { at(index).after.insert(0, text); }
+  void insert_foremost(Index index, const std::string& text) { at(index).before.insert(0, text); }
+  void insert_after(Index index, const std::string& text) { at(index).after.insert(0, text); }
   /// After that token and all that is inserted round it, but before any #pragma for the next one.
-  void insert_between(source::Index index, const std::string& text) { at(index).after += text; }
-  void replace(source::Index index, std::string text) { at(index).text = std::move(text); }
+  void insert_between(Index index, const std::string& text) { at(index).after += text; }
+  void replace(Index index, std::string text) { at(index).text = std::move(text); }
   /// Leaves blanks, so that later tokens keep their columns.
-  void erase(source::Span span) {
-    for (source::Index index = span.first; index <= span.last; ++index) {
+  void erase(Span span) {
+    for (Index index = span.first; index <= span.last; ++index) {
       std::string blanks(code_[index].text);
       std::ranges::replace_if(blanks, [](char c) { return c != '\n'; }, ' ');
       replace(index, std::move(blanks));
     }
   }
 
-  [[nodiscard]] bool is_erased(source::Index index) const {
+  [[nodiscard]] bool is_erased(Index index) const {
     const std::size_t number = changes_.at(static_cast<std::size_t>(index));
     return number != unchanged && made_[number].text.find_first_not_of(" \n") == std::string::npos;
   }
 
-  [[nodiscard]] bool has_insertion_after(source::Index index) const {
+  [[nodiscard]] bool has_insertion_after(Index index) const {
     const std::size_t number = changes_.at(static_cast<std::size_t>(index));
     return number != unchanged && !made_[number].after.empty();
   }
@@ -45,7 +45,7 @@ class Edits {
   [[nodiscard]] std::string apply() const {
     std::string result;
     const char* copied = code_.text().data();
-    for (source::Index index = 0; index < code_.size(); ++index) {
+    for (Index index = 0; index < code_.size(); ++index) {
       const std::size_t number = changes_[static_cast<std::size_t>(index)];
       if (number == unchanged) continue;
       const Change& change = made_[number];
@@ -64,7 +64,7 @@ class Edits {
   };
   static constexpr std::size_t unchanged = SIZE_MAX;
 
-  Change& at(source::Index index) {
+  Change& at(Index index) {
     std::size_t& number = changes_.at(static_cast<std::size_t>(index));
     if (number == unchanged) {
       number = made_.size();
@@ -73,9 +73,9 @@ class Edits {
     return made_[number];
   }
 
-  const source::Code& code_;
+  const Code& code_;
   std::vector<std::size_t> changes_;  ///< For each token, its place in made_.
   std::vector<Change> made_;
 };
 
-}  // namespace polygpu::rewrite
+}  // namespace polygpu::source

@@ -1,0 +1,98 @@
+#include "sim/kernel/ptx_state.hpp"
+
+#include <polygpu/sim/control_flow.hpp>
+
+#include <atomic>
+#include <cstdio>
+#include <thread>
+
+#include "sim/check/runtime.hpp"
+#include "sim/kernel/block_runner.hpp"
+
+namespace polygpu::sim {
+namespace {
+
+constexpr unsigned threads_of_ptx_warp = 32;
+
+std::atomic_flag& lock_for_wide_access(const void* address) {
+  constexpr std::size_t widest_access = 32;
+  static constinit std::array<std::atomic_flag, 64> locks{};
+  return locks.at(reinterpret_cast<std::uintptr_t>(address) / widest_access % locks.size());
+}
+
+PtxState::Copies& copies_of(unsigned thread) {
+  std::vector<PtxState::Copies>& all = BlockRunner::current().ptx_state().copies;
+  if (all.empty()) all.resize(std::size_t{blockDim.x} * blockDim.y * blockDim.z);
+  return all[thread];
+}
+
+}  // namespace
+
+void exit_thread() {
+  const backend::Unobserved unobserved;
+  BlockRunner& runner = BlockRunner::current();
+  // The loop over the threads is unwound too, so the later ones need fibers of their own.
+  if (!runner.has_fibers()) runner.turn_into_fibers();
+  if constexpr (is_checking) check::BlockChecker::current().end_thread();
+  throw ThreadExit{};
+}
+
+void begin_wide_access(const void* address) {
+  // A wild pointer must fault before the lock is taken.
+  static_cast<void>(__atomic_load_n(static_cast<const volatile std::uint64_t*>(address), __ATOMIC_RELAXED));
+  while (lock_for_wide_access(address).test_and_set(std::memory_order_acquire)) std::this_thread::yield();
+}
+
+void end_wide_access(const void* address) { lock_for_wide_access(address).clear(std::memory_order_release); }
+
+unsigned arrive_at_numbered_barrier(const BarrierArrival& arrival) {
+  const backend::Unobserved unobserved;
+  BlockRunner& runner = BlockRunner::current();
+  auto& barriers = runner.ptx_state().barriers;
+  if (arrival.number >= barriers.size() || arrival.threads == 0 ||
+      arrival.threads % threads_of_ptx_warp != 0) {
+    if (runner.claim_report(polygpuSimErrorLaunchFailure))
+      std::fprintf(stderr,
+                   "polygpu: %s:%d: barrier %u for %u threads: the number must be below 16, and the threads "
+                   "a multiple of 32\n",
+                   arrival.where.file, arrival.where.line, arrival.number, arrival.threads);
+    runner.fail(polygpuSimErrorLaunchFailure);
+  }
+
+  PtxState::NumberedBarrier& barrier = barriers.at(arrival.number);
+  if constexpr (is_checking) check::Actor::current().release_to_block(&barrier);
+  const std::uint64_t completions = barrier.completions;
+  barrier.votes += arrival.votes;
+  barrier.arrived += threads_of_ptx_warp;
+  if (barrier.arrived >= arrival.threads)
+    barrier = {.last_votes = barrier.votes, .completions = completions + 1};
+  runner.note_progress();
+  if (!arrival.waits) return 0;
+
+  while (barrier.completions == completions) runner.give_way(Loop::waits, 1, arrival.where);
+  runner.note_progress();
+  if constexpr (is_checking) check::Actor::current().acquire_from_block(&barrier);
+  return barrier.last_votes;
+}
+
+void defer_copy(unsigned thread, const PendingCopy& copy) {
+  const backend::Unobserved unobserved;
+  PtxState::Copies& copies = copies_of(thread);
+  copies.pending.push_back({copy, copies.open_group});
+}
+
+void close_copy_group(unsigned thread) {
+  const backend::Unobserved unobserved;
+  ++copies_of(thread).open_group;
+}
+
+bool take_copy(unsigned thread, int groups_left, PendingCopy& copy) {
+  const backend::Unobserved unobserved;
+  PtxState::Copies& copies = copies_of(thread);
+  if (copies.pending.empty() || copies.open_group - copies.pending.front().group <= groups_left) return false;
+  copy = copies.pending.front().copy;
+  copies.pending.erase(copies.pending.begin());
+  return true;
+}
+
+}  // namespace polygpu::sim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <polygpu/sim/ptx_state.hpp>
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace polygpu::sim {
+
+/// What a block's PTX has left behind. Its BlockRunner owns it, makes it when it is first needed, and drops
+/// it with the block.
+struct PtxState {
+  struct NumberedBarrier {
+    unsigned arrived = 0;
+    unsigned votes = 0;
+    unsigned last_votes = 0;
+    std::uint64_t completions = 0;
+  };
+
+  struct Copies {
+    struct Entry {
+      PendingCopy copy;
+      std::int64_t group;
+    };
+    std::vector<Entry> pending;  ///< The oldest first.
+    std::int64_t open_group = 0;
+  };
+
+  std::array<NumberedBarrier, 16> barriers{};
+  std::vector<Copies> copies;  ///< By thread.
+  /// By the high bits of a shared address, the host's address that goes with the lowest of them.
+  std::vector<std::uintptr_t> shared_windows;
+};
+
+/// What exit_thread() throws, and the runner catches.
+struct ThreadExit {};
+
+}  // namespace polygpu::sim

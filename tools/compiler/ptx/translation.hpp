@@ -1,0 +1,34 @@
+// Turns the inline PTX of a file into C++. Each operand and register becomes a variable, and each instruction
+// a call:
+//
+//   asm("add.u32 %0, %1, 4;" : "=r"(x) : "r"(y));
+//
+//   { auto& place_0 = (x); Register operand_0{}; Register operand_1((y));
+//     { const auto result = integer_sum<Operation::add, false, u32>(operand_1, Register(4)); operand_0 =
+//     result; } operand_0.write_to(place_0); }
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "compiler/ptx/asm_statement.hpp"
+#include "compiler/ptx/table.hpp"
+
+namespace polygpu::ptx {
+
+/// What the translated text needs to have included.
+inline constexpr const char* library_header = "polygpu/ptx/instructions.hpp";
+
+/// Whether it is PTX, and not the assembly of an AMD GPU or of the host.
+bool is_ptx(const AsmStatement& statement);
+bool has_ptx(std::string_view preprocessed);
+
+/// Every line keeps its number. It never fails: a statement that cannot be translated becomes a call that the
+/// compiler refuses, with the reason, unless that code is never used.
+std::string translated(std::string_view preprocessed, Target target);
+
+/// Why the statement cannot be translated, as far as that shows without the statements round it.
+std::optional<std::string> unsupported_in(const AsmStatement& statement, Target target);
+
+}  // namespace polygpu::ptx
