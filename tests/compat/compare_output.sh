@@ -9,6 +9,7 @@ shift 2
 for machine in "$@"; do
   output=$(POLYGPU_SIM=$machine "$program")
   status=$?
+  [ $status != 77 ] || { echo "$output" && exit 77; }
   printf '%s\n' "$output" | diff "$expected" - && [ $status = 0 ] && continue
   echo "on $machine, with status $status"
   exit 1

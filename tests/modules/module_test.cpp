@@ -83,6 +83,17 @@ TEST_CASE("source is compiled once for a group, and launched by name", "[modules
   CHECK_FAILS(invalid_argument, "must have 4 bytes, not 8", pg::launch(stream, {1, 1}, reverse, values, 1.0));
 }
 
+TEST_CASE("source that is compiled at run time may have inline PTX", "[modules][slow]") {
+  NEEDS_SIMULATOR();
+  NEEDS_COMPILER();
+  check_store(pg::Module::compile(pg::DeviceGroup::all(), R"(
+    extern "C" __global__ void store(int* place, int value) {
+      __shared__ int kept;
+      asm volatile("st.shared.u32 [%0], %1;" : : "r"((unsigned)__cvta_generic_to_shared(&kept)), "r"(value) : "memory");
+      *place = kept;
+    })"));
+}
+
 TEST_CASE("a compile error carries the compiler's log", "[modules]") {
   NEEDS_COMPILER();
   const auto mismatch = test::mismatch(pg::ErrorKind::invalid_argument, "no message has this", [] {

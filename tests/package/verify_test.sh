@@ -36,6 +36,7 @@ cat >plain.cu <<'END'
 __global__ void greet(int* out) {
   __shared__ alignas(16) int pair[2];
   const int values[] = {PAIR};
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(out));
   *out = pair[0] = values[1] + sizeof GREETING;
 }
 END

@@ -36,7 +36,8 @@ TEST_CASE("polygpu-port finds each kind of trouble on its line", "[tools]") {
        "warp-synchronous cuda hip sim"},
       {"__global__ void f() { if (t < 32) { s[t] += s[t + 2]; s[t] += s[t + 1]; } }",
        "warp-synchronous cuda hip sim"},
-      {"__device__ void f() { asm volatile(\"exit;\"); }", "inline-assembly hip sim"},
+      {"__device__ void f() { asm volatile(\"wgmma.fence.sync.aligned;\"); }", "inline-assembly hip sim"},
+      {"#define LEAVE asm(\"@p exit;\")", "inline-assembly hip"},
       {"#define WAIT asm(\"s_waitcnt 0\")", "inline-assembly cuda sim"},
       {"__global__ void f() { g<<<1, 1>>>(); }", "unsupported hip sim"},
       {"check(cudaIpcGetMemHandle(&h, p));", "unsupported hip sim"},
@@ -65,6 +66,8 @@ TEST_CASE("polygpu-port says nothing of portable code", "[tools]") {
       s[t] = 0; s[t] += s[t]; __syncwarp(); s[t] += s[t + 1];
       unsigned long long votes = __ballot(threadIdx.x % warpSize);
       asm volatile("" ::: "memory");
+      asm("@p add.cc.u32 %0, %0, 1;" : "+r"(t));
+      asm("ld." KIND ".u32 %0, [%1];" : "=r"(t) : "l"(s));
     })")
             .empty());
 }

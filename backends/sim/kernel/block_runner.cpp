@@ -63,7 +63,10 @@ void BlockRunner::run(const Grid& grid, BlockSource& source) {
 
   if (fiber(0) == nullptr) throw std::bad_alloc();
   current_runner = this;
-  while (begin_next_block()) fiber_group_.enter(*running_fiber_);
+  while (begin_next_block()) {
+    fiber_group_.enter(*running_fiber_);
+    if (std::exchange(has_abandoned_fibers_, false)) restart_fibers();
+  }
   current_runner = nullptr;
 }
 
@@ -110,7 +113,6 @@ void BlockRunner::run_fiber_once() {
     const Kernel& kernel = *grid_->kernel;
     const check::Observed observed(__builtin_frame_address(0));
     kernel.run_threads();
-  } catch (const ThreadExit&) {  // NOLINT(bugprone-empty-catch): it ends as if it had returned
   } catch (const std::bad_alloc&) {
     error_ = report_host_shortage();
   } catch (const std::exception& error) {
@@ -166,6 +168,19 @@ void BlockRunner::finish_thread() {
   if (warp_->live == 0 && std::ranges::all_of(warps_, [](const Warp& warp) { return warp.live == 0; }))
     return fiber_group_.leave(*running_fiber_);
   switch_to_next();
+}
+
+void BlockRunner::abandon_thread() {
+  // The loop over the threads is on the same stack, so the later ones need fibers of their own.
+  if (!are_fibers_) turn_into_fibers();
+  has_abandoned_fibers_ = true;
+  finish_thread();
+  std::abort();  // never reached: the fiber is restarted before it runs again
+}
+
+void BlockRunner::restart_fibers() {
+  for (const std::unique_ptr<Fiber>& each : fibers_) each->restart();
+  fiber_group_.restart();
 }
 
 [[gnu::always_inline]] inline void BlockRunner::switch_to_next() {

@@ -79,6 +79,8 @@ class BlockRunner {
   void give_way(Loop kind, std::uint64_t rounds, SourceLocation where);
   /// A thread has done something other than wait, so the block is not stuck.
   void note_progress() noexcept;
+  /// Ends the running thread where it is.
+  [[noreturn]] void abandon_thread();
   /// Abandons the block, and ends the kernel with that error. No stack is unwound, so callers own no memory.
   [[noreturn]] void fail(polygpuSimError_t error);
 
@@ -94,6 +96,7 @@ class BlockRunner {
   [[noreturn]] static void fiber_main();
   [[gnu::noinline]] void run_fiber_once();
   void finish_thread();
+  void restart_fibers();
   /// Null if the host has no room for its stack.
   Fiber* fiber(std::size_t number) noexcept;
 
@@ -133,6 +136,7 @@ class BlockRunner {
   std::vector<std::unique_ptr<Fiber>> fibers_;
   std::size_t fibers_in_use_ = 0;
   Fiber* running_fiber_ = nullptr;
+  bool has_abandoned_fibers_ = false;  ///< In the middle of the kernel.
 
   // The host thread's variables that change with the fiber. Position-independent code is slow to find them.
   uint3* thread_index_ = nullptr;

@@ -36,12 +36,20 @@ void* map_fiber_stack() {
 
 }  // namespace
 
-Fiber::Fiber(Entry entry, std::size_t number) : entry_(entry), stack_bytes_(fiber_stack_bytes) {
-  void* stack = map_fiber_stack();
-  if (stack == nullptr) throw std::bad_alloc();
-  stack_ = stack;
-  const std::size_t usable = fiber_stack_bytes - number % stack_stagger_places * stack_stagger_bytes;
-  context_ = make_context({static_cast<std::byte*>(stack), usable}, begin, this);
+Fiber::Fiber(Entry entry, std::size_t number)
+    : entry_(entry),
+      stack_(map_fiber_stack()),
+      stack_bytes_(fiber_stack_bytes),
+      usable_bytes_(fiber_stack_bytes - number % stack_stagger_places * stack_stagger_bytes) {
+  if (stack_ == nullptr) throw std::bad_alloc();
+  restart();
+}
+
+void Fiber::restart() {
+#ifdef POLYGPU_SIM_ASAN
+  if (context_ != nullptr) __asan_unpoison_memory_region(stack_, stack_bytes_);
+#endif
+  context_ = make_context({static_cast<std::byte*>(const_cast<void*>(stack_)), usable_bytes_}, begin, this);
 }
 
 Fiber::~Fiber() {

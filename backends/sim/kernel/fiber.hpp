@@ -27,6 +27,9 @@ class Fiber {
   Fiber& operator=(const Fiber&) = delete;
   ~Fiber();
 
+  /// Forgets where it was, so that it begins at its entry again. It must not be running.
+  void restart();
+
   /// Suspends this fiber, which is the running one, until another switches back to it. Nothing is left to do
   /// after the switch, so it can be a tail call: each return after a switch would be mispredicted.
   void switch_to(Fiber& next) {
@@ -65,6 +68,7 @@ class Fiber {
   Entry entry_ = nullptr;
   const void* stack_ = nullptr;
   std::size_t stack_bytes_ = 0;
+  std::size_t usable_bytes_ = 0;
 };
 
 /// Fibers that switch among themselves, and that one host thread after another enters. The thread sanitizer
@@ -90,12 +94,20 @@ class FiberGroup {
 #endif
   }
 
+  /// All of its fibers have been restarted, and will never return from the calls that they were in.
+  void restart() {
+#ifdef POLYGPU_SIM_TSAN
+    __tsan_destroy_fiber(identity_);
+    identity_ = __tsan_create_fiber(0);
+#endif
+  }
+
   void leave(Fiber& running) { running.switch_to(host_); }
 
  private:
   Fiber host_;
 #ifdef POLYGPU_SIM_TSAN
-  void* const identity_ = __tsan_create_fiber(0);
+  void* identity_ = __tsan_create_fiber(0);
 #endif
 };
 

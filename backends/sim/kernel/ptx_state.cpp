@@ -30,11 +30,8 @@ PtxState::Copies& copies_of(unsigned thread) {
 
 void exit_thread() {
   const backend::Unobserved unobserved;
-  BlockRunner& runner = BlockRunner::current();
-  // The loop over the threads is unwound too, so the later ones need fibers of their own.
-  if (!runner.has_fibers()) runner.turn_into_fibers();
   if constexpr (is_checking) check::BlockChecker::current().end_thread();
-  throw ThreadExit{};
+  BlockRunner::current().abandon_thread();
 }
 
 void begin_wide_access(const void* address) {

@@ -33,7 +33,4 @@ struct PtxState {
   std::vector<std::uintptr_t> shared_windows;
 };
 
-/// What exit_thread() throws, and the runner catches.
-struct ThreadExit {};
-
 }  // namespace polygpu::sim

@@ -70,8 +70,8 @@ struct Huge {
 __global__ void takes(Huge) {}
 
 __global__ void architecture(int* out) {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_all;");
+#if __CUDA_ARCH__ >= 900
+  asm volatile("wgmma.fence.sync.aligned;");
 #endif
 #ifdef __CUDA_ARCH__
   *out = __CUDA_ARCH__;

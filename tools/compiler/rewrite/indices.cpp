@@ -7,8 +7,9 @@ using namespace polygpu::source;
 
 /// The words that need threadIdx to name the running thread, or that may switch to another.
 bool asks_for_thread(const Token& word) {
-  return is_any_of(word, {"threadIdx", "hint_spinning", "block_barrier", "grid_barrier", "meet_lanes",
-                          "meet_present_lanes", "fault", "cycles", "clock", "printf", "__assert_fail"});
+  return is_any_of(
+      word, {"threadIdx", "hint_spinning", "block_barrier", "grid_barrier", "meet_lanes",
+             "meet_present_lanes", "fault", "exit_thread", "cycles", "clock", "printf", "__assert_fail"});
 }
 
 std::set<Index> first_words_after(const Code& code, const std::set<Index>& braces) {

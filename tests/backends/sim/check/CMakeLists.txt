@@ -1,6 +1,6 @@
 add_library(checker-cases STATIC)
 polygpu_add_sources(checker-cases
-  api_cases.cpp flag_cases.cu kernel_cases.cu runtime_cases.cu thread_cases.cu uninitialized_cases.cu)
+  api_cases.cpp flag_cases.cu kernel_cases.cu ptx_cases.cu runtime_cases.cu thread_cases.cu uninitialized_cases.cu)
 polygpu_enable_warnings(checker-cases)
 target_compile_options(checker-cases PRIVATE -O1)
 find_package(OpenMP QUIET COMPONENTS CXX)

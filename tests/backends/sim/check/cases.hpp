@@ -22,6 +22,7 @@ std::vector<Case> flag_cases();
 std::vector<Case> kernel_cases();
 /// None, where the compiler has no OpenMP that the checker can follow.
 std::vector<Case> openmp_cases();
+std::vector<Case> ptx_cases();
 std::vector<Case> runtime_cases();
 std::vector<Case> thread_cases();
 std::vector<Case> uninitialized_cases();

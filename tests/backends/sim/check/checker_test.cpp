@@ -135,8 +135,9 @@ class RandomProgram {
 TEST_CASE("each wrong program is reported, and each right one is not", "[backends][check]") {
   UNDER_EACH_SCHEDULE();
   // The API's cases come last, since they leave peer access enabled.
-  for (const auto& family : {test::runtime_cases(), test::kernel_cases(), test::flag_cases(),
-                             test::uninitialized_cases(), test::thread_cases(), test::api_cases()}) {
+  for (const auto& family :
+       {test::runtime_cases(), test::kernel_cases(), test::flag_cases(), test::ptx_cases(),
+        test::uninitialized_cases(), test::thread_cases(), test::api_cases()}) {
     check_verdicts(family);
   }
 }

@@ -1,12 +1,14 @@
 // Usage: edges CASE nvidia|amd
 //
-// Runs one case of values.cuh or faults.cuh, and prints the name of the device's error. It is plain CUDA.
+// Runs one case of values.cuh, faults.cuh or ptx.cuh, and prints the name of the device's error. It is plain
+// CUDA.
 #include <setjmp.h>
 #include <signal.h>
 
 #include <string_view>
 
 #include "faults.cuh"
+#include "ptx.cuh"
 #include "values.cuh"
 
 namespace {
@@ -46,6 +48,18 @@ bool launch(std::string_view name, bool is_amd, char* memory) {
     divisions<<<1, 1>>>();
     look_alikes::unchanged<<<1, 1>>>(vectors);
   }
+  else if (name == "ptx") {
+    copies_arrive_late<<<1, 1>>>(ints);
+    vectors_stay_whole<<<blocks, 1>>>(reinterpret_cast<int4*>(vectors));
+    exit_from_a_call<<<blocks, threads>>>(ints);
+    add_own_index<<<blocks, threads>>>(ints);
+    check_marks<<<blocks, threads>>>(ints);
+    shared_addresses<<<1, 1, 100 * sizeof(int)>>>();
+  }
+  else if (name == "ptx_load") load_in_ptx<<<blocks, threads>>>(floats, floats);
+  else if (name == "ptx_shared") store_at_an_offset<<<blocks, threads>>>();
+  else if (name == "too_many") wait_for_too_many<<<1, threads>>>();
+  else if (name == "half_a_warp") wait_for_half_a_warp<<<1, threads>>>();
   else if (name == "division") unmarked_divisions<<<1, 1>>>();
   else if (name == "conversion") unmarked_conversion<<<1, 1>>>();
   else if (name == "shift") unmarked_shift<<<1, 1>>>();

@@ -12,7 +12,7 @@ ulimit -c 0
 expect() {
   local vendor=$1 name=$2 status=$3 output text
   shift 3
-  output=$(POLYGPU_SIM=vendor=$vendor "$program" "$name" "$vendor" 2>&1)
+  output=$(POLYGPU_SIM=vendor=$vendor,patience=1 "$program" "$name" "$vendor" 2>&1)
   output+=$'\n'"status $?."
   for text in "status $status." "$@"; do
     [[ $output == *"$text"* ]] && continue
@@ -47,6 +47,12 @@ for program in "$@"; do
   expect_fault nvidia atomic $reported add_atomically cudaErrorMisalignedAddress
   expect_fault amd atomic $reported add_atomically cudaErrorIllegalAddress misaligned
   for name in load store double; do expect amd $name 0 cudaSuccess; done
+
+  expect nvidia ptx 0 cudaSuccess
+  expect_fault nvidia ptx_load $reported load_in_ptx cudaErrorMisalignedAddress "multiple of 8 bytes"
+  expect_fault nvidia ptx_shared 0 store_at_an_offset cudaErrorIllegalAddress __cvta_generic_to_shared
+  expect nvidia too_many 0 deadlock "ptx.cuh:$(grep -n '// too_many' "$here/ptx.cuh" | cut -d: -f1)" cudaErrorLaunchTimeout
+  expect nvidia half_a_warp 0 "barrier 1 for 48 threads" cudaErrorLaunchFailure
 
   expect nvidia handler $reported $'handled\nhandled\ncudaErrorIllegalAddress'
   expect nvidia host 139

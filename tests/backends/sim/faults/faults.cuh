@@ -48,6 +48,14 @@ __global__ void add_atomically(int* counter) {
   if (IS_CULPRIT) atomicAdd(counter, 1);  // atomic
 }
 
+__global__ void load_in_ptx(const float* from, float* to) {
+  if (IS_CULPRIT) asm("ld.global.v2.f32 {%0, _}, [%1+4];" : "=f"(*to) : "l"(from));  // ptx_load
+}
+
+__global__ void store_at_an_offset() {
+  if (IS_CULPRIT) asm volatile("st.shared.u32 [%0], 1;" : : "r"(threadIdx.x * 4));  // ptx_shared
+}
+
 // The rewriter does not mark these two.
 #ifdef __NVCC__
 using Floats = float4;

@@ -10,7 +10,7 @@ namespace polygpu::sim {
 
 POLYGPU_SIM_PER_THREAD bool carry_flags[max_block_width];
 
-/// Ends the running thread, from however deep in its calls. It unwinds them.
+/// Ends the running thread, from however deep in its calls. No destructor runs.
 [[noreturn]] void exit_thread();
 
 /// No other wide access to that address comes between these two. The thread must not wait there.

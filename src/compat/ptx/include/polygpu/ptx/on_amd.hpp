@@ -46,6 +46,15 @@ __device__ Real nearest_product(Real x, Real y) {
   return x * y;
 }
 
+template <class Real>
+__device__ Real greater(Real x, Real y) {
+  return std::fmax(x, y);
+}
+template <class Real>
+__device__ Real lesser(Real x, Real y) {
+  return std::fmin(x, y);
+}
+
 __device__ inline _Float16 native(f16 x) { return __builtin_bit_cast(_Float16, x); }
 __device__ inline f32 float_of_half(f16 x) { return native(x); }
 __device__ inline f16 nearest_half(f32 x) { return __builtin_bit_cast(f16, static_cast<_Float16>(x)); }

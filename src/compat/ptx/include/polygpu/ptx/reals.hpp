@@ -152,14 +152,12 @@ __device__ bool is_of_class(T a) {
   return tested == subnormal ? is_subnormal : !is_subnormal && bits < infinity<T>;
 }
 
-/// A number wins over a NaN, unless `keeps_nan`. +0 is greater than -0.
+/// A number wins over a NaN, unless `keeps_nan`.
 template <Operation operation, bool keeps_nan, class T>
-__device__ T extreme_of(T x, T y) {
-  const bool is_x_nan = is_of_class<Class::notanumber>(x), is_y_nan = is_of_class<Class::notanumber>(y);
-  if (keeps_nan ? is_x_nan || is_y_nan : is_x_nan && is_y_nan) return from_raw_bits<T>(sign_bit<T> - 1);
-  if (is_x_nan || is_y_nan) return is_x_nan ? y : x;
-  const bool is_x_less = widened(x) == widened(y) ? raw_bits(x) > raw_bits(y) : widened(x) < widened(y);
-  return is_x_less == (operation == Operation::min) ? x : y;
+__device__ T extreme_of(T a, T b) {
+  const auto x = widened(a), y = widened(b);
+  if (keeps_nan && __builtin_isunordered(x, y)) return from_raw_bits<T>(sign_bit<T> - 1);
+  return rounded_to<T>(operation == Operation::max ? platform::greater(x, y) : platform::lesser(x, y));
 }
 
 /// With .xorsign.abs, which come together, it compares magnitudes and multiplies signs.
