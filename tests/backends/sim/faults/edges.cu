@@ -59,7 +59,7 @@ bool launch(std::string_view name, bool is_amd, char* memory) {
   else if (name == "ptx_load") load_in_ptx<<<blocks, threads>>>(floats, floats);
   else if (name == "ptx_shared") store_at_an_offset<<<blocks, threads>>>();
   else if (name == "too_many") wait_for_too_many<<<1, threads>>>();
-  else if (name == "half_a_warp") wait_for_half_a_warp<<<1, threads>>>();
+  else if (name == "half_a_warp") wait_for_threads<<<1, threads>>>(48);
   else if (name == "division") unmarked_divisions<<<1, 1>>>();
   else if (name == "conversion") unmarked_conversion<<<1, 1>>>();
   else if (name == "shift") unmarked_shift<<<1, 1>>>();

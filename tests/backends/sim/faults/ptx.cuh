@@ -69,4 +69,4 @@ __global__ void wait_for_too_many() {
   if (threadIdx.x < 32) asm volatile("bar.sync 1, 64;");  // too_many
 }
 
-__global__ void wait_for_half_a_warp() { asm volatile("bar.sync 1, 48;"); }
+__global__ void wait_for_threads(int count) { asm volatile("bar.sync 1, %0;" : : "r"(count)); }
