@@ -171,6 +171,7 @@ __device__ inline void try_video(Column& column, const Operands& given) {
   TERNARY(r, WORDS, "vmin.s32.s32.s32.min");
   TERNARY(r, WORDS, "vmax.u32.u32.u32.max");
   TERNARY(r, WORDS, "vmin.s32.s32.s32.max");
+  TERNARY(r, WORDS, "vmin.u32.s32.s32.max");
   TERNARY(r, WORDS, "vset.u32.u32.ge.add");
   ROW(r, WORDS, "vadd.s32.s32.u32 %0, %1.b2, %2.h1;");
   ROW(r, WORDS, "vsub.u32.u32.s32.sat %0, %1.h0, %2.b3;");

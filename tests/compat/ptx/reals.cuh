@@ -48,6 +48,7 @@ __device__ inline void try_floats(Column& column, const Operands& given) {
   BINARY(d, DOUBLES, "min.f64");
   BINARY(d, DOUBLES, "max.f64");
   TERNARY(d, DOUBLES, "mad.rm.f64");
+  UNARY(d, DOUBLES, "rcp.rz.ftz.f64");
   UNARY(d, DOUBLES, "abs.f64");
   UNARY(d, DOUBLES, "neg.f64");
 }

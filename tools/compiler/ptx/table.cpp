@@ -40,6 +40,7 @@ constexpr Choice all_choices[] = {
     {"overflow",       "Overflow",    "clamp wrap"},
     {"permutation",    "Permutation", "f4e b4e rc8 ecl ecr rc16"},
     {"rounding",       "Rounding",    "rn rz rm rp"},
+    {"nearest",        "Rounding",    "rn"},
     {"whole-rounding", "Rounding",    "rni=rn rzi=rz rmi=rm rpi=rp"},
     {"tf32-rounding",  "Rounding",    "rn rz rna"},
     {"approximation",  "Function",    "rcp sqrt rsqrt sin cos lg2 ex2 tanh"},
@@ -122,8 +123,10 @@ constexpr Form all_forms[] = {
     {"vset4 <word> <word> <comparison> add?",                        "d, a, b, c",            "video_test_of_4"},
 
     // ---- Floating point
-    {"<basic> <rounding>? ftz? sat? <real>|<narrow>",     "d, a, b",    "basic"},
-    {"fma <rounding> ftz? sat? relu? <real>|<narrow>",    "d, a, b, c", "fused"},
+    {"<basic> <rounding>? ftz? sat? <real>",              "d, a, b",    "basic"},
+    {"<basic> <nearest>? ftz? sat? <narrow>",             "d, a, b",    "basic"},
+    {"fma <rounding> ftz? sat? relu? <real>",             "d, a, b, c", "fused"},
+    {"fma <nearest> ftz? sat? relu? <narrow>",            "d, a, b, c", "fused"},
     {"mad <rounding> ftz? sat? <real>",                   "d, a, b, c", "multiply_add"},
     {"div approx ftz? f32",                               "d, a, b",    "approximate_quotient"},
     {"div <rounding>? ~full ftz? <real>",                 "d, a, b",    "quotient"},

@@ -49,9 +49,10 @@ __global__ void add_atomically(int* counter) {
 }
 
 __global__ void load_in_ptx(const float* from, float* to) {
-  if (IS_CULPRIT) asm("ld.global.v2.f32 {%0, _}, [%1+4];" : "=f"(*to) : "l"(from));  // ptx_load
+  if (IS_CULPRIT) asm("ld.v2.f32 {%0, %1}, [%2+4];" : "=f"(to[0]), "=f"(to[1]) : "l"(from));  // ptx_load
 }
 
+/// A GPU lets this one write to whatever is there.
 __global__ void store_at_an_offset() {
   if (IS_CULPRIT) asm volatile("st.shared.u32 [%0], 1;" : : "r"(threadIdx.x * 4));  // ptx_shared
 }

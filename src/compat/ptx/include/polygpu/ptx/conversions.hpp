@@ -8,10 +8,6 @@
 
 namespace polygpu::port::ptx {
 
-/// Here .ftz concerns floats alone.
-template <bool flushes, class T>
-inline constexpr bool flushes_type = flushes && std::is_same_v<T, f32>;
-
 // ---- To integers
 
 template <bool saturates, class To, class From>

@@ -98,7 +98,7 @@ __device__ T integer_magnitude(T a) {
   return combined<Operation::absdiff>(a, T{0});
 }
 
-// PTX does not say what a division by zero gives, but it does not fault.
+// PTX does not say what a division by zero gives. On a GPU it is all ones.
 template <class T>
 __device__ T integer_quotient(T a, T b) {
   if (b == 0) return static_cast<T>(-1);

@@ -109,7 +109,7 @@ __device__ T approximate_quotient(T a, T b) {
 
 template <Rounding rounding, bool flushes, class T>
 __device__ T reciprocal(T a) {
-  return quotient<rounding, flushes>(T{1}, a);
+  return quotient<rounding, flushes_type<flushes, T>>(T{1}, a);
 }
 
 template <Rounding rounding, bool flushes, class T>

@@ -37,6 +37,10 @@ __device__ T flushed(T x) {
   return flushes && magnitude_bits(x) < least_normal<T> ? with_magnitude_bits(x, 0) : x;
 }
 
+/// For the instructions whose .ftz concerns floats alone.
+template <bool flushes, class T>
+inline constexpr bool flushes_type = flushes && std::is_same_v<T, f32>;
+
 /// A 16-bit number as a float, and any other as it is.
 template <class T>
 __device__ auto widened(T x) {

@@ -30,7 +30,7 @@ __device__ u32 video(WordPart a, WordPart b, u32 c = 0) {
   s64 result = video_result<operation>(value_of_part<A>(a), value_of_part<B>(b));
   // On a GPU, an unsigned result saturates only at 0.
   if (saturates && (has_sign<D> || result < 0)) result = clamped<D>(result);
-  return static_cast<u32>(combined<secondary, s64>(result, static_cast<D>(c)));
+  return static_cast<u32>(combined<secondary, Wide<D>>(result, static_cast<D>(c)));
 }
 
 template <Direction direction, class D, class A, class B, bool saturates, Overflow overflow,
