@@ -33,12 +33,15 @@ refuses() {
   grep -qF -- "$1" log || { cat log && fail "the error does not say '$1'"; }
 }
 
-newest=-DPOLYGPU_SIM_ARCHITECTURE=90
-[[ $backend == sim ]] || newest=-DPOLYGPU_CUDA_ARCH=900
 quietly polygpu-nvcc -DFENCES=false -arch=sm_80 -MD -MF rules -dc ./*.cu -o built.o
 quietly polygpu-nvcc built.o -o program
 grep -q '^built.o *:' rules || fail "the dependencies are not the object's"
 grep -q polygpu/ptx/instructions.hpp rules || fail "the dependencies lack what the translation includes"
 refuses "\"cores\".cu:9: inline PTX: the instruction 'wgmma.fence.sync.aligned' is not supported" -DFENCES=true -arch=sm_80
-refuses "\"cores\".cu:11: inline PTX: the instruction 'wgmma.commit_group.sync.aligned'" -DFENCES=false "$newest" -rdc=true
+if [[ $backend == sim ]]; then
+  quietly polygpu-nvcc -DFENCES=false -arch=sm_90 ./*.cu -o program
+  grep -q 'built with __CUDA_ARCH__ 700' log || fail "it did not say that it took an older architecture"
+  export POLYGPU_ARCHITECTURES=90
+fi
+refuses "\"cores\".cu:11: inline PTX: the instruction 'wgmma.commit_group.sync.aligned'" -DFENCES=false -DPOLYGPU_CUDA_ARCH=900 -rdc=true
 [[ $(ls) == $'built.o\nlog\npackage\nprogram\nrules\ntensor "cores".cu' ]] || fail "files were left behind: $(ls)"

@@ -2,6 +2,7 @@
 #include <cstdio>
 
 #include "compiler/driver/toolchain.hpp"
+#include "compiler/driver/words.hpp"
 
 namespace polygpu::driver {
 namespace {
@@ -47,7 +48,7 @@ class SimulatorToolchain final : public Toolchain {
   }
 
   /// A GPU runs the newest code that it can. For its own architecture the rewriter is told nothing, so that
-  /// it may fall back to an older one.
+  /// it may fall back to an older one, unless the user has insisted.
   [[nodiscard]] Command architecture_definition() const {
     constexpr int newest = simulated_architectures.back();
     Command requested;
@@ -63,7 +64,7 @@ class SimulatorToolchain final : public Toolchain {
                          "', but the simulator has 70, 75, 80, 86, 89 and 90");
       chosen = std::max(chosen, std::stoi(name));
     }
-    if (chosen == newest) return {};
+    if (chosen == newest && words_of_variable("POLYGPU_ARCHITECTURES").empty()) return {};
     return {"-DPOLYGPU_SIM_ARCHITECTURE=" + std::to_string(chosen)};
   }
 };
