@@ -118,13 +118,13 @@ void Actor::fence(AtomicScope scope) {
 void Actor::release_to_block(const void* barrier) {
   fence(AtomicScope::block);
   const LockedSyncObject locked(reinterpret_cast<std::uintptr_t>(barrier));
-  block_->release(locked.find_or_add(), running_thread(), AtomicScope::block);
+  block()->release(locked.find_or_add(), running_thread(), AtomicScope::block);
 }
 
 void Actor::acquire_from_block(const void* barrier) {
   finish_deferred();
   const LockedSyncObject locked(reinterpret_cast<std::uintptr_t>(barrier));
-  block_->acquire(locked.find_or_add(), running_thread(), AtomicScope::block);
+  block()->acquire(locked.find_or_add(), running_thread(), AtomicScope::block);
 }
 
 void Actor::release(const void* object) {

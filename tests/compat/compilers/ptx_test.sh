@@ -37,7 +37,7 @@ quietly polygpu-nvcc -DFENCES=false -arch=sm_80 -MD -MF rules -dc ./*.cu -o buil
 quietly polygpu-nvcc built.o -o program
 grep -q '^built.o *:' rules || fail "the dependencies are not the object's"
 grep -q polygpu/ptx/instructions.hpp rules || fail "the dependencies lack what the translation includes"
-refuses "\"cores\".cu:9: inline PTX: the instruction 'wgmma.fence.sync.aligned' is not supported" -DFENCES=true -arch=sm_80
+refuses "\"cores\".cu:9: inline PTX: the instruction 'wgmma.fence.sync.aligned' is not supported" -DFENCES=true -arch=sm_80 -c
 if [[ $backend == sim ]]; then
   quietly polygpu-nvcc -DFENCES=false -arch=sm_90 ./*.cu -o program
   grep -q 'built with __CUDA_ARCH__ 700' log || fail "it did not say that it took an older architecture"

@@ -17,11 +17,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   // As the text of two statements, so that one may use the other's registers.
   const std::string statement =
       "asm(R\"ptx(" + text + R"text()ptx" : "=r"(a) : "r"(b), "l"(c), "f"(d), "n"(4), "h"(e));)text";
-  const std::string before = '{' + statement + statement + '}';
+  const std::string before = "f {" + statement + statement + '}';
   const std::string after = ptx::translated(before, ptx::Target::simulator);
   const polygpu::source::Code code(after);
   if (std::ranges::count(after, '\n') != std::ranges::count(before, '\n') ||
-      code.partner(0) != code.size() - 1)
+      code[code.partner(code.size() - 1) - 1] != "f")
     std::abort();
   return 0;
 }

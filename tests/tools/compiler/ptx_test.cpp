@@ -127,7 +127,6 @@ TEST_CASE("damaged PTX keeps every line and bracket in its place", "[tools]") {
                       after = ptx::translated(before, ptx::Target::simulator);
     REQUIRE(std::ranges::count(after, '\n') == std::ranges::count(before, '\n'));
     const polygpu::source::Code code(after);
-    constexpr polygpu::source::Index opening_brace = 4;
-    REQUIRE(code.partner(opening_brace) == code.size() - 1);
+    REQUIRE(code.reads(code.partner(code.size() - 1) - 3, {"f", "(", ")"}));
   }
 }

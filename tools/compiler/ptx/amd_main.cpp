@@ -42,7 +42,7 @@ int compile(Command command) {
   // If this fails, so does the command itself, which says why.
   if (run(preprocess, scratch / "log") != 0 || !has_ptx(read_file(text))) return run(command);
 
-  if (const int status = run(preprocess + Command{"-include", library_header})) return status;
+  if (const int status = run(with_library_header(preprocess))) return status;
   // With separable compilation, clang tells files apart by their paths, so it must not be a random one.
   const std::string translation = *value_of(command, "-o") + ".hipi";
   write_file(translation, translated(read_file(text), Target::amd));

@@ -117,9 +117,10 @@ std::optional<std::vector<std::string>> match_name(const Form& form, std::string
     const auto word = std::ranges::find_if(words, [&](std::string_view each) {
       return slot.arguments.contains(each) && (!is_type(each) || each == *first_type);
     });
-    if (word == words.end() && !slot.if_absent) return std::nullopt;
-    const std::string& argument = word != words.end() ? slot.arguments.at(*word) : *slot.if_absent;
-    if (!argument.empty()) arguments.push_back(argument);
+    const std::optional<std::string> argument =
+        word != words.end() ? slot.arguments.at(*word) : slot.if_absent;
+    if (!argument) return std::nullopt;
+    if (!argument->empty()) arguments.push_back(*argument);
     if (word != words.end()) words.erase(word);
   }
   return words.empty() ? std::optional(arguments) : std::nullopt;

@@ -1,5 +1,6 @@
 #include "compiler/ptx/translation.hpp"
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -208,9 +209,9 @@ class StatementWriter {
   bool loads_ = false;
 };
 
-/// A call that compiles only if it is dropped. With separable compilation it is AMD's linker that refuses it,
-/// which knows no lines, so the message has the place.
-std::string refusing_call(const Place& place, std::string_view reason) {
+/// The reason as a string literal. With separable compilation it is AMD's linker that shows it, which knows
+/// no lines, so it has the place.
+std::string message_for(const Place& place, std::string_view reason) {
   std::string message(place.file.substr(0, place.file.size() - 1));  // without its closing quote
   if (!message.starts_with('"') || !place.file.ends_with('"')) message = "\"";
   message += ':' + std::to_string(place.line) + ": inline PTX: ";
@@ -218,7 +219,30 @@ std::string refusing_call(const Place& place, std::string_view reason) {
     if (letter == '"' || letter == '\\') message += '\\';
     message += letter >= ' ' && letter <= '~' ? letter : '?';
   }
-  return "[]() __attribute__((noinline, error(" + message + "\"))) { __builtin_trap(); }(); ";
+  return message + '"';
+}
+
+/// Where a global declaration may stand before that token: after the last semicolon outside all brackets.
+Index global_place_before(const Code& code, Index index) {
+  while (code.enclosing_brace(index) >= 0) index = code.enclosing_brace(index);
+  while (index > 0 && code[index - 1] != ";") index = code.previous(index);
+  return index;
+}
+
+/// Returns a call that compiles only if it is dropped, and declares its function.
+std::string refusing_call(const Code& code, Index keyword, const Refusal& refusal, Target target,
+                          Edits& edits) {
+  const std::string message = message_for(code.place(keyword), refusal.what());
+  const std::string name = "polygpu_refused_" + std::to_string(std::hash<std::string>{}(message));
+  const std::string sides = target == Target::amd ? "host, device, " : "";
+  const std::string declaration =
+      " __attribute__((" + sides + "error(" + message + "))) void " + name + "(); ";
+  if (const Index place = global_place_before(code, keyword); place > 0) {
+    edits.insert_between(place - 1, declaration);
+  } else {
+    edits.insert_before(0, declaration);
+  }
+  return "::" + name + "(); ";
 }
 
 std::vector<AsmStatement> ptx_statements_of(const Code& code) {
@@ -236,6 +260,13 @@ std::vector<AsmStatement> ptx_statements_of(const Code& code) {
 
 }  // namespace
 
+os::Command with_library_header(os::Command command) {
+  auto place = std::ranges::find(command, "-include");
+  if (command.end() - place >= 2 && place[1] == "hip/hip_runtime.h") place += 2;
+  command.insert(place, {"-include", "polygpu/ptx/instructions.hpp"});
+  return command;
+}
+
 bool is_ptx(const AsmStatement& statement) {
   if (!is_blank(statement.text)) return starts_like_ptx(statement.text);
   // An empty one only holds the optimizer back. It may stay, unless other compilers would misread it.
@@ -251,6 +282,7 @@ bool has_ptx(std::string_view preprocessed) { return !ptx_statements_of(Code(pre
 std::string translated(std::string_view preprocessed, Target target) {
   const Code code(preprocessed);
   const std::vector<AsmStatement> statements = ptx_statements_of(code);
+  Edits edits(code);
   Registers registers(code);
   std::vector<std::string> bodies;
   for (const AsmStatement& statement : statements) {
@@ -258,11 +290,10 @@ std::string translated(std::string_view preprocessed, Target target) {
     try {
       bodies.push_back(StatementWriter(code, statement, registers, target).run());
     } catch (const Refusal& refusal) {
-      bodies.push_back(refusing_call(code.place(statement.whole.first), refusal.what()));
+      bodies.push_back(refusing_call(code, statement.whole.first, refusal, target, edits));
     }
   }
 
-  Edits edits(code);
   for (std::size_t at = 0; at < statements.size(); ++at) {
     const Span whole = statements[at].whole;
     edits.erase({whole.first, whole.last + 1});

@@ -12,13 +12,15 @@
 #include <string>
 #include <string_view>
 
+#include "compiler/os/commands.hpp"
 #include "compiler/ptx/asm_statement.hpp"
 #include "compiler/ptx/table.hpp"
 
 namespace polygpu::ptx {
 
-/// What the translated text needs to have included.
-inline constexpr const char* library_header = "polygpu/ptx/instructions.hpp";
+/// Has a preprocessor's command include what translated text needs. That comes before any header which may
+/// have PTX, but after HIP's, whose place decides the dialect of a file.
+os::Command with_library_header(os::Command command);
 
 /// Whether it is PTX, and not the assembly of an AMD GPU or of the host.
 bool is_ptx(const AsmStatement& statement);

@@ -190,7 +190,7 @@ Outcome compile_for(std::string_view architecture, const Compilation& compilatio
 Outcome compile_with_ptx_library(std::string_view architecture, Compilation compilation,
                                  bool has_device_pass) {
   compilation.includes_ptx_library = true;
-  compilation.for_preprocessor += {"-include", ptx::library_header};
+  compilation.for_preprocessor = ptx::with_library_header(compilation.for_preprocessor);
   Outcome preprocessed = compilation.preprocess(compilation.for_dependencies + Command{"-w"});
   if (preprocessed.status != 0) return preprocessed;
   return compile_for(architecture, compilation, read_file(compilation.rewritten()), has_device_pass);
