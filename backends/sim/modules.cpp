@@ -40,16 +40,17 @@ os::Command host_compiler_with(std::string_view options) {
 }
 
 bool build_module(const Source& source, ComputeCapability capability, const os::Scratch& scratch) {
+  const fs::path folder = scratch / "include";  // by which the rewriter knows polygpu's own code
   for (const auto& [name, content] : headers) {
-    fs::create_directories(fs::path(scratch / name).parent_path());
-    os::write_file(scratch / name, content);
+    fs::create_directories((folder / name).parent_path());
+    os::write_file(folder / name, content);
   }
   std::string name = source.name;
   std::erase_if(name, [](char letter) { return letter == '"' || letter == '\\' || letter == '\n'; });
   os::write_file(scratch / "module.cpp", "#line 1 \"" + name + "\"\n" + source.text);
 
   os::Command command = host_compiler_with(POLYGPU_MODULE_OPTIONS);
-  command.insert(command.end(), {"-isystem", scratch / ""});
+  command.insert(command.end(), {"-isystem", folder});
   // Left to itself, the rewriter takes the newest that the source builds for.
   if (capability.major < 9)
     command.push_back(text::concat("-DPOLYGPU_SIM_ARCHITECTURE=", capability.major, capability.minor));

@@ -67,8 +67,9 @@ bool is_vector_type(const Token& token) {
 /// Marks the expressions of one function. It borrows all that it is given.
 class ArithmeticMarker {
  public:
-  ArithmeticMarker(const Code& code, const Function& function, const Names& awkward_members, Edits& edits)
-      : code_(code), awkward_members_(awkward_members), edits_(edits) {
+  ArithmeticMarker(const Code& code, const Function& function, const Names& awkward_members, Options options,
+                   Edits& edits)
+      : code_(code), awkward_members_(awkward_members), options_(options), edits_(edits) {
     for (Index at = function.head.first; at < function.body.last; ++at) {
       if (!is_name(code[at])) continue;
       const bool is_parameter = at < function.body.first && is_any_of(code[at - 1], {"class", "typename"}) &&
@@ -210,11 +211,30 @@ class ArithmeticMarker {
     if (span.last < span.first || span.last - span.first > max_operand_tokens) return false;
     for (Index at = span.first; at <= span.last; ++at) {
       if (edits_.is_erased(at) || edits_.has_insertion_after(at)) return false;
+      if (options_.is_checked && is_chosen_operand(at, span)) return false;
       if (code_[at] == "{" || code_[at].text.find('\n') != std::string_view::npos ||
           code_.reads(at, {"<", "<", "<"}))
         return false;
     }
     return true;
+  }
+
+  /// Whether the token opens a (k ? a : b), (k && a) or (k || a) that is an operand of a division or a shift
+  /// within the span. With the checker's sanitizers, g++ 12 crashes on its decltype if k is a template's
+  /// parameter.
+  [[nodiscard]] bool is_chosen_operand(Index open, Span span) const {
+    if (code_[open] != "(") return false;
+    const Index close = code_.partner(open);
+    const auto is_sign = [&](Index first, Index second) {
+      const bool is_shift = is_any_of(code_[first], {"<", ">"}) && code_[second].text == code_[first].text;
+      return span.contains(first) && (is_shift || is_any_of(code_[first], {"/", "%"}));
+    };
+    if (!is_sign(open - 1, open - 2) && !is_sign(close + 1, close + 2)) return false;
+    const Span inside = without_parentheses({open, close});
+    for (Index at = inside.first; at <= inside.last; at = code_.next(at)) {
+      if (code_[at] == "?" || code_.reads(at, {"&", "&"}) || code_.reads(at, {"|", "|"})) return true;
+    }
+    return false;
   }
 
   /// The compiler works those out itself, and a 0 must stay a null pointer.
@@ -283,6 +303,7 @@ class ArithmeticMarker {
 
   const Code& code_;
   const Names& awkward_members_;
+  Options options_;
   Edits& edits_;
   Names types_;                                        ///< The function's template parameters and aliases.
   Names variables_;                                    ///< Some of its parameters and variables.
@@ -298,13 +319,13 @@ Index end_of_marker_declarations(const Code& code) {
 
 }  // namespace
 
-void rewrite_arithmetic(const Code& code, const Outline& outline, Edits& edits) {
+void rewrite_arithmetic(const Code& code, const Outline& outline, Options options, Edits& edits) {
   const Names awkward = awkward_members(code);
   Index done = end_of_marker_declarations(code);
   for (const Function& function : outline.functions) {
     if (function.body.first < done) continue;  // a lambda is marked with the function around it
     if (author_of(code, function.body.first) == Author::polygpu) continue;
-    ArithmeticMarker(code, function, awkward, edits).mark(function);
+    ArithmeticMarker(code, function, awkward, options, edits).mark(function);
     done = function.body.last;
   }
 }

@@ -147,6 +147,12 @@ struct Box {
 };
 template <class Signature>
 constexpr bool is_function = std::is_function_v<Signature>;
+/// Under the checker, g++ 12 must not be asked for these types.
+template <bool is_left>
+__device__ unsigned chosen_operands(unsigned x, unsigned n) {
+  const unsigned shifted = x >> (is_left ? 32 - n : n);
+  return (is_left ? shifted : n) / (is_left && n != 0);
+}
 __device__ int twice(int value) { return 2 * value; }
 __device__ float twice(float value) { return 2 * value; }
 __device__ int larger(bool one, bool other) { return one + 2 * other; }
@@ -167,6 +173,7 @@ __device__ Pointer overload() {
 }
 
 __global__ void unchanged(float4* memory) {
+  EXPECT(4, chosen_operands<true>(16, 30));
   using Real = float;
   const int two = opaque(2);
   const int seven = opaque(7);

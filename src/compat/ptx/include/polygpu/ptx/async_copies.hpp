@@ -18,7 +18,7 @@ POLYGPU_PTX_INLINED void start_copy(u64 to, u64 from, u32 size, Limit limit, u64
   platform::check_alignment(destination, size);
   if (bytes_read != 0) platform::check_alignment(source, size);
   if (bytes_read >= size) {
-    __builtin_memcpy(data, __builtin_assume_aligned(source, sizeof(u32)), size);
+    memcpy(data, __builtin_assume_aligned(source, sizeof(u32)), size);
   } else {
     // With a bound that is known, the loop unrolls, and the data stays in registers.
     for (u32 i = 0; i < sizeof data; ++i) data[i] = i < bytes_read ? source[i] : 0;

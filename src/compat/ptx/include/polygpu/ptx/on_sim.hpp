@@ -47,7 +47,7 @@ inline f16 fused_halves(f16 x, f16 y, f16 z) {
   return nearest_half(narrow::fused(float_of_half(x), float_of_half(y), float_of_half(z)));
 }
 
-// ---- Memory
+// ---- Memory. The checker would not see a __builtin_memcpy.
 
 template <Scope scope>
 inline constexpr sim::AtomicScope atomic_scope = scope == Scope::cta   ? sim::AtomicScope::block
@@ -63,7 +63,7 @@ template <class Values>
 POLYGPU_PTX_INLINED Values weak_load(const void* address) {
   check_alignment(address, sizeof(Values));
   Values values;
-  __builtin_memcpy(&values, address, sizeof values);
+  memcpy(&values, address, sizeof values);
   return values;
 }
 
@@ -76,7 +76,7 @@ POLYGPU_PTX_INLINED Values load_past_l1(const void* address) {
 template <class Values>
 POLYGPU_PTX_INLINED void weak_store(void* address, const Values& values) {
   check_alignment(address, sizeof(Values));
-  __builtin_memcpy(address, &values, sizeof values);
+  memcpy(address, &values, sizeof values);
 }
 
 // A GPU moves a vector of 16 bytes in one step, and scans such as CUB's count on it. The CPU's atomics have 8
@@ -146,8 +146,8 @@ void acquire_fence() {}
 
 POLYGPU_PTX_INLINED void deliver_later(void* destination, const void* data, u32 size) {
   sim::PendingCopy copy{destination, size, {}};
-  __builtin_memcpy(copy.data, data, size);
-  __builtin_memset(destination, 0xff, size);
+  memcpy(copy.data, data, size);
+  memset(destination, 0xff, size);
   sim::defer_copy(thread_number(), copy);
 }
 
@@ -156,7 +156,7 @@ inline void close_copy_group() { sim::close_copy_group(thread_number()); }
 /// All but the `groups_left` newest groups, and the copies that are in none yet. With -1, those too.
 POLYGPU_PTX_INLINED void deliver_copies(int groups_left) {
   for (sim::PendingCopy copy{}; sim::take_copy(thread_number(), groups_left, copy);)
-    __builtin_memcpy(copy.destination, copy.data, copy.size);
+    memcpy(copy.destination, copy.data, copy.size);
 }
 
 }  // namespace polygpu::port::ptx::platform
