@@ -64,7 +64,7 @@ __device__ inline void try_bindings(Column& column, const Operands& given) {
   unsigned chosen = 0;
   asm volatile("{ .reg .pred is_less;");
   asm volatile("setp.lt.u32 is_less, %0, %1;" : : "r"(x), "r"(y));
-  if (z % 2 == 0) {
+  if (z % 2 == 0) {  // NOLINT(bugprone-branch-clone): their PTX differs
     asm volatile(R"(selp.u32 %0, 1, 2, is_less;)" : "=r"(chosen));
   } else
     asm volatile("selp.u32 %0, 3, 4, is_less;" : "=r"(chosen));

@@ -119,7 +119,7 @@ __device__ inline void try_mbarriers(Column& column, const Operands& given, unsi
   slots[own] = given.words.z;
   unsigned long long state = 0;
   asm volatile("mbarrier.arrive.shared.b64 %0, [%1];" : "=l"(state) : "r"(barrier) : "memory");
-  for (unsigned has_passed = 0; has_passed == 0;)
+  for (unsigned has_passed = 0; has_passed == 0;)  // NOLINT(bugprone-infinite-loop): the PTX sets it
     asm volatile("{ .reg .pred p; mbarrier.test_wait.shared.b64 p, [%1], %2; selp.u32 %0, 1, 0, p; }"
                  : "=r"(has_passed)
                  : "r"(barrier), "l"(state)

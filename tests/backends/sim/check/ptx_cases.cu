@@ -16,7 +16,7 @@ __device__ unsigned in_shared(const void* pointer) {
 
 /// Block 1 reads out[1] once it has acquired the flag out[0].
 __device__ void read_after_flag(int* out) {
-  for (int flag = 0; flag == 0;)
+  for (int flag = 0; flag == 0;)  // NOLINT(bugprone-infinite-loop): the PTX sets it
     asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(flag) : "l"(out) : "memory");
   asm volatile("{ .reg .u32 t; ld.global.u32 t, [%0+4]; st.global.u32 [%0+8], t; }" : : "l"(out) : "memory");
 }
@@ -45,6 +45,7 @@ __global__ void status_with_its_value(int* out, Form form) {
       asm volatile("st.v2.u64 [%0], {%1, %2};" : : "l"(out), "l"(status), "l"(value) : "memory");
     return;
   }
+  // NOLINTNEXTLINE(bugprone-infinite-loop): the PTX sets it
   do asm volatile("ld.relaxed.gpu.v2.u64 {%0, %1}, [%2];" : "=l"(status), "=l"(value) : "l"(out) : "memory");
   while (status == 0);
 }

@@ -3,6 +3,8 @@
 // has such PTX gets this header.
 #pragma once
 
+#include <cuda_runtime.h>
+
 #include <polygpu/ptx/async_copies.hpp>
 #include <polygpu/ptx/barriers.hpp>
 #include <polygpu/ptx/bits.hpp>
