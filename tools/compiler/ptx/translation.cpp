@@ -235,8 +235,9 @@ std::string refusing_call(const Code& code, Index keyword, const Refusal& refusa
   const std::string message = message_for(code.place(keyword), refusal.what());
   const std::string name = "polygpu_refused_" + std::to_string(std::hash<std::string>{}(message));
   const std::string sides = target == Target::amd ? "host, device, " : "";
+  // clang overlooks the attribute on a call that may throw.
   const std::string declaration =
-      " __attribute__((" + sides + "error(" + message + "))) void " + name + "(); ";
+      " __attribute__((" + sides + "error(" + message + "))) void " + name + "() noexcept; ";
   if (const Index place = global_place_before(code, keyword); place > 0) {
     edits.insert_between(place - 1, declaration);
   } else {

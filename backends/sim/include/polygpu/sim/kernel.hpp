@@ -222,8 +222,10 @@ long long cycles();  ///< A simulated device's clock runs at 1 GHz.
 [[noreturn]] void assertion_failed(const char* assertion, const char* file, unsigned line,
                                    const char* function);
 
-// And in the place of what cannot run here. The compiler complains unless the code is never used.
-[[gnu::error("inline assembly other than PTX is not supported on the sim backend")]] void inline_assembly();
-[[gnu::error("dynamic parallelism is not supported on the sim backend")]] void dynamic_parallelism();
+// And in the place of what cannot run here. The compiler complains unless the code is never used, though
+// clang only if the call cannot throw.
+[[gnu::error("inline assembly other than PTX is not supported on the sim backend")]] void
+inline_assembly() noexcept;
+[[gnu::error("dynamic parallelism is not supported on the sim backend")]] void dynamic_parallelism() noexcept;
 
 }  // namespace polygpu::sim
