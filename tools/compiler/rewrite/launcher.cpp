@@ -110,7 +110,6 @@ struct Compilation {
   Command common, for_preprocessor, for_dependencies;
   std::string object, file;
   bool only_preprocesses = false;
-  bool includes_ptx_library = false;
 };
 
 bool has_any_of(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -164,36 +163,29 @@ Outcome compile_as_nvcc_allows(const Compilation& compilation) {
   return compilation.compile_rewritten({"-fpermissive", "-w"});
 }
 
-Outcome compile_with_ptx_library(std::string_view architecture, Compilation compilation,
-                                 bool has_device_pass);
-
 /// `host` is the host's pass.
-Outcome compile_for(std::string_view architecture, const Compilation& compilation, std::string host,
+Outcome compile_for(std::string_view architecture, Compilation compilation, std::string host,
                     bool has_device_pass) {
-  if (has_device_pass) {
+  const auto add_device_side = [&] {
+    if (!has_device_pass) return Outcome{0, ""};
     Outcome preprocessed = compilation.preprocess_for_device(architecture);
-    if (preprocessed.status != 0) return preprocessed;
-    host = with_device_side(host, read_file(compilation.rewritten()));
-  }
+    if (preprocessed.status == 0) host = with_device_side(host, read_file(compilation.rewritten()));
+    return preprocessed;
+  };
+  if (Outcome added = add_device_side(); added.status != 0) return added;
   if (ptx::has_ptx(host)) {
-    if (!compilation.includes_ptx_library)
-      return compile_with_ptx_library(architecture, compilation, has_device_pass);
+    // Only now is it known that the file needs that header, which others should not pay for.
+    compilation.for_preprocessor = ptx::with_library_header(compilation.for_preprocessor);
+    Outcome preprocessed = compilation.preprocess(compilation.for_dependencies + Command{"-w"});
+    if (preprocessed.status != 0) return preprocessed;
+    host = read_file(compilation.rewritten());
+    if (Outcome added = add_device_side(); added.status != 0) return added;
     host = ptx::translated(host, ptx::Target::simulator);
   }
   const Options options{.is_whole_program = compilation.definition_of("POLYGPU_WHOLE_PROGRAM").has_value(),
                         .is_checked = compilation.definition_of("POLYGPU_CHECK").has_value()};
   write_file(compilation.rewritten(), for_simulator(host, options) + announcement_of(architecture));
   return compile_as_nvcc_allows(compilation);
-}
-
-/// Only now is it known that the file needs that header, which others should not pay for.
-Outcome compile_with_ptx_library(std::string_view architecture, Compilation compilation,
-                                 bool has_device_pass) {
-  compilation.includes_ptx_library = true;
-  compilation.for_preprocessor = ptx::with_library_header(compilation.for_preprocessor);
-  Outcome preprocessed = compilation.preprocess(compilation.for_dependencies + Command{"-w"});
-  if (preprocessed.status != 0) return preprocessed;
-  return compile_for(architecture, compilation, read_file(compilation.rewritten()), has_device_pass);
 }
 
 /// Code for the newest GPUs often needs what is not simulated, and has a branch without it for older ones. So

@@ -153,11 +153,15 @@ POLYGPU_INTRINSIC_PART float saturated(float x) { return x >= 1 ? 1 : x > 0 ? x 
 POLYGPU_INTRINSIC_PART float rectified(float x) { return x <= 0 ? 0 : x; }
 
 /// A number wins over a NaN, and +0 is greater than -0.
-POLYGPU_INTRINSIC_PART float greater(float x, float y) {
-  if (x == y) return __builtin_bit_cast(int, x) < 0 ? y : x;
+template <class Real>
+POLYGPU_INTRINSIC_PART Real greater(Real x, Real y) {
+  if (x == y) return __builtin_signbit(x) ? y : x;
   return x > y || __builtin_isnan(y) ? x : y;
 }
-POLYGPU_INTRINSIC_PART float lesser(float x, float y) { return -greater(-x, -y); }
+template <class Real>
+POLYGPU_INTRINSIC_PART Real lesser(Real x, Real y) {
+  return -greater(-x, -y);
+}
 
 POLYGPU_INTRINSIC_PART bool is_either_nan(float x, float y) { return __builtin_isunordered(x, y); }
 

@@ -55,10 +55,11 @@ template <Rounding rounding, bool flushes, bool saturates, bool rectifies, bool 
           class From>
 __device__ To real_from(From a) {
   // Whatever PTX says, the GPU flushes nothing on the way to a half.
-  const auto source = widened(flushed < flushes_type<flushes, From> && !std::is_same_v < To, f16 >> (a));
+  constexpr bool flushes_source = flushes_type<flushes, From> && !std::is_same_v<To, f16>;
+  constexpr bool flushes_result = flushes_type<flushes, To> && !std::is_integral_v<From>;
+  const auto source = widened(flushed<flushes_source>(a));
   const auto convert = [=](auto scaled) { return rounded_to<To, rounding>(scaled(source)); };
-  const To result = bounded<saturates, rectifies>(flushed_result < flushes_type<flushes, To> &&
-                                                  !std::is_integral_v < From >> (convert));
+  const To result = bounded<saturates, rectifies>(flushed_result<flushes_result>(convert));
   return stays_finite && magnitude_bits(result) == infinity<To>
              ? with_magnitude_bits(result, infinity<To> - 1)
              : result;

@@ -30,16 +30,8 @@ inline f64 nearest_sum(f64 x, f64 y) { return __dadd_rn(x, y); }
 inline f32 nearest_product(f32 x, f32 y) { return __fmul_rn(x, y); }
 inline f64 nearest_product(f64 x, f64 y) { return __dmul_rn(x, y); }
 
-/// A number wins over a NaN, and +0 is greater than -0.
-template <class Real>
-Real greater(Real x, Real y) {
-  if (x == y) return std::signbit(x) ? y : x;
-  return x > y || std::isnan(y) ? x : y;
-}
-template <class Real>
-Real lesser(Real x, Real y) {
-  return -greater(-x, -y);
-}
+using narrow::greater;
+using narrow::lesser;
 
 inline f32 float_of_half(f16 x) { return narrow::to_float(x); }
 inline f16 nearest_half(f32 x) { return narrow::nearest<f16>(x); }
