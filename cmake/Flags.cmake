@@ -1,6 +1,6 @@
 # Reads the flags of each platform and dialect from flags.json, whose format docs/architecture.md gives. The global
-# properties POLYGPU_FLAGS_FILE, POLYGPU_PLATFORM, POLYGPU_IS_CHECKED, POLYGPU_DIALECTS and POLYGPU_FORWARDERS
-# describe the build.
+# properties POLYGPU_FLAGS_FILE, POLYGPU_PLATFORM, POLYGPU_IS_CHECKED, POLYGPU_DIALECTS, POLYGPU_FORWARDERS and
+# POLYGPU_CCCL describe the build.
 cmake_policy(VERSION 3.22)
 
 # polygpu_read_flags(<prefix> <set>... [DIALECT cuda|hip|cpp] [LANGUAGE <language>] [PLATFORM <platform>]
@@ -17,6 +17,7 @@ function(polygpu_read_flags prefix)
   get_property(file GLOBAL PROPERTY POLYGPU_FLAGS_FILE)
   get_property(dialects_folder GLOBAL PROPERTY POLYGPU_DIALECTS)
   get_property(forwarders_folder GLOBAL PROPERTY POLYGPU_FORWARDERS)
+  get_property(cccl_folder GLOBAL PROPERTY POLYGPU_CCCL)
   file(READ "${file}" json)
   string(JSON version GET "${json}" version)
   if(NOT version EQUAL 1)
@@ -59,6 +60,7 @@ function(polygpu_read_flags prefix)
   foreach(kind IN LISTS kinds)
     string(REPLACE "{dialects}" "${dialects_folder}" flags "${all_${kind}}")
     string(REPLACE "{forwarders}" "${forwarders_folder}" flags "${flags}")
+    string(REPLACE "{cccl}" "${cccl_folder}" flags "${flags}")
     set(${prefix}_${kind} "${flags}" PARENT_SCOPE)
   endforeach()
 endfunction()

@@ -29,8 +29,8 @@ function(polygpu_define_porting_target)
       endif()
     endif()
   endforeach()
-  if(platform STREQUAL "hip-nvidia")
-    # HIP's own headers turn a few calls into the driver's.
+  if(platform MATCHES "^(cuda|hip-nvidia)$")
+    # For the driver API, into which HIP's own headers also turn a few calls.
     list(APPEND optional_libraries "${CUDA_cuda_driver_LIBRARY}")
   endif()
   if(optional_libraries)

@@ -27,12 +27,21 @@ foreach(name IN ITEMS exchange load merge_sort reduce scan store)
   list(APPEND cub_headers warp/warp_${name})
 endforeach()
 
+# CUB 3 has dropped these for Thrust's.
+set(retired_from_cub constant_input counting_input discard_output transform_input)
+list(TRANSFORM retired_from_cub REPLACE "^.+$" "iterator/\\0_iterator")
+
 # The headers in both thrust/system/cuda and thrust/system/hip.
 set(thrust_headers execution_policy memory memory_resource pointer vector)
 
+get_property(folder GLOBAL PROPERTY POLYGPU_FORWARDERS)
+file(GLOB_RECURSE stale_forwarders RELATIVE "${folder}" "${folder}/*")
+list(FILTER stale_forwarders EXCLUDE REGEX "_type_names\\.hpp$")
+
 # write_forwarder(<path> <header to include>...)
 function(write_forwarder path)
-  get_property(folder GLOBAL PROPERTY POLYGPU_FORWARDERS)
+  list(REMOVE_ITEM stale_forwarders ${path})
+  set(stale_forwarders "${stale_forwarders}" PARENT_SCOPE)
   list(JOIN ARGN ">\n#include <" headers)
   file(CONFIGURE OUTPUT "${folder}/${path}" CONTENT "#pragma once\n\n#include <${headers}>\n")
 endfunction()
@@ -46,15 +55,24 @@ foreach(header IN ITEMS builtin_types cuda_device_runtime_api device_atomic_func
 endforeach()
 
 foreach(header IN LISTS cub_headers)
-  write_forwarder(cuda/cub/${header}.cuh polygpu/port/cub_on_hipcub.hpp hipcub/${header}.hpp)
-  write_forwarder(hip/hipcub/${header}.hpp polygpu/port/hipcub_on_cub.hpp cub/${header}.cuh)
+  write_forwarder(rocm/cub/${header}.cuh polygpu/port/cub_on_hipcub.hpp hipcub/${header}.hpp)
+  if(header IN_LIST retired_from_cub)
+    write_forwarder(hip/hipcub/${header}.hpp polygpu/port/hipcub_on_cub.hpp polygpu/port/hipcub_iterators.hpp)
+  else()
+    write_forwarder(hip/hipcub/${header}.hpp polygpu/port/hipcub_on_cub.hpp cub/${header}.cuh)
+  endif()
 endforeach()
 # hipCUB keeps what these have in others.
-write_forwarder(cuda/cub/util_arch.cuh polygpu/port/cub_on_hipcub.hpp)
-write_forwarder(cuda/cub/util_debug.cuh polygpu/port/cub_on_hipcub.hpp)
+write_forwarder(rocm/cub/util_arch.cuh polygpu/port/cub_on_hipcub.hpp)
+write_forwarder(rocm/cub/util_debug.cuh polygpu/port/cub_on_hipcub.hpp)
 
 foreach(header IN LISTS thrust_headers)
   write_forwarder(rocm/thrust/system/cuda/${header}.h cuda_runtime.h thrust/system/hip/${header}.h)
   write_forwarder(hip/thrust/system/hip/${header}.h polygpu/port/rocthrust_on_thrust.hpp thrust/system/cuda/${header}.h)
 endforeach()
 write_forwarder(hip/thrust/system/hip/error.h polygpu/port/rocthrust_on_thrust.hpp)
+
+# One that an earlier polygpu wrote in this build folder would hide the header that it once stood for.
+foreach(path IN LISTS stale_forwarders)
+  file(REMOVE "${folder}/${path}")
+endforeach()

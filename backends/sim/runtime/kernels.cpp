@@ -172,7 +172,9 @@ polygpuSimError_t polygpuSimFuncGetAttributes(polygpuSimFuncAttributes* attribut
     attributes->constSizeBytes = needs.constant_bytes;
     attributes->maxThreadsPerBlock = static_cast<int>(max_threads_of(needs));
     attributes->numRegs = reported_registers_per_thread;
-    attributes->ptxVersion = attributes->binaryVersion = call.machine.config.architecture;
+    // CUB tunes its launches by the version that its kernels were built for.
+    attributes->ptxVersion = needs.architecture != 0 ? needs.architecture : call.machine.config.architecture;
+    attributes->binaryVersion = call.machine.config.architecture;
     attributes->maxDynamicSharedSizeBytes =
         static_cast<int>(dynamic_shared_bytes_allowed(call.machine, call.current_device(), kernel, needs));
     attributes->preferredShmemCarveout = no_preferred_carveout;

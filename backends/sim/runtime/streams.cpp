@@ -10,9 +10,8 @@ using namespace polygpu::sim;
 
 namespace {
 
-constexpr unsigned interprocess_event_flag = 4;
 constexpr unsigned common_event_flags =
-    polygpuSimEventBlockingSync | polygpuSimEventDisableTiming | interprocess_event_flag;
+    polygpuSimEventBlockingSync | polygpuSimEventDisableTiming | polygpuSimEventInterprocess;
 // HIP's three choices of how far an event publishes earlier writes. On NVIDIA GPUs they are 0.
 constexpr unsigned amd_release_flags = 0xe0000000;
 
@@ -85,6 +84,10 @@ polygpuSimError_t polygpuSimStreamGetFlags(polygpuSimStream_t stream, unsigned* 
   });
 }
 
+polygpuSimError_t polygpuSimStreamGetDevice(polygpuSimStream_t stream, int* device) {
+  return api([&](Call& call) { output(device) = call.stream(stream)->device.ordinal; });
+}
+
 polygpuSimError_t polygpuSimStreamGetPriority(polygpuSimStream_t stream, int* priority) {
   return api([&](Call& call) { output(priority) = call.stream(stream)->priority; });
 }
@@ -142,7 +145,7 @@ polygpuSimError_t polygpuSimEventCreate(polygpuSimEvent_t* event) {
 polygpuSimError_t polygpuSimEventCreateWithFlags(polygpuSimEvent_t* event, unsigned flags) {
   return api([&](Call& call) {
     require(event != nullptr && (flags & ~(common_event_flags | amd_release_flags)) == 0);
-    require((flags & interprocess_event_flag) == 0 || (flags & polygpuSimEventDisableTiming) != 0);
+    require((flags & polygpuSimEventInterprocess) == 0 || (flags & polygpuSimEventDisableTiming) != 0);
     require(!call.is_amd() || std::popcount(flags & amd_release_flags) <= 1);
     auto created = std::make_shared<Event>();
     created->device = &call.current_device();

@@ -53,6 +53,7 @@ __global__ void __launch_bounds__(block_size) try_all(const Sample* samples, Tab
   try_warps(column, given);
   try_barriers(column, given, slots);
   try_mbarriers(column, given, slots, samples + index);
+  try_bulk_copy(column, given, own);
   try_matrix_moves(column, given, rows);
   try_products(column, given);
 #ifndef POLYGPU_PORT_ON_HIP

@@ -154,6 +154,10 @@ __device__ inline void try_copies(Column& column, const Operands& given, OwnMemo
          "cp.async.ca.shared.global [%5], [%4+8], 8; cp.async.commit_group; cp.async.ca.shared.global "
          "[%5+8], [%4], 8; "
          "cp.async.commit_group; cp.async.wait_group 1; ld.shared.u32 %0, [%5]; cp.async.wait_group 0;");
+  ACCESS(r, WORDS,
+         "st.shared.u32 [%5+4], %1; fence.proxy.async; cp.async.bulk.prefetch.L2.global [%4], 16; "
+         "cp.async.bulk.global.shared::cta.bulk_group [%4], [%5], 16; cp.async.bulk.commit_group; "
+         "cp.async.bulk.wait_group 0; fence.proxy.async;");
 }
 
 }  // namespace intrinsics

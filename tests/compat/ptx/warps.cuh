@@ -1,7 +1,7 @@
 // Special registers, what the lanes of a warp do together, and barriers. A block has two warps.
 #pragma once
 
-#include "rows.cuh"
+#include "memory.cuh"
 
 namespace intrinsics {
 
@@ -153,6 +153,25 @@ __device__ inline void try_mbarriers(Column& column, const Operands& given, unsi
         : "r"(barrier)
         : "memory");
   column.put("mbarrier.arrive_drop", seen[0] * 8 + seen[1] * 4 + seen[2] * 2 + seen[3]);
+}
+
+__device__ inline void try_bulk_copy(Column& column, const Operands& given, OwnMemory own) {
+  __shared__ unsigned long long object;
+  const auto barrier = static_cast<unsigned>(__cvta_generic_to_shared(&object));
+  if (threadIdx.x == 0)
+    asm volatile("mbarrier.init.shared.b64 [%0], %1;" : : "r"(barrier), "r"(block_size) : "memory");
+  own.fill(given.longs.x, given.longs.y);
+  own.global[1] = given.words.z;
+  asm volatile("fence.proxy.async;" : : : "memory");
+  __syncthreads();
+  asm volatile(
+      "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], 16, [%2];"
+      "mbarrier.arrive.expect_tx.shared.b64 _, [%2], 16;"
+      :
+      : "r"(static_cast<unsigned>(__cvta_generic_to_shared(own.shared))), "l"(own.global), "r"(barrier)
+      : "memory");
+  wait_for_phase(barrier, 0);
+  column.put("cp.async.bulk.mbarrier::complete_tx::bytes", own.contents_and(0));
 }
 
 }  // namespace intrinsics

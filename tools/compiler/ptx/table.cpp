@@ -183,6 +183,10 @@ constexpr Form all_forms[] = {
     {"cp async wait_group",                                         "n",                  "wait_for_copies"},
     {"cp async wait_all",                                           "",                   "wait_for_all_copies"},
     {"cp async mbarrier arrive noinc? <space>? ~b64",               "[a]",                "arrive_after_copies"},
+    {"cp async bulk <space> <space> mbarrier::complete_tx::bytes ~L2::cache_hint", "[a], [b], n, [m], p?", "copy_in_bulk_and_count"},
+    {"cp async bulk <space> <space> bulk_group ~L2::cache_hint",    "[a], [b], n, p?",    "copy_in_bulk"},
+    {"cp async bulk commit_group",                                  "",                   "ignore"},
+    {"cp async bulk wait_group ~read",                              "n",                  "ignore"},
 
     // ---- Barriers
     {"bar warp sync",                                 "m",          "warp_barrier"},
@@ -246,6 +250,7 @@ constexpr Form all_forms[] = {
 
     // ---- What only guides NVIDIA's caches, schedulers and profiler
     {"prefetch ~<space> ~<L1> ~<L2>",            "[a]",             "ignore"},
+    {"cp async bulk prefetch L2 global ~L2::cache_hint", "[a], n, p?", "ignore"},
     {"prefetchu L1",                             "[a]",             "ignore"},
     {"applypriority ~global ~<L2>",              "[a], n",          "ignore"},
     {"discard ~global L2",                       "[a], n",          "ignore"},

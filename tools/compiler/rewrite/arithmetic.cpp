@@ -7,6 +7,7 @@
 
 #include "compiler/rewrite/call_graph.hpp"
 #include "compiler/source/expressions.hpp"
+#include "compiler/source/statements.hpp"
 
 namespace polygpu::rewrite {
 namespace {
@@ -202,7 +203,36 @@ class ArithmeticMarker {
   }
 
   [[nodiscard]] std::string type_of(Span operand) const {
-    return "decltype(" + code_.spelling(operand) + ')';
+    std::string spelling;
+    for (Index at = operand.first; at <= operand.last; ++at) {
+      const std::optional<Span> condition = compound_condition_at(at, operand);
+      if (!condition) continue;
+      spelling += code_.spelling({operand.first, condition->first - 1}) + " true ";
+      operand.first = at;
+    }
+    return "decltype(" + spelling + code_.spelling(operand) + ')';
+  }
+
+  /// The condition before this `?`, if it has && or ||. g++ 12 crashes on those in a decltype, if they name a
+  /// template's parameter. The type does not depend on them, so they are left out.
+  [[nodiscard]] std::optional<Span> compound_condition_at(Index question, Span span) const {
+    if (code_[question] != "?") return std::nullopt;
+    Span condition{question, question - 1};
+    while (condition.first > span.first && !is_any_of(code_[condition.first - 1], {"(", "[", "?", ":"}))
+      condition.first = code_.previous(condition.first);
+    for (Index at = condition.first; at < question; ++at) {
+      if (is_operator(code_, at, "&&") || is_operator(code_, at, "||")) return condition;
+    }
+    return std::nullopt;
+  }
+
+  /// Whether more than the condition may stand there, such as another argument or a template's name.
+  [[nodiscard]] bool has_unclear_start(Span condition) const {
+    for (Index at = condition.first; at <= condition.last; at = code_.next(at)) {
+      const std::optional<Index> angle = code_[at] == "<" ? code_.other_angle(at) : std::nullopt;
+      if (code_[at] == "," || is_assignment(code_, at) || (angle && *angle > condition.last)) return true;
+    }
+    return code_.has(condition, "?");
   }
 
   /// Whether it can stand in a decltype, and on one line. Braces may be a lambda's, and what another
@@ -211,6 +241,8 @@ class ArithmeticMarker {
     if (span.last < span.first || span.last - span.first > max_operand_tokens) return false;
     for (Index at = span.first; at <= span.last; ++at) {
       if (edits_.is_erased(at) || edits_.has_insertion_after(at)) return false;
+      if (const auto condition = compound_condition_at(at, span); condition && has_unclear_start(*condition))
+        return false;
       if (options_.is_checked && is_chosen_operand(at, span)) return false;
       if (code_[at] == "{" || code_[at].text.find('\n') != std::string_view::npos ||
           code_.reads(at, {"<", "<", "<"}))

@@ -1,5 +1,7 @@
 #include "compiler/rewrite/call_graph.hpp"
 
+#include <array>
+
 #include "compiler/source/statements.hpp"
 
 namespace polygpu::rewrite {
@@ -65,6 +67,14 @@ bool calls_an_expression(const Code& code, Index parenthesis) {
 
 }  // namespace
 
+bool is_from_cccl(const Place& place) {
+  constexpr std::array folders{"/cub/",    "/thrust/",       "/cuda/std/",
+                               "/cuda/__", "/include/cuda/", "/cccl/cuda/"};
+  return place.is_system_header && std::ranges::any_of(folders, [&](const char* folder) {
+           return place.file.find(folder) != std::string_view::npos;
+         });
+}
+
 Author author_of(const Code& code, Index index) {
   const Place place = code.place(index);
   const auto is_in = [&](std::string_view folder) {
@@ -73,7 +83,8 @@ Author author_of(const Code& code, Index index) {
   if (is_in("/include/polygpu/") || is_in("/dialects/cuda/") || is_in("/dialects/hip/"))
     return Author::polygpu;
   const bool is_standard = is_in("/usr/include/") || is_in("/c++/") || is_in("/lib/");
-  return place.is_system_header && is_standard ? Author::standard_library : Author::program;
+  return place.is_system_header && is_standard && !is_from_cccl(place) ? Author::standard_library
+                                                                       : Author::program;
 }
 
 CallGraph::CallGraph(const Code& code, const Outline& outline)

@@ -54,7 +54,9 @@ class ControlFlowRewriter {
             [this](Index index) {
               return is_any_of(code_[index], {"meet_lanes", "meet_present_lanes"}) || volatiles_.has(index);
             },
-            Callee::unknown) {}
+            Callee::unknown),
+        meeting_present_(
+            graph, [this](Index index) { return code_[index] == "meet_present_lanes"; }, Callee::nothing) {}
 
   /// Returns whether it has made the routine's threads wait anywhere.
   bool rewrite(const Routine& routine) {
@@ -62,7 +64,9 @@ class ControlFlowRewriter {
     if (!body) return false;
     waits_ = false;
     polls_ = waiting_loops_.polls(routine.body);
-    const std::string level = meeting_.is_in(routine.body) ? level_name(routine.body.first) : "";
+    // Where CCCL names the lanes that meet, their paths would only make it slower to build and to run.
+    const Effect& needing_path = is_from_cccl(code_.place(routine.body.first)) ? meeting_present_ : meeting_;
+    const std::string level = needing_path.is_in(routine.body) ? level_name(routine.body.first) : "";
     if (!level.empty()) write_before(routine.body.first + 1, " ::polygpu::sim::PathLevel " + level + ';');
     rewrite_parts(*body, level);
     return waits_;
@@ -183,13 +187,16 @@ class ControlFlowRewriter {
   /// The call, such as a::f<T>(x) or tile.any(x), that starts at this word, if lanes may meet in its
   /// function.
   [[nodiscard]] std::optional<Span> meeting_call_from(Index first) const {
-    const bool starts_operand = (code_[first].is_word() || code_[first] == "::") &&
-                                !code_[first - 1].is_word() &&
-                                !is_any_of(code_[first - 1], {".", "->", "::"});
+    const bool starts_operand =
+        (code_[first].is_word() || code_[first] == "::") && !code_[first - 1].is_word() &&
+        !is_any_of(code_[first - 1], {".", "->", "::"}) && !code_.reads(first - 1, {">", "::"});
     if (!starts_operand) return std::nullopt;
     Index name = code_[first] == "::" ? first + 1 : first;
-    while (is_any_of(code_[name + 1], {".", "->", "::"})) name += 2;
-    const Index open = code_[name + 1] == "<" ? code_.other_angle(name + 1).value_or(name) + 1 : name + 1;
+    const auto after_name = [&] {
+      return (code_[name + 1] == "<" ? code_.other_angle(name + 1).value_or(name) : name) + 1;
+    };
+    while (is_any_of(code_[after_name()], {".", "->", "::"})) name = after_name() + 1;
+    const Index open = after_name();
     if (code_[open] != "(" || code_.partner(open) == open || volatiles_.has(name)) return std::nullopt;
     const bool meets =
         meeting_.is_at(name) || (graph_.callee_at(open) != Callee::unknown && meeting_.is_at(open));
@@ -203,6 +210,7 @@ class ControlFlowRewriter {
   WaitingLoops waiting_loops_;
   Effect touching_volatile_;
   Effect meeting_;
+  Effect meeting_present_;
   // Of the routine that is being rewritten.
   bool polls_ = false;
   bool waits_ = false;

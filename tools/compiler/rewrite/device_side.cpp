@@ -1,11 +1,15 @@
 // nvcc and hipcc compile a file twice, and only the device's pass sees __CUDA_ARCH__. Here one program must
 // serve both, so the host's text gets the device's function bodies.
 #include <map>
+#include <set>
 
+#include "compiler/rewrite/call_graph.hpp"
 #include "compiler/rewrite/device_bounds.hpp"
+#include "compiler/rewrite/device_declarations.hpp"
 #include "compiler/rewrite/rewrite.hpp"
 #include "compiler/source/edits.hpp"
 #include "compiler/source/outline.hpp"
+#include "compiler/source/parameters.hpp"
 
 namespace polygpu::rewrite {
 namespace {
@@ -23,8 +27,10 @@ struct CompilerPass {
 
   /// The span's text, behind a line marker for where it came from.
   [[nodiscard]] std::string excerpt(Span span) const {
-    return code.place(span.first).marker() +
-           std::string(code[span.first].text.begin(), code[span.last].text.end());
+    return code.place(span.first).marker() + std::string(text_of(span));
+  }
+  [[nodiscard]] std::string_view text_of(Span span) const {
+    return {code[span.first].text.begin(), code[span.last].text.end()};
   }
 
   Code code;
@@ -32,12 +38,7 @@ struct CompilerPass {
   std::vector<Function> functions;
 };
 
-using SourceLine = std::pair<std::string_view, std::size_t>;
-
-SourceLine source_line_of(const Code& code, Index index) {
-  const Place place = code.place(index);
-  return {place.file, place.line};
-}
+SourceLine source_line_of(const Code& code, Index index) { return code.place(index).source_line(); }
 
 /// Owns both passes, and edits the host's text. A function of the device's pass is matched with the host's
 /// that ends on the same source line, or else with one that has the same name and parameters.
@@ -54,8 +55,16 @@ class PassMerger {
   }
 
   std::string run() {
+    take_device_tunings(host_.code, device_.code, edits_);
+    std::vector<Span> settled;
+    for (const auto& [declarations, follower] : declarations_of_device_alone(host_.code, device_.code)) {
+      if (follower) insert_before(*follower, declarations);
+      if (follower || leave_out(declarations)) settled.push_back(declarations);
+    }
     std::vector<const Function*> device_only;
     for (const Function& function : device_.functions) {
+      if (std::ranges::any_of(settled, [&](Span span) { return span.contains(function.body.last); }))
+        continue;
       const auto counterpart = unmatched_.lower_bound(source_line_of(device_.code, function.body.last));
       if (counterpart != unmatched_.end() &&
           counterpart->first == source_line_of(device_.code, function.body.last)) {
@@ -74,18 +83,48 @@ class PassMerger {
     return is_any_of(code[index - 1], {";", "{", "}"});
   }
 
-  void merge_bodies(const Function& on_host, const Function& on_device) {
-    if (host_.code.spelling(on_host.body) == device_.code.spelling(on_device.body)) return;
-    const std::string device_body =
-        device_.excerpt(on_device.body) + host_.code.place(on_host.body.first).marker();
-    if (on_host.side == Function::Side::both) {
-      edits_.insert_before(on_host.body.first,
-                           "{ if (::polygpu::sim::is_device_side()) __device__" + device_body + "else ");
-      edits_.insert_after(on_host.body.last, "}");
-    } else {
-      edits_.erase(on_host.body);
-      edits_.insert_before(on_host.body.first, device_body);
+  /// Where CCCL has a class for each pass, they do the same in different ways. So the host's serves both.
+  bool leave_out(Span declarations) {
+    const Code& device = device_.code;
+    bool defines_class = false;
+    for (Index at = declarations.first; at < declarations.last; ++at)
+      defines_class = defines_class || (device[at] == "struct" && device[at + 2] == "{");
+    if (!defines_class || !is_from_cccl(device.place(declarations.first))) return false;
+    for (Index at = declarations.first; at <= declarations.last; ++at)
+      names_left_out_.insert(device[at].text);
+    for (Index at = 0; at < host_.code.size(); ++at) names_left_out_.erase(host_.code[at].text);
+    return true;
+  }
+
+  [[nodiscard]] bool needs_what_is_left_out(Span body) const {
+    for (Index at = body.first; at < body.last; ++at) {
+      if (names_left_out_.contains(device_.code[at].text)) return is_from_cccl(device_.code.place(at));
     }
+    return false;
+  }
+
+  /// `follower` may be the end of the host's text.
+  void insert_before(Index follower, Span in_device) {
+    if (follower == host_.code.size()) return edits_.insert_between(follower - 1, device_.excerpt(in_device));
+    edits_.insert_before(follower, device_.excerpt(in_device) + host_.code.place(follower).marker());
+  }
+
+  void replace(Span in_host, Span in_device) {
+    edits_.remove(in_host);
+    edits_.insert_before(in_host.first, device_.excerpt(in_device) + host_.code.place(in_host.last).marker());
+  }
+
+  void merge_bodies(const Function& on_host, const Function& on_device) {
+    if (host_.text_of(on_host.body) == device_.text_of(on_device.body) ||
+        needs_what_is_left_out(on_device.body))
+      return;
+    // Even if only a #pragma differs: the host's pass may have one that was never meant to be compiled.
+    if (on_host.side != Function::Side::both) return replace(on_host.body, on_device.body);
+    if (host_.code.spelling(on_host.body) == device_.code.spelling(on_device.body)) return;
+    edits_.insert_before(on_host.body.first, "{ if (::polygpu::sim::is_device_side()) __device__" +
+                                                 device_.excerpt(on_device.body) +
+                                                 host_.code.place(on_host.body.first).marker() + "else ");
+    edits_.insert_after(on_host.body.last, "}");
   }
 
   /// For a function in a preprocessor branch that the host's pass did not take. If the other branch had no
@@ -94,31 +133,34 @@ class PassMerger {
     const auto counterpart =
         std::ranges::find(unmatched_, signature_of(device_, function),
                           [&](const auto& entry) { return signature_of(host_, *entry.second); });
-    if (counterpart != unmatched_.end())
-      return merge_bodies(*unmatched_.extract(counterpart).mapped(), function);
+    if (counterpart != unmatched_.end()) {
+      const Function& on_host = *unmatched_.extract(counterpart).mapped();
+      if (on_host.side == Function::Side::both) return merge_bodies(on_host, function);
+      // With its head, which may be the only one that names the parameters.
+      return replace({on_host.head.first, on_host.body.last}, {function.head.first, function.body.last});
+    }
     // Only the host's pass may have left out the qualifiers.
     if (declarations_.contains(source_line_of(device_.code, function.head.first)) || !function.name) return;
 
     for (Index next = function.body.last + 1; next < device_.code.size(); next = device_.code.next(next)) {
       const auto follower = declarations_.find(source_line_of(device_.code, next));
       if (follower == declarations_.end()) continue;
-      return edits_.insert_before(follower->second,
-                                  device_.excerpt({function.head.first, function.body.last}) +
-                                      host_.code.place(follower->second).marker());
+      return insert_before(follower->second, {function.head.first, function.body.last});
     }
-    edits_.insert_after(host_.code.size() - 1, device_.excerpt({function.head.first, function.body.last}));
+    insert_before(host_.code.size(), {function.head.first, function.body.last});
   }
 
-  /// The function's name and parameters, as they are spelled.
+  /// The function's name and the types of its parameters, as they are spelled.
   static std::string signature_of(const CompilerPass& pass, const Function& function) {
-    return pass.code.spelling(
-        {function.name ? function.name->first : function.head.first, function.parameters.last});
+    if (!function.name) return pass.code.spelling({function.head.first, function.parameters.last});
+    return pass.code.spelling(*function.name) + parameter_types(pass.code, function.parameters);
   }
 
   CompilerPass host_, device_;
   Edits edits_;
   std::multimap<SourceLine, const Function*> unmatched_;  ///< The host's, by the line that they end on.
-  std::map<SourceLine, Index> declarations_;              ///< The host's first on each line.
+  std::set<std::string_view> names_left_out_;
+  std::map<SourceLine, Index> declarations_;  ///< The host's first on each line.
 };
 
 }  // namespace

@@ -44,13 +44,7 @@ std::string own_function_type(const Code& code, const Function& kernel) {
 std::string identity_of(const Code& code, const Function& kernel, Span name) {
   std::string identity = scope_of(code, name.first);
   for (Index index = name.first; index <= name.last; ++index) identity += code[index].text;
-  for (const Parameter& parameter : parameters_in(code, kernel.parameters)) {
-    for (Index index = parameter.declaration.first; index <= parameter.declaration.last; ++index) {
-      if (index != parameter.name && !is_any_of(code[index], {"__restrict__", "__restrict"}))
-        identity += ' ' + std::string(code[index].text);
-    }
-    identity += ',';
-  }
+  identity += parameter_types(code, kernel.parameters);
   // A bound may use the template's parameters, so their names must be the same.
   if (kernel.template_parameters) identity += own_template_arguments(code, *kernel.template_parameters);
   return identity;
@@ -87,7 +81,7 @@ std::optional<Span> launch_bounds_of(const Code& code, const Function& kernel) {
   return std::nullopt;
 }
 
-std::string kernel_class(const Code& code, const Outline& outline, const Function& kernel,
+std::string kernel_class(const Code& code, const Outline& outline, const Function& kernel, int architecture,
                          const std::vector<std::string>& shared_variables) {
   const bool has_constants = std::ranges::any_of(outline.variables, [&](const Variables& variables) {
     return code.has(variables.specifiers, "__constant__");
@@ -95,6 +89,7 @@ std::string kernel_class(const Code& code, const Outline& outline, const Functio
   const Span name = kernel.name.value_or(kernel.head);
   std::string arguments =
       thread_bound_argument(code, launch_bounds_of_any_declaration(code, outline, kernel, name));
+  arguments += ", " + std::to_string(architecture);
   arguments += has_constants ? ", &::polygpu::sim::constant_bytes_of_file" : ", nullptr";
   for (const std::string& variable : shared_variables) arguments += ", " + variable;
   return "struct polygpu_kernel : ::polygpu::sim::DeclaredKernel<polygpu_kernel, " + arguments +

@@ -16,7 +16,8 @@ std::optional<source::Span> launch_bounds_of(const source::Code& code, const sou
 /// Defines the local class polygpu_kernel, which says what the kernel needs of a launch, and polygpu_type,
 /// which is the type of its function.
 std::string kernel_class(const source::Code& code, const source::Outline& outline,
-                         const source::Function& kernel, const std::vector<std::string>& shared_variables);
+                         const source::Function& kernel, int architecture,
+                         const std::vector<std::string>& shared_variables);
 
 /// A function object that passes the kernel to its argument.
 std::string kernel_naming_lambda(const source::Code& code, const source::Function& kernel);

@@ -64,6 +64,7 @@ struct Compilation {
     // A kernel's fault names its line, which takes a table of lines.
     if (std::ranges::none_of(common, [](const std::string& option) { return option.starts_with("-g"); }))
       common.emplace_back("-g1");
+    architecture = chosen_architecture().value_or(architecture);
   }
 
   [[nodiscard]] std::string rewritten() const { return object + ".ii"; }
@@ -77,15 +78,29 @@ struct Compilation {
     return std::nullopt;
   }
 
+  [[nodiscard]] std::optional<std::string> chosen_architecture() const {
+    return definition_of("POLYGPU_SIM_ARCHITECTURE");
+  }
+  [[nodiscard]] Compilation for_architecture(std::string_view other) const {
+    Compilation copy = *this;
+    copy.architecture = other;
+    return copy;
+  }
+
+  void include_ptx_header() {
+    for_preprocessor = ptx::with_library_header(for_preprocessor);
+    has_ptx_header = true;
+  }
+
   /// Both steps have rewritten() for their file.
   [[nodiscard]] Outcome preprocess(const Command& options) const {
     return run_step(for_preprocessor + options +
-                    Command{"-DPOLYGPU_REWRITING", "-E", "-x", "c++", file, "-o", rewritten()});
+                    Command{"-DPOLYGPU_REWRITING", "-D__CUDA_ARCH_LIST__=" + architecture + '0', "-E", "-x",
+                            "c++", file, "-o", rewritten()});
   }
   /// The device's pass may include files that the host's does not, so its rule is added to the dependencies.
-  [[nodiscard]] Outcome preprocess_for_device(std::string_view architecture) const {
-    Command options =
-        Command{"-w", "-D__CUDA_ARCH__=" + std::string(architecture) + '0', "-D__HIP_DEVICE_COMPILE__=1"};
+  [[nodiscard]] Outcome preprocess_for_device() const {
+    const Command options{"-w", "-D__CUDA_ARCH__=" + architecture + '0', "-D__HIP_DEVICE_COMPILE__=1"};
     const auto option = std::ranges::find(for_dependencies, "-MF");
     if (option == for_dependencies.end()) return preprocess(options);
     const std::string& rules = *std::next(option);
@@ -109,7 +124,11 @@ struct Compilation {
 
   Command common, for_preprocessor, for_dependencies;
   std::string object, file;
+  std::string architecture{newest_architecture};
   bool only_preprocesses = false;
+  bool has_cccl = false;
+  bool has_ptx_header = false;
+  bool has_device_pass = false;
 };
 
 bool has_any_of(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -117,8 +136,7 @@ bool has_any_of(std::string_view text, std::initializer_list<std::string_view> p
       parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
 }
 
-/// Whether any file that went into the text, other than polygpu's own, asks which pass is compiling it.
-bool tests_for_device_pass(const std::string& preprocessed) {
+std::set<std::string> files_of(const std::string& preprocessed) {
   std::set<std::string> files;
   std::istringstream lines(preprocessed);
   for (std::string line, file; std::getline(lines, line);) {
@@ -126,10 +144,33 @@ bool tests_for_device_pass(const std::string& preprocessed) {
     std::istringstream from_quote(line.substr(std::min(line.find('"'), line.size())));
     if (from_quote >> std::quoted(file)) files.insert(file);
   }
-  return std::ranges::any_of(files, [](const std::string& file) {
-    if (has_any_of(file, {"/polygpu/port/", "/polygpu/sim/kernel.hpp", "/polygpu/half.hpp"})) return false;
-    return has_any_of(read_file(file), {"__CUDA_ARCH__", "__HIP_DEVICE_COMPILE__", "__HIP_ARCH_HAS_"});
-  });
+  return files;
+}
+
+/// Whether a file, other than polygpu's own, asks which pass is compiling it, or for which architecture.
+bool tests_for_device_pass(const std::string& file) {
+  if (has_any_of(file, {"/polygpu/port/", "/polygpu/sim/kernel.hpp", "/polygpu/half.hpp"})) return false;
+  return has_any_of(read_file(file), {"__CUDA_ARCH_", "__HIP_DEVICE_COMPILE__", "__HIP_ARCH_HAS_"});
+}
+
+/// Every part of CCCL includes one of these.
+bool configures_cccl(const std::string& file) {
+  return file.ends_with("/cuda/std/detail/__config") || file.ends_with("/cuda/__cccl_config") ||
+         file.ends_with("/thrust/detail/config.h") || file.ends_with("/cub/util_arch.cuh") ||
+         file.ends_with("/nv/target");
+}
+
+/// Sets the compilation up for Thrust, CUB and libcu++, wherever the program has them from. `host` is the
+/// host's pass without that.
+void prepare_for_cccl(Compilation& compilation, std::string_view host) {
+  compilation.has_cccl = true;
+  // They have device code only for a compiler that they know, and must not launch kernels from kernels.
+  compilation.for_preprocessor += {"-DPOLYGPU_AS_NVCC", "-DCUB_DISABLE_CDP", "-DCCCL_DISABLE_CDP"};
+  // The header that PTX needs is CUDA code, and the first header of a file decides its dialect.
+  const bool is_hip = host.find("/hip/hip_runtime.h\"") < host.find("/cuda_runtime.h\"");
+  if (is_hip)
+    compilation.for_preprocessor = Command{"-include", "hip/hip_runtime.h"} + compilation.for_preprocessor;
+  compilation.include_ptx_header();
 }
 
 /// Code that has the simulated devices report that architecture, as the program loads.
@@ -154,6 +195,11 @@ std::vector<std::string> errors_in(const std::string& diagnostics) {
 /// and clang take it. The only way to allow it would allow real mistakes too, so that is done once there are
 /// known to be none.
 Outcome compile_as_nvcc_allows(const Compilation& compilation) {
+  if (compilation.has_cccl) {
+    // CUB is full of those, and slow to compile. g++ keeps quiet about them, as they are in system headers.
+    Outcome lenient = compilation.compile_rewritten({"-fpermissive"});
+    if (lenient.status != 0 || !has_any_of(lenient.diagnostics, {"-fpermissive"})) return lenient;
+  }
   Outcome strict = compilation.compile_rewritten();
   const std::vector<std::string> errors = errors_in(strict.diagnostics);
   const auto changes_meaning = [](const std::string& error) {
@@ -163,28 +209,30 @@ Outcome compile_as_nvcc_allows(const Compilation& compilation) {
   return compilation.compile_rewritten({"-fpermissive", "-w"});
 }
 
-/// `host` is the host's pass.
-Outcome compile_for(std::string_view architecture, Compilation compilation, std::string host,
-                    bool has_device_pass) {
-  const auto add_device_side = [&] {
-    if (!has_device_pass) return Outcome{0, ""};
-    Outcome preprocessed = compilation.preprocess_for_device(architecture);
-    if (preprocessed.status == 0) host = with_device_side(host, read_file(compilation.rewritten()));
-    return preprocessed;
-  };
-  if (Outcome added = add_device_side(); added.status != 0) return added;
-  if (ptx::has_ptx(host)) {
-    // Only now is it known that the file needs that header, which others should not pay for.
-    compilation.for_preprocessor = ptx::with_library_header(compilation.for_preprocessor);
+/// `host` is the host's pass, if it has been made with these options already.
+Outcome compile_passes(Compilation compilation, std::optional<std::string> host) {
+  if (!host) {
     Outcome preprocessed = compilation.preprocess(compilation.for_dependencies + Command{"-w"});
     if (preprocessed.status != 0) return preprocessed;
     host = read_file(compilation.rewritten());
-    if (Outcome added = add_device_side(); added.status != 0) return added;
-    host = ptx::translated(host, ptx::Target::simulator);
+  }
+  if (compilation.has_device_pass) {
+    if (Outcome preprocessed = compilation.preprocess_for_device(); preprocessed.status != 0)
+      return preprocessed;
+    host = with_device_side(*host, read_file(compilation.rewritten()));
+  }
+  if (compilation.has_ptx_header) {
+    host = ptx::translated(*host, ptx::Target::simulator);
+  } else if (ptx::has_ptx(*host)) {
+    // Only now is it known that the file needs that header, which others should not pay for.
+    compilation.include_ptx_header();
+    return compile_passes(compilation, std::nullopt);
   }
   const Options options{.is_whole_program = compilation.definition_of("POLYGPU_WHOLE_PROGRAM").has_value(),
-                        .is_checked = compilation.definition_of("POLYGPU_CHECK").has_value()};
-  write_file(compilation.rewritten(), for_simulator(host, options) + announcement_of(architecture));
+                        .is_checked = compilation.definition_of("POLYGPU_CHECK").has_value(),
+                        .architecture = std::stoi(compilation.architecture)};
+  write_file(compilation.rewritten(),
+             for_simulator(*host, options) + announcement_of(compilation.architecture));
   return compile_as_nvcc_allows(compilation);
 }
 
@@ -192,13 +240,10 @@ Outcome compile_for(std::string_view architecture, Compilation compilation, std:
 /// unless an architecture was chosen, a file that does not build for the newest is tried again for the
 /// oldest.
 Outcome compile_preprocessed(const Compilation& compilation, const std::string& host) {
-  const bool has_device_pass = tests_for_device_pass(host);
-  const auto chosen = compilation.definition_of("POLYGPU_SIM_ARCHITECTURE");
-  Outcome first =
-      compile_for(chosen.value_or(std::string(newest_architecture)), compilation, host, has_device_pass);
-  if (first.status == 0 || chosen || !has_device_pass) return first;
+  Outcome first = compile_passes(compilation, host);
+  if (first.status == 0 || compilation.chosen_architecture() || !compilation.has_device_pass) return first;
 
-  Outcome second = compile_for(oldest_architecture, compilation, host, has_device_pass);
+  Outcome second = compile_passes(compilation.for_architecture(oldest_architecture), std::nullopt);
   if (second.status != 0) return second;
   const std::vector<std::string> errors = errors_in(first.diagnostics);
   second.diagnostics +=
@@ -213,13 +258,14 @@ Outcome compile_preprocessed(const Compilation& compilation, const std::string& 
 /// A compiler's cache takes two files for the same if this text is, so it must hold every pass that an object
 /// may be built from. Those of the device are there as code that is switched off.
 Outcome write_preprocessed(const Compilation& compilation, std::string text) {
-  if (tests_for_device_pass(text)) {
-    const auto chosen = compilation.definition_of("POLYGPU_SIM_ARCHITECTURE");
-    for (const std::string_view architecture : {newest_architecture, oldest_architecture}) {
-      const Outcome outcome = compilation.preprocess_for_device(chosen ? *chosen : architecture);
-      if (outcome.status == 0) text += "#if 0\n" + read_file(compilation.rewritten()) + "#endif\n";
-      if (chosen) break;
-    }
+  const auto add_device_pass = [&](const Compilation& pass) {
+    if (pass.preprocess_for_device().status == 0)
+      text += "#if 0\n" + read_file(pass.rewritten()) + "#endif\n";
+  };
+  if (compilation.has_device_pass) {
+    add_device_pass(compilation);
+    if (!compilation.chosen_architecture())
+      add_device_pass(compilation.for_architecture(oldest_architecture));
   }
   write_file(compilation.object, text);
   return {0, ""};
@@ -247,9 +293,15 @@ int compile(const os::Command& command, const std::string& log) {
   if (log.empty() && isatty(STDERR_FILENO) != 0 && std::ranges::none_of(command, chooses_colors))
     compilation.common.emplace_back("-fdiagnostics-color");
 
-  if (const int status = report_outcome(compilation.preprocess(compilation.for_dependencies), log))
-    return status;
-  const std::string host = read_file(compilation.rewritten());
+  Outcome preprocessed = compilation.preprocess(compilation.for_dependencies);
+  std::string host = read_file(compilation.rewritten());
+  if (preprocessed.status == 0 && std::ranges::any_of(files_of(host), configures_cccl)) {
+    prepare_for_cccl(compilation, host);
+    preprocessed = compilation.preprocess(compilation.for_dependencies);
+    host = read_file(compilation.rewritten());
+  }
+  if (const int status = report_outcome(preprocessed, log)) return status;
+  compilation.has_device_pass = std::ranges::any_of(files_of(host), tests_for_device_pass);
   if (compilation.only_preprocesses) return report_outcome(write_preprocessed(compilation, host), log);
   return report_outcome(compile_preprocessed(compilation, host), log);
 }

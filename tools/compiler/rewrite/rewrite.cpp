@@ -89,10 +89,20 @@ bool is_noinline_qualifier(const Code& code, Index index) {
   return code[index] == "__noinline__" && !is_any_of(code[index - 1], {"(", ",", "::", "["});
 }
 
+/// nvcc and clang take `template <> struct ::std::hash<T> {`, and g++ wants it without the first `::`.
+bool is_refused_global_scope(const Code& code, Index index) {
+  if (code[index] != "::" || !is_any_of(code[index - 1], {"struct", "class"}) || code[index - 2] != ">")
+    return false;
+  Index after = index;
+  while (code[after] == "::" && code[after + 1].is_word()) after += 2;
+  return code[after] == "<" &&
+         is_any_of(code[code.other_angle(after).value_or(after) + 1], {"{", ":", "final"});
+}
+
 std::string rewritten(const Code& code, const Outline& outline, Options options) {
   Edits edits(code);
   for (Index index = 0; index < code.size(); ++index) {
-    if (is_qualifier(code[index])) edits.erase({index, index});
+    if (is_qualifier(code[index]) || is_refused_global_scope(code, index)) edits.erase({index, index});
     if (code.reads(index, {"__launch_bounds__", "("})) edits.erase({index, code.partner(index + 1)});
     if (code[index] == "__shared__") edits.replace(index, "thread_local");
     if (is_noinline_qualifier(code, index)) edits.replace(index, "__attribute__((noinline))");
@@ -105,7 +115,8 @@ std::string rewritten(const Code& code, const Outline& outline, Options options)
   SharedMemoryUse shared_memory(code, outline);
   for (const Function& function : outline.functions) {
     if (function.side == Function::Side::kernel && function.name)
-      wrap_kernel(code, function, kernel_class(code, outline, function, shared_memory.of(function)),
+      wrap_kernel(code, function,
+                  kernel_class(code, outline, function, options.architecture, shared_memory.of(function)),
                   indices.rewrite(function, !options.is_checked), edits);
     rewrite_function_body(code, function, edits);
   }

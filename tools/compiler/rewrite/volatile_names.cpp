@@ -1,26 +1,12 @@
 #include "compiler/rewrite/volatile_names.hpp"
 
 #include "compiler/rewrite/call_graph.hpp"
+#include "compiler/source/scopes.hpp"
 
 namespace polygpu::rewrite {
 namespace {
 
 using namespace polygpu::source;
-
-/// The first token of the declaration or the expression that holds this one, within its brackets.
-Index start_of_clause(const Code& code, Index index) {
-  while (index > 0 && !is_any_of(code[index - 1], {";", "{", "}", "(", "["})) index = code.previous(index);
-  return index;
-}
-
-bool is_in_function(const Code& code, Index index) {
-  const Index brace = code.enclosing_brace(index);
-  if (brace < 0) return false;
-  const Span head{start_of_clause(code, brace), brace};
-  return code[brace - 1] == ")" ||
-         std::ranges::none_of(std::initializer_list{"struct", "class", "union", "namespace", "extern"},
-                              [&](const char* word) { return code.has(head, word); });
-}
 
 /// Where a name that is declared at `index` may be used. A member or a global may be used anywhere.
 Span scope_from(const Code& code, Index index) {
@@ -34,6 +20,11 @@ Span scope_from(const Code& code, Index index) {
   return {0, code.size()};
 }
 
+/// CCCL says where its lanes must meet.
+bool may_count_on_lockstep(const Code& code, Index index) {
+  return author_of(code, index) == Author::program && !is_from_cccl(code.place(index));
+}
+
 bool is_part_of_type(const Token& token) {
   return is_any_of(token, {"const", "volatile", "unsigned", "signed", "int", "long", "short", "char", "bool",
                            "float", "double", "void", "__restrict__", "__restrict"});
@@ -44,7 +35,7 @@ bool is_part_of_type(const Token& token) {
 VolatileNames::VolatileNames(const Code& code) : code_(code) {
   for (Index index = 0; index < code.size(); ++index) {
     if (!is_empty_ && code[index] == "auto") read_deduced(index);
-    if (!is_volatile_type(index) || author_of(code, index) != Author::program) continue;
+    if (!is_volatile_type(index) || !may_count_on_lockstep(code, index)) continue;
     is_empty_ = false;
     read_declaration(index);
   }
@@ -97,7 +88,7 @@ void VolatileNames::read_deduced(Index keyword) {
   const bool reads_value = name == keyword + 1 && (code_[name + 2] == "*" || code_[name + 3] == "[");
   Index end = name + 2;
   while (end < code_.size() && code_[end] != ";" && code_.partner(end) >= end) end = code_.next(end);
-  if (!reads_value && has_any_in({name + 2, end}) && author_of(code_, keyword) == Author::program)
+  if (!reads_value && has_any_in({name + 2, end}) && may_count_on_lockstep(code_, keyword))
     variables_.emplace(code_[name].text, scope_from(code_, keyword));
 }
 
@@ -107,7 +98,7 @@ bool VolatileNames::has(Index index) const {
   const bool is_named = is_volatile_type(index) || std::any_of(first, end, [&](const auto& variable) {
                           return variable.second.contains(index);
                         });
-  return is_named && author_of(code_, index) == Author::program;
+  return is_named && may_count_on_lockstep(code_, index);
 }
 
 bool VolatileNames::has_any_in(Span span) const {

@@ -92,7 +92,24 @@ Index Code::enclosing_brace(Index index) const noexcept {
   return index >= 0 && index < size() ? braces_[token_slot(index)] : -1;
 }
 
+// Only the types could tell that the second < of `enable_if_t<N < 4>` compares. Its blanks are the next best.
 std::optional<Index> Code::other_angle(Index index) const noexcept {
+  const std::optional<Index> found = balancing_angle(index, Blanks::ignored);
+  return found ? found : balancing_angle(index, Blanks::mean_comparison);
+}
+
+bool Code::touches_next(Index index) const noexcept {
+  return index >= 0 && index + 1 < size() && (*this)[index].text.end() == (*this)[index + 1].text.begin();
+}
+
+bool Code::is_less_than(Index index, Blanks blanks) const noexcept {
+  const Token& before = (*this)[index - 1];
+  if (before.kind == Token::Kind::number || (before == ")" && (*this)[index - 3] != "operator")) return true;
+  return blanks == Blanks::mean_comparison && before != "template" && !touches_next(index - 1) &&
+         !touches_next(index);
+}
+
+std::optional<Index> Code::balancing_angle(Index index, Blanks blanks) const noexcept {
   const bool is_forward = (*this)[index] == "<";
   int depth = 0;
   for (Index here = index; here >= 0 && here < size() && std::abs(here - index) < max_angle_span;
@@ -102,13 +119,10 @@ std::optional<Index> Code::other_angle(Index index) const noexcept {
     const bool opens_outer = !is_forward && here < index && partner(here) > index;
     if (token == ";" || closes_outer || opens_outer) break;
     // Neither a shift to the left nor a comparison with = is a bracket.
-    const auto touches = [&](Index left) {
-      return (*this)[left].text.end() == (*this)[left + 1].text.begin();
-    };
-    const bool is_shift =
-        (reads(here, {"<", "<"}) && touches(here)) || (reads(here - 1, {"<", "<"}) && touches(here - 1));
-    if (is_shift || (here != index && (*this)[here + 1] == "=" && touches(here))) continue;
-    if (token == "<") ++depth;
+    const bool is_shift = (reads(here, {"<", "<"}) && touches_next(here)) ||
+                          (reads(here - 1, {"<", "<"}) && touches_next(here - 1));
+    if (is_shift || (here != index && (*this)[here + 1] == "=" && touches_next(here))) continue;
+    if (token == "<" && !is_less_than(here, blanks)) ++depth;
     if (token == ">") --depth;
     if (depth == 0) return here != index ? std::optional(here) : std::nullopt;
   }

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "compiler/source/lexer.hpp"
@@ -24,12 +26,16 @@ struct Span {
   [[nodiscard]] bool contains(Index index) const noexcept { return first <= index && index <= last; }
 };
 
+/// A file, with its quotes, and a line of it.
+using SourceLine = std::pair<std::string_view, std::size_t>;
+
 /// Where a token came from, by the preprocessor's line markers.
 struct Place {
   std::string_view file;  ///< With its quotes.
   std::size_t line = 0;
   bool is_system_header = false;
 
+  [[nodiscard]] SourceLine source_line() const noexcept { return {file, line}; }
   /// The line marker, on a line of its own, that tells the compiler that what follows comes from here.
   [[nodiscard]] std::string marker() const;
 };
@@ -63,6 +69,8 @@ class Code {
   /// The other end of template arguments, given their `<` or their `>`.
   [[nodiscard]] std::optional<Index> other_angle(Index index) const noexcept;
 
+  /// Whether no blank parts the token from the next, as in the two halves of `&&`.
+  [[nodiscard]] bool touches_next(Index index) const noexcept;
   /// Whether the tokens from `first` on are spelled so.
   [[nodiscard]] bool reads(Index first, std::initializer_list<std::string_view> spellings) const noexcept;
   [[nodiscard]] bool has(Span span, std::string_view spelling) const noexcept;
@@ -75,7 +83,11 @@ class Code {
     Place place;
   };
 
+  enum class Blanks : std::uint8_t { ignored, mean_comparison };
+
   void pair_brackets();
+  [[nodiscard]] bool is_less_than(Index index, Blanks blanks) const noexcept;
+  [[nodiscard]] std::optional<Index> balancing_angle(Index index, Blanks blanks) const noexcept;
 
   std::string_view text_;
   std::vector<Token> tokens_;

@@ -32,6 +32,14 @@ class Edits {
     }
   }
 
+  /// Takes the lines and the directives between the tokens away too, so a line marker must make up for them.
+  void remove(Span span) {
+    for (Index index = span.first; index <= span.last; ++index) {
+      replace(index, "");
+      at(index).keeps_gap_before = index == span.first;
+    }
+  }
+
   [[nodiscard]] bool is_erased(Index index) const {
     const std::size_t number = changes_.at(static_cast<std::size_t>(index));
     return number != unchanged && made_[number].text.find_first_not_of(" \n") == std::string::npos;
@@ -49,10 +57,8 @@ class Edits {
       const std::size_t number = changes_[static_cast<std::size_t>(index)];
       if (number == unchanged) continue;
       const Change& change = made_[number];
-      result.append(copied, code_[index].text.begin())
-          .append(change.before)
-          .append(change.text)
-          .append(change.after);
+      if (change.keeps_gap_before) result.append(copied, code_[index].text.begin());
+      result.append(change.before).append(change.text).append(change.after);
       copied = code_[index].text.end();
     }
     return result.append(copied, code_.text().end());
@@ -61,6 +67,7 @@ class Edits {
  private:
   struct Change {
     std::string before, text, after;
+    bool keeps_gap_before = true;
   };
   static constexpr std::size_t unchanged = SIZE_MAX;
 

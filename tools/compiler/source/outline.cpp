@@ -17,6 +17,14 @@ bool is_statement_keyword(const Token& token) {
 
 bool opens_attribute(const Code& code, Index index) { return code.reads(index, {"[", "["}); }
 
+/// Whether the brace is that of `requires { }` or `requires(T x) { }`. A body after `requires (condition)`
+/// looks the same, but there the keyword follows no operator.
+bool opens_requirements(const Code& code, Index brace) {
+  const Index keyword = (code[brace - 1] == ")" ? code.partner(brace - 1) : brace) - 1;
+  return code[keyword] == "requires" && (is_any_of(code[keyword - 1], {"requires", "|", "or", "and"}) ||
+                                         code.reads(keyword - 2, {"&", "&"}));
+}
+
 /// The first token of a name such as a::b<c>::d, given its last.
 Index start_of_name(const Code& code, Index last) {
   Index first = last;
@@ -78,8 +86,9 @@ class DeclarationReader {
   Index read(Index index) {
     if (follows_captures(index) || code_[index + 1] == "{") return read_lambda(index);
     first_ = start_of_declaration(index);
-    template_parameters_.reset();
-    for (Index at = first_; at < code_.size() && code_.partner(at) >= at; at = code_.next(at)) {
+    template_parameters_ = template_parameters_in({first_, index});
+    // What comes before the qualifier may be any expression, as in a requires clause, and is never the name.
+    for (Index at = index; at < code_.size() && code_.partner(at) >= at; at = code_.next(at)) {
       at = skip_specifiers(at);
       if (code_[at] == "operator")
         return std::max(index, read_function(parameters_of_operator(at), std::nullopt));
@@ -98,16 +107,29 @@ class DeclarationReader {
   }
 
   [[nodiscard]] Index start_of_declaration(Index index) const {
-    while (index > 0 && !is_any_of(code_[index - 1], {";", "{", "}", ":", "("}))
-      index = code_.previous(index);
+    while (index > 0 && !is_any_of(code_[index - 1], {";", "{", ":", "("})) {
+      if (code_[index - 1] == "}" && !opens_requirements(code_, code_.partner(index - 1))) break;
+      const auto angle = code_[index - 1] == ">" ? code_.other_angle(index - 1) : std::nullopt;
+      index = angle.value_or(code_.previous(index));
+    }
     return index;
   }
 
+  /// The last list, which for a member of a class template is the member's own.
+  [[nodiscard]] std::optional<Span> template_parameters_in(Span span) const {
+    std::optional<Span> found;
+    for (Index at = span.first; at < span.last; at = code_.next(at)) {
+      const auto angle = code_[at] == "<" ? code_.other_angle(at) : std::nullopt;
+      if (angle && code_[at - 1] == "template") found = Span{at, *angle};
+      at = angle.value_or(at);
+    }
+    return found;
+  }
+
   /// Passes over what may hold brackets without being a declarator.
-  Index skip_specifiers(Index at) {
+  [[nodiscard]] Index skip_specifiers(Index at) const {
     while (true) {
       const auto angle = code_[at] == "<" ? code_.other_angle(at) : std::nullopt;
-      if (angle && code_[at - 1] == "template") template_parameters_ = Span{at, *angle};
       const bool opens_type = code_[at] == "{" && follows_class_head(at);
       if (angle) {
         at = *angle + 1;
@@ -154,9 +176,10 @@ class DeclarationReader {
   [[nodiscard]] std::optional<Index> body_after(Index at) const {
     bool in_initializers = false;
     for (; at < code_.size() && code_[at] != ";" && code_.partner(at) >= at; at = code_.next(at)) {
+      if (code_[at] == "<") at = code_.other_angle(at).value_or(at);
       in_initializers = in_initializers || code_[at] == ":";
       const bool is_initializer = in_initializers && (code_[at - 1].is_word() || code_[at - 1] == ">");
-      if (code_[at] == "{" && !is_initializer)
+      if (code_[at] == "{" && !is_initializer && !opens_requirements(code_, at))
         return code_.partner(at) > at ? std::optional(at) : std::nullopt;
     }
     return std::nullopt;

@@ -54,4 +54,16 @@ std::vector<Parameter> parameters_in(const Code& code, Span list) {
   return parameters;
 }
 
+std::string parameter_types(const Code& code, Span list) {
+  std::string types;
+  for (const Parameter& parameter : parameters_in(code, list)) {
+    for (Index index = parameter.declaration.first; index <= parameter.declaration.last; ++index) {
+      if (index != parameter.name && !is_any_of(code[index], {"__restrict__", "__restrict"}))
+        types += ' ' + std::string(code[index].text);
+    }
+    types += ',';
+  }
+  return types;
+}
+
 }  // namespace polygpu::source

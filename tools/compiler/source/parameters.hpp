@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "compiler/source/code.hpp"
@@ -18,5 +19,8 @@ struct Parameter {
 
 /// `list` includes its brackets, which are ( ) or < >.
 std::vector<Parameter> parameters_in(const Code& code, Span list);
+
+/// The list without the parameters' names, their defaults and __restrict__, in which declarations may differ.
+std::string parameter_types(const Code& code, Span list);
 
 }  // namespace polygpu::source

@@ -21,4 +21,18 @@ Span qualified_name(const Code& code, Index last) {
   return {first, last};
 }
 
+Index start_of_clause(const Code& code, Index index) {
+  while (index > 0 && !is_any_of(code[index - 1], {";", "{", "}", "(", "["})) index = code.previous(index);
+  return index;
+}
+
+bool is_in_function(const Code& code, Index index) {
+  const Index brace = code.enclosing_brace(index);
+  if (brace < 0) return false;
+  const Span head{start_of_clause(code, brace), brace};
+  return code[brace - 1] == ")" ||
+         std::ranges::none_of(std::initializer_list{"struct", "class", "union", "namespace", "extern"},
+                              [&](const char* word) { return code.has(head, word); });
+}
+
 }  // namespace polygpu::source

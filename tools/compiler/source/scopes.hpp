@@ -15,4 +15,10 @@ std::string scope_of(const Code& code, Index index);
 /// `last`, with the `a::b::` before it.
 Span qualified_name(const Code& code, Index last);
 
+/// The first token of the declaration or the expression that holds this one, within its brackets.
+Index start_of_clause(const Code& code, Index index);
+
+/// Whether the innermost braces round the token are other than a class's or a namespace's.
+bool is_in_function(const Code& code, Index index);
+
 }  // namespace polygpu::source

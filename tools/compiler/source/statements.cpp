@@ -91,10 +91,6 @@ class StatementReader {
   Index end_;
 };
 
-bool touches_next(const Code& code, Index index) {
-  return index >= 0 && index + 1 < code.size() && code[index].text.end() == code[index + 1].text.begin();
-}
-
 }  // namespace
 
 std::optional<Statement> read_block(const Code& code, Index brace) {
@@ -121,13 +117,13 @@ std::optional<Span> lambda_body(const Code& code, Index bracket) {
 
 bool is_operator(const Code& code, Index first, std::string_view spelling) {
   return code[first] == spelling.substr(0, 1) && code[first + 1] == spelling.substr(1) &&
-         touches_next(code, first);
+         code.touches_next(first);
 }
 
 bool is_assignment(const Code& code, Index index) {
   if (code[index] != "=" || is_operator(code, index, "==")) return false;
   if (is_operator(code, index - 2, "<<") || is_operator(code, index - 2, ">>")) return true;
-  return !is_any_of(code[index - 1], {"=", "!", "<", ">"}) || !touches_next(code, index - 1);
+  return !is_any_of(code[index - 1], {"=", "!", "<", ">"}) || !code.touches_next(index - 1);
 }
 
 }  // namespace polygpu::source

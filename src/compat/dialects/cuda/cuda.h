@@ -1,4 +1,8 @@
-// The version alone: the driver API is not ported. As under nvcc, the runtime comes along in a .cu file.
-#pragma once
-
+// It has no include guard, since a program may have included it before libcu++ does.
 #define CUDA_VERSION 12000
+
+#include <polygpu/port/driver.h>
+
+#ifdef _CUDA___DRIVER_DRIVER_API_H
+#include <polygpu/port/driver_for_cccl.hpp>
+#endif

@@ -25,6 +25,7 @@ struct KernelNeeds {
   std::size_t constant_bytes = 0;  ///< Of its whole file.
   /// Zeroes the calling thread's static shared memory that the kernel may use. The checker has its own way.
   void (*clear_shared)() = nullptr;
+  int architecture = 0;  ///< That its file was built for, as 10 * major + minor, if that is known.
 };
 
 /// Stands for the declaration of a static __shared__ variable. `Owner` is the class of the kernel that
@@ -73,10 +74,12 @@ void clear_shared_of() {
 /// The size of this file's __constant__ variables, which are added up while the program loads.
 [[maybe_unused]] static constinit std::size_t constant_bytes_of_file = 0;
 
-template <class Self, unsigned max_threads, const std::size_t* constant_bytes, class... SharedVariables>
+template <class Self, unsigned max_threads, int architecture, const std::size_t* constant_bytes,
+          class... SharedVariables>
 struct DeclaredKernel {
   static KernelNeeds needs(const char* name) noexcept {
     KernelNeeds needs{name, max_threads, (std::size_t{0} + ... + SharedVariables::bytes)};
+    needs.architecture = architecture;
     needs.clear_shared = clear_shared_of<Self>;
     if (const std::size_t* const counted = constant_bytes) needs.constant_bytes = *counted;
     return needs;

@@ -22,6 +22,7 @@ polygpuSimError_t polygpuSimPointerGetAttributes(polygpuSimPointerAttributes* at
 
 /// Whether anything has created the device's context yet.
 polygpuSimError_t polygpuSimDeviceIsStarted(int* started, int device);
+polygpuSimError_t polygpuSimStreamGetDevice(polygpuSimStream_t stream, int* device);
 /// Makes a device current without creating its context.
 polygpuSimError_t polygpuSimRestoreDevice(int device);
 /// Sets whether the null stream is the calling thread's own, and returns whether it was.

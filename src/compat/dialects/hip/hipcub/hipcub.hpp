@@ -4,4 +4,5 @@
 
 #if __has_include(<cub/version.cuh>)
 #include <cub/cub.cuh>
+#include <polygpu/port/hipcub_iterators.hpp>
 #endif

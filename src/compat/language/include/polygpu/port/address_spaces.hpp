@@ -42,6 +42,10 @@ __device__ inline void* __cvta_shared_to_generic(std::size_t address) {
 
 #endif
 
+// No block can reach the shared memory of another.
+__device__ inline unsigned __isCtaShared(const void* pointer) { return __isShared(pointer); }
+__device__ inline unsigned __isClusterShared(const void* pointer) { return __isShared(pointer); }
+
 __device__ inline unsigned __isGlobal(const void* pointer) {
   return __isLocal(pointer) == 0 && __isShared(pointer) == 0;
 }

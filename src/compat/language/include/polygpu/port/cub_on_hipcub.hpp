@@ -1,7 +1,7 @@
 // What each of CUB's headers begins with on AMD GPUs.
 #pragma once
 
-#if defined(POLYGPU_PORT_ON_HIP) && __has_include(<hipcub/hipcub_version.hpp>)
+#if __has_include(<hipcub/hipcub_version.hpp>)
 #include <cuda_runtime.h>
 
 #include <hipcub/config.hpp>
@@ -13,5 +13,5 @@ namespace cub = hipcub;
 #define CubDebugExit(call) \
   if (HipcubDebug(call) != hipSuccess) exit(1)
 #else
-#error "CUB is not supported here: it needs CUB or hipCUB, which the sim backend never has"
+#error "CUB is not supported here: on AMD GPUs it needs hipCUB, which is not installed"
 #endif

@@ -137,6 +137,10 @@ __device__ T __ldcv(const T* address) {
   return *address;
 }
 
+// A kernel never starts before the one that it depends on has ended.
+POLYGPU_INTRINSIC void cudaGridDependencySynchronize() {}
+POLYGPU_INTRINSIC void cudaTriggerProgrammaticLaunchCompletion() {}
+
 #define __CUDACC__ 1
 #define __CUDACC_VER_MAJOR__ 12
 #define __CUDACC_VER_MINOR__ 0

@@ -1,4 +1,4 @@
-// What each header of thrust/system/hip begins with on NVIDIA GPUs: thrust::hip::par and its kin.
+// What each header of thrust/system/hip begins with away from AMD GPUs: thrust::hip::par and its kin.
 #pragma once
 
 #include <hip/hip_runtime.h>

@@ -1,4 +1,4 @@
-// cp.async, which copies 4, 8 or 16 bytes from global to shared memory while the thread goes on.
+// cp.async, which copies between global and shared memory while the thread goes on.
 #pragma once
 
 #include <polygpu/ptx/barriers.hpp>
@@ -47,6 +47,26 @@ template <bool counts, Space space>
 POLYGPU_PTX_INLINED void arrive_after_copies(u64 barrier) {
   wait_for_all_copies();
   change_mbarrier<space>(barrier, {.arrivals = counts ? 1U : 0U});
+}
+
+// ---- In bulk. These copy at once, so their groups are never pending.
+
+template <Space to_space, Space from_space>
+POLYGPU_PTX_INLINED void copy_in_bulk(u64 to, u64 from, u32 size, u64 = 0) {
+  constexpr u32 unit = 16;
+  if (size % unit != 0) __trap();
+  if (size == 0) return;
+  void* destination = pointer_to<to_space>(to);
+  const void* source = pointer_to<from_space>(from);
+  platform::check_alignment(destination, unit);
+  platform::check_alignment(source, unit);
+  memcpy(destination, source, size);
+}
+
+template <Space to_space, Space from_space>
+POLYGPU_PTX_INLINED void copy_in_bulk_and_count(u64 to, u64 from, u32 size, u64 barrier, u64 = 0) {
+  copy_in_bulk<to_space, from_space>(to, from, size);
+  mbarrier_complete_bytes<to_space>(barrier, static_cast<s32>(size));
 }
 
 }  // namespace polygpu::port::ptx

@@ -1,6 +1,7 @@
 // cvt. Of two sources that go into one register, the first is the high half.
 #pragma once
 
+#include <polygpu/port/byte_floats.hpp>
 #include <polygpu/ptx/bits.hpp>
 #include <polygpu/ptx/rounding.hpp>
 
@@ -92,28 +93,12 @@ __device__ To tf32_from_real(From a) {
 /// Rounds to the nearest finite number.
 template <class Byte>
 __device__ Byte nearest_byte(f32 x) {
-  constexpr bool is_e4m3 = std::is_same_v<Byte, e4m3>;
-  constexpr unsigned fraction_bits = is_e4m3 ? 3 : 2, bias = is_e4m3 ? 7 : 15;
-  constexpr f32 greatest = is_e4m3 ? 448 : 57344;
-  constexpr f32 subnormal_steps = 1U << (bias - 1 + fraction_bits);  // in 1
-  constexpr u8 nan = 0x7f;
-  if (__builtin_isnan(x)) return {nan};
-
-  const f32 size = __builtin_fminf(__builtin_fabsf(x), greatest);
-  const u32 bits = size * subnormal_steps < (1U << fraction_bits)
-                       ? static_cast<u32>(__builtin_rintf(size * subnormal_steps))
-                       : detail::shift_rounding(raw_bits(size) - ((127 - bias) << 23), 23 - fraction_bits);
-  return {static_cast<u8>(bits | (raw_bits(x) >> 24 & 0x80))};
+  return {byte_float::nearest(
+      x, std::is_same_v<Byte, e4m3> ? byte_float::Format::e4m3 : byte_float::Format::e5m2, true)};
 }
 
-/// It is the upper byte of a half.
-__device__ inline f32 widened(e5m2 x) { return widened(from_raw_bits<f16>(u64{x.bits} << 8)); }
-
-/// In a half's fields it is 2^8 too small. It has no infinity.
-__device__ inline f32 widened(e4m3 x) {
-  const u64 size = x.bits & 0x7fU, sign = x.bits & 0x80U;
-  return size == 0x7f ? __builtin_nanf("") : widened(from_raw_bits<f16>(sign << 8 | size << 7)) * 256;
-}
+__device__ inline f32 widened(e4m3 x) { return byte_float::to_float(x.bits, byte_float::Format::e4m3); }
+__device__ inline f32 widened(e5m2 x) { return byte_float::to_float(x.bits, byte_float::Format::e5m2); }
 
 template <bool rectifies, class To, class From>
 __device__ To bytes_from_reals(From high, From low) {

@@ -99,6 +99,8 @@ static inline Error_t cudaPointerGetAttributes(cudaPointerAttributes* attributes
 
 static inline Error_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 
+#include <polygpu/port/extended_launch.inc>
+
 }  // namespace polygpu::port::cuda_dialect
 
 using namespace polygpu::port::cuda_dialect;

@@ -17,6 +17,7 @@
 #define cudaEventDefault 0x00
 #define cudaEventBlockingSync 0x01
 #define cudaEventDisableTiming 0x02
+#define cudaEventInterprocess 0x04
 #define cudaEventWaitDefault 0x00
 
 #define cudaHostAllocDefault 0x00

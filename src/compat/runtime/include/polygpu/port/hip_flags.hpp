@@ -16,6 +16,7 @@
 #define hipEventDefault 0x00
 #define hipEventBlockingSync 0x01
 #define hipEventDisableTiming 0x02
+#define hipEventInterprocess 0x04
 #define hipEventWaitDefault 0x00
 
 #define hipHostAllocDefault 0x00

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <cooperative_groups.h>
+
+#ifdef POLYGPU_DEVICE_SOURCE
+#include <polygpu/port/group_copies.hpp>
+#endif

@@ -1,0 +1,106 @@
+#include "compiler/rewrite/device_declarations.hpp"
+
+#include <map>
+#include <set>
+
+#include "compiler/rewrite/call_graph.hpp"
+#include "compiler/source/scopes.hpp"
+
+namespace polygpu::rewrite {
+namespace {
+
+using namespace polygpu::source;
+
+/// The first token of each line of the sources that has any.
+using LineStarts = std::map<SourceLine, Index>;
+
+bool starts_line(const Code& code, Index index) { return code[index].line != code[index - 1].line; }
+
+LineStarts line_starts_of(const Code& code) {
+  LineStarts starts;
+  for (Index index = 0; index < code.size(); ++index) {
+    if (starts_line(code, index)) starts.emplace(code.place(index).source_line(), index);
+  }
+  return starts;
+}
+
+/// The stretches of lines that the other pass lacks, outside functions.
+std::vector<Span> stretches_missing_from(const LineStarts& other, const Code& code) {
+  std::vector<Span> stretches;
+  bool is_missing = false;
+  for (Index index = 0; index < code.size(); ++index) {
+    const bool was_missing = is_missing;
+    if (starts_line(code, index)) is_missing = !other.contains(code.place(index).source_line());
+    if (is_missing && !was_missing) stretches.push_back({index, index});
+    if (is_missing) stretches.back().last = index;
+  }
+  std::erase_if(stretches, [&](Span stretch) { return is_in_function(code, stretch.first); });
+  return stretches;
+}
+
+bool opens_namespace(const Code& code, Index brace) {
+  return code[brace] == "{" &&
+         (code[brace - 2] == "extern" || code.has({start_of_clause(code, brace), brace}, "namespace"));
+}
+
+/// The words that stand where a declaration has its name. A namespace may be opened twice, so it is none.
+std::set<std::string_view> names_declared_in(const Code& code, Span span) {
+  std::set<std::string_view> names;
+  for (Index at = span.first; at <= span.last; at = opens_namespace(code, at) ? at + 1 : code.next(at)) {
+    const bool is_keyword =
+        is_any_of(code[at], {"__attribute__", "__launch_bounds__", "alignas", "decltype", "noexcept",
+                             "static_assert", "public", "protected", "private"});
+    const bool is_declared =
+        is_any_of(code[at + 1], {"{", "=", ";", "[", ":", "("}) && !opens_namespace(code, at + 1);
+    if (code[at].is_word() && !is_keyword && is_declared) names.insert(code[at].text);
+  }
+  return names;
+}
+
+bool has_whole_declarations(const Code& code, Span span) {
+  const bool starts_one = span.first == 0 || is_any_of(code[span.first - 1], {";", "{", "}", ":"});
+  return starts_one && is_any_of(code[span.last], {";", "}"}) &&
+         code.enclosing_brace(span.first) == code.enclosing_brace(span.last + 1);
+}
+
+bool names_architecture(const Token& token) {
+  return token.kind == Token::Kind::number || token.text.starts_with("sm");
+}
+
+}  // namespace
+
+std::vector<DeviceDeclarations> declarations_of_device_alone(const Code& host, const Code& device) {
+  const LineStarts host_lines = line_starts_of(host);
+  std::set<std::string_view> host_names;
+  for (const Span stretch : stretches_missing_from(line_starts_of(device), host))
+    host_names.merge(names_declared_in(host, stretch));
+
+  std::vector<DeviceDeclarations> found;
+  for (const Span stretch : stretches_missing_from(host_lines, device)) {
+    const auto is_taken = [&](std::string_view name) { return host_names.contains(name); };
+    if (!has_whole_declarations(device, stretch)) continue;
+    found.push_back({stretch, std::nullopt});
+    if (std::ranges::any_of(names_declared_in(device, stretch), is_taken)) continue;
+    const bool is_last = stretch.last + 1 == device.size();
+    found.back().before_in_host =
+        is_last ? host.size() : host_lines.at(device.place(stretch.last + 1).source_line());
+  }
+  return found;
+}
+
+void take_device_tunings(const Code& host, const Code& device, Edits& host_edits) {
+  const LineStarts device_lines = line_starts_of(device);
+  for (const auto& [line, first] : line_starts_of(host)) {
+    const auto counterpart = device_lines.find(line);
+    if (counterpart == device_lines.end()) continue;
+    for (Index at = first, theirs = counterpart->second; host[at].line == host[first].line; ++at, ++theirs) {
+      if (host[at] == device[theirs].text) continue;
+      const bool is_tuning = names_architecture(host[at]) && names_architecture(device[theirs]) &&
+                             is_from_cccl(host.place(at)) && !is_in_function(host, at);
+      if (!is_tuning) break;
+      host_edits.replace(at, std::string(device[theirs].text));
+    }
+  }
+}
+
+}  // namespace polygpu::rewrite
