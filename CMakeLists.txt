@@ -52,7 +52,8 @@ add_library(polygpu::polygpu ALIAS polygpu)
 set_target_properties(polygpu PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_compile_features(polygpu PUBLIC cxx_std_20)
 set(compat_headers
-  src/compat/blas/include src/compat/driver/include src/compat/language/include src/compat/ptx/include src/compat/runtime/include)
+  src/compat/blas/include src/compat/driver/include src/compat/language/include src/compat/ptx/include src/compat/runtime/include
+  src/compat/textures/include)
 foreach(headers IN ITEMS include backends/${POLYGPU_BACKEND}/include backends/common/include ${compat_headers})
   target_include_directories(polygpu PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/${headers}>")
 endforeach()

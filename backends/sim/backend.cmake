@@ -48,6 +48,7 @@ target_sources(polygpu PRIVATE
 set_source_files_properties(backends/sim/kernel/block_runner.cpp backends/sim/kernel/warp.cpp
   PROPERTIES COMPILE_OPTIONS "-O2;-fno-semantic-interposition")
 set_property(SOURCE backends/sim/kernel/source_lines.cpp APPEND PROPERTY COMPILE_DEFINITIONS "POLYGPU_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+set_property(SOURCE backends/sim/kernel/source_lines.cpp PROPERTY INCLUDE_DIRECTORIES "${PROJECT_SOURCE_DIR}/tools")
 include(backends/sim/modules.cmake)
 polygpu_use_boost_context(polygpu)
 if(POLYGPU_CHECK)

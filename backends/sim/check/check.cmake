@@ -4,8 +4,8 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,]*(thread|address)")
 endif()
 
 foreach(name IN ITEMS
-    access_list actor actor_atomics atomic_hooks block_order findings guesses happens_before hooks openmp regions
-    reports runtime shadow sites sync_objects threads undefined unwritten_reads vector_clock)
+    access_list actor actor_atomics atomic_hooks block_order cccl_habits findings guesses happens_before hooks openmp
+    regions reports runtime shadow sites sync_objects threads undefined unwritten_reads vector_clock)
   target_sources(polygpu PRIVATE backends/sim/check/${name}.cpp)
   # Each access of the program's passes through these, whatever the build type.
   set_property(SOURCE backends/sim/check/${name}.cpp APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-semantic-interposition)

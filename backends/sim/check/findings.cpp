@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "common/text.hpp"
+#include "sim/check/cccl_habits.hpp"
 #include "sim/check/reports.hpp"
 #include "sim/faults/explanations.hpp"
 #include "sim/machine/machine.hpp"
@@ -130,6 +131,7 @@ std::string describe(const Region& region) {
 // The accesses are listed in the order in which the program issued them, whichever ran first.
 void report_race(const MemoryAccess& access, AccessRecord conflict) {
   if (is_on_lost_device(access.record) || is_on_lost_device(conflict)) return;
+  if (is_compaction_in_place(access.record, conflict)) return;
   AccessRecord first = conflict;
   AccessRecord second = access.record;
   if (epoch_of(first).issue_order > epoch_of(second).issue_order) std::swap(first, second);
@@ -163,7 +165,7 @@ void report_out_of_bounds(const MemoryAccess& access) {
 // The write may be on its way in another stream, and then the fault is the race alone.
 void report_uninitialized(const MemoryAccess& access) {
   if (Machine::instance().config.devices.front().fill == 0) return;  // fill=zero
-  if (has_dropped_work()) return;
+  if (has_dropped_work() || is_read_of_padding(access)) return;
   defer_report({Kind::uninitialized, key_of(access.record), 0}, [&] {
     return format_report(access, "nothing has written the memory that is read here",
                          access.region->space == Region::Space::shared

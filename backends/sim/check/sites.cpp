@@ -5,8 +5,6 @@
 #include <mutex>
 #include <vector>
 
-#include "sim/kernel/source_lines.hpp"
-
 namespace polygpu::sim::check {
 namespace {
 
@@ -61,6 +59,13 @@ Site site_at(const void* return_address) {
 }
 
 Trace current_trace() { return Trace{traces().number_of(current_frames())}; }
+
+const SourceLines& lines_at(Site site) {
+  return source_lines_of(sites().at(static_cast<std::uint32_t>(site)));
+}
+const SourceLines& lines_at(Trace trace) {
+  return source_lines_of(traces().at(static_cast<std::uint32_t>(trace)));
+}
 
 std::string describe(Site site) { return source_line_of(sites().at(static_cast<std::uint32_t>(site))); }
 std::string describe(Trace trace) { return source_line_of(traces().at(static_cast<std::uint32_t>(trace))); }

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <string>
 
+#include "sim/kernel/source_lines.hpp"
+
 namespace polygpu::sim::check {
 
 /// One instruction. 0 is none.
@@ -16,7 +18,10 @@ Site site_at(const void* return_address);
 enum class Trace : std::uint32_t {};
 Trace current_trace();
 
-/// "file:line", for the innermost frame that is neither polygpu's nor the system's, if there is one.
+const SourceLines& lines_at(Site site);
+const SourceLines& lines_at(Trace trace);
+
+/// The line that helps most in a report: see source_line_of().
 std::string describe(Site site);
 std::string describe(Trace trace);
 

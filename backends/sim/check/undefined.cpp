@@ -46,7 +46,9 @@ void report_instruction(checker::Kind kind, const void* instruction, Headline he
 void report_misaligned(const AccessDescription& access, std::uintptr_t address, const void* instruction) {
   using enum AccessDescription::Use;
   const bool touches_memory = access.use == load || access.use == store || access.use == member_access;
-  const std::size_t alignment = std::size_t{1} << access.log2_of_alignment;
+  // A type may ask for more than any instruction needs, as CUB's do without getting it.
+  constexpr std::size_t widest_access = 16;
+  const std::size_t alignment = std::min(std::size_t{1} << access.log2_of_alignment, widest_access);
   if (!touches_memory || address % alignment == 0 || is_in_kernel_on_amd()) return;
   const auto headline = [&] {
     return misaligned_headline(text::concat("an access to ", &access.type->name), address, alignment);

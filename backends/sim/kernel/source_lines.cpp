@@ -19,12 +19,13 @@
 #include <sstream>
 
 #include "common/text.hpp"
+#include "compiler/rewrite/cccl.hpp"
 
 namespace polygpu::sim {
 namespace {
 
 /// An addr2line process for one file, kept running, since it takes far longer to read a program than to
-/// answer. The mutex in source_line_of() guards all of them.
+/// answer. The mutex in source_lines_of() guards all of them.
 class LineFinder {
  public:
   explicit LineFinder(std::string file) {
@@ -45,7 +46,7 @@ class LineFinder {
   }
 
   /// Innermost first, with the lines of inlined functions.
-  void add_lines(std::uintptr_t offset, std::vector<std::string>& lines) const {
+  void add_lines(std::uintptr_t offset, SourceLines& lines) const {
     // No code is at 0, so that answer marks the end of the one before.
     const std::string question = (std::ostringstream() << std::hex << offset << "\n0\n").str();
     if (channel_ == nullptr || send(fileno(channel_), question.data(), question.size(), MSG_NOSIGNAL) < 0)
@@ -71,9 +72,9 @@ const link_map* module_of(const void* address) {
   return dladdr1(address, &info, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) != 0 ? module : nullptr;
 }
 
-std::vector<std::string> lines_of(const Frames& frames) {
+SourceLines lines_of(const Frames& frames) {
   static auto& finders = *new std::map<std::string, LineFinder>;
-  std::vector<std::string> lines;
+  SourceLines lines;
   for (const void* frame : frames) {
     const link_map* module = module_of(frame);
     if (module == nullptr) continue;
@@ -94,9 +95,10 @@ bool has_any(const std::string& line, std::initializer_list<const char*> parts) 
 
 /// Whose source a line is, from the most helpful in a report to the least. The library's will do where there
 /// is nothing else, as on the threads of a matmul.
-enum class Origin : std::uint8_t { program, upper_library, lower_library, headers_and_backend };
+enum class Origin : std::uint8_t { program, cccl, upper_library, lower_library, headers_and_backend };
 
 Origin origin_of(const std::string& line) {
+  if (rewrite::is_header_of_cccl(std::string_view(line).substr(0, line.rfind(':')))) return Origin::cccl;
   if (has_any(line, {"/include/polygpu/", "/polygpu/dialects/", "/include/c++/", "/usr/include/"}) ||
       has_any(line, {POLYGPU_SOURCE_DIR "/backends/", POLYGPU_SOURCE_DIR "/src/compat/dialects/"}))
     return Origin::headers_and_backend;
@@ -115,20 +117,24 @@ Frames current_frames() {
   return Frames(frames.begin(), frames.begin() + count);
 }
 
-std::string source_line_of(const Frames& frames) {
+const SourceLines& source_lines_of(const Frames& frames) {
   static std::mutex mutex;  // guards `known`, and the finders of lines_of()
-  static auto& known = *new std::map<Frames, std::string>;
+  static auto& known = *new std::map<Frames, SourceLines>;
   const std::scoped_lock lock(mutex);
-  std::string& best = known[frames];
-  if (!best.empty()) return best;
+  const auto found = known.find(frames);
+  return found != known.end() ? found->second : known.emplace(frames, lines_of(frames)).first->second;
+}
 
-  const std::vector<std::string> lines = lines_of(frames);
-  if (lines.empty()) {
-    best = "an unknown line (it takes addr2line and -g)";
-  } else {
-    best = *std::ranges::min_element(lines, {}, origin_of);
-  }
-  return best;
+std::string source_line_of(const Frames& frames) {
+  const SourceLines& lines = source_lines_of(frames);
+  if (lines.empty()) return "an unknown line (it takes addr2line and -g)";
+  return *std::ranges::min_element(lines, {}, origin_of);
+}
+
+bool is_cccls_own(const SourceLines& lines) {
+  const auto acting =
+      std::ranges::find_if(lines, [](const std::string& line) { return origin_of(line) <= Origin::cccl; });
+  return acting != lines.end() && origin_of(*acting) == Origin::cccl;
 }
 
 }  // namespace polygpu::sim

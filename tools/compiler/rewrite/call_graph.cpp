@@ -1,7 +1,6 @@
 #include "compiler/rewrite/call_graph.hpp"
 
-#include <array>
-
+#include "compiler/rewrite/cccl.hpp"
 #include "compiler/source/statements.hpp"
 
 namespace polygpu::rewrite {
@@ -66,14 +65,6 @@ bool calls_an_expression(const Code& code, Index parenthesis) {
 }
 
 }  // namespace
-
-bool is_from_cccl(const Place& place) {
-  constexpr std::array folders{"/cub/",    "/thrust/",       "/cuda/std/",
-                               "/cuda/__", "/include/cuda/", "/cccl/cuda/"};
-  return place.is_system_header && std::ranges::any_of(folders, [&](const char* folder) {
-           return place.file.find(folder) != std::string_view::npos;
-         });
-}
 
 Author author_of(const Code& code, Index index) {
   const Place place = code.place(index);

@@ -12,9 +12,7 @@
 
 namespace polygpu::rewrite {
 
-/// CCCL is NVIDIA's Thrust, CUB and libcu++. It has kernels, and so counts as a part of the program.
-bool is_from_cccl(const source::Place& place);
-
+/// CCCL has kernels, and so counts as a part of the program.
 enum class Author : std::uint8_t { program, polygpu, standard_library };
 Author author_of(const source::Code& code, source::Index index);
 

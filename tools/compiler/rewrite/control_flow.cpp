@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "compiler/rewrite/cccl.hpp"
 #include "compiler/rewrite/volatile_names.hpp"
 #include "compiler/rewrite/waiting_loops.hpp"
 #include "compiler/source/statements.hpp"
@@ -54,9 +55,7 @@ class ControlFlowRewriter {
             [this](Index index) {
               return is_any_of(code_[index], {"meet_lanes", "meet_present_lanes"}) || volatiles_.has(index);
             },
-            Callee::unknown),
-        meeting_present_(
-            graph, [this](Index index) { return code_[index] == "meet_present_lanes"; }, Callee::nothing) {}
+            Callee::unknown) {}
 
   /// Returns whether it has made the routine's threads wait anywhere.
   bool rewrite(const Routine& routine) {
@@ -64,15 +63,18 @@ class ControlFlowRewriter {
     if (!body) return false;
     waits_ = false;
     polls_ = waiting_loops_.polls(routine.body);
-    // Where CCCL names the lanes that meet, their paths would only make it slower to build and to run.
-    const Effect& needing_path = is_from_cccl(code_.place(routine.body.first)) ? meeting_present_ : meeting_;
-    const std::string level = needing_path.is_in(routine.body) ? level_name(routine.body.first) : "";
+    const std::string level = needs_path(routine.body) ? level_name(routine.body.first) : "";
     if (!level.empty()) write_before(routine.body.first + 1, " ::polygpu::sim::PathLevel " + level + ';');
     rewrite_parts(*body, level);
     return waits_;
   }
 
  private:
+  /// CCCL names the lanes that meet, so paths would only make it slower to build and to run.
+  [[nodiscard]] bool needs_path(Span body) const {
+    return is_from_cccl(code_.place(body.first)) ? code_.has(body, "__activemask") : meeting_.is_in(body);
+  }
+
   static std::string level_name(Index index) { return "polygpu_level_" + std::to_string(index); }
   static std::string reach(const std::string& level, Index index, std::size_t line) {
     return ' ' + level + ".reach(" + std::to_string(index) + ", " + std::to_string(line) + ");";
@@ -171,10 +173,10 @@ class ControlFlowRewriter {
       const std::optional<Span> call = is_conditional ? meeting_call_from(at) : std::nullopt;
       if (call) {
         // These replace, so as to be inside whatever else is put round the call.
-        edits_.replace(at,
-                       "[&]() -> decltype(auto) { const ::polygpu::sim::ConditionalOperand polygpu_operand(" +
-                           std::to_string(at) + "); return " + std::string(code_[at].text));
-        edits_.replace(call->last, "); }()");
+        edits_.replace(
+            at, "([&]() -> decltype(auto) { const ::polygpu::sim::ConditionalOperand polygpu_operand(" +
+                    std::to_string(at) + "); return " + std::string(code_[at].text));
+        edits_.replace(call->last, "); }())");
         at = code_.partner(call->last);
       } else if (is_any_of(code_[at], {"(", "["}) && code_.partner(at) > at &&
                  !is_any_of(code_[at - 1],
@@ -210,7 +212,6 @@ class ControlFlowRewriter {
   WaitingLoops waiting_loops_;
   Effect touching_volatile_;
   Effect meeting_;
-  Effect meeting_present_;
   // Of the routine that is being rewritten.
   bool polls_ = false;
   bool waits_ = false;

@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "compiler/rewrite/call_graph.hpp"
+#include "compiler/rewrite/cccl.hpp"
 #include "compiler/source/scopes.hpp"
 
 namespace polygpu::rewrite {

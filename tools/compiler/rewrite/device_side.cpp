@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "compiler/rewrite/call_graph.hpp"
+#include "compiler/rewrite/cccl.hpp"
 #include "compiler/rewrite/device_bounds.hpp"
 #include "compiler/rewrite/device_declarations.hpp"
 #include "compiler/rewrite/rewrite.hpp"

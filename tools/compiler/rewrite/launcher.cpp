@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "compiler/ptx/translation.hpp"
+#include "compiler/rewrite/cccl.hpp"
 #include "compiler/rewrite/rewrite.hpp"
 
 namespace polygpu::rewrite {
@@ -153,13 +154,6 @@ bool tests_for_device_pass(const std::string& file) {
   return has_any_of(read_file(file), {"__CUDA_ARCH_", "__HIP_DEVICE_COMPILE__", "__HIP_ARCH_HAS_"});
 }
 
-/// Every part of CCCL includes one of these.
-bool configures_cccl(const std::string& file) {
-  return file.ends_with("/cuda/std/detail/__config") || file.ends_with("/cuda/__cccl_config") ||
-         file.ends_with("/thrust/detail/config.h") || file.ends_with("/cub/util_arch.cuh") ||
-         file.ends_with("/nv/target");
-}
-
 /// Sets the compilation up for Thrust, CUB and libcu++, wherever the program has them from. `host` is the
 /// host's pass without that.
 void prepare_for_cccl(Compilation& compilation, std::string_view host) {
@@ -171,6 +165,8 @@ void prepare_for_cccl(Compilation& compilation, std::string_view host) {
   if (is_hip)
     compilation.for_preprocessor = Command{"-include", "hip/hip_runtime.h"} + compilation.for_preprocessor;
   compilation.include_ptx_header();
+  compilation.for_preprocessor +=
+      {"-include", "polygpu/ptx/warps_of_32.hpp", "-include", "polygpu/port/linear_textures.hpp"};
 }
 
 /// Code that has the simulated devices report that architecture, as the program loads.
@@ -230,6 +226,7 @@ Outcome compile_passes(Compilation compilation, std::optional<std::string> host)
   }
   const Options options{.is_whole_program = compilation.definition_of("POLYGPU_WHOLE_PROGRAM").has_value(),
                         .is_checked = compilation.definition_of("POLYGPU_CHECK").has_value(),
+                        .has_cccl = compilation.has_cccl,
                         .architecture = std::stoi(compilation.architecture)};
   write_file(compilation.rewritten(),
              for_simulator(*host, options) + announcement_of(compilation.architecture));

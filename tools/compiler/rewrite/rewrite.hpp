@@ -10,6 +10,7 @@ namespace polygpu::rewrite {
 struct Options {
   bool is_whole_program = false;  ///< Each file has its own device variables, as under nvcc without -rdc.
   bool is_checked = false;
+  bool has_cccl = false;
   int architecture = 90;  ///< The compute capability that the file is built for, as 10 * major + minor.
 };
 

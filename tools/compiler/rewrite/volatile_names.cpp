@@ -1,6 +1,7 @@
 #include "compiler/rewrite/volatile_names.hpp"
 
 #include "compiler/rewrite/call_graph.hpp"
+#include "compiler/rewrite/cccl.hpp"
 #include "compiler/source/scopes.hpp"
 
 namespace polygpu::rewrite {

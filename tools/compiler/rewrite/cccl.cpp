@@ -1,0 +1,45 @@
+#include "compiler/rewrite/cccl.hpp"
+
+namespace polygpu::rewrite {
+
+using namespace polygpu::source;
+
+bool is_header_of_cccl(std::string_view path) {
+  const auto has_any = [&](std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(parts, [&](std::string_view part) { return path.find(part) != path.npos; });
+  };
+  // A checkout of CCCL keeps its own programs in the same folders, and polygpu its forwarders.
+  if (has_any(
+          {"/cub/examples/", "/cub/test/", "/thrust/examples/", "/thrust/testing/", "/polygpu/dialects/"}))
+    return false;
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  if (name.find('.') == name.npos) return has_any({"/cuda/"});
+  const bool is_header = name.ends_with(".h") || name.ends_with(".cuh") || name.ends_with(".inl");
+  return is_header && has_any({"/cub/", "/thrust/", "/cuda/std/", "/cuda/__"});
+}
+
+bool is_from_cccl(const Place& place) {
+  return place.is_system_header && place.file.size() > 2 &&
+         is_header_of_cccl(place.file.substr(1, place.file.size() - 2));
+}
+
+bool configures_cccl(std::string_view path) {
+  return path.ends_with("/cuda/std/detail/__config") || path.ends_with("/cuda/__cccl_config") ||
+         path.ends_with("/thrust/detail/config.h") || path.ends_with("/cub/util_arch.cuh") ||
+         path.ends_with("/nv/target");
+}
+
+void give_cccl_warps_of_32(const Code& code, Edits& edits) {
+  for (Index index = 0; index < code.size(); ++index) {
+    const bool is_warp_function =
+        code[index].text.starts_with("__") &&
+        is_any_of(code[index],
+                  {"__activemask", "__syncwarp", "__ballot_sync", "__any_sync", "__all_sync",
+                   "__match_any_sync", "__match_all_sync", "__shfl_sync", "__shfl_up_sync",
+                   "__shfl_down_sync", "__shfl_xor_sync", "__reduce_add_sync", "__reduce_min_sync",
+                   "__reduce_max_sync", "__reduce_and_sync", "__reduce_or_sync", "__reduce_xor_sync"});
+    if (is_warp_function && is_from_cccl(code.place(index))) edits.insert_after(index, "_of_32");
+  }
+}
+
+}  // namespace polygpu::rewrite
