@@ -16,15 +16,6 @@ const char* name_of(int result) {
   }
 }
 
-void* function_named(std::string_view wanted) {
-  // That is how NVIDIA's library exports the signatures of today.
-  if (wanted.ends_with("_v2")) wanted.remove_suffix(3);
-#define POLYGPU_DRIVER_CALL(name, parameters) \
-  if (wanted == #name) return reinterpret_cast<void*>(&name);
-#include <polygpu/port/driver_calls.inc>
-  return nullptr;
-}
-
 }  // namespace
 
 CUresult result_of(cudaError_t error) {
@@ -36,6 +27,16 @@ CUresult result_of(cudaError_t error) {
 }  // namespace polygpu::port::driver
 
 using namespace polygpu::port::driver;
+
+void* polygpu::port::driver_function(const char* name) {
+  std::string_view wanted = name;
+  // That is how NVIDIA's library exports the signatures of today.
+  if (wanted.ends_with("_v2")) wanted.remove_suffix(3);
+#define POLYGPU_DRIVER_CALL(call, parameters) \
+  if (wanted == #call) return reinterpret_cast<void*>(&call);
+#include <polygpu/port/driver_calls.inc>
+  return nullptr;
+}
 
 CUresult cuInit(unsigned flags) {
   return run([&] {
@@ -70,7 +71,7 @@ CUresult cuGetProcAddress(const char* name, void** function, int /*version*/, cu
                           CUdriverProcAddressQueryResult* found) {
   return run([&] {
     require(name != nullptr);
-    output(function) = function_named(name);
+    output(function) = polygpu::port::driver_function(name);
     if (found == nullptr) return;
     *found = *function != nullptr ? CU_GET_PROC_ADDRESS_SUCCESS : CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
   });

@@ -13,6 +13,7 @@
 #include <thrust/set_operations.h>
 #include <thrust/sort.h>
 #include <thrust/transform.h>
+#include <thrust/tuple.h>
 #include <thrust/unique.h>
 
 #include <map>

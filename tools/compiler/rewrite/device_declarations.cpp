@@ -24,6 +24,12 @@ LineStarts line_starts_of(const Code& code) {
   return starts;
 }
 
+/// Also in a class that is local to one.
+bool is_within_function(const Code& code, Index index) {
+  while (index >= 0 && !is_in_function(code, index)) index = code.enclosing_brace(index);
+  return index >= 0;
+}
+
 /// The stretches of lines that the other pass lacks, outside functions.
 std::vector<Span> stretches_missing_from(const LineStarts& other, const Code& code) {
   std::vector<Span> stretches;
@@ -34,7 +40,7 @@ std::vector<Span> stretches_missing_from(const LineStarts& other, const Code& co
     if (is_missing && !was_missing) stretches.push_back({index, index});
     if (is_missing) stretches.back().last = index;
   }
-  std::erase_if(stretches, [&](Span stretch) { return is_in_function(code, stretch.first); });
+  std::erase_if(stretches, [&](Span stretch) { return is_within_function(code, stretch.first); });
   return stretches;
 }
 
@@ -96,7 +102,7 @@ void take_device_tunings(const Code& host, const Code& device, Edits& host_edits
     for (Index at = first, theirs = counterpart->second; host[at].line == host[first].line; ++at, ++theirs) {
       if (host[at] == device[theirs].text) continue;
       const bool is_tuning = names_architecture(host[at]) && names_architecture(device[theirs]) &&
-                             is_from_cccl(host.place(at)) && !is_in_function(host, at);
+                             is_from_cccl(host.place(at)) && !is_within_function(host, at);
       if (!is_tuning) break;
       host_edits.replace(at, std::string(device[theirs].text));
     }

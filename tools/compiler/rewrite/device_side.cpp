@@ -10,6 +10,7 @@
 #include "compiler/source/edits.hpp"
 #include "compiler/source/outline.hpp"
 #include "compiler/source/parameters.hpp"
+#include "compiler/source/scopes.hpp"
 
 namespace polygpu::rewrite {
 namespace {
@@ -114,6 +115,23 @@ class PassMerger {
     edits_.insert_before(in_host.first, device_.excerpt(in_device) + host_.code.place(in_host.last).marker());
   }
 
+  /// A constant expression does not know which side it is for. So a constexpr function has the device's
+  /// values if only device code names it. CUB's always have, since they choose a kernel's tuning.
+  [[nodiscard]] bool gives_constants_to_device(const Function& function) const {
+    const Code& host = host_.code;
+    if (!function.name || !host.has(function.head, "constexpr")) return false;
+    const Place place = host.place(function.body.first);
+    if (is_from_cccl(place)) return place.file.find("/cub/") != std::string_view::npos;
+    for (Index at = 0; at < host.size(); ++at) {
+      if (host[at] != host[function.name->last].text || function.head.contains(at)) continue;
+      const auto has_it_on_device = [&](const Function& user) {
+        return user.side != Function::Side::both && Span{user.head.first, user.body.last}.contains(at);
+      };
+      if (std::ranges::none_of(host_.outline.functions, has_it_on_device)) return false;
+    }
+    return true;
+  }
+
   void merge_bodies(const Function& on_host, const Function& on_device) {
     if (host_.text_of(on_host.body) == device_.text_of(on_device.body) ||
         needs_what_is_left_out(on_device.body))
@@ -121,8 +139,9 @@ class PassMerger {
     // Even if only a #pragma differs: the host's pass may have one that was never meant to be compiled.
     if (on_host.side != Function::Side::both) return replace(on_host.body, on_device.body);
     if (host_.code.spelling(on_host.body) == device_.code.spelling(on_device.body)) return;
-    edits_.insert_before(on_host.body.first, "{ if (::polygpu::sim::is_device_side()) __device__" +
-                                                 device_.excerpt(on_device.body) +
+    const std::string constants = gives_constants_to_device(on_host) ? "true" : "";
+    edits_.insert_before(on_host.body.first, "{ if (::polygpu::sim::is_device_side(" + constants +
+                                                 ")) __device__" + device_.excerpt(on_device.body) +
                                                  host_.code.place(on_host.body.first).marker() + "else ");
     edits_.insert_after(on_host.body.last, "}");
   }
@@ -141,6 +160,7 @@ class PassMerger {
     }
     // Only the host's pass may have left out the qualifiers.
     if (declarations_.contains(source_line_of(device_.code, function.head.first)) || !function.name) return;
+    if (is_brought_in_by_using(function.name->last)) return;
 
     for (Index next = function.body.last + 1; next < device_.code.size(); next = device_.code.next(next)) {
       const auto follower = declarations_.find(source_line_of(device_.code, next));
@@ -148,6 +168,17 @@ class PassMerger {
       return insert_before(follower->second, {function.head.first, function.body.last});
     }
     insert_before(host_.code.size(), {function.head.first, function.body.last});
+  }
+
+  /// Whether the host's pass has `using other::name;` where the device's defines that name.
+  [[nodiscard]] bool is_brought_in_by_using(Index name) const {
+    const Code& host = host_.code;
+    for (Index at = 0; at < host.size(); ++at) {
+      if (host.reads(at, {"::", device_.code[name].text, ";"}) &&
+          host[start_of_clause(host, at)] == "using" && scope_of(host, at) == scope_of(device_.code, name))
+        return true;
+    }
+    return false;
   }
 
   /// The function's name and the types of its parameters, as they are spelled.

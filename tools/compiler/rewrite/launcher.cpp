@@ -165,8 +165,7 @@ void prepare_for_cccl(Compilation& compilation, std::string_view host) {
   if (is_hip)
     compilation.for_preprocessor = Command{"-include", "hip/hip_runtime.h"} + compilation.for_preprocessor;
   compilation.include_ptx_header();
-  compilation.for_preprocessor +=
-      {"-include", "polygpu/ptx/warps_of_32.hpp", "-include", "polygpu/port/linear_textures.hpp"};
+  compilation.for_preprocessor += {"-include", "polygpu/port/cccl_on_sim.hpp"};
 }
 
 /// Code that has the simulated devices report that architecture, as the program loads.

@@ -29,10 +29,14 @@ Index start_of_clause(const Code& code, Index index) {
 bool is_in_function(const Code& code, Index index) {
   const Index brace = code.enclosing_brace(index);
   if (brace < 0) return false;
-  const Span head{start_of_clause(code, brace), brace};
-  return code[brace - 1] == ")" ||
-         std::ranges::none_of(std::initializer_list{"struct", "class", "union", "namespace", "extern"},
-                              [&](const char* word) { return code.has(head, word); });
+  if (code[brace - 1] == ")") return true;
+  for (Index at = start_of_clause(code, brace); at < brace; at = code.next(at)) {
+    if (code[at] == "<") at = code.other_angle(at).value_or(at);
+    if (is_any_of(code[at], {"struct", "class", "union", "namespace"}) ||
+        code.reads(at, {"extern", "\"C\"", "{"}) || code.reads(at, {"extern", "\"C++\"", "{"}))
+      return false;
+  }
+  return true;
 }
 
 }  // namespace polygpu::source

@@ -51,7 +51,9 @@ POLYGPU_SIM_UNCHECKED inline BlockRunner* own_runner() noexcept { return current
 inline bool is_in_kernel() noexcept { return block_threads != Threads::none; }
 
 /// Chooses between the two sides of a __host__ __device__ function that tests __CUDA_ARCH__.
-constexpr bool is_device_side() noexcept { return !std::is_constant_evaluated() && is_in_kernel(); }
+constexpr bool is_device_side(bool in_constant_expressions = false) noexcept {
+  return std::is_constant_evaluated() ? in_constant_expressions : is_in_kernel();
+}
 
 /// The calling host thread's dynamic shared memory. It is at the same address for all the kernels that the
 /// thread ever runs, so that a reference to it can be kept.

@@ -67,7 +67,8 @@ enum CUtensorMapDataType {
 struct CUlaunchConfig;
 struct CUDA_KERNEL_NODE_PARAMS;
 union CUkernelNodeAttrValue;
-struct CUtensorMap {
+using CUtensorMap = struct CUtensorMap_st;
+struct CUtensorMap_st {
   alignas(64) cuuint64_t opaque[16];
 };
 

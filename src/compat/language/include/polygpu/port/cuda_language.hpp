@@ -131,6 +131,10 @@ POLYGPU_STORE(__stwt)
 #undef POLYGPU_LOAD
 #undef POLYGPU_STORE
 
+POLYGPU_INTRINSIC void* __nv_associate_access_property(const void* address, unsigned long long /*policy*/) {
+  return const_cast<void*>(address);
+}
+
 template <class T>
 __device__ T __ldcv(const T* address) {
   __threadfence();  // it must not come from a cache

@@ -24,6 +24,9 @@ inline Error_t keep_error(Error_t error) {
   return error;
 }
 
+/// Null unless the driver API has a call of that name.
+void* driver_function(const char* name);
+
 }  // namespace polygpu::port
 
 // Programs see all that is in here, so every name has CUDA's prefix or ours.
@@ -41,6 +44,33 @@ namespace polygpu::port::cuda_dialect {
 
 using cudaError = Error_t;
 using cudaUUID_t = Uuid;
+
+// What a program may compare a device's attributes with, or hint at.
+enum cudaAccessProperty {
+  cudaAccessPropertyNormal,
+  cudaAccessPropertyStreaming,
+  cudaAccessPropertyPersisting
+};
+enum cudaFlushGPUDirectRDMAWritesOptions {
+  cudaFlushGPUDirectRDMAWritesOptionHost = 1,
+  cudaFlushGPUDirectRDMAWritesOptionMemOps
+};
+enum cudaGPUDirectRDMAWritesOrdering {
+  cudaGPUDirectRDMAWritesOrderingNone = 0,
+  cudaGPUDirectRDMAWritesOrderingOwner = 100,
+  cudaGPUDirectRDMAWritesOrderingAllDevices = 200
+};
+
+enum cudaGetDriverEntryPointFlags {
+  cudaEnableDefault,
+  cudaEnableLegacyStream,
+  cudaEnablePerThreadDefaultStream
+};
+enum cudaDriverEntryPointQueryResult {
+  cudaDriverEntryPointSuccess,
+  cudaDriverEntryPointSymbolNotFound,
+  cudaDriverEntryPointVersionNotSufficent
+};
 
 // In percent.
 inline constexpr int cudaSharedmemCarveoutMaxL1 = 0, cudaSharedmemCarveoutMaxShared = 100;
@@ -95,6 +125,22 @@ static inline Error_t cudaPointerGetAttributes(cudaPointerAttributes* attributes
     if (memory == nullptr) attributes->hostPointer = nullptr;
     return error;
   });
+}
+
+/// `found` may be null. A name that is not found is no error: the function is then null.
+static inline Error_t cudaGetDriverEntryPoint(const char* name, void** function, unsigned long long /*flags*/,
+                                              cudaDriverEntryPointQueryResult* found = nullptr) {
+  if (name == nullptr || function == nullptr) return polygpu_call([] { return cudaErrorInvalidValue; });
+  *function = port::driver_function(name);
+  if (found != nullptr)
+    *found = *function != nullptr ? cudaDriverEntryPointSuccess : cudaDriverEntryPointSymbolNotFound;
+  return cudaSuccess;
+}
+
+static inline Error_t cudaGetDriverEntryPointByVersion(const char* name, void** function,
+                                                       unsigned /*version*/, unsigned long long flags,
+                                                       cudaDriverEntryPointQueryResult* found = nullptr) {
+  return cudaGetDriverEntryPoint(name, function, flags, found);
 }
 
 static inline Error_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
