@@ -62,6 +62,14 @@ CUresult cuStreamGetPriority(CUstream stream, int* priority) {
   return run([&] { return cudaStreamGetPriority(runtime_stream(stream), priority); });
 }
 
+CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+  return run([&] {
+    cudaStreamCaptureStatus found{};
+    check(cudaStreamIsCapturing(runtime_stream(stream), &found));
+    output(status) = static_cast<CUstreamCaptureStatus>(found);
+  });
+}
+
 CUresult cuStreamQuery(CUstream stream) {
   return run([&] { return cudaStreamQuery(runtime_stream(stream)); });
 }

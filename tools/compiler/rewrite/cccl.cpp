@@ -1,8 +1,38 @@
 #include "compiler/rewrite/cccl.hpp"
 
 namespace polygpu::rewrite {
+namespace {
 
 using namespace polygpu::source;
+
+/// CCCL knows no other width.
+void use_warps_of_32(const Code& code, Edits& edits) {
+  for (Index index = 0; index < code.size(); ++index) {
+    const bool is_warp_function =
+        code[index].text.starts_with("__") &&
+        is_any_of(code[index],
+                  {"__activemask", "__syncwarp", "__ballot_sync", "__any_sync", "__all_sync",
+                   "__match_any_sync", "__match_all_sync", "__shfl_sync", "__shfl_up_sync",
+                   "__shfl_down_sync", "__shfl_xor_sync", "__reduce_add_sync", "__reduce_min_sync",
+                   "__reduce_max_sync", "__reduce_and_sync", "__reduce_or_sync", "__reduce_xor_sync"});
+    if (is_warp_function && is_from_cccl(code.place(index))) edits.insert_after(index, "_of_32");
+  }
+}
+
+/// Every wait of libcu++ goes through one loop. That reads the clock even if it has no time limit, and so
+/// would never be taken for a deadlock.
+void mark_endless_wait(const Code& code, const Function& function, Edits& edits) {
+  const bool is_that_loop = function.name && code[function.name->last].text.ends_with("_poll_with_backoff") &&
+                            code.has(function.parameters, "__max");
+  if (!is_that_loop) return;
+  for (Index at = function.body.first; at < function.body.last; ++at) {
+    if (!code.reads(at, {"__elapsed", "="})) continue;
+    while (at < function.body.last && code[at] != ";") at = code.next(at);
+    edits.insert_between(at, " if (__max.count() == 0) ::polygpu::port::note_no_time_limit();");
+  }
+}
+
+}  // namespace
 
 bool is_header_of_cccl(std::string_view path) {
   const auto has_any = [&](std::initializer_list<std::string_view> parts) {
@@ -29,17 +59,9 @@ bool configures_cccl(std::string_view path) {
          path.ends_with("/nv/target");
 }
 
-void give_cccl_warps_of_32(const Code& code, Edits& edits) {
-  for (Index index = 0; index < code.size(); ++index) {
-    const bool is_warp_function =
-        code[index].text.starts_with("__") &&
-        is_any_of(code[index],
-                  {"__activemask", "__syncwarp", "__ballot_sync", "__any_sync", "__all_sync",
-                   "__match_any_sync", "__match_all_sync", "__shfl_sync", "__shfl_up_sync",
-                   "__shfl_down_sync", "__shfl_xor_sync", "__reduce_add_sync", "__reduce_min_sync",
-                   "__reduce_max_sync", "__reduce_and_sync", "__reduce_or_sync", "__reduce_xor_sync"});
-    if (is_warp_function && is_from_cccl(code.place(index))) edits.insert_after(index, "_of_32");
-  }
+void adapt_cccl(const Code& code, const Outline& outline, Edits& edits) {
+  use_warps_of_32(code, edits);
+  for (const Function& function : outline.functions) mark_endless_wait(code, function, edits);
 }
 
 }  // namespace polygpu::rewrite

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "compiler/source/edits.hpp"
+#include "compiler/source/outline.hpp"
 
 namespace polygpu::rewrite {
 
@@ -14,7 +15,7 @@ bool is_from_cccl(const source::Place& place);
 /// Every part of CCCL includes such a header.
 bool configures_cccl(std::string_view path);
 
-/// CCCL knows only warps of 32 lanes, so it gets the functions of <polygpu/ptx/warps_of_32.hpp>.
-void give_cccl_warps_of_32(const source::Code& code, source::Edits& edits);
+/// Has CCCL use the functions of <polygpu/port/cccl_on_sim.hpp>.
+void adapt_cccl(const source::Code& code, const source::Outline& outline, source::Edits& edits);
 
 }  // namespace polygpu::rewrite

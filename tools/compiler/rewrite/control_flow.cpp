@@ -167,8 +167,9 @@ class ControlFlowRewriter {
   void wrap_conditional_operands(Span span, bool is_conditional = false) {
     const bool starts_conditional = is_conditional;
     for (Index at = span.first; at <= span.last; at = code_.next(at)) {
-      if (code_[at] == "?" || is_operator(code_, at, "&&") || is_operator(code_, at, "||"))
-        is_conditional = true;
+      const bool is_and =
+          is_operator(code_, at, "&&") && !is_any_of(code_[at + 2], {">", ",", ")", "..."});  // or T&&
+      if (code_[at] == "?" || is_and || is_operator(code_, at, "||")) is_conditional = true;
       if (is_any_of(code_[at], {",", ";"}) || is_assignment(code_, at)) is_conditional = starts_conditional;
       const std::optional<Span> call = is_conditional ? meeting_call_from(at) : std::nullopt;
       if (call) {

@@ -108,7 +108,7 @@ std::string rewritten(const Code& code, const Outline& outline, Options options)
     if (code[index] == "__shared__") edits.replace(index, "thread_local");
     if (is_noinline_qualifier(code, index)) edits.replace(index, "__attribute__((noinline))");
   }
-  if (options.has_cccl) give_cccl_warps_of_32(code, edits);
+  if (options.has_cccl) adapt_cccl(code, outline, edits);
   rewrite_variables(code, outline, options, edits);
   move_attributes_forward(code, edits);
   make_room_for_own_warp_size(code, edits);

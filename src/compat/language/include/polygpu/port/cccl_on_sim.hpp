@@ -6,6 +6,20 @@
 #include <polygpu/ptx/barriers.hpp>
 #include <polygpu/ptx/warps_of_32.hpp>
 
+#if __has_include(<cuda/std/__cccl/version.h>)
+#include <cuda/std/__cccl/version.h>
+#endif
+#if defined(CCCL_VERSION) && CCCL_VERSION >= 3005000
+#warning "this release of Thrust, CUB and libcu++ is newer than any that the simulator has been tried with"
+#endif
+
+namespace polygpu::port {
+
+/// The running thread has read the clock only to decide how long to sleep.
+POLYGPU_SIM_UNCHECKED inline void note_no_time_limit() { sim::has_done_more_than_wait = false; }
+
+}  // namespace polygpu::port
+
 inline void __barrier_sync_count(unsigned number, unsigned threads) {
   polygpu::port::ptx::wait_at_barrier(number, threads);
 }
@@ -19,3 +33,5 @@ POLYGPU_OF_CLUSTERS dim3 __clusterRelativeBlockIdx() noexcept;
 POLYGPU_OF_CLUSTERS unsigned __clusterRelativeBlockRank() noexcept;
 POLYGPU_OF_CLUSTERS unsigned __clusterSizeInBlocks() noexcept;
 #undef POLYGPU_OF_CLUSTERS
+[[gnu::error("dynamic parallelism is not supported on the sim backend")]] void* cudaGetParameterBuffer(
+    std::size_t, std::size_t) noexcept;
