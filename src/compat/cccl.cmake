@@ -1,6 +1,7 @@
 # NVIDIA's CCCL (Thrust, CUB and libcu++) for the simulator. It sets the global property POLYGPU_CCCL to a folder that
 # has those headers and no others, since a toolkit keeps them among CUDA's own. Without CCCL, its commonest headers
 # say how to get it.
+cmake_policy(VERSION 3.22)
 option(POLYGPU_WITH_CCCL "Give the simulator NVIDIA's Thrust, CUB and libcu++" ON)
 set(POLYGPU_CCCL_ROOT "" CACHE PATH "Where CCCL is installed, or its checkout. If empty, it is looked for, or else downloaded.")
 

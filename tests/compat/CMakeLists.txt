@@ -10,6 +10,13 @@ if(OpenMP_FOUND AND CMAKE_HIP_COMPILER)
   set(OpenMP_FOUND ${hip_has_openmp})
 endif()
 
+# For code that is slow to compile, and that is the same on all AMD GPUs with one width of wavefront.
+function(build_for_two_architectures target)
+  list(GET CMAKE_HIP_ARCHITECTURES 0 -1 first_and_last)
+  list(REMOVE_DUPLICATES first_and_last)
+  set_property(TARGET ${target} PROPERTY HIP_ARCHITECTURES ${first_and_last})
+endfunction()
+
 add_library(ported-library STATIC)
 polygpu_add_sources(ported-library cuda/library.cu cuda/library.cuh)
 polygpu_enable_warnings(ported-library)
@@ -31,7 +38,10 @@ add_executable(ported-variables)
 polygpu_add_sources(ported-variables variables/main.cu)
 target_link_libraries(ported-variables PRIVATE ported-variables-library)
 
-set(programs cuda hip variables warps)
+add_executable(ported-driver)
+polygpu_add_sources(ported-driver driver/main.cpp)
+
+set(programs cuda driver hip variables warps)
 if(OpenMP_FOUND)
   add_executable(ported-threads)
   polygpu_add_sources(ported-threads threads/main.cu)
@@ -74,6 +84,7 @@ if(CMAKE_HIP_COMPILER)
   add_library(ported-include-order OBJECT)
   polygpu_add_sources(ported-include-order include_order/amd_first.hip include_order/amd_groups.cu include_order/cuda_first.cu)
   polygpu_enable_warnings(ported-include-order)
+  build_for_two_architectures(ported-include-order)
 endif()
 
 include(lanes/Lanes.cmake)
@@ -81,6 +92,7 @@ include(intrinsics/Intrinsics.cmake)
 include(ptx/Ptx.cmake)
 include(names/Names.cmake)
 include(libraries/Libraries.cmake)
+include(cccl/Cccl.cmake)
 include(compilers/Compilers.cmake)
 
 polygpu_add_test(compat/package SLOW

@@ -65,4 +65,3 @@ refuses 'main.cu:5:.*undeclared_name' $'\xef\xbb\xbf// caf\xe9' '__global__ void
 refuses 'assembly other than PTX' '__global__ void k() { asm volatile("s_endpgm"); }'
 refuses 'dynamic parallelism' '__global__ void k(int n) { if (n) k<<<1, 1>>>(n - 1); }'
 refuses 'cudaTextureObject_t' '__global__ void k(cudaTextureObject_t) {}'
-refuses 'CUB is not supported' '#include <cub/cub.cuh>'

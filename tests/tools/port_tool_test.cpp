@@ -43,7 +43,9 @@ TEST_CASE("polygpu-port finds each kind of trouble on its line", "[tools]") {
       {"check(cudaIpcGetMemHandle(&h, p));", "unsupported hip sim"},
       {"return hipExtMallocWithFlags(&p, 1, 0);", "unsupported cuda sim"},
       {"#include <cufft.h>", "unsupported hip sim"},
-      {"#include <thrust/sort.h>", "unsupported sim"},
+      {"#include <nccl.h>", "unsupported sim"},
+      {"#include <cuda/atomic>", "unsupported hip"},
+      {"cuMemAlloc(&p, 1); cuModuleLoad(&m, name);", "unsupported hip sim"},
       {"#if __CUDA_ARCH__ >= 800", "preprocessor hip sim"},
   }));
   INFO(text);
@@ -57,6 +59,7 @@ TEST_CASE("polygpu-port reads lines that end in CR alone", "[tools]") {
 
 TEST_CASE("polygpu-port says nothing of portable code", "[tools]") {
   CHECK(findings_in(R"(
+    #include <thrust/sort.h>
     #define cudaCheck(call) call  // cudaIpcGetMemHandle
     cudaError_t cudaStatus = cudaMalloc(&p, size / 32);
     const char* text = "asm(\"mov.b32\") cudaBindTexture";

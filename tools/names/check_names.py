@@ -16,7 +16,7 @@ from exemptions import Survey, complaints, read_exemptions
 from listing import Names, ToolFailed, names_by_file, names_by_include, output_of, undeclared
 
 ROOT = Path(__file__).resolve().parents[2]
-# These only pass an include on to the other vendor's library, which the simulator lacks.
+# These only pass an include on to the other vendor's library. On the simulator, that is NVIDIA's own or none.
 PASSED_ON = re.compile(r"(cub|hipcub|thrust|rccl)/|nccl\.h")
 # The vendors' own among the files that their headers include. CUDA's also bring libcu++ and the types of 8 bits
 # and fewer, which are headers of their own.
@@ -43,7 +43,7 @@ def our_headers(dialect: Dialect, trees: list[Path]) -> list[str]:
     """Each comes after those that it includes, so that a name counts for the one that declares it."""
     places = [(tree / dialect.name, "**/*.*") for tree in trees]
     if dialect.name == "cuda":
-        places += [(tree / "rocm", "thrust/system/cuda/*") for tree in trees]
+        places += [(tree / "rocm", pattern) for tree in trees for pattern in ("cub/**/*.cuh", "thrust/system/cuda/*")]
     headers = {str(path.relative_to(folder)) for folder, pattern in places for path in folder.glob(pattern)}
     first = [dialect.runtime_header, *(header for kind in ("fp16", "bf16") for header in headers if kind in header)]
     return first + sorted(header for header in headers - set(first) if not header.startswith("polygpu/"))

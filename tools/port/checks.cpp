@@ -96,7 +96,7 @@ void check_condition(const Code& directive, std::vector<Finding>& findings) {
       {"CUDART_VERSION", not_cuda, "is 12000"},
       {"CUDA_VERSION", not_cuda, "is 12000"},
       {"__CUDACC__", not_cuda, "is defined in .cu files, and elsewhere only after <cuda_runtime.h>"},
-      {"__NVCC__", not_cuda, "is defined only by polygpu-nvcc"},
+      {"__NVCC__", not_cuda, "is defined only by polygpu-nvcc, and on the simulator in a file with CCCL"},
       {"__HIP_PLATFORM_", not_hip, "is as for an NVIDIA GPU: only __HIP_PLATFORM_NVIDIA__ is defined"},
       {"__HIPCC__", not_hip, "is defined in .hip files, and elsewhere only after <hip/hip_runtime.h>"},
       {"HIP_VERSION", not_hip, "says 6.2"},

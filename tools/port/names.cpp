@@ -66,6 +66,9 @@ std::vector<NameRow> read_name_rows() {
 #define PG_HIP_ONLY(...) __VA_ARGS__ rows.back().cuda.clear();
 #include <polygpu/backend/names.inc>
 #undef PG_NAMES
+  rows.push_back({"The driver API"});
+#define POLYGPU_DRIVER_CALL(name, parameters) rows.push_back({"", #name});
+#include <polygpu/port/driver_calls.inc>
   add_blas_rows(rows);
   return rows;
 }
@@ -108,19 +111,19 @@ std::optional<Gap> gap_of_word(std::string_view word) {
       {{"tex1D", "tex2D", "tex3D", "texCubemap", "surf1D", "surf2D", "surf3D"},
        sim,
        "textures and surfaces are not supported"},
-      {{"nvcuda", "__pipeline_", "__cluster_", "__cvta_"}, not_cuda, "only NVIDIA GPUs have it"},
+      {{"nvcuda", "__pipeline_", "__cluster_"}, not_cuda, "only NVIDIA GPUs have it"},
       {{"__builtin_amdgcn_", "__ockl_", "__ocml_", "__hip_ds_", "rocwmma"}, not_hip, "only AMD GPUs have it"},
       {{"cuInit", "cuCtx", "cuModule", "cuMem", "cuDevice", "cuLaunch", "cuStream", "cuEvent", "cuGetError",
-        "cuGraph", "cuFunc", "cuLink"},
+        "cuGraph", "cuFunc", "cuLink", "cuLibrary", "cuKernel", "cuTensorMap", "cuPointer", "cuOccupancy", "cuArray", "cuTex", "cuIpc", "cuGreenCtx"},
        not_cuda,
-       "the driver API is not ported"},
+       "this part of the driver API is not ported"},
   };
-  if (word == "__builtin_amdgcn_s_sleep") return std::nullopt;
+  if (word == "__builtin_amdgcn_s_sleep" || word.starts_with("cudaLaunchAttribute") || carries_over(word)) return std::nullopt;
   if (const NameFamily* family = family_of(word, families))
     return Gap{family->missing_on, std::string(family->what)};
   for (const auto& [prefix, missing_on] :
        {std::pair{"cuda", not_cuda}, {"cublas", not_cuda}, {"hip", not_hip}, {"hipblas", not_hip}}) {
-    if (!has_vendor_prefix(word, prefix) || carries_over(word)) continue;
+    if (!has_vendor_prefix(word, prefix)) continue;
     const auto has = [&](std::string_view part) { return word.find(part) != std::string_view::npos; };
     return Gap{missing_on, has("Texture") || has("Surface") || has("Array")
                                ? "textures, surfaces and their arrays are not supported"
@@ -131,9 +134,11 @@ std::optional<Gap> gap_of_word(std::string_view word) {
 
 std::optional<Gap> gap_of_header(std::string_view header) {
   static const std::vector<NameFamily> families{
-      {{"thrust/", "cub/", "hipcub/", "nccl.h", "rccl"},
+      {{"nccl.h", "rccl"},
        sim,
        "it passes through to the vendor's library, which the simulator does not have"},
+      {{"cuda/launch", "cuda/tma", "cuda/experimental/"}, not_cuda, "this part of libcu++ needs what is not ported"},
+      {{"cuda/", "nv/"}, hip, "libcu++ does not run on AMD GPUs"},
       {{"cufft",
         "curand",
         "cusparse",
@@ -144,13 +149,10 @@ std::optional<Gap> gap_of_header(std::string_view header) {
         "cublasXt",
         "cublas.h",
         "cutlass/",
-        "cuda/",
         "cuComplex",
-        "cuda_fp8",
         "cuda_gl",
         "cuda_pipeline",
         "cuda_texture",
-        "cooperative_groups/memcpy_async",
         "mma.h",
         "npp",
         "nvrtc",

@@ -37,6 +37,12 @@ void try_scans_and_selections(const std::vector<int>& items) {
   RUN(DeviceReduce::Min, address(given), address(result), item_count);
   compare("DeviceReduce", result, {*std::min_element(items.begin(), items.end())});
 
+  cub::TexObjInputIterator<int> through_texture;
+  CHECK(through_texture.BindTexture(address(given), items.size() * sizeof(int)));
+  RUN(DeviceReduce::Sum, through_texture, address(result), item_count);
+  compare("TexObjInputIterator", result, {static_cast<int>(sums.back())});
+  CHECK(through_texture.UnbindTexture());
+
   constexpr int bins = 50, bin_width = 100;
   expected.assign(bins, 0);
   RUN(DeviceHistogram::HistogramEven, address(given), address(result), bins + 1, 0, bins * bin_width,

@@ -9,7 +9,9 @@
 #include <thrust/merge.h>
 #include <thrust/partition.h>
 #include <thrust/reduce.h>
+#include <thrust/remove.h>
 #include <thrust/scan.h>
+#include <thrust/sequence.h>
 #include <thrust/set_operations.h>
 #include <thrust/sort.h>
 #include <thrust/transform.h>
@@ -73,6 +75,13 @@ void try_reordering(const std::vector<int>& items) {
   thrust::unique(result.begin(), result.end());
   expected.erase(std::unique(expected.begin(), expected.end()), expected.end());
   compare("unique", result, expected);
+
+  // In place, with nothing to drop but the last item.
+  thrust::sequence(result.begin(), result.end());
+  thrust::unique(result.begin(), result.end());
+  thrust::remove(result.begin(), result.end(), item_count - 1);
+  std::iota(expected.begin(), expected.end(), 0);
+  compare("remove", result, expected);
 }
 
 void try_sorted_ranges(std::vector<int> items, std::vector<int> others) {

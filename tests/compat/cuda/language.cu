@@ -4,6 +4,8 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
+#include "byte_floats.cuh"
+#include "modern_cpp.cuh"
 #include "show.hpp"
 
 namespace cg = cooperative_groups;
@@ -168,4 +170,6 @@ void show_language() {
   show("on the host", side());
   CHECK(cudaDeviceSynchronize());
   results.show("on the device");
+  modern_cpp::show_all();
+  byte_floats::show_all();
 }

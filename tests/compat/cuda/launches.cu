@@ -88,6 +88,27 @@ void show_forms() {
   results.show("launches");
 }
 
+__global__ void count_blocks(int* out, double step) {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+  atomicAdd(out, static_cast<int>(step));
+}
+
+void show_extended_launch() {
+  const Results<int> results(1);
+  cudaLaunchAttribute attributes[2] = {};
+  attributes[0].id = cudaLaunchAttributePriority;
+  attributes[1].id = cudaLaunchAttributeCooperative;
+  attributes[1].val.cooperative = 1;
+  cudaLaunchConfig_t config{dim3(3), dim3(2), 0, nullptr, attributes, 2};
+  CHECK(cudaLaunchKernelEx(&config, count_blocks, results.data(), 7));
+  config.gridDim = 1 << 20;
+  const cudaError_t error = cudaLaunchKernelEx(&config, count_blocks, results.data(), 1);
+  show("an extended launch that is cooperative", cudaGetErrorName(error), cudaGetLastError() == error);
+  results.show("and one that fits");
+}
+
 __device__ int first = 1, others[2] = {2, 3};
 __device__ int* pointer = &others[1];
 __constant__ Pair pair;
@@ -130,5 +151,6 @@ void show_variables() {
 
 void show_launches() {
   show_forms();
+  show_extended_launch();
   show_variables();
 }

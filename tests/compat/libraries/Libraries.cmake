@@ -1,5 +1,6 @@
-# Thrust and CUB under each vendor's names, on the other's library too. The simulator has neither.
-if(POLYGPU_BACKEND STREQUAL "sim")
+# Thrust and CUB under each vendor's names, on the other's library too.
+if(POLYGPU_BACKEND STREQUAL "sim" AND NOT cccl_parts)
+  polygpu_add_skipped_test(compat/ported-libraries "it needs CCCL")
   return()
 endif()
 if(CMAKE_HIP_COMPILER)
@@ -24,5 +25,10 @@ file(CONFIGURE OUTPUT ${forwarded} CONTENT "${includes}#include <cub/cub.cuh>\n#
 add_executable(ported-libraries)
 polygpu_add_sources(ported-libraries libraries/cuda_libraries.cu libraries/hip_libraries.hip
   "${CMAKE_CURRENT_BINARY_DIR}/${forwarded}")
+if(POLYGPU_BUILD_STAND_IN)
+  build_for_two_architectures(ported-libraries) # It cannot run there anyway.
+elseif(POLYGPU_BACKEND STREQUAL "sim")
+  target_compile_options(ported-libraries PRIVATE -O0) # As in a user's Debug build, and in half the time.
+endif()
 polygpu_add_test(compat/ported-libraries SLOW KERNELS sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
-  $<TARGET_FILE:ported-libraries> "${CMAKE_CURRENT_SOURCE_DIR}/libraries/expected.txt" devices=1)
+  $<TARGET_FILE:ported-libraries> "${CMAKE_CURRENT_SOURCE_DIR}/libraries/expected.txt" ${machines})

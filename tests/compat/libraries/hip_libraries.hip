@@ -5,11 +5,13 @@
 
 #include <cstdio>
 #include <hipcub/block/block_scan.hpp>
+#include <hipcub/iterator/counting_input_iterator.hpp>
 
 __global__ void running_sums(int* values) {
   using BlockScan = hipcub::BlockScan<int, 64>;
   __shared__ BlockScan::TempStorage storage;
-  BlockScan(storage).InclusiveSum(values[threadIdx.x], values[threadIdx.x]);
+  const int own = values[threadIdx.x] + hipcub::CountingInputIterator<int>(1)[threadIdx.x];
+  BlockScan(storage).InclusiveScan(own, values[threadIdx.x], hipcub::Sum());
 }
 
 void show_hip_libraries() {

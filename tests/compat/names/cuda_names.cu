@@ -1,5 +1,6 @@
 // Uses each of CUDA's names that carry over.
 #include <cublas_v2.h>
+#include <cuda.h>
 #include <cuda_profiler_api.h>
 #include <cuda_runtime.h>
 #ifdef POLYGPU_PORT_HAS_COLLECTIVES

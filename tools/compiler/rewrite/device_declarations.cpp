@@ -69,6 +69,19 @@ bool has_whole_declarations(const Code& code, Span span) {
          code.enclosing_brace(span.first) == code.enclosing_brace(span.last + 1);
 }
 
+/// The first of the declarations that declares one of those names, or the token after them all.
+Index first_declaring(const std::set<std::string_view>& names, const Code& code, Span declarations) {
+  Index first = declarations.first;
+  for (Index at = first; at <= declarations.last; at = code.next(at)) {
+    const bool ends_one = code[at] == ";" || (code[at] == "{" && (opens_namespace(code, at) || is_in_function(code, at + 1)));
+    if (!ends_one) continue;
+    const auto is_taken = [&](std::string_view name) { return names.contains(name); };
+    if (std::ranges::any_of(names_declared_in(code, {first, code.partner(at)}), is_taken)) break;
+    first = code.next(at);
+  }
+  return first;
+}
+
 bool names_architecture(const Token& token) {
   return token.kind == Token::Kind::number || token.text.starts_with("sm");
 }
@@ -78,18 +91,22 @@ bool names_architecture(const Token& token) {
 std::vector<DeviceDeclarations> declarations_of_device_alone(const Code& host, const Code& device) {
   const LineStarts host_lines = line_starts_of(host);
   std::set<std::string_view> host_names;
-  for (const Span stretch : stretches_missing_from(line_starts_of(device), host))
+  std::map<Index, Index> host_alternatives;  // their first tokens, by the token that follows them
+  for (const Span stretch : stretches_missing_from(line_starts_of(device), host)) {
     host_names.merge(names_declared_in(host, stretch));
+    if (has_whole_declarations(host, stretch)) host_alternatives.emplace(stretch.last + 1, stretch.first);
+  }
 
   std::vector<DeviceDeclarations> found;
   for (const Span stretch : stretches_missing_from(host_lines, device)) {
-    const auto is_taken = [&](std::string_view name) { return host_names.contains(name); };
     if (!has_whole_declarations(device, stretch)) continue;
-    found.push_back({stretch, std::nullopt});
-    if (std::ranges::any_of(names_declared_in(device, stretch), is_taken)) continue;
     const bool is_last = stretch.last + 1 == device.size();
-    found.back().before_in_host =
-        is_last ? host.size() : host_lines.at(device.place(stretch.last + 1).source_line());
+    Index place = is_last ? host.size() : host_lines.at(device.place(stretch.last + 1).source_line());
+    if (host_alternatives.contains(place)) place = host_alternatives[place];
+    // What follows a declaration that the host cannot take may depend on it.
+    const Index refused = first_declaring(host_names, device, stretch);
+    if (refused > stretch.first) found.push_back({{stretch.first, refused - 1}, place});
+    if (refused <= stretch.last) found.push_back({{refused, stretch.last}, std::nullopt});
   }
   return found;
 }

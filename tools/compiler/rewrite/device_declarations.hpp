@@ -11,7 +11,7 @@ namespace polygpu::rewrite {
 /// Whole declarations that follow one another, in a namespace or a class.
 struct DeviceDeclarations {
   source::Span in_device;
-  /// The token that they go before, or the end. None if the host's pass declares one of their names itself.
+  /// The token that they go before, or the end. None if the host's pass has its own form of the first.
   std::optional<source::Index> before_in_host;
 };
 
