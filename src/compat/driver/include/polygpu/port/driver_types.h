@@ -12,6 +12,7 @@
 typedef uint32_t cuuint32_t;
 typedef uint64_t cuuint64_t;
 
+#undef CUDA_SUCCESS  // AMD's header makes it a macro for hipSuccess.
 typedef enum cudaError_enum {
 #define POLYGPU_DRIVER_RESULT(name, number) name = number,
 #include <polygpu/port/driver_results.inc>

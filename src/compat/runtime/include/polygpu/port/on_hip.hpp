@@ -21,6 +21,11 @@
 
 #include <memory>
 
+// AMD's header makes it a macro, which would hide that of a <cuda.h> that came first.
+#ifdef CUDAAPI
+#undef CUDA_SUCCESS
+#endif
+
 #define POLYGPU_PORT_TARGET(cuda, hip, sim) hip
 
 namespace polygpu::port {
