@@ -53,6 +53,7 @@ foreach(header IN ITEMS builtin_types cuda_device_runtime_api device_atomic_func
     sm_61_intrinsics vector_functions)
   write_forwarder(cuda/${header}.h cuda_runtime.h)
 endforeach()
+write_forwarder(cuda/cudaTypedefs.h cuda.h) # CUB includes it, and uses nothing of it.
 
 foreach(header IN LISTS cub_headers)
   write_forwarder(rocm/cub/${header}.cuh polygpu/port/cub_on_hipcub.hpp hipcub/${header}.hpp)

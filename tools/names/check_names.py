@@ -18,9 +18,9 @@ from listing import Names, ToolFailed, names_by_file, names_by_include, output_o
 ROOT = Path(__file__).resolve().parents[2]
 # These only pass an include on to the other vendor's library. On the simulator, that is NVIDIA's own or none.
 PASSED_ON = re.compile(r"(cub|hipcub|thrust|rccl)/|nccl\.h")
-# The vendors' own among the files that their headers include. CUDA's also bring libcu++ and the types of 8 bits
-# and fewer, which are headers of their own.
-CUDA_FILES = re.compile(r"/targets/[^/]+/include/(?!cccl/|cuda/|nv/|cuda_fp[468])")
+# The vendors' own among the files that their headers include. CUDA's also bring libcu++ and the types of fewer
+# than 8 bits, which are headers of their own.
+CUDA_FILES = re.compile(r"/targets/[^/]+/include/(?!cccl/|cuda/|nv/|cuda_fp[46])")
 HIP_FILES = re.compile(r"/include/hip(blas[^/]*)?/|/__clang_hip_")
 
 
@@ -45,7 +45,8 @@ def our_headers(dialect: Dialect, trees: list[Path]) -> list[str]:
     if dialect.name == "cuda":
         places += [(tree / "rocm", pattern) for tree in trees for pattern in ("cub/**/*.cuh", "thrust/system/cuda/*")]
     headers = {str(path.relative_to(folder)) for folder, pattern in places for path in folder.glob(pattern)}
-    first = [dialect.runtime_header, *(header for kind in ("fp16", "bf16") for header in headers if kind in header)]
+    narrow = [header for kind in ("fp16", "bf16", "fp8") for header in headers if kind in header]
+    first = [dialect.runtime_header, *narrow]
     return first + sorted(header for header in headers - set(first) if not header.startswith("polygpu/"))
 
 

@@ -1,6 +1,5 @@
 // CUDA's driver API, by itself and beside the runtime. It prints the same for any number of devices.
 #include <cuda.h>
-#include <cudaTypedefs.h>
 
 #include <array>
 #include <string>
