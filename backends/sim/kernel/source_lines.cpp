@@ -89,23 +89,20 @@ SourceLines lines_of(const Frames& frames) {
   return lines;
 }
 
-bool has_any(const std::string& line, std::initializer_list<const char*> parts) {
-  return std::ranges::any_of(parts, [&](const char* part) { return line.find(part) != std::string::npos; });
-}
-
 /// Whose source a line is, from the most helpful in a report to the least. The library's will do where there
 /// is nothing else, as on the threads of a matmul.
 enum class Origin : std::uint8_t { program, cccl, upper_library, lower_library, headers_and_backend };
 
 Origin origin_of(const std::string& line) {
   if (rewrite::is_header_of_cccl(std::string_view(line).substr(0, line.rfind(':')))) return Origin::cccl;
-  if (has_any(line, {"/include/polygpu/", "/polygpu/dialects/", "/include/c++/", "/usr/include/"}) ||
-      has_any(line, {POLYGPU_SOURCE_DIR "/backends/", POLYGPU_SOURCE_DIR "/src/compat/dialects/"}))
+  if (source::has_any_of(line,
+                         {"/include/polygpu/", "/polygpu/dialects/", "/include/c++/", "/usr/include/"}) ||
+      source::has_any_of(line, {POLYGPU_SOURCE_DIR "/backends/", POLYGPU_SOURCE_DIR "/src/compat/dialects/"}))
     return Origin::headers_and_backend;
-  if (has_any(line, {POLYGPU_SOURCE_DIR "/src/runtime/", POLYGPU_SOURCE_DIR "/src/support/",
-                     POLYGPU_SOURCE_DIR "/src/interop/"}))
+  if (source::has_any_of(line, {POLYGPU_SOURCE_DIR "/src/runtime/", POLYGPU_SOURCE_DIR "/src/support/",
+                                POLYGPU_SOURCE_DIR "/src/interop/"}))
     return Origin::lower_library;
-  if (has_any(line, {POLYGPU_SOURCE_DIR "/src/"})) return Origin::upper_library;
+  if (source::has_any_of(line, {POLYGPU_SOURCE_DIR "/src/"})) return Origin::upper_library;
   return Origin::program;
 }
 

@@ -1,5 +1,5 @@
-// Mistakes of programs that use Thrust, CUB and libcu++. The argument chooses one. Each line that a report must
-// name ends in that argument.
+// Mistakes of programs that use Thrust, CUB and libcu++. The argument chooses one. Each line that a report
+// must name ends in that argument.
 #include <thrust/device_malloc.h>
 #include <thrust/for_each.h>
 #include <thrust/reduce.h>
@@ -33,7 +33,8 @@ int main(int, char** arguments) {
   CHECK(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking));
 
   if (mistake == "reuse") sum_twice<<<1, 128>>>(first);
-  if (mistake == "functor") thrust::for_each(items.begin(), items.end(), [first] __device__(int&) { ++*first; });  // functor
+  if (mistake == "functor")
+    thrust::for_each(items.begin(), items.end(), [first] __device__(int&) { ++*first; });  // functor
   if (mistake == "stream") {
     thrust::fill(thrust::cuda::par_nosync.on(other), items.begin(), items.end(), 1);  // stream
     thrust::reduce(items.begin(), items.end());

@@ -31,7 +31,8 @@ __global__ void convert(unsigned* rows, __nv_fp8_interpretation_t kind) {
   one.__x = static_cast<__nv_fp8_storage_t>(bits);
   add(rows + 7, bits, __half_as_ushort(static_cast<__half>(one)));
   if (isnan(static_cast<float>(one))) return;
-  add(rows + 8, bits, 0ULL + static_cast<int>(one) + static_cast<unsigned char>(one) + static_cast<bool>(one));
+  add(rows + 8, bits,
+      0ULL + static_cast<int>(one) + static_cast<unsigned char>(one) + static_cast<bool>(one));
 }
 
 inline void show_all() {

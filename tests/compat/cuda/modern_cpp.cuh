@@ -17,8 +17,8 @@ struct Record {
 
   template <class T>
     requires(std::is_integral_v<T> && sizeof(T) > 1) && requires(T one) { one + one; }
-  [[nodiscard]] __host__ __device__ int plus(T more) const
-    requires std::is_signed_v<T> || requires { more - more; }
+                                                      [[nodiscard]] __host__ __device__ int plus(T more) const
+              requires std::is_signed_v<T> || requires { more - more; }
   {
     return sum + more;
   }

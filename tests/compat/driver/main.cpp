@@ -54,8 +54,8 @@ CUdevice show_last_device() {
   SUCCEED(cuDeviceGetPCIBusId(bus.data(), bus.size(), device));
   SUCCEED(cuDeviceGetByPCIBusId(&by_bus, bus.data()));
   CHECK(cudaGetDeviceProperties(&properties, device));
-  show("a device", std::string(properties.name).substr(0, 3) == std::string(name.data(), 3), bytes == properties.totalGlobalMem,
-       threads, by_bus == device, name_of(cuDeviceGet(&none, count)));
+  show("a device", std::string(properties.name).substr(0, 3) == std::string(name.data(), 3),
+       bytes == properties.totalGlobalMem, threads, by_bus == device, name_of(cuDeviceGet(&none, count)));
   return device;
 }
 
@@ -70,7 +70,8 @@ void show_stack_of_contexts(CUdevice device) {
   SUCCEED(cuCtxGetDevice(&of_context));
   SUCCEED(cuCtxGetFlags(&flags));
   CHECK(cudaGetDevice(&of_runtime));
-  show("a new context", current_context() == own, own != primary, of_context == device, of_runtime == device, flags & CU_CTX_SCHED_MASK);
+  show("a new context", current_context() == own, own != primary, of_context == device, of_runtime == device,
+       flags & CU_CTX_SCHED_MASK);
 
   std::thread([&] {
     SUCCEED(cuCtxSetCurrent(own));
@@ -115,7 +116,8 @@ void show_copies() {
   const unsigned short given = 9;
   SUCCEED(cuMemcpyHtoD(other + 8, &given, sizeof given));
   SUCCEED(cuMemcpyDtoH(halves.data(), other, sizeof halves));
-  show("fills and copies", halves[0], halves[1], halves[2], halves[3], halves[4], halves[5], halves[6], halves[7]);
+  show("fills and copies", halves[0], halves[1], halves[2], halves[3], halves[4], halves[5], halves[6],
+       halves[7]);
 
   // The last two columns of the second row, of two rows of four.
   CUDA_MEMCPY2D corner{};
@@ -129,7 +131,8 @@ void show_copies() {
   SUCCEED(cuMemcpy2D(&corner));
   show("a corner", halves[0], halves[1], halves[2]);
 
-  show("refused", name_of(cuMemsetD32(one + 2, 0, 1)), name_of(cuMemAlloc(&one, std::size_t{1} << 50)), cudaGetErrorName(cudaGetLastError()));
+  show("refused", name_of(cuMemsetD32(one + 2, 0, 1)), name_of(cuMemAlloc(&one, std::size_t{1} << 50)),
+       cudaGetErrorName(cudaGetLastError()));
   SUCCEED(cuMemFreeAsync(other, stream));
   SUCCEED(cuStreamDestroy(stream));
 }
@@ -137,12 +140,14 @@ void show_copies() {
 void show_pointer(const char* title, const void* pointer, CUdevice device) {
   unsigned type = 99, is_managed = 99;
   int owner = 99;
-  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL};
   std::array<void*, 3> values{&type, &is_managed, &owner};
   const auto address = reinterpret_cast<CUdeviceptr>(pointer);
   SUCCEED(cuPointerGetAttributes(attributes.size(), attributes.data(), values.data(), address));
   unsigned alone = 0;
-  show(title, type, is_managed & 0xff, owner == device, name_of(cuPointerGetAttribute(&alone, attributes[0], address)));
+  show(title, type, is_managed & 0xff, owner == device,
+       name_of(cuPointerGetAttribute(&alone, attributes[0], address)));
 }
 
 void show_kinds_of_memory(CUdevice device) {
@@ -153,7 +158,8 @@ void show_kinds_of_memory(CUdevice device) {
   SUCCEED(cuMemAllocManaged(&managed, 4, CU_MEM_ATTACH_GLOBAL));
   show_pointer("device memory", on_device, device);
   show_pointer("pinned memory", pinned, device);
-  show_pointer("managed memory", reinterpret_cast<void*>(managed), device);  // NOLINT(performance-no-int-to-ptr)
+  show_pointer("managed memory", reinterpret_cast<void*>(managed),
+               device);  // NOLINT(performance-no-int-to-ptr)
   show_pointer("pageable memory", &device, device);
   show("no bytes", name_of(cuMemAlloc(&nothing, 0)));
   SUCCEED(cuMemFreeHost(pinned));
@@ -191,7 +197,9 @@ void show_order_of_streams() {
   SUCCEED(cuLaunchHostFunc(first, [](void* text) { *static_cast<std::string*>(text) += "first "; }, &order));
   SUCCEED(cuEventRecord(event, first));
   SUCCEED(cuStreamWaitEvent(second, event, CU_EVENT_WAIT_DEFAULT));
-  const auto note_status = [](CUstream, CUresult status, void* text) { *static_cast<std::string*>(text) += std::to_string(status); };
+  const auto note_status = [](CUstream, CUresult status, void* text) {
+    *static_cast<std::string*>(text) += std::to_string(status);
+  };
   SUCCEED(cuStreamAddCallback(second, note_status, &order, 0));
   CHECK(cudaStreamSynchronize(second));
   SUCCEED(cuStreamGetCtx(first, &owner));
@@ -208,7 +216,8 @@ void show_calls_by_name() {
   int count = 0;
   SUCCEED(cuGetProcAddress("cuDeviceGetCount", &function, 12000, CU_GET_PROC_ADDRESS_DEFAULT, &found));
   SUCCEED(reinterpret_cast<decltype(&cuDeviceGetCount)>(function)(&count));
-  const CUresult result = cuGetProcAddress("cuNothing", &function, 12000, CU_GET_PROC_ADDRESS_DEFAULT, &found);
+  const CUresult result =
+      cuGetProcAddress("cuNothing", &function, 12000, CU_GET_PROC_ADDRESS_DEFAULT, &found);
   show("by name", count > 0, name_of(result), function == nullptr, static_cast<int>(found));
 }
 

@@ -152,7 +152,9 @@ TEST_CASE("device variables are told from functions", "[tools]") {
 
 TEST_CASE("a declaration of the device's pass is taken, unless the host's has one of that name", "[tools]") {
   const auto merged = [](const std::string& host, const std::string& device) {
-    const auto pass = [](const std::string& middle) { return "# 1 \"a.cu\"\nint a;\n" + middle + "\n# 9 \"a.cu\"\nint z;\n"; };
+    const auto pass = [](const std::string& middle) {
+      return "# 1 \"a.cu\"\nint a;\n" + middle + "\n# 9 \"a.cu\"\nint z;\n";
+    };
     const std::string text = polygpu::rewrite::with_device_side(pass(host), pass(device));
     const polygpu::source::Code code(text);
     return code.spelling({3, code.size() - 4});
@@ -160,7 +162,8 @@ TEST_CASE("a declaration of the device's pass is taken, unless the host's has on
   CHECK(merged("", "namespace n { using T = int; }") == "namespace n { using T = int; }");
   CHECK(merged("struct S { int host; };", "\nstruct S { int device; };") == "struct S { int host; };");
   CHECK(merged("using std::f;", "\n__device__ int f() { return 1; }") == "using std::f;");
-  CHECK(merged("template <class T> void f() noexcept {\n\n}", "template <class T> void f() noexcept {\nint b;\n}") ==
+  CHECK(merged("template <class T> void f() noexcept {\n\n}",
+               "template <class T> void f() noexcept {\nint b;\n}") ==
         "template <class T> void f() noexcept { }");
   // Only CCCL's tunings follow the device.
   CHECK(merged("int n = 0;", "int n = 900;") == "int n = 0;");

@@ -35,17 +35,14 @@ void mark_endless_wait(const Code& code, const Function& function, Edits& edits)
 }  // namespace
 
 bool is_header_of_cccl(std::string_view path) {
-  const auto has_any = [&](std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts, [&](std::string_view part) { return path.find(part) != path.npos; });
-  };
   // A checkout of CCCL keeps its own programs in the same folders, and polygpu its forwarders.
   if (has_any(
           {"/cub/examples/", "/cub/test/", "/thrust/examples/", "/thrust/testing/", "/polygpu/dialects/"}))
     return false;
   const std::string_view name = path.substr(path.rfind('/') + 1);
-  if (name.find('.') == name.npos) return has_any({"/cuda/"});
+  if (name.find('.') == name.npos) return has_any_of(path, {"/cuda/"});
   const bool is_header = name.ends_with(".h") || name.ends_with(".cuh") || name.ends_with(".inl");
-  return is_header && has_any({"/cub/", "/thrust/", "/cuda/std/", "/cuda/__"});
+  return is_header && has_any_of(path, {"/cub/", "/thrust/", "/cuda/std/", "/cuda/__"});
 }
 
 bool is_from_cccl(const Place& place) {
@@ -53,10 +50,9 @@ bool is_from_cccl(const Place& place) {
          is_header_of_cccl(place.file.substr(1, place.file.size() - 2));
 }
 
-bool configures_cccl(std::string_view path) {
-  return path.ends_with("/cuda/std/detail/__config") || path.ends_with("/cuda/__cccl_config") ||
-         path.ends_with("/thrust/detail/config.h") || path.ends_with("/cub/util_arch.cuh") ||
-         path.ends_with("/nv/target");
+bool names_cccl(std::string_view text) {
+  return has_any_of(text, {"/cuda/std/detail/__config", "/cuda/__cccl_config", "/thrust/detail/config.h",
+                           "/cub/util_arch.cuh", "/nv/target"});
 }
 
 void adapt_cccl(const Code& code, const Outline& outline, Edits& edits) {

@@ -12,8 +12,8 @@ namespace polygpu::rewrite {
 bool is_header_of_cccl(std::string_view path);
 bool is_from_cccl(const source::Place& place);
 
-/// Every part of CCCL includes such a header.
-bool configures_cccl(std::string_view path);
+/// Whether the preprocessor's output or its errors name a header that every part of CCCL includes.
+bool names_cccl(std::string_view text);
 
 /// Has CCCL use the functions of <polygpu/port/cccl_on_sim.hpp>.
 void adapt_cccl(const source::Code& code, const source::Outline& outline, source::Edits& edits);

@@ -73,7 +73,8 @@ bool has_whole_declarations(const Code& code, Span span) {
 Index first_declaring(const std::set<std::string_view>& names, const Code& code, Span declarations) {
   Index first = declarations.first;
   for (Index at = first; at <= declarations.last; at = code.next(at)) {
-    const bool ends_one = code[at] == ";" || (code[at] == "{" && (opens_namespace(code, at) || is_in_function(code, at + 1)));
+    const bool ends_one =
+        code[at] == ";" || (code[at] == "{" && (opens_namespace(code, at) || is_in_function(code, at + 1)));
     if (!ends_one) continue;
     const auto is_taken = [&](std::string_view name) { return names.contains(name); };
     if (std::ranges::any_of(names_declared_in(code, {first, code.partner(at)}), is_taken)) break;

@@ -22,6 +22,7 @@ namespace polygpu::rewrite {
 namespace {
 
 using namespace polygpu::os;
+using source::has_any_of;
 
 // Compute capabilities, as 10 * major + minor.
 constexpr std::string_view newest_architecture = "90";  // the simulated devices' own
@@ -131,11 +132,6 @@ struct Compilation {
   bool has_ptx_header = false;
   bool has_device_pass = false;
 };
-
-bool has_any_of(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::ranges::any_of(
-      parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
-}
 
 std::set<std::string> files_of(const std::string& preprocessed) {
   std::set<std::string> files;
@@ -291,7 +287,8 @@ int compile(const os::Command& command, const std::string& log) {
 
   Outcome preprocessed = compilation.preprocess(compilation.for_dependencies);
   std::string host = read_file(compilation.rewritten());
-  if (preprocessed.status == 0 && std::ranges::any_of(files_of(host), configures_cccl)) {
+  // Unprepared, it may have stopped the preprocessor.
+  if (names_cccl(host) || names_cccl(preprocessed.diagnostics)) {
     prepare_for_cccl(compilation, host);
     preprocessed = compilation.preprocess(compilation.for_dependencies);
     host = read_file(compilation.rewritten());

@@ -44,6 +44,11 @@ inline bool is_any_of(const Token& token, std::initializer_list<std::string_view
   return std::ranges::find(spellings, token.text) != spellings.end();
 }
 
+inline bool has_any_of(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(
+      parts, [&](std::string_view part) { return text.find(part) != std::string_view::npos; });
+}
+
 /// Owns the tokens, which are views of the caller's text. It never changes once it is made.
 class Code {
  public:
