@@ -21,7 +21,8 @@ quietly polygpu-nvcc faults.o -o faults
 reports() {
   local status=0 line
   POLYGPU_SIM=patience=1 ./faults "$1" >log 2>&1 || status=$?
-  [[ $status == 66 ]] && grep -q "polygpu: $2" log || fail "$1 gave status $status and no '$2': $(<log)"
+  grep -q "polygpu: $2" log || fail "$1 gave no '$2': $(<log)"
+  ((status == 66)) || fail "$1 gave status $status"
   line=$(grep -n "// $1\$" "$tests/faults.cu" | cut -d : -f 1) || return 0
   grep -q "faults.cu:$line\$" log || fail "the report of $1 does not name line $line: $(<log)"
 }

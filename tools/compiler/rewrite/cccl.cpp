@@ -36,8 +36,8 @@ void mark_endless_wait(const Code& code, const Function& function, Edits& edits)
 
 bool is_header_of_cccl(std::string_view path) {
   // A checkout of CCCL keeps its own programs in the same folders, and polygpu its forwarders.
-  if (has_any(
-          {"/cub/examples/", "/cub/test/", "/thrust/examples/", "/thrust/testing/", "/polygpu/dialects/"}))
+  if (has_any_of(path, {"/cub/examples/", "/cub/test/", "/thrust/examples/", "/thrust/testing/",
+                        "/polygpu/dialects/"}))
     return false;
   const std::string_view name = path.substr(path.rfind('/') + 1);
   if (name.find('.') == name.npos) return has_any_of(path, {"/cuda/"});

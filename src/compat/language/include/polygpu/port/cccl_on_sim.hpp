@@ -25,13 +25,14 @@ inline void __barrier_sync_count(unsigned number, unsigned threads) {
 }
 
 // Their headers name these. The compiler complains unless the code that does is never used.
-#define POLYGPU_OF_CLUSTERS [[gnu::error("clusters of blocks are not supported on the sim backend")]]
-POLYGPU_OF_CLUSTERS dim3 __clusterDim() noexcept;
-POLYGPU_OF_CLUSTERS dim3 __clusterGridDimInClusters() noexcept;
-POLYGPU_OF_CLUSTERS dim3 __clusterIdx() noexcept;
-POLYGPU_OF_CLUSTERS dim3 __clusterRelativeBlockIdx() noexcept;
-POLYGPU_OF_CLUSTERS unsigned __clusterRelativeBlockRank() noexcept;
-POLYGPU_OF_CLUSTERS unsigned __clusterSizeInBlocks() noexcept;
-#undef POLYGPU_OF_CLUSTERS
-[[gnu::error("dynamic parallelism is not supported on the sim backend")]] void* cudaGetParameterBuffer(
-    std::size_t, std::size_t) noexcept;
+#define POLYGPU_LACKS(what) [[gnu::error(what " is not supported on the sim backend")]]
+POLYGPU_LACKS("a cluster") dim3 __clusterDim() noexcept;
+POLYGPU_LACKS("a cluster") dim3 __clusterGridDimInClusters() noexcept;
+POLYGPU_LACKS("a cluster") dim3 __clusterIdx() noexcept;
+POLYGPU_LACKS("a cluster") dim3 __clusterRelativeBlockIdx() noexcept;
+POLYGPU_LACKS("a cluster") unsigned __clusterRelativeBlockRank() noexcept;
+POLYGPU_LACKS("a cluster") unsigned __clusterSizeInBlocks() noexcept;
+POLYGPU_LACKS("dynamic parallelism") void* cudaGetParameterBuffer(std::size_t, std::size_t) noexcept;
+POLYGPU_LACKS("dynamic parallelism")
+cudaError_t cudaLaunchDevice(void*, void*, dim3, dim3, unsigned, cudaStream_t) noexcept;
+#undef POLYGPU_LACKS
