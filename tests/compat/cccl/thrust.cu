@@ -5,6 +5,7 @@
 #include <thrust/extrema.h>
 #include <thrust/find.h>
 #include <thrust/iterator/constant_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/merge.h>
 #include <thrust/partition.h>
@@ -40,6 +41,11 @@ void try_transforms_and_reductions(const std::vector<int>& items) {
   });
   std::transform(items.begin(), items.end(), expected.begin(), std::negate<>());
   compare("for_each", result, expected);
+
+  std::vector<int> negated;
+  const auto negating = thrust::make_transform_iterator(given.begin(), thrust::negate<int>());
+  thrust::copy(negating, negating + item_count, std::back_inserter(negated));
+  show_verdict("copy through an iterator", negated == expected);
 
   thrust::inclusive_scan(given.begin(), given.end(), result.begin());
   std::partial_sum(items.begin(), items.end(), expected.begin());

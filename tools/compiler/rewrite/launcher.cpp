@@ -164,6 +164,13 @@ void prepare_for_cccl(Compilation& compilation, std::string_view host) {
   compilation.for_preprocessor += {"-include", "polygpu/port/cccl_on_sim.hpp"};
 }
 
+/// Thrust's uninitialized_copy reads a temporary after its end. That works under nvcc, and here only if the
+/// compiler is told to leave dead variables alone.
+Command keeping_temporaries(std::string_view preprocessed) {
+  const bool is_gcc = has_any_of(preprocessed, {"\"<command-line>\""});  // clang spells it with a blank
+  return is_gcc ? Command{"-fstack-reuse=none"} : Command{"-Xclang", "-disable-lifetime-markers"};
+}
+
 /// Code that has the simulated devices report that architecture, as the program loads.
 std::string announcement_of(std::string_view architecture) {
   if (architecture == newest_architecture) return "";
@@ -225,6 +232,7 @@ Outcome compile_passes(Compilation compilation, std::optional<std::string> host)
                         .architecture = std::stoi(compilation.architecture)};
   write_file(compilation.rewritten(),
              for_simulator(*host, options) + announcement_of(compilation.architecture));
+  if (compilation.has_cccl) compilation.common += keeping_temporaries(*host);
   return compile_as_nvcc_allows(compilation);
 }
 
