@@ -78,7 +78,7 @@ static inline cudaError_t cudaCreateTextureObject(cudaTextureObject_t* object,
                                                   const cudaResourceViewDesc* /*view*/) {
   if (object == nullptr || resource == nullptr || reading == nullptr ||
       resource->resType != cudaResourceTypeLinear)
-    return polygpu_call([] { return cudaErrorInvalidValue; });
+    return polygpu::port::cuda_dialect::polygpu_call([] { return cudaErrorInvalidValue; });
   const polygpu::port::LinearTexture texture{resource->res.linear.devPtr, resource->res.linear.sizeInBytes};
   polygpu::port::LinearTexture* on_device = nullptr;
   cudaError_t error = cudaMalloc(&on_device, sizeof texture);
