@@ -5,10 +5,10 @@
 
 #include "show.hpp"
 
-template <class T>
-struct GlobalTrait : std::false_type {};
-
 namespace modern_cpp {
+
+template <class T>
+struct Trait : std::false_type {};
 
 template <class... Fields>
 struct Record {
@@ -81,4 +81,5 @@ inline void show_all() {
 }  // namespace modern_cpp
 
 template <>
-struct ::GlobalTrait<int> : std::true_type {};
+struct ::modern_cpp::Trait<int> : std::true_type {};
+static_assert(modern_cpp::Trait<int>::value);
