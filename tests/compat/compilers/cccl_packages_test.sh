@@ -11,7 +11,7 @@ printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(found CXX)' 'find_
   'add_executable(host host.cpp)' 'target_link_libraries(host PRIVATE Thrust CUB::CUB)' >project/CMakeLists.txt
 printf '%s\n' '#include <cuda/std/array>' '#include <thrust/version.h>' \
   'int main() { return cuda::std::array<int, 2>{0, THRUST_MAJOR_VERSION}.back() < 2; }' >project/host.cpp
-quietly "$cmake" -S project -B built --toolchain package/share/polygpu/toolchain.cmake
+quietly "$cmake" -S project -B built --toolchain "$scratch/package/share/polygpu/toolchain.cmake"
 quietly "$cmake" --build built
 built/host
 grep -q "^Thrust_DIR:PATH=$scratch/package/" built/CMakeCache.txt || fail "it found another Thrust: $(grep Thrust_DIR built/CMakeCache.txt)"

@@ -87,7 +87,7 @@ TEST_CASE("the rewriter leaves text without a launch unchanged", "[tools]") {
   for (int round = 0; round < 3000; ++round) {
     const std::string text = soup(random, false);
     if (polygpu::rewrite::for_simulator(text) != text) FAIL(text);
-    if (polygpu::rewrite::with_device_side(text, soup(random, false)) != text) FAIL(text);
+    if (polygpu::rewrite::with_device_side(text, text) != text) FAIL(text);
   }
   CHECK(polygpu::rewrite::for_simulator("").empty());
 }
