@@ -46,8 +46,7 @@ bool is_header_of_cccl(std::string_view path) {
 }
 
 bool is_from_cccl(const Place& place) {
-  return place.is_system_header && place.file.size() > 2 &&
-         is_header_of_cccl(place.file.substr(1, place.file.size() - 2));
+  return place.file.size() > 2 && is_header_of_cccl(place.file.substr(1, place.file.size() - 2));
 }
 
 bool names_cccl(std::string_view text) {

@@ -150,18 +150,21 @@ bool tests_for_device_pass(const std::string& file) {
   return has_any_of(read_file(file), {"__CUDA_ARCH_", "__HIP_DEVICE_COMPILE__", "__HIP_ARCH_HAS_"});
 }
 
-/// Sets the compilation up for Thrust, CUB and libcu++, wherever the program has them from. `host` is the
-/// host's pass without that.
-void prepare_for_cccl(Compilation& compilation, std::string_view host) {
+/// Sets the compilation up for Thrust, CUB and libcu++, wherever the program has them from, and makes the
+/// host's pass again. `first` is how that went without.
+Outcome preprocess_with_cccl(Compilation& compilation, const Outcome& first) {
   compilation.has_cccl = true;
   // They have device code only for a compiler that they know, and must not launch kernels from kernels.
   compilation.for_preprocessor += {"-DPOLYGPU_AS_NVCC", "-DCUB_DISABLE_CDP", "-DCCCL_DISABLE_CDP"};
+  if (first.status != 0) static_cast<void>(compilation.preprocess({}));
   // The header that PTX needs is CUDA code, and the first header of a file decides its dialect.
+  const std::string host = read_file(compilation.rewritten());
   const bool is_hip = host.find("/hip/hip_runtime.h\"") < host.find("/cuda_runtime.h\"");
   if (is_hip)
     compilation.for_preprocessor = Command{"-include", "hip/hip_runtime.h"} + compilation.for_preprocessor;
   compilation.include_ptx_header();
   compilation.for_preprocessor += {"-include", "polygpu/port/cccl_on_sim.hpp"};
+  return compilation.preprocess(compilation.for_dependencies);
 }
 
 /// Thrust's uninitialized_copy reads a temporary after its end. That works under nvcc, and here only if the
@@ -180,13 +183,22 @@ std::string announcement_of(std::string_view architecture) {
          std::string(architecture) + "); }\n";
 }
 
-std::vector<std::string> errors_in(const std::string& diagnostics) {
-  std::vector<std::string> errors;
+std::vector<std::string> lines_with(std::string_view part, const std::string& diagnostics) {
+  std::vector<std::string> found;
   std::istringstream lines(diagnostics);
   for (std::string line; std::getline(lines, line);) {
-    if (has_any_of(line, {"error: "})) errors.push_back(line);
+    if (has_any_of(line, {part})) found.push_back(line);
   }
-  return errors;
+  return found;
+}
+
+std::vector<std::string> errors_in(const std::string& diagnostics) {
+  return lines_with("error: ", diagnostics);
+}
+
+bool only_change_meaning(const std::vector<std::string>& complaints) {
+  return std::ranges::all_of(
+      complaints, [](const std::string& line) { return has_any_of(line, {" changes meaning of "}); });
 }
 
 /// g++ refuses a member that hides a name which its class has used, as in `using Traits = Traits<T>`. nvcc
@@ -194,16 +206,15 @@ std::vector<std::string> errors_in(const std::string& diagnostics) {
 /// known to be none.
 Outcome compile_as_nvcc_allows(const Compilation& compilation) {
   if (compilation.has_cccl) {
-    // CUB is full of those, and slow to compile. g++ keeps quiet about them, as they are in system headers.
+    // CUB is full of those, and slow to compile. g++ keeps quiet about them only in system headers.
     Outcome lenient = compilation.compile_rewritten({"-fpermissive"});
-    if (lenient.status != 0 || !has_any_of(lenient.diagnostics, {"-fpermissive"})) return lenient;
+    const std::vector<std::string> allowed = lines_with("-fpermissive", lenient.diagnostics);
+    if (lenient.status != 0 || allowed.empty()) return lenient;
+    if (only_change_meaning(allowed)) return {0, ""};
   }
   Outcome strict = compilation.compile_rewritten();
   const std::vector<std::string> errors = errors_in(strict.diagnostics);
-  const auto changes_meaning = [](const std::string& error) {
-    return has_any_of(error, {" changes meaning of "});
-  };
-  if (strict.status == 0 || errors.empty() || !std::ranges::all_of(errors, changes_meaning)) return strict;
+  if (strict.status == 0 || errors.empty() || !only_change_meaning(errors)) return strict;
   return compilation.compile_rewritten({"-fpermissive", "-w"});
 }
 
@@ -297,8 +308,7 @@ int compile(const os::Command& command, const std::string& log) {
   std::string host = read_file(compilation.rewritten());
   // Unprepared, it may have stopped the preprocessor.
   if (names_cccl(host) || names_cccl(preprocessed.diagnostics)) {
-    prepare_for_cccl(compilation, host);
-    preprocessed = compilation.preprocess(compilation.for_dependencies);
+    preprocessed = preprocess_with_cccl(compilation, preprocessed);
     host = read_file(compilation.rewritten());
   }
   if (const int status = report_outcome(preprocessed, log)) return status;

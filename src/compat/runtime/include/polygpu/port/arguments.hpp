@@ -17,7 +17,7 @@ const void* address_of(const T& symbol) {
 
 // Static, since only files with device code can make a kernel known.
 template <class... Parameters>
-static const void* handle_of(void (*kernel)(Parameters...)) {
+static inline const void* handle_of(void (*kernel)(Parameters...)) {
 #if defined(POLYGPU_PORT_ON_SIM) && defined(POLYGPU_DEVICE_SOURCE)
   sim::make_known(sim::entry_of(kernel));
 #endif

@@ -42,47 +42,47 @@ static inline Error_t PG_NAME(EventCreate)(Event_t* event, unsigned flags) {
 // ---- Typed pointers
 
 template <class T>
-static Error_t PG_NAME(Malloc)(T** memory, std::size_t bytes) {
+static inline Error_t PG_NAME(Malloc)(T** memory, std::size_t bytes) {
   return PG_NAME(Malloc)(port::untyped(memory), bytes);
 }
 
 template <class T>
-static Error_t PG_NAME(MallocPitch)(T** memory, std::size_t* pitch, std::size_t row_bytes, std::size_t rows) {
+static inline Error_t PG_NAME(MallocPitch)(T** memory, std::size_t* pitch, std::size_t row_bytes, std::size_t rows) {
   return PG_NAME(MallocPitch)(port::untyped(memory), pitch, row_bytes, rows);
 }
 
 template <class T>
-static Error_t PG_NAME(HostAlloc)(T** memory, std::size_t bytes, unsigned flags = 0) {
+static inline Error_t PG_NAME(HostAlloc)(T** memory, std::size_t bytes, unsigned flags = 0) {
   return PG_NAME(HostAlloc)(port::untyped(memory), bytes, flags);
 }
 
 template <class T>
-static Error_t PG_NAME(MallocHost)(T** memory, std::size_t bytes, unsigned flags = 0) {
+static inline Error_t PG_NAME(MallocHost)(T** memory, std::size_t bytes, unsigned flags = 0) {
   return PG_NAME(HostAlloc)(port::untyped(memory), bytes, flags);
 }
 
 template <class T>
-static Error_t PG_NAME(HostGetDevicePointer)(T** on_device, void* memory, unsigned flags) {
+static inline Error_t PG_NAME(HostGetDevicePointer)(T** on_device, void* memory, unsigned flags) {
   return PG_NAME(HostGetDevicePointer)(port::untyped(on_device), memory, flags);
 }
 
 template <class T>
-static Error_t PG_NAME(MallocManaged)(T** memory, std::size_t bytes, unsigned flags = PG_NAME(MemAttachGlobal)) {
+static inline Error_t PG_NAME(MallocManaged)(T** memory, std::size_t bytes, unsigned flags = PG_NAME(MemAttachGlobal)) {
   return PG_NAME(MallocManaged)(port::untyped(memory), bytes, flags);
 }
 
 template <class T>
-static Error_t PG_NAME(MallocAsync)(T** memory, std::size_t bytes, Stream_t stream) {
+static inline Error_t PG_NAME(MallocAsync)(T** memory, std::size_t bytes, Stream_t stream) {
   return PG_NAME(MallocAsync)(port::untyped(memory), bytes, stream);
 }
 
 template <class T>
-static Error_t PG_NAME(MallocAsync)(T** memory, std::size_t bytes, MemPool_t pool, Stream_t stream) {
+static inline Error_t PG_NAME(MallocAsync)(T** memory, std::size_t bytes, MemPool_t pool, Stream_t stream) {
   return PG_NAME(MallocFromPoolAsync)(port::untyped(memory), bytes, pool, stream);
 }
 
 template <class T>
-static Error_t PG_NAME(MallocFromPoolAsync)(T** memory, std::size_t bytes, MemPool_t pool, Stream_t stream) {
+static inline Error_t PG_NAME(MallocFromPoolAsync)(T** memory, std::size_t bytes, MemPool_t pool, Stream_t stream) {
   return PG_NAME(MallocFromPoolAsync)(port::untyped(memory), bytes, pool, stream);
 }
 
@@ -99,75 +99,75 @@ static inline Error_t PG_NAME(MemAdvise)(const void* memory, std::size_t bytes, 
 // ---- Symbols
 
 template <class T>
-static Error_t PG_NAME(GetSymbolAddress)(void** memory, const T& symbol) {
+static inline Error_t PG_NAME(GetSymbolAddress)(void** memory, const T& symbol) {
   return PG_NAME(GetSymbolAddress)(memory, port::address_of(symbol));
 }
 
 template <class T>
-static Error_t PG_NAME(GetSymbolSize)(std::size_t* bytes, const T& symbol) {
+static inline Error_t PG_NAME(GetSymbolSize)(std::size_t* bytes, const T& symbol) {
   return PG_NAME(GetSymbolSize)(bytes, port::address_of(symbol));
 }
 
 template <class T>
-static Error_t PG_NAME(MemcpyToSymbol)(const T& symbol, const void* from, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyHostToDevice)) {
+static inline Error_t PG_NAME(MemcpyToSymbol)(const T& symbol, const void* from, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyHostToDevice)) {
   return PG_NAME(MemcpyToSymbol)(port::address_of(symbol), from, bytes, offset, kind);
 }
 
 template <class T>
-static Error_t PG_NAME(MemcpyToSymbolAsync)(const T& symbol, const void* from, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyHostToDevice), Stream_t stream = nullptr) {
+static inline Error_t PG_NAME(MemcpyToSymbolAsync)(const T& symbol, const void* from, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyHostToDevice), Stream_t stream = nullptr) {
   return PG_NAME(MemcpyToSymbolAsync)(port::address_of(symbol), from, bytes, offset, kind, stream);
 }
 
 template <class T>
-static Error_t PG_NAME(MemcpyFromSymbol)(void* to, const T& symbol, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyDeviceToHost)) {
+static inline Error_t PG_NAME(MemcpyFromSymbol)(void* to, const T& symbol, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyDeviceToHost)) {
   return PG_NAME(MemcpyFromSymbol)(to, port::address_of(symbol), bytes, offset, kind);
 }
 
 template <class T>
-static Error_t PG_NAME(MemcpyFromSymbolAsync)(void* to, const T& symbol, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyDeviceToHost), Stream_t stream = nullptr) {
+static inline Error_t PG_NAME(MemcpyFromSymbolAsync)(void* to, const T& symbol, std::size_t bytes, std::size_t offset = 0, MemcpyKind kind = PG_NAME(MemcpyDeviceToHost), Stream_t stream = nullptr) {
   return PG_NAME(MemcpyFromSymbolAsync)(to, port::address_of(symbol), bytes, offset, kind, stream);
 }
 
 // ---- Kernels
 
 template <class... P>
-static Error_t PG_NAME(LaunchKernel)(void (*kernel)(P...), dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes = 0, Stream_t stream = nullptr) {
+static inline Error_t PG_NAME(LaunchKernel)(void (*kernel)(P...), dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes = 0, Stream_t stream = nullptr) {
   return PG_NAME(LaunchKernel)(port::handle_of(kernel), grid, block, arguments, shared_bytes, stream);
 }
 
 template <class... P>
-static Error_t PG_NAME(LaunchCooperativeKernel)(void (*kernel)(P...), dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes = 0, Stream_t stream = nullptr) {
+static inline Error_t PG_NAME(LaunchCooperativeKernel)(void (*kernel)(P...), dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes = 0, Stream_t stream = nullptr) {
   return PG_NAME(LaunchCooperativeKernel)(port::handle_of(kernel), grid, block, arguments, shared_bytes, stream);
 }
 
 template <class Kernel>
-static Error_t PG_NAME(FuncGetAttributes)(FuncAttributes* attributes, Kernel* kernel) {
+static inline Error_t PG_NAME(FuncGetAttributes)(FuncAttributes* attributes, Kernel* kernel) {
   return PG_NAME(FuncGetAttributes)(attributes, port::handle_of(kernel));
 }
 
 template <class Kernel>
-static Error_t PG_NAME(FuncSetAttribute)(Kernel* kernel, FuncAttribute attribute, int value) {
+static inline Error_t PG_NAME(FuncSetAttribute)(Kernel* kernel, FuncAttribute attribute, int value) {
   return PG_NAME(FuncSetAttribute)(port::handle_of(kernel), attribute, value);
 }
 
 template <class Kernel>
-static Error_t PG_NAME(FuncSetCacheConfig)(Kernel* kernel, FuncCache preference) {
+static inline Error_t PG_NAME(FuncSetCacheConfig)(Kernel* kernel, FuncCache preference) {
   return PG_NAME(FuncSetCacheConfig)(port::handle_of(kernel), preference);
 }
 
 template <class Kernel>
-static Error_t PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(int* blocks, Kernel kernel, int threads, std::size_t shared_bytes) {
+static inline Error_t PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(int* blocks, Kernel kernel, int threads, std::size_t shared_bytes) {
   return PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(blocks, port::handle_of(kernel), threads, shared_bytes);
 }
 
 template <class Kernel>
-static Error_t PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int* blocks, Kernel kernel, int threads, std::size_t shared_bytes, unsigned flags) {
+static inline Error_t PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int* blocks, Kernel kernel, int threads, std::size_t shared_bytes, unsigned flags) {
   return PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(blocks, port::handle_of(kernel), threads, shared_bytes, flags);
 }
 
 /// The largest block, in whole warps, of those that put the most threads on a multiprocessor.
 template <class SharedBytesFor, class Kernel>
-static Error_t PG_NAME(OccupancyMaxPotentialBlockSizeVariableSMem)(int* least_grid, int* best_threads, Kernel kernel, SharedBytesFor shared_bytes_for, int thread_limit = 0) {
+static inline Error_t PG_NAME(OccupancyMaxPotentialBlockSizeVariableSMem)(int* least_grid, int* best_threads, Kernel kernel, SharedBytesFor shared_bytes_for, int thread_limit = 0) {
   int device = 0, warp = 0, units = 0, best_blocks = 0;
   FuncAttributes attributes{};
   Error_t error = PG_NAME(GetDevice)(&device);
@@ -188,7 +188,7 @@ static Error_t PG_NAME(OccupancyMaxPotentialBlockSizeVariableSMem)(int* least_gr
 }
 
 template <class Kernel>
-static Error_t PG_NAME(OccupancyMaxPotentialBlockSize)(int* least_grid, int* best_threads, Kernel kernel, std::size_t shared_bytes = 0, int thread_limit = 0) {
+static inline Error_t PG_NAME(OccupancyMaxPotentialBlockSize)(int* least_grid, int* best_threads, Kernel kernel, std::size_t shared_bytes = 0, int thread_limit = 0) {
   return PG_NAME(OccupancyMaxPotentialBlockSizeVariableSMem)(least_grid, best_threads, kernel, [=](int) { return shared_bytes; }, thread_limit);
 }
 

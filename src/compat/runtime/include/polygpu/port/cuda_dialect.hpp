@@ -1,5 +1,5 @@
 // CUDA's runtime on HIP or the simulator. Its functions are static, since what the null stream means in them
-// is chosen for each file.
+// is chosen for each file. They are inline, so that an unoptimized file which calls none needs no runtime.
 #pragma once
 
 #include <polygpu/port/arguments.hpp>
@@ -76,7 +76,7 @@ enum cudaDriverEntryPointQueryResult {
 inline constexpr int cudaSharedmemCarveoutMaxL1 = 0, cudaSharedmemCarveoutMaxShared = 100;
 
 template <class Call>
-static Error_t polygpu_call(Call target) {
+static inline Error_t polygpu_call(Call target) {
   [[maybe_unused]] const DefaultStreamRule rule;
   static_cast<void>(keep_error(POLYGPU_PORT_NAME(PeekAtLastError)()));
   return keep_error(target());

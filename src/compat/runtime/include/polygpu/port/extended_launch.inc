@@ -62,7 +62,7 @@ static inline Error_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, cons
 }
 
 template <class... Parameters, class... Arguments>
-static Error_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...), Arguments&&... arguments) {
+static inline Error_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...), Arguments&&... arguments) {
   const auto launch_converted = [&](Parameters... converted) {
     void* addresses[] = {const_cast<void*>(port::address_of(converted))..., nullptr};
     return cudaLaunchKernelExC(config, port::handle_of(kernel), addresses);

@@ -37,7 +37,7 @@ inline constexpr Error_t hipErrorInitializationError = hipErrorNotInitialized;
 inline constexpr Error_t hipErrorInvalidResourceHandle = hipErrorInvalidHandle;
 
 template <class Call>
-static Error_t polygpu_call(Call target) {
+static inline Error_t polygpu_call(Call target) {
   [[maybe_unused]] const DefaultStreamRule rule;
   return target();
 }

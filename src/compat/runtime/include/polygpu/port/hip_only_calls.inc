@@ -2,7 +2,7 @@
 // inside its namespace.
 
 template <class T>
-static Error_t hipHostMalloc(T** memory, std::size_t bytes, unsigned flags = hipHostMallocDefault) {
+static inline Error_t hipHostMalloc(T** memory, std::size_t bytes, unsigned flags = hipHostMallocDefault) {
   return hipHostAlloc(memory, bytes, flags);
 }
 
@@ -14,7 +14,7 @@ static inline Error_t hipInit(unsigned flags) {
 
 /// Calls `read` with the device's properties, if it has them and the caller's outputs are usable.
 template <class Read>
-static Error_t polygpu_with_properties(int device, bool are_outputs_usable, Read read) {
+static inline Error_t polygpu_with_properties(int device, bool are_outputs_usable, Read read) {
   hipDeviceProp_t properties;
   const Error_t error = hipGetDeviceProperties(&properties, device);
   if (error != hipSuccess) return error;
@@ -88,7 +88,7 @@ static inline Error_t hipMemsetD8Async(void* memory, unsigned char value, std::s
 /// Fills `count` elements with `value`. The runtime fills only bytes, so the elements are taken as the rows of a
 /// matrix, and each of its columns is filled in turn. With no `stream` it returns as hipMemset does.
 template <class Element>
-static Error_t polygpu_fill_elements(void* memory, Element value, std::size_t count, const Stream_t* stream) {
+static inline Error_t polygpu_fill_elements(void* memory, Element value, std::size_t count, const Stream_t* stream) {
   constexpr std::size_t size = sizeof value;
   unsigned char bytes[size];
   memcpy(bytes, &value, size);
