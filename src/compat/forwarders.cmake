@@ -53,7 +53,9 @@ foreach(header IN ITEMS builtin_types cuda_device_runtime_api device_atomic_func
     sm_61_intrinsics vector_functions)
   write_forwarder(cuda/${header}.h cuda_runtime.h)
 endforeach()
-write_forwarder(cuda/cudaTypedefs.h cuda.h) # CUB includes it, and uses nothing of it.
+# Some releases of CUB and Thrust include these two, and use nothing of them.
+write_forwarder(cuda/cudaTypedefs.h cuda.h)
+write_forwarder(cuda/cuda_occupancy.h cuda_runtime.h)
 
 foreach(header IN LISTS cub_headers)
   write_forwarder(rocm/cub/${header}.cuh polygpu/port/cub_on_hipcub.hpp hipcub/${header}.hpp)

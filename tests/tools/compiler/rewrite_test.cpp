@@ -161,6 +161,8 @@ TEST_CASE("a declaration of the device's pass is taken, unless the host's has on
   };
   CHECK(merged("", "namespace n { using T = int; }") == "namespace n { using T = int; }");
   CHECK(merged("struct S { int host; };", "\nstruct S { int device; };") == "struct S { int host; };");
+  for (const std::string head : {"template <> int f<1>()", "int operator-(S)"})
+    CHECK(merged(head + " { return 1; }", '\n' + head + " { return 2; }") == head + " { return 1; }");
   CHECK(merged("using std::f;", "\n__device__ int f() { return 1; }") == "using std::f;");
   CHECK(merged("template <class T> void f() noexcept {\n\n}",
                "template <class T> void f() noexcept {\nint b;\n}") ==

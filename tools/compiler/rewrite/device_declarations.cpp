@@ -55,10 +55,13 @@ std::set<std::string_view> names_declared_in(const Code& code, Span span) {
   for (Index at = span.first; at <= span.last; at = opens_namespace(code, at) ? at + 1 : code.next(at)) {
     const bool is_keyword =
         is_any_of(code[at], {"__attribute__", "__launch_bounds__", "alignas", "decltype", "noexcept",
-                             "static_assert", "public", "protected", "private"});
+                             "static_assert", "template", "public", "protected", "private"});
+    // A specialization has its arguments in between.
+    const Index after = (code[at + 1] == "<" ? code.other_angle(at + 1).value_or(at) : at) + 1;
     const bool is_declared =
-        is_any_of(code[at + 1], {"{", "=", ";", "[", ":", "("}) && !opens_namespace(code, at + 1);
-    if (code[at].is_word() && !is_keyword && is_declared) names.insert(code[at].text);
+        is_any_of(code[after], {"{", "=", ";", "[", ":", "("}) && !opens_namespace(code, after);
+    if (code[at] == "operator" || (code[at].is_word() && !is_keyword && is_declared))
+      names.insert(code[at].text);
   }
   return names;
 }

@@ -20,6 +20,8 @@ POLYGPU_SIM_UNCHECKED inline void note_no_time_limit() { sim::has_done_more_than
 
 }  // namespace polygpu::port
 
+inline constexpr auto cudaErrorApiFailureBase = cudaError_t{10000};
+
 inline void __barrier_sync_count(unsigned number, unsigned threads) {
   polygpu::port::ptx::wait_at_barrier(number, threads);
 }
@@ -35,4 +37,5 @@ POLYGPU_LACKS("a cluster") unsigned __clusterSizeInBlocks() noexcept;
 POLYGPU_LACKS("dynamic parallelism") void* cudaGetParameterBuffer(std::size_t, std::size_t) noexcept;
 POLYGPU_LACKS("dynamic parallelism")
 cudaError_t cudaLaunchDevice(void*, void*, dim3, dim3, unsigned, cudaStream_t) noexcept;
+POLYGPU_LACKS("dynamic parallelism") cudaError_t __cudaDeviceSynchronizeDeprecationAvoidance() noexcept;
 #undef POLYGPU_LACKS
