@@ -171,4 +171,8 @@ TEST_CASE("a declaration of the device's pass is taken, unless the host's has on
   CHECK(merged("int n = 0;", "int n = 900;") == "int n = 0;");
   const std::string in_cub = "# 1 \"/include/cub/util.cuh\" 3\n";
   CHECK(merged(in_cub + "int n = 0;", in_cub + "int n = 900;") == "int n = 900;");
+  const std::string follower = "\n# 8 \"/include/cub/util.cuh\"\nint y;";
+  CHECK(merged(in_cub + "using PtxPolicy = Policy350;" + follower,
+               in_cub + "\nusing PtxPolicy = Policy600;" + follower) ==
+        "using PtxPolicy = Policy600; int y;");
 }

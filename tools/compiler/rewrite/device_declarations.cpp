@@ -90,6 +90,22 @@ bool names_architecture(const Token& token) {
   return token.kind == Token::Kind::number || token.text.starts_with("sm");
 }
 
+/// Some of CUB's classes name their policy in a branch of the preprocessor for each architecture. Then the
+/// two passes have that line just before the same other one.
+void take_device_policies(const Code& host, const Code& device, const LineStarts& device_lines,
+                          Edits& host_edits) {
+  for (const Span alias : stretches_missing_from(device_lines, host)) {
+    const auto follower = device_lines.find(host.place(alias.last + 1).source_line());
+    if (follower == device_lines.end() || !host.has(alias, "PtxPolicy") ||
+        !is_from_cccl(host.place(alias.first)))
+      continue;
+    for (Index at = alias.last, theirs = follower->second - 1; at >= alias.first; --at, --theirs) {
+      if (host[at].text.starts_with("Policy") && device[theirs].text.starts_with("Policy"))
+        host_edits.replace(at, std::string(device[theirs].text));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<DeviceDeclarations> declarations_of_device_alone(const Code& host, const Code& device) {
@@ -117,6 +133,7 @@ std::vector<DeviceDeclarations> declarations_of_device_alone(const Code& host, c
 
 void take_device_tunings(const Code& host, const Code& device, Edits& host_edits) {
   const LineStarts device_lines = line_starts_of(device);
+  take_device_policies(host, device, device_lines, host_edits);
   for (const auto& [line, first] : line_starts_of(host)) {
     const auto counterpart = device_lines.find(line);
     if (counterpart == device_lines.end()) continue;

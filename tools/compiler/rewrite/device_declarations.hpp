@@ -19,7 +19,8 @@ struct DeviceDeclarations {
 std::vector<DeviceDeclarations> declarations_of_device_alone(const source::Code& host,
                                                              const source::Code& device);
 
-/// The classes of Thrust and CUB choose a kernel's tuning by a number, or a tag such as sm60, that follows
+/// The classes of Thrust and CUB choose a kernel's tuning by a number, or a name such as sm60 or Policy600,
+/// that follows
 /// __CUDA_ARCH__. Their host code finds it at run time instead, so those tokens become the device's.
 void take_device_tunings(const source::Code& host, const source::Code& device, source::Edits& host_edits);
 
