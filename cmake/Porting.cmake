@@ -29,9 +29,12 @@ function(polygpu_define_porting_target)
       endif()
     endif()
   endforeach()
-  if(platform MATCHES "^(cuda|hip-nvidia)$")
-    # For the driver API, into which HIP's own headers also turn a few calls.
+  if(platform STREQUAL "hip-nvidia")
+    # HIP's own headers turn a few calls into the driver's.
     list(APPEND optional_libraries "${CUDA_cuda_driver_LIBRARY}")
+  elseif(platform STREQUAL "cuda" AND CUDA_cuda_driver_LIBRARY)
+    # It may be a stub, whose folder CMake must not add to where a program looks for the real one.
+    list(APPEND optional_libraries "-Wl,${CUDA_cuda_driver_LIBRARY}")
   endif()
   if(optional_libraries)
     # A program that does not call one still starts on a machine without it. They share one pair of options, because

@@ -16,7 +16,10 @@ function(download_cccl folder_variable)
     message(STATUS "Downloading ${package} from conda-forge (offline: set POLYGPU_CCCL_ROOT, or POLYGPU_WITH_CCCL=OFF)")
     file(DOWNLOAD "https://conda.anaconda.org/conda-forge/linux-64/${package}.conda" "${download}/package.zip"
       STATUS status TLS_VERIFY ON INACTIVITY_TIMEOUT 20 TIMEOUT 120)
-    file(SHA256 "${download}/package.zip" digest)
+    set(digest none)
+    if(EXISTS "${download}/package.zip")
+      file(SHA256 "${download}/package.zip" digest)
+    endif()
     if(NOT digest STREQUAL 1e969f46ba5d81685dcfb74320a61a4fc8eb776e6955c600730dbb7c78556563)
       message(WARNING "The simulator will lack Thrust, CUB and libcu++: the download failed, or gave another file (${status})")
       return()
@@ -30,10 +33,10 @@ endfunction()
 # Sets cccl_parts to the folders of the headers, if one of the roots has them: as a toolkit, a package or a checkout.
 # Where CCCL has been installed, cccl_packages is the folder of its files for find_package.
 function(find_cccl)
-  # Only CCCL has this header: the Thrust and CUB from before it are too old.
   find_path(cuda cuda/std/detail/__config PATHS ${ARGN} PATH_SUFFIXES include/cccl include libcudacxx/include
     NO_DEFAULT_PATH NO_CACHE)
   find_path(thrust thrust/version.h PATHS "${cuda}" "${cuda}/../../thrust" NO_DEFAULT_PATH NO_CACHE)
+  # CUB has had this header since its release 2.
   find_path(cub cub/detail/detect_cuda_runtime.cuh PATHS "${cuda}" "${cuda}/../../cub" NO_DEFAULT_PATH NO_CACHE)
   if(cuda AND thrust AND cub)
     set(cccl_parts "${cuda}/cuda" "${cuda}/nv" "${thrust}/thrust" "${cub}/cub" PARENT_SCOPE)
