@@ -43,10 +43,13 @@ if(platform STREQUAL "hip") # Or a build with -Werror would fail on each error t
 endif()
 file(WRITE "${compilers}/include/polygpu/port/definitions.h" "${definitions}")
 
-list(FILTER host_include_directories EXCLUDE REGEX "/(cccl|rocm)$")
+list(FILTER host_include_directories EXCLUDE REGEX "/cccl$")
 foreach(folder IN LISTS host_include_directories)
   cmake_path(GET folder FILENAME dialect)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${folder}" "${folder}/*")
+  if(dialect STREQUAL "rocm") # The others add to ROCm's headers of the same names.
+    list(FILTER headers INCLUDE REGEX "^cub/")
+  endif()
   foreach(header IN LISTS headers)
     file(WRITE "${compilers}/include/${header}"
       "#pragma GCC system_header\n#include <polygpu/port/definitions.h>\n#include <polygpu/dialects/${dialect}/${header}>\n")

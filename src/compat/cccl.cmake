@@ -33,17 +33,18 @@ endfunction()
 # Sets cccl_parts to the folders of the headers, if one of the roots has them: as a toolkit, a package or a checkout.
 # Where CCCL has been installed, cccl_packages is the folder of its files for find_package.
 function(find_cccl)
-  find_path(cuda cuda/std/detail/__config PATHS ${ARGN} PATH_SUFFIXES include/cccl include libcudacxx/include
+  find_path(found_cuda cuda/std/detail/__config PATHS ${ARGN} PATH_SUFFIXES include/cccl include libcudacxx/include
     NO_DEFAULT_PATH NO_CACHE)
-  find_path(thrust thrust/version.h PATHS "${cuda}" "${cuda}/../../thrust" NO_DEFAULT_PATH NO_CACHE)
+  find_path(found_thrust thrust/version.h PATHS "${found_cuda}" "${found_cuda}/../../thrust" NO_DEFAULT_PATH NO_CACHE)
   # CUB has had this header since its release 2.
-  find_path(cub cub/detail/detect_cuda_runtime.cuh PATHS "${cuda}" "${cuda}/../../cub" NO_DEFAULT_PATH NO_CACHE)
-  if(cuda AND thrust AND cub)
-    set(cccl_parts "${cuda}/cuda" "${cuda}/nv" "${thrust}/thrust" "${cub}/cub" PARENT_SCOPE)
-    find_path(packages thrust/thrust-config.cmake PATHS "${thrust}/.." "${thrust}/../.." PATH_SUFFIXES lib/cmake lib64/cmake
-      NO_DEFAULT_PATH NO_CACHE)
-    if(thrust STREQUAL cuda)
-      set(cccl_packages "${packages}" PARENT_SCOPE)
+  find_path(found_cub cub/detail/detect_cuda_runtime.cuh PATHS "${found_cuda}" "${found_cuda}/../../cub"
+    NO_DEFAULT_PATH NO_CACHE)
+  if(found_cuda AND found_thrust AND found_cub)
+    set(cccl_parts "${found_cuda}/cuda" "${found_cuda}/nv" "${found_thrust}/thrust" "${found_cub}/cub" PARENT_SCOPE)
+    find_path(found_packages thrust/thrust-config.cmake PATHS "${found_thrust}/.." "${found_thrust}/../.."
+      PATH_SUFFIXES lib/cmake lib64/cmake NO_DEFAULT_PATH NO_CACHE)
+    if(found_thrust STREQUAL found_cuda)
+      set(cccl_packages "${found_packages}" PARENT_SCOPE)
     endif()
   endif()
 endfunction()

@@ -119,8 +119,7 @@ std::optional<Gap> gap_of_word(std::string_view word) {
        not_cuda,
        "this part of the driver API is not ported"},
   };
-  if (word == "__builtin_amdgcn_s_sleep" || word.starts_with("cudaLaunchAttribute") || carries_over(word))
-    return std::nullopt;
+  if (word == "__builtin_amdgcn_s_sleep" || carries_over(word)) return std::nullopt;
   if (const NameFamily* family = family_of(word, families))
     return Gap{family->missing_on, std::string(family->what)};
   for (const auto& [prefix, missing_on] :

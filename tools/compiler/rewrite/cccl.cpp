@@ -40,7 +40,7 @@ bool is_header_of_cccl(std::string_view path) {
                         "/polygpu/dialects/"}))
     return false;
   const std::string_view name = path.substr(path.rfind('/') + 1);
-  if (name.find('.') == name.npos) return has_any_of(path, {"/cuda/"});
+  if (name.find('.') == name.npos) return has_any_of(path, {"/cuda/"}) && !has_any_of(path, {"/c++/"});
   const bool is_header = name.ends_with(".h") || name.ends_with(".cuh") || name.ends_with(".inl");
   return is_header && has_any_of(path, {"/cub/", "/thrust/", "/cuda/std/", "/cuda/__"});
 }
