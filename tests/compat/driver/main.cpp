@@ -120,7 +120,7 @@ void show_copies() {
        halves[7]);
 
   // The last two columns of the second row, of two rows of four.
-  CUDA_MEMCPY2D corner{};
+  CUDA_MEMCPY2D corner{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   corner.srcMemoryType = CU_MEMORYTYPE_DEVICE;
   corner.srcDevice = other;
   corner.srcXInBytes = corner.WidthInBytes = corner.dstPitch = 4;
@@ -158,8 +158,8 @@ void show_kinds_of_memory(CUdevice device) {
   SUCCEED(cuMemAllocManaged(&managed, 4, CU_MEM_ATTACH_GLOBAL));
   show_pointer("device memory", on_device, device);
   show_pointer("pinned memory", pinned, device);
-  show_pointer("managed memory", reinterpret_cast<void*>(managed),
-               device);  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  show_pointer("managed memory", reinterpret_cast<void*>(managed), device);
   show_pointer("pageable memory", &device, device);
   show("no bytes", name_of(cuMemAlloc(&nothing, 0)));
   SUCCEED(cuMemFreeHost(pinned));
