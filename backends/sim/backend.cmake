@@ -23,6 +23,7 @@ target_sources(polygpu PRIVATE
   backends/sim/kernel/stop_reports.cpp
   backends/sim/kernel/thread_state.cpp
   backends/sim/kernel/warp.cpp
+  backends/sim/library_work.cpp
   backends/sim/machine/address_space.cpp
   backends/sim/machine/capture.cpp
   backends/sim/machine/config.cpp

@@ -36,7 +36,7 @@ set(thrust_headers execution_policy memory memory_resource pointer vector)
 
 get_property(folder GLOBAL PROPERTY POLYGPU_FORWARDERS)
 file(GLOB_RECURSE stale_forwarders RELATIVE "${folder}" "${folder}/*")
-list(FILTER stale_forwarders EXCLUDE REGEX "_type_names\\.hpp$")
+list(FILTER stale_forwarders EXCLUDE REGEX "/polygpu/port/") # Other scripts write those.
 
 # write_forwarder(<path> <header to include>...)
 function(write_forwarder path)

@@ -1,19 +1,4 @@
-# CUDA's driver API, where the toolchain lacks it. It is written in the ported dialects, so it has flags of its own.
-get_property(platform GLOBAL PROPERTY POLYGPU_PLATFORM)
-if(NOT platform MATCHES "^(sim|hip)$")
-  return()
+# CUDA's driver API, where the toolchain lacks it.
+if(platform MATCHES "^(sim|hip)$")
+  add_ported_sources(driver contexts.cpp copies.cpp devices.cpp entry_points.cpp memory.cpp pools.cpp streams.cpp)
 endif()
-
-set(driver_sources contexts.cpp copies.cpp devices.cpp entry_points.cpp memory.cpp pools.cpp streams.cpp)
-list(TRANSFORM driver_sources PREPEND "${CMAKE_CURRENT_LIST_DIR}/")
-add_library(polygpu_driver_api OBJECT ${driver_sources})
-set_target_properties(polygpu_driver_api PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_features(polygpu_driver_api PRIVATE cxx_std_20)
-polygpu_read_flags(ported library ported_program LANGUAGE CXX)
-target_include_directories(polygpu_driver_api SYSTEM PRIVATE ${ported_include_directories})
-target_include_directories(polygpu_driver_api PRIVATE $<TARGET_PROPERTY:polygpu,INCLUDE_DIRECTORIES>)
-target_compile_definitions(polygpu_driver_api PRIVATE ${ported_definitions})
-target_compile_options(polygpu_driver_api PRIVATE ${ported_options})
-polygpu_enable_warnings(polygpu_driver_api)
-polygpu_unite_folders(polygpu_driver_api)
-target_sources(polygpu PRIVATE $<TARGET_OBJECTS:polygpu_driver_api>)

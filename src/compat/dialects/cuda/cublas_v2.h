@@ -2,15 +2,9 @@
 
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
+#include <library_types.h>
 
 #include <polygpu/port/blas.hpp>
-
-using cudaDataType_t = polygpu::port::blas::DataType;
-using cudaDataType = cudaDataType_t;
-inline constexpr cudaDataType CUDA_R_16F = polygpu::port::blas::real_16f;
-inline constexpr cudaDataType CUDA_R_16BF = polygpu::port::blas::real_16bf;
-inline constexpr cudaDataType CUDA_R_32F = polygpu::port::blas::real_32f;
-inline constexpr cudaDataType CUDA_R_64F = polygpu::port::blas::real_64f;
 
 #define PG_BLAS(name) cublas##name
 #define PG_BLAS_CONSTANT(name) CUBLAS_##name
