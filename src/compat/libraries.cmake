@@ -3,9 +3,9 @@
 get_property(platform GLOBAL PROPERTY POLYGPU_PLATFORM)
 
 # add_ported_sources(<library> <file>...): files of the calling script's folder. They are written in the ported
-# dialects, so they have flags of their own. The target is polygpu_<library>.
+# dialects, so they have flags of their own. The target is polygpu_port_<library>.
 function(add_ported_sources library)
-  set(target polygpu_${library})
+  set(target polygpu_port_${library})
   list(TRANSFORM ARGN PREPEND "${CMAKE_CURRENT_LIST_DIR}/")
   add_library(${target} OBJECT ${ARGN})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
