@@ -22,7 +22,6 @@ target_sources(polygpu PRIVATE
   src/collectives/vendor/trial.cpp
   src/collectives/vendor/vendor_engine.cpp
   src/collectives/work_log.cpp
-  src/compat/blas/blas.cpp
   src/diagnostics/bandwidth.cpp
   src/diagnostics/health.cpp
   src/diagnostics/system.cpp

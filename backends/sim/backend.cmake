@@ -23,6 +23,7 @@ target_sources(polygpu PRIVATE
   backends/sim/kernel/stop_reports.cpp
   backends/sim/kernel/thread_state.cpp
   backends/sim/kernel/warp.cpp
+  backends/sim/library_waits.cpp
   backends/sim/library_work.cpp
   backends/sim/machine/address_space.cpp
   backends/sim/machine/capture.cpp
@@ -32,6 +33,7 @@ target_sources(polygpu PRIVATE
   backends/sim/machine/memory_pool.cpp
   backends/sim/machine/properties.cpp
   backends/sim/monitor.cpp
+  backends/sim/open_blas.cpp
   backends/sim/runtime/copies.cpp
   backends/sim/runtime/devices.cpp
   backends/sim/runtime/errors.cpp

@@ -3,20 +3,14 @@
 
 #include <polygpu/half.hpp>
 
-#include <sys/mman.h>
-#include <sys/resource.h>
-
 #include <algorithm>
-#include <array>
 #include <mutex>
-#include <thread>
 #include <vector>
 
 #include "common/runtime.hpp"
-#include "common/shared_library.hpp"
 #include "sim/check/runtime.hpp"
-#include "sim/kernel/sanitizers.hpp"
 #include "sim/machine/machine.hpp"
+#include "sim/open_blas.hpp"
 
 namespace polygpu::backend {
 
@@ -26,70 +20,7 @@ struct OpaqueBlas {
 
 namespace {
 
-// The values of CBLAS's enumerators.
-constexpr int cblas_column_major = 102;
-constexpr int cblas_no_transpose = 111;
-constexpr int cblas_transpose = 112;
-
-template <class Real>
-using CblasGemm = void(int order, int a_operation, int b_operation, int m, int n, int k, Real alpha,
-                       const Real* a, int lda, const Real* b, int ldb, Real beta, Real* c, int ldc);
-
-bool is_memory_limited() {
-  return std::ranges::any_of(std::array{RLIMIT_AS, RLIMIT_DATA}, [](auto resource) {
-    rlimit limit{};
-    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-  });
-}
-
-/// OpenBLAS starts a thread for each core as it loads. Each maps a buffer of 128 MiB, as does the first
-/// product, and if that fails it tries again for ever. So under a limit, it is loaded only with room to
-/// spare.
-bool has_room_for_open_blas() {
-  if (!is_memory_limited()) return true;
-  constexpr std::size_t bytes_per_core = std::size_t{256} << 20;  // the buffer, a stack and a heap
-  constexpr std::size_t spare_bytes = std::size_t{1} << 30;  // its code, and what others allocate meanwhile
-  const std::size_t bytes = spare_bytes + bytes_per_core * std::thread::hardware_concurrency();
-  void* room =
-      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return room != MAP_FAILED && munmap(room, bytes) == 0;
-}
-
-/// Owns the loaded library. The streams' workers call it one at a time, holding `mutex`.
-struct OpenBlas {
-  OpenBlas() {
-#ifdef POLYGPU_SIM_TSAN
-    use_one_thread();  // The sanitizer cannot see how the library's threads wait for each other.
-#endif
-    if (sgemm != nullptr && is_memory_limited()) claim_buffer();
-  }
-
-  void use_one_thread() const {
-    if (auto* set_threads = file.find<void(int)>("openblas_set_num_threads")) set_threads(1);
-  }
-
-  /// Makes it map, while there is room, the one buffer that all later products will use.
-  void claim_buffer() const {
-    use_one_thread();
-    constexpr int side = 128;  // Smaller products may do without the buffer.
-    const std::vector<float> zeros(std::size_t{side} * side);
-    std::vector<float> product(zeros.size());
-    sgemm(cblas_column_major, cblas_no_transpose, cblas_no_transpose, side, side, side, 1, zeros.data(), side,
-          zeros.data(), side, 0, product.data(), side);
-  }
-
-  bool has_room = has_room_for_open_blas();
-  SharedLibrary file{has_room ? std::vector<std::string>{"libopenblas.so.0", "libopenblas.so"}
-                              : std::vector<std::string>{}};
-  CblasGemm<float>* sgemm = file.find<CblasGemm<float>>("cblas_sgemm");
-  CblasGemm<double>* dgemm = file.find<CblasGemm<double>>("cblas_dgemm");
-  std::mutex mutex;  // it has threads of its own, and some builds cannot be entered twice
-};
-
-OpenBlas& open_blas() {
-  static OpenBlas& loaded = *new OpenBlas;
-  return loaded;
-}
+using sim::cblas_column_major, sim::cblas_no_transpose, sim::cblas_transpose, sim::CblasGemm, sim::open_blas;
 
 template <class Real>
 void call_gemm(CblasGemm<Real>* gemm, const BlasProduct& product) {

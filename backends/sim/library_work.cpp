@@ -76,18 +76,15 @@ std::optional<std::string> problem_with(const Operand& operand, const Allocation
   }
 }
 
-void note_operand([[maybe_unused]] const Operand& operand) {
+void note_operand([[maybe_unused]] const Operand& operand, [[maybe_unused]] check::AccessKind how) {
   if constexpr (is_checking) {
+    if (operand.use == (how == check::AccessKind::read ? Operand::Use::write : Operand::Use::read)) return;
     // The inner axes that leave no gap make one run.
     std::span<const Axis> axes = operand.axes;
     std::int64_t run = 1;
     for (; !axes.empty() && axes.front().stride == run; axes = axes.subspan(1)) run *= axes.front().count;
-    const auto note = [&](check::AccessKind how) {
-      note_runs(static_cast<const std::byte*>(operand.first),
-                static_cast<std::size_t>(run) * operand.element_bytes, operand.element_bytes, axes, how);
-    };
-    if (operand.use != Operand::Use::write) note(check::AccessKind::read);
-    if (operand.use != Operand::Use::read) note(check::AccessKind::write);
+    note_runs(static_cast<const std::byte*>(operand.first),
+              static_cast<std::size_t>(run) * operand.element_bytes, operand.element_bytes, axes, how);
   }
 }
 
@@ -98,16 +95,16 @@ Error fail_routine(const char* routine, const char* cause) {
 }
 
 Error run_library_work(const LibraryWork& work) try {
-  // Reads come first, so that an operand which is also the output is not taken for initialized.
-  for (const bool is_output : {false, true}) {
-    for (const Operand& operand : work.operands) {
-      if ((operand.use != Operand::Use::read) == is_output) note_operand(operand);
-    }
-  }
+  for (const Operand& operand : work.operands) note_operand(operand, check::AccessKind::read);
   work.compute();
+  // The outputs are written after whatever the work has waited for.
+  for (const Operand& operand : work.operands) note_operand(operand, check::AccessKind::write);
   return polygpuSimSuccess;
 } catch (const LibraryFault& fault) {
   return fail_routine(work.routine, fault.what());
+} catch (const LibraryFailure& failure) {
+  std::fprintf(stderr, "polygpu: %s\n", failure.what());
+  return polygpuSimErrorLaunchFailure;
 }
 
 }  // namespace
@@ -128,8 +125,8 @@ Error enqueue(polygpuSimStream_t stream, LibraryWork work) noexcept {
       }
       kept.insert(allocation);
     }
-    call.enqueue(*queue, {Work::Kind::compute,
-                          [work = std::move(work), kept] { return run_library_work(work); }, routine});
+    const auto kind = work.only_moves ? Work::Kind::transfer : Work::Kind::compute;
+    call.enqueue(*queue, {kind, [work = std::move(work), kept] { return run_library_work(work); }, routine});
   });
 }
 
@@ -147,7 +144,21 @@ void touch(const Operand& operand) {
     const auto problem = problem_with(operand, allocation.get(), *worker_device);
     if (problem && !may_await_free) throw LibraryFault(*problem);
   }
-  note_operand(operand);
+  for (const auto how : {check::AccessKind::read, check::AccessKind::write}) note_operand(operand, how);
+}
+
+bool is_device_memory(const void* address) {
+  const backend::Unobserved unobserved;
+  Machine& machine = Machine::instance();
+  const Lock lock(machine.mutex);
+  const AddressSpace::Entry allocation = machine.memory.find(address);
+  return allocation && allocation->is_on_device();
+}
+
+int device_of(polygpuSimStream_t stream) noexcept {
+  int ordinal = -1;
+  static_cast<void>(api([&](Call& call) { ordinal = call.stream_in_any_state(stream)->device.ordinal; }));
+  return ordinal;
 }
 
 }  // namespace polygpu::sim

@@ -52,11 +52,18 @@ struct LibraryWork {
   std::vector<Operand> operands;
   /// Runs on the stream's worker, and again for each launch of a graph. It may make no runtime call.
   std::function<void()> compute;
+  /// It passes bytes on as a copy does, so they need not be initialized.
+  bool only_moves = false;
 };
 
 /// Thrown by `compute` for what would be an illegal address on a GPU. Its text follows the routine's name in
 /// the report: "finds the column 9 in a matrix of 4 columns".
 struct LibraryFault : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Thrown by `compute` to fail the device for any other cause, which is printed.
+struct LibraryFailure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
@@ -67,5 +74,11 @@ polygpuSimError_t enqueue(polygpuSimStream_t stream, LibraryWork work) noexcept;
 
 /// For `compute`, before it touches an operand whose address it has read from device memory.
 void touch(const Operand& operand);
+
+/// Whether the host cannot read it on a machine with GPUs.
+bool is_device_memory(const void* address);
+
+/// The ordinal of the stream's device, or -1 if it is no stream.
+int device_of(polygpuSimStream_t stream) noexcept;
 
 }  // namespace polygpu::sim

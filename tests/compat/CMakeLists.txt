@@ -91,11 +91,30 @@ if(CMAKE_HIP_COMPILER)
   build_for_two_architectures(ported-include-order)
 endif()
 
+# add_library_test(<program> <file>...): host code that calls one of the vendors' libraries. It runs in less time than
+# it would take to optimize.
+function(add_library_test program)
+  add_executable(${program} ${ARGN})
+  target_link_libraries(${program} PRIVATE polygpu::porting polygpu_test_suppressions)
+  target_compile_options(${program} PRIVATE -O0)
+  polygpu_enable_warnings(${program})
+  polygpu_unite_folders(${program})
+endfunction()
+
+# add_reports_test(<program> <file>): what the simulator must say of the program's mistakes. See check_reports.sh.
+function(add_reports_test program reports)
+  if(POLYGPU_BACKEND STREQUAL "sim")
+    polygpu_add_test(compat/${program}-mistakes bash "${CMAKE_CURRENT_SOURCE_DIR}/check_reports.sh" $<TARGET_FILE:${program}>
+      "${CMAKE_CURRENT_SOURCE_DIR}/${reports}" $<IF:$<BOOL:${POLYGPU_CHECK}>,ON,OFF>)
+  endif()
+endfunction()
+
 include(lanes/Lanes.cmake)
 include(intrinsics/Intrinsics.cmake)
 include(ptx/Ptx.cmake)
 include(names/Names.cmake)
 include(libraries/Libraries.cmake)
+include(blas/Blas.cmake)
 include(fft/Fft.cmake)
 include(nccl/Nccl.cmake)
 include(nvml/Nvml.cmake)

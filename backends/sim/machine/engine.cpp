@@ -27,6 +27,8 @@ constexpr auto engine_poll_interval = 1ms;
 // Under `schedule=random`, a submission takes a further step with a chance of one in this many.
 constexpr unsigned random_step_odds = 3;
 
+thread_local Stream* worker_stream = nullptr;
+
 std::chrono::nanoseconds thread_cpu_time() {
   timespec time{};
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
@@ -161,9 +163,15 @@ void Engine::shut_down(Lock& lock) {
   became_idle_.wait_for(lock, work_step_timeout, [this] { return running_ == 0; });
 }
 
+void Engine::set_stalled(bool is_stalled) {
+  worker_stream->is_stalled = is_stalled;
+  worker_stream->progressed.notify_all();
+}
+
 void Engine::run_worker(Stream& stream) {
   backend::watch.is_paused = true;
   worker_device = &stream.device;
+  worker_stream = &stream;
   Lock lock(mutex_);
   while (true) {
     stream.work_arrived.wait(lock, [&] { return !stream.queue.empty() || stream.destroyed; });
@@ -233,6 +241,7 @@ bool Engine::advance_toward(Lock& lock, const Marker& marker) {
   if (schedule_ == Schedule::threads) return false;
   if (schedule_ == Schedule::random) return advance_any(lock);
   Stream& stream = stream_to_advance(marker);
+  if (stream.is_stalled) return advance_any(lock);
   if (stream.may_start) return false;
   step_stream(lock, stream);
   return true;
@@ -256,7 +265,7 @@ void Engine::step_stream(Lock& lock, Stream& stream) {
   stream.work_arrived.notify_one();
   last_activity_ = Clock::now();
   stream.progressed.wait_for(lock, is_callback ? callback_step_timeout : work_step_timeout,
-                             [&] { return step.is_reached() || stream.hung; });
+                             [&] { return step.is_reached() || stream.hung || stream.is_stalled; });
 }
 
 }  // namespace polygpu::sim

@@ -46,6 +46,8 @@ class Engine {
 
   /// Whether the calling thread is running a kernel or a callback.
   static bool on_worker() noexcept;
+  /// Says whether the calling worker waits for other streams. A stepped schedule then goes on with those.
+  static void set_stalled(bool is_stalled);
 
  private:
   [[nodiscard]] std::size_t least_used_hardware_queue(const Device& device) const;

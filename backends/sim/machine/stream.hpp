@@ -129,6 +129,7 @@ struct Stream : std::enable_shared_from_this<Stream> {
   std::deque<Operation> queue;  ///< The front one may be running.
   std::uint64_t finished = 0;   ///< How many operations have left the queue.
   bool may_start = false;       ///< The schedule has let the front operation start.
+  bool is_stalled = false;      ///< The front operation runs, but waits for one of another stream.
   bool hung = false;
   bool has_worker = false;
   bool destroyed = false;

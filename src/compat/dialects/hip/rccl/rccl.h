@@ -3,6 +3,8 @@
 #ifdef POLYGPU_PORT_HAS_COLLECTIVES
 #include <hip/hip_runtime.h>
 #include <nccl.h>
+
+#include <polygpu/port/rccl_extensions.hpp>
 #else
-#error "RCCL is not supported here: it needs NCCL or RCCL, which the sim backend never has"
+#error "RCCL, or on NVIDIA GPUs NCCL, was not installed when this build was configured"
 #endif

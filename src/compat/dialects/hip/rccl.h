@@ -1,0 +1,3 @@
+#pragma once
+
+#include <rccl/rccl.h>
