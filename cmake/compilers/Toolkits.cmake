@@ -81,7 +81,9 @@ foreach(name IN ITEMS cudart cublas cublasLt cufft cufftw curand cusolver cuspar
 endforeach()
 set(rocm_libraries libamdhip64.so libhipblas.so)
 if(NOT platform STREQUAL "hip")
-  list(APPEND rocm_libraries librocblas.so)
+  foreach(name IN ITEMS hipblaslt hipfft hiprand hipsparse rocblas rocfft rocrand rocsparse roctx64 rocprofiler-sdk-roctx)
+    list(APPEND rocm_libraries lib${name}.so)
+  endforeach()
 endif()
 string(REGEX MATCH COLLECTIVES has_collectives "${found_definitions}")
 if(has_collectives)
@@ -153,11 +155,12 @@ endfunction()
 add_rocm_package(hip hip)
 add_rocm_package(hip-lang hip-lang)
 
-# ROCm's libraries are installed one by one, and builds ask for them, so only those that carry over are here. rocBLAS
-# always comes with hipBLAS. On AMD GPUs they are all the vendor's.
+# ROCm's libraries are installed one by one, and builds ask for them, so only those that carry over are here. One
+# such as rocBLAS always comes with its hip form. On AMD GPUs they are all the vendor's.
 set(rocm_targets "")
 if(NOT platform STREQUAL "hip")
-  set(rocm_targets roc::hipblas roc::rocblas)
+  set(rocm_targets roc::hipblas roc::hipblaslt roc::rocblas hip::hipfft roc::rocfft hip::hiprand roc::rocrand
+    roc::hipsparse roc::rocsparse)
   if(cccl_parts OR language STREQUAL "CUDA")
     list(APPEND rocm_targets hip::hipcub roc::rocthrust)
   endif()
