@@ -96,6 +96,16 @@ function(polygpu_find_stb)
   endif()
 endfunction()
 
+# Only the simulator's cuFFT needs it, so it is never fetched, and the variable is false without it.
+function(polygpu_find_kissfft headers_variable)
+  find_path(POLYGPU_KISSFFT_HEADERS kissfft.hh PATHS ${POLYGPU_OFFLINE_DEPENDENCIES} PATH_SUFFIXES kissfft
+    DOC "The folder of KISS FFT's kissfft.hh")
+  set(${headers_variable} "" PARENT_SCOPE)
+  if(EXISTS "${POLYGPU_KISSFFT_HEADERS}/kissfft.hh")
+    set(${headers_variable} "${POLYGPU_KISSFFT_HEADERS}" PARENT_SCOPE)
+  endif()
+endfunction()
+
 function(polygpu_find_catch2)
   polygpu_find_installed(Catch2 CONFIG)
   set(Catch2_VERSION "${Catch2_VERSION}" PARENT_SCOPE)

@@ -53,7 +53,7 @@ install_dependencies() {
   have "${CXX:-c++}" || packages+=(g++)
   has_recent_cmake || packages+=(cmake)
   have ninja || packages+=(ninja-build)
-  [[ $1 == cuda || $1 == hip* ]] || packages+=(libboost-context-dev libopenblas-dev)
+  [[ $1 == cuda || $1 == hip* ]] || packages+=(libboost-context-dev libkissfft-dev libopenblas-dev)
   [[ $1 != hip* ]] || has_rocm || packages+=(hipcc libamdhip64-dev rocm-device-libs)
   install_packages "${packages[@]}" "${@:2}"
 

@@ -1,1 +1,26 @@
+# cuFFT, and hipFFT in the same program.
+if(CMAKE_HIP_COMPILER)
+  find_path(POLYGPU_HIPFFT_INCLUDE hipfft/hipfftXt.h HINTS "${POLYGPU_ROCM_ROOT}/include")
+  if(NOT POLYGPU_HIPFFT_INCLUDE)
+    polygpu_add_skipped_test(compat/ported-fft "it needs hipFFT")
+    return()
+  endif()
+elseif(CMAKE_CUDA_COMPILER AND NOT POLYGPU_cufft_LIBRARY)
+  polygpu_add_skipped_test(compat/ported-fft "it needs cuFFT")
+  return()
+elseif(POLYGPU_BACKEND STREQUAL "sim" AND NOT TARGET polygpu_port_fft)
+  polygpu_add_skipped_test(compat/ported-fft "it needs KISS FFT")
+  return()
+endif()
 
+add_executable(ported-fft fft/hip_dialect.cpp fft/main.cpp)
+polygpu_add_sources(ported-fft)
+polygpu_enable_warnings(ported-fft)
+target_compile_options(ported-fft PRIVATE -O0)
+polygpu_add_test(compat/ported-fft KERNELS sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
+  $<TARGET_FILE:ported-fft> "${CMAKE_CURRENT_LIST_DIR}/expected.txt" ${machines})
+if(POLYGPU_BACKEND STREQUAL "sim")
+  target_sources(ported-fft PRIVATE fft/simulator.cpp)
+  polygpu_add_test(compat/ported-fft-reports sh "${CMAKE_CURRENT_LIST_DIR}/compare_reports.sh"
+    $<TARGET_FILE:ported-fft> "${CMAKE_CURRENT_LIST_DIR}/expected_reports.txt")
+endif()

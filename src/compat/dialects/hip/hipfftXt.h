@@ -1,0 +1,3 @@
+#pragma once
+
+#include <hipfft/hipfftXt.h>
