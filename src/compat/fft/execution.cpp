@@ -37,7 +37,7 @@ cufftResult execute(const char* routine, cufftHandle handle, std::optional<cufft
   return run(routine, [&] {
     const Plan plan = made_plan(handle);
     const Problem& problem = plan.transform->problem();
-    require(!type || element_types(*type) == problem.types(), CUFFT_EXEC_FAILED,
+    require(!type || element_types(*type) == problem.types(), CUFFT_INVALID_VALUE,
             "the plan is for other types");
     require(problem.is_real() || direction == CUFFT_FORWARD || direction == CUFFT_INVERSE,
             CUFFT_INVALID_VALUE);

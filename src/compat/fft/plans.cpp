@@ -153,7 +153,7 @@ cufftResult cufftXtSetWorkAreaPolicy(cufftHandle plan, cufftXtWorkAreaPolicy pol
   return run(__func__, [&] {
     with_plan(plan, [&](Plan& found) {
       require(found.transform != nullptr, CUFFT_INVALID_PLAN);
-      require(policy == CUFFT_WORKAREA_MINIMAL, CUFFT_NOT_SUPPORTED,
+      require(policy == CUFFT_WORKAREA_MINIMAL, CUFFT_INVALID_PLAN,
               "the only policy is CUFFT_WORKAREA_MINIMAL");
       found.work_bytes = 0;
     });

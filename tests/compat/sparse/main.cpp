@@ -75,6 +75,13 @@ struct Case {
 
 constexpr int rows = 7, columns = 5;
 
+// NVIDIA's library takes the first matrix's offsets for the whole of a CSR batch.
+#if defined(POLYGPU_PORT_ON_SIM) || defined(POLYGPU_PORT_ON_HIP)
+constexpr bool heeds_stride_of_offsets = true;
+#else
+constexpr bool heeds_stride_of_offsets = false;
+#endif
+
 /// A batch of sparse matrices on the host. Each has the same number of entries, and an empty row.
 struct Sparse {
   std::vector<std::int64_t> outer, inner;
@@ -84,12 +91,13 @@ struct Sparse {
     const bool is_by_rows = problem.format != CUSPARSE_FORMAT_CSC,
                is_coo = problem.format == CUSPARSE_FORMAT_COO;
     for (int batch = 0; batch < problem.batch; ++batch) {
+      const int empty_row = is_coo || heeds_stride_of_offsets ? batch + 2 : 2;
       int offset = problem.base;
       for (int line = 0; line < (is_by_rows ? rows : columns); ++line) {
         if (!is_coo) outer.push_back(offset);
         for (int position = 0; position < (is_by_rows ? columns : rows); ++position) {
           const int row = is_by_rows ? line : position, column = is_by_rows ? position : line;
-          if (row == batch + 2 || (row + 2 * column + batch) % columns >= 3) continue;
+          if (row == empty_row || (row + 2 * column + batch) % columns >= 3) continue;
           if (is_coo) outer.push_back(row + problem.base);
           inner.push_back(position + problem.base);
           values.push_back(dense[(batch * rows + row) * columns + column] = some_numbers(1, problem.a)[0]);
