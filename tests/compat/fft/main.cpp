@@ -136,7 +136,7 @@ bool goes_there_and_back(const Case& problem, cufftType there, cufftType back) {
                              int direction) {
     const cufftHandle plan = plan_for(problem, type, direction == CUFFT_FORWARD);
     SUCCEED(execute(plan, type, from.data(), to.data(), direction));
-    const std::vector<Real> result = to.read();
+    std::vector<Real> result = to.read();
     SUCCEED(cufftDestroy(plan));
     return result;
   };

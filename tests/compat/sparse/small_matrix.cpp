@@ -85,10 +85,10 @@ void show_descriptors() {
   const Small small;
   std::int64_t rows = 0, columns = 0, third = 0, stride = 0;
   const void *offsets = nullptr, *indices = nullptr, *values = nullptr;
-  cusparseIndexType_t offset_type{}, index_type{};
-  cusparseIndexBase_t base{};
-  cudaDataType type{};
-  cusparseFormat_t format{};
+  cusparseIndexType_t offset_type = CUSPARSE_INDEX_64I, index_type = CUSPARSE_INDEX_64I;
+  cusparseIndexBase_t base = from_1;
+  cudaDataType type = CUDA_R_64F;
+  cusparseFormat_t format = CUSPARSE_FORMAT_COO;
   cusparseFillMode_t upper = CUSPARSE_FILL_MODE_UPPER, fill_mode{};
   SUCCEED(cusparseSpMatSetValues(small.matrix, small.x));
   SUCCEED(cusparseSpMatSetAttribute(small.matrix, CUSPARSE_SPMAT_FILL_MODE, &upper, sizeof upper));
@@ -100,7 +100,7 @@ void show_descriptors() {
        values == small.x, offset_type, index_type, base, type, format, fill_mode);
 
   cusparseDnMatDescr_t dense = nullptr;
-  cusparseOrder_t order{};
+  cusparseOrder_t order = CUSPARSE_ORDER_COL;
   int count = 0;
   SUCCEED(cusparseCreateDnMat(&dense, 2, 3, 4, small.x, CUDA_R_16F, CUSPARSE_ORDER_ROW));
   SUCCEED(cusparseDnMatSetValues(dense, small.y));
