@@ -95,8 +95,10 @@ void end_communicator(ncclComm_t comm, bool aborts) {
 }
 
 }  // namespace
+}  // namespace polygpu::port::nccl
 
-namespace calls {
+using namespace polygpu::port::nccl;
+using polygpu::sim::is_device_memory;
 
 ncclResult_t ncclGetVersion(int* version) {
   return run(__func__, [&] { output(version) = NCCL_VERSION_CODE; });
@@ -215,7 +217,7 @@ ncclResult_t ncclRedOpCreatePreMulSum(ncclRedOp_t* op, void* factor, ncclDataTyp
     require_type(type);
     Factor made{type, &output(static_cast<std::byte*>(factor))};
     if (where == ncclScalarHostImmediate) {
-      if (sim::is_device_memory(factor))
+      if (is_device_memory(factor))
         refuse(ncclInvalidArgument, "the factor is in device memory, but is said to be on the host");
       std::memcpy(made.from_host.data(), std::exchange(made.on_device, nullptr),
                   Description{.type = type, .count = 1}.bytes());
@@ -277,6 +279,3 @@ ncclResult_t ncclRecv(void* to, std::size_t count, ncclDataType_t type, int peer
   return operate({.routine = Routine::receive, .type = type, .count = count, .root = peer}, nullptr, to, comm,
                  stream);
 }
-
-}  // namespace calls
-}  // namespace polygpu::port::nccl

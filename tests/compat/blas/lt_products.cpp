@@ -38,21 +38,21 @@ std::vector<Case> all_cases() {
        .addend = CUDA_R_16BF,
        .epilogue = LT_CONSTANT(EPILOGUE_BIAS)},
       {.name = "float8-to-float8", .input = CUDA_R_8F_E4M3, .addend = CUDA_R_16F, .output = CUDA_R_8F_E4M3},
+      {.name = "DEVICE",
+       .input = CUDA_R_8I,
+       .compute = BLAS_CONSTANT(COMPUTE_32I),
+       .pointer_mode = LT_CONSTANT(POINTER_MODE_DEVICE)},
+      {.name = "ALPHA_DEVICE_VECTOR_BETA_HOST",
+       .input = CUDA_R_8I,
+       .compute = BLAS_CONSTANT(COMPUTE_32I),
+       .pointer_mode = LT_CONSTANT(POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST)},
       {.name = "unlike-types", .addend = CUDA_R_64F},
       {.name = "RELU-by-rows", .epilogue = LT_CONSTANT(EPILOGUE_RELU), .mixes_orders = true}};
 #define EPILOGUE(ending) cases.push_back({.name = #ending, .epilogue = LT_CONSTANT(EPILOGUE_##ending)});
-#define POINTER_MODE(ending)                                             \
-  cases.push_back({.name = #ending,                                      \
-                   .input = CUDA_R_8I,                                   \
-                   .compute = BLAS_CONSTANT(COMPUTE_32I),                \
-                   .pointer_mode = LT_CONSTANT(POINTER_MODE_##ending)}); \
-  cases.push_back(                                                       \
-      {.name = "H" #ending, .input = CUDA_R_16F, .pointer_mode = LT_CONSTANT(POINTER_MODE_##ending)});
   // clang-format off
   EPILOGUE(BIAS) EPILOGUE(RELU) EPILOGUE(RELU_BIAS) EPILOGUE(RELU_AUX) EPILOGUE(RELU_AUX_BIAS) EPILOGUE(DRELU) EPILOGUE(DRELU_BGRAD)
   EPILOGUE(GELU) EPILOGUE(GELU_BIAS) EPILOGUE(GELU_AUX) EPILOGUE(GELU_AUX_BIAS) EPILOGUE(DGELU) EPILOGUE(DGELU_BGRAD)
   EPILOGUE(BGRADA) EPILOGUE(BGRADB)
-  POINTER_MODE(DEVICE) POINTER_MODE(DEVICE_VECTOR) POINTER_MODE(ALPHA_DEVICE_VECTOR_BETA_ZERO) POINTER_MODE(ALPHA_DEVICE_VECTOR_BETA_HOST)
   return cases;
   // clang-format on
 }

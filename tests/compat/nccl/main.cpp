@@ -72,62 +72,6 @@ bool gives(const std::vector<Rank>& ranks, int results, Call call, Expected expe
   });
 }
 
-void show_collectives(const std::vector<Rank>& ranks) {
-  const int size = ranks.front().size, root = size - 1;
-  show("all-reduce", reduces<std::int8_t>(ranks, ncclInt8), reduces<std::uint8_t>(ranks, ncclUint8),
-       reduces<int>(ranks, ncclInt32), reduces<unsigned>(ranks, ncclUint32),
-       reduces<std::int64_t>(ranks, ncclInt64), reduces<std::uint64_t>(ranks, ncclUint64),
-       reduces<polygpu::Half>(ranks, ncclFloat16), reduces<polygpu::BFloat16>(ranks, ncclBfloat16),
-       reduces<float>(ranks, ncclFloat32), reduces<double>(ranks, ncclFloat64));
-  show("reduce", gives(
-                     ranks, count,
-                     [&](const Rank& rank) {
-                       return ncclReduce(rank.in, rank.number == root ? rank.out : nullptr, count, ncclInt,
-                                         ncclSum, root, rank.comm, rank.stream);
-                     },
-                     [&](int rank, int i) { return rank == root ? sum_of_labelled(size, i) : 0; }));
-  show("reduce-scatter", gives(
-                             ranks, count,
-                             [](const Rank& rank) {
-                               return ncclReduceScatter(rank.in, rank.out, count, ncclInt, ncclSum, rank.comm,
-                                                        rank.stream);
-                             },
-                             [&](int rank, int i) { return sum_of_labelled(size, rank * count + i); }));
-  show("all-gather", gives(
-                         ranks, count * size,
-                         [](const Rank& rank) {
-                           return ncclAllGather(rank.in, rank.out, count, ncclInt, rank.comm, rank.stream);
-                         },
-                         [](int, int i) { return labelled(i / count, i % count); }));
-  show("broadcast", gives(
-                        ranks, count,
-                        [&](const Rank& rank) {
-                          return ncclBroadcast(rank.in, rank.out, count, ncclInt, root, rank.comm,
-                                               rank.stream);
-                        },
-                        [&](int, int i) { return labelled(root, i); }));
-  show("ring",
-       gives(
-           ranks, count,
-           [&](const Rank& rank) {
-             CHECK(
-                 ncclRecv(rank.out, count, ncclInt, (rank.number + size - 1) % size, rank.comm, rank.stream));
-             return ncclSend(rank.in, count, ncclInt, (rank.number + 1) % size, rank.comm, rank.stream);
-           },
-           [&](int rank, int i) { return labelled((rank + size - 1) % size, i); }));
-  show("premultiplied",
-       gives(
-           ranks, count,
-           [](const Rank& rank) {
-             int factor = rank.number == 0 ? 3 : 0;
-             ncclRedOp_t op{};
-             CHECK(ncclRedOpCreatePreMulSum(&op, &factor, ncclInt, ncclScalarHostImmediate, rank.comm));
-             CHECK(ncclAllReduce(rank.in, rank.out, count, ncclInt, op, rank.comm, rank.stream));
-             return ncclRedOpDestroy(op, rank.comm);
-           },
-           [](int, int i) { return 3 * i; }));
-}
-
 /// Each launch adds the ranks' buffers up in place.
 bool replays_graph(const std::vector<Rank>& ranks) {
   constexpr int launches = 3;
@@ -155,17 +99,86 @@ bool replays_graph(const std::vector<Rank>& ranks) {
   });
 }
 
+using Verdicts = std::vector<std::pair<const char*, bool>>;
+
+/// `ranks` are those of the calling thread.
+Verdicts try_operations(const std::vector<Rank>& ranks) {
+  const int size = ranks.front().size, root = size - 1;
+  Verdicts verdicts;
+  verdicts.emplace_back(
+      "all-reduce",
+      std::ranges::min({reduces<std::int8_t>(ranks, ncclInt8), reduces<std::uint8_t>(ranks, ncclUint8),
+                        reduces<int>(ranks, ncclInt32), reduces<unsigned>(ranks, ncclUint32),
+                        reduces<std::int64_t>(ranks, ncclInt64), reduces<std::uint64_t>(ranks, ncclUint64),
+                        reduces<polygpu::Half>(ranks, ncclFloat16),
+                        reduces<polygpu::BFloat16>(ranks, ncclBfloat16), reduces<float>(ranks, ncclFloat32),
+                        reduces<double>(ranks, ncclFloat64)}));
+  verdicts.emplace_back("reduce",
+                        gives(
+                            ranks, count,
+                            [&](const Rank& rank) {
+                              return ncclReduce(rank.in, rank.number == root ? rank.out : nullptr, count,
+                                                ncclInt, ncclSum, root, rank.comm, rank.stream);
+                            },
+                            [&](int rank, int i) { return rank == root ? sum_of_labelled(size, i) : 0; }));
+  verdicts.emplace_back("reduce-scatter",
+                        gives(
+                            ranks, count,
+                            [](const Rank& rank) {
+                              return ncclReduceScatter(rank.in, rank.out, count, ncclInt, ncclSum, rank.comm,
+                                                       rank.stream);
+                            },
+                            [&](int rank, int i) { return sum_of_labelled(size, rank * count + i); }));
+  verdicts.emplace_back("all-gather", gives(
+                                          ranks, count * size,
+                                          [](const Rank& rank) {
+                                            return ncclAllGather(rank.in, rank.out, count, ncclInt, rank.comm,
+                                                                 rank.stream);
+                                          },
+                                          [](int, int i) { return labelled(i / count, i % count); }));
+  verdicts.emplace_back("broadcast", gives(
+                                         ranks, count,
+                                         [&](const Rank& rank) {
+                                           return ncclBroadcast(rank.in, rank.out, count, ncclInt, root,
+                                                                rank.comm, rank.stream);
+                                         },
+                                         [&](int, int i) { return labelled(root, i); }));
+  verdicts.emplace_back(
+      "ring",
+      gives(
+          ranks, count,
+          [&](const Rank& rank) {
+            CHECK(
+                ncclRecv(rank.out, count, ncclInt, (rank.number + size - 1) % size, rank.comm, rank.stream));
+            return ncclSend(rank.in, count, ncclInt, (rank.number + 1) % size, rank.comm, rank.stream);
+          },
+          [&](int rank, int i) { return labelled((rank + size - 1) % size, i); }));
+  verdicts.emplace_back(
+      "premultiplied",
+      gives(
+          ranks, count,
+          [](const Rank& rank) {
+            int factor = rank.number == 0 ? 3 : 0;
+            ncclRedOp_t op{};
+            CHECK(ncclRedOpCreatePreMulSum(&op, &factor, ncclInt, ncclScalarHostImmediate, rank.comm));
+            CHECK(ncclAllReduce(rank.in, rank.out, count, ncclInt, op, rank.comm, rank.stream));
+            return ncclRedOpDestroy(op, rank.comm);
+          },
+          [](int, int i) { return 3 * i; }));
+  verdicts.emplace_back("graph", replays_graph(ranks));
+  verdicts.emplace_back("RCCL's own", try_rccl_extensions(ranks));
+  return verdicts;
+}
+
 /// For a rank with a thread or a process of its own. It splits off the even ranks, in reverse.
 bool works_alone(const ncclUniqueId& id, int number, int size, int device) {
   ncclComm_t comm = nullptr, part = nullptr;
   CHECK(cudaSetDevice(device));
   CHECK(ncclCommInitRank(&comm, size, id, number));
   const Rank rank(comm);
-  give_labelled(rank);
-  CHECK(ncclAllReduce(rank.in, rank.out, count, ncclInt, ncclSum, comm, rank.stream));
-  bool is_right =
-      rank.result<int>(count) == values_of(count, [&](int i) { return sum_of_labelled(size, i); });
+  bool is_right = std::ranges::all_of(try_operations({rank}), &Verdicts::value_type::second);
 
+  give_labelled(rank);
   CHECK(ncclCommSplit(comm, number % 2 == 0 ? 7 : NCCL_SPLIT_NOCOLOR, -number, &part, nullptr));
   is_right = is_right && (part != nullptr) == (number % 2 == 0);
   if (part != nullptr) {
@@ -191,14 +204,16 @@ bool works_in_threads(int size) {
   return right == size;
 }
 
-/// Each child is this program again, and reads the id from its input.
+/// Each child is this program again, and reads the id from its input. NCCL lets the ranks share a GPU if it
+/// takes them for different hosts.
 bool works_in_processes(const char* program, int size) {
   ncclUniqueId id{};
   CHECK(ncclGetUniqueId(&id));
   std::vector<FILE*> children;
   for (int number = 1; number < size; ++number) {
+    const std::string rank = std::to_string(number);
     const std::string command =
-        "'" + std::string(program) + "' " + std::to_string(number) + ' ' + std::to_string(size);
+        "NCCL_HOSTID=" + rank + " '" + program + "' " + rank + ' ' + std::to_string(size);
     children.push_back(popen(command.c_str(), "w"));  // NOLINT(bugprone-command-processor)
     if (children.back() == nullptr || std::fwrite(&id, sizeof id, 1, children.back()) != 1 ||
         std::fflush(children.back()) != 0)
@@ -225,17 +240,14 @@ int main(int argument_count, char** arguments) {
   if (argument_count == 3) {
     ncclUniqueId id{};
     const int number = std::stoi(arguments[1]);
-    return std::fread(&id, sizeof id, 1, stdin) == 1 &&
-                   works_alone(id, number, std::stoi(arguments[2]), number)
+    return std::fread(&id, sizeof id, 1, stdin) == 1 && works_alone(id, number, std::stoi(arguments[2]), 0)
                ? 0
                : 1;
   }
   const std::vector<Rank> ranks = ranks_on_all_devices();
-  show_collectives(ranks);
-  show("graph", replays_graph(ranks));
-  show("RCCL's own", try_rccl_extensions(ranks));
+  for (const auto& [operation, is_right] : try_operations(ranks)) show(operation, is_right);
   show("threads", works_in_threads(ranks.front().size));
-  show("processes", works_in_processes(arguments[0], ranks.front().size));
+  show("processes", works_in_processes(arguments[0], 3));
   show_refusals(ranks.front());
   for (const Rank& rank : ranks) CHECK(ncclCommDestroy(rank.comm));
 }

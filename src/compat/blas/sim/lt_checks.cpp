@@ -65,8 +65,9 @@ void check_epilogue(const CheckedProduct& product) {
   if (std::ranges::count(known, matmul.epilogue) == 0)
     refuse(invalid_value, "there is no epilogue ", int{matmul.epilogue});
   if (matmul.epilogue == no_epilogue) return;
-  if (product.d.order != by_columns || is_complex(product.scale_type))
-    refuse(not_supported, "an epilogue needs a real D that is ordered by columns");
+  if (is_complex(product.scale_type)) refuse(not_supported, "an epilogue needs a real D");
+  if (product.d.order != by_columns && (product.has(with_aux) || product.bias_count() != 0))
+    refuse(not_supported, "with a bias or an auxiliary matrix, D must be ordered by columns");
   if (bytes_of(product.bias_type) == 0 || bytes_of(product.aux_type) == 0)
     refuse(not_supported, "the bias or the auxiliary matrix has an unknown type");
   if (!product.has(with_aux)) return;

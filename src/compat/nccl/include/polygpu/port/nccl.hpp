@@ -83,56 +83,44 @@ struct ncclConfig_t {
   int trafficClass = NCCL_CONFIG_UNDEF_INT;
 };
 
-namespace polygpu::port::nccl::calls {
+// Programs declare some of these again. The symbols have our prefix, so that a process may hold NCCL as well.
+#define PG_NCCL(Result, name, parameters) extern "C" Result name parameters __asm__("polygpu_" #name);
+// clang-format off
+PG_NCCL(ncclResult_t, ncclGetVersion, (int* version))
+PG_NCCL(const char*, ncclGetErrorString, (ncclResult_t result))
+PG_NCCL(const char*, ncclGetLastError, (ncclComm_t comm))
 
-ncclResult_t ncclGetVersion(int* version);
-const char* ncclGetErrorString(ncclResult_t result);
-const char* ncclGetLastError(ncclComm_t comm);
+PG_NCCL(ncclResult_t, ncclGetUniqueId, (ncclUniqueId* id))
+PG_NCCL(ncclResult_t, ncclCommInitRank, (ncclComm_t* comm, int ranks, ncclUniqueId id, int rank))
+PG_NCCL(ncclResult_t, ncclCommInitRankConfig, (ncclComm_t* comm, int ranks, ncclUniqueId id, int rank, ncclConfig_t* config))
+PG_NCCL(ncclResult_t, ncclCommInitRankScalable, (ncclComm_t* comm, int ranks, int rank, int id_count, ncclUniqueId* ids, ncclConfig_t* config))
+PG_NCCL(ncclResult_t, ncclCommInitAll, (ncclComm_t* comms, int count, const int* devices))
+PG_NCCL(ncclResult_t, ncclCommSplit, (ncclComm_t comm, int color, int key, ncclComm_t* part, ncclConfig_t* config))
+PG_NCCL(ncclResult_t, ncclCommFinalize, (ncclComm_t comm))
+PG_NCCL(ncclResult_t, ncclCommDestroy, (ncclComm_t comm))
+PG_NCCL(ncclResult_t, ncclCommAbort, (ncclComm_t comm))
+PG_NCCL(ncclResult_t, ncclCommGetAsyncError, (ncclComm_t comm, ncclResult_t* error))
+PG_NCCL(ncclResult_t, ncclCommCount, (ncclComm_t comm, int* ranks))
+PG_NCCL(ncclResult_t, ncclCommCuDevice, (ncclComm_t comm, int* device))
+PG_NCCL(ncclResult_t, ncclCommUserRank, (ncclComm_t comm, int* rank))
 
-ncclResult_t ncclGetUniqueId(ncclUniqueId* id);
-ncclResult_t ncclCommInitRank(ncclComm_t* comm, int ranks, ncclUniqueId id, int rank);
-ncclResult_t ncclCommInitRankConfig(ncclComm_t* comm, int ranks, ncclUniqueId id, int rank,
-                                    ncclConfig_t* config);
-ncclResult_t ncclCommInitRankScalable(ncclComm_t* comm, int ranks, int rank, int id_count, ncclUniqueId* ids,
-                                      ncclConfig_t* config);
-ncclResult_t ncclCommInitAll(ncclComm_t* comms, int count, const int* devices);
-ncclResult_t ncclCommSplit(ncclComm_t comm, int color, int key, ncclComm_t* part, ncclConfig_t* config);
-ncclResult_t ncclCommFinalize(ncclComm_t comm);
-ncclResult_t ncclCommDestroy(ncclComm_t comm);
-ncclResult_t ncclCommAbort(ncclComm_t comm);
-ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t* error);
-ncclResult_t ncclCommCount(ncclComm_t comm, int* ranks);
-ncclResult_t ncclCommCuDevice(ncclComm_t comm, int* device);
-ncclResult_t ncclCommUserRank(ncclComm_t comm, int* rank);
+PG_NCCL(ncclResult_t, ncclMemAlloc, (void** memory, std::size_t bytes))
+PG_NCCL(ncclResult_t, ncclMemFree, (void* memory))
+PG_NCCL(ncclResult_t, ncclCommRegister, (ncclComm_t comm, void* memory, std::size_t bytes, void** registration))
+PG_NCCL(ncclResult_t, ncclCommDeregister, (ncclComm_t comm, void* registration))
+PG_NCCL(ncclResult_t, ncclRedOpCreatePreMulSum, (ncclRedOp_t* op, void* factor, ncclDataType_t type, ncclScalarResidence_t where, ncclComm_t comm))
+PG_NCCL(ncclResult_t, ncclRedOpDestroy, (ncclRedOp_t op, ncclComm_t comm))
 
-ncclResult_t ncclMemAlloc(void** memory, std::size_t bytes);
-ncclResult_t ncclMemFree(void* memory);
-ncclResult_t ncclCommRegister(ncclComm_t comm, void* memory, std::size_t bytes, void** registration);
-ncclResult_t ncclCommDeregister(ncclComm_t comm, void* registration);
-ncclResult_t ncclRedOpCreatePreMulSum(ncclRedOp_t* op, void* factor, ncclDataType_t type,
-                                      ncclScalarResidence_t where, ncclComm_t comm);
-ncclResult_t ncclRedOpDestroy(ncclRedOp_t op, ncclComm_t comm);
+PG_NCCL(ncclResult_t, ncclGroupStart, ())
+PG_NCCL(ncclResult_t, ncclGroupEnd, ())
 
-ncclResult_t ncclGroupStart();
-ncclResult_t ncclGroupEnd();
-
-ncclResult_t ncclAllReduce(const void* from, void* to, std::size_t count, ncclDataType_t type, ncclRedOp_t op,
-                           ncclComm_t comm, cudaStream_t stream);
-ncclResult_t ncclReduce(const void* from, void* to, std::size_t count, ncclDataType_t type, ncclRedOp_t op,
-                        int root, ncclComm_t comm, cudaStream_t stream);
-ncclResult_t ncclReduceScatter(const void* from, void* to, std::size_t count, ncclDataType_t type,
-                               ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream);
-ncclResult_t ncclAllGather(const void* from, void* to, std::size_t count, ncclDataType_t type,
-                           ncclComm_t comm, cudaStream_t stream);
-ncclResult_t ncclBroadcast(const void* from, void* to, std::size_t count, ncclDataType_t type, int root,
-                           ncclComm_t comm, cudaStream_t stream);
-ncclResult_t ncclBcast(void* memory, std::size_t count, ncclDataType_t type, int root, ncclComm_t comm,
-                       cudaStream_t stream);
-ncclResult_t ncclSend(const void* from, std::size_t count, ncclDataType_t type, int peer, ncclComm_t comm,
-                      cudaStream_t stream);
-ncclResult_t ncclRecv(void* to, std::size_t count, ncclDataType_t type, int peer, ncclComm_t comm,
-                      cudaStream_t stream);
-
-}  // namespace polygpu::port::nccl::calls
-
-using namespace polygpu::port::nccl::calls;
+PG_NCCL(ncclResult_t, ncclAllReduce, (const void* from, void* to, std::size_t count, ncclDataType_t type, ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream))
+PG_NCCL(ncclResult_t, ncclReduce, (const void* from, void* to, std::size_t count, ncclDataType_t type, ncclRedOp_t op, int root, ncclComm_t comm, cudaStream_t stream))
+PG_NCCL(ncclResult_t, ncclReduceScatter, (const void* from, void* to, std::size_t count, ncclDataType_t type, ncclRedOp_t op, ncclComm_t comm, cudaStream_t stream))
+PG_NCCL(ncclResult_t, ncclAllGather, (const void* from, void* to, std::size_t count, ncclDataType_t type, ncclComm_t comm, cudaStream_t stream))
+PG_NCCL(ncclResult_t, ncclBroadcast, (const void* from, void* to, std::size_t count, ncclDataType_t type, int root, ncclComm_t comm, cudaStream_t stream))
+PG_NCCL(ncclResult_t, ncclBcast, (void* memory, std::size_t count, ncclDataType_t type, int root, ncclComm_t comm, cudaStream_t stream))
+PG_NCCL(ncclResult_t, ncclSend, (const void* from, std::size_t count, ncclDataType_t type, int peer, ncclComm_t comm, cudaStream_t stream))
+PG_NCCL(ncclResult_t, ncclRecv, (void* to, std::size_t count, ncclDataType_t type, int peer, ncclComm_t comm, cudaStream_t stream))
+// clang-format on
+#undef PG_NCCL
