@@ -25,7 +25,7 @@ SEARCH_PATH = (
     "backends/*/include",
     "src/compat/*/include",
 )
-GENERATED_HEADERS = {"embedded_headers.inc"}
+GENERATED_HEADERS = {"embedded_headers.inc", "library_names.inc"}
 INCLUDE = re.compile(r'\s*#\s*include\s*(?P<quote>["<])(?P<name>[^">]+)')
 
 

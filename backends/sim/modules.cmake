@@ -4,6 +4,7 @@ add_dependencies(polygpu polygpu-ptx polygpu-rewrite) # An installation builds a
 file(GLOB_RECURSE module_headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   backends/common/include/* backends/sim/include/* src/compat/*.h src/compat/*.hpp src/compat/*.cuh src/compat/*.inc)
 list(FILTER module_headers EXCLUDE REGEX "/dialects/rocm/")
+list(FILTER module_headers INCLUDE REGEX "/(include|dialects)/") # The rest are private to the library.
 list(APPEND module_headers
   include/polygpu/annotations.hpp include/polygpu/detail/kernel_entry.hpp include/polygpu/half.hpp include/polygpu/source_location.hpp)
 list(JOIN module_headers , module_header_list)

@@ -1,4 +1,5 @@
-file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md"
+  "${PROJECT_SOURCE_DIR}/docs/libraries/*.md")
 # These quote the library's own code, or its own build.
 list(FILTER pages EXCLUDE REGEX "/(reference|architecture|contributing|performance)\\.md$")
 

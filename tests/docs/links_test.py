@@ -28,5 +28,5 @@ def broken_links(page: Path) -> Iterator[str]:
 
 
 if __name__ == "__main__":
-    problems = [problem for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")] for problem in broken_links(page)]
+    problems = [problem for page in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")] for problem in broken_links(page)]
     sys.exit("\n".join(problems) or 0)

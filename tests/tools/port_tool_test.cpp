@@ -42,8 +42,11 @@ TEST_CASE("polygpu-port finds each kind of trouble on its line", "[tools]") {
       {"__global__ void f() { g<<<1, 1>>>(); }", "unsupported hip sim"},
       {"check(cudaIpcGetMemHandle(&h, p));", "unsupported hip sim"},
       {"return hipExtMallocWithFlags(&p, 1, 0);", "unsupported cuda sim"},
-      {"#include <cufft.h>", "unsupported hip sim"},
-      {"#include <nccl.h>", "unsupported sim"},
+      {"#include <cusolverDn.h>", "unsupported hip sim"},
+      {"cufftExecC2C(p, a, b, 1); cufftXtSetGPUs(p, 2, gpus);", "unsupported hip sim"},
+      {"cublasSaxpy_v2(h); cublasLtMatmul(h); cublasSgelsBatched(h);", "unsupported hip sim"},
+      {"hipsparseSpMV(h); hipsparseSpSV_solve(h);", "unsupported cuda sim"},
+      {"ncclCommSplit(c); ncclCommShrink(c);", "unsupported sim"},
       {"#include <cuda/atomic>", "unsupported hip"},
       {"cuMemAlloc(&p, 1); cuModuleLoad(&m, name);", "unsupported hip sim"},
       {"#if __CUDA_ARCH__ >= 800", "preprocessor hip sim"},
@@ -81,7 +84,7 @@ TEST_CASE("polygpu-port skips what it cannot read, and sums up", "[tools]") {
   std::filesystem::create_directory_symlink(".", folder / "loop");
   std::filesystem::create_symlink("nowhere", folder / "dangling.h");
   for (const auto& [name, text] :
-       {std::pair<std::string, std::string>{"a folder/caf\xe9.cu", "#include <curand.h>"},
+       {std::pair<std::string, std::string>{"a folder/caf\xe9.cu", "#include <cudnn.h>"},
         {"binary.h", {'a', '\0'}},
         {"huge.cpp", std::string(5 << 20, ' ')}})
     static_cast<void>(folder.write(name, text));
@@ -92,7 +95,7 @@ TEST_CASE("polygpu-port skips what it cannot read, and sums up", "[tools]") {
   CHECK(report["summary"]["sim"]["errors"] == 1);
   const test::Finished finished = port("'" + folder / "'");
   CHECK(finished.status == 0);
-  CHECK(test::contains(finished.out, "a folder/caf\xe9.cu:1: error: curand.h"));
+  CHECK(test::contains(finished.out, "a folder/caf\xe9.cu:1: error: cudnn.h"));
   CHECK(test::contains(finished.out, "binary.h: note: skipped, since it is binary"));
   CHECK(port("").status == 2);
   CHECK(port("'" + folder / "missing'").status == 1);

@@ -16,38 +16,48 @@ struct NameRow {
 };
 
 void add_blas_rows(std::vector<NameRow>& rows) {
+  const auto add = [&](const std::string& name) { rows.push_back({"", "cublas" + name, "hipblas" + name}); };
   rows.push_back({"BLAS"});
-  for (const std::string name : {"Handle_t",
-                                 "Status_t",
-                                 "Operation_t",
-                                 "ComputeType_t",
-                                 "GemmAlgo_t",
-                                 "Math_t",
-                                 "PointerMode_t",
-                                 "Create",
-                                 "Destroy",
-                                 "SetStream",
-                                 "GetStream",
-                                 "SetMathMode",
-                                 "SetPointerMode",
-                                 "SetMatrix",
-                                 "GetMatrix",
-                                 "SetVector",
-                                 "GetVector",
-                                 "Sgemm",
-                                 "Dgemm",
-                                 "Hgemm",
-                                 "GemmEx",
-                                 "SgemmStridedBatched",
-                                 "DgemmStridedBatched",
-                                 "HgemmStridedBatched",
-                                 "GemmStridedBatchedEx"})
-    rows.push_back({"", "cublas" + name, "hipblas" + name});
+  for (const std::string type : {"Handle", "Status", "Operation", "FillMode", "DiagType", "SideMode",
+                                 "ComputeType", "GemmAlgo", "Math", "PointerMode", "AtomicsMode"})
+    add(type + "_t");
+#define PG_SETTING(name, parameters) add(#name);
+#include <polygpu/port/blas_settings.inc>
+  for (const std::string copy : {"SetMatrix", "GetMatrix", "SetVector", "GetVector"}) {
+    add(copy);
+    add(copy + "Async");
+  }
+#define PG_ROUTINE(types, family, name, parameters, arguments) add(#name);
+#include <polygpu/port/blas_routines.inc>
   rows.insert(rows.end(), {{"", "cublasGetStatusName", "hipblasStatusToString"},
                            {"", "cublasGetStatusString", ""},
                            {"", "cudaDataType", "hipDataType"},
                            {"", "cudaDataType_t", "hipblasDatatype_t"},
                            {"", "", "hipblasHalf"}});
+}
+
+using Names = std::set<std::string, std::less<>>;
+
+/// The libraries' names that the table leaves to the pages of the manual.
+Names library_names() {
+  Names names{
+#include "library_names.inc"
+  };
+  const auto add = [&](const std::string& name) { names.insert({"cublas" + name, "hipblas" + name}); };
+#define PG_SETTING(name, parameters) PG_IF_CLASSIC(names.insert("cublas" #name "_v2");)
+#include <polygpu/port/blas_settings.inc>
+#define PG_ROUTINE(types, family, name, parameters, arguments) \
+  PG_IF_CLASSIC(names.insert("cublas" #name "_v2");)
+#include <polygpu/port/blas_routines.inc>
+#define PG_LT_CALL(name, parameters) add(#name);
+#include <polygpu/port/blas_lt_calls.inc>
+  for (const std::string descriptor : {"MatrixLayout", "MatmulDesc", "MatmulPreference"})
+    add("Lt" + descriptor + "Opaque_t");
+  for (const std::string type : {"Handle", "MatrixLayout", "MatrixLayoutAttribute", "MatmulDesc",
+                                 "MatmulDescAttributes", "MatmulPreference", "MatmulPreferenceAttributes",
+                                 "MatmulAlgo", "MatmulHeuristicResult", "Order", "PointerMode", "Epilogue"})
+    add("Lt" + type + "_t");
+  return names;
 }
 
 std::vector<NameRow> read_name_rows() {
@@ -75,7 +85,8 @@ std::vector<NameRow> read_name_rows() {
 
 bool carries_over(std::string_view word) {
   static const auto names = [] {
-    std::set<std::string, std::less<>> known{"hipBlockIdx", "hipThreadIdx", "hipBlockDim", "hipGridDim"};
+    Names known = library_names();
+    known.insert({"hipBlockIdx", "hipThreadIdx", "hipBlockDim", "hipGridDim"});
     for (const NameRow& row : read_name_rows()) known.insert({row.cuda, row.hip});
     return known;
   }();
@@ -122,8 +133,20 @@ std::optional<Gap> gap_of_word(std::string_view word) {
   if (word == "__builtin_amdgcn_s_sleep" || carries_over(word)) return std::nullopt;
   if (const NameFamily* family = family_of(word, families))
     return Gap{family->missing_on, std::string(family->what)};
-  for (const auto& [prefix, missing_on] :
-       {std::pair{"cuda", not_cuda}, {"cublas", not_cuda}, {"hip", not_hip}, {"hipblas", not_hip}}) {
+  for (const auto& [prefix, missing_on] : {std::pair{"cuda", not_cuda},
+                                           {"cublas", not_cuda},
+                                           {"cufft", not_cuda},
+                                           {"curand", not_cuda},
+                                           {"cusparse", not_cuda},
+                                           {"nvml", not_cuda},
+                                           {"nvtx", not_cuda},
+                                           {"hip", not_hip},
+                                           {"hipblas", not_hip},
+                                           {"hipfft", not_hip},
+                                           {"hiprand", not_hip},
+                                           {"hipsparse", not_hip},
+                                           {"roctx", not_hip},
+                                           {"nccl", sim}}) {
     if (!has_vendor_prefix(word, prefix)) continue;
     const auto has = [&](std::string_view part) { return word.find(part) != std::string_view::npos; };
     return Gap{missing_on, has("Texture") || has("Surface") || has("Array")
@@ -135,23 +158,35 @@ std::optional<Gap> gap_of_word(std::string_view word) {
 
 std::optional<Gap> gap_of_header(std::string_view header) {
   static const std::vector<NameFamily> families{
-      {{"nccl.h", "rccl"},
-       sim,
-       "it passes through to the vendor's library, which the simulator does not have"},
+      {{"nccl_device"}, not_cuda, "NCCL's calls for kernels are not ported"},
       {{"cuda/launch", "cuda/tma", "cuda/experimental/"},
        not_cuda,
        "this part of libcu++ needs what is not ported"},
       {{"cuda/", "nv/"}, hip, "libcu++ does not run on AMD GPUs"},
-      {{"cufft",         "curand",       "cusparse", "cusolver", "cudnn",     "cutensor",
-        "cublasLt",      "cublasXt",     "cublas.h", "cutlass/", "cuComplex", "cuda_gl",
-        "cuda_pipeline", "cuda_texture", "mma.h",    "npp",      "nvrtc",     "nvml",
-        "nvjpeg",        "nvToolsExt",   "nvtx3/",   "nvshmem",  "cupti"},
+      {{"cufftw", "cusparseLt", "cusolver", "cudnn", "cutensor", "cublasXt", "cublas.h", "cutlass/",
+        "cuda_gl", "cuda_pipeline", "cuda_texture", "mma.h", "npp", "nvrtc", "nvjpeg", "nvshmem", "cupti"},
        not_cuda,
        "this part of CUDA is not ported"},
-      {{"hipfft",          "hiprand",     "hipsparse",   "hipsolver",     "hipblaslt", "rocblas",
-        "rocfft",          "rocrand",     "rocsparse",   "rocsolver",     "rocprim",   "rocwmma",
-        "rocm_smi",        "roctracer",   "roctx",       "miopen",        "hsa/",      "hip/hiprtc",
-        "hip/hip_complex", "hip/hip_ext", "hip/hip_fp8", "hip/amd_detail"},
+      {{"hipfft/hipfftw",
+        "hipsparselt",
+        "hipsolver",
+        "hipblaslt/hipblaslt-ext",
+        "rocblas",
+        "rocfft",
+        "rocrand",
+        "rocsparse",
+        "rocsolver",
+        "rocprim",
+        "rocwmma",
+        "rocm_smi",
+        "roctracer/roctracer",
+        "roctracer.h",
+        "miopen",
+        "hsa/",
+        "hip/hiprtc",
+        "hip/hip_ext",
+        "hip/hip_fp8",
+        "hip/amd_detail"},
        not_hip,
        "this part of ROCm is not ported"},
   };
@@ -163,7 +198,7 @@ std::optional<Gap> gap_of_header(std::string_view header) {
 std::string table_of_names() {
   std::string page =
       "# The names that carry over\n\n`polygpu-port --names` prints this page. [porting.md](porting.md) is "
-      "the guide.\n";
+      "the guide, and [libraries.md](libraries.md) has the libraries other than BLAS.\n";
   const auto cell = [](const std::string& name) { return name.empty() ? name : '`' + name + '`'; };
   for (const NameRow& row : read_name_rows()) {
     if (row.title.empty()) {
