@@ -126,9 +126,15 @@ std::optional<bool> has_kernels_for(Ordinal, const DeviceProperties& properties)
 #ifdef NVTX_VERSION
 void push_range(const char* name) noexcept { nvtxRangePushA(name); }
 void pop_range() noexcept { nvtxRangePop(); }
+StartedRange start_range(const char* name) noexcept { return StartedRange{nvtxRangeStartA(name)}; }
+void stop_range(StartedRange range) noexcept { nvtxRangeEnd(static_cast<nvtxRangeId_t>(range)); }
+void mark_moment(const char* name) noexcept { nvtxMarkA(name); }
 #else
 void push_range(const char*) noexcept {}
 void pop_range() noexcept {}
+StartedRange start_range(const char*) noexcept { return {}; }
+void stop_range(StartedRange) noexcept {}
+void mark_moment(const char*) noexcept {}
 #endif
 
 const char* kernel_symbol([[maybe_unused]] const detail::KernelEntry& kernel, Stream) noexcept {

@@ -51,6 +51,9 @@ struct Roctx {
       {"librocprofiler-sdk-roctx.so.1", "librocprofiler-sdk-roctx.so.0", "libroctx64.so.4"});
   int (*push)(const char*) = file.find<int(const char*)>("roctxRangePushA");
   int (*pop)() = file.find<int()>("roctxRangePop");
+  std::uint64_t (*start)(const char*) = file.find<std::uint64_t(const char*)>("roctxRangeStartA");
+  void (*stop)(std::uint64_t) = file.find<void(std::uint64_t)>("roctxRangeStop");
+  void (*mark)(const char*) = file.find<void(const char*)>("roctxMarkA");
 };
 
 template <class Library>
@@ -111,6 +114,18 @@ DeviceReading read_from_rocm_smi(std::uint32_t card) {
   return reading;
 }
 
+std::optional<double> read_memory_activity_from_amd_smi(Handle card) {
+  if (Words usage{}; loaded_library<AmdSmi>().activity(card, &usage) && usage.at[1] <= 100)
+    return usage.at[1];
+  return std::nullopt;
+}
+
+std::optional<double> read_memory_activity_from_rocm_smi(std::uint32_t card) {
+  if (std::uint32_t percent = 0; loaded_library<RocmSmi>().memory_busy_percent(card, &percent))
+    return percent;
+  return std::nullopt;
+}
+
 /// For AMD SMI's calls that first give a count, and then the handles.
 template <class List>
 std::vector<Handle> handles_from(List list) {
@@ -131,8 +146,9 @@ std::vector<MonitoredCard> monitored_cards() {
     for (Handle socket : handles_from(library.sockets)) {
       for (Handle card : handles_from([&](auto... list) { return library.processors(socket, list...); })) {
         if (std::uint64_t bits = 0; library.address(card, &bits))
-          cards.push_back(
-              {"", format_pci_address(bits >> 16, bits), [card] { return read_from_amd_smi(card); }});
+          cards.push_back({"", format_pci_address(bits >> 16, bits),
+                           [card] { return read_from_amd_smi(card); },
+                           [card] { return read_memory_activity_from_amd_smi(card); }});
       }
     }
   }
@@ -141,8 +157,9 @@ std::vector<MonitoredCard> monitored_cards() {
     library.count(&count);
     for (std::uint32_t card = 0; card < count; ++card) {
       if (std::uint64_t bits = 0; library.address(card, &bits))
-        cards.push_back(
-            {"", format_pci_address(bits >> 32, bits), [card] { return read_from_rocm_smi(card); }});
+        cards.push_back({"", format_pci_address(bits >> 32, bits),
+                         [card] { return read_from_rocm_smi(card); },
+                         [card] { return read_memory_activity_from_rocm_smi(card); }});
     }
   }
   return cards;
@@ -184,6 +201,19 @@ void push_range(const char* name) noexcept {
 
 void pop_range() noexcept {
   if (loaded_library<Roctx>().pop != nullptr) loaded_library<Roctx>().pop();
+}
+
+StartedRange start_range(const char* name) noexcept {
+  return StartedRange{loaded_library<Roctx>().start != nullptr ? loaded_library<Roctx>().start(name) : 0};
+}
+
+void stop_range(StartedRange range) noexcept {
+  if (loaded_library<Roctx>().stop != nullptr)
+    loaded_library<Roctx>().stop(static_cast<std::uint64_t>(range));
+}
+
+void mark_moment(const char* name) noexcept {
+  if (loaded_library<Roctx>().mark != nullptr) loaded_library<Roctx>().mark(name);
 }
 
 const char* kernel_symbol(const detail::KernelEntry& kernel, Stream stream) noexcept {

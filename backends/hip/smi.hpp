@@ -26,6 +26,7 @@ inline constexpr std::uint32_t junction_sensor = 1;
   X(count, rsmi_num_monitor_devices, (std::uint32_t*)) \
   X(address, rsmi_dev_pci_id_get, (std::uint32_t, std::uint64_t*)) \
   X(busy_percent, rsmi_dev_busy_percent_get, (std::uint32_t, std::uint32_t*)) \
+  X(memory_busy_percent, rsmi_dev_memory_busy_percent_get, (std::uint32_t, std::uint32_t*)) \
   X(memory_used, rsmi_dev_memory_usage_get, (std::uint32_t, int kind, std::uint64_t*)) \
   X(memory_total, rsmi_dev_memory_total_get, (std::uint32_t, int kind, std::uint64_t*)) \
   X(temperature, rsmi_dev_temp_metric_get, (std::uint32_t, std::uint32_t sensor, int metric, std::int64_t*)) \

@@ -5,6 +5,7 @@
 #include <polygpu/monitor.hpp>
 #include <polygpu/system.hpp>
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -14,12 +15,25 @@
 
 namespace polygpu::backend {
 
+/// What the simulator knows of a card, even of one that its runtime hides.
+struct SimulatedCard {
+  std::string name;
+  std::string uuid;  ///< As the runtime reports it.
+  ComputeCapability compute_capability;
+  int kilohertz;  ///< Of the cores and of the memory. It never varies.
+  int memory_bus_bits;
+  std::vector<std::string> linked_cards;  ///< The PCI addresses of those to which it has a direct link.
+};
+
 /// A card as a monitoring library lists it. Those have an order of their own, and also list cards that the
 /// runtime hides, so a card is matched to a device by its UUID or its address.
 struct MonitoredCard {
   std::string uuid;  ///< May be empty.
   std::string pci_address;
   std::function<DeviceReading()> read;
+  /// The share of the last moment in which its memory was read or written. The function may be empty.
+  std::function<std::optional<double>()> read_memory_utilization_percent{};
+  std::optional<SimulatedCard> simulated{};
 };
 
 /// The cards of every monitoring library that is installed. Where two know a card, the preferred one's comes
@@ -41,6 +55,11 @@ std::optional<bool> has_kernels_for(Ordinal device, const DeviceProperties& prop
 // For the vendor's own profilers.
 void push_range(const char* name) noexcept;
 void pop_range() noexcept;
+/// A range that need not nest, and that any thread may stop.
+enum class StartedRange : std::uint64_t {};
+StartedRange start_range(const char* name) noexcept;
+void stop_range(StartedRange range) noexcept;
+void mark_moment(const char* name) noexcept;
 /// The kernel's mangled name. Null if the runtime does not say.
 const char* kernel_symbol(const detail::KernelEntry& kernel, Stream stream) noexcept;
 

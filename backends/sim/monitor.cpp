@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "common/identity.hpp"
+#include "common/text.hpp"
 #include "sim/machine/machine.hpp"
 
 namespace polygpu::backend {
@@ -15,20 +16,54 @@ namespace {
 // The card that a simulated MIG slice is cut from has this many times its memory.
 constexpr std::size_t slices_of_a_card = 8;
 
-/// A simulated card has no temperature and draws no power. It is fully used while it has work queued.
+/// Asking the monitor must not start the runtime: a program may go on to hide devices, or to fork.
+const sim::Config& monitored_config() {
+  if (const sim::Machine* machine = sim::Machine::if_made()) return machine->config;
+  const Unobserved unobserved;
+  std::string error;  // The runtime reports it.
+  static const sim::Config& config = *new sim::Config(sim::read_config(error));
+  return config;
+}
+
+/// A simulated card has no temperature and draws no power. Its cores and its memory are fully used while it
+/// has work queued.
 DeviceReading read_simulated_card(const sim::DeviceConfig& card) {
+  DeviceReading reading{.memory_used_bytes = 0, .memory_total_bytes = card.memory_bytes};
+  if (!card.is_mig_slice) reading.utilization_percent = 0;
+  if (sim::Machine::if_made() == nullptr) return reading;
   sim::Machine& machine = sim::Machine::instance();
   const Unobserved unobserved;
   const std::scoped_lock lock(machine.mutex);
-  DeviceReading reading{.memory_used_bytes = 0, .memory_total_bytes = card.memory_bytes};
   for (const sim::Device& device : machine.devices) {
     if (device.config.number == card.number) reading.memory_used_bytes = device.context.allocated_bytes;
   }
   const bool is_busy = std::ranges::any_of(machine.engine.streams(), [&](const auto& stream) {
     return stream->device.config.number == card.number && !stream->queue.empty();
   });
-  if (!card.is_mig_slice) reading.utilization_percent = is_busy ? 100 : 0;
+  if (is_busy && !card.is_mig_slice) reading.utilization_percent = 100;
   return reading;
+}
+
+std::string monitored_address_of(const sim::DeviceConfig& card, const sim::Config& config) {
+  std::array<char, 32> address{};
+  std::snprintf(address.data(), address.size(), "00000000:%02X:00.0",
+                static_cast<unsigned>(sim::properties_of(card, config).pciBusID));
+  return address.data();
+}
+
+SimulatedCard describe_simulated_card(const sim::DeviceConfig& card, const sim::Config& config) {
+  const polygpuSimDeviceProp properties = sim::properties_of(card, config);
+  SimulatedCard described{.name = properties.name,
+                          .uuid = format_uuid(properties.uuid.bytes),
+                          .compute_capability = {properties.major, properties.minor},
+                          .kilohertz = properties.clockRate,
+                          .memory_bus_bits = properties.memoryBusWidth,
+                          .linked_cards = {}};
+  for (const sim::DeviceConfig& other : config.devices) {
+    if (config.has_direct_link(card, other))
+      described.linked_cards.push_back(monitored_address_of(other, config));
+  }
+  return described;
 }
 
 const sim::DeviceConfig& device_config_of(Ordinal device) {
@@ -38,20 +73,20 @@ const sim::DeviceConfig& device_config_of(Ordinal device) {
 }  // namespace
 
 std::vector<MonitoredCard> monitored_cards() {
-  const sim::Config& config = sim::Machine::instance().config;
+  const sim::Config& config = monitored_config();
   std::vector<MonitoredCard> cards;
   for (const sim::DeviceConfig& card : config.devices) {
-    const polygpuSimDeviceProp properties = sim::properties_of(card, config);
-    std::array<char, 32> address{};
-    std::snprintf(address.data(), address.size(), "00000000:%02X:00.0",
-                  static_cast<unsigned>(properties.pciBusID));
-    std::string uuid = config.vendor == sim::Vendor::amd ? "" : format_uuid(properties.uuid.bytes);
+    const SimulatedCard described = describe_simulated_card(card, config);
+    const std::string address = monitored_address_of(card, config);
+    std::string uuid = config.is_amd() ? "" : described.uuid;
     if (card.is_mig_slice) {
       const DeviceReading whole{.memory_total_bytes = card.memory_bytes * slices_of_a_card};
-      cards.push_back({"GPU-of-the-slices", address.data(), [whole] { return whole; }});
-      uuid = "MIG" + format_uuid(properties.uuid.bytes).substr(std::string_view("GPU").size());
+      cards.push_back(
+          {text::concat("GPU-of-slice-", card.number), address, [whole] { return whole; }, {}, described});
+      uuid = "MIG" + described.uuid.substr(std::string_view("GPU").size());
     }
-    cards.push_back({uuid, address.data(), [&card] { return read_simulated_card(card); }});
+    cards.push_back({uuid, address, [&card] { return read_simulated_card(card); },
+                     [&card] { return read_simulated_card(card).utilization_percent; }, described});
   }
   return cards;
 }
@@ -65,9 +100,7 @@ std::optional<Wiring> read_wiring(Ordinal from, Ordinal to) {
   return Wiring{machine.config.vendor == sim::Vendor::amd ? Interconnect::xgmi : Interconnect::nvlink, 1};
 }
 
-std::string driver_version() {
-  return sim::Machine::instance().config.driver == sim::Driver::missing ? "" : "simulated";
-}
+std::string driver_version() { return monitored_config().driver == sim::Driver::missing ? "" : "simulated"; }
 
 std::string runtime_version() { return "simulated"; }
 
@@ -79,6 +112,9 @@ std::optional<bool> has_kernels_for(Ordinal device, const DeviceProperties&) {
 
 void push_range(const char*) noexcept {}
 void pop_range() noexcept {}
+StartedRange start_range(const char*) noexcept { return {}; }
+void stop_range(StartedRange) noexcept {}
+void mark_moment(const char*) noexcept {}
 const char* kernel_symbol(const detail::KernelEntry&, Stream) noexcept { return nullptr; }
 
 }  // namespace polygpu::backend

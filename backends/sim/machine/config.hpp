@@ -73,6 +73,12 @@ struct Config {
   [[nodiscard]] bool is_amd() const { return vendor == Vendor::amd; }
   [[nodiscard]] bool is_rocm_6() const { return is_amd() && rocm == Rocm::six; }
   [[nodiscard]] bool is_rocm_7() const { return is_amd() && rocm == Rocm::seven; }
+
+  [[nodiscard]] bool has_direct_link(const DeviceConfig& one, const DeviceConfig& other) const {
+    if (one.number == other.number || peers == Peers::none) return false;
+    return peers == Peers::all ||
+           one.number / 2 == other.number / 2;  // the pairs are 0 and 1, 2 and 3, and so on
+  }
 };
 
 /// Throws std::invalid_argument with a message that names the setting and what is allowed.

@@ -16,17 +16,7 @@
 namespace polygpu::sim {
 namespace {
 
-Config read_config(std::string& error) {
-  try {
-    Config config = parse_config(text::environment("POLYGPU_SIM").value_or(""));
-    const auto queues = text::to_number<std::size_t>(text::environment("GPU_MAX_HW_QUEUES").value_or(""));
-    if (queues && *queues > 0) config.hardware_queues = *queues;
-    return config;
-  } catch (const std::invalid_argument& invalid) {
-    error = invalid.what();
-    return {};
-  }
-}
+constinit std::atomic<Machine*> made_machine = nullptr;
 
 // Registered at the first call, like a vendor's own teardown, so statics made earlier outlive the runtime.
 void shut_down_at_exit() {
@@ -110,6 +100,18 @@ std::vector<Marker> stream_tails_on(const Engine& engine, const Device& device) 
 
 }  // namespace
 
+Config read_config(std::string& error) {
+  try {
+    Config config = parse_config(text::environment("POLYGPU_SIM").value_or(""));
+    const auto queues = text::to_number<std::size_t>(text::environment("GPU_MAX_HW_QUEUES").value_or(""));
+    if (queues && *queues > 0) config.hardware_queues = *queues;
+    return config;
+  } catch (const std::invalid_argument& invalid) {
+    error = invalid.what();
+    return {};
+  }
+}
+
 Machine::Machine() : config(read_config(config_error)) {
   for (const DeviceConfig& settings : visible_devices(config)) {
     Device& device = devices.emplace_back(static_cast<int>(devices.size()), settings);
@@ -120,7 +122,10 @@ Machine::Machine() : config(read_config(config_error)) {
   }
   std::atexit(shut_down_at_exit);
   pthread_atfork(nullptr, nullptr, [] { instance().closed = polygpuSimErrorInitializationError; });
+  made_machine = this;
 }
+
+Machine* Machine::if_made() noexcept { return made_machine; }
 
 Machine& Machine::instance() {
   static Machine& machine = *new Machine;
@@ -128,9 +133,7 @@ Machine& Machine::instance() {
 }
 
 bool Machine::have_direct_link(const Device& one, const Device& other) const {
-  if (&one == &other || config.peers == Peers::none) return false;
-  if (config.peers == Peers::all) return true;
-  return one.config.number / 2 == other.config.number / 2;  // the pairs are 0 and 1, 2 and 3, and so on
+  return config.has_direct_link(one.config, other.config);
 }
 
 std::optional<LinkFault::Kind> Machine::count_link_transfer(const Device& from, const Device& to) {

@@ -73,12 +73,17 @@ class HandleTable {
   std::uintptr_t last_handle_ = handle_base;
 };
 
+/// The machine that the environment describes. If that is malformed it has no devices, and `error` says why.
+Config read_config(std::string& error);
+
 /// Owns all that the simulated runtime knows: devices, memory, streams and the other handles. It is made at
 /// the first call and never destroyed. Host threads and the streams' workers share it under `mutex`. Only
 /// the atomics, and what never changes, is read without that: `config_error`, `limits`, the list of devices,
 /// and `config` but for the counts of its link faults.
 struct Machine {
   static Machine& instance();
+  /// Null until the first call of instance().
+  static Machine* if_made() noexcept;
 
   std::string config_error;  ///< Why POLYGPU_SIM was refused, if it was.
   Config config;
