@@ -62,6 +62,7 @@ target_sources(polygpu PRIVATE
   src/runtime/stream/graph.cpp
   src/runtime/stream/stream.cpp
   src/runtime/stream/stream_state.cpp
+  src/runtime/trace/host_events.cpp
   src/runtime/trace/trace.cpp
   src/runtime/trace/trace_file.cpp
   src/runtime/trace/trace_labels.cpp

@@ -27,11 +27,14 @@ constexpr int max_json_depth = 8;
 }
 
 /// Whether this release writes such events. In Chrome's format, phase "M" is metadata, "X" is something with
-/// a duration, "C" is a counter, and "s" and "f" are the ends of an arrow.
+/// a duration, "b" and "e" are the ends of a range that need not nest, "i" is a moment, "C" is a counter, and
+/// "s" and "f" are the ends of an arrow.
 bool is_known_event(const std::string& phase, const std::string& category, const std::string& name) {
   if (phase == "M")
     return name == "polygpu" || name == "polygpu_end" || name == "process_name" || name == "thread_name";
   if (phase == "X") return category == "compute" || category == "copy" || category == "range";
+  if (phase == "b" || phase == "e") return category == "range";
+  if (phase == "i") return category == "mark" || category == "name";
   if (phase == "C") return name == "device memory" || name == "pinned memory";
   return (phase == "s" || phase == "f") && category == "wait";
 }
@@ -60,7 +63,13 @@ class TraceReader {
     if (phase == "M" && name == "polygpu_end") trace_.is_complete = true;
     // What comes before our first event is some other program's.
     if (!is_ours_ || !is_known_event(phase, category, name)) ++unknown_events_;
-    if (phase != "X" || !is_ours_) return;
+    if (!is_ours_) return;
+    // The two ends of such a range are written together.
+    if ((phase == "b" || phase == "e") && category == "range" && name == range_) {
+      const Seconds time(event.at("ts").get<double>() / microseconds_per_second);
+      window_ = {phase == "e" && window_ ? window_->first : time, time};
+    }
+    if (phase != "X") return;
 
     const Seconds start(event.at("ts").get<double>() / microseconds_per_second);
     const Seconds end = start + Seconds(event.at("dur").get<double>() / microseconds_per_second);

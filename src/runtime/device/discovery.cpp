@@ -82,8 +82,7 @@ struct Registry {
   // Last, so that at exit the timeline is finished while the vendor may still be called.
   void start_tracing() noexcept {
     try {
-      const auto path = text::environment("POLYGPU_TRACE");
-      if (path && !path->empty()) trace::start(std::string(*path));
+      trace::start_if_asked();
     } catch (const std::exception& error) {
       found = {{}, {}, error.what()};
     }

@@ -3,6 +3,7 @@
 // and each stream is a "thread".
 #include "runtime/trace/trace.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -170,10 +171,12 @@ class Recorder {
                            trace_time(Clock::now() - origin_), R"(,"args":{"bytes":)", bytes, '}'));
   }
 
-  void add_range(const std::string& name, Clock::time_point start) {
-    file_.add(text::concat(R"("ph":"X","cat":"range","name":)", json_string(name), R"(,"pid":0,"tid":)",
-                           gettid(), R"(,"ts":)", trace_time(start - origin_), R"(,"dur":)",
-                           trace_time(Clock::now() - start)));
+  void add_range(const std::string& name, Clock::time_point start) { host_.add_range({name}, start); }
+  void open_range(HostLabel label, HostRange& opened) { opened = host_.open(std::move(label)); }
+  void close_range(HostRange range, Nesting nesting) { host_.close(range, nesting); }
+  void add_moment(const char* category, const HostLabel& label) { host_.add_moment(category, label); }
+  void name_thread(int thread, const std::string& name) {
+    file_.add(metadata_fields("thread_name", 0, thread, name));
   }
 
   /// Writes the slices that have finished. Returns whether that was all of them, but for abandoned streams.
@@ -197,6 +200,7 @@ class Recorder {
 
   void finish() {
     poll_for(final_collection_timeout, [this] { return collect(); });
+    host_.close_all();
     file_.add(R"("ph":"M","pid":0,"name":"polygpu_end","args":{})");
     file_.flush();
     is_recording = false;
@@ -289,28 +293,41 @@ class Recorder {
   std::mutex mutex_;
   TraceFile file_;
   const Clock::time_point origin_ = Clock::now();
+  HostEvents host_{file_, origin_};
   std::map<const DeviceState*, Timeline> timelines_;
   std::map<const StreamState*, Track> tracks_;
   std::size_t slices_ = 0;
   std::size_t arrows_ = 0;
 };
 
-// Set once, before is_recording, and never destroyed.
+// Set before is_recording, and never destroyed. The mutex guards the setting of these two.
 Recorder* recorder = nullptr;
+pid_t recording_process = 0;
+std::mutex recorder_start_mutex;
 
 }  // namespace
 
-void start(const std::string& path) {
+void start_if_asked() {
+  const auto path = text::environment("POLYGPU_TRACE");
+  if (!path || path->empty()) return;
   const backend::Unobserved unobserved;
-  recorder = new Recorder(path);
-  is_recording = true;
-  std::atexit([] { recorder->locked(&Recorder::finish); });
-  std::thread([] {
-    while (is_on()) {
-      std::this_thread::sleep_for(collection_interval);
-      recorder->locked(&Recorder::collect);
-    }
-  }).detach();
+  const std::scoped_lock lock(recorder_start_mutex);
+  if (recording_process != getpid() && is_process_intact()) {
+    recorder = new Recorder(std::string(*path));
+    recording_process = getpid();
+    is_recording = true;
+    // The file stays the parent's. A child that goes on to use polygpu starts its own.
+    pthread_atfork(nullptr, nullptr, [] { is_recording = false; });
+    std::thread([] {
+      while (is_on()) {
+        std::this_thread::sleep_for(collection_interval);
+        recorder->locked(&Recorder::collect);
+      }
+    }).detach();
+  }
+  std::atexit([] {
+    if (is_on()) recorder->locked(&Recorder::finish);
+  });
 }
 
 void Work::begin(StreamState& stream, Label label) {
@@ -345,6 +362,24 @@ void note_wait(const StreamState& stream, const Causes& of_event) {
 
 void note_memory(const DeviceState& device, MemorySpace space, std::size_t used_bytes) noexcept {
   recorder->locked(&Recorder::count_memory, device, space, used_bytes);
+}
+
+HostRange open_host_range(HostLabel label) {
+  HostRange opened{};
+  recorder->locked(&Recorder::open_range, std::move(label), opened);
+  return opened;
+}
+
+void close_host_range(HostRange range, Nesting nesting) {
+  recorder->locked(&Recorder::close_range, range, nesting);
+}
+
+void note_moment(const char* category, const HostLabel& label) {
+  recorder->locked(&Recorder::add_moment, category, label);
+}
+
+void name_host_thread(int thread, const std::string& name) {
+  recorder->locked(&Recorder::name_thread, thread, name);
 }
 
 }  // namespace detail::trace

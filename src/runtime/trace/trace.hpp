@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/trace/host_events.hpp"
 #include "seam/backend.hpp"
 
 namespace polygpu::detail {
@@ -25,9 +26,10 @@ namespace trace {
 inline std::atomic<bool> is_recording = false;
 inline bool is_on() noexcept { return is_recording.load(std::memory_order_relaxed); }
 
-/// Starts recording into a file. Call it after the first vendor call, so that its exit handler runs before
-/// the vendor's.
-void start(const std::string& path);
+/// Starts recording if POLYGPU_TRACE names a file, and throws if that cannot be written. It calls no vendor
+/// function. Before any work is recorded, call it (again) after the first vendor call, so that its exit
+/// handler runs before the vendor's.
+void start_if_asked();
 
 /// How a piece of work is shown in the timeline.
 struct Label {
@@ -71,6 +73,15 @@ using Causes = std::vector<std::shared_ptr<const struct SliceEnd>>;
 void note_record(const StreamState& stream, Causes& of_event);
 void note_wait(const StreamState& stream, const Causes& of_event);
 void note_memory(const DeviceState& device, MemorySpace space, std::size_t used_bytes) noexcept;
+
+// What ported programs say of their host threads. Call these only while tracing is on.
+
+HostRange open_host_range(HostLabel label);
+/// Any thread may close a range.
+void close_host_range(HostRange range, Nesting nesting);
+/// Something with no duration, on the calling thread.
+void note_moment(const char* category, const HostLabel& label);
+void name_host_thread(int thread, const std::string& name);
 
 }  // namespace trace
 }  // namespace polygpu::detail
