@@ -6,6 +6,11 @@
 #include <polygpu/ptx/barriers.hpp>
 #include <polygpu/ptx/warps_of_32.hpp>
 
+// CUB finds our NVTX, and a range in each of its algorithms would make every file slower to compile.
+#ifndef CCCL_DISABLE_NVTX
+#define CCCL_DISABLE_NVTX
+#endif
+
 #if __has_include(<cuda/std/__cccl/version.h>)
 #include <cuda/std/__cccl/version.h>
 #endif

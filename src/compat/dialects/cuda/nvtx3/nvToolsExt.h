@@ -1,0 +1,3 @@
+#pragma once
+
+#include <polygpu/port/nvtx.h>

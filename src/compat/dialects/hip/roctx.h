@@ -1,0 +1,3 @@
+#pragma once
+
+#include <roctracer/roctx.h>

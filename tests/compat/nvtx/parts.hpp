@@ -1,0 +1,4 @@
+#pragma once
+
+void show_roctx();
+void show_disabled();
