@@ -32,9 +32,13 @@ function(polygpu_define_porting_target)
   if(platform STREQUAL "hip-nvidia")
     # HIP's own headers turn a few calls into the driver's.
     list(APPEND optional_libraries "${CUDA_cuda_driver_LIBRARY}")
-  elseif(platform STREQUAL "cuda" AND CUDA_cuda_driver_LIBRARY)
-    # It may be a stub, whose folder CMake must not add to where a program looks for the real one.
+  endif()
+  # These may be stubs, whose folder CMake must not add to where a program looks for the real ones.
+  if(platform STREQUAL "cuda" AND CUDA_cuda_driver_LIBRARY)
     list(APPEND optional_libraries "-Wl,${CUDA_cuda_driver_LIBRARY}")
+  endif()
+  if(platform MATCHES "^(cuda|hip-nvidia)$" AND CUDA_nvml_LIBRARY)
+    list(APPEND optional_libraries "-Wl,${CUDA_nvml_LIBRARY}")
   endif()
   if(optional_libraries)
     # A program that does not call one still starts on a machine without it. They share one pair of options, because

@@ -89,6 +89,10 @@ if(BUILD_SHARED_LIBS)
 elseif(platform STREQUAL "sim")
   list(APPEND search_path {package}/compilers/lib) # The gold linker keeps only the runtime's name.
 endif()
+if(platform STREQUAL "sim")
+  # nvcc drops the classes that a file does not use, and g++ keeps some. Those of Open MPI's header would need a library.
+  add_setting(runtime -Wl,--gc-sections)
+endif()
 list(TRANSFORM search_path PREPEND -Wl,-rpath,)
 add_setting(runtime ${search_path} ${sanitizers} -lstdc++ -lm -lrt -lpthread -ldl)
 file(WRITE "${compilers}/settings.txt" "${settings}")

@@ -70,6 +70,17 @@ else
   echo "skipped: the drivers (with a cache): it needs ccache"
 fi
 
+# ---- As in Open MPI's header, a class that is never used needs a function that is not linked.
+cat >unused.cu <<'END'
+void elsewhere();
+struct Unused {
+  virtual void call();
+};
+inline void Unused::call() { elsewhere(); }
+int main() {}
+END
+quietly polygpu-nvcc unused.cu -o unused
+
 # ---- Mistakes
 refuses 2 "unknown option '--frobnicate'" polygpu-nvcc --frobnicate show.cu
 refuses 1 "-frobnicate" polygpu-hipcc -frobnicate show.cu

@@ -93,6 +93,16 @@ __global__ void reversed(T* out) {
   out[threadIdx.x] = values[blockDim.x - 1 - threadIdx.x];
 }
 
+/// On a GPU these arrays lie one after the other from address 0.
+__global__ void read_as_vectors(float* out) {
+  __shared__ float first[4], second[4];
+  first[threadIdx.x] = second[threadIdx.x] = 2;
+  __syncthreads();
+  const auto addresses = reinterpret_cast<std::uintptr_t>(first) | reinterpret_cast<std::uintptr_t>(second);
+  const float4 one = *reinterpret_cast<float4*>(first), other = *reinterpret_cast<float4*>(second);
+  out[threadIdx.x] = one.w + other.x + static_cast<float>(addresses % sizeof(float4));
+}
+
 __global__ void lanes(int* out) {
   const int own = threadIdx.x;
   const cg::thread_block block = cg::this_thread_block();
@@ -159,6 +169,7 @@ void show_language() {
   show_kernel("atomics", 6, atomics, 3, 37);
   show_kernel("spinning", 3, spinning, 3, 128);
   show_kernel("dynamic shared memory", 4, reversed<double>, 1, 4);
+  show_kernel("shared arrays as vectors", 4, read_as_vectors, 1, 4);
   show_kernel("lanes", 14, lanes, 1, 128);
 
   const Results<int> results(2);

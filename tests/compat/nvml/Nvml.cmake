@@ -9,10 +9,6 @@ endif()
 
 add_executable(ported-nvml nvml/main.cpp)
 target_link_libraries(ported-nvml PRIVATE polygpu::porting)
-if(CMAKE_CUDA_COMPILER)
-  # It may be a stub, whose folder CMake must not add to where the program looks for the real one.
-  target_link_libraries(ported-nvml PRIVATE "-Wl,${CUDA_nvml_LIBRARY}")
-endif()
 polygpu_enable_warnings(ported-nvml)
 polygpu_add_test(compat/ported-nvml sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
   $<TARGET_FILE:ported-nvml> "${CMAKE_CURRENT_LIST_DIR}/expected.txt" ${machines})

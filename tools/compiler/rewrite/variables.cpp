@@ -119,6 +119,9 @@ class VariableRewriter {
     std::string additions;
     for (const Variables::Declarator& declarator : variables.declarators) {
       if (becomes_reference) additions += shared_reference(variables, declarator.name, is_dynamic);
+      // Kernels read an array of floats as float4, since on a GPU it starts at a round address.
+      if (!becomes_reference && code_[declarator.name + 1] != "<")
+        edits_.insert_after(declarator.name, " [[gnu::aligned(128)]]");
       if (is_dynamic || variables.template_parameters) continue;
       additions += shared_size_note(code_, outline_, declarator.name);
       if (!becomes_reference) additions += shared_clearing_note(code_, outline_, declarator.name);
