@@ -1,5 +1,6 @@
 #include "compat/nccl/collectives.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 
@@ -58,6 +59,12 @@ std::vector<sim::Operand> Operation::operands() const {
                              bytes_in_a_row(one.bytes())));
   }
   return all;
+}
+
+bool Operation::reads_output_of(const Operation& other) const {
+  const auto input = reinterpret_cast<std::uintptr_t>(from),
+             output = reinterpret_cast<std::uintptr_t>(other.to);
+  return std::max(input, output) < std::min(input + input_bytes(*this), output + output_bytes(other));
 }
 
 std::vector<int> Operation::partners() const {

@@ -23,6 +23,7 @@ struct Operation {
   void take_number();
 
   [[nodiscard]] std::vector<sim::Operand> operands() const;
+  [[nodiscard]] bool reads_output_of(const Operation& other) const;
   [[nodiscard]] std::vector<int> partners() const;
   [[nodiscard]] Label label_from(int partner) const;
 

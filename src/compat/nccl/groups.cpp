@@ -1,6 +1,7 @@
 #include "compat/nccl/groups.hpp"
 
 #include <algorithm>
+#include <cstdio>
 
 #include "compat/nccl/exchange.hpp"
 #include "compat/nccl/refusal.hpp"
@@ -40,8 +41,23 @@ std::vector<Launch> launches_of(Group& group) {
   return launches;
 }
 
+/// A group's operations run at once, so on a GPU one that reads another's output gets old or new values.
+void warn_of_dependence(const std::vector<Operation>& operations) {
+  static std::atomic<bool> has_warned = false;
+  for (const Operation& reader : operations) {
+    for (const Operation& writer : operations) {
+      if (&reader == &writer || !reader.reads_output_of(writer) || has_warned.exchange(true)) continue;
+      std::fprintf(
+          stderr,
+          "polygpu: NCCL: rank %d's %s reads what its %s writes, but nothing orders the calls of one group\n",
+          reader.communicator->rank, to_text(reader.call).c_str(), to_text(writer.call).c_str());
+    }
+  }
+}
+
 void queue_launch(const Launch& launch) {
   const std::vector<Operation>& operations = launch.operations;
+  warn_of_dependence(operations);
   sim::LibraryWork work{operations.size() == 1 ? name_of(operations.front().call.routine) : "ncclGroupEnd",
                         {},
                         [operations] { exchange(operations); }};

@@ -61,6 +61,13 @@ int make_mistake(const std::string& name) {
            CHECK(ncclRecv(rank.out, 1, ncclInt, 1 - rank.number, rank.comm, rank.stream));
          }
        }},
+      {"dependent",
+       [&] {
+         for_all(ranks, [](const Rank& rank) {
+           CHECK(ncclRecv(rank.in, 1, ncclInt, 1 - rank.number, rank.comm, rank.stream));
+           return ncclSend(rank.in, 1, ncclInt, 1 - rank.number, rank.comm, rank.stream);
+         });
+       }},
       {"stream",
        [&] { CHECK(ncclAllReduce(first.in, first.out, 1, ncclInt, ncclSum, first.comm, second.stream)); }},
       {"host",
