@@ -7,56 +7,16 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "compat/numbers/element_types.hpp"
+
 namespace polygpu::port::blas {
 
-/// cudaDataType and hipDataType, as far as BLAS takes them.
-enum DataType : int {
-  real_32f = 0,
-  real_64f = 1,
-  real_16f = 2,
-  real_8i = 3,
-  complex_32f = 4,
-  complex_64f = 5,
-  complex_8i = 7,
-  real_32i = 10,
-  real_16bf = 14,
-  real_8f_e4m3 = 28,
-  real_8f_e5m2 = 29,
-};
-
-constexpr bool is_complex(DataType type) {
-  return type == complex_32f || type == complex_64f || type == complex_8i;
-}
-
-constexpr DataType real_part_of(DataType type) {
-  if (type == complex_32f) return real_32f;
-  return type == complex_64f ? real_64f : type;
-}
-
-/// 0 for a type that is not listed.
-constexpr std::size_t bytes_of(DataType type) {
-  switch (type) {
-    case real_8i:
-    case real_8f_e4m3:
-    case real_8f_e5m2: return 1;
-    case real_16f:
-    case real_16bf:
-    case complex_8i: return 2;
-    case real_32f:
-    case real_32i: return 4;
-    case real_64f:
-    case complex_32f: return 8;
-    case complex_64f: return 16;
-  }
-  return 0;
-}
-
-constexpr DataType type_of(const int*) { return real_32i; }
-constexpr DataType type_of(const Half*) { return real_16f; }
-constexpr DataType type_of(const float*) { return real_32f; }
-constexpr DataType type_of(const double*) { return real_64f; }
-constexpr DataType type_of(const std::complex<float>*) { return complex_32f; }
-constexpr DataType type_of(const std::complex<double>*) { return complex_64f; }
+constexpr DataType type_of(const int*) { return CUDA_R_32I; }
+constexpr DataType type_of(const Half*) { return CUDA_R_16F; }
+constexpr DataType type_of(const float*) { return CUDA_R_32F; }
+constexpr DataType type_of(const double*) { return CUDA_R_64F; }
+constexpr DataType type_of(const std::complex<float>*) { return CUDA_C_32F; }
+constexpr DataType type_of(const std::complex<double>*) { return CUDA_C_64F; }
 
 /// A scalar, a vector or a matrix, or a batch of those.
 struct Array {

@@ -15,17 +15,17 @@ namespace {
 
 detail::Scalar input_scalar_of(DataType type) {
   switch (type) {
-    case real_16f: return detail::Scalar::float16;
-    case real_16bf: return detail::Scalar::bfloat16;
-    case real_32f: return detail::Scalar::float32;
-    case real_64f: return detail::Scalar::float64;
+    case CUDA_R_16F: return detail::Scalar::float16;
+    case CUDA_R_16BF: return detail::Scalar::bfloat16;
+    case CUDA_R_32F: return detail::Scalar::float32;
+    case CUDA_R_64F: return detail::Scalar::float64;
     default: refuse_without_library();
   }
 }
 
 double read_host_scalar(const Array& scalar) {
-  if (scalar.type == real_16f) return static_cast<float>(*static_cast<const Half*>(scalar.data));
-  if (scalar.type == real_64f) return *static_cast<const double*>(scalar.data);
+  if (scalar.type == CUDA_R_16F) return static_cast<float>(*static_cast<const Half*>(scalar.data));
+  if (scalar.type == CUDA_R_64F) return *static_cast<const double*>(scalar.data);
   return *static_cast<const float*>(scalar.data);
 }
 

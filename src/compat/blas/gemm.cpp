@@ -12,12 +12,12 @@ struct GemmTypes {
 };
 
 constexpr std::array gemm_types{
-    GemmTypes{real_16f, real_16f, real_16f},          GemmTypes{real_32f, real_16f, real_16f},
-    GemmTypes{real_32f, real_16f, real_32f},          GemmTypes{real_32f, real_16bf, real_16bf},
-    GemmTypes{real_32f, real_16bf, real_32f},         GemmTypes{real_32f, real_8i, real_32f},
-    GemmTypes{real_32f, real_32f, real_32f},          GemmTypes{real_64f, real_64f, real_64f},
-    GemmTypes{real_32i, real_8i, real_32i},           GemmTypes{complex_32f, complex_8i, complex_32f},
-    GemmTypes{complex_32f, complex_32f, complex_32f}, GemmTypes{complex_64f, complex_64f, complex_64f}};
+    GemmTypes{CUDA_R_16F, CUDA_R_16F, CUDA_R_16F},  GemmTypes{CUDA_R_32F, CUDA_R_16F, CUDA_R_16F},
+    GemmTypes{CUDA_R_32F, CUDA_R_16F, CUDA_R_32F},  GemmTypes{CUDA_R_32F, CUDA_R_16BF, CUDA_R_16BF},
+    GemmTypes{CUDA_R_32F, CUDA_R_16BF, CUDA_R_32F}, GemmTypes{CUDA_R_32F, CUDA_R_8I, CUDA_R_32F},
+    GemmTypes{CUDA_R_32F, CUDA_R_32F, CUDA_R_32F},  GemmTypes{CUDA_R_64F, CUDA_R_64F, CUDA_R_64F},
+    GemmTypes{CUDA_R_32I, CUDA_R_8I, CUDA_R_32I},   GemmTypes{CUDA_C_32F, CUDA_C_8I, CUDA_C_32F},
+    GemmTypes{CUDA_C_32F, CUDA_C_32F, CUDA_C_32F},  GemmTypes{CUDA_C_64F, CUDA_C_64F, CUDA_C_64F}};
 
 void check_gemm_matrix(const char* name, const Gemm::Matrix& matrix, Operation op, int rows, int columns) {
   if (op < plain || op > conjugated)
@@ -33,16 +33,16 @@ void check_gemm_matrix(const char* name, const Gemm::Matrix& matrix, Operation o
 DataType scale_type_of(ComputeType compute, DataType result) {
   switch (compute) {
     case compute_16f:
-    case compute_16f_pedantic: return real_16f;
+    case compute_16f_pedantic: return CUDA_R_16F;
     case compute_32i:
-    case compute_32i_pedantic: return real_32i;
+    case compute_32i_pedantic: return CUDA_R_32I;
     case compute_64f:
-    case compute_64f_pedantic: return is_complex(result) ? complex_64f : real_64f;
+    case compute_64f_pedantic: return is_complex(result) ? CUDA_C_64F : CUDA_R_64F;
     case compute_32f:
     case compute_32f_pedantic:
     case compute_32f_fast_16f:
     case compute_32f_fast_16bf:
-    case compute_32f_fast_tf32: return is_complex(result) ? complex_32f : real_32f;
+    case compute_32f_fast_tf32: return is_complex(result) ? CUDA_C_32F : CUDA_R_32F;
   }
   refuse(not_supported, "there is no such compute type");
 }
@@ -52,8 +52,8 @@ bool are_gemm_types(DataType scale, DataType input, DataType output) {
 }
 
 DataType sum_type_for(DataType scale) {
-  if (scale == real_32i) return real_64f;  // It holds sums of integers exactly.
-  return scale == real_16f ? real_32f : scale;
+  if (scale == CUDA_R_32I) return CUDA_R_64F;  // It holds sums of integers exactly.
+  return scale == CUDA_R_16F ? CUDA_R_32F : scale;
 }
 
 void check_gemm(const Gemm& gemm) {
@@ -64,7 +64,7 @@ void check_gemm(const Gemm& gemm) {
   check_gemm_matrix("C", c, plain, m, n);
   if (a.array.type != b.array.type || !are_gemm_types(alpha.type, a.array.type, c.array.type))
     refuse(not_supported, "the types of A, B and C do not go with each other and with the compute type");
-  if (alpha.type == real_32i && (a.leading_dimension % 4 != 0 || b.leading_dimension % 4 != 0))
+  if (alpha.type == CUDA_R_32I && (a.leading_dimension % 4 != 0 || b.leading_dimension % 4 != 0))
     refuse(not_supported,
            "in a product of integers, the leading dimensions of A and B must be multiples of 4");
   const bool is_empty = m == 0 || n == 0 || batches == 0;

@@ -4,3 +4,7 @@ rename_library(complex HEADERS include/polygpu/port/complex.hpp
 rename_library(data_types HEADERS include/polygpu/port/data_types.hpp
   PREFIXES cudaDataType=hipDataType CUDA_R_=HIP_R_ CUDA_C_=HIP_C_
   EXCEPT cudaDataType_t= CUDA_R_8F_E4M3= CUDA_R_8F_E5M2=)
+
+if(platform STREQUAL "sim")
+  add_ported_sources(numbers elements.cpp)
+endif()

@@ -59,7 +59,7 @@ void sort_into_columns(const SparseMatrix& csr, const SparseMatrix& csc, bool co
   std::vector<std::int64_t> counts(csr.columns);
   for (const Entry& entry : entries) ++counts[entry.column];
   std::vector<std::int64_t> next = write_offsets(csc, counts);
-  const std::size_t bytes = bytes_of(csr.values.type);
+  const std::size_t bytes = checked_bytes_of(csr.values.type);
   for (const Entry& entry : entries) {
     const std::int64_t place = next[entry.column]++;
     csc.inner.set(place, entry.row + csc.base);
@@ -96,7 +96,7 @@ void for_each_nonzero(const DenseMatrix& dense, const SparseMatrix& sparse, auto
   const DenseMatrix lines = sparse.is_by_rows() ? dense : dense.transposed();
   for (std::int64_t line = 0; line < lines.rows; ++line) {
     for (std::int64_t position = 0; position < lines.columns; ++position) {
-      const Number value = lines.values.get(lines.place_of(line, position));
+      const Value value = lines.values.get(lines.place_of(line, position));
       if (value != 0.0) function(line, position, value);
     }
   }
@@ -105,7 +105,7 @@ void for_each_nonzero(const DenseMatrix& dense, const SparseMatrix& sparse, auto
 /// Returns the number of entries, and writes the offsets if the matrix has an array for them yet.
 std::int64_t count_nonzeros(const DenseMatrix& dense, const SparseMatrix& sparse) {
   std::vector<std::int64_t> counts(sparse.lines());
-  for_each_nonzero(dense, sparse, [&](std::int64_t line, std::int64_t, Number) { ++counts[line]; });
+  for_each_nonzero(dense, sparse, [&](std::int64_t line, std::int64_t, Value) { ++counts[line]; });
   if (sparse.is_compressed() && sparse.outer.data != nullptr) write_offsets(sparse, counts);
   return std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
 }
@@ -116,7 +116,7 @@ void fill_sparse(const DenseMatrix& dense, const SparseMatrix& sparse) {
         text::concat("finds ", found, " entries for a matrix that has room for ", sparse.nonzeros));
   }
   std::int64_t place = 0;
-  for_each_nonzero(dense, sparse, [&](std::int64_t line, std::int64_t position, Number value) {
+  for_each_nonzero(dense, sparse, [&](std::int64_t line, std::int64_t position, Value value) {
     if (!sparse.is_compressed()) sparse.outer.set(place, line + sparse.base);
     sparse.inner.set(place, position + sparse.base);
     sparse.values.set(place++, value);

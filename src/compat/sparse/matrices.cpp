@@ -38,7 +38,7 @@ void DenseMatrix::validate() const {
   require(leading_dimension >= (is_by_rows() ? columns : rows), "the leading dimension is too small");
   require(leading_dimension == 0 || (is_by_rows() ? rows : columns) <= INT64_MAX / leading_dimension,
           "the matrix is too large");
-  require_aligned(values.data, bytes_of(values.type));
+  require_aligned(values.data, checked_bytes_of(values.type));
   require(batch_count > 0 && batch_stride >= 0, "a batch needs a positive count, and no negative stride");
   require(batch_count == 1 || batch_stride == 0 ||
               batch_stride >= leading_dimension * (is_by_rows() ? rows : columns),
@@ -66,7 +66,7 @@ void SparseMatrix::validate() const {
   validate_indices(inner, std::max(rows, columns), base);
   require(outer.is_wide() || !inner.is_wide(), "the offsets are narrower than the indices",
           CUSPARSE_STATUS_NOT_SUPPORTED);
-  require_aligned(values.data, bytes_of(values.type));
+  require_aligned(values.data, checked_bytes_of(values.type));
   require(batch_count > 0, "a batch needs a positive count");
   require((outer_batch_stride == 0 || outer_batch_stride >= outer_count()) &&
               (inner_batch_stride == 0 || inner_batch_stride >= nonzeros),

@@ -5,14 +5,14 @@
 namespace polygpu::port::sparse {
 namespace {
 
-Number value_of(const Scalar& scalar) {
+Value value_of(const Scalar& scalar) {
   const Values* on_device = std::get_if<Values>(&scalar);
-  return on_device != nullptr ? on_device->get(0) : std::get<Number>(scalar);
+  return on_device != nullptr ? on_device->get(0) : std::get<Value>(scalar);
 }
 
 // Integers are summed without a sign, so that they wrap round as on a GPU.
 template <class Sum>
-Sum to_sum(Number value) {
+Sum to_sum(Value value) {
   if constexpr (std::is_integral_v<Sum>) {
     return static_cast<Sum>(static_cast<std::int32_t>(value.real()));
   } else if constexpr (std::is_floating_point_v<Sum>) {
@@ -23,11 +23,11 @@ Sum to_sum(Number value) {
 }
 
 template <class Sum>
-Number to_number(Sum sum) {
+Value to_value(Sum sum) {
   if constexpr (std::is_integral_v<Sum>) {
     return static_cast<std::int32_t>(sum);
   } else {
-    return Number(sum);
+    return Value(sum);
   }
 }
 
@@ -46,7 +46,7 @@ std::vector<Sum> read_rows(const Product& product, const std::vector<Entry>& ent
     sim::touch(part.operand(product.b_name, Use::read));
     for (std::int64_t row = 0; row < part.rows; ++row) {
       for (std::int64_t column = 0; column < b.columns; ++column) {
-        const Number value = values.get(part.place_of(row, column));
+        const Value value = values.get(part.place_of(row, column));
         rows[(first + row) * b.columns + column] =
             to_sum<Sum>(product.conjugates_b ? std::conj(value) : value);
       }
@@ -70,7 +70,7 @@ void compute_one(const Product& product, int batch) {
 
   std::vector<Sum> sums(c.rows * c.columns);
   for (const Entry& entry : entries) {
-    const Number value = product.a.values.get(entry.place);
+    const Value value = product.a.values.get(entry.place);
     const auto factor = to_sum<Sum>(product.conjugates_a ? std::conj(value) : value);
     for (std::int64_t column = 0; column < c.columns; ++column) {
       sums[entry.row * c.columns + column] += factor * b[entry.column * c.columns + column];
@@ -82,7 +82,7 @@ void compute_one(const Product& product, int batch) {
       const std::int64_t place = c.place_of(row, column, batch);
       Sum result = alpha * sums[row * c.columns + column];
       if (beta != Sum{}) result += beta * to_sum<Sum>(c.values.get(place));  // Otherwise c may hold anything.
-      c.values.set(place, to_number(result));
+      c.values.set(place, to_value(result));
     }
   }
 }
@@ -95,7 +95,7 @@ std::vector<sim::Operand> Product::operands() const {
     result.push_back(on_device->operand("alpha", Use::read));
   if (const Values* on_device = std::get_if<Values>(&beta))
     result.push_back(on_device->operand("beta", Use::read));
-  const bool surely_reads_c = std::holds_alternative<Number>(beta) && value_of(beta) != 0.0;
+  const bool surely_reads_c = std::holds_alternative<Value>(beta) && value_of(beta) != 0.0;
   result.push_back(c.operand(c_name, surely_reads_c ? Use::update : Use::write));
   return result;
 }

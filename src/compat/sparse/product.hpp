@@ -7,7 +7,7 @@
 namespace polygpu::port::sparse {
 
 /// Alpha or beta: its value, or where on the device it is to be read when the work runs.
-using Scalar = std::variant<Number, Values>;
+using Scalar = std::variant<Value, Values>;
 
 /// c = alpha * a * b + beta * c, for each matrix of c's batch. An a or b that is no batch serves them all.
 struct Product {

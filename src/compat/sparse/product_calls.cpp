@@ -62,7 +62,7 @@ Scalar scalar_at(const void* place, cudaDataType type) {
   return Values{const_cast<void*>(place), type};
 }
 
-Number read_on_host(const Scalar& scalar) {
+Value read_on_host(const Scalar& scalar) {
   const auto& values = std::get<Values>(scalar);
   cudaPointerAttributes attributes{};
   require(cudaPointerGetAttributes(&attributes, values.data) != cudaSuccess ||

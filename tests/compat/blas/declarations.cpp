@@ -45,9 +45,9 @@ SAME(Handle, THEIRS(Handle_t)) SAME(Operation, THEIRS(Operation_t)) SAME(Fill, T
 SAME(Side, THEIRS(SideMode_t)) SAME(ComputeType, THEIRS(ComputeType_t)) SAME(Algorithm, THEIRS(GemmAlgo_t))
 SAME(std::complex<float>, float2) SAME(std::complex<double>, double2)
 #ifdef POLYGPU_PORT_ON_HIP
-SAME(DataType, hipDataType) SAME(Half, hipblasHalf) SAME(long long, hipblasStride)
+SAME(Half, hipblasHalf) SAME(long long, hipblasStride)
 #else
-SAME(DataType, cudaDataType) SAME(Half, __half)
+SAME(Half, __half)
 #endif
     // clang-format on
 

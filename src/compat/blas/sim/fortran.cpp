@@ -21,7 +21,7 @@ Result call_fortran(void (*address)(), const FortranArguments& arguments) {
 }  // namespace
 
 std::string fortran_name(DataType type, std::string_view family) {
-  const bool is_double = type == real_64f || type == complex_64f;
+  const bool is_double = type == CUDA_R_64F || type == CUDA_C_64F;
   if (is_complex(type)) return text::concat(is_double ? 'z' : 'c', family);
   return text::concat(is_double ? 'd' : 's', family);
 }
@@ -38,10 +38,10 @@ void FortranRoutine::call(const FortranArguments& arguments) const {
 
 Value FortranRoutine::evaluate(const FortranArguments& arguments, DataType result) const {
   switch (result) {
-    case real_32i: return call_fortran<int>(address_, arguments);
-    case real_32f: return call_fortran<float>(address_, arguments);
-    case real_64f: return call_fortran<double>(address_, arguments);
-    case complex_32f: return {call_fortran<std::complex<float>>(address_, arguments)};
+    case CUDA_R_32I: return call_fortran<int>(address_, arguments);
+    case CUDA_R_32F: return call_fortran<float>(address_, arguments);
+    case CUDA_R_64F: return call_fortran<double>(address_, arguments);
+    case CUDA_C_32F: return {call_fortran<std::complex<float>>(address_, arguments)};
     default: return call_fortran<Value>(address_, arguments);
   }
 }

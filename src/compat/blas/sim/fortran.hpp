@@ -6,7 +6,8 @@
 #include <string_view>
 #include <type_traits>
 
-#include "compat/blas/sim/elements.hpp"
+#include "compat/blas/arrays.hpp"
+#include "compat/numbers/elements.hpp"
 
 namespace polygpu::port::blas {
 

@@ -49,8 +49,8 @@ Routine& list_pair(Routine& routine, int n, Array x, int incx, Array y, int incy
 void choose_execution(Routine& routine, DataType execution, std::initializer_list<DataType> vectors) {
   const DataType first = *vectors.begin();
   const bool is_plain = first == execution &&
-                        (is_complex(first) ? first != complex_8i : first == real_32f || first == real_64f);
-  const bool is_narrow = (first == real_16f || first == real_16bf) && execution == real_32f;
+                        (is_complex(first) ? first != CUDA_C_8I : first == CUDA_R_32F || first == CUDA_R_64F);
+  const bool is_narrow = (first == CUDA_R_16F || first == CUDA_R_16BF) && execution == CUDA_R_32F;
   if ((!is_plain && !is_narrow) || std::ranges::count(vectors, first) != std::ssize(vectors))
     refuse(not_supported,
            "the types of the vectors do not go with each other and with the type of the execution");

@@ -9,7 +9,7 @@
 namespace polygpu::port::blas::lt {
 namespace {
 
-bool is_float8(DataType type) { return type == real_8f_e4m3 || type == real_8f_e5m2; }
+bool is_float8(DataType type) { return type == CUDA_R_8F_E4M3 || type == CUDA_R_8F_E5M2; }
 
 /// The rows and the columns of op(matrix).
 std::pair<int, int> checked_shape(const char* name, const Layout& layout, Operation op, int batches) {
@@ -34,13 +34,13 @@ bool has_known_types(const CheckedProduct& product) {
                  d = type_of(product.d);
   const DataType scale = product.scale_type, compute = scale_type_of(product.matmul.compute, d);
   if (is_float8(a)) {
-    const bool is_c_narrow = c == real_16f || c == real_16bf;
-    const bool has_results = (d == c && (is_c_narrow || c == real_32f)) || (is_c_narrow && is_float8(d));
-    return is_float8(b) && (a == real_8f_e4m3 || b == real_8f_e4m3) && has_results && compute == real_32f &&
-           scale == real_32f;
+    const bool is_c_narrow = c == CUDA_R_16F || c == CUDA_R_16BF;
+    const bool has_results = (d == c && (is_c_narrow || c == CUDA_R_32F)) || (is_c_narrow && is_float8(d));
+    return is_float8(b) && (a == CUDA_R_8F_E4M3 || b == CUDA_R_8F_E4M3) && has_results &&
+           compute == CUDA_R_32F && scale == CUDA_R_32F;
   }
   if (a != b || c != d) return false;
-  if (compute == real_32i && d == real_8i) return a == real_8i && scale == real_32f;
+  if (compute == CUDA_R_32I && d == CUDA_R_8I) return a == CUDA_R_8I && scale == CUDA_R_32F;
   return scale == compute && are_gemm_types(scale, a, d);
 }
 
@@ -84,8 +84,8 @@ DataType given_or(int given, DataType implied) {
 
 DataType implied_bias_type(const Product& product) {
   const DataType c = type_of(product.c);
-  if (is_float8(type_of(product.a))) return c == real_16f ? real_16f : real_16bf;
-  return c == real_8i ? real_32f : c;
+  if (is_float8(type_of(product.a))) return c == CUDA_R_16F ? CUDA_R_16F : CUDA_R_16BF;
+  return c == CUDA_R_8I ? CUDA_R_32F : c;
 }
 
 }  // namespace

@@ -176,7 +176,7 @@ class QueuedProduct : CheckedProduct {
         result.set(row, column, x * scale(matmul.d_scale));
       }
     }
-    if (has(sum_bias_gradient)) convert({row_sums.data(), real_64f}, bias, m, 1);
+    if (has(sum_bias_gradient)) convert({row_sums.data(), CUDA_R_64F}, bias, m, 1);
     if (has(sum_rows_of_a)) sum_rows(left.view, m, bias);
     if (has(sum_columns_of_b)) sum_rows(right.view.transposed(), n, bias);
     return maximum;

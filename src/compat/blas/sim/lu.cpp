@@ -36,7 +36,7 @@ void solve_with_factors(const FortranRoutine& getrs, Operation op, const View& f
                         int n, const View& b, int columns) {
   std::vector<int> rows(static_cast<std::size_t>(n));
   std::iota(rows.begin(), rows.end(), 1);
-  if (pivots.first != nullptr) convert(pivots, {rows.data(), real_32i}, n, 1);
+  if (pivots.first != nullptr) convert(pivots, {rows.data(), CUDA_R_32I}, n, 1);
   for (const int row : rows) {
     if (row < 1 || row > n)
       throw sim::LibraryFault(text::concat("finds the pivot ", row, " in a matrix of ", n, " rows"));

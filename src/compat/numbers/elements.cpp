@@ -1,12 +1,14 @@
-#include "compat/blas/sim/elements.hpp"
+#include "compat/numbers/elements.hpp"
 
+#include <polygpu/half.hpp>
 #include <polygpu/port/byte_floats.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <stdexcept>
 
-namespace polygpu::port::blas {
+namespace polygpu::port {
 namespace {
 
 // A program's pointer need not be aligned for the type.
@@ -47,42 +49,41 @@ const void* element_at(const void* first, DataType type, std::int64_t index) {
 Value load(const void* first, DataType type, std::int64_t index) {
   const void* place = element_at(first, type, index);
   switch (type) {
-    case real_32f: return read_element<float>(place);
-    case real_64f: return read_element<double>(place);
-    case real_16f: return static_cast<float>(read_element<Half>(place));
-    case real_16bf: return static_cast<float>(read_element<BFloat16>(place));
-    case real_8i: return read_element<std::int8_t>(place);
-    case real_32i: return read_element<std::int32_t>(place);
-    case real_8f_e4m3:
+    case CUDA_R_32F: return read_element<float>(place);
+    case CUDA_R_64F: return read_element<double>(place);
+    case CUDA_R_16F: return static_cast<float>(read_element<Half>(place));
+    case CUDA_R_16BF: return static_cast<float>(read_element<BFloat16>(place));
+    case CUDA_R_8I: return read_element<std::int8_t>(place);
+    case CUDA_R_32I: return read_element<std::int32_t>(place);
+    case CUDA_R_8F_E4M3:
       return byte_float::to_float(read_element<std::uint8_t>(place), byte_float::Format::e4m3);
-    case real_8f_e5m2:
+    case CUDA_R_8F_E5M2:
       return byte_float::to_float(read_element<std::uint8_t>(place), byte_float::Format::e5m2);
-    case complex_8i: return {load(place, real_8i, 0).real(), load(place, real_8i, 1).real()};
-    case complex_32f: return {read_element<std::complex<float>>(place)};
-    case complex_64f: break;
+    default: break;
   }
-  return read_element<Value>(place);
+  if (!is_complex(type)) throw std::logic_error("an element has a type that should have been refused");
+  return {load(place, real_part_of(type), 0).real(), load(place, real_part_of(type), 1).real()};
 }
 
 void store(void* first, DataType type, std::int64_t index, Value value) {
   void* place = const_cast<void*>(element_at(first, type, index));
   const auto single = static_cast<float>(value.real());
   switch (type) {
-    case real_32f: return write_element(place, single);
-    case real_64f: return write_element(place, value.real());
-    case real_16f: return write_element(place, Half(single));
-    case real_16bf: return write_element(place, BFloat16(single));
-    case real_8i: return write_element(place, nearest_int8(value.real()));
-    case real_32i: return write_element(place, static_cast<std::uint32_t>(std::llrint(value.real())));
-    case real_8f_e4m3:
+    case CUDA_R_32F: return write_element(place, single);
+    case CUDA_R_64F: return write_element(place, value.real());
+    case CUDA_R_16F: return write_element(place, Half(single));
+    case CUDA_R_16BF: return write_element(place, BFloat16(single));
+    case CUDA_R_8I: return write_element(place, nearest_int8(value.real()));
+    case CUDA_R_32I: return write_element(place, static_cast<std::uint32_t>(std::llrint(value.real())));
+    case CUDA_R_8F_E4M3:
       return write_element(place, byte_float::nearest(single, byte_float::Format::e4m3, true));
-    case real_8f_e5m2:
+    case CUDA_R_8F_E5M2:
       return write_element(place, byte_float::nearest(single, byte_float::Format::e5m2, true));
-    case complex_8i:
-      return write_element(place, std::array{nearest_int8(value.real()), nearest_int8(value.imag())});
-    case complex_32f: return write_element(place, std::complex<float>(value));
-    case complex_64f: return write_element(place, value);
+    default: break;
   }
+  if (!is_complex(type)) throw std::logic_error("an element has a type that should have been refused");
+  store(place, real_part_of(type), 0, value.real());
+  store(place, real_part_of(type), 1, value.imag());
 }
 
 View vector_view(void* lowest, DataType type, std::int64_t count, std::int64_t increment) {
@@ -92,12 +93,12 @@ View vector_view(void* lowest, DataType type, std::int64_t count, std::int64_t i
 
 void convert(const View& from, const View& to, std::int64_t rows, std::int64_t columns) {
   const auto are = [&](DataType source, DataType target) { return from.type == source && to.type == target; };
-  if (are(real_32f, real_32f)) return convert_typed<float, float>(from, to, rows, columns);
-  if (are(real_16f, real_32f)) return convert_typed<Half, float>(from, to, rows, columns);
-  if (are(real_16bf, real_32f)) return convert_typed<BFloat16, float>(from, to, rows, columns);
+  if (are(CUDA_R_32F, CUDA_R_32F)) return convert_typed<float, float>(from, to, rows, columns);
+  if (are(CUDA_R_16F, CUDA_R_32F)) return convert_typed<Half, float>(from, to, rows, columns);
+  if (are(CUDA_R_16BF, CUDA_R_32F)) return convert_typed<BFloat16, float>(from, to, rows, columns);
   for (std::int64_t column = 0; column < columns; ++column) {
     for (std::int64_t row = 0; row < rows; ++row) to.set(row, column, from(row, column));
   }
 }
 
-}  // namespace polygpu::port::blas
+}  // namespace polygpu::port

@@ -1,12 +1,12 @@
-// Elements of any type, for what OpenBLAS has no routine or no type for.
+// Elements of any type, for the simulator's libraries.
 #pragma once
 
 #include <complex>
 #include <cstdint>
 
-#include "compat/blas/arrays.hpp"
+#include "compat/numbers/element_types.hpp"
 
-namespace polygpu::port::blas {
+namespace polygpu::port {
 
 /// Holds an element of every type exactly.
 using Value = std::complex<double>;
@@ -38,4 +38,4 @@ void convert(const View& from, const View& to, std::int64_t rows, std::int64_t c
 
 const void* element_at(const void* first, DataType type, std::int64_t index);
 
-}  // namespace polygpu::port::blas
+}  // namespace polygpu::port
