@@ -57,6 +57,12 @@ endforeach()
 write_forwarder(cuda/cudaTypedefs.h cuda.h)
 write_forwarder(cuda/cuda_occupancy.h cuda_runtime.h)
 
+# The same for cuRAND's.
+foreach(part IN ITEMS discrete discrete2 globals lognormal mrg32k3a mtgp32 mtgp32_kernel normal philox4x32_x poisson uniform)
+  write_forwarder(cuda/curand_${part}.h curand_kernel.h)
+endforeach()
+write_forwarder(cuda/curand_mtgp32dc_p_11213.h curand_mtgp32_host.h)
+
 foreach(header IN LISTS cub_headers)
   write_forwarder(rocm/cub/${header}.cuh polygpu/port/cub_on_hipcub.hpp hipcub/${header}.hpp)
   if(header IN_LIST retired_from_cub)
