@@ -22,7 +22,9 @@ struct PoissonProbabilities {
 };
 
 PoissonProbabilities poisson_probabilities(double mean) {
-  const auto probability_of = [=](unsigned events) { return std::exp(log_of_poisson_probability(events, mean)); };
+  const auto probability_of = [=](unsigned events) {
+    return std::exp(log_of_poisson_probability(events, mean));
+  };
   auto events = static_cast<unsigned>(mean);
   while (events > 0 && probability_of(events - 1) > 0) --events;
   PoissonProbabilities found{events, {}};
@@ -35,7 +37,8 @@ PoissonProbabilities poisson_probabilities(double mean) {
 double normal_quantile(double probability) {
   // Abramowitz and Stegun's 26.2.23 gives three digits, and each of Halley's steps trebles them.
   const double t = std::sqrt(-2 * std::log(probability));
-  double x = (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308))) - t;
+  double x =
+      (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308))) - t;
   for (int step = 0; step < 2; ++step) {
     const double excess = std::erfc(-x / std::numbers::sqrt2) / 2 - probability;
     const double newton = excess * std::sqrt(two_pi) * std::exp(x * x / 2);
@@ -62,8 +65,8 @@ double poisson_attempt(double lambda, double uniform_1, double uniform_2) {
   return std::log(v * hat) <= log_of_poisson_probability(k, lambda) ? k : -1;
 }
 
-// Vose's method: each count with less than a cell's share has its cell filled up by one with more. The order in
-// which they are paired decides the numbers, and is cuRAND's.
+// Vose's method: each count with less than a cell's share has its cell filled up by one with more. The order
+// in which they are paired decides the numbers, and is cuRAND's.
 AliasTable::AliasTable(double mean) : mean_(mean) {
   if (mean >= large_poisson_mean) return;
   auto [first, probabilities] = poisson_probabilities(mean);

@@ -25,7 +25,8 @@ template <class T>
 curandStatus generate(Request request, T* output, std::size_t per_step, const Fill<T>& fill) {
   const auto [routine, generator, count] = request;
   if (count == 0) return CURAND_STATUS_SUCCESS;
-  if (count > PTRDIFF_MAX / sizeof(T)) return refuse(routine, "no array has that many elements", CURAND_STATUS_OUT_OF_RANGE);
+  if (count > PTRDIFF_MAX / sizeof(T))
+    return refuse(routine, "no array has that many elements", CURAND_STATUS_OUT_OF_RANGE);
   if (generator->is_on_host && output == nullptr) return refuse_null(routine);
 
   const Draw draw = generator->reserve((count + per_step - 1) / per_step);
@@ -36,7 +37,11 @@ curandStatus generate(Request request, T* output, std::size_t per_step, const Fi
     return CURAND_STATUS_SUCCESS;
   }
   const std::span<T> values(output, count);
-  const cudaError_t error = sim::enqueue(generator->stream, {routine, {sim::writes("outputPtr", output, {{static_cast<std::int64_t>(count)}})}, [=] { fill(draw, values); }});
+  const cudaError_t error =
+      sim::enqueue(generator->stream,
+                   {routine, {sim::writes("outputPtr", output, {{static_cast<std::int64_t>(count)}})}, [=] {
+                      fill(draw, values);
+                    }});
   return error == cudaSuccess ? CURAND_STATUS_SUCCESS : CURAND_STATUS_LAUNCH_FAILURE;
 }
 
@@ -46,7 +51,8 @@ enum class Grouping : std::uint8_t { single, normal_pairs };
 template <class T, class Body>
 curandStatus generate_whole_steps(Request request, T* output, Grouping grouping, Body fill) {
   if (request.generator == nullptr) return CURAND_STATUS_NOT_INITIALIZED;
-  const bool is_in_pairs = grouping == Grouping::normal_pairs && request.generator->family.takes_normals_in_pairs;
+  const bool is_in_pairs =
+      grouping == Grouping::normal_pairs && request.generator->family.takes_normals_in_pairs;
   const std::size_t per_step = is_in_pairs ? 2 : request.generator->options.dimensions;
   if (request.count % per_step != 0) return CURAND_STATUS_LENGTH_NOT_MULTIPLE;
   return without_exceptions([&] { return generate<T>(request, output, per_step, fill); });
@@ -54,8 +60,11 @@ curandStatus generate_whole_steps(Request request, T* output, Grouping grouping,
 
 template <class Word>
 curandStatus generate_bits(Request request, Word* output) {
-  if (request.generator != nullptr && request.generator->family.has_64_bits != (sizeof(Word) == 8)) return CURAND_STATUS_TYPE_ERROR;
-  return generate_whole_steps(request, output, Grouping::single, [](const Draw& draw, std::span<Word> values) { draw(Bits<Word>{values}); });
+  if (request.generator == nullptr) return CURAND_STATUS_NOT_INITIALIZED;
+  if (request.count != 0 && request.generator->family.has_64_bits != (sizeof(Word) == 8))
+    return CURAND_STATUS_TYPE_ERROR;
+  return generate_whole_steps(request, output, Grouping::single,
+                              [](const Draw& draw, std::span<Word> values) { draw(Bits<Word>{values}); });
 }
 
 /// Draws `Wide` numbers of a kind, and makes each into an element of the output.
@@ -75,18 +84,22 @@ curandStatus generate_converted(Request request, T* output, Grouping grouping, C
 
 template <class Real, class T>
 curandStatus generate_normals(Request request, T* output, Real mean, Real stddev) {
-  return generate_converted<Normals, Real>(request, output, Grouping::normal_pairs, [=](Real normal) { return mean + stddev * normal; });
+  return generate_converted<Normals, Real>(request, output, Grouping::normal_pairs,
+                                           [=](Real normal) { return mean + stddev * normal; });
 }
 
 template <class Real, class T>
 curandStatus generate_log_normals(Request request, T* output, Real mean, Real stddev) {
-  return generate_converted<Normals, Real>(request, output, Grouping::normal_pairs, [=](Real normal) { return LogNormal<Real>{mean, stddev}.of(normal); });
+  return generate_converted<Normals, Real>(request, output, Grouping::normal_pairs, [=](Real normal) {
+    return LogNormal<Real>{mean, stddev}.of(normal);
+  });
 }
 
 /// The upper bits of each word, which are the ones that a quasirandom generator spreads evenly.
 template <class T>
 curandStatus generate_narrow_bits(Request request, T* output) {
-  return generate_converted<Bits, unsigned>(request, output, Grouping::single, [](unsigned word) { return word >> (32 - 8 * sizeof(T)); });
+  return generate_converted<Bits, unsigned>(request, output, Grouping::single,
+                                            [](unsigned word) { return word >> (32 - 8 * sizeof(T)); });
 }
 
 }  // namespace
@@ -101,14 +114,18 @@ curandStatus_t generate_shorts(curandGenerator_t generator, unsigned short* outp
 
 curandStatus_t generate_uniform_halves(curandGenerator_t generator, Half* output, size_t count) {
   constexpr float smallest_half = 0x1p-24F;
-  return generate_converted<Uniforms, float>({"hiprandGenerateUniformHalf", generator, count}, output, Grouping::single, [=](float uniform) { return std::max(uniform, +smallest_half); });
+  return generate_converted<Uniforms, float>(
+      {"hiprandGenerateUniformHalf", generator, count}, output, Grouping::single,
+      [=](float uniform) { return std::max(uniform, +smallest_half); });
 }
 
-curandStatus_t generate_normal_halves(curandGenerator_t generator, Half* output, size_t count, float mean, float stddev) {
+curandStatus_t generate_normal_halves(curandGenerator_t generator, Half* output, size_t count, float mean,
+                                      float stddev) {
   return generate_normals({"hiprandGenerateNormalHalf", generator, count}, output, mean, stddev);
 }
 
-curandStatus_t generate_log_normal_halves(curandGenerator_t generator, Half* output, size_t count, float mean, float stddev) {
+curandStatus_t generate_log_normal_halves(curandGenerator_t generator, Half* output, size_t count, float mean,
+                                          float stddev) {
   return generate_log_normals({"hiprandGenerateLogNormalHalf", generator, count}, output, mean, stddev);
 }
 
@@ -127,34 +144,41 @@ curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long
 }
 
 curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* output, size_t count) {
-  return generate_converted<Uniforms, float>({__func__, generator, count}, output, Grouping::single, std::identity{});
+  return generate_converted<Uniforms, float>({__func__, generator, count}, output, Grouping::single,
+                                             std::identity{});
 }
 
 curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double* output, size_t count) {
-  return generate_converted<Uniforms, double>({__func__, generator, count}, output, Grouping::single, std::identity{});
+  return generate_converted<Uniforms, double>({__func__, generator, count}, output, Grouping::single,
+                                              std::identity{});
 }
 
-curandStatus_t curandGenerateNormal(curandGenerator_t generator, float* output, size_t count, float mean, float stddev) {
+curandStatus_t curandGenerateNormal(curandGenerator_t generator, float* output, size_t count, float mean,
+                                    float stddev) {
   return generate_normals({__func__, generator, count}, output, mean, stddev);
 }
 
-curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double* output, size_t count, double mean, double stddev) {
+curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double* output, size_t count,
+                                          double mean, double stddev) {
   return generate_normals({__func__, generator, count}, output, mean, stddev);
 }
 
-curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float* output, size_t count, float mean, float stddev) {
+curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float* output, size_t count, float mean,
+                                       float stddev) {
   return generate_log_normals({__func__, generator, count}, output, mean, stddev);
 }
 
-curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double* output, size_t count, double mean, double stddev) {
+curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double* output, size_t count,
+                                             double mean, double stddev) {
   return generate_log_normals({__func__, generator, count}, output, mean, stddev);
 }
 
-curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* output, size_t count, double lambda) {
+curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* output, size_t count,
+                                     double lambda) {
   if (generator != nullptr && !is_poisson_mean(lambda)) return CURAND_STATUS_OUT_OF_RANGE;
-  return generate_whole_steps({__func__, generator, count}, output, Grouping::single, [=](const Draw& draw, std::span<unsigned> values) {
-    draw(Poissons{values, lambda});
-  });
+  return generate_whole_steps(
+      {__func__, generator, count}, output, Grouping::single,
+      [=](const Draw& draw, std::span<unsigned> values) { draw(Poissons{values, lambda}); });
 }
 
 curandStatus_t curandCreatePoissonDistribution(double lambda, curandDiscreteDistribution_t* distribution) {
@@ -165,11 +189,14 @@ curandStatus_t curandCreatePoissonDistribution(double lambda, curandDiscreteDist
     const AliasTable table(lambda);
     curandDiscreteDistribution_st head = table.view();
     curandDiscreteDistribution_st* on_device = nullptr;  // with the cells after it
-    if (cudaMalloc(&on_device, sizeof head + head.cell_count * sizeof(Cell)) != cudaSuccess) return CURAND_STATUS_ALLOCATION_FAILED;
+    if (cudaMalloc(&on_device, sizeof head + head.cell_count * sizeof(Cell)) != cudaSuccess)
+      return CURAND_STATUS_ALLOCATION_FAILED;
     auto* const cells = reinterpret_cast<Cell*>(on_device + 1);
     const Cell* const on_host = std::exchange(head.cells, cells);
     // It waits, so that a kernel on any stream may use the table.
-    if (upload(cells, on_host, head.cell_count) != CURAND_STATUS_SUCCESS || upload(on_device, &head, 1) != CURAND_STATUS_SUCCESS || cudaStreamSynchronize(nullptr) != cudaSuccess) {
+    if (upload(cells, on_host, head.cell_count) != CURAND_STATUS_SUCCESS ||
+        upload(on_device, &head, 1) != CURAND_STATUS_SUCCESS ||
+        cudaStreamSynchronize(nullptr) != cudaSuccess) {
       static_cast<void>(cudaFree(on_device));
       return CURAND_STATUS_INITIALIZATION_FAILED;
     }
@@ -179,7 +206,8 @@ curandStatus_t curandCreatePoissonDistribution(double lambda, curandDiscreteDist
 }
 
 curandStatus_t curandDestroyDistribution(curandDiscreteDistribution_t distribution) {
-  return distribution != nullptr && cudaFree(distribution) == cudaSuccess ? CURAND_STATUS_SUCCESS : CURAND_STATUS_NOT_INITIALIZED;
+  return distribution != nullptr && cudaFree(distribution) == cudaSuccess ? CURAND_STATUS_SUCCESS
+                                                                          : CURAND_STATUS_NOT_INITIALIZED;
 }
 
 }  // namespace polygpu::port::rand

@@ -41,27 +41,35 @@ namespace {
 std::optional<random_numbers::Family> family_of(curandRngType type) {
   using namespace random_numbers;
   switch (type) {
-    case CURAND_RNG_PSEUDO_XORWOW: return Family{.make_sequence = make_xorwow, .can_skip = true, .takes_normals_in_pairs = true};
-    case CURAND_RNG_PSEUDO_MRG32K3A: return Family{.make_sequence = make_mrg32k3a, .can_skip = true, .takes_normals_in_pairs = true};
+    case CURAND_RNG_PSEUDO_XORWOW:
+      return Family{.make_sequence = make_xorwow, .can_skip = true, .takes_normals_in_pairs = true};
+    case CURAND_RNG_PSEUDO_MRG32K3A:
+      return Family{.make_sequence = make_mrg32k3a, .can_skip = true, .takes_normals_in_pairs = true};
     case CURAND_RNG_PSEUDO_PHILOX4_32_10: return Family{.make_sequence = make_philox, .can_skip = true};
     case CURAND_RNG_PSEUDO_MTGP32: return Family{.make_sequence = make_mtgp32};
     case CURAND_RNG_PSEUDO_MT19937: return Family{.make_sequence = make_mt19937};
     case CURAND_RNG_QUASI_SOBOL32:
-    case CURAND_RNG_QUASI_SCRAMBLED_SOBOL32: return Family{.make_sequence = make_sobol32, .is_quasirandom = true, .can_skip = true};
+    case CURAND_RNG_QUASI_SCRAMBLED_SOBOL32:
+      return Family{.make_sequence = make_sobol32, .is_quasirandom = true, .can_skip = true};
     case CURAND_RNG_QUASI_SOBOL64:
-    case CURAND_RNG_QUASI_SCRAMBLED_SOBOL64: return Family{.make_sequence = make_sobol64, .is_quasirandom = true, .has_64_bits = true, .can_skip = true};
+    case CURAND_RNG_QUASI_SCRAMBLED_SOBOL64:
+      return Family{
+          .make_sequence = make_sobol64, .is_quasirandom = true, .has_64_bits = true, .can_skip = true};
     default: return std::nullopt;
   }
 }
 
-curandStatus create_generator(const char* routine, curandGenerator_t* generator, curandRngType type, bool is_on_host) {
+curandStatus create_generator(const char* routine, curandGenerator_t* generator, curandRngType type,
+                              bool is_on_host) {
   if (generator == nullptr) return random_numbers::refuse_null(routine);
-  if (type == CURAND_RNG_TEST) return random_numbers::refuse(routine, "the simulator lacks CURAND_RNG_TEST", CURAND_STATUS_TYPE_ERROR);
+  if (type == CURAND_RNG_TEST)
+    return random_numbers::refuse(routine, "the simulator lacks CURAND_RNG_TEST", CURAND_STATUS_TYPE_ERROR);
   if (type == CURAND_RNG_PSEUDO_DEFAULT) type = CURAND_RNG_PSEUDO_XORWOW;
   if (type == CURAND_RNG_QUASI_DEFAULT) type = CURAND_RNG_QUASI_SOBOL32;
   const auto family = family_of(type);
   if (!family) return CURAND_STATUS_TYPE_ERROR;
-  const curandOrdering ordering = family->is_quasirandom ? CURAND_ORDERING_QUASI_DEFAULT : CURAND_ORDERING_PSEUDO_DEFAULT;
+  const curandOrdering ordering =
+      family->is_quasirandom ? CURAND_ORDERING_QUASI_DEFAULT : CURAND_ORDERING_PSEUDO_DEFAULT;
   *generator = new (std::nothrow) curandGenerator_st{*family, {type, ordering}, is_on_host};
   return *generator != nullptr ? CURAND_STATUS_SUCCESS : CURAND_STATUS_ALLOCATION_FAILED;
 }

@@ -78,7 +78,8 @@ class OneInTurn final : public Sequence {
     curandDiscreteDistribution_st table = aliases.view();
     for (unsigned& value : output.values) {
       State* const state = &states_.of_turn(turn++);
-      value = table.cell_count == 0 ? poisson_from_normal(table.mean, curand_normal(state)) : curand_discrete(state, &table);
+      value = table.cell_count == 0 ? poisson_from_normal(table.mean, curand_normal(state))
+                                    : curand_discrete(state, &table);
     }
   }
 
@@ -99,11 +100,21 @@ class FourInTurn final : public Sequence {
   using State = curandStatePhilox4_32_10;
 
   template <class Word>
-  void fill_with(Bits<Word> output, unsigned long long position) { deal(output.values, position, curand4); }
-  void fill_with(Uniforms<float> output, unsigned long long position) { deal(output.values, position, curand_uniform4); }
-  void fill_with(Uniforms<double> output, unsigned long long position) { deal(output.values, position, curand_uniform4_double); }
-  void fill_with(Normals<float> output, unsigned long long position) { deal(output.values, position, curand_normal4); }
-  void fill_with(Normals<double> output, unsigned long long position) { deal(output.values, position, curand_normal4_double); }
+  void fill_with(Bits<Word> output, unsigned long long position) {
+    deal(output.values, position, curand4);
+  }
+  void fill_with(Uniforms<float> output, unsigned long long position) {
+    deal(output.values, position, curand_uniform4);
+  }
+  void fill_with(Uniforms<double> output, unsigned long long position) {
+    deal(output.values, position, curand_uniform4_double);
+  }
+  void fill_with(Normals<float> output, unsigned long long position) {
+    deal(output.values, position, curand_normal4);
+  }
+  void fill_with(Normals<double> output, unsigned long long position) {
+    deal(output.values, position, curand_normal4_double);
+  }
 
   void fill_with(Poissons output, unsigned long long position) {
     const AliasTable aliases(output.mean);
@@ -143,6 +154,8 @@ std::unique_ptr<Sequence> make_mrg32k3a(const Options& options) {
   return std::make_unique<OneInTurn<curandStateMRG32k3a>>(options, threads);
 }
 
-std::unique_ptr<Sequence> make_philox(const Options& options) { return std::make_unique<FourInTurn>(options); }
+std::unique_ptr<Sequence> make_philox(const Options& options) {
+  return std::make_unique<FourInTurn>(options);
+}
 
 }  // namespace polygpu::port::random_numbers

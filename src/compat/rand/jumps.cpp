@@ -1,4 +1,5 @@
-// Skipping ahead in XORWOW and MRG32k3a. Kernels call this for each of their threads, so it allocates nothing.
+// Skipping ahead in XORWOW and MRG32k3a. Kernels call this for each of their threads, so it allocates
+// nothing.
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -18,7 +19,8 @@ class XorwowJumps {
   explicit XorwowJumps(int doublings) {
     curandStateXORWOW sample{};
     curand_init(0, 0, 0, &sample);
-    modulus_ = characteristic_polynomial<xorwow_bits>([&] { return ((curand(&sample) - sample.d) & 1) != 0; });
+    modulus_ =
+        characteristic_polynomial<xorwow_bits>([&] { return ((curand(&sample) - sample.d) & 1) != 0; });
 
     XorwowPolynomial unit = 0b10;
     for (int i = 0; i < doublings; ++i) unit = product(unit, unit);
@@ -58,7 +60,8 @@ class XorwowJumps {
     std::array<unsigned, xorwow_bits + xorwow_words> future;
     for (std::size_t i = 0; i < xorwow_words; ++i) future[i] = state.v[i];
     unsigned newest = state.v[xorwow_words - 1];
-    for (std::size_t i = 0; i < xorwow_bits; ++i) future[i + xorwow_words] = newest = xorshift_next(future[i], newest);
+    for (std::size_t i = 0; i < xorwow_bits; ++i)
+      future[i + xorwow_words] = newest = xorshift_next(future[i], newest);
 
     std::array<unsigned, xorwow_words> sum{};
     for (std::size_t word = 0; word < xorwow_words; ++word) {
@@ -92,7 +95,9 @@ class MrgJumps {
   void advance(unsigned (&words)[3], unsigned long long count, int doublings) const {
     Vector state{words[0], words[1], words[2]};
     for (; count != 0; count &= count - 1) {
-      state = product(powers_[static_cast<std::size_t>(doublings) + static_cast<std::size_t>(std::countr_zero(count))], state);
+      state = product(
+          powers_[static_cast<std::size_t>(doublings) + static_cast<std::size_t>(std::countr_zero(count))],
+          state);
     }
     for (std::size_t i = 0; i < 3; ++i) words[i] = static_cast<unsigned>(state[i]);
   }

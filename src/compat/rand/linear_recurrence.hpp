@@ -1,6 +1,6 @@
 // Generators that are linear over GF(2) jump ahead by Haramoto, Matsumoto, Nishimura, Panneton and L'Ecuyer,
-// "Efficient jump ahead for F2-linear random number generators" (2008): n steps are the same as the polynomial
-// x^n, modulo the generator's characteristic polynomial, with one step in the place of x.
+// "Efficient jump ahead for F2-linear random number generators" (2008): n steps are the same as the
+// polynomial x^n, modulo the generator's characteristic polynomial, with one step in the place of x.
 #pragma once
 
 #include <bitset>

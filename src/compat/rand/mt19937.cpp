@@ -39,7 +39,8 @@ unsigned tempered(unsigned word) {
 
 TwisterState seeded_twister(unsigned seed) {
   TwisterState state{seed};
-  for (unsigned i = 1; i < twister_words; ++i) state[i] = 1812433253 * (state[i - 1] ^ state[i - 1] >> 30) + i;
+  for (unsigned i = 1; i < twister_words; ++i)
+    state[i] = 1812433253 * (state[i - 1] ^ state[i - 1] >> 30) + i;
   return state;
 }
 
@@ -93,7 +94,8 @@ TwisterState next_twister(const TwisterState& start) {
   std::vector<TwisterState> terms(1);
   terms.reserve(1 << window);
   for (TwisterState stepped = start; terms.size() < 1 << window; advance_twister(stepped, 1)) {
-    for (std::size_t i = 0, known = terms.size(); i < known; ++i) add(terms.emplace_back(terms[i]).data(), stepped.data());
+    for (std::size_t i = 0, known = terms.size(); i < known; ++i)
+      add(terms.emplace_back(terms[i]).data(), stepped.data());
   }
 
   constexpr std::size_t windows = twister_bits / window + 1;
@@ -102,7 +104,8 @@ TwisterState next_twister(const TwisterState& start) {
   for (std::size_t lowest = windows * window; lowest != 0;) {
     lowest -= window;
     std::size_t term = 0;
-    for (std::size_t bit = 0; bit < window && lowest + bit < twister_bits; ++bit) term |= std::size_t{jump[lowest + bit]} << bit;
+    for (std::size_t bit = 0; bit < window && lowest + bit < twister_bits; ++bit)
+      term |= std::size_t{jump[lowest + bit]} << bit;
     extend_twister(sum, window);
     sum += window;
     add(sum, terms[term].data());
@@ -114,7 +117,8 @@ TwisterState next_twister(const TwisterState& start) {
 
 class Mt19937 final : public Sequence {
  public:
-  explicit Mt19937(const Options& options) : latest_start_(seeded_twister(static_cast<unsigned>(options.seed))) {}
+  explicit Mt19937(const Options& options)
+      : latest_start_(seeded_twister(static_cast<unsigned>(options.seed))) {}
 
   void fill(const Output& output, unsigned long long) override {
     // Its uniform numbers are rounded differently from the others'.
@@ -126,7 +130,8 @@ class Mt19937 final : public Sequence {
       for (double& value : doubles->values) value = midpoint(next_word());
       return;
     }
-    fill_word_by_word(output, {.aliases_below = large_poisson_mean, .normal_from = large_poisson_mean}, [this] { return next_word(); });
+    fill_word_by_word(output, {.aliases_below = large_poisson_mean, .normal_from = large_poisson_mean},
+                      [this] { return next_word(); });
   }
 
  private:

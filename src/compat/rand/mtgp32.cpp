@@ -23,7 +23,8 @@ std::unique_ptr<mtgp32_kernel_params> gather_sets(const mtgp32_params_fast* sets
 }
 
 /// The authors' seeding, with the seed that cuRAND gives each set.
-std::vector<curandStateMtgp32> seeded_states(const mtgp32_params_fast* sets, mtgp32_kernel_params* gathered, int count, unsigned long long seed) {
+std::vector<curandStateMtgp32> seeded_states(const mtgp32_params_fast* sets, mtgp32_kernel_params* gathered,
+                                             int count, unsigned long long seed) {
   std::vector<curandStateMtgp32> states;
   for (int set = 0; set < count; ++set) {
     const unsigned of_set = sets[set].tbl[4] ^ sets[set].tbl[8] << 16;
@@ -43,10 +44,11 @@ class Mtgp32 final : public Sequence {
  public:
   explicit Mtgp32(const Options& options)
       : sets_(gather_sets(mtgp32dc_params_fast_11213)),
-        states_(seeded_states(mtgp32dc_params_fast_11213, sets_.get(), options.ordering == CURAND_ORDERING_PSEUDO_LEGACY ? 64 : 192, options.seed)) {}
+        states_(seeded_states(mtgp32dc_params_fast_11213, sets_.get(),
+                              options.ordering == CURAND_ORDERING_PSEUDO_LEGACY ? 64 : 192, options.seed)) {}
 
   void fill(const Output& output, unsigned long long) override {
-    fill_word_by_word(output, {.aliases_below = 32, .normal_from = HUGE_VAL}, [this] {
+    fill_word_by_word(output, {.aliases_below = 32, .normal_from = huge_poisson_mean}, [this] {
       curandStateMtgp32& state = states_[words_given_++ / 256 % states_.size()];
       const unsigned word = mtgp_number(&state, 0);
       mtgp_advance(&state, 1);
@@ -70,15 +72,17 @@ namespace polygpu::port::rand {
 
 curandStatus_t curandMakeMTGP32Constants(const mtgp32_params_fast* sets, mtgp32_kernel_params* on_device) {
   if (sets == nullptr) return CURAND_STATUS_INITIALIZATION_FAILED;
-  return random_numbers::without_exceptions([&] {
-    return random_numbers::upload(on_device, random_numbers::gather_sets(sets).get(), 1);
-  });
+  return random_numbers::without_exceptions(
+      [&] { return random_numbers::upload(on_device, random_numbers::gather_sets(sets).get(), 1); });
 }
 
-curandStatus_t curandMakeMTGP32KernelState(curandStateMtgp32* states, const mtgp32_params_fast* sets, mtgp32_kernel_params* on_device, int count, unsigned long long seed) {
+curandStatus_t curandMakeMTGP32KernelState(curandStateMtgp32* states, const mtgp32_params_fast* sets,
+                                           mtgp32_kernel_params* on_device, int count,
+                                           unsigned long long seed) {
   if (sets == nullptr) return CURAND_STATUS_INITIALIZATION_FAILED;
   if (count < 0 || count > mtgpdc_params_11213_num) {
-    return random_numbers::refuse(__func__, "there are parameters for 0 to 200 states", CURAND_STATUS_OUT_OF_RANGE);
+    return random_numbers::refuse(__func__, "there are parameters for 0 to 200 states",
+                                  CURAND_STATUS_OUT_OF_RANGE);
   }
   return random_numbers::without_exceptions([&] {
     const auto seeded = random_numbers::seeded_states(sets, on_device, count, seed);

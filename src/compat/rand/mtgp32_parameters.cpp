@@ -1,5 +1,5 @@
-// The 200 sets of parameters that Mutsuo Saito and Makoto Matsumoto, of Hiroshima University and the University
-// of Tokyo, have published for MTGP32 with the period 2^11213 - 1.
+// The 200 sets of parameters that Mutsuo Saito and Makoto Matsumoto, of Hiroshima University and the
+// University of Tokyo, have published for MTGP32 with the period 2^11213 - 1.
 #include <array>
 #include <polygpu/port/rand_mtgp32.hpp>
 
@@ -9,7 +9,8 @@ namespace {
 using FourRows = std::array<unsigned, 4>;
 
 /// An entry of a table is the sum of those rows of its matrix that the bits of its index choose.
-consteval mtgp32_params_fast set(int middle, int left_shift, int right_shift, FourRows recursion, FourRows tempering) {
+consteval mtgp32_params_fast set(int middle, int left_shift, int right_shift, FourRows recursion,
+                                 FourRows tempering) {
   mtgp32_params_fast made{11213, middle, left_shift, right_shift, {}, {}, {}, 0xfff80000, {}};
   for (unsigned index = 0; index < 16; ++index) {
     for (unsigned row = 0; row < 4; ++row) {

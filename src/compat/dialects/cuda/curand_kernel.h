@@ -17,9 +17,13 @@
 #define curandStateXORWOW_t hiprandState_t
 
 template <class State>
-__device__ unsigned curand(State* state) { return hiprand(state); }
+__device__ unsigned curand(State* state) {
+  return hiprand(state);
+}
 inline __device__ unsigned long long curand(curandStateSobol64* state) { return hiprand_long_long(state); }
-inline __device__ unsigned long long curand(curandStateScrambledSobol64* state) { return hiprand_long_long(state); }
+inline __device__ unsigned long long curand(curandStateScrambledSobol64* state) {
+  return hiprand_long_long(state);
+}
 #endif
 
 #define CURAND_KERNEL_H_

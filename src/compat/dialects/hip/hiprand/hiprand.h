@@ -1,7 +1,8 @@
 #pragma once
 
 #ifdef POLYGPU_PORT_ON_HIP
-#error "This code needs hipRAND, which is not installed. Its package is hiprand-dev in ROCm, and libhiprand-dev in Debian."
+#error \
+    "This code needs hipRAND, which is not installed. Its package is hiprand-dev in ROCm, and libhiprand-dev in Debian."
 #else
 #include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>
@@ -41,24 +42,32 @@ inline hiprandStatus_t hiprandGetScrambleConstants64(const unsigned long long** 
 #endif
 // clang-format on
 
-inline hiprandStatus_t hiprandGenerateChar(hiprandGenerator_t generator, unsigned char* output, size_t count) {
+inline hiprandStatus_t hiprandGenerateChar(hiprandGenerator_t generator, unsigned char* output,
+                                           size_t count) {
   POLYGPU_ONLY_IN_HIPRAND(generate_chars(generator, output, count));
 }
 
-inline hiprandStatus_t hiprandGenerateShort(hiprandGenerator_t generator, unsigned short* output, size_t count) {
+inline hiprandStatus_t hiprandGenerateShort(hiprandGenerator_t generator, unsigned short* output,
+                                            size_t count) {
   POLYGPU_ONLY_IN_HIPRAND(generate_shorts(generator, output, count));
 }
 
-inline hiprandStatus_t hiprandGenerateUniformHalf(hiprandGenerator_t generator, __half* output, size_t count) {
-  POLYGPU_ONLY_IN_HIPRAND(generate_uniform_halves(generator, reinterpret_cast<polygpu::Half*>(output), count));
+inline hiprandStatus_t hiprandGenerateUniformHalf(hiprandGenerator_t generator, __half* output,
+                                                  size_t count) {
+  POLYGPU_ONLY_IN_HIPRAND(
+      generate_uniform_halves(generator, reinterpret_cast<polygpu::Half*>(output), count));
 }
 
-inline hiprandStatus_t hiprandGenerateNormalHalf(hiprandGenerator_t generator, __half* output, size_t count, __half mean, __half stddev) {
-  POLYGPU_ONLY_IN_HIPRAND(generate_normal_halves(generator, reinterpret_cast<polygpu::Half*>(output), count, __half2float(mean), __half2float(stddev)));
+inline hiprandStatus_t hiprandGenerateNormalHalf(hiprandGenerator_t generator, __half* output, size_t count,
+                                                 __half mean, __half stddev) {
+  POLYGPU_ONLY_IN_HIPRAND(generate_normal_halves(generator, reinterpret_cast<polygpu::Half*>(output), count,
+                                                 __half2float(mean), __half2float(stddev)));
 }
 
-inline hiprandStatus_t hiprandGenerateLogNormalHalf(hiprandGenerator_t generator, __half* output, size_t count, __half mean, __half stddev) {
-  POLYGPU_ONLY_IN_HIPRAND(generate_log_normal_halves(generator, reinterpret_cast<polygpu::Half*>(output), count, __half2float(mean), __half2float(stddev)));
+inline hiprandStatus_t hiprandGenerateLogNormalHalf(hiprandGenerator_t generator, __half* output,
+                                                    size_t count, __half mean, __half stddev) {
+  POLYGPU_ONLY_IN_HIPRAND(generate_log_normal_halves(generator, reinterpret_cast<polygpu::Half*>(output),
+                                                     count, __half2float(mean), __half2float(stddev)));
 }
 
 #undef POLYGPU_ONLY_IN_HIPRAND

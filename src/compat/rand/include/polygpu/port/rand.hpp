@@ -76,17 +76,24 @@ curandStatus_t curandGenerate(curandGenerator_t generator, unsigned* output, siz
 curandStatus_t curandGenerateLongLong(curandGenerator_t generator, unsigned long long* output, size_t count);
 curandStatus_t curandGenerateUniform(curandGenerator_t generator, float* output, size_t count);
 curandStatus_t curandGenerateUniformDouble(curandGenerator_t generator, double* output, size_t count);
-curandStatus_t curandGenerateNormal(curandGenerator_t generator, float* output, size_t count, float mean, float stddev);
-curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double* output, size_t count, double mean, double stddev);
-curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float* output, size_t count, float mean, float stddev);
-curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double* output, size_t count, double mean, double stddev);
-curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* output, size_t count, double lambda);
+curandStatus_t curandGenerateNormal(curandGenerator_t generator, float* output, size_t count, float mean,
+                                    float stddev);
+curandStatus_t curandGenerateNormalDouble(curandGenerator_t generator, double* output, size_t count,
+                                          double mean, double stddev);
+curandStatus_t curandGenerateLogNormal(curandGenerator_t generator, float* output, size_t count, float mean,
+                                       float stddev);
+curandStatus_t curandGenerateLogNormalDouble(curandGenerator_t generator, double* output, size_t count,
+                                             double mean, double stddev);
+curandStatus_t curandGeneratePoisson(curandGenerator_t generator, unsigned* output, size_t count,
+                                     double lambda);
 
 curandStatus_t curandCreatePoissonDistribution(double lambda, curandDiscreteDistribution_t* distribution);
 curandStatus_t curandDestroyDistribution(curandDiscreteDistribution_t distribution);
 
-curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t** vectors, curandDirectionVectorSet_t set);
-curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t** vectors, curandDirectionVectorSet_t set);
+curandStatus_t curandGetDirectionVectors32(curandDirectionVectors32_t** vectors,
+                                           curandDirectionVectorSet_t set);
+curandStatus_t curandGetDirectionVectors64(curandDirectionVectors64_t** vectors,
+                                           curandDirectionVectorSet_t set);
 curandStatus_t curandGetScrambleConstants32(unsigned** constants);
 curandStatus_t curandGetScrambleConstants64(unsigned long long** constants);
 

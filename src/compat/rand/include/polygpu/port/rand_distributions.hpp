@@ -26,7 +26,8 @@ namespace polygpu::port::random_numbers {
 // In the library.
 double normal_quantile(double probability);  ///< For a probability of at most about a half.
 unsigned poisson_quantile(double probability, double lambda);
-/// One try of Hörmann's transformed rejection (1993), for a lambda of at least 10. Negative if it is rejected.
+/// One try of Hörmann's transformed rejection (1993), for a lambda of at least 10. Negative if it is
+/// rejected.
 double poisson_attempt(double lambda, double uniform_1, double uniform_2);
 
 inline constexpr double two_pi = 6.283185307179586;
@@ -38,14 +39,21 @@ template <class State>
 inline constexpr bool is_mrg = std::is_base_of<curandStateMRG32k3a, State>::value;
 /// The others must take exactly one word for each number, so they invert a distribution's function.
 template <class State>
-inline constexpr bool takes_any_number_of_words = is_xorwow<State> || is_mrg<State> || std::is_base_of<curandStatePhilox4_32_10, State>::value;
+inline constexpr bool takes_any_number_of_words =
+    is_xorwow<State> || is_mrg<State> || std::is_base_of<curandStatePhilox4_32_10, State>::value;
+
+/// A float is made from 32 bits, also where there are 64.
+template <class Word>
+POLYGPU_RAND_FUNCTION unsigned upper_word(Word word) {
+  return static_cast<unsigned>(word >> (8 * sizeof(Word) - 32));
+}
 
 // What words give. Uniform numbers are above 0, and may be 1.
 
-POLYGPU_RAND_FUNCTION float uniform_float(unsigned word) {
-  return (static_cast<float>(word) + 0.5F) * static_cast<float>(per_word);
+template <class Word>
+POLYGPU_RAND_FUNCTION float uniform_float(Word word) {
+  return (static_cast<float>(upper_word(word)) + 0.5F) * static_cast<float>(per_word);
 }
-POLYGPU_RAND_FUNCTION float uniform_float(unsigned long long word) { return uniform_float(static_cast<unsigned>(word >> 32)); }
 
 POLYGPU_RAND_FUNCTION double uniform_double(unsigned word) { return (word + 1.0) * per_word; }
 POLYGPU_RAND_FUNCTION double uniform_double(unsigned long long word) {
@@ -61,11 +69,6 @@ template <class Word>
 POLYGPU_RAND_FUNCTION double inverse_normal(Word word) {
   const bool is_upper = word > ~(~Word{0} >> 1);
   return is_upper ? -normal_quantile(midpoint(static_cast<Word>(~word))) : normal_quantile(midpoint(word));
-}
-
-template <class Word>
-POLYGPU_RAND_FUNCTION float inverse_normal_float(Word word) {
-  return static_cast<float>(inverse_normal(static_cast<unsigned>(word >> (8 * sizeof(Word) - 32))));
 }
 
 POLYGPU_RAND_FUNCTION unsigned look_up(const curandDiscreteDistribution_st& table, double uniform) {
@@ -116,7 +119,8 @@ POLYGPU_RAND_FUNCTION double2 box_muller(double for_radius, double for_angle) {
 
 template <class Real, class State>
 POLYGPU_RAND_FUNCTION auto normal_pair(State* state) {
-  static_assert(takes_any_number_of_words<State>, "only XORWOW, MRG32k3a and Philox give normal numbers in pairs");
+  static_assert(takes_any_number_of_words<State>,
+                "only XORWOW, MRG32k3a and Philox give normal numbers in pairs");
   if constexpr (std::is_same<Real, float>::value) {
     const float for_radius = uniform<float>(state);
     return box_muller(for_radius, uniform<float>(state));
@@ -130,7 +134,9 @@ POLYGPU_RAND_FUNCTION auto normal_pair(State* state) {
 struct Unchanged {
   static constexpr int flag = 1;
   template <class Real>
-  __host__ __device__ Real of(Real normal) const { return normal; }
+  __host__ __device__ Real of(Real normal) const {
+    return normal;
+  }
 };
 template <class Real>
 struct LogNormal {
@@ -169,7 +175,7 @@ template <class Real, class State, class Shape>
 POLYGPU_RAND_FUNCTION Real shaped_normal(State* state, Shape shape) {
   constexpr bool is_float = std::is_same<Real, float>::value;
   if constexpr (!takes_any_number_of_words<State> && is_float) {
-    return shape.of(inverse_normal_float(curand(state)));
+    return shape.of(static_cast<float>(inverse_normal(upper_word(curand(state)))));
   } else if constexpr (!takes_any_number_of_words<State>) {
     return shape.of(inverse_normal(curand(state)));
   } else if constexpr (is_float) {
@@ -189,7 +195,8 @@ template <class State>
 POLYGPU_RAND_FUNCTION unsigned poisson(State* state, double lambda) {
   if constexpr (!takes_any_number_of_words<State>) {
     const auto word = curand(state);
-    return lambda >= 1000 ? poisson_from_normal(lambda, inverse_normal(word)) : poisson_quantile(midpoint(word), lambda);
+    return lambda >= 1000 ? poisson_from_normal(lambda, inverse_normal(word))
+                          : poisson_quantile(midpoint(word), lambda);
   } else if (lambda > poisson_is_normal_above) {
     return poisson_from_normal(lambda, shaped_normal<double>(state, Unchanged{}));
   } else if (lambda >= 64) {
@@ -231,7 +238,9 @@ POLYGPU_RAND_NORMALS(double, curand_normal_double, curand_normal2_double, curand
 // clang-format on
 
 template <class State>
-POLYGPU_RAND_FUNCTION float curand_uniform(State* state) { return random_numbers::uniform<float>(state); }
+POLYGPU_RAND_FUNCTION float curand_uniform(State* state) {
+  return random_numbers::uniform<float>(state);
+}
 
 template <class State>
 POLYGPU_RAND_FUNCTION double curand_uniform_double(State* state) {
@@ -254,22 +263,29 @@ POLYGPU_RAND_FUNCTION double4 curand_uniform4_double(curandStatePhilox4_32_10* s
 }
 
 template <class State>
-POLYGPU_RAND_FUNCTION unsigned curand_poisson(State* state, double lambda) { return random_numbers::poisson(state, lambda); }
+POLYGPU_RAND_FUNCTION unsigned curand_poisson(State* state, double lambda) {
+  return random_numbers::poisson(state, lambda);
+}
 
 POLYGPU_RAND_FUNCTION uint4 curand_poisson4(curandStatePhilox4_32_10* state, double lambda) {
-  if (lambda > random_numbers::poisson_is_normal_above) return random_numbers::four_poissons_from_normals(state, lambda);
-  return {curand_poisson(state, lambda), curand_poisson(state, lambda), curand_poisson(state, lambda), curand_poisson(state, lambda)};
+  if (lambda > random_numbers::poisson_is_normal_above)
+    return random_numbers::four_poissons_from_normals(state, lambda);
+  return {curand_poisson(state, lambda), curand_poisson(state, lambda), curand_poisson(state, lambda),
+          curand_poisson(state, lambda)};
 }
 
 template <class State>
 POLYGPU_RAND_FUNCTION unsigned curand_discrete(State* state, curandDiscreteDistribution_t table) {
-  if (table->cell_count == 0) return random_numbers::poisson_from_normal(table->mean, curand_normal_double(state));
+  if (table->cell_count == 0)
+    return random_numbers::poisson_from_normal(table->mean, curand_normal_double(state));
   return random_numbers::look_up(*table, random_numbers::uniform_double(curand(state)));
 }
 
-POLYGPU_RAND_FUNCTION uint4 curand_discrete4(curandStatePhilox4_32_10* state, curandDiscreteDistribution_t table) {
+POLYGPU_RAND_FUNCTION uint4 curand_discrete4(curandStatePhilox4_32_10* state,
+                                             curandDiscreteDistribution_t table) {
   if (table->cell_count == 0) return random_numbers::four_poissons_from_normals(state, table->mean);
-  return {curand_discrete(state, table), curand_discrete(state, table), curand_discrete(state, table), curand_discrete(state, table)};
+  return {curand_discrete(state, table), curand_discrete(state, table), curand_discrete(state, table),
+          curand_discrete(state, table)};
 }
 
 }  // namespace polygpu::port::rand

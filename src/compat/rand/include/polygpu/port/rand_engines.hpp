@@ -52,8 +52,9 @@ inline constexpr unsigned xorwow_increment = 362437;
 inline constexpr unsigned long long mrg_modulus_1 = 4294967087, mrg_modulus_2 = 4294944443;
 
 // These advance a state by count * 2^doublings steps. They are in the library, where the checker does not
-// slow them down. States travel by value, so that it still sees each access to the program's own.
-curandStateXORWOW jumped(curandStateXORWOW state, unsigned long long count, int doublings);  ///< 0, or those of a subsequence.
+// slow them down. States travel by value, so that it still sees each access to the program's own. For
+// XORWOW, `doublings` is 0 or that of a subsequence.
+curandStateXORWOW jumped(curandStateXORWOW state, unsigned long long count, int doublings);
 curandStateMRG32k3a jumped(curandStateMRG32k3a state, unsigned long long count, int doublings);
 inline constexpr int xorwow_subsequence_doublings = 67;
 inline constexpr int mrg_subsequence_doublings = 76, mrg_sequence_doublings = 127;
@@ -79,10 +80,12 @@ POLYGPU_RAND_FUNCTION unsigned mrg_next(curandStateMRG32k3a* state) {
 }
 
 /// Adds a number of 128 bits to the counter.
-POLYGPU_RAND_FUNCTION void philox_advance(curandStatePhilox4_32_10* state, unsigned long long low, unsigned long long high) {
+POLYGPU_RAND_FUNCTION void philox_advance(curandStatePhilox4_32_10* state, unsigned long long low,
+                                          unsigned long long high) {
   const uint4 old = state->ctr;
   const unsigned long long new_low = (static_cast<unsigned long long>(old.y) << 32 | old.x) + low;
-  const unsigned long long new_high = (static_cast<unsigned long long>(old.w) << 32 | old.z) + high + (new_low < low ? 1 : 0);
+  const unsigned long long new_high =
+      (static_cast<unsigned long long>(old.w) << 32 | old.z) + high + (new_low < low ? 1 : 0);
   state->ctr = make_uint4(static_cast<unsigned>(new_low), static_cast<unsigned>(new_low >> 32),
                           static_cast<unsigned>(new_high), static_cast<unsigned>(new_high >> 32));
   state->output = curand_Philox4x32_10(state->ctr, state->key);
@@ -100,7 +103,8 @@ POLYGPU_RAND_FUNCTION void sobol_move_to(SobolState<Word>* state, Word index) {
 }
 
 template <class Word>
-POLYGPU_RAND_FUNCTION void sobol_start(SobolState<Word>* state, const Word* directions, Word scramble, Word index) {
+POLYGPU_RAND_FUNCTION void sobol_start(SobolState<Word>* state, const Word* directions, Word scramble,
+                                       Word index) {
   for (unsigned bit = 0; bit < 8 * sizeof(Word); ++bit) state->direction_vectors[bit] = directions[bit];
   state->c = scramble;
   sobol_move_to(state, index);
@@ -140,14 +144,21 @@ POLYGPU_RAND_FUNCTION void skipahead(unsigned long long count, curandStateXORWOW
 }
 
 POLYGPU_RAND_FUNCTION void skipahead_sequence(unsigned long long count, curandStateXORWOW* state) {
-  if (count != 0) *state = random_numbers::jumped(*state, count, random_numbers::xorwow_subsequence_doublings);
+  if (count != 0)
+    *state = random_numbers::jumped(*state, count, random_numbers::xorwow_subsequence_doublings);
 }
 
-POLYGPU_RAND_FUNCTION void curand_init(unsigned long long seed, unsigned long long subsequence, unsigned long long offset, curandStateXORWOW* state) {
+POLYGPU_RAND_FUNCTION void curand_init(unsigned long long seed, unsigned long long subsequence,
+                                       unsigned long long offset, curandStateXORWOW* state) {
   // Marsaglia's starting values, into which each half of the seed is mixed with cuRAND's constants.
   const unsigned low = (static_cast<unsigned>(seed) ^ 0xaad26b49U) * 1099087573U;
   const unsigned high = (static_cast<unsigned>(seed >> 32) ^ 0xf7dcefddU) * 2591861531U;
-  *state = {6615241 + low + high, {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low}, 0, 0, 0, 0};
+  *state = {6615241 + low + high,
+            {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low},
+            0,
+            0,
+            0,
+            0};
   skipahead_sequence(subsequence, state);
   skipahead(offset, state);
 }
@@ -172,7 +183,8 @@ POLYGPU_RAND_FUNCTION void skipahead_sequence(unsigned long long count, curandSt
   if (count != 0) *state = random_numbers::jumped(*state, count, random_numbers::mrg_sequence_doublings);
 }
 
-POLYGPU_RAND_FUNCTION void curand_init(unsigned long long seed, unsigned long long subsequence, unsigned long long offset, curandStateMRG32k3a* state) {
+POLYGPU_RAND_FUNCTION void curand_init(unsigned long long seed, unsigned long long subsequence,
+                                       unsigned long long offset, curandStateMRG32k3a* state) {
   // L'Ecuyer's starting value, times each half of the seed in turn.
   const unsigned long long mixed = seed == 0 ? 0x100000001 : seed ^ 0xaaaaaaaa55555555;
   const unsigned long long halves[] = {12345 * (mixed & 0xffffffff), 12345 * (mixed >> 32)};
@@ -214,7 +226,8 @@ POLYGPU_RAND_FUNCTION void skipahead_sequence(unsigned long long count, curandSt
   random_numbers::philox_advance(state, 0, count);
 }
 
-POLYGPU_RAND_FUNCTION void curand_init(unsigned long long seed, unsigned long long subsequence, unsigned long long offset, curandStatePhilox4_32_10* state) {
+POLYGPU_RAND_FUNCTION void curand_init(unsigned long long seed, unsigned long long subsequence,
+                                       unsigned long long offset, curandStatePhilox4_32_10* state) {
   *state = curandStatePhilox4_32_10();
   state->key = make_uint2(static_cast<unsigned>(seed), static_cast<unsigned>(seed >> 32));
   state->STATE = static_cast<unsigned>(offset & 3);
@@ -236,19 +249,23 @@ POLYGPU_RAND_FUNCTION void skipahead(unsigned long long count, random_numbers::S
   random_numbers::sobol_move_to(state, static_cast<Word>(state->i + count));
 }
 
-POLYGPU_RAND_FUNCTION void curand_init(const unsigned* directions, unsigned offset, curandStateSobol32* state) {
+POLYGPU_RAND_FUNCTION void curand_init(const unsigned* directions, unsigned offset,
+                                       curandStateSobol32* state) {
   random_numbers::sobol_start(state, directions, 0U, offset);
 }
 
-POLYGPU_RAND_FUNCTION void curand_init(const unsigned* directions, unsigned scramble, unsigned offset, curandStateScrambledSobol32* state) {
+POLYGPU_RAND_FUNCTION void curand_init(const unsigned* directions, unsigned scramble, unsigned offset,
+                                       curandStateScrambledSobol32* state) {
   random_numbers::sobol_start(state, directions, scramble, offset);
 }
 
-POLYGPU_RAND_FUNCTION void curand_init(const unsigned long long* directions, unsigned long long offset, curandStateSobol64* state) {
+POLYGPU_RAND_FUNCTION void curand_init(const unsigned long long* directions, unsigned long long offset,
+                                       curandStateSobol64* state) {
   random_numbers::sobol_start(state, directions, 0ULL, offset);
 }
 
-POLYGPU_RAND_FUNCTION void curand_init(const unsigned long long* directions, unsigned long long scramble, unsigned long long offset, curandStateScrambledSobol64* state) {
+POLYGPU_RAND_FUNCTION void curand_init(const unsigned long long* directions, unsigned long long scramble,
+                                       unsigned long long offset, curandStateScrambledSobol64* state) {
   random_numbers::sobol_start(state, directions, scramble, offset);
 }
 

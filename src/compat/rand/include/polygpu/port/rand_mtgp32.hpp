@@ -54,7 +54,8 @@ POLYGPU_RAND_FUNCTION void mtgp_advance(curandStateMtgp32* state, unsigned count
 }
 
 #ifdef POLYGPU_DEVICE_SOURCE
-static inline __device__ unsigned mtgp_draw_together(curandStateMtgp32* state, unsigned thread, unsigned threads) {
+static inline __device__ unsigned mtgp_draw_together(curandStateMtgp32* state, unsigned thread,
+                                                     unsigned threads) {
   const unsigned number = mtgp_number(state, thread);
   __syncthreads();
   if (thread == 0) mtgp_advance(state, threads);
@@ -62,7 +63,9 @@ static inline __device__ unsigned mtgp_draw_together(curandStateMtgp32* state, u
   return number;
 }
 
-static inline __device__ float between_one_and_two(unsigned bits) { return __uint_as_float(0x3f800000 | bits >> 9); }
+static inline __device__ float between_one_and_two(unsigned bits) {
+  return __uint_as_float(0x3f800000 | bits >> 9);
+}
 #endif
 
 }  // namespace polygpu::port::random_numbers
@@ -73,7 +76,9 @@ extern mtgp32_params_fast mtgp32dc_params_fast_11213[200];
 inline constexpr int mtgpdc_params_11213_num = 200;
 
 curandStatus_t curandMakeMTGP32Constants(const mtgp32_params_fast* sets, mtgp32_kernel_params* on_device);
-curandStatus_t curandMakeMTGP32KernelState(curandStateMtgp32* states, const mtgp32_params_fast* sets, mtgp32_kernel_params* on_device, int count, unsigned long long seed);
+curandStatus_t curandMakeMTGP32KernelState(curandStateMtgp32* states, const mtgp32_params_fast* sets,
+                                           mtgp32_kernel_params* on_device, int count,
+                                           unsigned long long seed);
 
 #ifdef POLYGPU_DEVICE_SOURCE
 static inline __device__ unsigned curand(curandStateMtgp32* state) {
@@ -81,7 +86,8 @@ static inline __device__ unsigned curand(curandStateMtgp32* state) {
   return random_numbers::mtgp_draw_together(state, thread, blockDim.x * blockDim.y * blockDim.z);
 }
 
-static inline __device__ unsigned curand_mtgp32_specific(curandStateMtgp32* state, unsigned char thread, unsigned char threads) {
+static inline __device__ unsigned curand_mtgp32_specific(curandStateMtgp32* state, unsigned char thread,
+                                                         unsigned char threads) {
   return random_numbers::mtgp_draw_together(state, thread, threads);
 }
 
@@ -89,7 +95,8 @@ static inline __device__ float curand_mtgp32_single(curandStateMtgp32* state) {
   return random_numbers::between_one_and_two(curand(state));
 }
 
-static inline __device__ float curand_mtgp32_single_specific(curandStateMtgp32* state, unsigned char thread, unsigned char threads) {
+static inline __device__ float curand_mtgp32_single_specific(curandStateMtgp32* state, unsigned char thread,
+                                                             unsigned char threads) {
   return random_numbers::between_one_and_two(curand_mtgp32_specific(state, thread, threads));
 }
 #endif
