@@ -50,7 +50,11 @@ double normal_quantile(double probability) {
 unsigned poisson_quantile(double probability, double lambda) {
   long double term = std::exp(-static_cast<long double>(lambda));  // A double would underflow.
   unsigned events = 0;
-  for (long double sum = term; sum < probability && term > 0; sum += term) term *= lambda / ++events;
+  long double sum = term;
+  while (sum < probability && term > 0) {
+    term *= lambda / ++events;
+    sum += term;
+  }
   return events;
 }
 

@@ -23,10 +23,11 @@ using Fill = std::function<void(const Draw&, std::span<T>)>;
 /// Has `fill` write the output, now or in the stream's order. A step of the offset gives `per_step` numbers.
 template <class T>
 curandStatus generate(Request request, T* output, std::size_t per_step, const Fill<T>& fill) {
-  const auto [routine, generator, count] = request;
+  auto [routine, generator, count] = request;
   if (count == 0) return CURAND_STATUS_SUCCESS;
-  if (count > PTRDIFF_MAX / sizeof(T))
+  if (count > PTRDIFF_MAX / sizeof(T)) {
     return refuse(routine, "no array has that many elements", CURAND_STATUS_OUT_OF_RANGE);
+  }
   if (generator->is_on_host && output == nullptr) return refuse_null(routine);
 
   const Draw draw = generator->reserve((count + per_step - 1) / per_step);
@@ -61,8 +62,9 @@ curandStatus generate_whole_steps(Request request, T* output, Grouping grouping,
 template <class Word>
 curandStatus generate_bits(Request request, Word* output) {
   if (request.generator == nullptr) return CURAND_STATUS_NOT_INITIALIZED;
-  if (request.count != 0 && request.generator->family.has_64_bits != (sizeof(Word) == 8))
+  if (request.count != 0 && request.generator->family.has_64_bits != (sizeof(Word) == 8)) {
     return CURAND_STATUS_TYPE_ERROR;
+  }
   return generate_whole_steps(request, output, Grouping::single,
                               [](const Draw& draw, std::span<Word> values) { draw(Bits<Word>{values}); });
 }
@@ -189,8 +191,9 @@ curandStatus_t curandCreatePoissonDistribution(double lambda, curandDiscreteDist
     const AliasTable table(lambda);
     curandDiscreteDistribution_st head = table.view();
     curandDiscreteDistribution_st* on_device = nullptr;  // with the cells after it
-    if (cudaMalloc(&on_device, sizeof head + head.cell_count * sizeof(Cell)) != cudaSuccess)
+    if (cudaMalloc(&on_device, sizeof head + head.cell_count * sizeof(Cell)) != cudaSuccess) {
       return CURAND_STATUS_ALLOCATION_FAILED;
+    }
     auto* const cells = reinterpret_cast<Cell*>(on_device + 1);
     const Cell* const on_host = std::exchange(head.cells, cells);
     // It waits, so that a kernel on any stream may use the table.

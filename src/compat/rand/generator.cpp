@@ -62,8 +62,9 @@ std::optional<random_numbers::Family> family_of(curandRngType type) {
 curandStatus create_generator(const char* routine, curandGenerator_t* generator, curandRngType type,
                               bool is_on_host) {
   if (generator == nullptr) return random_numbers::refuse_null(routine);
-  if (type == CURAND_RNG_TEST)
+  if (type == CURAND_RNG_TEST) {
     return random_numbers::refuse(routine, "the simulator lacks CURAND_RNG_TEST", CURAND_STATUS_TYPE_ERROR);
+  }
   if (type == CURAND_RNG_PSEUDO_DEFAULT) type = CURAND_RNG_PSEUDO_XORWOW;
   if (type == CURAND_RNG_QUASI_DEFAULT) type = CURAND_RNG_QUASI_SOBOL32;
   const auto family = family_of(type);

@@ -60,8 +60,9 @@ class XorwowJumps {
     std::array<unsigned, xorwow_bits + xorwow_words> future;
     for (std::size_t i = 0; i < xorwow_words; ++i) future[i] = state.v[i];
     unsigned newest = state.v[xorwow_words - 1];
-    for (std::size_t i = 0; i < xorwow_bits; ++i)
+    for (std::size_t i = 0; i < xorwow_bits; ++i) {
       future[i + xorwow_words] = newest = xorshift_next(future[i], newest);
+    }
 
     std::array<unsigned, xorwow_words> sum{};
     for (std::size_t word = 0; word < xorwow_words; ++word) {
@@ -76,6 +77,27 @@ class XorwowJumps {
   XorwowPolynomial modulus_;
   std::array<std::array<Coefficients, 256>, sizeof(unsigned long long)> jumps_;
 };
+
+/// The counter comes round to where it was. Neighbouring threads mostly have one seed, and counts that differ
+/// in the lowest byte alone, so the jump by the other bytes is remembered.
+void skip_xorwow_subsequences(curandStateXORWOW& state, unsigned long long count) {
+  struct Jump {
+    unsigned long long count;
+    curandStateXORWOW from, to;
+  };
+  static const XorwowJumps subsequences(xorwow_subsequence_doublings);
+  static thread_local constinit Jump latest{};
+
+  const unsigned long long rest = count % 256;
+  bool is_known = latest.count == count - rest;
+  for (std::size_t i = 0; i < xorwow_words; ++i) is_known = is_known && latest.from.v[i] == state.v[i];
+  if (!is_known) {
+    latest = {count - rest, state, state};
+    subsequences.advance(latest.to, latest.count);
+  }
+  for (std::size_t i = 0; i < xorwow_words; ++i) state.v[i] = latest.to.v[i];
+  subsequences.advance(state, rest);
+}
 
 /// One of MRG32k3a's two recurrences, as its matrix to the power of each power of two.
 template <unsigned long long modulus>
@@ -126,9 +148,7 @@ curandStateXORWOW jumped(curandStateXORWOW state, unsigned long long count, int 
     steps.advance(state, count);
     state.d += xorwow_increment * static_cast<unsigned>(count);
   } else {
-    // The counter comes round to where it was.
-    static const XorwowJumps subsequences(xorwow_subsequence_doublings);
-    subsequences.advance(state, count);
+    skip_xorwow_subsequences(state, count);
   }
   return state;
 }

@@ -39,8 +39,9 @@ unsigned tempered(unsigned word) {
 
 TwisterState seeded_twister(unsigned seed) {
   TwisterState state{seed};
-  for (unsigned i = 1; i < twister_words; ++i)
+  for (unsigned i = 1; i < twister_words; ++i) {
     state[i] = 1812433253 * (state[i - 1] ^ state[i - 1] >> 30) + i;
+  }
   return state;
 }
 
@@ -94,8 +95,9 @@ TwisterState next_twister(const TwisterState& start) {
   std::vector<TwisterState> terms(1);
   terms.reserve(1 << window);
   for (TwisterState stepped = start; terms.size() < 1 << window; advance_twister(stepped, 1)) {
-    for (std::size_t i = 0, known = terms.size(); i < known; ++i)
+    for (std::size_t i = 0, known = terms.size(); i < known; ++i) {
       add(terms.emplace_back(terms[i]).data(), stepped.data());
+    }
   }
 
   constexpr std::size_t windows = twister_bits / window + 1;
@@ -104,8 +106,9 @@ TwisterState next_twister(const TwisterState& start) {
   for (std::size_t lowest = windows * window; lowest != 0;) {
     lowest -= window;
     std::size_t term = 0;
-    for (std::size_t bit = 0; bit < window && lowest + bit < twister_bits; ++bit)
+    for (std::size_t bit = 0; bit < window && lowest + bit < twister_bits; ++bit) {
       term |= std::size_t{jump[lowest + bit]} << bit;
+    }
     extend_twister(sum, window);
     sum += window;
     add(sum, terms[term].data());

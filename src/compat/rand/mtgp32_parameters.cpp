@@ -10,7 +10,7 @@ using FourRows = std::array<unsigned, 4>;
 
 /// An entry of a table is the sum of those rows of its matrix that the bits of its index choose.
 consteval mtgp32_params_fast set(int middle, int left_shift, int right_shift, FourRows recursion,
-                                 FourRows tempering) {
+                                 FourRows tempering) noexcept {
   mtgp32_params_fast made{11213, middle, left_shift, right_shift, {}, {}, {}, 0xfff80000, {}};
   for (unsigned index = 0; index < 16; ++index) {
     for (unsigned row = 0; row < 4; ++row) {

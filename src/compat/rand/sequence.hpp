@@ -77,8 +77,9 @@ inline constexpr double huge_poisson_mean = 8000 * (1 + 0x1p-52);
 template <class NextWord>
 void fill_poissons_word_by_word(Poissons output, PoissonMethods methods, NextWord& next_word) {
   if (output.mean >= methods.normal_from) {
-    for (unsigned& value : output.values)
+    for (unsigned& value : output.values) {
       value = poisson_from_normal(output.mean, inverse_normal(upper_word(next_word())));
+    }
   } else if (output.mean < methods.aliases_below) {
     const AliasTable table(output.mean);
     for (unsigned& value : output.values) value = look_up(table.view(), uniform_double(next_word()));
@@ -99,8 +100,9 @@ void fill_word_by_word(const Output& output, PoissonMethods methods, NextWord ne
         } else if constexpr (std::is_same_v<Kind, Uniforms<double>>) {
           for (double& value : kind.values) value = uniform_double(next_word());
         } else if constexpr (std::is_same_v<Kind, Normals<float>>) {
-          for (float& value : kind.values)
+          for (float& value : kind.values) {
             value = static_cast<float>(inverse_normal(upper_word(next_word())));
+          }
         } else if constexpr (std::is_same_v<Kind, Normals<double>>) {
           for (double& value : kind.values) value = inverse_normal(next_word());
         } else if constexpr (std::is_same_v<Kind, Bits<decltype(next_word())>>) {

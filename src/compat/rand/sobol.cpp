@@ -42,15 +42,17 @@ std::vector<unsigned> further_polynomials() {
         unsigned power = 1;
         for (int bit = degree_of(exponent); bit >= 0; --bit) {
           unsigned square = 0;
-          for (int term = degree - 1; term >= 0; --term)
+          for (int term = degree - 1; term >= 0; --term) {
             square = times_x(square) ^ (power >> term & 1) * power;
+          }
           power = (exponent >> bit & 1) != 0 ? times_x(square) : square;
         }
         return power == 1;
       };
       // x + 1 divides one with an even number of terms.
-      if (std::popcount(modulus) % 2 != 0 && is_one(order) && std::ranges::none_of(smaller_orders, is_one))
+      if (std::popcount(modulus) % 2 != 0 && is_one(order) && std::ranges::none_of(smaller_orders, is_one)) {
         found.push_back(modulus);
+      }
     }
   }
   return found;
@@ -76,8 +78,9 @@ Directions plain_directions(unsigned dimension) {
   }
   for (unsigned i = degree; i < 64; ++i) {
     directions[i] = directions[i - degree] >> degree;
-    for (unsigned back = 1; back <= degree; ++back)
+    for (unsigned back = 1; back <= degree; ++back) {
       directions[i] ^= (polynomial >> (degree - back) & 1) * directions[i - back];
+    }
   }
   return directions;
 }
@@ -90,8 +93,9 @@ Directions scrambled_directions(unsigned dimension) {
   }
   Directions directions = plain_directions(dimension);
   for (unsigned long long& direction : directions) {
-    for (auto bits = std::exchange(direction, 0); bits != 0; bits &= bits - 1)
+    for (auto bits = std::exchange(direction, 0); bits != 0; bits &= bits - 1) {
       direction ^= columns[static_cast<std::size_t>(std::countr_zero(bits))];
+    }
   }
   return directions;
 }
@@ -107,8 +111,9 @@ SobolState<Word> start_of_dimension(unsigned dimension, bool is_scrambled) {
   const Word constant =
       is_scrambled ? upper_part<Word>(fixed_random_bits(Purpose::scramble_constant, dimension)) : 0;
   SobolState<Word> state{0, constant, constant, {}};
-  for (std::size_t i = 0; i < 8 * sizeof(Word); ++i)
+  for (std::size_t i = 0; i < 8 * sizeof(Word); ++i) {
     state.direction_vectors[i] = upper_part<Word>(directions[i]);
+  }
   return state;
 }
 
@@ -118,8 +123,9 @@ class Sobol final : public Sequence {
   Sobol(unsigned dimensions, bool is_scrambled) : dimensions_(dimensions), is_scrambled_(is_scrambled) {}
 
   void fill(const Output& output, unsigned long long position) override {
-    while (states_.size() < dimensions_)
+    while (states_.size() < dimensions_) {
       states_.push_back(start_of_dimension<Word>(static_cast<unsigned>(states_.size()), is_scrambled_));
+    }
     const std::size_t points =
         std::visit([](const auto& kind) { return kind.values.size(); }, output) / dimensions_;
     for (SobolState<Word>& state : states_) sobol_move_to(&state, static_cast<Word>(position));
@@ -141,8 +147,9 @@ template <class Word, bool is_scrambled>
 auto* all_directions() {
   static auto* const table = [] {
     auto* const rows = new Word[most_dimensions][8 * sizeof(Word)];
-    for (unsigned i = 0; i < most_dimensions; ++i)
+    for (unsigned i = 0; i < most_dimensions; ++i) {
       std::ranges::copy(start_of_dimension<Word>(i, is_scrambled).direction_vectors, rows[i]);
+    }
     return rows;
   }();
   return table;
@@ -164,8 +171,9 @@ curandStatus lend_constants(const char* routine, Word** constants) {
   if (constants == nullptr) return refuse_null(routine);
   static std::array<Word, most_dimensions> table;
   static Word* const filled = [] {
-    for (unsigned i = 0; i < most_dimensions; ++i)
+    for (unsigned i = 0; i < most_dimensions; ++i) {
       table[i] = upper_part<Word>(fixed_random_bits(Purpose::scramble_constant, i));
+    }
     return table.data();
   }();
   *constants = filled;

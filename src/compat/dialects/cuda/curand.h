@@ -10,6 +10,7 @@
 
 #include <polygpu/port/rand_on_hip.hpp>
 
+#if HIP_VERSION_MAJOR >= 6
 inline curandStatus_t curandGetScrambleConstants32(unsigned** constants) {
   return hiprandGetScrambleConstants32(const_cast<const unsigned**>(constants));
 }
@@ -17,6 +18,7 @@ inline curandStatus_t curandGetScrambleConstants32(unsigned** constants) {
 inline curandStatus_t curandGetScrambleConstants64(unsigned long long** constants) {
   return hiprandGetScrambleConstants64(const_cast<const unsigned long long**>(constants));
 }
+#endif
 #endif
 
 #define CURAND_H_

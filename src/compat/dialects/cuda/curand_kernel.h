@@ -20,10 +20,13 @@ template <class State>
 __device__ unsigned curand(State* state) {
   return hiprand(state);
 }
+
+#if HIP_VERSION_MAJOR >= 6
 inline __device__ unsigned long long curand(curandStateSobol64* state) { return hiprand_long_long(state); }
 inline __device__ unsigned long long curand(curandStateScrambledSobol64* state) {
   return hiprand_long_long(state);
 }
+#endif
 #endif
 
 #define CURAND_KERNEL_H_

@@ -1,8 +1,8 @@
 #pragma once
 
 #ifdef POLYGPU_PORT_ON_HIP
-#error \
-    "This code needs hipRAND, which is not installed. Its package is hiprand-dev in ROCm, and libhiprand-dev in Debian."
+#error "This code needs hipRAND. Install ROCm's hiprand-dev, or Debian's libhiprand-dev."
+#include <hiprand/is_not_installed>  // This stops the compiler, before each use adds an error.
 #else
 #include <hip/hip_fp16.h>
 #include <hip/hip_runtime.h>

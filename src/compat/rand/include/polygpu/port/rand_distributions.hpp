@@ -268,16 +268,18 @@ POLYGPU_RAND_FUNCTION unsigned curand_poisson(State* state, double lambda) {
 }
 
 POLYGPU_RAND_FUNCTION uint4 curand_poisson4(curandStatePhilox4_32_10* state, double lambda) {
-  if (lambda > random_numbers::poisson_is_normal_above)
+  if (lambda > random_numbers::poisson_is_normal_above) {
     return random_numbers::four_poissons_from_normals(state, lambda);
+  }
   return {curand_poisson(state, lambda), curand_poisson(state, lambda), curand_poisson(state, lambda),
           curand_poisson(state, lambda)};
 }
 
 template <class State>
 POLYGPU_RAND_FUNCTION unsigned curand_discrete(State* state, curandDiscreteDistribution_t table) {
-  if (table->cell_count == 0)
+  if (table->cell_count == 0) {
     return random_numbers::poisson_from_normal(table->mean, curand_normal_double(state));
+  }
   return random_numbers::look_up(*table, random_numbers::uniform_double(curand(state)));
 }
 

@@ -144,8 +144,9 @@ POLYGPU_RAND_FUNCTION void skipahead(unsigned long long count, curandStateXORWOW
 }
 
 POLYGPU_RAND_FUNCTION void skipahead_sequence(unsigned long long count, curandStateXORWOW* state) {
-  if (count != 0)
+  if (count != 0) {
     *state = random_numbers::jumped(*state, count, random_numbers::xorwow_subsequence_doublings);
+  }
 }
 
 POLYGPU_RAND_FUNCTION void curand_init(unsigned long long seed, unsigned long long subsequence,
