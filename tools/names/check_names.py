@@ -21,7 +21,7 @@ PASSED_ON = re.compile(r"(cub|hipcub|thrust|rccl)/|nccl\.h")
 # The vendors' own among the files that their headers include. CUDA's also bring libcu++ and the types of fewer
 # than 8 bits, which are headers of their own.
 CUDA_FILES = re.compile(r"/targets/[^/]+/include/(?!cccl/|cuda/|nv/|cuda_fp[46])")
-HIP_FILES = re.compile(r"/include/hip(blas[^/]*)?/|/__clang_hip_")
+HIP_FILES = re.compile(r"/include/hip(blas[^/]*|fft|rand|sparse)?/|/roctx\.h|/__clang_hip_")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 // The 200 sets of parameters that Mutsuo Saito and Makoto Matsumoto, of Hiroshima University and the
-// University of Tokyo, have published for MTGP32 with the period 2^11213 - 1.
+// University of Tokyo, have published for MTGP32 with the period 2^11213 - 1, beside their BSD-licensed
+// program.
 #include <array>
 #include <polygpu/port/rand_mtgp32.hpp>
 
