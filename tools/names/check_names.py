@@ -18,6 +18,8 @@ from listing import Names, ToolFailed, names_by_file, names_by_include, output_o
 ROOT = Path(__file__).resolve().parents[2]
 # These only pass an include on to the other vendor's library. On the simulator, that is NVIDIA's own or none.
 PASSED_ON = re.compile(r"(cub|hipcub|thrust|rccl)/|nccl\.h")
+# On a GPU, these include the other vendor's header of their library, which may not be installed either.
+MAPPED = re.compile(r"(cu|hip)(fft|rand|sparse)")
 # The vendors' own among the files that their headers include. CUDA's also bring libcu++ and the types of fewer
 # than 8 bits, which are headers of their own.
 CUDA_FILES = re.compile(r"/targets/[^/]+/include/(?!cccl/|cuda/|nv/|cuda_fp[46])")
@@ -72,6 +74,12 @@ def with_counterparts(names: Names, other_vendors: Names) -> Names:
     return {h: names[h] for h in names if not PASSED_ON.match(h) or common_name(h) in installed}
 
 
+def with_libraries(names: Names, other_vendors: Names) -> Names:
+    """Leaves out the headers of each library that the other vendor's toolkit is installed without."""
+    installed = {library[2] for header in other_vendors if (library := MAPPED.match(header))}
+    return {h: names[h] for h in names if not (library := MAPPED.match(h)) or library[2] in installed}
+
+
 def survey(platform: Platform, names: Names, trees: list[Path]) -> list[Survey]:
     includes = [ROOT / "include", ROOT / "backends/common/include", ROOT / "backends" / platform.name / "include"]
     includes += sorted(ROOT.glob("src/compat/*/include"))
@@ -97,8 +105,8 @@ def survey_all(nvcc: list[str], hipcc: list[str], trees: list[Path]) -> list[Sur
     with ThreadPoolExecutor() as pool:
         of_cuda, of_hip = pool.map(lambda dialect: vendors_names(dialect, trees), (cuda, hip))
         jobs = [
-            (Platform("hip", clang, ["rocm", "cuda"]), with_counterparts(of_cuda, of_hip)),
-            (Platform("cuda", front_end, ["hip"]), with_counterparts(of_hip, of_cuda)),
+            (Platform("hip", clang, ["rocm", "cuda"]), with_libraries(with_counterparts(of_cuda, of_hip), of_hip)),
+            (Platform("cuda", front_end, ["hip"]), with_libraries(with_counterparts(of_hip, of_cuda), of_cuda)),
             (on_sim, with_counterparts(of_cuda, {})),
             (on_sim, with_counterparts(of_hip, {})),
         ]
