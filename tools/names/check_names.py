@@ -19,11 +19,14 @@ ROOT = Path(__file__).resolve().parents[2]
 # These only pass an include on to the other vendor's library. On the simulator, that is NVIDIA's own or none.
 PASSED_ON = re.compile(r"(cub|hipcub|thrust|rccl)/|nccl\.h")
 # On a GPU, these include the other vendor's header of their library, which may not be installed either.
-MAPPED = re.compile(r"(cu|hip)(fft|rand|sparse)")
+MAPPED = re.compile(r"(cu|hip)(fft|rand)")
+# We have only a small part of these, or the vendors' are mostly their own workings. Their pages in docs/libraries
+# list what we have.
+NOT_SURVEYED = re.compile(r"sparse|nvml|nvToolsExt|nvtx3|rand_")
 # The vendors' own among the files that their headers include. CUDA's also bring libcu++ and the types of fewer
 # than 8 bits, which are headers of their own.
 CUDA_FILES = re.compile(r"/targets/[^/]+/include/(?!cccl/|cuda/|nv/|cuda_fp[46])")
-HIP_FILES = re.compile(r"/include/hip(blas[^/]*|fft|rand|sparse)?/|/roctx\.h|/__clang_hip_")
+HIP_FILES = re.compile(r"/include/hip(blas[^/]*|fft|rand)?/|/roctx\.h|/__clang_hip_")
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ def our_headers(dialect: Dialect, trees: list[Path]) -> list[str]:
         places += [(tree / "rocm", pattern) for tree in trees for pattern in ("cub/**/*.cuh", "thrust/system/cuda/*")]
     headers = {str(path.relative_to(folder)) for folder, pattern in places for path in folder.glob(pattern)}
     narrow = [header for kind in ("fp16", "bf16", "fp8") for header in headers if kind in header]
+    headers = {header for header in headers if not NOT_SURVEYED.search(header)}
     first = [dialect.runtime_header, *narrow]
     return first + sorted(header for header in headers - set(first) if not header.startswith("polygpu/"))
 
