@@ -23,6 +23,13 @@ using hipblasHalf = __half;
 using hipblasHalf = unsigned short;
 #endif
 
+using hipblasInt8 = std::int8_t;
+using hipblasStride = std::int64_t;
+
+struct hipblasBfloat16 {
+  std::uint16_t data;
+};
+
 // The names from before hipBLAS 3.
 using hipblasComplex = hipComplex;
 using hipblasDoubleComplex = hipDoubleComplex;
