@@ -1,4 +1,8 @@
 // What the simulator must report, and what it must not. Each ends in a wait, whose error is the status.
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
 #include <functional>
 #include <map>
 
@@ -16,6 +20,16 @@ float* ones_on_device(std::size_t count) {
   CHECK(
       cudaMemcpy(memory, std::vector<float>(count, 1).data(), count * sizeof(float), cudaMemcpyHostToDevice));
   return memory;
+}
+
+/// OpenBLAS is not loaded under a limit that leaves it less than a gibibyte.
+void leave_no_room_for_open_blas() {
+  rlim_t pages = 0;
+  CHECK(cudaFree(nullptr));
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlim_t bytes = pages * static_cast<rlim_t>(getpagesize()) + (rlim_t{1} << 30);
+  const rlimit limit{bytes, bytes};
+  expect_success(setrlimit(RLIMIT_AS, &limit));
 }
 
 /// Doubles x in a graph that is launched twice. Alpha is the one of the capture.
@@ -38,6 +52,7 @@ void replay(BLAS(Handle_t) handle, cudaStream_t stream, float* x) {
 int make_mistake(const std::string& name) {
   BLAS(Handle_t) handle = nullptr;
   cudaStream_t stream = nullptr;
+  if (name == "no-library") leave_no_room_for_open_blas();
   expect_success(BLAS(Create)(&handle));
   CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   expect_success(BLAS(SetStream)(handle, stream));
@@ -71,6 +86,13 @@ int make_mistake(const std::string& name) {
          *list = on_host;
          expect_success(
              BLAS(SgemmBatched)(handle, plain, plain, 2, 2, 2, &one, list, 2, list, 2, &zero, list, 2, 1));
+       }},
+      {"no-library",
+       [&] {
+         multiply(a, 2, &zero, fresh);
+         CHECK(cudaMemcpyAsync(on_host, fresh, sizeof on_host, cudaMemcpyDeviceToHost, stream));
+         expect(on_host[3] == 2);
+         expect_success(BLAS(Sscal)(handle, 4, &one, x, 1));
        }},
       {"race",
        [&] {

@@ -30,10 +30,15 @@ make -C with-make --silent --question || fail "make would build again"
 touch with-make/project.hpp
 [[ $(make -C with-make --dry-run) =~ kernels.cu|squares.hip ]] || fail "a header's change would go unseen"
 
+# The simulator has all the libraries, if the packages that they rest on are installed.
+with_libraries=OFF
+[[ ${POLYGPU_TEST_ALL_INSTALLED:-} != 1 || ! $(polygpu-hipcc --version) =~ "builds for "(sim|check) ]] || with_libraries=ON
+
 cp -r "$here/$project" "source folder"
 quietly env -u CXX -u CUDA_HOME -u ROCM_PATH "$cmake" -S "source folder" -B with-cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
-  --toolchain "$scratch/package/share/polygpu/toolchain.cmake"
+  -DWITH_LIBRARIES=$with_libraries --toolchain "$scratch/package/share/polygpu/toolchain.cmake"
 quietly env -u CUDA_HOME -u ROCM_PATH "$cmake" --build with-cmake
+[[ $with_libraries == OFF ]] || quietly with-cmake/libraries
 
 # Tools run these commands by themselves.
 command=$(sed -n 's/^ *"command": "\(.*\(doubling.cu\|square.hip\).*\)",$/\1/p' with-cmake/compile_commands.json | sed 's/\\\(.\)/\1/g')

@@ -16,3 +16,10 @@ set_target_properties(plugin PROPERTIES PREFIX "")
 
 add_executable(program main.cpp plain.c)
 target_link_libraries(program PRIVATE kernels countdown CUDA::cudart_static ${CMAKE_DL_LIBS})
+
+if(WITH_LIBRARIES)
+  find_library(nccl_library nccl HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
+  add_executable(libraries libraries.cpp)
+  target_link_libraries(libraries PRIVATE
+    CUDA::cublasLt CUDA::cufft CUDA::curand_static CUDA::cusparse CUDA::nvml CUDA::nvToolsExt "${nccl_library}")
+endif()
