@@ -6,12 +6,10 @@
 #include <polygpu/port/blas.hpp>
 
 // Before ROCm 6, HIP's own type lacks most of the values.
-#if defined(POLYGPU_PORT_ON_HIP) && HIP_VERSION_MAJOR < 6
+#if defined(POLYGPU_PORT_ON_SIM) || (defined(POLYGPU_PORT_ON_HIP) && HIP_VERSION_MAJOR < 6)
 #include <polygpu/port/data_types.hpp>
-#include <polygpu/port/data_types_on_cuda.hpp>
-#elif !defined(POLYGPU_PORT_ON_HIP)
-#include <library_types.h>
-
+#endif
+#if !defined(POLYGPU_PORT_ON_HIP) || HIP_VERSION_MAJOR < 6
 #include <polygpu/port/data_types_on_cuda.hpp>
 #endif
 
