@@ -105,7 +105,7 @@ void Joining::begin(std::string name, int rank, int ranks, int device) {
   auto communicator = std::make_shared<Communicator>(std::move(name), rank, ranks, device);
   has_greeted_.resize(communicator->peers.size());
   const std::scoped_lock lock(newcomers().mutex);
-  listener_.emplace(address_of(*communicator, rank));
+  listener_ = std::make_unique<Listener>(address_of(*communicator, rank));
   newcomers().mailboxes[address_of(*communicator, rank)] = communicator->mailbox;
   joined_ = std::move(communicator);
 }

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <span>
 #include <string>
 
 #include "compat/nccl/communicator.hpp"
@@ -48,7 +46,7 @@ class Joining {
   std::uint64_t split_number_ = 0;
   std::vector<Choice> choices_;  ///< Of the parent's first ranks.
   std::shared_ptr<Communicator> joined_;
-  std::optional<Listener> listener_;
+  std::unique_ptr<Listener> listener_;
   std::vector<bool> has_greeted_;
 };
 

@@ -1,4 +1,6 @@
 // Products of the Lt form with seeded shapes, for each epilogue, set of types and pointer mode.
+#include <array>
+#include <bit>
 #include <cstdint>
 
 #include "outcomes.hpp"
@@ -125,11 +127,12 @@ class LtProduct {
 
   template <class Value>
   void set(BLAS(LtMatmulDescAttributes_t) attribute, Value value) {
-    Value read_back{};
+    std::array<std::byte, sizeof(Value)> read_back{};
     std::size_t bytes = 0;
     note(BLAS(LtMatmulDescSetAttribute)(matmul_, attribute, &value, sizeof(Value)));
-    note(BLAS(LtMatmulDescGetAttribute)(matmul_, attribute, &read_back, sizeof(Value), &bytes));
-    if (read_back != value || bytes != sizeof(Value)) note(BLAS_CONSTANT(STATUS_INTERNAL_ERROR));
+    note(BLAS(LtMatmulDescGetAttribute)(matmul_, attribute, read_back.data(), sizeof(Value), &bytes));
+    if (std::bit_cast<Value>(read_back) != value || bytes != sizeof(Value))
+      note(BLAS_CONSTANT(STATUS_INTERNAL_ERROR));
   }
 
   BLAS(LtOrder_t) any_order() {

@@ -45,12 +45,12 @@ class Routine::Running {
  public:
   Running(const std::vector<Argument>& given, std::optional<DataType> compute_type, int batch) {
     for (const Argument& argument : given) {
-      if (!argument.input) {
-        pass_number(argument.value);
+      if (argument.value) {
+        pass_number(*argument.value);
         continue;
       }
       void* lowest = const_cast<void*>(locate(argument, batch));
-      View view = vector_view(lowest, argument.input->array.type, argument.rows, argument.increment);
+      View view = vector_view(lowest, argument.input.array.type, argument.rows, argument.increment);
       view.column_stride = argument.leading_dimension;
       int stride = argument.leading_dimension != 0 ? argument.leading_dimension : argument.increment;
       DataType wanted = compute_type.value_or(view.type);
@@ -68,7 +68,7 @@ class Routine::Running {
 
   void narrow_outputs() const {
     for (const Copy& copy : copies_) {
-      if (copy.argument->input->use != Use::read)
+      if (copy.argument->input.use != Use::read)
         convert(copy.wide, copy.given, copy.argument->rows, copy.argument->columns);
     }
   }
@@ -83,13 +83,13 @@ class Routine::Running {
   };
 
   static const void* locate(const Argument& argument, int batch) {
-    const Array& array = argument.input->array;
+    const Array& array = argument.input.array;
     if (argument.on_host) return argument.on_host->data();
     if (array.data == nullptr || argument.rows * argument.columns == 0) return array.data;
     if (!array.is_list) return element_at(array.data, array.type, batch * array.batch_stride);
     const void* first = static_cast<const void* const*>(array.data)[batch];
     for (const auto& [offset, axes] : argument.pieces)
-      sim::touch(operand_at(*argument.input, first, offset, axes));
+      sim::touch(operand_at(argument.input, first, offset, axes));
     return first;
   }
 
@@ -263,8 +263,8 @@ void Routine::evaluate(const FortranRoutine& fortran) {
 std::vector<sim::Operand> Routine::operands() const {
   std::vector<sim::Operand> all;
   for (const Argument& argument : arguments_) {
-    if (!argument.input || argument.on_host || argument.rows * argument.columns == 0) continue;
-    const Input& input = *argument.input;
+    if (argument.value || argument.on_host || argument.rows * argument.columns == 0) continue;
+    const Input& input = argument.input;
     if (input.array.is_list) {
       all.push_back(sim::reads(input.name, static_cast<const void* const*>(input.array.data), {{batches_}}));
       continue;
@@ -293,13 +293,13 @@ void Routine::run(std::function<void(const Arguments&)> arithmetic) {
 
 void Routine::return_results() const {
   const auto is_result = [](const Argument& argument) {
-    return argument.on_host && argument.input->use != Use::read;
+    return argument.on_host && argument.input.use != Use::read;
   };
   if (std::ranges::none_of(arguments_, is_result)) return;
   check_runtime(polygpuSimStreamSynchronize(simulated(context_.stream)));
   for (const Argument& argument : arguments_) {
     if (!is_result(argument)) continue;
-    const Array& result = argument.input->array;
+    const Array& result = argument.input.array;
     std::memcpy(const_cast<void*>(result.data), argument.on_host->data(),
                 argument.on_host->size() * bytes_of(result.type));
   }

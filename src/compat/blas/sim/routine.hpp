@@ -83,8 +83,8 @@ class Routine {
   };
 
   struct Argument {
-    std::optional<Input> input{};  ///< None for a number or a letter.
-    int value = 0;                 ///< That number, or the letter in its first byte.
+    Input input{nullptr, {static_cast<const int*>(nullptr)}};
+    std::optional<int> value{};  ///< In its place: a number, or a letter in the first byte.
     std::int64_t rows = 1, columns = 1;
     int increment = 1, leading_dimension = 0;
     bool passes_stride = false;
