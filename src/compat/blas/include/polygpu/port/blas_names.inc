@@ -102,7 +102,7 @@ inline ComputeType compute_type_for(DataType type) {
     case 1: case 5: return compute_64f;
     case 2: return compute_16f;
     case 10: return compute_32i;
-    default: return ComputeType{};
+    default: return static_cast<ComputeType>(type);  // which is none, and is refused
   }
 }
 
