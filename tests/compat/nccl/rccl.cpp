@@ -11,7 +11,7 @@ bool try_rccl_extensions(const std::vector<Rank>& ranks) {
   const auto attempt = [&](auto call, auto expected) {
     for (const Rank& rank : ranks) {
       rank.give(values_of(size, [&](int i) { return 100 * rank.number + i; }));
-      CHECK(hipMemsetAsync(rank.out, 0xff, Rank::buffer_bytes, rank.stream));
+      CHECK(cudaMemsetAsync(rank.out, 0xff, Rank::buffer_bytes, rank.stream));
     }
     for_all(ranks, call);
     for (const Rank& rank : ranks)
