@@ -56,12 +56,17 @@ DataType sum_type_for(DataType scale) {
   return scale == CUDA_R_16F ? CUDA_R_32F : scale;
 }
 
-void check_gemm(const Gemm& gemm) {
+void check_gemm_shapes(const Gemm& gemm) {
   const auto& [op_a, op_b, m, n, k, alpha, beta, a, b, c, batches] = gemm;
   if (std::min({m, n, k, batches}) < 0) refuse(invalid_value, "a size is negative");
   check_gemm_matrix("A", a, op_a, m, k);
   check_gemm_matrix("B", b, op_b, k, n);
   check_gemm_matrix("C", c, plain, m, n);
+}
+
+void check_gemm(const Gemm& gemm) {
+  check_gemm_shapes(gemm);
+  const auto& [op_a, op_b, m, n, k, alpha, beta, a, b, c, batches] = gemm;
   if (a.array.type != b.array.type || !are_gemm_types(alpha.type, a.array.type, c.array.type))
     refuse(not_supported, "the types of A, B and C do not go with each other and with the compute type");
   if (alpha.type == CUDA_R_32I && (a.leading_dimension % 4 != 0 || b.leading_dimension % 4 != 0))

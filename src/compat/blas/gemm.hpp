@@ -29,7 +29,9 @@ bool are_gemm_types(DataType scale, DataType input, DataType output);
 /// The type of OpenBLAS in which such a product is summed.
 DataType sum_type_for(DataType scale);
 
-/// Refuses what cuBLAS refuses.
+/// Refuses a negative size, an unknown operation, and a leading dimension that is too small.
+void check_gemm_shapes(const Gemm& gemm);
+/// Also refuses the types and the null pointers that cuBLAS does.
 void check_gemm(const Gemm& gemm);
 
 // These families of the table only say which product a call asks for.

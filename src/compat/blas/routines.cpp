@@ -11,8 +11,10 @@
                 families::family(routine, POLYGPU_BLAS_UNPACK arguments))
 #else
 #include "compat/blas/vendor/calls.hpp"
-#define PG_CALL_LIBRARY(family, name, arguments) \
-  static const VendorFunction function(#name);   \
+// cuBLAS would complain of a product's shapes on the program's standard output.
+#define PG_CALL_LIBRARY(family, name, arguments)                  \
+  PG_IF_PRODUCT(check_gemm_shapes(products::family arguments), ); \
+  static const VendorFunction function(#name);                    \
   function(context.vendors, POLYGPU_BLAS_UNPACK arguments)
 #endif
 

@@ -25,7 +25,7 @@ float* ones_on_device(std::size_t count) {
 /// OpenBLAS is not loaded under a limit that leaves it less than a gibibyte.
 void leave_no_room_for_open_blas() {
   rlim_t pages = 0;
-  CHECK(cudaFree(nullptr));
+  CHECK(cudaFree(ones_on_device(1)));  // By then the checker has taken its address space.
   std::ifstream("/proc/self/statm") >> pages;
   const rlim_t bytes = pages * static_cast<rlim_t>(getpagesize()) + (rlim_t{1} << 30);
   const rlimit limit{bytes, bytes};
