@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include "compat/nccl/exchange.hpp"
 #include "compat/nccl/refusal.hpp"
@@ -68,7 +69,9 @@ void queue_launch(const Launch& launch) {
 
   const OnDevice on_device(launch.device);
   check(sim::enqueue(launch.stream, std::move(work)));
-  for (const Operation& operation : operations) operation.communicator->note_queued(launch.stream);
+  std::set<Communicator*> communicators;
+  for (const Operation& operation : operations) communicators.insert(operation.communicator.get());
+  for (Communicator* communicator : communicators) communicator->note_queued(launch.stream);
 }
 
 void run_unless_in_group() {

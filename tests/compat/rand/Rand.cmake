@@ -27,8 +27,7 @@ if(CMAKE_HIP_COMPILER)
   set_property(TARGET ported-rand PROPERTY HIP_ARCHITECTURES ${architecture})
 elseif(POLYGPU_BACKEND STREQUAL "sim")
   target_compile_options(ported-rand PRIVATE -O0) # In half the time.
-  polygpu_add_test(compat/rand-mistakes sh "${CMAKE_CURRENT_LIST_DIR}/mistakes_test.sh"
-    $<TARGET_FILE:ported-rand> $<BOOL:${POLYGPU_CHECK}>)
+  add_reports_test(ported-rand rand/reports.txt)
 endif()
 list(GET machines -1 machine)
 polygpu_add_test(compat/ported-rand KERNELS sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
