@@ -1,6 +1,8 @@
 // CUDA's driver API, on the simulator's runtime or on HIP's. C may include it too.
 #pragma once
 
+#include <polygpu/port/driver_module_types.h>
+#include <polygpu/port/driver_texture_types.h>
 #include <polygpu/port/driver_types.h>
 
 #ifdef __cplusplus

@@ -104,4 +104,7 @@ POLYGPU_DRIVER_CALL(cuMemsetD16, (CUdeviceptr memory, unsigned short value, size
 POLYGPU_DRIVER_CALL(cuMemsetD16Async, (CUdeviceptr memory, unsigned short value, size_t count, CUstream stream))
 POLYGPU_DRIVER_CALL(cuMemsetD32, (CUdeviceptr memory, unsigned value, size_t count))
 POLYGPU_DRIVER_CALL(cuMemsetD32Async, (CUdeviceptr memory, unsigned value, size_t count, CUstream stream))
+
+#include <polygpu/port/driver_module_calls.inc>
+#include <polygpu/port/driver_texture_calls.inc>
 #undef POLYGPU_DRIVER_CALL

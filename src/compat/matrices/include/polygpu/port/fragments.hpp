@@ -1,0 +1,2 @@
+// Matrix fragments, as in CUDA's mma.h.
+#pragma once

@@ -1,0 +1,4 @@
+// The types and constants of those calls of the driver API that are for textures. C may include it too.
+#pragma once
+
+#include <polygpu/port/driver_types.h>

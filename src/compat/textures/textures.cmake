@@ -1,0 +1,1 @@
+# Texture and surface objects with their arrays, where the toolchain lacks them.
