@@ -56,6 +56,12 @@ std::optional<std::string> problem_with(const Operand& operand, const Allocation
   };
   if (operand.first == nullptr) return because("which is null");
   if (allocation == nullptr) return because("which is ordinary host memory, or has been freed");
+  if (allocation->is_virtual()) {
+    if (Machine::instance().memory.is_granted(first, bytes, operand.use != Operand::Use::read,
+                                              device.ordinal))
+      return std::nullopt;
+    return because("of which not all is mapped with such access for device ", device.ordinal);
+  }
   const auto room = static_cast<std::size_t>(allocation->data + allocation->bytes - first);
   if (bytes > room) return because("but its allocation ends after ", room);
   if (can_reach(device, *allocation)) return std::nullopt;

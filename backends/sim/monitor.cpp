@@ -35,7 +35,8 @@ DeviceReading read_simulated_card(const sim::DeviceConfig& card) {
   const Unobserved unobserved;
   const std::scoped_lock lock(machine.mutex);
   for (const sim::Device& device : machine.devices) {
-    if (device.config.number == card.number) reading.memory_used_bytes = device.context.allocated_bytes;
+    if (device.config.number == card.number)
+      reading.memory_used_bytes = card.memory_bytes - device.free_bytes();
   }
   const bool is_busy = std::ranges::any_of(machine.engine.streams(), [&](const auto& stream) {
     return stream->device.config.number == card.number && !stream->queue.empty();

@@ -148,8 +148,17 @@ const AddressRange& Actor::find_range(std::uintptr_t address) {
   return range;
 }
 
+// An access may run on from one mapping into the next, unlike from one allocation into another.
+std::size_t Actor::bytes_in_one_mapping(std::uintptr_t address, std::size_t bytes) {
+  if (address % polygpuSimMemGranularity + bytes <= polygpuSimMemGranularity) return bytes;
+  const Region* region = range_of(address).region;
+  if (region == nullptr || region->space != Region::Space::mapped) return bytes;
+  return std::min(bytes, region->start + region->bytes - address);
+}
+
 bool Actor::may_reach(const Region& region, AccessKind kind) const {
   const int device = description_.device;
+  if (region.grants) return region.grants->allow(device, !is_read(kind));
   if (region.device == device || !region.is_on_device()) return true;
   if (!region.pool) return (peers_ >> region.device & 1) != 0;
   return ((is_read(kind) ? region.pool->readers : region.pool->writers) >> device & 1) != 0;
@@ -192,6 +201,10 @@ Actor::Located Actor::locate(std::uintptr_t address, std::size_t bytes, AccessKi
 }
 
 bool Actor::access(std::uintptr_t address, std::size_t bytes, AccessKind kind, const void* return_address) {
+  if (const std::size_t first = bytes_in_one_mapping(address, bytes); first != bytes) {
+    const bool is_first_unwritten = access(address, first, kind, return_address);
+    return access(address + first, bytes - first, kind, return_address) || is_first_unwritten;
+  }
   finish_poll();
   Located located = locate(address, bytes, kind, return_address);
   if (located.shadow == nullptr) return false;
@@ -209,6 +222,11 @@ bool Actor::access(std::uintptr_t address, std::size_t bytes, AccessKind kind, c
 }
 
 void Actor::copy(std::uintptr_t to, std::uintptr_t from, std::size_t bytes, const void* return_address) {
+  if (const std::size_t first = std::min(bytes_in_one_mapping(to, bytes), bytes_in_one_mapping(from, bytes));
+      first != bytes) {
+    copy(to, from, first, return_address);
+    return copy(to + first, from + first, bytes - first, return_address);
+  }
   std::vector<Shadow::Bytes> unwritten;
   std::size_t start = 0;
   if (access(from, bytes, AccessKind::read, return_address)) {

@@ -134,6 +134,7 @@ class Actor {
   /// Reports what is wrong with the access whatever other accesses there were. False if races cannot be
   /// looked for.
   bool validate(const MemoryAccess& access) const;
+  std::size_t bytes_in_one_mapping(std::uintptr_t address, std::size_t bytes);
   Located locate(std::uintptr_t address, std::size_t bytes, AccessKind kind, const void* return_address);
   /// Returns the kind to record it as.
   AccessKind note_for_unwritten_reads(const MemoryAccess& access);

@@ -120,11 +120,12 @@ std::string remedy_for_race(AccessRecord first, AccessRecord second) {
 
 std::string describe(const Region& region) {
   // In the order of Region::Space.
-  constexpr std::array spaces{"device memory", "a device variable", "a kernel's heap", "shared memory",
-                              "pinned memory", "registered memory", "managed memory"};
+  constexpr std::array spaces{"device memory", "a device variable", "mapped memory",     "a kernel's heap",
+                              "shared memory", "pinned memory",     "registered memory", "managed memory"};
   std::string line = concat(region.bytes, " bytes of ", spaces.at(static_cast<std::size_t>(region.space)));
   if (region.is_on_device()) line += concat(" on device ", region.device);
-  const bool was_allocated = region.space == Region::Space::device || !region.is_on_device();
+  const bool was_allocated = region.space == Region::Space::device || region.space == Region::Space::mapped ||
+                             !region.is_on_device();
   return was_allocated ? line + "\n    allocated at " + describe(region.allocated_at) : line;
 }
 
@@ -179,6 +180,9 @@ void report_no_peer_access(const MemoryAccess& access) {
   report_one(Kind::no_peer_access, access, "a kernel touches the memory of a device that it has no access to",
              [&] {
                const int accessor = epoch_of(access.record).device;
+               if (access.region->grants)
+                 return concat("give device ", accessor,
+                               " that access with cuMemSetAccess; peer access does not apply to mappings");
                if (access.region->pool)
                  return concat("open the memory pool to device ", accessor,
                                " with cudaMemPoolSetAccess; peer access does not apply to pools");

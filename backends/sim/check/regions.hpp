@@ -11,16 +11,27 @@
 #include "sim/check/shadow.hpp"
 
 namespace polygpu::sim {
+struct Grants;
 struct MemoryPool;
 }  // namespace polygpu::sim
 
 namespace polygpu::sim::check {
 
 /// The checker's record of one allocation, which owns its shadow memory. It is kept after the free, for
-/// reports. Any thread may read it. The mutex in regions.cpp guards `shadow`; `pool` and `freed_at` are
-/// written once, under Machine::mutex, and read with no lock; `state` is atomic, and the rest never changes.
+/// reports. Any thread may read it. The mutex in regions.cpp guards `shadow`; `pool`, `grants` and `freed_at`
+/// are written once, under Machine::mutex, and read with no lock; `state` is atomic, and the rest never
+/// changes.
 struct Region {
-  enum class Space : std::uint8_t { device, variable, kernel_heap, shared, pinned, registered, managed };
+  enum class Space : std::uint8_t {
+    device,
+    variable,
+    mapped,
+    kernel_heap,
+    shared,
+    pinned,
+    registered,
+    managed
+  };
   enum class State : std::uint8_t {
     live,
     unchecked,  ///< The library's own.
@@ -40,7 +51,8 @@ struct Region {
   Trace freed_at{};
   std::atomic<State> state = State::live;
   std::shared_ptr<const MemoryPool> pool;
-  std::shared_ptr<Shadow> shadow;  ///< Null once it is freed. find_region() hands it to other threads.
+  std::shared_ptr<const Grants> grants;  ///< If it is mapped.
+  std::shared_ptr<Shadow> shadow;        ///< Null once it is freed. find_region() hands it to other threads.
 };
 
 /// Addresses that are all alike: one region with its gaps, or memory outside all regions. It keeps the shadow

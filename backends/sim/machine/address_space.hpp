@@ -1,14 +1,18 @@
 // The memory that the simulator knows, and the map from an address to its allocation.
 #pragma once
 
+#include <polygpu/sim/virtual_memory.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <vector>
 
+#include "sim/machine/grants.hpp"
 #include "sim/machine/stream.hpp"
 
 namespace polygpu::sim {
@@ -41,6 +45,9 @@ class Allocation {
     // The program owns the memory of these two.
     registered,
     managed_variable,
+    // Virtual memory.
+    mapped,
+    reserved,  ///< Addresses alone, in which mappings may lie. It has no device of its own.
   };
 
   /// Takes fresh memory, unless it is given the program's.
@@ -54,6 +61,7 @@ class Allocation {
   [[nodiscard]] polygpuSimMemoryType type() const noexcept;
   [[nodiscard]] bool is_on_device() const noexcept { return type() == polygpuSimMemoryTypeDevice; }
   [[nodiscard]] bool is_borrowed() const noexcept { return kind >= Kind::registered; }
+  [[nodiscard]] bool is_virtual() const noexcept { return kind >= Kind::mapped; }
 
   const Kind kind;
   Device& device;
@@ -64,6 +72,11 @@ class Allocation {
   unsigned flags = 0;
   std::shared_ptr<MemoryPool> pool;   ///< If it is stream-ordered.
   std::vector<PageHints> page_hints;  ///< For each page, once any has a hint.
+
+  // If it is mapped.
+  polygpuSimMemHandle_t physical = nullptr;
+  std::shared_ptr<Grants> grants;
+  std::vector<std::shared_ptr<Allocation>> reservations;  ///< Those beneath it, which own its addresses.
 };
 
 /// The live allocations of all devices and of the host, by address. Machine::mutex guards it.
@@ -75,12 +88,24 @@ class AddressSpace {
   const Entry& add(Entry allocation);
   void remove(const Allocation& allocation);
   void remove_if(const std::function<bool(const Allocation&)>& is_unwanted);
-  /// Null for pageable host memory.
+  /// Null for pageable host memory. A reservation counts where nothing is mapped in it.
   [[nodiscard]] Entry find(const void* address) const;
+  [[nodiscard]] Entry reservation_around(const void* address) const;
+  /// Without the reservations.
+  [[nodiscard]] std::vector<Entry> starting_in(const void* first, std::size_t size) const;
   [[nodiscard]] bool knows_any_of(const void* first, std::size_t size) const;
+  /// Whether the range is mapped with no gap, and the device may use all of it so. With no device, any will
+  /// do.
+  [[nodiscard]] bool is_granted(const void* first, std::size_t size, bool is_write,
+                                std::optional<int> device = {}) const;
 
  private:
-  std::map<const std::byte*, Entry> by_start_;
+  using ByStart = std::map<const std::byte*, Entry>;
+
+  ByStart& map_for(const Allocation& allocation);
+
+  ByStart by_start_;
+  ByStart reservations_;
 };
 
 }  // namespace polygpu::sim

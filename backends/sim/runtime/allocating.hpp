@@ -5,6 +5,8 @@
 
 namespace polygpu::sim {
 
+/// Counts an attempt to allocate, and refuses it if it does not fit or is meant to fail.
+void require_room(Call& call, Allocation::Kind kind, const Device& device, std::size_t bytes);
 /// `bytes` is not 0.
 AddressSpace::Entry allocate(Call& call, Allocation::Kind kind, Device& device, std::size_t bytes);
 /// Makes removed device memory known again, as a pool reuses it. It can fail as allocate() does.

@@ -39,10 +39,6 @@ bool next_allocation_fails(Machine& machine) {
   return fault && (number == fault->first || (fault->persists && number > fault->first));
 }
 
-bool fits_on(const Device& device, std::size_t bytes) {
-  return bytes <= device.config.memory_bytes - device.context.allocated_bytes;
-}
-
 polygpuSimError_t allocate_now(void** memory, Allocation::Kind kind, std::size_t bytes, unsigned flags = 0) {
   return api([&](Call& call) {
     output(memory) = nullptr;
@@ -93,10 +89,14 @@ bool simulates_amd() { return Machine::instance().config.is_amd(); }
 
 namespace polygpu::sim {
 
-AddressSpace::Entry allocate(Call& call, Allocation::Kind kind, Device& device, std::size_t bytes) {
+void require_room(Call& call, Allocation::Kind kind, const Device& device, std::size_t bytes) {
   const bool fits =
-      bytes < host_memory_bytes() && (kind != Allocation::Kind::device || fits_on(device, bytes));
+      bytes < host_memory_bytes() && (kind != Allocation::Kind::device || bytes <= device.free_bytes());
   require(!next_allocation_fails(call.machine) && fits, polygpuSimErrorMemoryAllocation);
+}
+
+AddressSpace::Entry allocate(Call& call, Allocation::Kind kind, Device& device, std::size_t bytes) {
+  require_room(call, kind, device, bytes);
   auto allocation = call.machine.memory.add(std::make_shared<Allocation>(kind, device, bytes));
   if (kind == Allocation::Kind::device) device.context.allocated_bytes += bytes;
   return allocation;
@@ -104,8 +104,7 @@ AddressSpace::Entry allocate(Call& call, Allocation::Kind kind, Device& device, 
 
 void readmit_allocation(Call& call, const AddressSpace::Entry& allocation) {
   Device& device = allocation->device;
-  require(!next_allocation_fails(call.machine) && fits_on(device, allocation->bytes),
-          polygpuSimErrorMemoryAllocation);
+  require_room(call, Allocation::Kind::device, device, allocation->bytes);
   call.machine.memory.add(allocation);
   device.context.allocated_bytes += allocation->bytes;
 }
@@ -126,7 +125,7 @@ void remove_allocation(Call& call, const Allocation& allocation) {
 polygpuSimError_t polygpuSimMemGetInfo(std::size_t* available, std::size_t* total) {
   return api([&](Call& call) {
     const Device& device = call.current_device();
-    if (available != nullptr) *available = device.config.memory_bytes - device.context.allocated_bytes;
+    if (available != nullptr) *available = device.free_bytes();
     if (total != nullptr) *total = device.config.memory_bytes;
   });
 }
@@ -200,7 +199,8 @@ polygpuSimError_t polygpuSimHostUnregister(void* memory) {
 polygpuSimError_t polygpuSimHostGetDevicePointer(void** on_device, void* memory, unsigned flags) {
   return api([&](Call& call) {
     const auto allocation = call.machine.memory.find(memory);
-    require(flags == 0 && allocation && (call.is_amd() || allocation->type() == polygpuSimMemoryTypeHost));
+    require(flags == 0 && allocation && !allocation->is_virtual() &&
+            (call.is_amd() || allocation->type() == polygpuSimMemoryTypeHost));
     output(on_device) = memory;
   });
 }
@@ -228,7 +228,7 @@ polygpuSimError_t polygpuSimPointerGetAttributes(polygpuSimPointerAttributes* at
     require(memory != nullptr || !call.machine.config.is_rocm_6());
     const auto allocation = call.machine.memory.find(memory);
     void* address = const_cast<void*>(memory);
-    if (!allocation) {
+    if (!allocation || allocation->kind == Allocation::Kind::reserved) {
       output(attributes) = {polygpuSimMemoryTypeUnregistered, invalid_device_id, nullptr,
                             call.is_amd() ? nullptr : address, 0};
     } else {

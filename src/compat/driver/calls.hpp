@@ -51,6 +51,12 @@ CUresult run(Body body) noexcept {
   return result;
 }
 
+inline void require_device(CUdevice device) {
+  int count = 0;
+  check(cudaGetDeviceCount(&count));
+  require(device >= 0 && device < count, CUDA_ERROR_INVALID_DEVICE);
+}
+
 inline void* pointer_of(CUdeviceptr address) {
   return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
 }

@@ -118,9 +118,7 @@ CUcontext current_context() {
 }
 
 CUcontext primary_context(CUdevice device) {
-  int count = 0;
-  check(cudaGetDeviceCount(&count));
-  require(device >= 0 && device < count, CUDA_ERROR_INVALID_DEVICE);
+  require_device(device);
   const std::scoped_lock lock(contexts().mutex);
   for (CUctx_st& context : contexts().all) {
     if (context.is_primary && context.device == device) return &context;
@@ -204,6 +202,12 @@ CUresult cuCtxCreate(CUcontext* context, unsigned flags, CUdevice device) {
   });
 }
 
+CUresult cuCtxCreate_v4(CUcontext* context, CUctxCreateParams* parameters, unsigned flags, CUdevice device) {
+  if (parameters != nullptr && (parameters->numExecAffinityParams != 0 || parameters->cigParams != nullptr))
+    return CUDA_ERROR_NOT_SUPPORTED;
+  return cuCtxCreate(context, flags, device);
+}
+
 CUresult cuCtxDestroy(CUcontext context) {
   return run([&] {
     require(context != nullptr);
@@ -253,6 +257,13 @@ CUresult cuCtxGetFlags(unsigned* flags) {
     CUcontext context = current_context();
     const std::scoped_lock lock(contexts().mutex);
     output(flags) = context->flags;
+  });
+}
+
+CUresult cuCtxGetApiVersion(CUcontext context, unsigned* version) {
+  return run([&] {
+    device_of(context != nullptr ? context : current_context());
+    output(version) = 3020;  // CUDA's contexts have not changed since 3.2.
   });
 }
 

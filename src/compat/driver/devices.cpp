@@ -1,6 +1,7 @@
 // Questions about devices, which need no context. A CUdevice is the runtime's ordinal.
 #include <algorithm>
 #include <cstdio>
+#include <optional>
 
 #include "compat/driver/calls.hpp"
 
@@ -14,13 +15,39 @@ cudaDeviceProp properties_of(CUdevice device) {
   return properties;
 }
 
+bool has_virtual_memory([[maybe_unused]] CUdevice device) {
+#if defined(POLYGPU_PORT_ON_SIM)
+  return true;
+#elif HIP_VERSION_MAJOR >= 6
+  int is_supported = 0;
+  return ::hipDeviceGetAttribute(&is_supported, ::hipDeviceAttributeVirtualMemoryManagementSupported,
+                                 device) == hipSuccess &&
+         is_supported != 0;
+#else
+  return false;
+#endif
+}
+
+/// For the attributes that CUDA's runtime has no name for.
+std::optional<bool> ability_of_driver(CUdevice_attribute attribute, CUdevice device) {
+  switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED: return has_virtual_memory(device);
+    case CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_HANDLE_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_GENERIC_COMPRESSION_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_DMA_BUF_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED: return false;
+    default: return std::nullopt;
+  }
+}
+
 }  // namespace
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
   return run([&] {
-    int count = 0;
-    check(cudaGetDeviceCount(&count));
-    require(ordinal >= 0 && ordinal < count, CUDA_ERROR_INVALID_DEVICE);
+    require_device(ordinal);
     output(device) = ordinal;
   });
 }
@@ -45,7 +72,13 @@ CUresult cuDeviceTotalMem(size_t* bytes, CUdevice device) {
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
-  return run([&] { return cudaDeviceGetAttribute(value, static_cast<cudaDeviceAttr>(attribute), device); });
+  return run([&] {
+    const std::optional<bool> ability = ability_of_driver(attribute, device);
+    if (!ability) return cudaDeviceGetAttribute(value, static_cast<cudaDeviceAttr>(attribute), device);
+    require_device(device);
+    output(value) = *ability ? 1 : 0;
+    return cudaSuccess;
+  });
 }
 
 CUresult cuDeviceComputeCapability(int* major, int* minor, CUdevice device) {

@@ -1,4 +1,11 @@
-# CUDA's driver API, where the toolchain lacks it.
+# CUDA's driver API, and HIP's calls that are made from it, where the toolchain lacks them.
+set(sources "")
 if(platform MATCHES "^(sim|hip)$")
-  add_ported_sources(driver contexts.cpp copies.cpp devices.cpp entry_points.cpp memory.cpp pools.cpp streams.cpp)
+  list(APPEND sources contexts.cpp copies.cpp devices.cpp entry_points.cpp mappings.cpp memory.cpp pools.cpp streams.cpp)
+endif()
+if(platform MATCHES "^(sim|cuda)$")
+  list(APPEND sources hip_mappings.cpp)
+endif()
+if(sources)
+  add_ported_sources(driver ${sources})
 endif()

@@ -24,10 +24,16 @@ cudaPointerAttributes facts_about(CUdeviceptr memory) {
 }
 
 /// Memory that the driver does not know has 0 for each attribute, and no device.
-void write_attribute(void* value, CUpointer_attribute attribute, const cudaPointerAttributes& facts) {
+void write_attribute(void* value, CUpointer_attribute attribute, CUdeviceptr memory,
+                     const cudaPointerAttributes& facts) {
   const auto write = [&]<class T>(T known) { output(static_cast<T*>(value)) = known; };
   const bool is_known = facts.type != cudaMemoryTypeUnregistered;
   const CUmemorytype type = facts.type == cudaMemoryTypeHost ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE;
+  const auto range = [&] {
+    std::pair<CUdeviceptr, size_t> found{};
+    if (is_known) require(cuMemGetAddressRange(&found.first, &found.second, memory) == CUDA_SUCCESS);
+    return found;
+  };
   switch (attribute) {
     case CU_POINTER_ATTRIBUTE_CONTEXT: return write(is_known ? primary_context(facts.device) : nullptr);
     case CU_POINTER_ATTRIBUTE_MEMORY_TYPE: return write(is_known ? unsigned{type} : 0U);
@@ -35,6 +41,8 @@ void write_attribute(void* value, CUpointer_attribute attribute, const cudaPoint
     case CU_POINTER_ATTRIBUTE_HOST_POINTER: return write(facts.hostPointer);
     case CU_POINTER_ATTRIBUTE_IS_MANAGED: return write(facts.type == cudaMemoryTypeManaged ? 1U : 0U);
     case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: return write(is_known ? facts.device : CU_DEVICE_INVALID);
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR: return write(range().first);
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE: return write(range().second);
     case CU_POINTER_ATTRIBUTE_MAPPED: return write(is_known);
     // The runtime does not say which pool memory came from.
     case CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: return write(CUmemoryPool{});
@@ -97,6 +105,10 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr* on_device, void* memory, unsigne
   });
 }
 
+CUresult cuMemHostGetFlags(unsigned* flags, void* memory) {
+  return run([&] { return cudaHostGetFlags(flags, memory); });
+}
+
 CUresult cuMemPrefetchAsync(CUdeviceptr memory, size_t bytes, CUdevice device, CUstream stream) {
   return run([&] { return cudaMemPrefetchAsync(pointer_of(memory), bytes, device, runtime_stream(stream)); });
 }
@@ -107,7 +119,7 @@ CUresult cuPointerGetAttribute(void* value, CUpointer_attribute attribute, CUdev
     const cudaPointerAttributes facts = facts_about(memory);
     require(facts.type != cudaMemoryTypeUnregistered);
     require(attribute != CU_POINTER_ATTRIBUTE_HOST_POINTER || facts.hostPointer != nullptr);
-    write_attribute(value, attribute, facts);
+    write_attribute(value, attribute, memory, facts);
   });
 }
 
@@ -116,6 +128,6 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes,
   return run([&] {
     require(count != 0 && attributes != nullptr && values != nullptr);
     const cudaPointerAttributes facts = facts_about(memory);
-    for (unsigned i = 0; i < count; ++i) write_attribute(values[i], attributes[i], facts);
+    for (unsigned i = 0; i < count; ++i) write_attribute(values[i], attributes[i], memory, facts);
   });
 }

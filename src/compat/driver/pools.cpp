@@ -1,17 +1,10 @@
 // Memory in stream order. A pool's handle is the runtime's, and the numbers of the enums are the same.
-#include <span>
-#include <vector>
-
 #include "compat/driver/contexts.hpp"
+#include "compat/driver/locations.hpp"
 
 using namespace polygpu::port::driver;
 
 namespace {
-
-cudaMemLocation runtime_location(const CUmemLocation& location) {
-  require(location.type == CU_MEM_LOCATION_TYPE_DEVICE);
-  return {cudaMemLocationTypeDevice, location.id};
-}
 
 /// `allocate` takes the place for a pointer.
 template <class Allocate>
@@ -89,13 +82,7 @@ CUresult cuMemPoolGetAccess(CUmemAccess_flags* access, CUmemoryPool pool, CUmemL
 }
 
 CUresult cuMemPoolSetAccess(CUmemoryPool pool, const CUmemAccessDesc* grants, size_t count) {
-  return run([&] {
-    require(grants != nullptr || count == 0);
-    std::vector<cudaMemAccessDesc> converted;
-    for (const CUmemAccessDesc& grant : std::span(grants, count))
-      converted.push_back({runtime_location(grant.location), static_cast<cudaMemAccessFlags>(grant.flags)});
-    return cudaMemPoolSetAccess(pool, converted.data(), count);
-  });
+  return run([&] { return cudaMemPoolSetAccess(pool, runtime_grants(grants, count).data(), count); });
 }
 
 CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t keep_bytes) {

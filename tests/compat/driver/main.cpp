@@ -5,7 +5,7 @@
 #include <string>
 #include <thread>
 
-#include "../cuda/show.hpp"
+#include "results.hpp"
 
 #if CUDA_VERSION >= 13000
 // The signatures are CUDA 12's.
@@ -14,29 +14,10 @@
 
 namespace {
 
-std::string name_of(CUresult result) {
-  const char* name = "no name";
-  static_cast<void>(cuGetErrorName(result, &name));
-  return name;
-}
-
-void succeed_at(CUresult result, int line) {
-  if (result == CUDA_SUCCESS) return;
-  show("failed", line, name_of(result));
-  std::exit(1);
-}
-#define SUCCEED(...) succeed_at((__VA_ARGS__), __LINE__)
-
 CUcontext current_context() {
   CUcontext context = nullptr;
   SUCCEED(cuCtxGetCurrent(&context));
   return context;
-}
-
-std::size_t free_bytes() {
-  std::size_t available = 0, total = 0;
-  SUCCEED(cuMemGetInfo(&available, &total));
-  return available;
 }
 
 CUdevice show_last_device() {
@@ -166,6 +147,26 @@ void show_kinds_of_memory(CUdevice device) {
   SUCCEED(cuMemFree(managed));
 }
 
+void show_range_of_allocation() {
+  CUdeviceptr memory = 0, first = 0, by_attribute = 0, none = 0;
+  std::size_t bytes = 0, size_by_attribute = 0;
+  SUCCEED(cuMemAlloc(&memory, 4096));
+  SUCCEED(cuMemGetAddressRange(&first, &bytes, memory + 100));
+  SUCCEED(cuPointerGetAttribute(&by_attribute, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, memory + 100));
+  SUCCEED(cuPointerGetAttribute(&size_by_attribute, CU_POINTER_ATTRIBUTE_RANGE_SIZE, memory + 100));
+  show("an allocation", first == memory, bytes, by_attribute == memory, size_by_attribute,
+       name_of(cuMemGetAddressRange(&none, nullptr, reinterpret_cast<CUdeviceptr>(&bytes))));
+  SUCCEED(cuMemFree(memory));
+}
+
+void show_context_of_cuda_13(CUdevice device) {
+  CUcontext context = nullptr;
+  CUctxCreateParams none{};
+  SUCCEED((cuCtxCreate_v4)(&context, &none, 0, device));
+  show("with parameters", current_context() == context);
+  SUCCEED(cuCtxDestroy(context));
+}
+
 void show_pool(CUdevice device) {
   CUmemPoolProps properties{};
   properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
@@ -231,6 +232,8 @@ int main() {
   show_context_freeing_its_memory(device);
   show_copies();
   show_kinds_of_memory(device);
+  show_range_of_allocation();
+  show_context_of_cuda_13(device);
   show_pool(device);
   show_order_of_streams();
   show_calls_by_name();

@@ -16,3 +16,7 @@ extern "C" {
 #ifdef __cplusplus
 }
 #endif
+
+// It has three parameters in CUDA 12, and four in CUDA 13.
+#define POLYGPU_FIFTH(first, second, third, fourth, fifth, ...) fifth
+#define cuCtxCreate(...) POLYGPU_FIFTH(__VA_ARGS__, cuCtxCreate_v4, cuCtxCreate, )(__VA_ARGS__)
