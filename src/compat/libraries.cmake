@@ -86,13 +86,3 @@ endfunction()
 foreach(library IN LISTS compat_libraries)
   include("${CMAKE_CURRENT_LIST_DIR}/${library}/${library}.cmake")
 endforeach()
-
-# For polygpu-port: the libraries' names that our headers spell out, as a list of strings.
-list(TRANSFORM compat_libraries REPLACE "^.+$" "${CMAKE_CURRENT_LIST_DIR}/\\0/include/*" OUTPUT_VARIABLE patterns)
-file(GLOB_RECURSE library_headers ${patterns} "${CMAKE_CURRENT_LIST_DIR}/dialects/*")
-read_words(library_names ${library_headers})
-get_property(hip_names GLOBAL PROPERTY POLYGPU_RENAMED_FOR_HIP)
-list(FILTER library_names INCLUDE REGEX "^((cu|hip)(blas|fft|rand|sparse|Csqabs|LibraryProperty)|cudaDataType|nccl|nvml|nvtx|roctx)")
-list(JOIN library_names "\",\n\"" declared)
-list(JOIN hip_names "\",\n\"" renamed)
-file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/port/library_names.inc" CONTENT "\"${declared}\",\n\"${renamed}\"\n")

@@ -2,9 +2,11 @@
 
 #include <array>
 #include <tuple>
+#include <utility>
 
+#include "branches.hpp"
 #include "compiler/ptx/translation.hpp"
-#include "names.hpp"
+#include "gaps.hpp"
 
 namespace port {
 namespace {
@@ -12,28 +14,13 @@ namespace {
 using namespace polygpu::source;
 namespace ptx = polygpu::ptx;
 
-/// Whether the word at `index` looks like the name in a declaration, or like a member.
-bool is_declared_at(const Code& code, Index index) {
-  const Token& before = code[index - 1];
-  const bool follows_type =
-      before.is_word() && !is_qualifier(before) &&
-      !is_any_of(before, {"return", "else", "case", "do", "new", "const", "static", "extern", "inline",
-                          "typedef", "struct", "enum", "using", "typename", "volatile", "throw"});
-  const bool follows_pointer = is_any_of(before, {"*", "&", ">"}) &&
-                               is_any_of(code[index + 1], {"=", ";", ",", ")", "[", "("}) &&
-                               (code[index - 2].is_word() || code[index - 2] == "*");
-  const bool is_new_type =
-      is_any_of(before, {"struct", "enum", "using"}) && is_any_of(code[index + 1], {"{", ":", "="});
-  return follows_type || follows_pointer || is_new_type || is_any_of(before, {".", "->"}) ||
-         (before == "}" && code[index + 1] == ";");
-}
-
 void check_words(const Code& code, const Words& own, std::vector<Finding>& findings) {
   for (Index index = 0; index < code.size(); ++index) {
     const Token& token = code[index];
     std::optional<Gap> gap;
-    if (token.is_word() && !own.contains(token.text)) gap = gap_of_word(token.text);
-    if (code.reads(index, {"texture", "<"})) gap = Gap{all, "texture references are not supported"};
+    const std::string_view scope = code[index - 1] == "::" ? code[index - 2].text : "";
+    if (token.is_word() && !own.contains(token.text)) gap = gap_of_word(token.text, scope);
+    if (code.reads(index, {"texture", "<"}) && code[index - 1] != "::") gap = gap_of_word("cudaBindTexture");
     if (gap)
       findings.push_back({token.line, "unsupported", Effect::does_not_build, gap->targets,
                           std::string(token.text) + ": " + gap->what});
@@ -76,13 +63,17 @@ void check_launches(const Code& code, const Outline& outline, std::vector<Findin
   }
 }
 
-void check_include(const Code& directive, std::vector<Finding>& findings) {
+void check_include(const Code& directive, std::string_view path, const Project& project,
+                   std::vector<Finding>& findings) {
   const std::string spelled = directive.spelling({2, directive.size() - 1});
   if (spelled.size() < 2) return;
   const std::string header = spelled.substr(1, spelled.size() - 2);
   // A project's own cuda/ folder is included with quotes.
-  if (spelled.starts_with("\"cuda/")) return;
-  const auto gap = gap_of_header(header);
+  if (project.headers.contains(header) || spelled.starts_with("\"cuda/")) return;
+  auto gap = gap_of_header(header);
+  const bool is_cudas_runtime = header.starts_with("cuda_runtime");
+  if (path.ends_with(".c") && (is_cudas_runtime || header.starts_with("hip/hip_runtime")))
+    gap = Gap{is_cudas_runtime ? not_cuda : not_hip, "Our header is C++. Rename this file to .cpp."};
   if (gap)
     findings.push_back(
         {directive[0].line, "unsupported", Effect::does_not_build, gap->targets, header + ": " + gap->what});
@@ -116,6 +107,12 @@ void check_condition(const Code& directive, std::vector<Finding>& findings) {
   }
 }
 
+/// Turns an error into a warning.
+void soften(Finding& finding, const std::string& condition) {
+  if (std::exchange(finding.effect, Effect::may_go_wrong) == Effect::does_not_build)
+    finding.message = condition + ": " + finding.message;
+}
+
 void check_code(const Code& code, const Words& own, std::vector<Finding>& findings) {
   const Outline outline = outline_of(code);
   check_words(code, own, findings);
@@ -124,32 +121,49 @@ void check_code(const Code& code, const Words& own, std::vector<Finding>& findin
   check_warps(code, outline, findings);
 }
 
-}  // namespace
-
-void collect_own_names(const Code& code, Words& own) {
-  const auto collect = [&](const Code& part) {
-    for (Index index = 0; index < part.size(); ++index) {
-      if (part[index].is_word() && is_declared_at(part, index) && gap_of_word(part[index].text))
-        own.emplace(part[index].text);
-    }
-  };
-  collect(code);
-  for (const auto& directive : code.directives()) {
-    if (directive.size() < 3 || directive[1] != "define") continue;
-    own.emplace(directive[2].text);
-    collect(Code(code.text(), {directive.begin() + 3, directive.end()}));
+void check_macro(const Code& directive, const Project& project, std::vector<Finding>& findings) {
+  std::vector<Finding> found;
+  check_code(directive, project.own_names, found);
+  for (Finding& finding : found) {
+    if (!project.used_macros.contains(directive[2].text)) soften(finding, "if the macro is used");
+    findings.push_back(std::move(finding));
   }
 }
 
-std::vector<Finding> check(const Code& code, const Words& own) {
+/// Leaves each finding to the backends that build its line. Of the errors in a branch that is built only
+/// with some macros, the first stands for all, as a warning.
+std::vector<Finding> within_reach(std::vector<Finding> findings, const Branches& branches) {
+  std::vector<Finding> kept;
+  std::set<std::size_t> warned_of;
+  std::ranges::stable_sort(findings, {}, &Finding::line);
+  for (Finding& finding : findings) {
+    const Reach reach = branches.reach_of(finding.line);
+    const bool is_error = finding.effect == Effect::does_not_build;
+    const bool is_certain = is_error && (finding.targets & reach.by_default) != none;
+    finding.targets = finding.targets & (is_certain ? reach.by_default : reach.at_most);
+    if (finding.targets == none) continue;
+    if (is_error && !is_certain) {
+      if (!warned_of.insert(branches.start_of_stretch(finding.line)).second) continue;
+      soften(finding, "if this branch is built");
+    }
+    kept.push_back(std::move(finding));
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::vector<Finding> check(const CodeBase::File& file, const Project& project) {
+  const Code code(file.text);
   std::vector<Finding> findings;
-  check_code(code, own, findings);
+  check_code(code, project.own_names, findings);
   for (const auto& tokens : code.directives()) {
     const Code directive(code.text(), tokens);
-    if (directive[1] == "define") check_code(directive, own, findings);
-    if (directive[1] == "include") check_include(directive, findings);
+    if (directive[1] == "define") check_macro(directive, project, findings);
+    if (directive[1] == "include") check_include(directive, file.path, project, findings);
     if (is_any_of(directive[1], {"if", "ifdef", "ifndef", "elif"})) check_condition(directive, findings);
   }
+  findings = within_reach(std::move(findings), Branches(code, file.path, project));
   const auto key = [](const Finding& finding) { return std::tie(finding.line, finding.message); };
   std::ranges::sort(findings, {}, key);
   findings.erase(std::ranges::unique(findings, {}, key).begin(), findings.end());

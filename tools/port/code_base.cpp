@@ -26,6 +26,14 @@ bool has_source_extension(const fs::path& path) {
   return std::ranges::count(extensions, extension) != 0;
 }
 
+bool is_build_file(const fs::path& path) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"CMakeLists", "Makefile", "makefile", "GNUmakefile", "BUILD", "configure", "meson", "setup"});
+  constexpr auto extensions = std::to_array<std::string_view>({".cmake", ".mk", ".bzl", ".in"});
+  return std::ranges::count(names, path.stem().string()) != 0 ||
+         std::ranges::count(extensions, path.extension().string()) != 0;
+}
+
 void add_file(const fs::path& path, const std::string& name, CodeBase& base) {
   const auto skip = [&](const std::string& reason) { base.skipped.push_back({name, reason}); };
   std::error_code error;
@@ -43,6 +51,13 @@ void add_file(const fs::path& path, const std::string& name, CodeBase& base) {
   base.files.push_back({name, std::move(text)});
 }
 
+/// One that cannot be read gets no note, since nothing is looked for in it.
+void add_build_file(const fs::path& path, const std::string& name, CodeBase& base) {
+  CodeBase alone;
+  add_file(path, name, alone);
+  std::ranges::move(alone.files, std::back_inserter(base.build_files));
+}
+
 void add_folder(const fs::path& root, const fs::path& folder, CodeBase& base) {
   std::error_code error;
   for (fs::directory_iterator entry(root / folder, error); !error && entry != fs::directory_iterator();
@@ -50,7 +65,11 @@ void add_folder(const fs::path& root, const fs::path& folder, CodeBase& base) {
     const fs::path name = folder / entry->path().filename();
     std::error_code ignored;
     if (!entry->is_directory(ignored)) {
-      if (has_source_extension(name)) add_file(entry->path(), name, base);
+      if (has_source_extension(name)) {
+        add_file(entry->path(), name, base);
+      } else if (is_build_file(name)) {
+        add_build_file(entry->path(), name, base);
+      }
     } else if (entry->is_symlink(ignored)) {
       base.skipped.push_back({name, "it is a link to a folder"});
     } else if (fs::exists(entry->path() / "CMakeCache.txt", ignored)) {

@@ -18,6 +18,7 @@ struct CodeBase {
   };
 
   std::vector<File> files;  ///< By path.
+  std::vector<File> build_files;
   std::vector<Skipped> skipped;
 };
 

@@ -19,6 +19,9 @@ enum Targets : std::uint8_t {
   all = cuda | hip | sim
 };
 
+constexpr Targets operator|(Targets one, Targets other) { return static_cast<Targets>(+one | +other); }
+constexpr Targets operator&(Targets one, Targets other) { return static_cast<Targets>(+one & +other); }
+
 inline constexpr std::array<std::pair<Targets, std::string_view>, 3> target_names{
     {{cuda, "cuda"}, {hip, "hip"}, {sim, "sim"}}};
 

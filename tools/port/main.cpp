@@ -11,19 +11,17 @@ namespace port {
 namespace {
 
 Json report_on(const CodeBase& base) {
-  Words own;
-  for (const auto& file : base.files) collect_own_names(polygpu::source::Code(file.text), own);
-
+  const Project project(base);
   Json report{
       {"version", 1}, {"files", base.files.size()}, {"findings", Json::array()}, {"skipped", Json::array()}};
   for (const auto& [target, name] : target_names)
     report["summary"][std::string(name)] = {{"errors", 0}, {"warnings", 0}};
   for (const auto& file : base.files) {
-    for (const Finding& finding : check(polygpu::source::Code(file.text), own)) {
+    for (const Finding& finding : check(file, project)) {
       const std::string severity = finding.effect == Effect::does_not_build ? "error" : "warning";
       Json targets = Json::array();
       for (const auto& [target, name] : target_names) {
-        if ((finding.targets & target) == 0) continue;
+        if ((finding.targets & target) == none) continue;
         targets.push_back(name);
         Json& count = report["summary"][std::string(name)][severity + 's'];
         count = count.get<std::size_t>() + 1;
