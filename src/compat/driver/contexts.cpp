@@ -3,6 +3,7 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <string_view>
 #include <vector>
 
 #include "seam/backend.hpp"
@@ -50,6 +51,9 @@ bool is_started(CUdevice device) {
   int started = 0;
 #ifdef POLYGPU_PORT_ON_SIM
   check(polygpuSimDeviceIsStarted(&started, device));
+  cudaDeviceProp properties{};
+  if (started == 0) check(cudaGetDeviceProperties(&properties, device));
+  if (std::string_view(properties.gcnArchName).starts_with("gfx")) return true;  // as under HIP
 #else
   started = device >= 0;  // HIP starts all devices at once.
 #endif
