@@ -23,8 +23,8 @@ set_source_files_properties(bench/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(polygpu-bench PRIVATE ${CMAKE_DL_LIBS})
 include(port/Tables.cmake)
 polygpu_add_program(polygpu-port
-  port/branches.cpp port/checks.cpp port/code_base.cpp port/conditions.cpp port/gaps.cpp port/main.cpp port/names.cpp
-  port/project.cpp port/warp_checks.cpp)
+  port/branches.cpp port/checks.cpp port/code_base.cpp port/conditions.cpp port/gaps.cpp port/includes.cpp
+  port/main.cpp port/names.cpp port/project.cpp port/warp_checks.cpp)
 target_link_libraries(polygpu-port PRIVATE polygpu_ptx polygpu_source)
 target_include_directories(polygpu-port PRIVATE "${tables}")
 target_compile_options(polygpu-port PRIVATE -O0)

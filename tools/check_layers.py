@@ -25,7 +25,7 @@ SEARCH_PATH = (
     "backends/*/include",
     "src/compat/*/include",
 )
-GENERATED_HEADERS = {"embedded_headers.inc", "library_names.inc"}
+GENERATED_HEADERS = {"embedded_headers.inc", "missing.inc", "our_headers.inc", "our_words.inc"}
 INCLUDE = re.compile(r'\s*#\s*include\s*(?P<quote>["<])(?P<name>[^">]+)')
 
 

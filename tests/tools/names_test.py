@@ -8,7 +8,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools/names"))
 
-from exemptions import Survey, complaints, read_exemptions
+from exemptions import Survey, complaints, read_exemptions, unlisted_headers
 from listing import ToolFailed, names_by_include, undeclared
 
 VENDORS = """
@@ -55,6 +55,13 @@ def check(ours: dict[str, str], listed: str, reason: str = "No textures.") -> li
 class NamesTest(unittest.TestCase):
     def test_complete_header_passes(self) -> None:
         self.assertEqual(check(OURS, 'names = "tex*"\nonly_in.cuda-12 = "gone"'), [])
+
+    def test_header_must_be_listed(self) -> None:
+        with tempfile.NamedTemporaryFile("w") as listed:
+            listed.write('[[missing_headers]]\nnames = "gpu_gl*"')
+            listed.flush()
+            faults = unlisted_headers(Path(listed.name), {"gpu_gl.h", "gpu_new.h"})
+        self.assertEqual(faults, ["gpu_new.h is neither provided, nor listed"])
 
     def test_each_kind_of_missing_name_fails(self) -> None:
         for lost in OURS:

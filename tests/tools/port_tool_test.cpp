@@ -20,6 +20,22 @@ std::vector<std::string> findings_in(const std::string& text) {
   return findings;
 }
 
+using Files = std::vector<std::pair<std::string, std::string>>;
+
+/// For each finding of something unsupported in a folder of those files, its severity and its targets.
+std::string verdict_on(const Files& files) {
+  const test::TemporaryFolder folder;
+  for (const auto& [name, text] : files) static_cast<void>(folder.write(name, text));
+  const Json report = Json::parse(port("--json '" + folder / "'").out);
+  std::string verdict;
+  for (const Json& finding : report["findings"]) {
+    if (finding["kind"] != "unsupported") continue;
+    verdict += (verdict.empty() ? "" : ", ") + finding["severity"].get<std::string>();
+    for (const Json& target : finding["targets"]) verdict += ' ' + target.get<std::string>();
+  }
+  return verdict;
+}
+
 }  // namespace
 
 TEST_CASE("polygpu-port finds each kind of trouble on its line", "[tools]") {
@@ -48,7 +64,12 @@ TEST_CASE("polygpu-port finds each kind of trouble on its line", "[tools]") {
       {"hipsparseSpMV(h); hipsparseSpSV_solve(h);", "unsupported cuda sim"},
       {"ncclCommSplit(c); ncclCommShrink(c);", "unsupported sim"},
       {"#include <cuda/atomic>", "unsupported hip"},
-      {"cuMemAlloc(&p, 1); cuModuleLoad(&m, name);", "unsupported hip sim"},
+      {"cuMemAlloc(&p, 1); cuLinkComplete(s, &p, &n);", "unsupported hip sim"},
+      {"cg::this_grid(); cg::this_cluster();", "unsupported hip sim"},
+      {"cub::Max(); cub::MaxSmOccupancy(n, k, 1);", "unsupported hip"},
+      {"__threadfence(); __threadfence_cluster();", "unsupported hip sim"},
+      {"texture<float, 2> image;", "unsupported cuda hip sim"},
+      {"#include <rocwmma/rocwmma.hpp>", "unsupported cuda sim"},
       {"#if __CUDA_ARCH__ >= 800", "preprocessor hip sim"},
   }));
   INFO(text);
@@ -66,6 +87,7 @@ TEST_CASE("polygpu-port says nothing of portable code", "[tools]") {
     #define cudaCheck(call) call  // cudaIpcGetMemHandle
     cudaError_t cudaStatus = cudaMalloc(&p, size / 32);
     const char* text = "asm(\"mov.b32\") cudaBindTexture";
+    cudaCheckFromElsewhere(any(all), __builtin_expect(1, 1));
     float* hipData; int tile = 32; unsigned color_mask = 0xff;
     void f() { cudaCheck(cudaStatus); asm volatile("pause"); use(hipData, hipThreadIdx_x); }
     __device__ void g(volatile int* s) {
@@ -76,6 +98,41 @@ TEST_CASE("polygpu-port says nothing of portable code", "[tools]") {
       asm("ld." KIND ".u32 %0, [%1];" : "=r"(t) : "l"(s));
     })")
             .empty());
+}
+
+TEST_CASE("polygpu-port gives an error only for what the build would reach", "[tools]") {
+  const auto [condition, expected] = GENERATE(table<std::string, std::string>({
+      {"#if 1", "error hip sim"},
+      {"#if 0", ""},
+      {"#if 0\n#elif !defined _WIN32 && (2 + 3 * 4 == 14)", "error hip sim"},
+      {"#ifdef __linux__\n#else", ""},
+      {"#if CUDART_VERSION >= 12080", ""},
+      {"#if CUDART_VERSION > 11000 || UNKNOWN(1)", "error hip sim"},
+      {"#if __CUDA_ARCH__ >= 900", "warning sim"},
+      {"#ifdef __HIP_PLATFORM_AMD__", "error hip"},
+      {"#if __has_include(<cudnn.h>)", ""},
+      {"#ifdef WITH_SHARING", "warning hip sim"},
+      {"#ifndef WITHOUT_SHARING", "error hip sim"},
+      {"#ifndef SET_BY_THE_BUILD", "warning hip sim"},
+      {"#define LEVEL 2\n#if LEVEL > 2", ""},
+      {"#ifndef _GUARD_\n#define _GUARD_", "error hip sim"},
+      {"#if " + std::string(100000, '(') + "1", "warning hip sim"},
+      {"#endif\n#else\n#if", "warning hip sim"},
+  }));
+  INFO(condition.substr(0, 80));
+  CHECK(verdict_on({{"a.cu", condition + "\ncudaIpcGetMemHandle(&h, p);\n#endif\n"},
+                    {"Makefile", "FLAGS += -DSET_BY_THE_BUILD"}}) == expected);
+}
+
+TEST_CASE("polygpu-port judges a file with the rest of its project", "[tools]") {
+  const std::string sharing = "cudaIpcGetMemHandle(&h, p);";
+  CHECK(verdict_on({{"a.cu", "#ifdef __HIP_PLATFORM_AMD__\n#include \"b.h\"\n#endif"},
+                    {"b.h", "#include <c.h>"},
+                    {"c.h", "#include \"b.h\"\n" + sharing}}) == "error hip");
+  CHECK(verdict_on({{"a.cu", "#include <cudnn_helpers.h>"}, {"cudnn_helpers.h", ""}}).empty());
+  CHECK(verdict_on({{"a.h", "#define SHARE " + sharing}}) == "warning hip sim");
+  CHECK(verdict_on({{"a.h", "#define SHARE " + sharing}, {"b.cu", "SHARE"}}) == "error hip sim");
+  CHECK(verdict_on({{"a.c", "#include <cuda.h>\n#include <cuda_runtime.h>"}}) == "error hip sim");
 }
 
 TEST_CASE("polygpu-port skips what it cannot read, and sums up", "[tools]") {

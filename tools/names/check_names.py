@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from exemptions import Survey, complaints, read_exemptions
+from exemptions import Survey, complaints, read_exemptions, unlisted_headers
 from listing import Names, ToolFailed, names_by_file, names_by_include, output_of, undeclared
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -117,6 +117,14 @@ def survey_all(nvcc: list[str], hipcc: list[str], trees: list[Path]) -> list[Sur
         return [one for some in pool.map(lambda job: survey(job[0], job[1], trees), jobs) for one in some]
 
 
+def cuda_headers_not_in(nvcc: list[str], trees: list[Path]) -> set[str]:
+    """Of those that lie beside the toolkit's cuda_runtime.h."""
+    included = output_of([*nvcc, "-M", "-x", "cu", "/dev/null"]).split()
+    folder = next(Path(path).parent for path in included if path.endswith("/cuda_runtime.h"))
+    ours = {path.name for tree in trees for path in (tree / "cuda").glob("*.h*")}
+    return {path.name for path in folder.glob("*.h*")} - ours
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nvcc", type=shlex.split, default=["nvcc"], help="the command that runs nvcc")
@@ -129,13 +137,15 @@ def main() -> int:
     try:
         release = output_of([*given.nvcc, "--version"]).partition("release ")[2].partition(".")[0]
         exemptions = read_exemptions(given.list, f"cuda-{release}")
-        surveys = survey_all(given.nvcc, given.hipcc, [ROOT / "src/compat/dialects", given.forwarders.resolve()])
+        trees = [ROOT / "src/compat/dialects", given.forwarders.resolve()]
+        surveys = survey_all(given.nvcc, given.hipcc, trees)
+        lacking_headers = unlisted_headers(given.list, cuda_headers_not_in(given.nvcc, trees))
     except ToolFailed as error:
         sys.exit(str(error))
     except (OSError, ValueError) as error:
         sys.exit(f"{given.list}: {error}")
 
-    faults = complaints(surveys, exemptions)
+    faults = complaints(surveys, exemptions) + lacking_headers
     names = {one.header: one.names for one in surveys}
     print(*faults, f"{sum(map(len, names.values()))} names in {len(names)} headers: {len(faults)} faults", sep="\n")
     return 1 if faults else 0

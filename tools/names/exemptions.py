@@ -52,6 +52,13 @@ def read_exemptions(path: Path, release: str) -> list[Exemption]:
     return exemptions
 
 
+def unlisted_headers(path: Path, missing: set[str]) -> list[str]:
+    """A line for each of those headers of a vendor's for which the list gives no reason."""
+    groups = tomllib.loads(path.read_text()).get("missing_headers", [])
+    listed = set().union(*(matching(pattern, missing) for group in groups for pattern in group["names"].split()))
+    return [f"{header} is neither provided, nor listed" for header in sorted(missing - listed)]
+
+
 def complaints(surveys: list[Survey], exemptions: list[Exemption]) -> list[str]:
     """A line for each missing name that no exemption covers, and for each entry that is stale or too wide."""
     unexplained = [set(survey.missing) for survey in surveys]

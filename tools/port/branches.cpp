@@ -167,6 +167,10 @@ Branches::Branches(const Code& code, std::string_view path, const Project& proje
   }
 }
 
+void Branches::narrow_to(Reach of_file) {
+  for (auto& [line, reach] : by_first_line_) reach = reach & of_file;
+}
+
 std::size_t Branches::start_of_stretch(std::size_t line) const {
   return std::prev(by_first_line_.upper_bound(line))->first;
 }

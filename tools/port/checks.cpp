@@ -4,7 +4,6 @@
 #include <tuple>
 #include <utility>
 
-#include "branches.hpp"
 #include "compiler/ptx/translation.hpp"
 #include "gaps.hpp"
 
@@ -65,11 +64,9 @@ void check_launches(const Code& code, const Outline& outline, std::vector<Findin
 
 void check_include(const Code& directive, std::string_view path, const Project& project,
                    std::vector<Finding>& findings) {
-  const std::string spelled = directive.spelling({2, directive.size() - 1});
-  if (spelled.size() < 2) return;
-  const std::string header = spelled.substr(1, spelled.size() - 2);
+  const std::string header = included_by(directive).value_or("");
   // A project's own cuda/ folder is included with quotes.
-  if (project.headers.contains(header) || spelled.starts_with("\"cuda/")) return;
+  if (project.headers.contains(header) || directive[2].text.starts_with("\"cuda/")) return;
   auto gap = gap_of_header(header);
   const bool is_cudas_runtime = header.starts_with("cuda_runtime");
   if (path.ends_with(".c") && (is_cudas_runtime || header.starts_with("hip/hip_runtime")))
@@ -153,7 +150,7 @@ std::vector<Finding> within_reach(std::vector<Finding> findings, const Branches&
 
 }  // namespace
 
-std::vector<Finding> check(const CodeBase::File& file, const Project& project) {
+std::vector<Finding> check(const CodeBase::File& file, const Branches& branches, const Project& project) {
   const Code code(file.text);
   std::vector<Finding> findings;
   check_code(code, project.own_names, findings);
@@ -163,7 +160,7 @@ std::vector<Finding> check(const CodeBase::File& file, const Project& project) {
     if (directive[1] == "include") check_include(directive, file.path, project, findings);
     if (is_any_of(directive[1], {"if", "ifdef", "ifndef", "elif"})) check_condition(directive, findings);
   }
-  findings = within_reach(std::move(findings), Branches(code, file.path, project));
+  findings = within_reach(std::move(findings), branches);
   const auto key = [](const Finding& finding) { return std::tie(finding.line, finding.message); };
   std::ranges::sort(findings, {}, key);
   findings.erase(std::ranges::unique(findings, {}, key).begin(), findings.end());

@@ -5,6 +5,7 @@
 #include "code_base.hpp"
 #include "common/json.hpp"
 #include "common/program.hpp"
+#include "includes.hpp"
 #include "names.hpp"
 
 namespace port {
@@ -12,12 +13,14 @@ namespace {
 
 Json report_on(const CodeBase& base) {
   const Project project(base);
+  const std::vector<Branches> branches = branches_of_files(base, project);
   Json report{
       {"version", 1}, {"files", base.files.size()}, {"findings", Json::array()}, {"skipped", Json::array()}};
   for (const auto& [target, name] : target_names)
     report["summary"][std::string(name)] = {{"errors", 0}, {"warnings", 0}};
-  for (const auto& file : base.files) {
-    for (const Finding& finding : check(file, project)) {
+  for (std::size_t number = 0; number < base.files.size(); ++number) {
+    const CodeBase::File& file = base.files[number];
+    for (const Finding& finding : check(file, branches[number], project)) {
       const std::string severity = finding.effect == Effect::does_not_build ? "error" : "warning";
       Json targets = Json::array();
       for (const auto& [target, name] : target_names) {

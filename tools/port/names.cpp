@@ -41,6 +41,7 @@ Names names_beyond_table() {
   Names names{
 #include "our_words.inc"
   };
+  names.insert("__noinline__");  // The compilers know it without a header.
   const auto add = [&](const std::string& name) { names.insert({"cublas" + name, "hipblas" + name}); };
 #define PG_SETTING(name, parameters) PG_IF_CLASSIC(names.insert("cublas" #name "_v2");)
 #include <polygpu/port/blas_settings.inc>

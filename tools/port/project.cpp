@@ -53,19 +53,20 @@ void add_build_words(std::string_view text, Words& words) {
   }
 }
 
-void add_ways_to_include(std::string_view path, Words& headers) {
-  headers.emplace(path);
-  for (std::size_t slash = path.find('/'); slash != std::string_view::npos; slash = path.find('/', slash + 1))
-    headers.emplace(path.substr(slash + 1));
+std::vector<std::string> ways_to_include(const std::string& path) {
+  std::vector<std::string> ways{path};
+  for (std::size_t slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1))
+    ways.push_back(path.substr(slash + 1));
+  return ways;
 }
 
 }  // namespace
 
 Project::Project(const CodeBase& base) {
   for (const auto& file : base.build_files) add_build_words(file.text, build_words);
-  for (const auto& file : base.files) {
-    add_ways_to_include(file.path, headers);
-    add_macros(file.text, macros);
+  for (std::size_t file = 0; file < base.files.size(); ++file) {
+    for (const std::string& way : ways_to_include(base.files[file].path)) headers[way].push_back(file);
+    add_macros(base.files[file].text, macros);
   }
   own_names = macros;
   for (const auto& file : base.files) {
@@ -78,6 +79,12 @@ Project::Project(const CodeBase& base) {
       }
     }
   }
+}
+
+std::optional<std::string> included_by(const Code& directive) {
+  if (directive[1] != "include" || directive.size() < 3 || directive[2].is_word()) return std::nullopt;
+  const std::string spelled = directive.spelling({2, directive.size() - 1});
+  return spelled.size() > 2 ? std::optional(spelled.substr(1, spelled.size() - 2)) : std::nullopt;
 }
 
 }  // namespace port
