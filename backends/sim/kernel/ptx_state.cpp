@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "sim/check/runtime.hpp"
+#include "sim/faults/explanations.hpp"
 #include "sim/kernel/block_runner.hpp"
 
 namespace polygpu::sim {
@@ -26,12 +27,40 @@ PtxState::Copies& copies_of(unsigned thread) {
   return all[thread];
 }
 
+unsigned arrive(PtxState::NumberedBarrier& barrier, const BarrierArrival& arrival,
+                unsigned arriving_threads) {
+  BlockRunner& runner = BlockRunner::current();
+  if constexpr (is_checking) check::Actor::current().release_to_block(&barrier);
+  const std::uint64_t completions = barrier.completions;
+  barrier.votes += arrival.votes;
+  barrier.arrived += arriving_threads;
+  if (barrier.arrived >= arrival.threads)
+    barrier = {.last_votes = barrier.votes, .completions = completions + 1};
+  runner.note_progress();
+  if (!arrival.waits) return 0;
+
+  while (barrier.completions == completions) runner.give_way(Loop::waits, 1, arrival.where);
+  runner.note_progress();
+  if constexpr (is_checking) check::Actor::current().acquire_from_block(&barrier);
+  return barrier.last_votes;
+}
+
 }  // namespace
 
 void exit_thread() {
   const backend::Unobserved unobserved;
   if constexpr (is_checking) check::BlockChecker::current().end_thread();
   BlockRunner::current().abandon_thread();
+}
+
+void refuse_call(const char* complaint) {
+  const backend::Unobserved unobserved;
+  BlockRunner& runner = BlockRunner::current();
+  if (runner.claim_report(polygpuSimErrorLaunchFailure)) {
+    const char* remedy = "keep to that rule, which a GPU may not check";
+    std::fprintf(stderr, "polygpu: %s", explanation(complaint, current_frames(), remedy).c_str());
+  }
+  runner.fail(polygpuSimErrorLaunchFailure);
 }
 
 void begin_wide_access(const void* address) {
@@ -56,20 +85,14 @@ unsigned arrive_at_numbered_barrier(const BarrierArrival& arrival) {
     runner.fail(polygpuSimErrorLaunchFailure);
   }
 
-  PtxState::NumberedBarrier& barrier = barriers.at(arrival.number);
-  if constexpr (is_checking) check::Actor::current().release_to_block(&barrier);
-  const std::uint64_t completions = barrier.completions;
-  barrier.votes += arrival.votes;
-  barrier.arrived += threads_of_ptx_warp;
-  if (barrier.arrived >= arrival.threads)
-    barrier = {.last_votes = barrier.votes, .completions = completions + 1};
-  runner.note_progress();
-  if (!arrival.waits) return 0;
+  return arrive(barriers.at(arrival.number), arrival, threads_of_ptx_warp);
+}
 
-  while (barrier.completions == completions) runner.give_way(Loop::waits, 1, arrival.where);
-  runner.note_progress();
-  if constexpr (is_checking) check::Actor::current().acquire_from_block(&barrier);
-  return barrier.last_votes;
+void wait_for_tile(unsigned threads, SourceLocation where) {
+  const backend::Unobserved unobserved;
+  const unsigned thread = threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
+  const unsigned number = (max_block_width + thread) / threads;
+  arrive(BlockRunner::current().ptx_state().tile_barriers.at(number), {number, threads, true, where}, 1);
 }
 
 void defer_copy(unsigned thread, const PendingCopy& copy) {

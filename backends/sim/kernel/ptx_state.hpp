@@ -1,9 +1,11 @@
 #pragma once
 
 #include <polygpu/sim/ptx_state.hpp>
+#include <polygpu/sim/tensor_cores.hpp>
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace polygpu::sim {
@@ -28,7 +30,10 @@ struct PtxState {
   };
 
   std::array<NumberedBarrier, 16> barriers{};
-  std::vector<Copies> copies;  ///< By thread.
+  /// As a binary tree: those of the tiles of 512 threads are at 2 and 3, and those of 64 from 16 on.
+  std::array<NumberedBarrier, 32> tile_barriers{};
+  std::vector<Copies> copies;                              ///< By thread.
+  std::array<std::unique_ptr<WarpMatrices>, 32> matrices;  ///< By warp of 32.
   /// By the high bits of a shared address, the host's address that goes with the lowest of them.
   std::vector<std::uintptr_t> shared_windows;
 };

@@ -1,4 +1,5 @@
-// What translated PTX keeps from one instruction to the next. `thread` is a thread's number in its block.
+// What translated PTX, and the functions of CUDA's that are like it, keep from one instruction to the next.
+// `thread` is a thread's number in its block.
 #pragma once
 
 #include <polygpu/sim/kernel.hpp>
@@ -12,6 +13,9 @@ POLYGPU_SIM_PER_THREAD bool carry_flags[max_block_width];
 
 /// Ends the running thread, from however deep in its calls. No destructor runs.
 [[noreturn]] void exit_thread();
+
+/// Ends the kernel with a report that begins with `complaint`.
+[[noreturn]] void refuse_call(const char* complaint);
 
 /// No other wide access to that address comes between these two. The thread must not wait there.
 void begin_wide_access(const void* address);
@@ -28,6 +32,9 @@ struct BarrierArrival {
 
 /// If it waits, returns the votes of all the warps.
 unsigned arrive_at_numbered_barrier(const BarrierArrival& arrival);
+
+/// Waits for the running thread's tile of cooperative groups, which has that many threads: 64 or more.
+void wait_for_tile(unsigned threads, SourceLocation where);
 
 struct PendingCopy {
   void* destination;

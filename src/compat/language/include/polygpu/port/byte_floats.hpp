@@ -8,6 +8,15 @@ namespace polygpu::port::byte_float {
 
 enum class Format : std::uint8_t { e4m3, e5m2 };
 
+/// Rounds a number that is not negative to the nearest, as if the exponent had no upper limit.
+POLYGPU_INTRINSIC_PART std::uint32_t magnitude_bits(float size, unsigned fraction_bits, unsigned bias) {
+  const float subnormal_steps = size * static_cast<float>(1U << (bias - 1 + fraction_bits));
+  if (subnormal_steps < static_cast<float>(1U << fraction_bits))
+    return static_cast<std::uint32_t>(__builtin_rintf(subnormal_steps));
+  return detail::shift_rounding(__builtin_bit_cast(std::uint32_t, size) - ((127 - bias) << 23),
+                                23 - fraction_bits);
+}
+
 /// Rounds to the nearest. A number that is too great becomes the greatest finite one if it `saturates`, and
 /// otherwise infinity or NaN.
 POLYGPU_INTRINSIC_PART std::uint8_t nearest(float x, Format format, bool saturates) {
@@ -16,15 +25,7 @@ POLYGPU_INTRINSIC_PART std::uint8_t nearest(float x, Format format, bool saturat
   const std::uint32_t greatest = is_e4m3 ? 0x7e : 0x7b, nan = 0x7f;
   if (__builtin_isnan(x)) return nan;
 
-  const float size = __builtin_fabsf(x);
-  const float subnormal_steps = size * static_cast<float>(1U << (bias - 1 + fraction_bits));
-  std::uint32_t bits = 0;
-  if (subnormal_steps < static_cast<float>(1U << fraction_bits)) {
-    bits = static_cast<std::uint32_t>(__builtin_rintf(subnormal_steps));
-  } else {
-    bits = detail::shift_rounding(__builtin_bit_cast(std::uint32_t, size) - ((127 - bias) << 23),
-                                  23 - fraction_bits);
-  }
+  std::uint32_t bits = magnitude_bits(__builtin_fabsf(x), fraction_bits, bias);
   if (bits > greatest) bits = saturates ? greatest : greatest + 1;
   return static_cast<std::uint8_t>(bits | (__builtin_signbit(x) ? 0x80U : 0U));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <polygpu/port/warp_functions.hpp>
-#include <polygpu/source_location.hpp>
+#include <polygpu/port/wide_tiles.hpp>
 
 #include <type_traits>
 
@@ -16,14 +16,6 @@ namespace cooperative_groups {
 
 namespace details {
 
-namespace warp = polygpu::port::warp;
-using polygpu::SourceLocation;
-using warp::Mask;
-
-__device__ inline unsigned rank_in_block() {
-  return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z);
-}
-__device__ inline unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
 __device__ inline Mask lanes_below(int lane) { return lane < 64 ? (Mask{1} << lane) - 1 : ~Mask{0}; }
 __device__ inline unsigned count(Mask lanes) { return static_cast<unsigned>(__builtin_popcountll(lanes)); }
 
@@ -39,17 +31,22 @@ __device__ inline int lane_at(Mask lanes, unsigned rank) {
 
 }  // namespace details
 
-/// A block, or some lanes of one warp.
+/// A block, a tile of several warps, or some lanes of one warp.
 class thread_group {
  public:
-  __device__ unsigned size() const { return lanes_ != 0 ? details::count(lanes_) : details::block_size(); }
+  __device__ unsigned size() const {
+    if (wide_.exists()) return wide_.size();
+    return lanes_ != 0 ? details::count(lanes_) : details::block_size();
+  }
   __device__ unsigned num_threads() const { return size(); }
   __device__ unsigned thread_rank() const {
+    if (wide_.exists()) return details::rank_in_block() % wide_.size();
     return lanes_ != 0 ? details::count(lanes_ & details::lanes_below(details::warp::own_lane()))
                        : details::rank_in_block();
   }
   __device__ void sync(details::SourceLocation where = details::SourceLocation::current()) const {
     if (lanes_ != 0) return details::warp::syncwarp(lanes_);
+    if (wide_.exists()) return wide_.meet(where);
     POLYGPU_BARRIER_AT(where);
   }
 
@@ -70,13 +67,20 @@ class thread_group {
     const int last = details::lane_at(lanes_, rank + taken - 1);
     return lanes_ & details::lanes_below(last + 1) & ~details::lanes_below(first);
   }
-  __device__ details::Mask polygpu_lanes() const { return lanes_; }
+  __device__ details::Mask polygpu_lanes() const {
+    if (wide_.exists())
+      details::refuse("a tile that is wider than a warp has only sync, shfl, any, all, reduce and scans");
+    return lanes_;
+  }
+  __device__ const details::WideTile& polygpu_wide_tile() const { return wide_; }
 
  protected:
-  __device__ explicit thread_group(details::Mask lanes) : lanes_(lanes) {}
+  __device__ explicit thread_group(details::Mask lanes, details::WideTile wide = {})
+      : lanes_(lanes), wide_(wide) {}
 
  private:
-  details::Mask lanes_;  ///< 0 for the whole block.
+  details::Mask lanes_;  ///< 0 for the whole block, and for a tile of several warps.
+  details::WideTile wide_;
 };
 
 class thread_block : public thread_group {
@@ -96,6 +100,10 @@ class coalesced_group : public thread_group {
   __device__ coalesced_group(const thread_group& parent, unsigned threads)
       : coalesced_group(parent.polygpu_tile(threads), parent.thread_rank() / threads,
                         (parent.size() + threads - 1) / threads) {}
+  __device__ coalesced_group(const thread_group& parent, details::WideTile wide)
+      : thread_group(0, wide),
+        meta_rank_(parent.thread_rank() / wide.size()),
+        meta_size_(parent.size() / wide.size()) {}
 
   __device__ unsigned meta_group_rank() const { return meta_rank_; }
   __device__ unsigned meta_group_size() const { return meta_size_; }
@@ -152,27 +160,66 @@ class thread_block_tile : public thread_block_tile<threads> {
 
 template <unsigned threads>
 class thread_block_tile<threads, void> : public coalesced_group {
-  static_assert(threads >= 1 && threads <= 64 && (threads & (threads - 1)) == 0,
-                "polygpu's tiles have a power of two of threads, up to a warp");
+  static_assert(threads >= 1 && threads <= 512 && (threads & (threads - 1)) == 0,
+                "a tile has a power of two of threads, up to 512");
 
  public:
-  __device__ explicit thread_block_tile(const thread_group& parent) : coalesced_group(parent, threads) {}
+  __device__ explicit thread_block_tile(const thread_group& parent) : coalesced_group(cut_from(parent)) {}
 
   __device__ static constexpr unsigned size() { return threads; }
   __device__ static constexpr unsigned num_threads() { return threads; }
-  __device__ auto ballot(int vote) const { return static_cast<Ranks>(coalesced_group::ballot(vote)); }
+
+  /// In a tile of several warps, all threads must ask for the same rank.
   template <class T>
+  __device__ T shfl(T value, unsigned rank) const {
+    if constexpr (threads > 32) {
+      if (polygpu_wide_tile().exists()) return polygpu_wide_tile().value_at(rank % threads, value);
+    }
+    return coalesced_group::shfl(value, rank);
+  }
+  __device__ int any(int vote) const {
+    if constexpr (threads > 32) {
+      if (polygpu_wide_tile().exists()) return polygpu_wide_tile().has_any(vote != 0);
+    }
+    return coalesced_group::any(vote);
+  }
+  __device__ int all(int vote) const { return any(vote == 0) == 0; }
+
+  __device__ auto ballot(int vote) const
+    requires(threads <= 64)
+  {
+    return static_cast<Ranks>(coalesced_group::ballot(vote));
+  }
+  template <class T>
+    requires(threads <= 64)
   __device__ auto match_any(T value) const {
     return static_cast<Ranks>(coalesced_group::match_any(value));
   }
   template <class T>
+    requires(threads <= 64)
   __device__ auto match_all(T value, int& all_match) const {
     return static_cast<Ranks>(coalesced_group::match_all(value, all_match));
   }
 
  private:
   using Ranks = std::conditional_t<threads <= 32, unsigned, details::Mask>;
+
+  __device__ static coalesced_group cut_from(const thread_group& parent) {
+    if constexpr (threads > 32) {
+      if (threads > static_cast<unsigned>(warpSize)) {
+        if (parent.size() % threads != 0)
+          details::refuse("the size of a tile of several warps must divide that of its parent");
+        if (!parent.polygpu_wide_tile().exists()) details::WideTile::prepare_block();
+        return {parent, details::WideTile(threads)};
+      }
+    }
+    return {parent, threads};
+  }
 };
+
+/// Room for the tiles of several warps, which GPUs before Ampere need. Ours have their own.
+template <unsigned most_threads = 1024>
+struct block_tile_memory {};
 
 class grid_group {
  public:
@@ -201,6 +248,10 @@ class grid_group {
 };
 
 __device__ inline thread_block this_thread_block() { return {}; }
+template <unsigned most_threads>
+__device__ thread_block this_thread_block(block_tile_memory<most_threads>&) {
+  return {};
+}
 __device__ inline grid_group this_grid() { return {}; }
 __device__ inline thread_block_tile<1> this_thread() { return thread_block_tile<1>(this_thread_block()); }
 
@@ -236,41 +287,6 @@ __device__ auto group_size(const Group& group) {
 template <class Group>
 __device__ auto thread_rank(const Group& group) {
   return group.thread_rank();
-}
-
-// ---- Reductions and scans over lanes
-
-#define POLYGPU_OPERATION(name, result)                                \
-  template <class T>                                                   \
-  struct name {                                                        \
-    __device__ T operator()(T one, T other) const { return (result); } \
-  };
-POLYGPU_OPERATION(plus, one + other)
-POLYGPU_OPERATION(less, other < one ? other : one)
-POLYGPU_OPERATION(greater, one < other ? other : one)
-POLYGPU_OPERATION(bit_and, one& other)
-POLYGPU_OPERATION(bit_or, one | other)
-POLYGPU_OPERATION(bit_xor, one ^ other)
-#undef POLYGPU_OPERATION
-
-template <class T, class Combine = plus<T>>
-__device__ T inclusive_scan(const coalesced_group& group, T value, Combine combine = {}) {
-  for (unsigned distance = 1; distance < group.size(); distance *= 2) {
-    const T earlier = group.shfl_up(value, distance);
-    if (group.thread_rank() >= distance) value = combine(earlier, value);
-  }
-  return value;
-}
-
-template <class T, class Combine = plus<T>>
-__device__ T exclusive_scan(const coalesced_group& group, T value, Combine combine = {}) {
-  const T earlier = group.shfl_up(inclusive_scan(group, value, combine), 1);
-  return group.thread_rank() == 0 ? T{} : earlier;
-}
-
-template <class T, class Combine>
-__device__ T reduce(const coalesced_group& group, T value, Combine combine) {
-  return group.shfl(inclusive_scan(group, value, combine), group.size() - 1);
 }
 
 }  // namespace cooperative_groups

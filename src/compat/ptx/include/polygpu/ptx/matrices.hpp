@@ -113,15 +113,26 @@ __device__ Vector<SumsOf<T>, count> accumulated(const SumsOf<T> (&c)[count], Add
   return __builtin_bit_cast(Registers, d);
 }
 
+template <class Sum, class A, class B>
+__device__ Sum real_dot(WordFor<A> x, WordFor<B> y) {
+  Sum sum = 0;
+  for (std::size_t i = 0; i < sizeof x / sizeof(A); ++i)
+    sum += Sum{element_of<A>(&x, i)} * element_of<B>(&y, i);
+  return sum;
+}
+
+template <class A, class B>
+__device__ s32 integer_dot(u32 x, u32 y) {
+  s32 sum = 0;
+  for (unsigned i = 0; i < 32 / width_of<A>; ++i)
+    sum += static_cast<s32>(field_of<A>(x, i) * field_of<B>(y, i));
+  return sum;
+}
+
 template <class D, class A, class B, class C, std::size_t a_count, std::size_t b_count, std::size_t count>
 __device__ auto real_product(const WordFor<A> (&a)[a_count], const WordFor<B> (&b)[b_count],
                              const SumsOf<C> (&c)[count]) {
-  const auto dot = [](WordFor<A> x, WordFor<B> y) {
-    Accumulator<D> sum = 0;
-    for (std::size_t i = 0; i < sizeof x / sizeof(A); ++i)
-      sum += Accumulator<D>{element_of<A>(&x, i)} * element_of<B>(&y, i);
-    return sum;
-  };
+  const auto dot = [](WordFor<A> x, WordFor<B> y) { return real_dot<Accumulator<D>, A, B>(x, y); };
   return accumulated<D>(c, [&](Accumulator<D>* sums) { add_products(sums, a, b, dot); });
 }
 
@@ -139,12 +150,7 @@ template <bool saturates, class D, class A, class B, class C, std::size_t a_coun
           std::size_t count>
 __device__ Vector<D, count> integer_product(const u32 (&a)[a_count], const u32 (&b)[b_count],
                                             const C (&c)[count]) {
-  return whole_product<saturates>(a, b, c, [](u32 x, u32 y) {
-    s32 sum = 0;
-    for (unsigned i = 0; i < 32 / width_of<A>; ++i)
-      sum += static_cast<s32>(field_of<A>(x, i) * field_of<B>(y, i));
-    return sum;
-  });
+  return whole_product<saturates>(a, b, c, [](u32 x, u32 y) { return integer_dot<A, B>(x, y); });
 }
 
 template <Operation operation, std::size_t a_count, std::size_t b_count, std::size_t count>

@@ -33,6 +33,10 @@ __device__ inline void after_looking(bool are_done, SourceLocation) {
   if (!are_done) __builtin_amdgcn_s_sleep(1);
 }
 
+__device__ inline void require(bool holds, const char*) {
+  if (!holds) __trap();
+}
+
 // ---- Arithmetic
 
 template <class Real>

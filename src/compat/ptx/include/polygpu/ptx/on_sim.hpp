@@ -23,6 +23,11 @@ inline void after_looking(bool are_done, SourceLocation where) {
   sim::give_way(sim::Loop::waits, 1, where);
 }
 
+/// Ends the kernel if a function of CUDA's is called against its rules.
+POLYGPU_PTX_INLINED void require(bool holds, const char* complaint) {
+  if (!holds) sim::refuse_call(complaint);
+}
+
 // ---- Arithmetic. It rounds to the nearest, and is never fused with another operation.
 
 inline f32 nearest_sum(f32 x, f32 y) { return __fadd_rn(x, y); }
