@@ -5,6 +5,7 @@
 #include <polygpu/sim/device_facts.hpp>
 
 #include <algorithm>
+#include <cstddef>
 #include <span>
 
 #include "sim/check/runtime.hpp"
@@ -25,15 +26,31 @@ bool is_within(const void* pointer, const void* start, std::size_t bytes) {
   return reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(start) < bytes;
 }
 
+int add_variables_of(dl_phdr_info* library, std::size_t, void* found) {
+  auto& variables = *static_cast<PtxState::ThreadLocals*>(found);
+  for (const ElfW(Phdr) & segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+    if (segment.p_type != PT_TLS) continue;
+    if (library->dlpi_tls_data == nullptr) {
+      variables.are_all_known = false;
+    } else {
+      variables.parts.emplace_back(static_cast<const std::byte*>(library->dlpi_tls_data), segment.p_memsz);
+    }
+  }
+  return 0;
+}
+
+/// libcu++ asks for each copy and each look at a barrier, and it takes long to go through the libraries.
 bool is_thread_local(const void* pointer) {
-  const auto is_in_library = [](dl_phdr_info* library, std::size_t, void* wanted) -> int {
-    const auto holds_it = [&](const ElfW(Phdr) & segment) {
-      return segment.p_type == PT_TLS && is_within(wanted, library->dlpi_tls_data, segment.p_memsz);
-    };
-    return library->dlpi_tls_data != nullptr &&
-           std::ranges::any_of(std::span(library->dlpi_phdr, library->dlpi_phnum), holds_it);
+  PtxState::ThreadLocals& variables = BlockRunner::current().ptx_state().thread_locals;
+  const auto holds_it = [&](std::span<const std::byte> part) {
+    return is_within(pointer, part.data(), part.size());
   };
-  return dl_iterate_phdr(is_in_library, const_cast<void*>(pointer)) != 0;
+  if (std::ranges::any_of(variables.parts, holds_it)) return true;
+  if (variables.are_all_known) return false;
+  variables.parts.clear();
+  variables.are_all_known = true;
+  dl_iterate_phdr(add_variables_of, &variables);
+  return std::ranges::any_of(variables.parts, holds_it);
 }
 
 }  // namespace
