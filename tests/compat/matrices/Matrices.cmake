@@ -11,7 +11,7 @@ if(CMAKE_HIP_COMPILER)
   build_for_two_architectures(ported-matrices)
 endif()
 
-# ROCm 6's own conversions are not those of ROCm 7.
+# On AMD GPUs the header is ROCm's own, and the expected output is that of ROCm 7.
 if(CMAKE_HIP_COMPILER AND POLYGPU_HIP_VERSION VERSION_LESS 7)
   polygpu_add_skipped_test(compat/ported-byte-floats "it needs ROCm 7")
   return()

@@ -94,7 +94,9 @@ __global__ void copy_with_classes(Data* data) {
 __global__ void copy_with_barrier(Data* data) {
   __shared__ __align__(16) unsigned char bytes[4 * copying_threads];
   __shared__ int4 wide[copying_threads];
-  __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+  // clang-tidy would refuse libcu++'s barrier itself in shared memory, since it has a constructor.
+  __shared__ std::uint64_t room;
+  auto& barrier = reinterpret_cast<cuda::barrier<cuda::thread_scope_block>&>(room);
   const cg::thread_block block = cg::this_thread_block();
   const std::size_t own = threadIdx.x, other = copying_threads - 1 - own;
   if (own == 0) init(&barrier, copying_threads);

@@ -102,8 +102,9 @@ struct Two : Constants<kind> {
   Two() = default;
   POLYGPU_INTRINSIC_PART Two(float2 pair) : __x(__hip_cvt_float2_to_fp8x2(pair, __HIP_SATFINITE, kind)) {}
   POLYGPU_INTRINSIC_PART Two(double2 pair) : __x(__hip_cvt_double2_to_fp8x2(pair, __HIP_SATFINITE, kind)) {}
-  POLYGPU_INTRINSIC_PART Two(__half2 pair) : __x(__hip_cvt_halfraw2_to_fp8x2(pair, __HIP_SATFINITE, kind)) {}
-  POLYGPU_INTRINSIC_PART Two(__hip_bfloat162 pair)
+  POLYGPU_INTRINSIC_PART Two(const __half2& pair)
+      : __x(__hip_cvt_halfraw2_to_fp8x2(pair, __HIP_SATFINITE, kind)) {}
+  POLYGPU_INTRINSIC_PART Two(const __hip_bfloat162& pair)
       : __x(__hip_cvt_bfloat16raw2_to_fp8x2(pair, __HIP_SATFINITE, kind)) {}
 
   POLYGPU_INTRINSIC_PART operator __half2() const { return __hip_cvt_fp8x2_to_halfraw2(__x, kind); }
@@ -124,9 +125,9 @@ struct Four : Constants<kind> {
       : __x(packed<unsigned>(__HIP_SATFINITE, kind, double{all.x}, double{all.y}, double{all.z},
                              double{all.w})) {}
   // ROCm puts the first pair into the upper bytes.
-  POLYGPU_INTRINSIC_PART Four(__half2 first, __half2 second)
+  POLYGPU_INTRINSIC_PART Four(const __half2& first, const __half2& second)
       : __x(unsigned{Two<kind>(first).__x} << 16U | Two<kind>(second).__x) {}
-  POLYGPU_INTRINSIC_PART Four(__hip_bfloat162 first, __hip_bfloat162 second)
+  POLYGPU_INTRINSIC_PART Four(const __hip_bfloat162& first, const __hip_bfloat162& second)
       : __x(unsigned{Two<kind>(first).__x} << 16U | Two<kind>(second).__x) {}
 
   POLYGPU_INTRINSIC_PART operator float4() const {
