@@ -1,5 +1,6 @@
 // The properties of a simulated device. Those that the simulator does not enforce have plausible values, so
 // that programs that print them or divide by them work.
+#include <polygpu/backend/texture_limits.hpp>
 #include <polygpu/sim/device_facts.hpp>
 #include <polygpu/sim/kernel.hpp>
 
@@ -59,14 +60,15 @@ polygpuSimDeviceProp properties_of(const DeviceConfig& device, const Config& mac
   out.l2CacheSize = 1 << 20;
   out.textureAlignment = out.surfaceAlignment = 512;
   out.texturePitchAlignment = 32;
+  port::set_texture_limits(out);
 
   out.asyncEngineCount = 2;
   out.hostNativeAtomicSupported = vendor == Vendor::amd ? 1 : 0;
-  for (int* ability :
-       {&out.concurrentKernels, &out.deviceOverlap, &out.streamPrioritiesSupported, &out.cooperativeLaunch,
-        &out.unifiedAddressing, &out.canMapHostMemory, &out.hostRegisterSupported,
-        &out.canUseHostPointerForRegisteredMem, &out.managedMemory, &out.concurrentManagedAccess,
-        &out.memoryPoolsSupported, &out.globalL1CacheSupported, &out.localL1CacheSupported})
+  for (int* ability : {&out.concurrentKernels, &out.deviceOverlap, &out.streamPrioritiesSupported,
+                       &out.cooperativeLaunch, &out.unifiedAddressing, &out.canMapHostMemory,
+                       &out.hostRegisterSupported, &out.canUseHostPointerForRegisteredMem, &out.managedMemory,
+                       &out.concurrentManagedAccess, &out.memoryPoolsSupported, &out.globalL1CacheSupported,
+                       &out.localL1CacheSupported, &out.imageSupport})
     *ability = 1;
   return out;
 }

@@ -1,6 +1,7 @@
 // Runtime calls: errors and versions.
 #include <utility>
 
+#include "sim/library_errors.hpp"
 #include "sim/machine/machine.hpp"
 
 using namespace polygpu::sim;
@@ -13,6 +14,8 @@ constexpr int simulated_driver_version = 13000;
 constexpr int simulated_old_driver_version = 11000;
 
 }  // namespace
+
+void polygpu::sim::set_last_error(polygpuSimError_t error) noexcept { note_result(error); }
 
 polygpuSimError_t polygpuSimGetLastError() {
   const Error error = polygpuSimPeekAtLastError();

@@ -1,5 +1,6 @@
 // Copies and fills.
 #include "compat/driver/contexts.hpp"
+#include "compat/textures/arrays.hpp"
 
 using namespace polygpu::port::driver;
 
@@ -13,23 +14,69 @@ CUresult copy_bytes(void* to, const void* from, size_t bytes, cudaMemcpyKind kin
   return run([&] { return cudaMemcpyAsync(to, from, bytes, kind, runtime_stream(stream)); });
 }
 
-/// The first byte of each side of a copy of rows.
+/// One end of a copy of rows or of a box, whose corner and size are in bytes.
+cudaPitchedPtr memory_of(CUmemorytype type, const void* on_host, CUdeviceptr on_device, CUarray array,
+                         cudaPitchedPtr layout, cudaPos corner, cudaExtent size) {
+  require(type >= CU_MEMORYTYPE_HOST && type <= CU_MEMORYTYPE_UNIFIED);
+  if (type == CU_MEMORYTYPE_ARRAY) {
+    check(polygpu::port::textures::find_box(reinterpret_cast<cudaArray_t>(array), corner, size, layout));
+    return layout;
+  }
+  layout.ptr = type == CU_MEMORYTYPE_HOST ? const_cast<void*>(on_host) : pointer_of(on_device);
+  // One row needs no pitch.
+  if (layout.pitch == 0 && size.height == 1 && size.depth == 1) layout.pitch = corner.x + size.width;
+  return layout;
+}
+
+/// `Copy` is a CUDA_MEMCPY3D or a CUDA_MEMCPY3D_PEER.
+template <class Copy>
+cudaMemcpy3DParms box_of(const Copy* given) {
+  const Copy& copy = output(given);
+  require(copy.srcLOD == 0 && copy.dstLOD == 0);
+  cudaMemcpy3DParms box{};
+  box.srcPos = {copy.srcXInBytes, copy.srcY, copy.srcZ};
+  box.dstPos = {copy.dstXInBytes, copy.dstY, copy.dstZ};
+  box.extent = {copy.WidthInBytes, copy.Height, copy.Depth};
+  box.srcPtr = memory_of(copy.srcMemoryType, copy.srcHost, copy.srcDevice, copy.srcArray,
+                         {nullptr, copy.srcPitch, 0, copy.srcHeight != 0 ? copy.srcHeight : copy.Height},
+                         box.srcPos, box.extent);
+  box.dstPtr = memory_of(copy.dstMemoryType, copy.dstHost, copy.dstDevice, copy.dstArray,
+                         {nullptr, copy.dstPitch, 0, copy.dstHeight != 0 ? copy.dstHeight : copy.Height},
+                         box.dstPos, box.extent);
+  box.kind = cudaMemcpyDefault;
+  return box;
+}
+
+template <class Copy>
+CUresult copy_box(const Copy* copy) {
+  return run_in_context([&] {
+    const cudaMemcpy3DParms box = box_of(copy);
+    return cudaMemcpy3D(&box);
+  });
+}
+
+template <class Copy>
+CUresult copy_box(const Copy* copy, CUstream stream) {
+  return run([&] {
+    const cudaMemcpy3DParms box = box_of(copy);
+    return cudaMemcpy3DAsync(&box, runtime_stream(stream));
+  });
+}
+
+/// Each side of a copy of rows, from its first byte on.
 struct Corners {
-  explicit Corners(const CUDA_MEMCPY2D* copy) {
-    require(copy != nullptr);
-    to = pointer_of(base_of(copy->dstMemoryType, copy->dstHost, copy->dstDevice) +
-                    copy->dstY * copy->dstPitch + copy->dstXInBytes);
-    from = pointer_of(base_of(copy->srcMemoryType, copy->srcHost, copy->srcDevice) +
-                      copy->srcY * copy->srcPitch + copy->srcXInBytes);
+  explicit Corners(const CUDA_MEMCPY2D* given) {
+    const CUDA_MEMCPY2D& copy = output(given);
+    const cudaExtent size{copy.WidthInBytes, copy.Height, 1};
+    to = memory_of(copy.dstMemoryType, copy.dstHost, copy.dstDevice, copy.dstArray,
+                   {nullptr, copy.dstPitch, 0, 0}, {copy.dstXInBytes, copy.dstY, 0}, size);
+    from = memory_of(copy.srcMemoryType, copy.srcHost, copy.srcDevice, copy.srcArray,
+                     {nullptr, copy.srcPitch, 0, 0}, {copy.srcXInBytes, copy.srcY, 0}, size);
+    to.ptr = pointer_of(address_of(to.ptr) + copy.dstY * to.pitch + copy.dstXInBytes);
+    from.ptr = pointer_of(address_of(from.ptr) + copy.srcY * from.pitch + copy.srcXInBytes);
   }
 
-  static CUdeviceptr base_of(CUmemorytype type, const void* on_host, CUdeviceptr on_device) {
-    require(type == CU_MEMORYTYPE_HOST || type == CU_MEMORYTYPE_DEVICE || type == CU_MEMORYTYPE_UNIFIED);
-    return type == CU_MEMORYTYPE_HOST ? address_of(on_host) : on_device;
-  }
-
-  void* to;
-  const void* from;
+  cudaPitchedPtr to, from;
 };
 
 template <class Element>
@@ -91,17 +138,26 @@ CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr fro
 CUresult cuMemcpy2D(const CUDA_MEMCPY2D* copy) {
   return run_in_context([&] {
     const Corners corners(copy);
-    return cudaMemcpy2D(corners.to, copy->dstPitch, corners.from, copy->srcPitch, copy->WidthInBytes,
-                        copy->Height, cudaMemcpyDefault);
+    return cudaMemcpy2D(corners.to.ptr, corners.to.pitch, corners.from.ptr, corners.from.pitch,
+                        copy->WidthInBytes, copy->Height, cudaMemcpyDefault);
   });
 }
 
 CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* copy, CUstream stream) {
   return run([&] {
     const Corners corners(copy);
-    return cudaMemcpy2DAsync(corners.to, copy->dstPitch, corners.from, copy->srcPitch, copy->WidthInBytes,
-                             copy->Height, cudaMemcpyDefault, runtime_stream(stream));
+    return cudaMemcpy2DAsync(corners.to.ptr, corners.to.pitch, corners.from.ptr, corners.from.pitch,
+                             copy->WidthInBytes, copy->Height, cudaMemcpyDefault, runtime_stream(stream));
   });
+}
+
+CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D* copy) { return cuMemcpy2D(copy); }
+
+CUresult cuMemcpy3D(const CUDA_MEMCPY3D* copy) { return copy_box(copy); }
+CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D* copy, CUstream stream) { return copy_box(copy, stream); }
+CUresult cuMemcpy3DPeer(const CUDA_MEMCPY3D_PEER* copy) { return copy_box(copy); }
+CUresult cuMemcpy3DPeerAsync(const CUDA_MEMCPY3D_PEER* copy, CUstream stream) {
+  return copy_box(copy, stream);
 }
 
 CUresult cuMemsetD8(CUdeviceptr memory, unsigned char value, size_t count) {

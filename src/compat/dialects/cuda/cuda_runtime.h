@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polygpu/port/cuda_dialect.hpp>
+#include <polygpu/port/textures/calls.hpp>
 
 #ifdef POLYGPU_DEVICE_SOURCE
 #include <polygpu/port/cuda_language.hpp>

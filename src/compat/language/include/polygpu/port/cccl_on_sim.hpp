@@ -2,7 +2,8 @@
 // them.
 #pragma once
 
-#include <polygpu/port/linear_textures.hpp>
+#include <cuda_runtime.h>
+
 #include <polygpu/ptx/barriers.hpp>
 #include <polygpu/ptx/warps_of_32.hpp>
 

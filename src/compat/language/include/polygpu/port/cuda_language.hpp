@@ -6,6 +6,8 @@
 #include <polygpu/port/directed_rounding.hpp>
 #include <polygpu/port/nth_set_bit.hpp>
 #include <polygpu/port/packed_integers.hpp>
+#include <polygpu/port/textures/fetches.hpp>
+#include <polygpu/port/textures/surfaces.hpp>
 #include <polygpu/port/warp_functions.hpp>
 
 #ifdef POLYGPU_PORT_ON_HIP

@@ -7,6 +7,7 @@
 #include <polygpu/port/cuda_flags.hpp>
 #include <polygpu/port/nvidia_hints.hpp>
 #include <polygpu/port/target.hpp>
+#include <polygpu/port/textures/runtime_hooks.hpp>
 
 // Global, so that a program may declare them too.
 struct cudaDeviceProp : polygpu::port::Properties {};
