@@ -64,4 +64,4 @@ refuses() {
 refuses 'main.cu:5:.*undeclared_name' $'\xef\xbb\xbf// caf\xe9' '__global__ void k(int) {}' 'int main() { k<<<1,' '1>>>(' 'undeclared_name); }'
 refuses 'assembly other than PTX' '__global__ void k() { asm volatile("s_endpgm"); }'
 refuses 'dynamic parallelism' '__global__ void k(int n) { if (n) k<<<1, 1>>>(n - 1); }'
-refuses 'cudaTextureObject_t' '__global__ void k(cudaTextureObject_t) {}'
+refuses 'cudaBindTexture' 'void bind() { cudaBindTexture(nullptr, nullptr, nullptr, nullptr); }'

@@ -47,12 +47,15 @@ cudaChannelFormatDesc channels_of(CUarray_format format, unsigned count) {
   return channels_named_by(static_cast<cudaChannelFormatKind>(format - normalized_offset));
 }
 
-void store_format(const cudaChannelFormatDesc& channels, CUarray_format& format, unsigned& count) {
-  count = channels.w != 0 ? 4 : channels.y != 0 ? 2 : 1;
-  format = static_cast<CUarray_format>(channels.f + normalized_offset);
+CUarray_format driver_format(const cudaChannelFormatDesc& channels) {
   for (const PlainFormat& plain : plain_formats) {
-    if (plain.kind == channels.f && plain.bits == channels.x) format = plain.format;
+    if (plain.kind == channels.f && plain.bits == channels.x) return plain.format;
   }
+  return static_cast<CUarray_format>(channels.f + normalized_offset);
+}
+
+unsigned count_of(const cudaChannelFormatDesc& channels) {
+  return static_cast<unsigned>((channels.x + channels.y + channels.z + channels.w) / channels.x);
 }
 
 // ---- Resources
@@ -86,12 +89,13 @@ CUDA_RESOURCE_DESC driver_resource(const cudaResourceDesc& given) {
     resource.res.mipmap = {reinterpret_cast<CUmipmappedArray>(given.res.mipmap.mipmap)};
   } else if (given.resType == cudaResourceTypeLinear) {
     const auto& range = given.res.linear;
-    resource.res.linear = {address_of(range.devPtr), {}, 0, range.sizeInBytes};
-    store_format(range.desc, resource.res.linear.format, resource.res.linear.numChannels);
+    resource.res.linear = {address_of(range.devPtr), driver_format(range.desc), count_of(range.desc),
+                           range.sizeInBytes};
   } else {
     const auto& rows = given.res.pitch2D;
-    resource.res.pitch2D = {address_of(rows.devPtr), {}, 0, rows.width, rows.height, rows.pitchInBytes};
-    store_format(rows.desc, resource.res.pitch2D.format, resource.res.pitch2D.numChannels);
+    resource.res.pitch2D = {
+        address_of(rows.devPtr), driver_format(rows.desc), count_of(rows.desc), rows.width, rows.height,
+        rows.pitchInBytes};
   }
   return resource;
 }
@@ -180,14 +184,14 @@ CUresult cuArray3DGetDescriptor(CUDA_ARRAY3D_DESCRIPTOR* shape, CUarray array) {
     cudaExtent extent{};
     unsigned flags = 0;
     check(cudaArrayGetInfo(&channels, &extent, &flags, runtime_array(array)));
-    output(shape) = {extent.width, extent.height, extent.depth, {}, 0, flags};
-    store_format(channels, shape->Format, shape->NumChannels);
+    output(shape) = {extent.width,       extent.height, extent.depth, driver_format(channels),
+                     count_of(channels), flags};
   });
 }
 
 CUresult cuArrayGetDescriptor(CUDA_ARRAY_DESCRIPTOR* shape, CUarray array) {
   if (shape == nullptr) return CUDA_ERROR_INVALID_VALUE;
-  CUDA_ARRAY3D_DESCRIPTOR whole{};
+  CUDA_ARRAY3D_DESCRIPTOR whole;
   const CUresult result = cuArray3DGetDescriptor(&whole, array);
   if (result == CUDA_SUCCESS) *shape = {whole.Width, whole.Height, whole.Format, whole.NumChannels};
   return result;

@@ -1,7 +1,7 @@
 # Textures and surfaces in kernels, in both dialects. The expected output is an H200's.
 add_executable(ported-textures)
 polygpu_add_sources(ported-textures textures/hip_dialect.hip textures/main.cu)
-target_compile_options(ported-textures PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0> $<$<COMPILE_LANGUAGE:HIP>:-Xarch_host -O0>)
+target_compile_options(ported-textures PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0> "$<$<COMPILE_LANGUAGE:HIP>:SHELL:-Xarch_host -O0>")
 polygpu_enable_warnings(ported-textures)
 if(CMAKE_HIP_COMPILER)
   build_for_two_architectures(ported-textures)

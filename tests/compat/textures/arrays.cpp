@@ -147,7 +147,7 @@ void show_driver() {
   show_numbers("driver's arrays", {cuArrayCreate(&rows, &flat), cuArray3DCreate(&volume, &deep),
                                    cuArray3DGetDescriptor(&deep, rows), deep.Format, deep.NumChannels,
                                    cuArrayGetDescriptor(&flat, volume), flat.Format});
-  CUDA_MEMCPY3D box{};
+  CUDA_MEMCPY3D box{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   box.srcMemoryType = CU_MEMORYTYPE_HOST;
   box.srcHost = letters;
   box.srcPitch = box.WidthInBytes = 6;
@@ -155,7 +155,7 @@ void show_driver() {
   box.Depth = 2;
   box.dstMemoryType = CU_MEMORYTYPE_ARRAY;
   box.dstArray = volume;
-  CUDA_MEMCPY2D plane{};
+  CUDA_MEMCPY2D plane{};  // NOLINT(bugprone-invalid-enum-default-initialization)
   plane.srcMemoryType = plane.dstMemoryType = CU_MEMORYTYPE_ARRAY;
   plane.srcArray = volume;
   plane.dstArray = rows;

@@ -86,8 +86,9 @@ void show_surfaces() {
 }
 
 int make_mistake(const std::string& mistake) {
-  cudaArray_t array = mistake == "unwritten" ? make_array(cudaCreateChannelDesc<int>(), {3, 3, 0})
-                                             : numbered_array({3, 3, 0});
+  cudaArray_t array = mistake == "unwritten" || mistake == "written"
+                          ? make_array(cudaCreateChannelDesc<int>(), {3, 3, 0})
+                          : numbered_array({3, 3, 0});
   const cudaTextureObject_t texture = make_texture(resource_of(array));
   const Results<float4> points(1);
   cudaStream_t other = nullptr;
@@ -97,6 +98,7 @@ int make_mistake(const std::string& mistake) {
 
   if (mistake == "beyond") write_at<<<1, 1>>>(surface, 12);
   if (mistake == "texels-for-bytes") write_at<<<1, 1>>>(surface, 1);
+  if (mistake == "written") write_at<<<1, 1>>>(surface, 0);
   if (mistake == "race") write_at<<<1, 1, 0, other>>>(surface, 0);
   if (mistake == "elsewhere") write_at<<<1, 1, 0, other>>>(surface, 4);
   if (mistake == "freed" || mistake == "freed-twice") CHECK(cudaFreeArray(array));

@@ -16,6 +16,7 @@
 #include <hip/hip_runtime.h>
 #endif
 
+#include <polygpu/backend/texture_limits.hpp>
 #include <polygpu/port/copy_properties.hpp>
 #include <polygpu/port/missing_in_rocm.hpp>
 
@@ -47,6 +48,10 @@ inline hipError_t read_properties(Properties& properties, int device) {
   unless_given(properties.regsPerMultiprocessor, properties.regsPerBlock);
   unless_given(properties.maxBlocksPerMultiProcessor,
                properties.maxThreadsPerMultiProcessor / properties.warpSize);
+  // CUDA code's textures are ours, whether or not the GPU has a texture unit.
+  set_texture_limits(properties);
+  properties.textureAlignment = properties.surfaceAlignment = 256;
+  properties.texturePitchAlignment = 32;
   // True of every GPU that ROCm runs on, though older releases have no field to say so.
   for (int* ability : {&properties.unifiedAddressing, &properties.deviceOverlap, &properties.asyncEngineCount,
                        &properties.streamPrioritiesSupported, &properties.hostRegisterSupported})

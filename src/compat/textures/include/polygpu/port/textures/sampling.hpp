@@ -55,13 +55,13 @@ __device__ inline Footprint footprint_at(const Descriptor& texture, const Level&
   const int right = share_of_weight(weight, x.fraction), left = weight - right;
   const int upper_left = share_of_weight(left, whole_weight - y.fraction);
   const int lower_right = share_of_weight(right, y.fraction);
-  Footprint footprint{{}, {upper_left, right - lower_right, left - upper_left, lower_right}};
-  for (int tap = 0; tap < 4; ++tap) {
-    footprint.texels[tap] =
-        texel_address(texture, level, addressed_index(texture, 0, x.first + tap % 2, level.width),
-                      addressed_index(texture, 1, y.first + tap / 2, level.height), slice);
-  }
-  return footprint;
+  const int x0 = addressed_index(texture, 0, x.first, level.width),
+            x1 = addressed_index(texture, 0, x.first + 1, level.width);
+  const int y0 = addressed_index(texture, 1, y.first, level.height),
+            y1 = addressed_index(texture, 1, y.first + 1, level.height);
+  return {{texel_address(texture, level, x0, y0, slice), texel_address(texture, level, x1, y0, slice),
+           texel_address(texture, level, x0, y1, slice), texel_address(texture, level, x1, y1, slice)},
+          {upper_left, right - lower_right, left - upper_left, lower_right}};
 }
 
 /// Takes the texels that lie beyond a face's edges from the faces there. Beyond a corner there is none, and
@@ -121,8 +121,10 @@ __device__ inline void add_level(const Descriptor& texture, const Level& level, 
   }
 }
 
+/// It is long, and a copy in each fetch would make kernels slow to compile.
 template <int Count>
-__device__ Texel<Count> filtered_texel(const Descriptor& texture, const SlicePoint& point, Between level) {
+[[gnu::noinline]] __device__ Texel<Count> filtered_texel(const Descriptor& texture, SlicePoint point,
+                                                         Between level) {
   ChannelSums<Count> sums;
   for (double& sum : sums.of) sum = -0.0;  // Adding to it changes nothing, not even the sign of a zero.
   for (int side = 0; side < (level.fraction != 0 ? 2 : 1); ++side)
