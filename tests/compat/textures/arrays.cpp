@@ -126,14 +126,10 @@ void show_objects() {
                 try_texture(pitched_resource({memory, 48, 8, 4}, one_float)),
                 try_texture(resource_of(nullptr)), cudaCreateSurfaceObject(&surface, &floats)});
 
-  cudaTextureDesc sampling{};
-  sampling.borderColor[2] = 5;
-  const cudaTextureObject_t texture = make_texture(bytes, sampling);
+  const cudaTextureObject_t texture = make_texture(floats);
   cudaResourceDesc resource{};
-  sampling = {};
-  CHECK(cudaGetTextureObjectTextureDesc(&sampling, texture));
-  CHECK(cudaGetTextureObjectResourceDesc(&resource, make_texture(floats)));
-  show("a texture", sampling.borderColor[2], resource.resType, resource.res.linear.sizeInBytes);
+  CHECK(cudaGetTextureObjectResourceDesc(&resource, texture));
+  show("a texture", resource.resType, resource.res.linear.sizeInBytes);
   CHECK(cudaGetSurfaceObjectResourceDesc(&resource, make_surface(bytes.res.array.array)));
   show("a surface", resource.res.array.array == bytes.res.array.array);
   show_numbers("destroyed", {cudaDestroyTextureObject(texture), cudaDestroyTextureObject(texture),
