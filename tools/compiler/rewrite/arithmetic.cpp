@@ -68,9 +68,8 @@ bool is_vector_type(const Token& token) {
 /// Marks the expressions of one function. It borrows all that it is given.
 class ArithmeticMarker {
  public:
-  ArithmeticMarker(const Code& code, const Function& function, const Names& awkward_members, Options options,
-                   Edits& edits)
-      : code_(code), awkward_members_(awkward_members), options_(options), edits_(edits) {
+  ArithmeticMarker(const Code& code, const Function& function, const Names& awkward_members, Edits& edits)
+      : code_(code), awkward_members_(awkward_members), edits_(edits) {
     for (Index at = function.head.first; at < function.body.last; ++at) {
       if (!is_name(code[at])) continue;
       const bool is_parameter = at < function.body.first && is_any_of(code[at - 1], {"class", "typename"}) &&
@@ -165,10 +164,10 @@ class ArithmeticMarker {
     const Token& type = code_[name - 1];
     const bool is_own_type =
         types_.contains(type.text) && code_[name - 2] != "::" && !may_name_function(value);
-    const std::string declared = type_of({name, name});
-    if (type == "auto") mark_access("Initializing", value, "");
+    const std::string declared = "decltype(" + std::string(code_[name].text) + ')';
+    if (type == "auto") mark_access("Loading", value, "");
     if (is_vector_type(type) || is_own_type || (is_number_type(type) && is_through_cast(value)))
-      mark_access("Initializing", value, ", " + declared);
+      mark_access("Loading", value, ", " + declared);
     if (is_integer_type(type) || is_own_type)
       put("arithmetic::Converting<" + declared + ", " + type_of(value) + '>', value);
   }
@@ -178,7 +177,7 @@ class ArithmeticMarker {
     mark_access("Loading", right, ", " + type_of(left));
     mark_access("Storing", left, ", " + type_of(right));
     if (!is_literal(right))
-      put("arithmetic::Assigning<" + type_of(left) + ", " + type_of(right) + '>', right);
+      put("arithmetic::Converting<" + type_of(left) + ", " + type_of(right) + '>', right);
   }
 
   void mark_access(const std::string& marker, Span operand, const std::string& further_arguments) {
@@ -202,71 +201,23 @@ class ArithmeticMarker {
     edits_.insert_after(operand.last, ")");
   }
 
+  /// It is never a reference. With decltype, g++ 12 works out the constants in an operand even if one is a
+  /// template's parameter, and crashes.
   [[nodiscard]] std::string type_of(Span operand) const {
-    std::string spelling;
-    for (Index at = operand.first; at <= operand.last; ++at) {
-      const std::optional<Span> condition = compound_condition_at(at, operand);
-      if (!condition) continue;
-      spelling += code_.spelling({operand.first, condition->first - 1}) + " true ";
-      operand.first = at;
-    }
-    return "decltype(" + spelling + code_.spelling(operand) + ')';
+    return "__typeof__(" + code_.spelling(operand) + ')';
   }
 
-  /// The condition before this `?`, if it has && or ||. g++ 12 crashes on those in a decltype, if they name a
-  /// template's parameter. The type does not depend on them, so they are left out.
-  [[nodiscard]] std::optional<Span> compound_condition_at(Index question, Span span) const {
-    if (code_[question] != "?") return std::nullopt;
-    Span condition{question, question - 1};
-    while (condition.first > span.first && !is_any_of(code_[condition.first - 1], {"(", "[", "?", ":"}))
-      condition.first = code_.previous(condition.first);
-    for (Index at = condition.first; at < question; ++at) {
-      if (is_operator(code_, at, "&&") || is_operator(code_, at, "||")) return condition;
-    }
-    return std::nullopt;
-  }
-
-  /// Whether more than the condition may stand there, such as another argument or a template's name.
-  [[nodiscard]] bool has_unclear_start(Span condition) const {
-    for (Index at = condition.first; at <= condition.last; at = code_.next(at)) {
-      const std::optional<Index> angle = code_[at] == "<" ? code_.other_angle(at) : std::nullopt;
-      if (code_[at] == "," || is_assignment(code_, at) || (angle && *angle > condition.last)) return true;
-    }
-    return code_.has(condition, "?");
-  }
-
-  /// Whether it can stand in a decltype, and on one line. Braces may be a lambda's, and what another
+  /// Whether it can stand in a type_of(), and on one line. Braces may be a lambda's, and what another
   /// rewriting has changed, such as a variable template, may no longer mean the same.
   [[nodiscard]] bool is_repeatable(Span span) const {
     if (span.last < span.first || span.last - span.first > max_operand_tokens) return false;
     for (Index at = span.first; at <= span.last; ++at) {
       if (edits_.is_erased(at) || edits_.has_insertion_after(at)) return false;
-      if (const auto condition = compound_condition_at(at, span); condition && has_unclear_start(*condition))
-        return false;
-      if (options_.is_checked && is_chosen_operand(at, span)) return false;
       if (code_[at] == "{" || code_[at].text.find('\n') != std::string_view::npos ||
           code_.reads(at, {"<", "<", "<"}))
         return false;
     }
     return true;
-  }
-
-  /// Whether the token opens a (k ? a : b), (k && a) or (k || a) that is an operand of a division or a shift
-  /// within the span. With the checker's sanitizers, g++ 12 crashes on its decltype if k is a template's
-  /// parameter.
-  [[nodiscard]] bool is_chosen_operand(Index open, Span span) const {
-    if (code_[open] != "(") return false;
-    const Index close = code_.partner(open);
-    const auto is_sign = [&](Index first, Index second) {
-      const bool is_shift = is_any_of(code_[first], {"<", ">"}) && code_[second].text == code_[first].text;
-      return span.contains(first) && (is_shift || is_any_of(code_[first], {"/", "%"}));
-    };
-    if (!is_sign(open - 1, open - 2) && !is_sign(close + 1, close + 2)) return false;
-    const Span inside = without_parentheses({open, close});
-    for (Index at = inside.first; at <= inside.last; at = code_.next(at)) {
-      if (code_[at] == "?" || code_.reads(at, {"&", "&"}) || code_.reads(at, {"|", "|"})) return true;
-    }
-    return false;
   }
 
   /// The compiler works those out itself, and a 0 must stay a null pointer.
@@ -315,7 +266,8 @@ class ArithmeticMarker {
     return awkward_members_.contains(code_[last].text);
   }
 
-  /// Whether it may be `*p` or `p[i]`. If it is anything else, it is no lvalue, and its marker is void.
+  /// Whether it may be `*p` or `p[i]`. If it is anything else, its marker tests a temporary, which is
+  /// aligned.
   [[nodiscard]] bool is_access(Span operand) const {
     const Span span = without_parentheses(operand);
     // An array that is a member may be of a struct under #pragma pack.
@@ -335,7 +287,6 @@ class ArithmeticMarker {
 
   const Code& code_;
   const Names& awkward_members_;
-  Options options_;
   Edits& edits_;
   Names types_;                                        ///< The function's template parameters and aliases.
   Names variables_;                                    ///< Some of its parameters and variables.
@@ -351,13 +302,13 @@ Index end_of_marker_declarations(const Code& code) {
 
 }  // namespace
 
-void rewrite_arithmetic(const Code& code, const Outline& outline, Options options, Edits& edits) {
+void rewrite_arithmetic(const Code& code, const Outline& outline, Edits& edits) {
   const Names awkward = awkward_members(code);
   Index done = end_of_marker_declarations(code);
   for (const Function& function : outline.functions) {
     if (function.body.first < done) continue;  // a lambda is marked with the function around it
     if (author_of(code, function.body.first) == Author::polygpu) continue;
-    ArithmeticMarker(code, function, awkward, options, edits).mark(function);
+    ArithmeticMarker(code, function, awkward, edits).mark(function);
     done = function.body.last;
   }
 }

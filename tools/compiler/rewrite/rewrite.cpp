@@ -126,7 +126,7 @@ std::string rewritten(const Code& code, const Outline& outline, Options options)
     const Function* caller = outline.function_around(launch.last);
     rewrite_launch(code, launch, caller != nullptr && caller->side != Function::Side::both, edits);
   }
-  rewrite_arithmetic(code, outline, options, edits);
+  rewrite_arithmetic(code, outline, edits);
   return edits.apply();
 }
 

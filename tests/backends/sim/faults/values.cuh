@@ -147,11 +147,19 @@ struct Box {
 };
 template <class Signature>
 constexpr bool is_function = std::is_function_v<Signature>;
-/// Under the checker, g++ 12 must not be asked for these types.
+/// g++ 12 crashes on the decltype of these operands, and of those in the next function.
 template <bool is_left>
 __device__ unsigned chosen_operands(unsigned x, unsigned n) {
   const unsigned shifted = x >> (is_left ? 32 - n : n);
   return (is_left ? shifted : n) / (is_left && n != 0);
+}
+template <int width, int batch>
+__device__ int constant_operands(int scale) {
+  constexpr int columns = (width % batch == 0 ? batch : batch * 2 / 3) * width / batch;
+  int ring[width] = {};
+  ring[scale % width] = columns;
+  const int found = ring[scale % width];
+  return found / (width > 1 && batch > 1 ? scale : 1);
 }
 __device__ int twice(int value) { return 2 * value; }
 __device__ float twice(float value) { return 2 * value; }
@@ -174,6 +182,7 @@ __device__ Pointer overload() {
 
 __global__ void unchanged(float4* memory) {
   EXPECT(4, chosen_operands<true>(16, 30));
+  EXPECT(2, constant_operands<6, 3>(opaque(3)));
   using Real = float;
   const int two = opaque(2);
   const int seven = opaque(7);

@@ -76,24 +76,21 @@ struct Store : Access<T> {
   POLYGPU_SIM_OPERATOR Target operator,(typename Store::Anywhere& target) const {
     return {__builtin_addressof(target)};
   }
+  /// What an iterator gives by value is not in memory.
+  POLYGPU_SIM_OPERATOR T&& operator,(T&& proxy) const { return static_cast<T&&>(proxy); }
 };
 
 /// Whether to test an access to Memory, which is copied to or from an Other.
-template <class Memory, class Other, bool is_through_cast,
-          class T = std::remove_const_t<std::remove_reference_t<Memory>>>
-concept Tested = std::is_lvalue_reference_v<Memory> &&
-                 ((is_through_cast && std::is_arithmetic_v<T> && Plain<T> && std::is_arithmetic_v<Other>) ||
-                  (std::is_same_v<T, std::remove_const_t<Other>> && Vector<T>));
+template <class Memory, class Other, bool is_through_cast, class T = std::remove_const_t<Memory>>
+concept Tested = (is_through_cast && std::is_arithmetic_v<T> && Plain<T> && std::is_arithmetic_v<Other>) ||
+                 (std::is_same_v<T, std::remove_const_t<Other>> && Vector<T>);
 
 // What the rewriter writes. `Declared` is the type of a new variable, and so no load if it is a reference.
 
-template <class Memory, bool is_through_cast, class Declared = std::remove_reference_t<Memory>>
-using Initializing =
-    std::conditional_t<Tested<Memory, Declared, is_through_cast>, Load<std::remove_cvref_t<Memory>>, void>;
-template <class Memory, bool is_through_cast, class Left>
-using Loading = Initializing<Memory, is_through_cast, std::remove_reference_t<Left>>;
+template <class Memory, bool is_through_cast, class Declared = Memory>
+using Loading =
+    std::conditional_t<Tested<Memory, Declared, is_through_cast>, Load<std::remove_cv_t<Memory>>, void>;
 template <class Memory, bool is_through_cast, class Right>
-using Storing = std::conditional_t<Tested<Memory, std::remove_reference_t<Right>, is_through_cast>,
-                                   Store<std::remove_reference_t<Memory>>, void>;
+using Storing = std::conditional_t<Tested<Memory, Right, is_through_cast>, Store<Memory>, void>;
 
 }  // namespace polygpu::sim::alignment

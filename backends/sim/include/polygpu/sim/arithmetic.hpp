@@ -2,7 +2,7 @@
 //
 // The rewriter knows no types, so it puts a marker before an operand, and lets C++ decide:
 //
-//   a / b   becomes   a / (Dividing<decltype(a), decltype(b)>(), b)
+//   a / b   becomes   a / (Dividing<__typeof__(a), __typeof__(b)>(), b)
 //
 // For two integers the marker is a class, whose comma operator wraps b, so that an operator of this file is
 // called. For all other types it is void. Then the comma is the built-in one, which changes nothing at all.
@@ -145,10 +145,8 @@ template <class Left, class Right>
 using Shifting = typename Markers<Left, Right>::Shift;
 /// For the left operand of /= and its kin. They stay the compiler's own if it is volatile.
 template <class Left>
-using Updated = std::conditional_t<std::is_volatile_v<std::remove_reference_t<Left>>, void, Left>;
+using Updated = std::conditional_t<std::is_volatile_v<Left>, void, Left>;
 template <class To, class From>
 using Converting = std::conditional_t<Number<To> && Real<From>, As<std::remove_cv_t<To>>, void>;
-template <class Left, class Right>
-using Assigning = Converting<std::remove_reference_t<Left>, Right>;
 
 }  // namespace polygpu::sim::arithmetic
