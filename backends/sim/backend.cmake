@@ -21,6 +21,7 @@ target_sources(polygpu PRIVATE
   backends/sim/kernel/stack_switch.cpp
   backends/sim/kernel/standstill.cpp
   backends/sim/kernel/stop_reports.cpp
+  backends/sim/kernel/tensor_cores.cpp
   backends/sim/kernel/thread_state.cpp
   backends/sim/kernel/warp.cpp
   backends/sim/library_waits.cpp
@@ -46,6 +47,7 @@ target_sources(polygpu PRIVATE
   backends/sim/runtime/pools.cpp
   backends/sim/runtime/streams.cpp
   backends/sim/runtime/variables.cpp
+  backends/sim/runtime/virtual_memory.cpp
   backends/sim/seam.cpp)
 # A barrier is cheap only if it ends in tail calls, whatever the build type.
 set_source_files_properties(backends/sim/kernel/block_runner.cpp backends/sim/kernel/warp.cpp
