@@ -62,13 +62,23 @@ __host__ __device__ constexpr int tile_size() {
 #endif
 }
 
+#if __CUDA_ARCH__ >= 700
+struct Tuning {
+  static constexpr int padding = 0;
+};
+#else
+struct Tuning {
+  static constexpr int padding = 100;
+};
+#endif
+
 __global__ void use_all(int* out, int one) {
   constexpr int tile = tile_size();
   const int table[] = {7, 8, 9};
   out[0] = Record<int, int, int>(one, 2).plus(4);
   out[1] = one > 0 ? table[Lanes<2>::count(one)] : 0;
   out[2] = valid_items<false>(one + 8, 1e20F);
-  out[3] = tile;
+  out[3] = tile + Tuning::padding;
 }
 
 inline void show_all() {

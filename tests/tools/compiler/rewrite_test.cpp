@@ -150,7 +150,8 @@ TEST_CASE("device variables are told from functions", "[tools]") {
   }
 }
 
-TEST_CASE("a declaration of the device's pass is taken, unless the host's has one of that name", "[tools]") {
+TEST_CASE("a declaration of the device's pass is taken, unless the host needs its own of that name",
+          "[tools]") {
   const auto merged = [](const std::string& host, const std::string& device) {
     const auto pass = [](const std::string& middle) {
       return "# 1 \"a.cu\"\nint a;\n" + middle + "\n# 9 \"a.cu\"\nint z;\n";
@@ -160,7 +161,14 @@ TEST_CASE("a declaration of the device's pass is taken, unless the host's has on
     return code.spelling({3, code.size() - 4});
   };
   CHECK(merged("", "namespace n { using T = int; }") == "namespace n { using T = int; }");
-  CHECK(merged("struct S { int host; };", "\nstruct S { int device; };") == "struct S { int host; };");
+  const auto chosen_for = [&](const std::string& user) {
+    const std::string use = "\n# 5 \"a.cu\"\n" + user;
+    return merged("struct S { int host; };" + use, "\nstruct S { int device; };" + use);
+  };
+  CHECK(chosen_for("void f() { S s; }") == "struct S { int host; }; void f() { S s; }");
+  CHECK(chosen_for("__device__ void f() { S s; }") ==
+        "struct S { int device; }; __device__ void f() { S s; }");
+  CHECK(merged("int exported = 1;", "\nint exported = 2;") == "int exported = 1;");
   for (const std::string head : {"template <> int f<1>()", "int operator-(S)"})
     CHECK(merged(head + " { return 1; }", '\n' + head + " { return 2; }") == head + " { return 1; }");
   CHECK(merged("using std::f;", "\n__device__ int f() { return 1; }") == "using std::f;");

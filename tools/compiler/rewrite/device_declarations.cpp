@@ -1,7 +1,7 @@
 #include "compiler/rewrite/device_declarations.hpp"
 
 #include <map>
-#include <set>
+#include <utility>
 
 #include "compiler/rewrite/cccl.hpp"
 #include "compiler/source/scopes.hpp"
@@ -49,23 +49,6 @@ bool opens_namespace(const Code& code, Index brace) {
          (code[brace - 2] == "extern" || code.has({start_of_clause(code, brace), brace}, "namespace"));
 }
 
-/// The words that stand where a declaration has its name. A namespace may be opened twice, so it is none.
-std::set<std::string_view> names_declared_in(const Code& code, Span span) {
-  std::set<std::string_view> names;
-  for (Index at = span.first; at <= span.last; at = opens_namespace(code, at) ? at + 1 : code.next(at)) {
-    const bool is_keyword =
-        is_any_of(code[at], {"__attribute__", "__launch_bounds__", "alignas", "decltype", "noexcept",
-                             "static_assert", "template", "public", "protected", "private"});
-    // A specialization has its arguments in between.
-    const Index after = (code[at + 1] == "<" ? code.other_angle(at + 1).value_or(at) : at) + 1;
-    const bool is_declared =
-        is_any_of(code[after], {"{", "=", ";", "[", ":", "("}) && !opens_namespace(code, after);
-    if (code[at] == "operator" || (code[at].is_word() && !is_keyword && is_declared))
-      names.insert(code[at].text);
-  }
-  return names;
-}
-
 bool has_whole_declarations(const Code& code, Span span) {
   const bool starts_one = span.first == 0 || is_any_of(code[span.first - 1], {";", "{", "}", ":"});
   return starts_one && is_any_of(code[span.last], {";", "}"}) &&
@@ -84,6 +67,20 @@ Index first_declaring(const std::set<std::string_view>& names, const Code& code,
     first = code.next(at);
   }
   return first;
+}
+
+/// Nothing of such declarations is in the object file, so no other file can depend on them.
+bool has_only_types_and_constants(const Code& code, Span span) {
+  const Index scope = code.enclosing_brace(span.first);
+  if (scope >= 0 && !opens_namespace(code, scope)) return false;
+  bool is_such = false;
+  for (Index at = span.first; at <= span.last; at = code.next(at)) {
+    is_such = is_such || is_any_of(code[at], {"struct", "class", "union", "enum", "using", "typedef", "const",
+                                              "constexpr"});
+    if (code[at] == "extern" || (code[at] == "{" && is_in_function(code, at + 1))) return false;
+    if (code[at] == ";" && !std::exchange(is_such, false)) return false;
+  }
+  return code[span.last] == ";";
 }
 
 bool names_architecture(const Token& token) {
@@ -108,6 +105,22 @@ void take_device_policies(const Code& host, const Code& device, const LineStarts
 
 }  // namespace
 
+std::set<std::string_view> names_declared_in(const Code& code, Span span) {
+  std::set<std::string_view> names;
+  for (Index at = span.first; at <= span.last; at = opens_namespace(code, at) ? at + 1 : code.next(at)) {
+    const bool is_keyword =
+        is_any_of(code[at], {"__attribute__", "__launch_bounds__", "alignas", "decltype", "noexcept",
+                             "static_assert", "template", "public", "protected", "private"});
+    // A specialization has its arguments in between.
+    const Index after = (code[at + 1] == "<" ? code.other_angle(at + 1).value_or(at) : at) + 1;
+    const bool is_declared =
+        is_any_of(code[after], {"{", "=", ";", "[", ":", "("}) && !opens_namespace(code, after);
+    if (code[at] == "operator" || (code[at].is_word() && !is_keyword && is_declared))
+      names.insert(code[at].text);
+  }
+  return names;
+}
+
 std::vector<DeviceDeclarations> declarations_of_device_alone(const Code& host, const Code& device) {
   const LineStarts host_lines = line_starts_of(host);
   std::set<std::string_view> host_names;
@@ -122,11 +135,20 @@ std::vector<DeviceDeclarations> declarations_of_device_alone(const Code& host, c
     if (!has_whole_declarations(device, stretch)) continue;
     const bool is_last = stretch.last + 1 == device.size();
     Index place = is_last ? host.size() : host_lines.at(device.place(stretch.last + 1).source_line());
-    if (host_alternatives.contains(place)) place = host_alternatives[place];
+    std::optional<Span> alternative;
+    if (host_alternatives.contains(place)) {
+      alternative = {host_alternatives[place], place - 1};
+      place = alternative->first;
+    }
     // What follows a declaration that the host cannot take may depend on it.
     const Index refused = first_declaring(host_names, device, stretch);
     if (refused > stretch.first) found.push_back({{stretch.first, refused - 1}, place});
-    if (refused <= stretch.last) found.push_back({{refused, stretch.last}, std::nullopt});
+    if (refused > stretch.last) continue;
+    const bool is_same =
+        alternative && has_only_types_and_constants(host, *alternative) &&
+        has_only_types_and_constants(device, {refused, stretch.last}) &&
+        std::ranges::includes(names_declared_in(device, stretch), names_declared_in(host, *alternative));
+    found.push_back({{refused, stretch.last}, std::nullopt, is_same ? alternative : std::nullopt});
   }
   return found;
 }

@@ -58,9 +58,8 @@ class PassMerger {
   std::string run() {
     take_device_tunings(host_.code, device_.code, edits_);
     std::vector<Span> settled;
-    for (const auto& [declarations, follower] : declarations_of_device_alone(host_.code, device_.code)) {
-      if (follower) insert_before(*follower, declarations);
-      if (follower || leave_out(declarations)) settled.push_back(declarations);
+    for (const DeviceDeclarations& declarations : declarations_of_device_alone(host_.code, device_.code)) {
+      if (settle(declarations)) settled.push_back(declarations.in_device);
     }
     std::vector<const Function*> device_only;
     for (const Function& function : device_.functions) {
@@ -82,6 +81,32 @@ class PassMerger {
  private:
   static bool starts_declaration(const Code& code, Index index) {
     return is_any_of(code[index - 1], {";", "{", "}"});
+  }
+
+  /// False if the host's form stays, and only the bodies of its functions are merged.
+  bool settle(const DeviceDeclarations& declarations) {
+    const auto& [in_device, follower, in_host] = declarations;
+    if (follower) {
+      insert_before(*follower, in_device);
+      return true;
+    }
+    if (leave_out(in_device)) return true;
+    if (!in_host || is_from_cccl(host_.code.place(in_host->first))) return false;
+    const auto is_for_device = [&](std::string_view name) { return is_named_only_on_device(name, *in_host); };
+    if (!std::ranges::all_of(names_declared_in(host_.code, *in_host), is_for_device)) return false;
+    replace(*in_host, in_device);
+    return true;
+  }
+
+  [[nodiscard]] bool is_named_only_on_device(std::string_view name, Span declaration) const {
+    for (Index at = 0; at < host_.code.size(); ++at) {
+      if (host_.code[at] != name || declaration.contains(at)) continue;
+      const auto has_it_on_device = [&](const Function& user) {
+        return user.side != Function::Side::both && Span{user.head.first, user.body.last}.contains(at);
+      };
+      if (std::ranges::none_of(host_.outline.functions, has_it_on_device)) return false;
+    }
+    return true;
   }
 
   /// Where CCCL has a class for each pass, they do the same in different ways. So the host's serves both.
@@ -122,14 +147,7 @@ class PassMerger {
     if (!function.name || !host.has(function.head, "constexpr")) return false;
     const Place place = host.place(function.body.first);
     if (is_from_cccl(place)) return place.file.find("/cub/") != std::string_view::npos;
-    for (Index at = 0; at < host.size(); ++at) {
-      if (host[at] != host[function.name->last].text || function.head.contains(at)) continue;
-      const auto has_it_on_device = [&](const Function& user) {
-        return user.side != Function::Side::both && Span{user.head.first, user.body.last}.contains(at);
-      };
-      if (std::ranges::none_of(host_.outline.functions, has_it_on_device)) return false;
-    }
-    return true;
+    return is_named_only_on_device(host[function.name->last].text, function.head);
   }
 
   void merge_bodies(const Function& on_host, const Function& on_device) {
