@@ -84,6 +84,8 @@ target_sources(polygpu PRIVATE
   src/support/units.cpp
   src/support/whole_file.cpp)
 
+target_include_directories(polygpu PRIVATE tools) # For what modules share with the compiler drivers.
+
 set(device_sources
   src/collectives/built_in/reduce_kernel.cpp
   src/diagnostics/patterns.cpp

@@ -4,7 +4,9 @@
 #include <array>
 
 #include "common/run_time_compiler.hpp"
+#include "common/text.hpp"
 #include "cuda/driver.hpp"
+#include "cuda/hip_for_nvrtc.hpp"
 
 namespace polygpu::backend {
 namespace {
@@ -13,6 +15,9 @@ using nvidia::status_of;
 
 // The driver cuts its messages about an image off at this length.
 constexpr std::size_t max_load_log_bytes = 8192;
+// That CUDA 13 compiles for. It serves a machine with no GPU.
+constexpr const char* oldest_architecture = "sm_75";
+
 const RunTimeCompiler& nvrtc() {
   const std::string file = "libnvrtc.so." + std::to_string(CUDA_VERSION / 1000);
   static const RunTimeCompiler compiler({file, POLYGPU_VENDOR_LIBRARY_DIR "/" + file}, "nvrtc", "CUBIN");
@@ -31,13 +36,33 @@ Status compile(const Source& source, const DeviceProperties& device, std::string
   return nvrtc().compile(source, device.architecture, image, log);
 }
 
-Status load_module(const std::string& image, Module& module, std::string& log) {
+Status compile(const Program& program, const DeviceProperties& device, CompiledProgram& compiled) {
+  const Program::Options& given = program.options;
+  Program in_cuda = program;
+  in_cuda.source.text = text::concat(hip_prelude, preamble_of(program), program.source.text);
+  std::ranges::copy(hip_headers(), std::back_inserter(in_cuda.headers));
+
+  os::Command options = given.arithmetic.for_nvidia();
+  options.emplace_back(given.is_cxx20 ? "--std=c++20" : "--std=c++17");
+  options.emplace_back("--include-path=" POLYGPU_VENDOR_INCLUDE_DIR);
+  options.emplace_back("--include-path=" POLYGPU_VENDOR_INCLUDE_DIR "/cccl");
+  for (const std::string& folder : given.include_folders) options.push_back("--include-path=" + folder);
+  if (given.hides_warnings) options.emplace_back("--disable-warnings");
+  // hiprtc's users leave constexpr functions and lambdas unmarked.
+  options.emplace_back("--device-as-default-execution-space");
+
+  std::string architecture = device.architecture.empty() ? oldest_architecture : device.architecture;
+  if (given.capability) architecture = text::concat("sm_", *given.capability);
+  return nvrtc().compile(in_cuda, architecture, options, compiled);
+}
+
+Status load_module(const char* image, Module& module, std::string& log) {
   std::array<char, max_load_log_bytes> messages{};
   std::array options{CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver takes numbers so
   std::array<void*, 2> values{messages.data(), reinterpret_cast<void*>(messages.size() - 1)};
   const CUresult result = POLYGPU_DRIVER_FUNCTION(cuModuleLoadDataEx)(
-      reinterpret_cast<CUmodule*>(&module), image.c_str(), options.size(), options.data(), values.data());
+      reinterpret_cast<CUmodule*>(&module), image, options.size(), options.data(), values.data());
   log = messages.data();
   Status status = status_of(result);
   if (result == CUDA_ERROR_NO_BINARY_FOR_GPU) status.outcome = Outcome::no_kernel_image;

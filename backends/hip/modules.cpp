@@ -1,6 +1,10 @@
 // Code objects, and hiprtc.
 #include "seam/modules.hpp"
 
+#include <mutex>
+#include <set>
+
+#include "common/program_files.hpp"
 #include "common/run_time_compiler.hpp"
 #include "common/runtime.hpp"
 
@@ -16,6 +20,14 @@ const RunTimeCompiler& hiprtc() {
   return compiler;
 }
 
+/// HIP may go on reading a code object after it has loaded it.
+const char* kept_copy_of(const std::string& code) {
+  static PrivateMutex mutex;
+  static auto& kept = *new std::set<std::string>;
+  const std::scoped_lock lock(mutex);
+  return kept.insert(code).first->data();
+}
+
 }  // namespace
 
 std::string_view compiler_name() noexcept { return "hiprtc"; }
@@ -26,8 +38,16 @@ Status compile(const Source& source, const DeviceProperties& device, std::string
   return hiprtc().compile(source, device.architecture, image, log);
 }
 
-Status load_module(const std::string& image, Module& module, std::string& /*log*/) {
-  return status_of(hipModuleLoadData(reinterpret_cast<hipModule_t*>(&module), image.data()));
+Status load_module(const char* image, Module& module, std::string& log) try {
+  if (os::image_starts_with(image, os::module_image_mark)) {
+    const os::ModuleImage ours = os::unpack(image);
+    if (ours.target != "hip") return for_other_package(ours.target, log);
+    image = kept_copy_of(ours.code);
+  }
+  return status_of(hipModuleLoadData(reinterpret_cast<hipModule_t*>(&module), image));
+} catch (const os::DamagedImage& error) {
+  log = error.what();
+  return {Outcome::failure, 0, "it is no whole image"};
 }
 
 Status unload(Module module) noexcept {

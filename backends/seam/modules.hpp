@@ -24,8 +24,9 @@ bool has_compiler();
 /// compiler.
 Status compile(const Source& source, const DeviceProperties& device, std::string& image, std::string& log);
 
-/// `no_kernel_image` if the image is valid, but for another kind of device.
-Status load_module(const std::string& image, Module& module, std::string& log);
+/// The image must be whole, since as in the vendors' calls it has no size. `no_kernel_image` if it is valid,
+/// but for another kind of device.
+Status load_module(const char* image, Module& module, std::string& log);
 Status unload(Module module) noexcept;
 /// Null if there is none.
 Function find_function(Module module, const char* name) noexcept;

@@ -74,14 +74,14 @@ endforeach()
 
 # Builds take all of CUDA's for granted, and one target that names a missing one would keep CMake from building any.
 # A file that uses a library which polygpu lacks fails at its #include.
-set(cuda_libraries libcuda.so libcudadevrt.a libculibos.a libnvidia-ml.so libnvToolsExt.so libnvvm.so)
-foreach(name IN ITEMS cudart cublas cublasLt cufft cufftw curand cusolver cusparse nvJitLink nvjpeg nvrtc
+set(cuda_libraries libcuda.so libcudadevrt.a libnvptxcompiler_static.a libculibos.a libnvidia-ml.so libnvToolsExt.so libnvvm.so)
+foreach(name IN ITEMS cudart cublas cublasLt cufft cufftw curand cusolver cusparse nvJitLink nvjpeg nvrtc nvrtc-builtins
     nppc nppial nppicc nppidei nppif nppig nppim nppist nppisu nppitc npps)
   list(APPEND cuda_libraries lib${name}.so lib${name}_static.a)
 endforeach()
 set(rocm_libraries libamdhip64.so libhipblas.so libroctx64.so librocprofiler-sdk-roctx.so)
 if(NOT platform STREQUAL "hip")
-  foreach(name IN ITEMS hipblaslt hipfft hiprand hipsparse rocblas rocfft rocrand rocsparse)
+  foreach(name IN ITEMS hipblaslt hipfft hiprand hiprtc hipsparse rocblas rocfft rocrand rocsparse)
     list(APPEND rocm_libraries lib${name}.so)
   endforeach()
 endif()
@@ -154,6 +154,8 @@ function(add_rocm_package name template)
 endfunction()
 add_rocm_package(hip hip)
 add_rocm_package(hip-lang hip-lang)
+set(target hiprtc::hiprtc)
+add_rocm_package(hiprtc library)
 
 # ROCm's libraries are installed one by one, and builds ask for them, so only those that carry over are here. One
 # such as rocBLAS always comes with its hip form. On AMD GPUs they are all the vendor's.

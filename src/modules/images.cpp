@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "compiler/os/module_image.hpp"
 #include "support/errors.hpp"
 
 namespace polygpu::detail {
@@ -67,10 +68,35 @@ void check_bundle(const ImageView& image) {
   }
 }
 
+/// PTX is text, and always has these two directives.
+bool is_ptx(std::string_view text) {
+  return text.find(".version") != std::string_view::npos && text.find(".target") != std::string_view::npos;
+}
+
 }  // namespace
+
+ImageFormat format_of(const char* image) {
+  const auto has = [&](std::string_view magic) { return os::image_starts_with(image, magic); };
+  if (has(os::module_image_mark) || has(os::first_image_mark)) return ImageFormat::polygpu;
+  if (has(fatbin_magic)) return ImageFormat::nvidia_code;
+  if (has(bundle_magic) || has(compressed_bundle_magic)) return ImageFormat::amd_code;
+  if (!has(ELFMAG)) return is_ptx(image) ? ImageFormat::ptx : ImageFormat::unknown;
+  Elf64_Ehdr header{};
+  std::memcpy(&header, image, sizeof header);
+  if (header.e_machine == EM_CUDA) return ImageFormat::nvidia_code;
+  return header.e_machine == EM_AMDGPU ? ImageFormat::amd_code : ImageFormat::unknown;
+}
 
 ImageVendor check_image(std::string_view bytes, std::string_view name) {
   const ImageView image{bytes, name};
+  // Ours is text, whose loader stops at the end of the string.
+  if (bytes.starts_with(os::module_image_mark)) return ImageVendor::polygpu;
+  if (bytes.starts_with(os::first_image_mark)) {
+    const ImageView library{bytes.substr(os::first_image_mark.size()), name};
+    const auto header = library.at<Elf64_Ehdr>(0);
+    library.require(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
+    return ImageVendor::polygpu;
+  }
   if (bytes.starts_with(ELFMAG)) return check_elf(image);
   if (bytes.starts_with(fatbin_magic)) {
     image.require(image.at<std::uint16_t>(fatbin_header_size_offset),
@@ -87,10 +113,7 @@ ImageVendor check_image(std::string_view bytes, std::string_view name) {
       image.require(0, image.at<std::uint32_t>(compressed_bundle_size_offset));
     return ImageVendor::amd;
   }
-  // PTX is text, and always has these two directives.
-  const std::string_view words = bytes.substr(0, bytes.find('\0'));
-  if (words.find(".version") != std::string_view::npos && words.find(".target") != std::string_view::npos)
-    return ImageVendor::nvidia;
+  if (is_ptx(bytes.substr(0, bytes.find('\0')))) return ImageVendor::nvidia;
   reject("cannot load ", name,
          ": it is not PTX, a cubin, a fatbin or an AMD code object; for source, use Module::compile");
 }

@@ -95,7 +95,8 @@ std::vector<Image> read_images(const fs::path& path) try {
 }
 
 bool is_for_other_vendor(const Image& image, const DeviceProperties& device) {
-  if (image.vendor == ImageVendor::amd) return device.architecture.starts_with("sm_");
+  if (image.vendor == ImageVendor::amd || image.vendor == ImageVendor::polygpu)
+    return device.architecture.starts_with("sm_");
   if (image.vendor == ImageVendor::nvidia) return device.architecture.starts_with("gfx");
   return false;
 }
@@ -111,7 +112,7 @@ void load_onto(ModuleState& state, Device device, const std::vector<Image>& imag
       unsuited.push_back(image.name);
       continue;
     }
-    const backend::Status status = backend::load_module(image.bytes, part, log);
+    const backend::Status status = backend::load_module(image.bytes.c_str(), part, log);
     if (status.ok()) {
       parts.push_back(part);
     } else if (status.outcome == backend::Outcome::no_kernel_image) {

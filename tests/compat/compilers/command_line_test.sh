@@ -84,8 +84,10 @@ quietly polygpu-nvcc unused.cu -o unused
 # ---- Mistakes
 refuses 2 "unknown option '--frobnicate'" polygpu-nvcc --frobnicate show.cu
 refuses 1 "-frobnicate" polygpu-hipcc -frobnicate show.cu
-refuses 2 "--ptx asks for" polygpu-nvcc --ptx show.cu
-refuses 2 "--genco asks for" polygpu-hipcc --genco show.cu
+refuses 2 "--optix-ir asks for" polygpu-nvcc --optix-ir show.cu
+refuses 2 "-emit-llvm asks for" polygpu-hipcc -emit-llvm show.cu
+refuses 2 "-dlink cannot make a module" polygpu-nvcc -dlink -cubin show.o
+refuses 2 "has no device code" polygpu-nvcc -fatbin host.cpp
 refuses 2 "would overwrite the source" polygpu-nvcc -c show.cu -o ./show.cu
 refuses 2 "there are 2 sources" polygpu-nvcc -c show.cu show.cu -o both.o
 refuses 1 "absent.cu" polygpu-nvcc absent.cu

@@ -3,6 +3,7 @@
 #include "compiler/driver/package.hpp"
 #include "compiler/driver/request.hpp"
 #include "compiler/driver/words.hpp"
+#include "compiler/os/module_image.hpp"
 #include "support.hpp"
 
 namespace {
@@ -128,4 +129,17 @@ TEST_CASE("a package's settings have a version", "[tools]") {
   CHECK(package.all("runtime") == Command{"-L/here/lib", "-DA=1"});
   CHECK_THROWS(package.one("runtime"));
   CHECK_THROWS(driver::Package("version=2\n", "/here"));
+}
+
+TEST_CASE("a module's image is a string that gives any bytes back, and is refused unless it is whole",
+          "[tools]") {
+  namespace os = polygpu::os;
+  std::string code;
+  for (const char byte : {'\0', '\xff', '\n', 'a', '\0', '\x80'}) {
+    const std::string image = os::pack({"sim", code += byte});
+    CHECK(os::unpack(image.c_str()).code == code);
+    CHECK(os::unpack(image.c_str()).target == "sim");
+    for (std::size_t size = os::module_image_mark.size(); size + 1 < image.size(); ++size)
+      CHECK_THROWS_AS(os::unpack(image.substr(0, size).c_str()), os::DamagedImage);
+  }
 }

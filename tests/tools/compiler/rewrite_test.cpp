@@ -1,4 +1,5 @@
 #include "compiler/rewrite/rewrite.hpp"
+#include "compiler/rewrite/run_time_source.hpp"
 
 #include "compiler/source/code.hpp"
 #include "support.hpp"
@@ -175,4 +176,32 @@ TEST_CASE("a declaration of the device's pass is taken, unless the host's has on
   CHECK(merged(in_cub + "using PtxPolicy = Policy350;" + follower,
                in_cub + "\nusing PtxPolicy = Policy600;" + follower) ==
         "using PtxPolicy = Policy600; int y;");
+}
+
+TEST_CASE("run-time source keeps the names that it shares with the library", "[tools]") {
+  const std::string before =
+      "# 1 \"/usr/include/a.h\" 1 3\ntypedef long int64_t; extern int select(int);\n"
+      "extern char* index(char*); inline int max(int);\n# 1 \"mine.cu\"\n";
+  const auto apart = [&](const std::string& source) {
+    return polygpu::rewrite::with_own_library_apart(before + source).substr(before.size());
+  };
+  CHECK(apart("typedef long long int64_t; int64_t a; std::int64_t b;") ==
+        "typedef long long polygpu_own_int64_t; polygpu_own_int64_t a; std::int64_t b;");
+  CHECK(apart("__device__ int index; extern \"C\" { __global__ void select() { ++index; } }") ==
+        "__device__ int polygpu_own_index; extern \"C\" { __global__ void polygpu_own_select() { "
+        "++polygpu_own_index; } }");
+  for (const char* kept :
+       {"typedef int other_t; namespace n { typedef int int64_t; }",
+        "__global__ void select(float*) { int index; } extern \"C\" __global__ void max() {}",
+        "namespace std { template <> struct hash<A> {}; }"})
+    CHECK(apart(kept) == kept);
+}
+
+TEST_CASE("functions with no qualifier can be made device functions", "[tools]") {
+  CHECK(polygpu::rewrite::with_device_as_default(
+            "struct S { public: S() : a{1}, b(2) {} template <class T> T f() const { if (a) {} } };\n"
+            "int x[] = {g(1)}; enum E { e }; __global__ void k() {}") ==
+        "struct S { public: __device__ S() : a{1}, b(2) {} template <class T> __device__ T f() const { if "
+        "(a) {} } };\n"
+        "int x[] = {g(1)}; enum E { e }; __global__ void k() {}");
 }

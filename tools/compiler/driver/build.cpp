@@ -58,6 +58,8 @@ class Build {
     for (const Source& source : sources_) {
       if (request_.output && is_same_file(source.path, *request_.output))
         throw UsageError("the output would overwrite the source '" + source.path + "'");
+      if (request_.module_extension && !source.has_device_code())
+        throw UsageError("'" + source.path + "' has no device code for a module; name its language with -x");
     }
     if (request_.goal > Goal::objects) return;
     if (sources_.empty()) throw UsageError("there is no source to compile");
@@ -70,8 +72,8 @@ class Build {
     return request_.output.value_or(fs::path(request_.output_folder) / name);
   }
 
-  [[nodiscard]] static std::string object_name_of(const Source& source) {
-    return fs::path(source.path).filename().replace_extension(".o");
+  [[nodiscard]] std::string object_name_of(const Source& source) const {
+    return fs::path(source.path).filename().replace_extension(request_.module_extension.value_or(".o"));
   }
 
   /// Each has a name of its own, even if two sources share theirs.

@@ -68,11 +68,13 @@ class AmdToolchain final : public Toolchain {
 
  private:
   void compile_device_code(const Job& job) const override {
-    const bool makes_object = !job.only_preprocesses && !request_.device_output_option;
-    Command command = makes_object ? package_.all("launcher") : Command{};
+    const bool is_clangs_output =
+        request_.imitated == Imitated::hipcc && (request_.device_output_option || request_.module_extension);
+    const bool needs_image = wants_module(job) && !is_clangs_output;
+    Command command = !job.only_preprocesses && !is_clangs_output ? package_.all("launcher") : Command{};
     command += package_.all("device_compiler") + architecture_options() +
                Command{"-std=" + standard_for(job.source)};
-    command += arithmetic_options();
+    command += request_.arithmetic.for_amd();
     if (request_.imitated == Imitated::hipcc) {
       command += Command{"-O3"} + request_.host_options;  // the last -O counts
     } else {
@@ -81,8 +83,10 @@ class AmdToolchain final : public Toolchain {
     }
     command += device_flags(job.source) + request_.amd_options + request_.preprocessor_options +
                job.dependency_options;
+    if (needs_image) command.emplace_back("--cuda-device-only");
     run(command +
         Command{"-o", job.output, "-x", "hip", job.only_preprocesses ? "-E" : "-c", job.source.path});
+    if (needs_image) write_module_image(job.output, job.output);
   }
 
   /// HIP code has AMD's own kernel language, and so needs no newer standard.
@@ -94,15 +98,6 @@ class AmdToolchain final : public Toolchain {
     Command options;
     for (const std::string& name : architectures(request_.amd_architectures))
       options.push_back("--offload-arch=" + name);
-    return options;
-  }
-
-  [[nodiscard]] Command arithmetic_options() const {
-    Command options;
-    if (request_.arithmetic.approximates)
-      options += {"-fno-hip-fp32-correctly-rounded-divide-sqrt", "-fcuda-approx-transcendentals"};
-    if (request_.arithmetic.flushes_denormals) options.emplace_back("-fgpu-flush-denormals-to-zero");
-    if (!request_.arithmetic.may_fuse) options.emplace_back("-ffp-contract=off");
     return options;
   }
 

@@ -46,9 +46,7 @@ class NvidiaToolchain final : public Toolchain {
   void compile_device_code(const Job& job) const override {
     Command command = nvcc() + Command{"-std=c++20"} + device_flags(job.source);
     if (request_.is_separable) command.emplace_back("-rdc=true");
-    if (request_.arithmetic.approximates) command.emplace_back("--use_fast_math");
-    if (request_.arithmetic.flushes_denormals) command.emplace_back("-ftz=true");
-    if (!request_.arithmetic.may_fuse) command.emplace_back("-fmad=false");
+    command += request_.arithmetic.for_nvidia();
     Command host_options = default_optimization() + host_options_for_other_compiler(is_host_clang_);
     // It would warn of every line marker that nvcc writes.
     std::erase_if(host_options,
@@ -63,8 +61,9 @@ class NvidiaToolchain final : public Toolchain {
       run(command + alone + Command{"-x", "cu", job.source.path});
       dependency_options.clear();
     }
+    const char* compile = wants_module(job) ? "-fatbin" : "-c";
     run(command + dependency_options +
-        Command{"-x", "cu", job.only_preprocesses ? "-E" : "-c", job.source.path, "-o", job.output});
+        Command{"-x", "cu", job.only_preprocesses ? "-E" : compile, job.source.path, "-o", job.output});
   }
 
   [[nodiscard]] Command preprocessor_options() const {

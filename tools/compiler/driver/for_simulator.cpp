@@ -9,12 +9,6 @@ namespace {
 
 using namespace polygpu::os;
 
-/// The newest that the simulator has and that is no newer than `wanted`, or else its oldest.
-int nearest_simulated_architecture(int wanted) {
-  const auto newer = std::ranges::upper_bound(simulated_architectures, wanted);
-  return newer == simulated_architectures.begin() ? *newer : *std::prev(newer);
-}
-
 /// Removes the rewriter's files, however it ends.
 struct Leftovers {
   Command files;
@@ -40,11 +34,22 @@ class SimulatorToolchain final : public Toolchain {
     command += device_flags(job.source) + architecture_definition() + request_.preprocessor_options +
                job.dependency_options;
     if (job.only_preprocesses) command.emplace_back("-E");
+    if (wants_module(job)) command += flags("simulated_module");
     command += {"-c", job.source.path, "-o", job.output};
 
     const bool keeps_files = request_.keeps_files || request_.is_dry_run;
     const Leftovers leftovers{keeps_files ? Command{} : Command{job.output + ".ii", job.output + ".log"}};
     run(command);
+    if (wants_module(job)) turn_into_module(job.output);
+  }
+
+  void turn_into_module(const std::string& object) const {
+    Leftovers on_failure{request_.is_dry_run ? Command{} : Command{object}};
+    const std::string library = temporary("module.so");
+    // The object has the module's name, which tells the compiler nothing.
+    run(Command{host_compiler_, "-Xlinker", object, "-o", library} + flags("simulated_module.link"));
+    write_module_image(library, object);
+    on_failure.files.clear();
   }
 
   /// A GPU runs the newest code that it can. For its own architecture the rewriter is told nothing, so that

@@ -62,7 +62,13 @@ void name_target(const HipccUse& use) { use.request.dependencies.target_options 
 
 void want_amd_output(const HipccUse& use) {
   use.request.device_output_option = use.name;
-  use.request.amd_options.push_back(use.name == "--genco" ? "--cuda-device-only" : use.name);
+  use.request.amd_options.push_back(use.name);
+  stop_at(Goal::objects, use.request);
+}
+
+void want_code_object(const HipccUse& use) {
+  use.request.module_extension = ".co";
+  use.request.amd_options.emplace_back("--cuda-device-only");
   stop_at(Goal::objects, use.request);
 }
 
@@ -111,9 +117,9 @@ constexpr auto hip_options = std::to_array<HipccOption>({
   {"-fgpu-flush-denormals-to-zero", Form::flag, DOES(use.request.arithmetic.flushes_denormals = true)},
   {"-fcuda-flush-denormals-to-zero", Form::flag, DOES(use.request.arithmetic.flushes_denormals = true)},
   {"--emit-static-lib", Form::flag, DOES(stop_at(Goal::archive, use.request))},
-  {"--genco", Form::flag, want_amd_output},
-  {"--cuda-device-only", Form::flag, want_amd_output},
-  {"--offload-device-only", Form::flag, want_amd_output},
+  {"--genco", Form::flag, want_code_object},
+  {"--cuda-device-only", Form::flag, want_code_object},
+  {"--offload-device-only", Form::flag, want_code_object},
   {"-Xarch_host", Form::separate, DOES(use.request.host_options.push_back(use.value))},
 
   // The package knows where its ROCm is, and always links the runtime.

@@ -141,6 +141,9 @@ struct NvccOption {
 
 void ignore(const NvccUse&) {}
 void want_device_output(const NvccUse& use) { use.request.device_output_option = use.name; }
+void want_module(const NvccUse& use) {
+  use.request.module_extension = '.' + use.name.substr(use.name.find_first_not_of('-'));
+}
 void forward_unknown(const NvccUse& use) { use.reader.forwards_unknown_options = true; }
 void keep_files(const NvccUse& use) { use.request.keeps_files = true; }
 void allow_extended_lambdas(const NvccUse& use) { use.define("__CUDACC_EXTENDED_LAMBDA__"); }
@@ -167,9 +170,9 @@ constexpr auto nvcc_options = std::to_array<NvccOption>({
   {"run", "run", Takes::nothing, DOES(use.request.run_arguments = use.request.run_arguments.value_or(Command{}))},
   {"run-args", "run-args", Takes::value, DOES(use.request.run_arguments = use.words())},
   {"cuda", "cuda", Takes::nothing, want_device_output},
-  {"cubin", "cubin", Takes::nothing, want_device_output},
-  {"fatbin", "fatbin", Takes::nothing, want_device_output},
-  {"ptx", "ptx", Takes::nothing, want_device_output},
+  {"cubin", "cubin", Takes::nothing, want_module},
+  {"fatbin", "fatbin", Takes::nothing, want_module},
+  {"ptx", "ptx", Takes::nothing, want_module},
   {"optix-ir", "optix-ir", Takes::nothing, want_device_output},
   {"ltoir", "ltoir", Takes::nothing, want_device_output},
   {"output-file", "o", Takes::value, DOES(use.request.output = use.value)},
@@ -328,6 +331,12 @@ Request NvccReader::finish() {
   for (const std::string& option : unknown_options)
     (option.starts_with("-Wl,") ? linker_options : request.host_options).push_back(option);
   request.links_device_code = !omits_device_link;
+  if (request.module_extension) {
+    if (request.goal == Goal::device_link)
+      throw UsageError("-dlink cannot make a module here: each module is made from one source");
+    request.is_separable = false;
+    stop_at(Goal::objects, request);
+  }
 
   std::vector<Input>& inputs = request.inputs;
   inputs.assign(linker_options.begin(), linker_options.end());

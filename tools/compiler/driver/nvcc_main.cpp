@@ -3,7 +3,6 @@
 #include <iostream>
 
 #include "compiler/driver/build.hpp"
-#include "compiler/driver/toolchain.hpp"
 #include "compiler/driver/words.hpp"
 
 namespace {
@@ -14,8 +13,8 @@ using namespace polygpu::os;
 constexpr const char* usage = R"(Usage: polygpu-nvcc [nvcc's options] FILE...
 
 Compiles and links CUDA code as nvcc does, but for this package's backend. It takes the options of nvcc 12 and 13,
-among them -c, -dc, -dlink, -lib, -shared, -E, -M, -std, -arch, -gencode, -ccbin, -Xcompiler and --options-file.
-The manual's page compilers.md says what each means away from NVIDIA's GPUs.
+among them -c, -dc, -dlink, -lib, -shared, -E, -M, -fatbin, -std, -arch, -gencode, -ccbin, -Xcompiler and
+--options-file. The manual's page compilers.md says what each means away from NVIDIA's GPUs.
 )";
 
 /// Build systems look for the first line, and take the version from the fourth.

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "compiler/os/commands.hpp"
+#include "compiler/os/device_options.hpp"
 
 namespace polygpu::driver {
 
@@ -59,13 +60,6 @@ struct Dependencies {
   bool have_phony_targets = false;
 };
 
-/// What device code may do to floating-point results. The simulator does none of it.
-struct Arithmetic {
-  bool approximates = false;
-  bool flushes_denormals = false;
-  bool may_fuse = true;
-};
-
 struct Request {
   Imitated imitated = Imitated::nvcc;
   Goal goal = Goal::program;
@@ -82,12 +76,14 @@ struct Request {
   std::vector<int> nvidia_architectures;  ///< 10 * major + minor.
   std::vector<std::string> amd_architectures;
   Command amd_options;  ///< For AMD's clang alone.
-  Arithmetic arithmetic;
+  os::Arithmetic arithmetic;
   bool debugs_device_code = false;  ///< nvcc's -G, without which it optimizes that code whatever -O says.
   bool is_separable = false;
   bool links_device_code = false;
   bool has_per_thread_stream = false;
-  /// The option that asks for a GPU's own code in place of an object, such as --ptx.
+  /// If a module is wanted in place of each object, as by --ptx: how the name of its file ends.
+  std::optional<std::string> module_extension;
+  /// The option that asks for what only its vendor's own tools can read, such as --optix-ir.
   std::optional<std::string> device_output_option;
 
   std::optional<Command> run_arguments;  ///< If the program is to be run once it is linked.

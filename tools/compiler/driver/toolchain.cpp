@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "compiler/driver/words.hpp"
+#include "compiler/os/module_image.hpp"
 
 namespace polygpu::driver {
 namespace {
@@ -94,6 +95,10 @@ void Toolchain::link(const Command& inputs, const std::string& output) const {
 
 void Toolchain::write_empty_object(const std::string& object) const {
   run({host_compiler_, "-x", "c++", "-c", "/dev/null", "-o", object});
+}
+
+void Toolchain::write_module_image(const std::string& code, const std::string& image) const {
+  if (!request_.is_dry_run) write_file(image, pack({package_.one("flavour"), read_file(code)}));
 }
 
 Command Toolchain::runtime() const {

@@ -1,7 +1,6 @@
 // The compilers that do the work, and how each is told what a request asks for.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <string>
 
@@ -9,9 +8,6 @@
 #include "compiler/driver/request.hpp"
 
 namespace polygpu::driver {
-
-/// Compute capabilities, as 10 * major + minor.
-inline constexpr std::array simulated_architectures{70, 75, 80, 86, 89, 90};
 
 /// A compiler has failed, and has said why.
 struct StepFailed {
@@ -45,9 +41,15 @@ class Toolchain {
   [[nodiscard]] std::string temporary(const std::string& name) const { return scratch_ / name; }
 
  protected:
+  /// It makes a module in place of an object if wants_module() says so.
   virtual void compile_device_code(const Job& job) const = 0;
 
   void write_empty_object(const std::string& object) const;
+  /// Turns a file of device code into the image that cuModuleLoad takes.
+  void write_module_image(const std::string& code, const std::string& image) const;
+  [[nodiscard]] bool wants_module(const Job& job) const {
+    return request_.module_extension && !job.only_preprocesses;
+  }
 
   /// The options that flags.json has for the host's compiler under that name.
   [[nodiscard]] Command flags(const std::string& name) const;

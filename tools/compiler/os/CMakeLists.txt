@@ -1,5 +1,6 @@
-add_library(polygpu_os OBJECT commands.cpp)
+add_library(polygpu_os OBJECT commands.cpp elf_symbols.cpp module_image.cpp)
 set_target_properties(polygpu_os PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(polygpu_os PUBLIC ../..)
 target_compile_features(polygpu_os PUBLIC cxx_std_20)
 polygpu_enable_warnings(polygpu_os)
+polygpu_unite_folders(polygpu_os)

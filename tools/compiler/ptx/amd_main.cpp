@@ -38,7 +38,8 @@ int compile(Command command) {
   if (!may_have_ptx(command)) return run(command);
   const Scratch scratch;
   const std::string text = scratch / "preprocessed.hipi";
-  const Command preprocess = with_value(command, "-o", text) + Command{"-E", "-Qunused-arguments"};
+  Command preprocess = with_value(command, "-o", text) + Command{"-E", "-Qunused-arguments"};
+  std::erase(preprocess, "--cuda-device-only");  // clang takes such text back only with the host's part
   // If this fails, so does the command itself, which says why.
   if (run(preprocess, scratch / "log") != 0 || !has_ptx(read_file(text))) return run(command);
 
@@ -46,11 +47,8 @@ int compile(Command command) {
   // With separable compilation, clang tells files apart by their paths, so it must not be a random one.
   const std::string translation = *value_of(command, "-o") + ".hipi";
   write_file(translation, translated(read_file(text), Target::amd));
-  // The text has no macros left to excuse these warnings.
-  const int status =
-      run(with_value(with_value(command, "-c", translation), "-x", "hip-cpp-output") +
-          Command{"-Qunused-arguments", "-Wno-gnu-line-marker", "-Wno-parentheses-equality",
-                  "-Wno-unused-value", "-Wno-constant-logical-operand", "-Wno-tautological-compare"});
+  const int status = run(with_value(with_value(command, "-c", translation), "-x", "hip-cpp-output") +
+                         options_for_preprocessed_text());
   std::remove(translation.c_str());
   return status;
 }

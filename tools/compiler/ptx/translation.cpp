@@ -268,6 +268,11 @@ os::Command with_library_header(os::Command command) {
   return command;
 }
 
+os::Command options_for_preprocessed_text() {
+  return {"-Qunused-arguments", "-Wno-gnu-line-marker",          "-Wno-parentheses-equality",
+          "-Wno-unused-value",  "-Wno-constant-logical-operand", "-Wno-tautological-compare"};
+}
+
 bool is_ptx(const AsmStatement& statement) {
   if (!is_blank(statement.text)) return starts_like_ptx(statement.text);
   // An empty one only holds the optimizer back. It may stay, unless other compilers would misread it.

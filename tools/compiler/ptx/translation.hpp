@@ -22,6 +22,9 @@ namespace polygpu::ptx {
 /// have PTX, but after HIP's, whose place decides the dialect of a file.
 os::Command with_library_header(os::Command command);
 
+/// What clang needs to compile preprocessed text, which has no macros left to excuse a warning.
+os::Command options_for_preprocessed_text();
+
 /// Whether it is PTX, and not the assembly of an AMD GPU or of the host.
 bool is_ptx(const AsmStatement& statement);
 bool has_ptx(std::string_view preprocessed);

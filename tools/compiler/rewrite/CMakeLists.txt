@@ -1,8 +1,8 @@
 add_library(polygpu_rewriting OBJECT
   arithmetic.cpp attributes.cpp device_bounds.cpp device_declarations.cpp device_side.cpp kernel_head.cpp launcher.cpp rewrite.cpp
   shared_memory_use.cpp variable_templates.cpp variables.cpp)
-target_sources(polygpu_rewriting PRIVATE call_graph.cpp cccl.cpp control_flow.cpp indices.cpp volatile_names.cpp
-  waiting_loops.cpp warp_width.cpp)
+target_sources(polygpu_rewriting PRIVATE call_graph.cpp cccl.cpp control_flow.cpp indices.cpp run_time_source.cpp
+  volatile_names.cpp waiting_loops.cpp warp_width.cpp)
 set_target_properties(polygpu_rewriting PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(polygpu_rewriting PUBLIC polygpu_os polygpu_ptx polygpu_source)
 polygpu_enable_warnings(polygpu_rewriting)

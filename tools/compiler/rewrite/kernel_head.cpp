@@ -102,8 +102,11 @@ std::string kernel_naming_lambda(const Code& code, const Function& kernel) {
   const auto hides_name = [&](const Parameter& parameter) {
     return parameter.name && code[*parameter.name] == code[name.first].text;
   };
-  if (std::ranges::any_of(parameters_in(code, kernel.parameters), hides_name)) return "nullptr";
   std::string self = code.spelling(name);
+  if (name.first == name.last || code[name.first + 1] == "<") {
+    if (std::ranges::any_of(parameters_in(code, kernel.parameters), hides_name))
+      self = "::" + scope_of(code, name.first) + self;
+  }
   if (kernel.template_parameters && code[name.last] != ">")
     self += own_template_arguments(code, *kernel.template_parameters);
   const std::string call = "polygpu_use.template operator()<polygpu_type>(" + self + ')';

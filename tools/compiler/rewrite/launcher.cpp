@@ -17,6 +17,7 @@
 #include "compiler/ptx/translation.hpp"
 #include "compiler/rewrite/cccl.hpp"
 #include "compiler/rewrite/rewrite.hpp"
+#include "compiler/rewrite/run_time_source.hpp"
 
 namespace polygpu::rewrite {
 namespace {
@@ -83,6 +84,13 @@ struct Compilation {
   [[nodiscard]] std::optional<std::string> chosen_architecture() const {
     return definition_of("POLYGPU_SIM_ARCHITECTURE");
   }
+  /// Such source has no host code, so its one pass is the device's.
+  [[nodiscard]] bool is_run_time_source() const {
+    return definition_of("POLYGPU_RUN_TIME_SOURCE").has_value();
+  }
+  [[nodiscard]] Command device_macros() const {
+    return {"-D__CUDA_ARCH__=" + architecture + '0', "-D__HIP_DEVICE_COMPILE__=1"};
+  }
   [[nodiscard]] Compilation for_architecture(std::string_view other) const {
     Compilation copy = *this;
     copy.architecture = other;
@@ -96,13 +104,13 @@ struct Compilation {
 
   /// Both steps have rewritten() for their file.
   [[nodiscard]] Outcome preprocess(const Command& options) const {
-    return run_step(for_preprocessor + options +
+    return run_step(for_preprocessor + options + (is_run_time_source() ? device_macros() : Command{}) +
                     Command{"-DPOLYGPU_REWRITING", "-D__CUDA_ARCH_LIST__=" + architecture + '0', "-E", "-x",
                             "c++", file, "-o", rewritten()});
   }
   /// The device's pass may include files that the host's does not, so its rule is added to the dependencies.
   [[nodiscard]] Outcome preprocess_for_device() const {
-    const Command options{"-w", "-D__CUDA_ARCH__=" + architecture + '0', "-D__HIP_DEVICE_COMPILE__=1"};
+    const Command options = Command{"-w"} + device_macros();
     const auto option = std::ranges::find(for_dependencies, "-MF");
     if (option == for_dependencies.end()) return preprocess(options);
     const std::string& rules = *std::next(option);
@@ -225,7 +233,7 @@ Outcome compile_passes(Compilation compilation, std::optional<std::string> host)
     if (preprocessed.status != 0) return preprocessed;
     host = read_file(compilation.rewritten());
   }
-  if (compilation.has_device_pass) {
+  if (compilation.has_device_pass && !compilation.is_run_time_source()) {
     if (Outcome preprocessed = compilation.preprocess_for_device(); preprocessed.status != 0)
       return preprocessed;
     host = with_device_side(*host, read_file(compilation.rewritten()));
@@ -237,6 +245,8 @@ Outcome compile_passes(Compilation compilation, std::optional<std::string> host)
     compilation.include_ptx_header();
     return compile_passes(compilation, std::nullopt);
   }
+  if (compilation.is_run_time_source()) host = with_own_library_apart(*host);
+  if (compilation.definition_of("POLYGPU_DEVICE_IS_DEFAULT")) host = with_device_as_default(*host);
   const Options options{.is_whole_program = compilation.definition_of("POLYGPU_WHOLE_PROGRAM").has_value(),
                         .is_checked = compilation.definition_of("POLYGPU_CHECK").has_value(),
                         .has_cccl = compilation.has_cccl,

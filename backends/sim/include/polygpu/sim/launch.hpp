@@ -53,7 +53,8 @@ detail::KernelEntry entry_of(void (*kernel)(Parameters...)) noexcept {
   };
   // NOLINTNEXTLINE(bugprone-sizeof-expression)
   static constexpr std::size_t sizes[]{sizeof(typename Passed<Parameters>::Type)..., 0};
-  return {reinterpret_cast<const void*>(kernel), bind, sizes};
+  static constexpr std::size_t alignments[]{alignof(typename Passed<Parameters>::Type)..., 0};
+  return {reinterpret_cast<const void*>(kernel), bind, sizes, alignments};
 }
 
 /// Lets polygpuSimLaunchKernel take the bare address.

@@ -34,15 +34,9 @@ inline void* own_driver() { return reinterpret_cast<void*>(&cuGetProcAddress); }
 // ---- It takes the types of these, in functions that Thrust and CUB never call. cuGetProcAddress finds none
 // of them, and a program that calls one itself does not link.
 
-using CUfunction = struct CUfunc_st*;
-using CUkernel = struct CUkern_st*;
-using CUlibrary = struct CUlib_st*;
 using CUgraph = struct CUgraph_st*;
 using CUgraphNode = struct CUgraphNode_st*;
 
-enum CUfunction_attribute : int;
-enum CUjit_option : int;
-enum CUlibraryOption : int;
 enum CUkernelNodeAttrID : int;
 enum CUtensorMapInterleave : int;
 enum CUtensorMapSwizzle : int;
@@ -64,7 +58,6 @@ enum CUtensorMapDataType {
   CU_TENSOR_MAP_DATA_TYPE_TFLOAT32_FTZ,
 };
 
-struct CUlaunchConfig;
 struct CUDA_KERNEL_NODE_PARAMS;
 union CUkernelNodeAttrValue;
 using CUtensorMap = struct CUtensorMap_st;
@@ -73,17 +66,6 @@ struct CUtensorMap_st {
 };
 
 CUresult cuStreamGetId(CUstream, unsigned long long*);
-CUresult cuFuncGetAttribute(int*, CUfunction_attribute, CUfunction);
-CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int);
-CUresult cuLaunchKernelEx(const CUlaunchConfig*, CUfunction, void**, void**);
-CUresult cuKernelGetFunction(CUfunction*, CUkernel);
-CUresult cuKernelGetAttribute(int*, CUfunction_attribute, CUkernel, CUdevice);
-CUresult cuLibraryLoadData(CUlibrary*, const void*, CUjit_option*, void**, unsigned, CUlibraryOption*, void**,
-                           unsigned);
-CUresult cuLibraryUnload(CUlibrary);
-CUresult cuLibraryGetKernel(CUkernel*, CUlibrary, const char*);
-CUresult cuLibraryGetGlobal(CUdeviceptr*, size_t*, CUlibrary, const char*);
-CUresult cuLibraryGetManaged(CUdeviceptr*, size_t*, CUlibrary, const char*);
 CUresult cuGraphAddKernelNode(CUgraphNode*, CUgraph, const CUgraphNode*, size_t,
                               const CUDA_KERNEL_NODE_PARAMS*);
 CUresult cuGraphKernelNodeSetAttribute(CUgraphNode, CUkernelNodeAttrID, const CUkernelNodeAttrValue*);

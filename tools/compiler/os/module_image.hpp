@@ -1,0 +1,35 @@
+// The file that stands for PTX, a cubin or a fatbin away from NVIDIA's GPUs. Programs pass such an image with
+// no size, and often keep it as a string, so it is two lines of text:
+//
+//   // polygpu module VERSION TARGET LENGTH CHECKSUM
+//   the code in base 64, of that length
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace polygpu::os {
+
+inline constexpr std::string_view module_image_mark = "// polygpu module ";
+/// In release 0.1 the simulator's image was this, and then a shared library as it is.
+inline constexpr std::string_view first_image_mark = "polygpu sim module\n";
+
+struct ModuleImage {
+  std::string target;  ///< The package that runs it: sim, check or hip.
+  std::string code;    ///< A shared library for the simulator, or AMD's code objects.
+};
+
+struct DamagedImage : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// It reads no further than the first byte that differs.
+bool image_starts_with(const char* image, std::string_view mark);
+
+std::string pack(const ModuleImage& image);
+/// For an image that starts with the mark. It reads neither past a NUL, nor past the length that the image
+/// gives, and throws DamagedImage.
+ModuleImage unpack(const char* image);
+
+}  // namespace polygpu::os
