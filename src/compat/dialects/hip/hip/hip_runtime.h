@@ -9,6 +9,7 @@
 #include <hip/hip_version.h>
 
 #include <polygpu/port/hip_dialect.hpp>
+#include <polygpu/port/hip_modules.hpp>
 #include <polygpu/port/hip_textures.hpp>
 
 #ifdef __CUDACC__
