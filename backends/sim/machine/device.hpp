@@ -44,12 +44,17 @@ struct Context {
 struct Device {
   Device(int place, const DeviceConfig& settings) : ordinal(place), config(settings) {}
 
+  [[nodiscard]] std::size_t free_bytes() const {
+    return config.memory_bytes - context.allocated_bytes - physical_bytes;
+  }
+
   int ordinal;
   DeviceConfig config;
   bool started = false;
   std::atomic<Error> lost = polygpuSimSuccess;  ///< Once set, every call on the device returns it.
   std::uint64_t operations = 0;  ///< Transfers and kernels queued so far, which `lose=` counts.
   Context context;
+  std::size_t physical_bytes = 0;                    ///< Created for mappings, which outlast the context.
   std::atomic<std::size_t> bytes_awaiting_free = 0;  ///< Freed in a stream that has not got there yet.
   std::shared_ptr<Stream> null_stream;
   /// For the checker: these stand for the work of streams that are gone, so that a wait for the device, or

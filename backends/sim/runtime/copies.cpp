@@ -85,7 +85,7 @@ void note_copied_rows(const CopyEnd& to, const CopyEnd& from, CopyExtent shape) 
 
 /// Finds the end's allocation, and refuses an end that is malformed or leaves it.
 void locate_and_validate(Call& call, [[maybe_unused]] const Stream& stream, CopyEnd& end, CopyExtent shape,
-                         [[maybe_unused]] AccessKind how) {
+                         AccessKind how) {
   require(end.data != nullptr);
   require(end.pitch >= shape.width, polygpuSimErrorInvalidPitchValue);
   require(shape.depth == 1 || end.slice_pitch >= saturating_product(shape.height, end.pitch));
@@ -94,6 +94,10 @@ void locate_and_validate(Call& call, [[maybe_unused]] const Stream& stream, Copy
   require((slices | rows | shape.width) < SIZE_MAX / 4);  // so that their sum cannot overflow
   end.allocation = call.machine.memory.find(end.data);
   const std::size_t bytes = slices + rows + shape.width;
+  if (end.allocation && end.allocation->is_virtual()) {
+    require(call.machine.memory.is_granted(end.data, bytes, how == AccessKind::write));
+    return require_healthy(end.allocation->device);
+  }
   const bool is_inside = end.allocation && end.allocation->covers(end.data, bytes);
   if constexpr (is_checking)
     require(is_inside || !check::report_if_stray(stream, "copy or fill", end.data, bytes, how));

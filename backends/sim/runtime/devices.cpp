@@ -121,7 +121,8 @@ polygpuSimError_t polygpuSimDeviceReset() {
     machine.events.remove_if([&](const Event& event) { return event.device == &device; });
     machine.pools.remove_if([&](const MemoryPool& pool) { return pool.device == &device; });
     machine.memory.remove_if([&](const Allocation& allocation) {
-      return &allocation.device == &device && allocation.kind != Allocation::Kind::variable &&
+      return &allocation.device == &device && !allocation.is_virtual() &&
+             allocation.kind != Allocation::Kind::variable &&
              allocation.kind != Allocation::Kind::managed_variable;
     });
     for (Device& other : machine.devices) other.context.peers.erase(device.ordinal);

@@ -67,7 +67,7 @@ void* allocate_from_pool(Call& call, polygpuSimMemPool_t handle, std::size_t byt
   auto allocation = stream.capture ? nullptr : reuse_free_block(call, *pool, bytes, stream);
   if (!allocation) {
     if (!stream.capture) limit_pending_frees(call, device);
-    pool->release_down_to(device.config.memory_bytes - device.context.allocated_bytes);
+    pool->release_down_to(device.free_bytes());
     allocation = allocate(call, Allocation::Kind::device, device, bytes);
   }
   allocation->pool = pool;

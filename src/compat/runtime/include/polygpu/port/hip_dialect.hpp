@@ -4,6 +4,7 @@
 
 #include <polygpu/port/arguments.hpp>
 #include <polygpu/port/hip_flags.hpp>
+#include <polygpu/port/hip_mappings.hpp>
 #include <polygpu/port/target.hpp>
 
 #ifdef POLYGPU_PORT_ON_SIM
