@@ -29,6 +29,7 @@ target_sources(polygpu PRIVATE
   backends/sim/machine/capture.cpp
   backends/sim/machine/config.cpp
   backends/sim/machine/engine.cpp
+  backends/sim/machine/graph.cpp
   backends/sim/machine/machine.cpp
   backends/sim/machine/memory_pool.cpp
   backends/sim/machine/properties.cpp
@@ -37,7 +38,14 @@ target_sources(polygpu PRIVATE
   backends/sim/runtime/copies.cpp
   backends/sim/runtime/devices.cpp
   backends/sim/runtime/errors.cpp
-  backends/sim/runtime/graphs.cpp
+  backends/sim/runtime/graphs/captures.cpp
+  backends/sim/runtime/graphs/dot.cpp
+  backends/sim/runtime/graphs/executable.cpp
+  backends/sim/runtime/graphs/memory.cpp
+  backends/sim/runtime/graphs/nodes.cpp
+  backends/sim/runtime/graphs/structure.cpp
+  backends/sim/runtime/graphs/updates.cpp
+  backends/sim/runtime/hints.cpp
   backends/sim/runtime/kernel_limits.cpp
   backends/sim/runtime/kernels.cpp
   backends/sim/runtime/managed.cpp

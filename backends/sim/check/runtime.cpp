@@ -132,7 +132,9 @@ bool report_if_stray(const Stream& stream, const char* name, const void* memory,
   const std::uint32_t epoch = history().epochs.add(
       {Epoch::Kind::transfer, name, stream.device.ordinal, stream.number, current_trace()});
   const MemoryAccess access{make_record(history().segments.add({epoch}), 0, {}, how), address, bytes, region};
-  if (region->state >= Region::State::dropped) {
+  // A graph's memory counts as freed between launches, when nodes may still be given its address.
+  const bool is_inside = address >= region->start && address - region->start + bytes <= region->bytes;
+  if (is_inside && region->state >= Region::State::dropped) {
     report_use_after_free(access);
   } else {
     report_out_of_bounds(access);

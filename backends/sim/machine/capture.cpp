@@ -16,21 +16,30 @@ bool is_capturing_well(const std::shared_ptr<Stream>& stream) {
   return stream && stream->capture && !is_spoiled(*stream);
 }
 
-/// Whether every node leads to one of `tail`.
-bool all_nodes_lead_to(const GraphNodes& nodes, NodeSet tail) {
-  for (std::size_t node = nodes.size(); node-- > 0;) {
-    if (!tail.contains(node)) return false;
-    tail.insert(nodes[node].after.begin(), nodes[node].after.end());
+/// Whether every node that was captured leads to the origin's tail, or to one that was let go.
+bool is_joined(Call& call, const Capture& capture) {
+  NodeList pending = capture.origin->capture_tail;
+  pending.insert(pending.end(), capture.let_go.begin(), capture.let_go.end());
+  std::set<polygpuSimGraphNode_t> joined;
+  while (!pending.empty()) {
+    polygpuSimGraphNode_t node = pending.back();
+    pending.pop_back();
+    if (node == stale_nodes || !joined.insert(node).second) continue;
+    for (const GraphNode* earlier : node_at(call, node).dependencies) pending.push_back(earlier->handle);
   }
-  return true;
+  return std::ranges::all_of(capture.nodes,
+                             [&](polygpuSimGraphNode_t node) { return joined.contains(node); });
 }
 
-/// The work so far of a capture that HIP has failed to end is gone, and what follows is dropped.
-void abandon_nodes(Engine& engine, Capture& capture) {
-  capture.nodes.clear();
-  for (const auto& member : engine.streams()) {
+/// Takes the graph from the capture. That of a capture which has failed is destroyed, even if the program
+/// gave it.
+void detach_graph(Call& call, Capture& capture, bool has_failed) {
+  for (const auto& member : call.machine.engine.streams()) {
     if (member->capture.get() == &capture) member->capture_tail.clear();
   }
+  Graph& graph = *std::exchange(capture.graph, nullptr);
+  graph.is_being_captured = false;
+  if (has_failed) destroy_graph(call, graph);
 }
 
 /// Notes the wait as HIP does, which leaves out the origin's, and from ROCm 7 one for the stream's own fork.
@@ -55,8 +64,10 @@ bool has_circle_of_waits(const Capture& capture) {
 /// It is said once, and the graph then runs as under CUDA.
 void warn_if_on_several_gpus(const Capture& capture) {
   static bool has_warned = false;
-  const auto is_elsewhere = [&](const GraphNode& node) { return node.device != &capture.origin->device; };
-  if (std::ranges::none_of(capture.nodes, is_elsewhere) || std::exchange(has_warned, true)) return;
+  const auto is_elsewhere = [&](const GraphNode* node) {
+    return node->action.device != &capture.origin->device;
+  };
+  if (std::ranges::none_of(capture.graph->nodes, is_elsewhere) || std::exchange(has_warned, true)) return;
   std::fputs(
       "polygpu warning: this graph has work on several GPUs. AMD's runtime would run some of it on the wrong "
       "one, and fault. Capture a graph for each GPU.\n",
@@ -80,28 +91,38 @@ void require_no_open_capture(const Stream& stream, Error otherwise) {
     require_not_capturing(stream, otherwise);
 }
 
-void begin_capture(Stream& origin, polygpuSimStreamCaptureMode mode) {
-  const Capture fresh{.origin = &origin, .mode = mode, .thread = std::this_thread::get_id()};
-  if (!origin.capture) {
-    origin.capture = std::make_shared<Capture>(fresh);
-    return;
+void begin_capture(Call& call, Stream& origin, polygpuSimStreamCaptureMode mode, Graph* given) {
+  if (origin.capture) {
+    // HIP begins anew on a spoiled origin, and the end of that lets the old capture's streams go. Their work
+    // so far is gone.
+    require(simulated().is_amd() && is_spoiled(origin) && origin.capture->origin == &origin,
+            polygpuSimErrorIllegalState);
+    detach_graph(call, *origin.capture, true);
+  } else {
+    origin.capture = std::make_shared<Capture>();
   }
-  // HIP begins anew on a spoiled origin, and the end of that lets the old capture's streams go.
-  require(simulated().is_amd() && is_spoiled(origin) && origin.capture->origin == &origin,
-          polygpuSimErrorIllegalState);
-  abandon_nodes(Machine::instance().engine, *origin.capture);
-  *origin.capture = fresh;
+  *origin.capture = {.origin = &origin,
+                     .mode = mode,
+                     .thread = std::this_thread::get_id(),
+                     .id = ++call.machine.captures,
+                     .graph = given != nullptr ? given : &create_graph(call)};
+  origin.capture->graph->is_being_captured = true;
 }
 
-void add_to_capture(Stream& stream, Work work) {
+void add_to_capture(Call& call, Stream& stream, NodeAction action) {
+  Capture& capture = *stream.capture;
   require(!is_spoiled(stream), polygpuSimErrorStreamCaptureInvalidated);
-  const bool is_failed_origin =
-      stream.capture->state == Capture::State::failed && stream.capture->origin == &stream;
+  const bool is_failed_origin = capture.state == Capture::State::failed && capture.origin == &stream;
   require(!is_failed_origin || !simulated().is_rocm_7());
-  require(!stream.capture_tail.contains(stale_nodes));
-  GraphNodes& nodes = stream.capture->nodes;
-  nodes.push_back({std::move(work), std::move(stream.capture_tail), &stream.device});
-  stream.capture_tail = {nodes.size() - 1};
+  // This also refuses stale_nodes.
+  const auto dependencies =
+      nodes_at(call, *capture.graph, stream.capture_tail.data(), stream.capture_tail.size());
+  capture.nodes.push_back(add_node(call, *capture.graph, std::move(action), dependencies).handle);
+  stream.capture_tail = {capture.nodes.back()};
+}
+
+void extend_capture_tail(Stream& stream, polygpuSimGraphNode_t node) {
+  if (std::ranges::count(stream.capture_tail, node) == 0) stream.capture_tail.push_back(node);
 }
 
 bool record_in_capture(Event& event, const Stream& stream) {
@@ -124,8 +145,9 @@ bool wait_in_capture(Stream& stream, const Event& event) {
     require(!stream.capture || stream.capture == event.capture, polygpuSimErrorStreamCaptureMerge);
     stream.capture = event.capture;
     // A capture that has begun anew has lost the nodes that its old events stand for.
-    for (const std::size_t node : event.captured) {
-      if (node < event.capture->nodes.size() || node == stale_nodes) stream.capture_tail.insert(node);
+    for (polygpuSimGraphNode_t node : event.captured) {
+      if (node == stale_nodes || Machine::instance().graph_nodes.contains(node))
+        extend_capture_tail(stream, node);
     }
     note_wait(*event.capture, stream, event.captured_on);
     return true;
@@ -153,7 +175,7 @@ void require_visible_to_host(const Event& event) {
     require_not_capturing(*event.marker.stream, polygpuSimErrorCapturedEvent);
 }
 
-GraphNodes end_capture(Engine& engine, Stream& origin) {
+Graph& end_capture(Call& call, Stream& origin) {
   const auto capture = origin.capture;
   require(capture != nullptr, polygpuSimErrorIllegalState);
   require(capture->origin == &origin, polygpuSimErrorStreamCaptureUnmatched);
@@ -162,7 +184,7 @@ GraphNodes end_capture(Engine& engine, Stream& origin) {
       polygpuSimErrorStreamCaptureWrongThread);
 
   Error result = polygpuSimSuccess;
-  if (!all_nodes_lead_to(capture->nodes, origin.capture_tail)) result = polygpuSimErrorStreamCaptureUnjoined;
+  if (!is_joined(call, *capture)) result = polygpuSimErrorStreamCaptureUnjoined;
   if (is_spoiled(origin)) result = polygpuSimErrorStreamCaptureInvalidated;
   if (simulated().is_amd() && result != polygpuSimSuccess) {
     capture->state = Capture::State::failed;
@@ -178,13 +200,15 @@ GraphNodes end_capture(Engine& engine, Stream& origin) {
   if (simulated().is_amd()) warn_if_on_several_gpus(*capture);
 
   capture->state = Capture::State::ended;
-  for (const auto& member : engine.streams()) {
+  for (const auto& member : call.machine.engine.streams()) {
     if (member->capture != capture) continue;
     member->capture = nullptr;
     member->capture_tail.clear();
   }
+  Graph& graph = *capture->graph;
+  detach_graph(call, *capture, result != polygpuSimSuccess);
   require(result == polygpuSimSuccess, result);
-  return std::move(capture->nodes);
+  return graph;
 }
 
 }  // namespace polygpu::sim

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/machine/config.hpp"
-#include "sim/machine/engine.hpp"
+#include "sim/machine/graph.hpp"
 #include "sim/machine/stream.hpp"
 
 namespace polygpu::sim {
@@ -15,14 +15,17 @@ void require_not_capturing(const Stream& stream, Error otherwise = polygpuSimErr
 /// The same for a call that does not name the stream, and so overlooks a capture whose end has failed.
 void require_no_open_capture(const Stream& stream, Error otherwise = polygpuSimErrorStreamCaptureUnsupported);
 
-void begin_capture(Stream& origin, polygpuSimStreamCaptureMode mode);
-void add_to_capture(Stream& stream, Work work);
+/// Without a `given` graph, the capture makes its own.
+void begin_capture(Call& call, Stream& origin, polygpuSimStreamCaptureMode mode, Graph* given = nullptr);
+void add_to_capture(Call& call, Stream& stream, NodeAction action);
+/// Makes the stream's next captured work depend on the node too.
+void extend_capture_tail(Stream& stream, polygpuSimGraphNode_t node);
 /// Does what a capture makes of an event's record. Returns false if it is an ordinary record.
 bool record_in_capture(Event& event, const Stream& stream);
 /// Does what a capture makes of a stream's wait for an event. Returns false if it is an ordinary wait.
 bool wait_in_capture(Stream& stream, const Event& event);
 /// For the host's query of an event, or its wait for it.
 void require_visible_to_host(const Event& event);
-GraphNodes end_capture(Engine& engine, Stream& origin);
+Graph& end_capture(Call& call, Stream& origin);
 
 }  // namespace polygpu::sim

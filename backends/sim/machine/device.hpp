@@ -1,6 +1,7 @@
 // A simulated device: its limits, its context and its memory pools.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -25,18 +26,37 @@ inline constexpr int compute_units = 16;
 /// The most threads and blocks that are resident on one compute unit.
 inline constexpr int max_unit_threads = 2048;
 inline constexpr int max_unit_blocks = 32;
+/// What a program may ask of the L2 cache of an NVIDIA GPU.
+inline constexpr std::size_t max_fetch_bytes = 128;
+inline constexpr std::size_t max_persisting_bytes = 640 << 10;
+inline constexpr std::size_t max_window_bytes = 128 << 20;
+
+struct GraphMemory;
+
+/// A device's memory for the allocations of graphs. Like CUDA's, it grows with a launch, and shrinks only
+/// when it is trimmed.
+struct GraphHeap {
+  std::map<const void*, std::shared_ptr<GraphMemory>> blocks;  ///< By address.
+  std::uint64_t reserved = 0;                                  ///< In bytes, which count as allocated.
+  // High-water marks, which the program resets one by one.
+  std::uint64_t most_used = 0;
+  std::uint64_t most_reserved = 0;
+};
 
 /// What polygpuSimDeviceReset() forgets.
 struct Context {
   std::optional<unsigned> flags;  ///< If the program has set any.
   /// In bytes, by polygpuSimLimit: a thread's stack, the printf buffer and the kernels' heap.
   std::array<std::size_t, 3> limits{std::size_t{1} << 10, std::size_t{1} << 20, std::size_t{8} << 20};
+  std::size_t fetch_bytes = 64;      ///< polygpuSimLimitMaxL2FetchGranularity
+  std::size_t persisting_bytes = 0;  ///< polygpuSimLimitPersistingL2CacheSize
   polygpuSimFuncCache cache_preference = polygpuSimFuncCachePreferNone;
   std::size_t allocated_bytes = 0;
   std::set<int> peers;  ///< The ordinals whose memory this device may reach.
   std::map<const void*, std::size_t> shared_bytes_requested;  ///< By kernel.
   polygpuSimMemPool_t default_pool = nullptr;
   polygpuSimMemPool_t current_pool = nullptr;
+  GraphHeap graph_heap;
 };
 
 /// Owns a context, the default streams and the instances of the program's variables. Machine::mutex guards
@@ -70,6 +90,10 @@ struct Limits {
   std::size_t shared_bytes_on_request;
   int lowest_priority;
   int highest_priority;
+
+  [[nodiscard]] int nearest_priority(int wanted) const {
+    return std::clamp(wanted, highest_priority, lowest_priority);
+  }
 };
 
 /// An H100's or an MI250's.

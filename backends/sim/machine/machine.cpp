@@ -46,12 +46,6 @@ Machine& open_machine() {
   return machine;
 }
 
-void note_where_queued([[maybe_unused]] Work& work) {
-  if constexpr (is_checking) {
-    if (work.run && work.queued_at == check::Trace{}) work.queued_at = check::current_trace();
-  }
-}
-
 /// Destroys a thread's default streams when it ends.
 struct PerThreadStreamsCleanup {
   PerThreadStreamsCleanup() = default;
@@ -157,6 +151,23 @@ Error note_result(Error error) noexcept {
   return error;
 }
 
+void note_where_queued([[maybe_unused]] Work& work) {
+  if constexpr (is_checking) {
+    if (work.run && work.queued_at == check::Trace{}) work.queued_at = check::current_trace();
+  }
+}
+
+Work as_callback(std::function<void()> function) {
+  const auto run = [function = std::move(function)] {
+    if (Machine::instance().kernel_fault != polygpuSimSuccess) return polygpuSimSuccess;
+    flush_printed();
+    const check::Observed observed;
+    function();
+    return polygpuSimSuccess;
+  };
+  return {Work::Kind::callback, run, "callback"};
+}
+
 void start_device(Device& device) {
   require(!device.config.busy, polygpuSimErrorDevicesUnavailable);
   device.started = true;
@@ -207,8 +218,10 @@ std::shared_ptr<Stream> Call::stream_in_any_state(polygpuSimStream_t handle, Err
 
 Marker Call::enqueue(Stream& stream, Work work, std::vector<Marker> after) {
   if (!stream.capture) return enqueue_outside_capture(stream, std::move(work), std::move(after));
-  note_where_queued(work);
-  add_to_capture(stream, std::move(work));
+  // Work with no parameters to show is a library's, which on a GPU is a kernel, or else housekeeping.
+  const auto type =
+      work.kind == Work::Kind::ordering ? polygpuSimGraphNodeTypeEmpty : polygpuSimGraphNodeTypeKernel;
+  add_to_capture(*this, stream, {type, stream.device, std::move(work)});
   return {};
 }
 
@@ -293,11 +306,14 @@ void Call::drain_without_ordering(const Device& device) {
 }
 
 void Call::require_no_strict_capture() const {
+  const polygpuSimStreamCaptureMode own_mode = host_thread().capture_mode;
+  if (own_mode == polygpuSimStreamCaptureModeRelaxed) return;
   for (const auto& stream : machine.engine.streams()) {
     const auto& capture = stream->capture;
     if (!capture || capture->mode == polygpuSimStreamCaptureModeRelaxed) continue;
-    if (capture->mode == polygpuSimStreamCaptureModeGlobal || capture->thread == std::this_thread::get_id())
-      require_no_open_capture(*stream);
+    const bool are_both_global =
+        capture->mode == polygpuSimStreamCaptureModeGlobal && own_mode == capture->mode;
+    if (are_both_global || capture->thread == std::this_thread::get_id()) require_no_open_capture(*stream);
   }
 }
 

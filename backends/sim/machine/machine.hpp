@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -19,6 +20,7 @@
 #include "sim/machine/config.hpp"
 #include "sim/machine/device.hpp"
 #include "sim/machine/engine.hpp"
+#include "sim/machine/graph.hpp"
 
 namespace polygpu::sim {
 
@@ -49,6 +51,8 @@ class HandleTable {
     require(found != objects_.end(), if_unknown);
     return found->second;
   }
+
+  [[nodiscard]] bool contains(Handle handle) const { return objects_.contains(handle); }
 
   void remove(Handle handle, Error if_unknown = polygpuSimErrorInvalidResourceHandle) {
     require(objects_.erase(handle) == 1, if_unknown);
@@ -94,10 +98,13 @@ struct Machine {
   AddressSpace memory;
   HandleTable<polygpuSimStream_t, Stream> streams;
   HandleTable<polygpuSimEvent_t, Event> events;
-  HandleTable<polygpuSimGraph_t, GraphNodes> graphs;
+  HandleTable<polygpuSimGraph_t, Graph> graphs;
+  HandleTable<polygpuSimGraphNode_t, GraphNode> graph_nodes;
+  HandleTable<polygpuSimUserObject_t, UserObject> user_objects;
   HandleTable<polygpuSimGraphExec_t, Executable> executables;
   HandleTable<polygpuSimMemPool_t, MemoryPool> pools;
   std::uint64_t allocations = 0;                        ///< Attempts so far, which `fail_alloc=` counts.
+  std::uint64_t captures = 0;                           ///< Those begun so far.
   std::atomic<Error> closed = polygpuSimSuccess;        ///< Set at exit, and in the child of a fork.
   std::atomic<Error> kernel_fault = polygpuSimSuccess;  ///< On AMD: once set, every call returns it.
 
@@ -114,6 +121,7 @@ struct HostThread {
   int device = 0;
   Error last_error = polygpuSimSuccess;
   bool null_stream_is_own = false;
+  polygpuSimStreamCaptureMode capture_mode = polygpuSimStreamCaptureModeGlobal;
 };
 HostThread& host_thread() noexcept;
 
@@ -153,7 +161,7 @@ class Call {
   void drain(const Device& device);
   /// Like drain, for a wait that a vendor would not make. The checker takes it to order nothing.
   void drain_without_ordering(const Device& device);
-  /// For calls that a capture forbids unless its mode is relaxed.
+  /// For calls that a capture forbids unless its mode, or the calling thread's, is relaxed.
   void require_no_strict_capture() const;
   /// For a copy or a fill that returns when it is done, which under HIP spoils the captures of all threads.
   void require_no_capture_on_amd() const;
@@ -166,6 +174,12 @@ class Call {
   /// Tells the checker that the calling thread has seen the marker reached.
   void note_reached(const Marker& reached) const;
 };
+
+/// For the checker's reports: notes the caller's place in the program, unless the work has one.
+void note_where_queued(Work& work);
+/// A stream's callback, with the output of earlier kernels printed first. AMD's never runs after a kernel's
+/// fault.
+Work as_callback(std::function<void()> function);
 
 /// Creates the device's context, unless it has one.
 void start_device(Device& device);

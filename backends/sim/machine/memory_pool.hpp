@@ -22,6 +22,7 @@ struct MemoryPool {
   /// What the pool holds, in use or not.
   [[nodiscard]] std::uint64_t reserved() const { return used + free_bytes; }
 
+  void set_access(const Device& accessor, polygpuSimMemAccessFlags access);
   void keep(FreeBlock block);
   /// A free block of that size which `stream` may use next, or null.
   AddressSpace::Entry take(std::size_t bytes, const Stream& stream);

@@ -1,4 +1,4 @@
-// The simulator's streams, events and graphs. Machine::mutex guards every object of the types here, which
+// The simulator's streams, events and captures. Machine::mutex guards every object of the types here, which
 // host threads and the streams' workers share.
 #pragma once
 
@@ -34,6 +34,7 @@ class Timeline;
 }  // namespace check
 
 struct Device;
+struct Graph;
 struct Stream;
 
 /// A point in a stream: reached once its first `position` operations have finished.
@@ -76,27 +77,11 @@ struct Operation {
   std::vector<std::shared_ptr<check::PendingFree>> frees{};  ///< Those that wait for it.
 };
 
-/// Indices into a GraphNodes.
-using NodeSet = std::set<std::size_t>;
+/// Each node is there once.
+using NodeList = std::vector<polygpuSimGraphNode_t>;
 
-/// In a NodeSet, it stands for the nodes of an earlier capture, which ROCm 6 can leave in an event.
-inline constexpr std::size_t stale_nodes = SIZE_MAX;
-
-struct GraphNode {
-  Work work;
-  NodeSet after;
-  Device* device;
-};
-
-/// In the order of their capture, so each comes after those that it depends on.
-using GraphNodes = std::vector<GraphNode>;
-
-/// An instantiated graph. It has streams of its own, so that its branches run side by side.
-struct Executable {
-  GraphNodes nodes;
-  std::vector<std::shared_ptr<Stream>> streams;  ///< For each node.
-  Marker last_launch;
-};
+/// In a NodeList, it stands for the nodes of an earlier capture, which ROCm 6 can leave in an event.
+inline constexpr polygpuSimGraphNode* stale_nodes = nullptr;
 
 /// A graph that is being recorded, shared by the streams that have joined the capture.
 struct Capture {
@@ -106,7 +91,10 @@ struct Capture {
   Stream* origin = nullptr;
   polygpuSimStreamCaptureMode mode{};
   std::thread::id thread;
-  GraphNodes nodes{};
+  std::uint64_t id = 0;
+  Graph* graph = nullptr;  ///< Null once it has ended.
+  NodeList nodes{};        ///< Those that its streams have added.
+  NodeList let_go{};  ///< Those that the program has taken from a stream's tail, and that need not be joined.
   State state = State::open;
   std::set<const Stream*> spoiled{};  ///< The streams on which a call was refused.
 
@@ -123,6 +111,10 @@ struct Stream : std::enable_shared_from_this<Stream> {
   Device& device;
   bool blocking;  ///< Whether it keeps the legacy default stream's rules.
   int priority;
+  // Hints, which change nothing but can be read back.
+  polygpuSimAccessPolicyWindow window{};
+  polygpuSimSynchronizationPolicy waiting_policy = polygpuSimSyncPolicyAuto;
+
   unsigned number = 0;             ///< For reports. The legacy default stream is 0.
   std::size_t hardware_queue = 0;  ///< Which of its device's it shares with other streams, under HIP.
 
@@ -137,7 +129,7 @@ struct Stream : std::enable_shared_from_this<Stream> {
   std::condition_variable progressed;    ///< Wakes those who wait for a marker in this stream.
 
   std::shared_ptr<Capture> capture;
-  NodeSet capture_tail;  ///< The nodes that the next captured work depends on.
+  NodeList capture_tail;  ///< The nodes that the next captured work depends on.
 
   std::shared_ptr<check::Timeline> timeline;
   std::shared_ptr<const check::VectorClock> clock_at_tail;
@@ -156,7 +148,7 @@ struct Event {
   // If the last record was captured: that capture, the stream, and the nodes that the event stands for.
   std::shared_ptr<Capture> capture;
   const Stream* captured_on = nullptr;
-  NodeSet captured;
+  NodeList captured;
 };
 
 }  // namespace polygpu::sim

@@ -4,6 +4,7 @@
 
 #include "sim/check/runtime.hpp"
 #include "sim/machine/machine.hpp"
+#include "sim/runtime/graphs/actions.hpp"
 
 using namespace polygpu::sim;
 
@@ -34,6 +35,7 @@ struct CopyEnd {
   AddressSpace::Entry allocation{};  ///< Null for pageable memory.
 
   [[nodiscard]] bool on_device() const { return allocation && allocation->is_on_device(); }
+  [[nodiscard]] const Device* owner() const { return on_device() ? &allocation->device : nullptr; }
   /// Managed memory is on neither side.
   [[nodiscard]] bool on_host() const { return !allocation || allocation->type() == polygpuSimMemoryTypeHost; }
   [[nodiscard]] std::byte* row(std::size_t y, std::size_t z) const {
@@ -54,7 +56,7 @@ CopyEnd copy_end_at(polygpuSimPitchedPtr memory, polygpuSimPos position = {}) {
 bool is_empty_extent(CopyExtent shape) { return shape.width == 0 || shape.height == 0 || shape.depth == 0; }
 
 template <class Visit>
-void for_each_copy_row(CopyExtent shape, Visit visit) {
+void for_each_copy_row(CopyExtent shape, const Visit& visit) {
   for (std::size_t z = 0; z < shape.depth; ++z) {
     for (std::size_t y = 0; y < shape.height; ++y) visit(y, z);
   }
@@ -166,6 +168,32 @@ Work transfer_work(const CopyEnd& to, const CopyEnd& from, CopyExtent shape,
           is_ping};
 }
 
+Work fill_work(const CopyEnd& target, CopyExtent shape, unsigned value, std::size_t element_bytes) {
+  const auto fill_row = [=](std::size_t y, std::size_t z) {
+    std::byte* row = target.row(y, z);
+    if (element_bytes == 1) {
+      std::memset(row, static_cast<int>(value), shape.width);
+      return;
+    }
+    for (std::size_t at = 0; at < shape.width; at += element_bytes)
+      std::memcpy(row + at, &value, element_bytes);
+  };
+  return {Work::Kind::transfer,
+          [=] {
+            note_row_accesses(target, shape, AccessKind::write);
+            for_each_copy_row(shape, fill_row);
+            return polygpuSimSuccess;
+          },
+          "fill"};
+}
+
+/// The end as a node shows it. A plain range has no pitch there.
+polygpuSimPitchedPtr pitched_pointer_to(const CopyEnd& end, CopyExtent shape, CopyLayout layout) {
+  if (layout == CopyLayout::linear) return {end.data, 0, 0, 0};
+  return {end.data, end.pitch, shape.width,
+          end.slice_pitch != 0 ? end.slice_pitch / end.pitch : shape.height};
+}
+
 // An upload from pageable memory has read it by the time that the call returns, wherever the stream is.
 Work upload_of_snapshot(const CopyEnd& to, const CopyEnd& from, CopyExtent shape) {
   auto snapshot = std::make_shared<std::vector<std::byte>>(shape.width * shape.height * shape.depth);
@@ -183,7 +211,7 @@ Work upload_of_snapshot(const CopyEnd& to, const CopyEnd& from, CopyExtent shape
 /// stream, so the copy also waits for what that stream would.
 std::vector<Marker> amd_waits_on_owner(Call& call, const Stream& stream, const CopyEnd& from,
                                        const CopyEnd& to, CopyLayout layout) {
-  if (!call.is_amd() || layout != CopyLayout::linear || stream.capture) return {};
+  if (!call.is_amd() || layout != CopyLayout::linear) return {};
   if (from.allocation && to.allocation) return {};
   const CopyEnd& allocated = from.allocation ? from : to;
   if (!allocated.on_device() || &allocated.allocation->device == &stream.device) return {};
@@ -204,15 +232,26 @@ polygpuSimError_t run_copy_call(CopyEnd to, CopyEnd from, CopyExtent shape, poly
                                  ? !(from.on_device() && to.on_device())
                                  : !queue->capture && waits_for_async_copy(call, from, to, shape, layout);
     if (is_blocking) require_not_capturing(*queue);
+    if (queue->capture) {
+      const polygpuSimMemcpy3DParms box{.srcArray = nullptr,
+                                        .srcPos = {},
+                                        .srcPtr = pitched_pointer_to(from, shape, layout),
+                                        .dstArray = nullptr,
+                                        .dstPos = {},
+                                        .dstPtr = pitched_pointer_to(to, shape, layout),
+                                        .extent = shape,
+                                        .kind = kind};
+      return add_to_capture(call, *queue, copy_action(call, queue->device, box));
+    }
     auto after = amd_waits_on_owner(call, *queue, from, to, layout);
-    if (!is_blocking && !from.allocation && to.allocation && !queue->capture) {
+    if (!is_blocking && !from.allocation && to.allocation) {
       call.enqueue(*queue, upload_of_snapshot(to, from, shape), std::move(after));
       return;
     }
     call.enqueue(*queue, transfer_work(to, from, shape, fault_on_link(call.machine, from, to)),
                  std::move(after));
     // A copy into pageable memory has filled it by the time that the call returns.
-    if (is_blocking || (!to.allocation && !queue->capture)) call.synchronize(*queue);
+    if (is_blocking || !to.allocation) call.synchronize(*queue);
   });
 }
 
@@ -234,6 +273,16 @@ polygpuSimError_t run_copy_call(const polygpuSimMemcpy3DParms* box, polygpuSimSt
                        box->extent, box->kind, stream, returns, CopyLayout::pitched);
 }
 
+/// A node's parameters have no room for gaps between slices, so such slices get a node each.
+void capture_fill(Call& call, Stream& stream, const CopyEnd& target, unsigned char value, CopyExtent shape) {
+  if (target.slice_pitch == shape.height * target.pitch) shape = {shape.width, shape.height * shape.depth, 1};
+  for (std::size_t z = 0; z < shape.depth; ++z) {
+    const polygpuSimMemsetParams fill{
+        target.row(0, z), shape.height > 1 ? target.pitch : 0, value, 1, shape.width, shape.height};
+    add_to_capture(call, stream, fill_action(call, stream.device, fill));
+  }
+}
+
 polygpuSimError_t run_fill_call(CopyEnd target, int value, CopyExtent shape, polygpuSimStream_t stream,
                                 CopyReturns returns) {
   return api([&](Call& call) {
@@ -243,15 +292,11 @@ polygpuSimError_t run_fill_call(CopyEnd target, int value, CopyExtent shape, pol
     require(target.pitch >= shape.width || !call.is_amd());
     locate_and_validate(call, *queue, target, shape, AccessKind::write);
     require(target.allocation != nullptr);
-    call.enqueue(*queue, {Work::Kind::transfer,
-                          [=] {
-                            note_row_accesses(target, shape, AccessKind::write);
-                            for_each_copy_row(shape, [&](std::size_t y, std::size_t z) {
-                              std::memset(target.row(y, z), value, shape.width);
-                            });
-                            return polygpuSimSuccess;
-                          },
-                          "fill"});
+    if (queue->capture) {
+      capture_fill(call, *queue, target, static_cast<unsigned char>(value), shape);
+    } else {
+      call.enqueue(*queue, fill_work(target, shape, static_cast<unsigned>(value), 1));
+    }
     // HIP also waits for a fill that does not begin where its allocation does.
     const bool is_awaited = !target.on_device() || (call.is_amd() && target.data != target.allocation->data);
     if (returns == CopyReturns::when_host_is_done && is_awaited) call.synchronize(*queue);
@@ -279,6 +324,48 @@ polygpuSimError_t synchronize_for_peer_copy(int one, int other) {
 }
 
 }  // namespace
+
+namespace polygpu::sim {
+
+NodeAction copy_action(Call& call, Device& device, const polygpuSimMemcpy3DParms& box) {
+  const CopyExtent shape = box.extent;
+  require(box.srcArray == nullptr && box.dstArray == nullptr && !is_empty_extent(shape));
+  const bool is_one_row = shape.height == 1 && shape.depth == 1;
+  const auto locate = [&](polygpuSimPitchedPtr memory, polygpuSimPos position, AccessKind how) {
+    if (is_one_row && memory.pitch == 0) memory.pitch = position.x + shape.width;
+    require(rows_fit(memory, position, shape));
+    CopyEnd end = copy_end_at(memory, position);
+    locate_and_validate(call, *device.null_stream, end, shape, how);
+    return end;
+  };
+  const CopyEnd from = locate(box.srcPtr, box.srcPos, AccessKind::read);
+  const CopyEnd to = locate(box.dstPtr, box.dstPos, AccessKind::write);
+  require_copy_direction(call, box.kind, from, to,
+                         box.srcPtr.pitch == 0 ? CopyLayout::linear : CopyLayout::pitched);
+  NodeAction action(polygpuSimGraphNodeTypeMemcpy, device,
+                    transfer_work(to, from, shape, fault_on_link(call.machine, from, to)));
+  action.parameters.memcpy = {0, {}, box};
+  action.ends = {to.owner(), from.owner()};
+  return action;
+}
+
+NodeAction fill_action(Call& call, Device& device, const polygpuSimMemsetParams& fill) {
+  const std::size_t element_bytes = fill.elementSize;
+  require(element_bytes == 1 || element_bytes == 2 || element_bytes == 4);
+  const CopyExtent shape{saturating_product(fill.width, element_bytes), fill.height, 1};
+  CopyEnd target = copy_end_at(fill.dst, fill.height > 1 ? fill.pitch : shape.width);
+  require(!is_empty_extent(shape) && target.pitch >= shape.width);
+  require((reinterpret_cast<std::uintptr_t>(fill.dst) | target.pitch) % element_bytes == 0);
+  locate_and_validate(call, *device.null_stream, target, shape, AccessKind::write);
+  require(target.allocation != nullptr);
+  NodeAction action(polygpuSimGraphNodeTypeMemset, device,
+                    fill_work(target, shape, fill.value, element_bytes));
+  action.parameters.memset = fill;
+  action.ends = {target.owner(), nullptr};
+  return action;
+}
+
+}  // namespace polygpu::sim
 
 polygpuSimError_t polygpuSimMemcpy(void* to, const void* from, std::size_t bytes, polygpuSimMemcpyKind kind) {
   return run_copy_call(copy_end_at(to, bytes), copy_end_at(from, bytes), {bytes, 1, 1}, kind, nullptr,

@@ -6,21 +6,16 @@
 
 #include "sim/check/runtime.hpp"
 #include "sim/runtime/allocating.hpp"
+#include "sim/runtime/graphs/memory.hpp"
 
 using namespace polygpu::sim;
 
 namespace {
 
-void set_pool_access(MemoryPool& pool, const Device& accessor, polygpuSimMemAccessFlags access) {
-  const std::uint64_t bit = std::uint64_t{1} << accessor.ordinal;
-  pool.readers = access != polygpuSimMemAccessFlagsProtNone ? pool.readers | bit : pool.readers & ~bit;
-  pool.writers = access == polygpuSimMemAccessFlagsProtReadWrite ? pool.writers | bit : pool.writers & ~bit;
-}
-
 polygpuSimMemPool_t create_pool(Call& call, Device& device) {
   auto pool = std::make_shared<MemoryPool>();
   pool->device = &device;
-  set_pool_access(*pool, device, polygpuSimMemAccessFlagsProtReadWrite);
+  pool->set_access(device, polygpuSimMemAccessFlagsProtReadWrite);
   return call.machine.pools.add(std::move(pool));
 }
 
@@ -62,11 +57,12 @@ AddressSpace::Entry reuse_free_block(Call& call, MemoryPool& pool, std::size_t b
 void* allocate_from_pool(Call& call, polygpuSimMemPool_t handle, std::size_t bytes, Stream& stream) {
   const auto pool = pool_at(call, handle);
   if (bytes == 0) return nullptr;
+  if (stream.capture) return capture_allocation(call, stream, *pool, bytes);
   Device& device = *pool->device;
   require(bytes <= pool->max_size - pool->used, polygpuSimErrorMemoryAllocation);
-  auto allocation = stream.capture ? nullptr : reuse_free_block(call, *pool, bytes, stream);
+  auto allocation = reuse_free_block(call, *pool, bytes, stream);
   if (!allocation) {
-    if (!stream.capture) limit_pending_frees(call, device);
+    limit_pending_frees(call, device);
     pool->release_down_to(device.config.memory_bytes - device.context.allocated_bytes);
     allocation = allocate(call, Allocation::Kind::device, device, bytes);
   }
@@ -120,25 +116,27 @@ polygpuSimError_t polygpuSimMallocFromPoolAsync(void** memory, std::size_t bytes
   });
 }
 
-// The memory lives at least as long as the work that frees it: until the stream gets there, or until a graph
-// is destroyed.
+// The memory lives until the stream gets there.
 polygpuSimError_t polygpuSimFreeAsync(void* memory, polygpuSimStream_t stream) {
   return api([&](Call& call) {
     const auto queue = call.stream(stream, polygpuSimErrorInvalidResourceHandle);
     require(memory != nullptr || !call.machine.config.is_rocm_6());
     if (memory == nullptr) return;
+    if (queue->capture)
+      return add_to_capture(call, *queue, free_action(call, *queue->capture->graph, memory));
+    if (free_graph_memory(call, memory, queue.get())) return;
     const auto allocation = call.machine.memory.find(memory);
     require(allocation && allocation->data == memory && allocation->kind == Allocation::Kind::device);
     remove_allocation(call, *allocation);
-    const std::size_t awaited = queue->capture ? 0 : allocation->bytes;
+    const std::size_t awaited = allocation->bytes;
     allocation->device.bytes_awaiting_free += awaited;
     const Marker freed_at = call.enqueue(*queue, {Work::Kind::ordering, [allocation, awaited] {
                                                     allocation->device.bytes_awaiting_free -= awaited;
                                                     return polygpuSimSuccess;
                                                   }});
     if constexpr (is_checking) {
-      if (!queue->capture) check::free_after(*allocation->region, std::array{queue.get()}, allocation);
-    } else if (allocation->pool && !queue->capture) {
+      check::free_after(*allocation->region, std::array{queue.get()}, allocation);
+    } else if (allocation->pool) {
       std::exchange(allocation->pool, nullptr)->keep({allocation, freed_at});
     }
   });
@@ -237,7 +235,7 @@ polygpuSimError_t polygpuSimMemPoolSetAccess(polygpuSimMemPool_t pool, const pol
       } else if (grant.flags != polygpuSimMemAccessFlagsProtNone) {
         require(call.machine.have_direct_link(accessor, *opened.device), polygpuSimErrorInvalidDevice);
       }
-      set_pool_access(opened, accessor, grant.flags);
+      opened.set_access(accessor, grant.flags);
     }
   });
 }

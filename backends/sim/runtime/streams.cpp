@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "sim/check/runtime.hpp"
 #include "sim/kernel/printing.hpp"
 #include "sim/machine/machine.hpp"
+#include "sim/runtime/graphs/actions.hpp"
 
 using namespace polygpu::sim;
 
@@ -22,21 +22,56 @@ std::shared_ptr<Event> uncaptured_event(Call& call, polygpuSimEvent_t handle) {
   return event;
 }
 
-/// A stream's callback, with the output of earlier kernels printed first. AMD's never runs after a kernel's
-/// fault.
-template <class Function>
-Work as_callback(Function function) {
-  const auto run = [function] {
-    if (Machine::instance().kernel_fault != polygpuSimSuccess) return polygpuSimSuccess;
-    flush_printed();
-    const check::Observed observed;
-    function();
-    return polygpuSimSuccess;
-  };
-  return {Work::Kind::callback, run, "callback"};
+/// Such a record or wait becomes a node, where an ordinary one only makes edges.
+void capture_external(Call& call, Stream& stream, polygpuSimGraphNodeType type, polygpuSimEvent_t event) {
+  require(stream.capture != nullptr, polygpuSimErrorIllegalState);
+  add_to_capture(call, stream, event_action(call, type, event));
 }
 
 }  // namespace
+
+namespace polygpu::sim {
+
+NodeAction host_action(Device& device, const polygpuSimHostNodeParams& function) {
+  require(function.fn != nullptr);
+  const auto unless_lost = [function, &device] {
+    if (device.lost == polygpuSimSuccess) function.fn(function.userData);
+  };
+  NodeAction action(polygpuSimGraphNodeTypeHost, device, as_callback(unless_lost));
+  action.parameters.host = function;
+  return action;
+}
+
+NodeAction event_action(Call& call, polygpuSimGraphNodeType type, polygpuSimEvent_t event) {
+  const auto found = call.machine.events.at(event, polygpuSimErrorInvalidValue);
+  const bool is_record = type == polygpuSimGraphNodeTypeEventRecord;
+  NodeAction action(type, is_record ? *found->device : call.current_device());
+  if (is_record) {
+    action.parameters.eventRecord = {event};
+  } else {
+    action.parameters.eventWait = {event};
+  }
+  action.event = found;
+  return action;
+}
+
+void record_event(Call& call, Event& event, Stream& stream) {
+  if (record_in_capture(event, stream)) return;
+
+  Work stamp;
+  if (event.timed) {
+    event.time = std::make_shared<Clock::time_point>();
+    stamp.run = [time = event.time] {
+      *time = Clock::now();
+      return polygpuSimSuccess;
+    };
+  }
+  // A blocking stream's event also stands for the default stream's earlier work, so it takes an operation.
+  if (event.timed || stream.blocking) call.enqueue(stream, std::move(stamp));
+  event.marker = stream.tail();
+}
+
+}  // namespace polygpu::sim
 
 polygpuSimError_t polygpuSimDeviceGetStreamPriorityRange(int* least, int* greatest) {
   return api([&](Call& call) {
@@ -59,7 +94,7 @@ polygpuSimError_t polygpuSimStreamCreateWithPriority(polygpuSimStream_t* stream,
   return api([&](Call& call) {
     Machine& machine = call.machine;
     require(stream != nullptr && flags <= polygpuSimStreamNonBlocking);
-    const int clamped = std::clamp(priority, machine.limits.highest_priority, machine.limits.lowest_priority);
+    const int clamped = machine.limits.nearest_priority(priority);
     *stream = machine.streams.add(
         machine.engine.create_stream(call.current_device(), flags == polygpuSimStreamDefault, clamped));
   });
@@ -92,6 +127,15 @@ polygpuSimError_t polygpuSimStreamGetPriority(polygpuSimStream_t stream, int* pr
   return api([&](Call& call) { output(priority) = call.stream(stream)->priority; });
 }
 
+polygpuSimError_t polygpuSimStreamGetId(polygpuSimStream_t stream, unsigned long long* id) {
+  return api([&](Call& call) {
+    const auto asked = call.stream(stream);
+    // The legacy default streams, which all have the number 0, come first.
+    output(id) = asked->number != 0 ? asked->number + call.machine.devices.size()
+                                    : static_cast<unsigned>(asked->device.ordinal) + 1;
+  });
+}
+
 polygpuSimError_t polygpuSimStreamQuery(polygpuSimStream_t stream) {
   return api([&](Call& call) {
     const auto is_reached = [&](const Marker& end) { return call.poll(end); };
@@ -109,7 +153,9 @@ polygpuSimError_t polygpuSimStreamWaitEvent(polygpuSimStream_t stream, polygpuSi
   return api([&](Call& call) {
     const auto waiter = call.stream(stream, polygpuSimErrorInvalidResourceHandle);
     const auto awaited = call.machine.events.at(event);
-    require(flags == 0);
+    require(flags <= polygpuSimEventWaitExternal);
+    if (flags == polygpuSimEventWaitExternal)
+      return capture_external(call, *waiter, polygpuSimGraphNodeTypeWaitEvent, event);
     if (!wait_in_capture(*waiter, *awaited)) call.enqueue(*waiter, {}, {awaited->marker});
   });
 }
@@ -130,11 +176,9 @@ polygpuSimError_t polygpuSimLaunchHostFunc(polygpuSimStream_t stream, polygpuSim
                                            void* data) {
   return api([&](Call& call) {
     const auto target = call.stream(stream);
-    require(function != nullptr);
-    const auto unless_lost = [=, &device = target->device] {
-      if (device.lost == polygpuSimSuccess) function(data);
-    };
-    call.enqueue(*target, as_callback(unless_lost));
+    NodeAction action = host_action(target->device, {function, data});
+    if (target->capture) return add_to_capture(call, *target, std::move(action));
+    call.enqueue(*target, std::move(action.work));
   });
 }
 
@@ -163,23 +207,19 @@ polygpuSimError_t polygpuSimEventDestroy(polygpuSimEvent_t event) {
 }
 
 polygpuSimError_t polygpuSimEventRecord(polygpuSimEvent_t event, polygpuSimStream_t stream) {
+  return polygpuSimEventRecordWithFlags(event, stream, polygpuSimEventRecordDefault);
+}
+
+polygpuSimError_t polygpuSimEventRecordWithFlags(polygpuSimEvent_t event, polygpuSimStream_t stream,
+                                                 unsigned flags) {
   return api([&](Call& call) {
     const auto recorded = call.machine.events.at(event);
     const auto target = call.stream(stream);
     require(recorded->device == &target->device, polygpuSimErrorInvalidResourceHandle);
-    if (record_in_capture(*recorded, *target)) return;
-
-    Work stamp;
-    if (recorded->timed) {
-      recorded->time = std::make_shared<Clock::time_point>();
-      stamp.run = [time = recorded->time] {
-        *time = Clock::now();
-        return polygpuSimSuccess;
-      };
-    }
-    // A blocking stream's event also stands for the default stream's earlier work, so it takes an operation.
-    if (recorded->timed || target->blocking) call.enqueue(*target, std::move(stamp));
-    recorded->marker = target->tail();
+    require(flags <= polygpuSimEventRecordExternal);
+    if (flags == polygpuSimEventRecordExternal)
+      return capture_external(call, *target, polygpuSimGraphNodeTypeEventRecord, event);
+    record_event(call, *recorded, *target);
   });
 }
 

@@ -16,6 +16,23 @@
 #define cudaMemAdvise(memory, bytes, advice, device) \
   cudaMemAdvise(memory, bytes, advice, {cudaMemLocationTypeDevice, device})
 #define cudaThreadSynchronize cudaDeviceSynchronize
+// And these take data for each edge.
+#define cudaGraphGetEdges(graph, from, to, count) cudaGraphGetEdges(graph, from, to, nullptr, count)
+#define cudaGraphAddDependencies(graph, from, to, count) \
+  cudaGraphAddDependencies(graph, from, to, nullptr, count)
+#define cudaGraphRemoveDependencies(graph, from, to, count) \
+  cudaGraphRemoveDependencies(graph, from, to, nullptr, count)
+#define cudaGraphNodeGetDependencies(node, nodes, count) \
+  cudaGraphNodeGetDependencies(node, nodes, nullptr, count)
+#define cudaGraphNodeGetDependentNodes(node, nodes, count) \
+  cudaGraphNodeGetDependentNodes(node, nodes, nullptr, count)
+#define cudaGraphAddNode(node, graph, dependencies, count, parameters) \
+  cudaGraphAddNode(node, graph, dependencies, nullptr, count, parameters)
+#define cudaStreamUpdateCaptureDependencies(stream, nodes, count, flags) \
+  cudaStreamUpdateCaptureDependencies(stream, nodes, nullptr, count, flags)
+#define cudaStreamGetCaptureInfo(stream, status, id, graph, nodes, count) \
+  cudaStreamGetCaptureInfo(stream, status, id, graph, nodes, nullptr, count)
+#define cudaStreamGetCaptureInfo_v2 cudaStreamGetCaptureInfo
 #endif
 
 // ROCm 5.2 cannot name the legacy stream when each thread has a default stream, as the manual says.
@@ -43,6 +60,8 @@ constexpr cudaDataType real = CUDA_R_32F;
 
 void call_cuda_only(cublasStatus_t status) {
   use(cudaThreadSynchronize(), cublasGetStatusName(status), cublasGetStatusString(status));
+  cudaUserObject_t object = nullptr;
+  use(cudaUserObjectCreate(&object, new int, 1, cudaUserObjectNoDestructorSync));
 }
 
 }  // namespace cuda_names

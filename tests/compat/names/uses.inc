@@ -52,6 +52,21 @@ void call_by_hand(int* number, Graph_t graph, GraphExec_t* executable) {
   kernel<<<1, 1>>>(0);
 }
 
+void call_by_hand(int* number, std::size_t* bytes, BOTH(Memcpy3DPeerParms)* box, Stream_t stream) {
+  use(BOTH(OccupancyMaxPotentialBlockSizeWithFlags)(number, number, kernel, 0, 0, 0));
+  use(BOTH(OccupancyMaxPotentialBlockSizeVariableSMemWithFlags)(number, number, kernel, SharedBytes{}, 0, 0));
+  use(BOTH(OccupancyAvailableDynamicSMemPerBlock)(bytes, kernel, 1, 1));
+  use(BOTH(Memcpy3DPeer)(box), BOTH(Memcpy3DPeerAsync)(box, stream));
+}
+
+void call_by_hand(GraphExec_t executable, Graph_t graph, GraphNode_t node, Memcpy3DParms* copy, GraphNodeParams* any) {
+  GraphExecUpdateResult result{};
+  use(BOTH(GraphExecUpdate)(executable, graph, &node, &result));
+  use(BOTH(GraphAddMemcpyNode)(&node, graph, nullptr, 0, copy), BOTH(GraphMemcpyNodeSetParams)(node, copy));
+  use(BOTH(GraphExecMemcpyNodeSetParams)(executable, node, copy), BOTH(GraphAddNode)(&node, graph, nullptr, 0, any));
+  use(BOTH(GraphNodeSetParams)(node, any), BOTH(GraphExecNodeSetParams)(executable, node, any));
+}
+
 // ---- BLAS
 
 template <class Real, class Gemm, class BatchedGemm>

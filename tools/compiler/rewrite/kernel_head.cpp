@@ -110,6 +110,22 @@ std::string kernel_naming_lambda(const Code& code, const Function& kernel) {
   return "[](auto polygpu_use) -> decltype(" + call + ") { return " + call + "; }";
 }
 
+std::string kernel_arguments(const Code& code, const Function& kernel) {
+  std::string addresses;
+  for (const Parameter& parameter : parameters_in(code, kernel.parameters)) {
+    if (!parameter.name) {
+      if (parameter.is_pack) return "{}";  // There is no telling how many they are.
+      addresses += "nullptr, ";
+      continue;
+    }
+    // A reference travels as a pointer.
+    std::string argument = "::polygpu::sim::argument_at(" + std::string(code[*parameter.name].text) + ')';
+    if (parameter.is_reference) argument = "::polygpu::sim::argument_at(" + argument + ')';
+    addresses += argument + (parameter.is_pack ? "..., " : ", ");
+  }
+  return '{' + addresses + '}';
+}
+
 std::string kernel_captures(const Code& code, const Function& kernel) {
   std::string captures = "[=";
   for (const Parameter& parameter : parameters_in(code, kernel.parameters)) {

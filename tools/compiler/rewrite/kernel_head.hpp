@@ -22,6 +22,9 @@ std::string kernel_class(const source::Code& code, const source::Outline& outlin
 /// A function object that passes the kernel to its argument.
 std::string kernel_naming_lambda(const source::Code& code, const source::Function& kernel);
 
+/// A braced list with the address of each argument.
+std::string kernel_arguments(const source::Code& code, const source::Function& kernel);
+
 /// The captures of the lambda that the kernel's body becomes, with their brackets.
 std::string kernel_captures(const source::Code& code, const source::Function& kernel);
 

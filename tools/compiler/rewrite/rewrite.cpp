@@ -29,8 +29,9 @@ void wrap_kernel(const Code& code, const Function& kernel, const std::string& de
   edits.insert_before(kernel.body.first,
                       "{ static constexpr auto& polygpu_name = __func__; " + signature + declarations +
                           "::polygpu::sim::enter_kernel<polygpu_kernel>(polygpu_name, " +
-                          kernel_naming_lambda(code, kernel) + ", " + kernel_captures(code, kernel) +
-                          " [[gnu::always_inline]] (" + parameter + ") mutable -> void ");
+                          kernel_naming_lambda(code, kernel) + ", " + kernel_arguments(code, kernel) + ", " +
+                          kernel_captures(code, kernel) + " [[gnu::always_inline]] (" + parameter +
+                          ") mutable -> void ");
   edits.insert_after(kernel.body.last, "); }");
   for (Index index = kernel.body.first; index < kernel.body.last; ++index) {
     if (is_any_of(code[index], {"__func__", "__FUNCTION__"})) edits.replace(index, "polygpu_name");

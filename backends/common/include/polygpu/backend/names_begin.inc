@@ -5,6 +5,12 @@
 #ifndef PG_TYPE
 #define PG_TYPE(cuda, hip)
 #endif
+#ifndef PG_STRUCT
+#define PG_STRUCT(cuda, hip, ...) PG_TYPE(cuda, hip)  // A type, with its members.
+#endif
+#ifndef PG_UNION
+#define PG_UNION(cuda, hip, ...) PG_TYPE(cuda, hip)
+#endif
 #ifndef PG_ENUM
 #define PG_ENUM(cuda, hip)  // Enumerators follow, up to PG_END_ENUM.
 #endif
@@ -34,4 +40,15 @@
 #endif
 #ifndef PG_HIP_ONLY
 #define PG_HIP_ONLY(...)  // Around a row that CUDA has no name for, or has a row for already.
+#endif
+// Every row is under this condition, which names the release of ROCm that brought it. What 5.2 lacks under
+// PG_SINCE_ROCM(5, 2) is added by hand, in missing_in_rocm.hpp.
+#ifndef PG_SINCE_ROCM
+#define PG_SINCE_ROCM(major, minor) 1
+#endif
+// HIP code on an older CUDA does without the rows under this one.
+#ifdef POLYGPU_PORT_ON_EARLY_CUDA_12
+#define PG_SINCE_CUDA_12_3 0
+#else
+#define PG_SINCE_CUDA_12_3 1
 #endif

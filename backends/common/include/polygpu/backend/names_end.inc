@@ -1,5 +1,7 @@
 #undef PG_SECTION
 #undef PG_TYPE
+#undef PG_STRUCT
+#undef PG_UNION
 #undef PG_ENUM
 #undef PG_ENUMERATOR
 #undef PG_END_ENUM
@@ -10,4 +12,6 @@
 #undef PG_BY_HAND
 #undef PG_CUDA_ONLY
 #undef PG_HIP_ONLY
+#undef PG_SINCE_ROCM
+#undef PG_SINCE_CUDA_12_3
 #undef PG_T

@@ -93,6 +93,16 @@ struct NoReference {
   using Type = T;
 };
 
+// g++ would keep __restrict__ in the type of a template's function, which would then match no kernel.
+template <class T>
+struct NoReference<T* __restrict__> {
+  using Type = T*;
+};
+template <class T>
+struct NoReference<T* const __restrict__> {
+  using Type = T*;
+};
+
 /// The type of a parameter that the kernel's body takes a copy of.
 template <class T>
 using ByValue = typename NoReference<T>::Type;

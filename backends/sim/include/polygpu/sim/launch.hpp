@@ -11,6 +11,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <type_traits>
 #include <utility>
 
@@ -92,7 +93,8 @@ class PendingLaunch {
   ~PendingLaunch();
 
   /// Launches with the calling thread's newest configuration. It owns `kernel`, as launch() does.
-  static void complete(const KernelNeeds& needs, const void* function, const Kernel* kernel);
+  static void complete(const KernelNeeds& needs, const void* function, const Kernel* kernel,
+                       std::initializer_list<const void*> arguments);
 
  private:
   LaunchConfiguration configuration_;
@@ -110,15 +112,23 @@ struct Chevrons : PendingLaunch {
 /// For the checker's reports.
 void name_running_kernel(const char* name);
 
+template <class T>
+[[gnu::always_inline]] inline const void* argument_at(const T& argument) noexcept {
+  return (const void*)__builtin_addressof(argument);  // Only such a cast drops __restrict__ too.
+}
+
+/// `arguments` has the address of each, for a graph to copy. It is null for a parameter without a name.
 template <class Declared, class Name, class Body>
-void enter_kernel(const char* name, Name /*self*/, const Body& body) {
+void enter_kernel(const char* name, Name /*self*/, std::initializer_list<const void*> arguments,
+                  const Body& body) {
 #ifdef POLYGPU_CHECK
   if (is_in_kernel()) name_running_kernel(name);
 #else
   if (is_in_kernel()) running_kernel = name;
 #endif
   if (is_in_kernel()) return run_threads_of(body);
-  PendingLaunch::complete(Declared::needs(name), known_kernel<Name, Declared>, new KernelOf<Body>(body));
+  PendingLaunch::complete(Declared::needs(name), known_kernel<Name, Declared>, new KernelOf<Body>(body),
+                          arguments);
 }
 
 }  // namespace polygpu::sim

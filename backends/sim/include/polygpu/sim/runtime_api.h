@@ -17,6 +17,24 @@ const char* polygpuSimGetErrorName(polygpuSimError_t error);
 const char* polygpuSimGetErrorString(polygpuSimError_t error);
 polygpuSimError_t polygpuSimGetDeviceProperties(polygpuSimDeviceProp* properties, int device);
 polygpuSimError_t polygpuSimPointerGetAttributes(polygpuSimPointerAttributes* attributes, const void* memory);
+polygpuSimError_t polygpuSimGraphAddNode(polygpuSimGraphNode_t* node, polygpuSimGraph_t graph,
+                                         const polygpuSimGraphNode_t* dependencies, std::size_t count,
+                                         polygpuSimGraphNodeParams* parameters);
+polygpuSimError_t polygpuSimGraphNodeSetParams(polygpuSimGraphNode_t node,
+                                               polygpuSimGraphNodeParams* parameters);
+polygpuSimError_t polygpuSimGraphExecNodeSetParams(polygpuSimGraphExec_t executable,
+                                                   polygpuSimGraphNode_t node,
+                                                   polygpuSimGraphNodeParams* parameters);
+polygpuSimError_t polygpuSimGraphAddMemcpyNode(polygpuSimGraphNode_t* node, polygpuSimGraph_t graph,
+                                               const polygpuSimGraphNode_t* dependencies, std::size_t count,
+                                               const polygpuSimMemcpy3DParms* copy);
+polygpuSimError_t polygpuSimGraphMemcpyNodeSetParams(polygpuSimGraphNode_t node,
+                                                     const polygpuSimMemcpy3DParms* copy);
+polygpuSimError_t polygpuSimGraphExecMemcpyNodeSetParams(polygpuSimGraphExec_t executable,
+                                                         polygpuSimGraphNode_t node,
+                                                         const polygpuSimMemcpy3DParms* copy);
+polygpuSimError_t polygpuSimGraphExecUpdate(polygpuSimGraphExec_t executable, polygpuSimGraph_t graph,
+                                            polygpuSimGraphExecUpdateResultInfo* outcome);
 
 // The simulator's own.
 

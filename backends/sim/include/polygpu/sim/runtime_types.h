@@ -41,6 +41,7 @@ using polygpuSimEvent_t = struct polygpuSimEvent*;
 using polygpuSimGraph_t = struct polygpuSimGraph*;
 using polygpuSimGraphExec_t = struct polygpuSimGraphExec*;
 using polygpuSimGraphNode_t = struct polygpuSimGraphNode*;
+using polygpuSimUserObject_t = struct polygpuSimUserObject*;
 using polygpuSimMemPool_t = struct polygpuSimMemPool*;
 using polygpuSimStreamCallback_t = void (*)(polygpuSimStream_t, polygpuSimError_t, void*);
 using polygpuSimHostFn_t = void (*)(void*);
@@ -104,3 +105,10 @@ struct polygpuSimFuncAttributes {
   int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, cacheModeCA;
   int maxDynamicSharedSizeBytes, preferredShmemCarveout;
 };
+
+// clang-format off
+#define PG_T(name) polygpuSim##name
+#define PG_STRUCT(cuda, hip, ...) struct polygpuSim##cuda { __VA_ARGS__ };
+#define PG_UNION(cuda, hip, ...) union polygpuSim##cuda { __VA_ARGS__ };
+// clang-format on
+#include <polygpu/backend/names.inc>

@@ -4,6 +4,10 @@
 // With CUDA's value. Not constexpr, since an older HIP's enum has no room for it.
 inline const auto PG_NAME(MemLocationTypeHost) = static_cast<MemLocationType>(2);
 
+static inline Error_t polygpu_invalid_value() {
+  return polygpu_call([] { return PG_NAME(ErrorInvalidValue); });
+}
+
 static inline const char* PG_NAME(GetErrorString)(Error_t error) { return POLYGPU_PORT_NAME(GetErrorString)(error); }
 
 static inline Error_t PG_NAME(GetDeviceProperties)(PG_PROPERTIES* properties, int device) {
@@ -15,7 +19,7 @@ static inline Error_t PG_NAME(GetDeviceProperties)(PG_PROPERTIES* properties, in
 
 /// The first of the devices that meet the most of the minimums in `wanted`.
 static inline Error_t PG_NAME(ChooseDevice)(int* best, const PG_PROPERTIES* wanted) {
-  if (best == nullptr || wanted == nullptr) return polygpu_call([] { return PG_NAME(ErrorInvalidValue); });
+  if (best == nullptr || wanted == nullptr) return polygpu_invalid_value();
   int count = 0, most_met = -1;
   Error_t error = PG_NAME(GetDeviceCount)(&count);
   for (int device = 0; error == 0 && device < count; ++device) {
@@ -156,6 +160,11 @@ static inline Error_t PG_NAME(FuncSetCacheConfig)(Kernel* kernel, FuncCache pref
 }
 
 template <class Kernel>
+static inline Error_t PG_NAME(FuncSetSharedMemConfig)(Kernel* kernel, SharedMemConfig banks) {
+  return PG_NAME(FuncSetSharedMemConfig)(port::handle_of(kernel), banks);
+}
+
+template <class Kernel>
 static inline Error_t PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(int* blocks, Kernel kernel, int threads, std::size_t shared_bytes) {
   return PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(blocks, port::handle_of(kernel), threads, shared_bytes);
 }
@@ -192,17 +201,43 @@ static inline Error_t PG_NAME(OccupancyMaxPotentialBlockSize)(int* least_grid, i
   return PG_NAME(OccupancyMaxPotentialBlockSizeVariableSMem)(least_grid, best_threads, kernel, [=](int) { return shared_bytes; }, thread_limit);
 }
 
-// ---- Graphs: CUDA 12 takes flags, where CUDA 11 and HIP take a place for a log.
-
-static inline Error_t PG_NAME(GraphInstantiate)(GraphExec_t* executable, Graph_t graph, unsigned long long flags = 0) {
-  return PG_NAME(GraphInstantiateWithFlags)(executable, graph, flags);
+// The one flag concerns a cache that changes no GPU's occupancy since Maxwell's.
+template <class SharedBytesFor, class Kernel>
+static inline Error_t PG_NAME(OccupancyMaxPotentialBlockSizeVariableSMemWithFlags)(int* least_grid, int* best_threads, Kernel kernel, SharedBytesFor shared_bytes_for, int thread_limit = 0, unsigned flags = 0) {
+  if (flags > PG_NAME(OccupancyDisableCachingOverride)) return polygpu_invalid_value();
+  return PG_NAME(OccupancyMaxPotentialBlockSizeVariableSMem)(least_grid, best_threads, kernel, shared_bytes_for, thread_limit);
 }
 
-static inline Error_t PG_NAME(GraphInstantiate)(GraphExec_t* executable, Graph_t graph, GraphNode_t* failed_node, char* log, std::size_t log_bytes) {
-  if (failed_node != nullptr) *failed_node = nullptr;
-  if (log != nullptr && log_bytes != 0) *log = '\0';
-  return PG_NAME(GraphInstantiateWithFlags)(executable, graph, 0);
+template <class Kernel>
+static inline Error_t PG_NAME(OccupancyMaxPotentialBlockSizeWithFlags)(int* least_grid, int* best_threads, Kernel kernel, std::size_t shared_bytes = 0, int thread_limit = 0, unsigned flags = 0) {
+  return PG_NAME(OccupancyMaxPotentialBlockSizeVariableSMemWithFlags)(least_grid, best_threads, kernel, [=](int) { return shared_bytes; }, thread_limit, flags);
 }
+
+/// The most dynamic shared memory with which that many blocks still fit on a multiprocessor.
+template <class Kernel>
+static inline Error_t PG_NAME(OccupancyAvailableDynamicSMemPerBlock)(std::size_t* shared_bytes, Kernel kernel, int blocks, int threads) {
+  if (shared_bytes == nullptr || blocks <= 0 || threads <= 0) return polygpu_invalid_value();
+  FuncAttributes attributes{};
+  Error_t error = PG_NAME(FuncGetAttributes)(&attributes, port::handle_of(kernel));
+  int fitting = -1, too_many = attributes.maxDynamicSharedSizeBytes + 1;
+  while (error == 0 && too_many - fitting > 1) {
+    const int tried = fitting + (too_many - fitting) / 2;
+    int resident = 0;
+    error = PG_NAME(OccupancyMaxActiveBlocksPerMultiprocessor)(&resident, port::handle_of(kernel), threads, static_cast<std::size_t>(tried));
+    if (resident >= blocks) {
+      fitting = tried;
+    } else {
+      too_many = tried;
+    }
+  }
+  if (error != 0) return error;
+  if (fitting < 0) return polygpu_invalid_value();
+  *shared_bytes = static_cast<std::size_t>(fitting);
+  return error;
+}
+
+#include <polygpu/port/graph_calls.inc>
+#include <polygpu/port/peer_boxes.inc>
 
 inline Extent PG_MAKE(Extent)(std::size_t width, std::size_t height, std::size_t depth) { return {width, height, depth}; }
 inline Pos PG_MAKE(Pos)(std::size_t x, std::size_t y, std::size_t z) { return {x, y, z}; }

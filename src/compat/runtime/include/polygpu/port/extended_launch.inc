@@ -1,29 +1,5 @@
 // cudaLaunchKernelEx, on the plain launches. It is included inside the CUDA dialect's namespace.
 
-enum cudaLaunchAttributeID {
-  cudaLaunchAttributeIgnore = 0,
-  cudaLaunchAttributeCooperative = 2,
-  cudaLaunchAttributeClusterDimension = 4,
-  cudaLaunchAttributeProgrammaticStreamSerialization = 6,
-  cudaLaunchAttributeProgrammaticEvent = 7,
-  cudaLaunchAttributePriority = 8,
-};
-
-union cudaLaunchAttributeValue {
-  char pad[64];
-  int cooperative;
-  struct {
-    unsigned x, y, z;
-  } clusterDim;
-  int programmaticStreamSerializationAllowed;
-  struct {
-    Event_t event;
-    int flags;
-    int triggerAtBlockStart;
-  } programmaticEvent;
-  int priority;
-};
-
 struct cudaLaunchAttribute {
   cudaLaunchAttributeID id;
   cudaLaunchAttributeValue val;
@@ -38,7 +14,7 @@ struct cudaLaunchConfig_t {
   unsigned numAttrs;
 };
 
-/// A priority and an early start are only wishes. The event is recorded when the kernel has ended.
+/// A priority, a window in the cache and an early start are only wishes. The event is recorded when the kernel has ended.
 static inline Error_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* kernel, void** arguments) {
   const auto refuse = [](Error_t error) { return polygpu_call([=] { return error; }); };
   if (config == nullptr || (config->attrs == nullptr && config->numAttrs != 0)) return refuse(cudaErrorInvalidValue);

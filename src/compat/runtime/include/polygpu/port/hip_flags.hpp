@@ -18,6 +18,9 @@
 #define hipEventDisableTiming 0x02
 #define hipEventInterprocess 0x04
 #define hipEventWaitDefault 0x00
+#define hipEventWaitExternal 0x01
+#define hipEventRecordDefault 0x00
+#define hipEventRecordExternal 0x01
 
 #define hipHostAllocDefault 0x00
 #define hipHostAllocPortable 0x01
@@ -32,12 +35,31 @@
 #define hipHostRegisterDefault 0x00
 #define hipHostRegisterPortable 0x01
 #define hipHostRegisterMapped 0x02
+#define hipHostRegisterIoMemory 0x04
+#define hipHostRegisterReadOnly 0x08
 
 #define hipMemAttachGlobal 0x01
 #define hipMemAttachHost 0x02
 #define hipMemAttachSingle 0x04
 
 #define hipOccupancyDefault 0x00
+#define hipOccupancyDisableCachingOverride 0x01
+
+#define hipGraphKernelNodePortDefault 0
+#define hipGraphKernelNodePortProgrammatic 1
+#define hipGraphKernelNodePortLaunchCompletion 2
+
+// Streams and kernel nodes have the attributes of a launch, under names of their own.
+#define hipStreamAttrID hipLaunchAttributeID
+#define hipStreamAttrValue hipLaunchAttributeValue
+#define hipStreamAttributeAccessPolicyWindow hipLaunchAttributeAccessPolicyWindow
+#define hipStreamAttributeSynchronizationPolicy hipLaunchAttributeSynchronizationPolicy
+#define hipStreamAttributePriority hipLaunchAttributePriority
+#define hipKernelNodeAttrID hipLaunchAttributeID
+#define hipKernelNodeAttrValue hipLaunchAttributeValue
+#define hipKernelNodeAttributeAccessPolicyWindow hipLaunchAttributeAccessPolicyWindow
+#define hipKernelNodeAttributeCooperative hipLaunchAttributeCooperative
+#define hipKernelNodeAttributePriority hipLaunchAttributePriority
 
 #define hipCpuDeviceId (-1)
 #define hipInvalidDeviceId (-2)

@@ -126,3 +126,7 @@ static inline Error_t hipMemsetD32(void* memory, int value, std::size_t count) {
 static inline Error_t hipMemsetD32Async(void* memory, int value, std::size_t count, Stream_t stream = nullptr) {
   return polygpu_fill_elements(memory, value, count, &stream);
 }
+
+static inline Error_t hipStreamGetCaptureInfo(Stream_t stream, StreamCaptureStatus* status, unsigned long long* id) {
+  return hipStreamGetCaptureInfo_v2(stream, status, id);
+}

@@ -5,6 +5,38 @@
 #ifndef hipEventWaitDefault
 #define hipEventWaitDefault 0
 #endif
+#ifndef hipEventWaitExternal
+#define hipEventWaitExternal 1
+#endif
+#ifndef hipEventRecordDefault
+#define hipEventRecordDefault 0
+#define hipEventRecordExternal 1
+#endif
+#ifndef hipHostRegisterReadOnly
+#define hipHostRegisterReadOnly 8
+#endif
+#ifndef hipOccupancyDisableCachingOverride
+#define hipOccupancyDisableCachingOverride 1
+#endif
+#ifndef hipGraphKernelNodePortDefault
+#define hipGraphKernelNodePortDefault 0
+#define hipGraphKernelNodePortProgrammatic 1
+#define hipGraphKernelNodePortLaunchCompletion 2
+#endif
+#ifndef hipStreamAttrID
+#define hipStreamAttrID hipLaunchAttributeID
+#define hipStreamAttrValue hipLaunchAttributeValue
+#define hipStreamAttributeAccessPolicyWindow hipLaunchAttributeAccessPolicyWindow
+#define hipStreamAttributeSynchronizationPolicy hipLaunchAttributeSynchronizationPolicy
+#define hipStreamAttributePriority hipLaunchAttributePriority
+#endif
+#if HIP_VERSION < 50300000
+#define hipKernelNodeAttrID hipLaunchAttributeID
+#define hipKernelNodeAttrValue hipLaunchAttributeValue
+#define hipKernelNodeAttributeAccessPolicyWindow hipLaunchAttributeAccessPolicyWindow
+#define hipKernelNodeAttributeCooperative hipLaunchAttributeCooperative
+#define hipKernelNodeAttributePriority hipLaunchAttributePriority
+#endif
 // A hint, without which an event merely does more.
 #ifndef hipEventDisableSystemFence
 #define hipEventDisableSystemFence 0

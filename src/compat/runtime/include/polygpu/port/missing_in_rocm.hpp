@@ -5,6 +5,7 @@
 #include <hip/hip_version.h>
 
 #include <polygpu/port/missing_hip_constants.hpp>
+#include <polygpu/port/newer_than_rocm.hpp>
 
 #include <cstddef>
 
@@ -88,6 +89,16 @@ hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMem(int* least_grid, int* b
   }
   *least_grid = best_blocks * properties.multiProcessorCount;
   return error;
+}
+
+template <class SharedBytesFor, class Kernel>
+hipError_t hipOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(int* least_grid, int* best_threads,
+                                                                  Kernel kernel,
+                                                                  SharedBytesFor shared_bytes_for,
+                                                                  int thread_limit = 0, unsigned flags = 0) {
+  if (flags > hipOccupancyDisableCachingOverride) return hipErrorInvalidValue;
+  return hipOccupancyMaxPotentialBlockSizeVariableSMem(least_grid, best_threads, kernel, shared_bytes_for,
+                                                       thread_limit);
 }
 
 #endif

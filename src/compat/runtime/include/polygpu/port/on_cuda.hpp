@@ -5,6 +5,7 @@
 #include <cuda_runtime.h>
 
 #include <polygpu/port/copy_properties.hpp>
+#include <polygpu/port/graphs_on_cuda.hpp>
 
 #include <utility>
 
@@ -53,6 +54,7 @@ inline cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
   return cudaSuccess;
 }
 inline cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return cudaSuccess; }
+inline cudaError_t cudaFuncSetSharedMemConfig(const void*, cudaSharedMemConfig) { return cudaSuccess; }
 
 #if CUDART_VERSION >= 13000
 inline cudaMemLocation location_of(int device) {

@@ -17,6 +17,8 @@
 #endif
 
 #include <polygpu/port/copy_properties.hpp>
+#include <polygpu/port/graphs_on_hip.hpp>
+#include <polygpu/port/hints_on_hip.hpp>
 #include <polygpu/port/missing_in_rocm.hpp>
 
 #include <memory>
@@ -79,12 +81,6 @@ inline hipError_t hipDeviceGetP2PAttribute(int* value, hipDeviceP2PAttr attribut
   if (error == hipSuccess && attribute == hipDevP2PAttrPerformanceRank) *value = *value == xgmi ? 0 : 1;
   return error;
 }
-
-// Hints that AMD GPUs have no use for, and that HIP refuses or has deprecated.
-inline hipError_t hipProfilerStart() { return hipSuccess; }
-inline hipError_t hipProfilerStop() { return hipSuccess; }
-inline hipError_t hipDeviceSetCacheConfig(hipFuncCache_t) { return hipSuccess; }
-inline hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig) { return hipSuccess; }
 
 // ---- Memory
 
