@@ -37,8 +37,10 @@ target_sources(polygpu PRIVATE
   backends/sim/monitor.cpp
   backends/sim/open_blas.cpp
   backends/sim/runtime/copies.cpp
+  backends/sim/runtime/copy_ends.cpp
   backends/sim/runtime/devices.cpp
   backends/sim/runtime/errors.cpp
+  backends/sim/runtime/fills.cpp
   backends/sim/runtime/graphs/captures.cpp
   backends/sim/runtime/graphs/dot.cpp
   backends/sim/runtime/graphs/executable.cpp

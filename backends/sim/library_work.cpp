@@ -38,7 +38,7 @@ OperandRange range_of(const Operand& operand) {
 
 bool can_reach(const Device& device, const Allocation& allocation) {
   if (!allocation.is_on_device() || &allocation.device == &device) return true;
-  if (allocation.pool) return (allocation.pool->readers >> device.ordinal & 1) != 0;
+  if (allocation.pool) return allocation.pool->grants.of(device.ordinal) != polygpuSimMemAccessFlagsProtNone;
   return device.context.peers.contains(allocation.device.ordinal);
 }
 

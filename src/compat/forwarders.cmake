@@ -47,12 +47,16 @@ function(write_forwarder path)
 endfunction()
 
 # The parts of CUDA's runtime header that programs also include by themselves.
-foreach(header IN ITEMS builtin_types cuda_device_runtime_api device_atomic_functions device_functions device_types
-    driver_functions host_defines math_functions sm_20_atomic_functions sm_20_intrinsics sm_30_intrinsics
+foreach(header IN ITEMS builtin_types channel_descriptor common_functions cuda_device_runtime_api cuda_surface_types
+    cuda_texture_types device_atomic_functions device_double_functions device_functions device_types driver_functions
+    host_config host_defines math_functions sm_20_atomic_functions sm_20_intrinsics sm_30_intrinsics
     sm_32_atomic_functions sm_32_intrinsics sm_35_atomic_functions sm_35_intrinsics sm_60_atomic_functions
-    sm_61_intrinsics vector_functions channel_descriptor cuda_surface_types cuda_texture_types surface_functions
-    surface_indirect_functions surface_types texture_fetch_functions texture_indirect_functions texture_types)
+    sm_61_intrinsics surface_functions surface_indirect_functions surface_types texture_fetch_functions
+    texture_indirect_functions texture_types vector_functions)
   write_forwarder(cuda/${header}.h cuda_runtime.h)
+endforeach()
+foreach(type IN ITEMS bf16 fp16 fp8)
+  write_forwarder(cuda/cuda_${type}.hpp cuda_${type}.h)
 endforeach()
 foreach(header IN ITEMS channel_descriptor hip_texture_types surface_types texture_types)
   write_forwarder(hip/hip/${header}.h hip/hip_runtime.h)

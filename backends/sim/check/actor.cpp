@@ -161,7 +161,7 @@ bool Actor::may_reach(const Region& region, AccessKind kind) const {
   if (region.grants) return region.grants->allow(device, !is_read(kind));
   if (region.device == device || !region.is_on_device()) return true;
   if (!region.pool) return (peers_ >> region.device & 1) != 0;
-  return ((is_read(kind) ? region.pool->readers : region.pool->writers) >> device & 1) != 0;
+  return region.pool->grants.allow(device, !is_read(kind));
 }
 
 bool Actor::validate(const MemoryAccess& access) const {

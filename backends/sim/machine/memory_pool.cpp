@@ -20,12 +20,6 @@ bool is_queued_after(const Stream& stream, const Marker& point) {
 
 }  // namespace
 
-void MemoryPool::set_access(const Device& accessor, polygpuSimMemAccessFlags access) {
-  const std::uint64_t bit = std::uint64_t{1} << accessor.ordinal;
-  readers = access != polygpuSimMemAccessFlagsProtNone ? readers | bit : readers & ~bit;
-  writers = access == polygpuSimMemAccessFlagsProtReadWrite ? writers | bit : writers & ~bit;
-}
-
 void MemoryPool::keep(FreeBlock block) {
   free_bytes += block.allocation->bytes;
   free_blocks.push_back(std::move(block));

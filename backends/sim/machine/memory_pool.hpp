@@ -12,7 +12,7 @@ namespace polygpu::sim {
 
 /// Keeps a pool's accounts, in bytes, and owns the blocks that have been freed but not yet released. Under
 /// the checker, which needs a new address for each allocation, it keeps none. Machine::mutex guards it, but
-/// for the two atomics, which the checker reads while kernels run.
+/// for `grants`, which the checker reads while kernels run.
 struct MemoryPool {
   struct FreeBlock {
     AddressSpace::Entry allocation;
@@ -22,7 +22,6 @@ struct MemoryPool {
   /// What the pool holds, in use or not.
   [[nodiscard]] std::uint64_t reserved() const { return used + free_bytes; }
 
-  void set_access(const Device& accessor, polygpuSimMemAccessFlags access);
   void keep(FreeBlock block);
   /// A free block of that size which `stream` may use next, or null.
   AddressSpace::Entry take(std::size_t bytes, const Stream& stream);
@@ -30,9 +29,7 @@ struct MemoryPool {
   void release_down_to(std::uint64_t bytes);
 
   Device* device = nullptr;
-  // The devices that have access, as bits by ordinal. Peer access does not apply to pools.
-  std::atomic<std::uint64_t> readers = 0;
-  std::atomic<std::uint64_t> writers = 0;
+  Grants grants;
   // The three polygpuSimMemPoolReuse... attributes. The last has no effect.
   int follows_events = 1;
   int is_opportunistic = 1;

@@ -58,6 +58,10 @@ polygpuSimDeviceProp properties_of(const DeviceConfig& device, const Config& mac
   out.memPitch = 0x7fffffff;
   out.memoryBusWidth = 64;
   out.l2CacheSize = 1 << 20;
+  if (vendor == Vendor::nvidia) {
+    out.persistingL2CacheMaxSize = max_persisting_bytes;
+    out.accessPolicyMaxWindowSize = max_window_bytes;
+  }
   out.textureAlignment = out.surfaceAlignment = 512;
   out.texturePitchAlignment = 32;
   port::set_texture_limits(out);

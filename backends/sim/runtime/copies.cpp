@@ -1,9 +1,9 @@
-// Runtime calls: copies and fills, and what a faulty link does to them.
+// Runtime calls: copies, and what a faulty link does to them.
 #include <cstring>
 #include <optional>
 
 #include "sim/check/runtime.hpp"
-#include "sim/machine/machine.hpp"
+#include "sim/runtime/copy_ends.hpp"
 #include "sim/runtime/graphs/actions.hpp"
 
 using namespace polygpu::sim;
@@ -11,66 +11,17 @@ using namespace polygpu::sim;
 namespace {
 
 using check::AccessKind;
-using CopyExtent = polygpuSimExtent;  ///< Its width is in bytes.
 
 // A faulty link flips some bits of one byte in so many. The stride is prime, so that it meets every byte of
 // an element.
 constexpr std::size_t corruption_stride_bytes = 509;
 constexpr std::byte corrupted_bits{0x5a};
 
-/// The blocking calls return when the host's side is done, and so at once if both ends are on devices.
-enum class CopyReturns : std::uint8_t { at_once, when_host_is_done };
-
 /// HIP's rules for a plain range differ from those for rows with a pitch.
 enum class CopyLayout : std::uint8_t { linear, pitched };
 
 // HIP stages an upload from pageable memory up to this size, and waits for the stream with a larger one.
 constexpr std::size_t amd_staged_upload_bytes = std::size_t{1} << 20;
-
-/// One end of a copy.
-struct CopyEnd {
-  std::byte* data;
-  std::size_t pitch;
-  std::size_t slice_pitch;
-  AddressSpace::Entry allocation{};  ///< Null for pageable memory.
-
-  [[nodiscard]] bool on_device() const { return allocation && allocation->is_on_device(); }
-  [[nodiscard]] const Device* owner() const { return on_device() ? &allocation->device : nullptr; }
-  /// Managed memory is on neither side.
-  [[nodiscard]] bool on_host() const { return !allocation || allocation->type() == polygpuSimMemoryTypeHost; }
-  [[nodiscard]] std::byte* row(std::size_t y, std::size_t z) const {
-    return data + z * slice_pitch + y * pitch;
-  }
-};
-
-CopyEnd copy_end_at(const void* address, std::size_t pitch) {
-  return {static_cast<std::byte*>(const_cast<void*>(address)), pitch, 0};
-}
-
-CopyEnd copy_end_at(polygpuSimPitchedPtr memory, polygpuSimPos position = {}) {
-  CopyEnd end{static_cast<std::byte*>(memory.ptr), memory.pitch, memory.pitch * memory.ysize};
-  if (end.data != nullptr) end.data = end.row(position.y, position.z) + position.x;
-  return end;
-}
-
-bool is_empty_extent(CopyExtent shape) { return shape.width == 0 || shape.height == 0 || shape.depth == 0; }
-
-template <class Visit>
-void for_each_copy_row(CopyExtent shape, const Visit& visit) {
-  for (std::size_t z = 0; z < shape.depth; ++z) {
-    for (std::size_t y = 0; y < shape.height; ++y) visit(y, z);
-  }
-}
-
-/// Tells the checker of the rows that a copy or a fill reads or writes.
-void note_row_accesses(const CopyEnd& end, CopyExtent shape, AccessKind how) {
-  if constexpr (is_checking) {
-    if (!end.allocation) return;
-    if (end.pitch == shape.width && shape.depth == 1) shape = {shape.width * shape.height, 1, 1};
-    for_each_copy_row(
-        shape, [&](std::size_t y, std::size_t z) { check::note_access(end.row(y, z), shape.width, how); });
-  }
-}
 
 void note_copied_rows(const CopyEnd& to, const CopyEnd& from, CopyExtent shape) {
   if (!to.allocation || !from.allocation) {
@@ -83,28 +34,6 @@ void note_copied_rows(const CopyEnd& to, const CopyEnd& from, CopyExtent shape) 
       check::note_copy(to.row(y, z), from.row(y, z), shape.width);
     });
   }
-}
-
-/// Finds the end's allocation, and refuses an end that is malformed or leaves it.
-void locate_and_validate(Call& call, [[maybe_unused]] const Stream& stream, CopyEnd& end, CopyExtent shape,
-                         AccessKind how) {
-  require(end.data != nullptr);
-  require(end.pitch >= shape.width, polygpuSimErrorInvalidPitchValue);
-  require(shape.depth == 1 || end.slice_pitch >= saturating_product(shape.height, end.pitch));
-  const std::size_t slices = saturating_product(shape.depth - 1, end.slice_pitch);
-  const std::size_t rows = saturating_product(shape.height - 1, end.pitch);
-  require((slices | rows | shape.width) < SIZE_MAX / 4);  // so that their sum cannot overflow
-  end.allocation = call.machine.memory.find(end.data);
-  const std::size_t bytes = slices + rows + shape.width;
-  if (end.allocation && end.allocation->is_virtual()) {
-    require(call.machine.memory.is_granted(end.data, bytes, how == AccessKind::write));
-    return require_healthy(end.allocation->device);
-  }
-  const bool is_inside = end.allocation && end.allocation->covers(end.data, bytes);
-  if constexpr (is_checking)
-    require(is_inside || !check::report_if_stray(stream, "copy or fill", end.data, bytes, how));
-  require(is_inside || !end.allocation);
-  if (end.on_device()) require_healthy(end.allocation->device);
 }
 
 void require_copy_direction(const Call& call, polygpuSimMemcpyKind kind, const CopyEnd& from,
@@ -170,25 +99,6 @@ Work transfer_work(const CopyEnd& to, const CopyEnd& from, CopyExtent shape,
           "copy",
           {},
           is_ping};
-}
-
-Work fill_work(const CopyEnd& target, CopyExtent shape, unsigned value, std::size_t element_bytes) {
-  const auto fill_row = [=](std::size_t y, std::size_t z) {
-    std::byte* row = target.row(y, z);
-    if (element_bytes == 1) {
-      std::memset(row, static_cast<int>(value), shape.width);
-      return;
-    }
-    for (std::size_t at = 0; at < shape.width; at += element_bytes)
-      std::memcpy(row + at, &value, element_bytes);
-  };
-  return {Work::Kind::transfer,
-          [=] {
-            note_row_accesses(target, shape, AccessKind::write);
-            for_each_copy_row(shape, fill_row);
-            return polygpuSimSuccess;
-          },
-          "fill"};
 }
 
 /// The end as a node shows it. A plain range has no pitch there.
@@ -277,36 +187,6 @@ polygpuSimError_t run_copy_call(const polygpuSimMemcpy3DParms* box, polygpuSimSt
                        box->extent, box->kind, stream, returns, CopyLayout::pitched);
 }
 
-/// A node's parameters have no room for gaps between slices, so such slices get a node each.
-void capture_fill(Call& call, Stream& stream, const CopyEnd& target, unsigned char value, CopyExtent shape) {
-  if (target.slice_pitch == shape.height * target.pitch) shape = {shape.width, shape.height * shape.depth, 1};
-  for (std::size_t z = 0; z < shape.depth; ++z) {
-    const polygpuSimMemsetParams fill{
-        target.row(0, z), shape.height > 1 ? target.pitch : 0, value, 1, shape.width, shape.height};
-    add_to_capture(call, stream, fill_action(call, stream.device, fill));
-  }
-}
-
-polygpuSimError_t run_fill_call(CopyEnd target, int value, CopyExtent shape, polygpuSimStream_t stream,
-                                CopyReturns returns) {
-  return api([&](Call& call) {
-    if (returns == CopyReturns::when_host_is_done) call.require_no_capture_on_amd();
-    const auto queue = call.stream(stream);
-    if (is_empty_extent(shape)) return;
-    require(target.pitch >= shape.width || !call.is_amd());
-    locate_and_validate(call, *queue, target, shape, AccessKind::write);
-    require(target.allocation != nullptr);
-    if (queue->capture) {
-      capture_fill(call, *queue, target, static_cast<unsigned char>(value), shape);
-    } else {
-      call.enqueue(*queue, fill_work(target, shape, static_cast<unsigned>(value), 1));
-    }
-    // HIP also waits for a fill that does not begin where its allocation does.
-    const bool is_awaited = !target.on_device() || (call.is_amd() && target.data != target.allocation->data);
-    if (returns == CopyReturns::when_host_is_done && is_awaited) call.synchronize(*queue);
-  });
-}
-
 /// HIP only queues a blocking peer copy, on the current device's null stream. The target's null stream waits
 /// for it.
 polygpuSimError_t queue_peer_copy_as_amd(void* to, int to_device, const void* from, int from_device,
@@ -350,22 +230,6 @@ NodeAction copy_action(Call& call, Device& device, const polygpuSimMemcpy3DParms
                     transfer_work(to, from, shape, fault_on_link(call.machine, from, to)));
   action.parameters.memcpy = {0, {}, box};
   action.ends = {to.owner(), from.owner()};
-  return action;
-}
-
-NodeAction fill_action(Call& call, Device& device, const polygpuSimMemsetParams& fill) {
-  const std::size_t element_bytes = fill.elementSize;
-  require(element_bytes == 1 || element_bytes == 2 || element_bytes == 4);
-  const CopyExtent shape{saturating_product(fill.width, element_bytes), fill.height, 1};
-  CopyEnd target = copy_end_at(fill.dst, fill.height > 1 ? fill.pitch : shape.width);
-  require(!is_empty_extent(shape) && target.pitch >= shape.width);
-  require((reinterpret_cast<std::uintptr_t>(fill.dst) | target.pitch) % element_bytes == 0);
-  locate_and_validate(call, *device.null_stream, target, shape, AccessKind::write);
-  require(target.allocation != nullptr);
-  NodeAction action(polygpuSimGraphNodeTypeMemset, device,
-                    fill_work(target, shape, fill.value, element_bytes));
-  action.parameters.memset = fill;
-  action.ends = {target.owner(), nullptr};
   return action;
 }
 
@@ -421,33 +285,4 @@ polygpuSimError_t polygpuSimMemcpyPeerAsync(void* to, int to_device, const void*
   });
   if (error != polygpuSimSuccess) return error;
   return polygpuSimMemcpyAsync(to, from, bytes, polygpuSimMemcpyDeviceToDevice, stream);
-}
-
-polygpuSimError_t polygpuSimMemset(void* memory, int value, std::size_t bytes) {
-  return polygpuSimMemset2D(memory, bytes, value, bytes, 1);
-}
-
-polygpuSimError_t polygpuSimMemsetAsync(void* memory, int value, std::size_t bytes,
-                                        polygpuSimStream_t stream) {
-  return polygpuSimMemset2DAsync(memory, bytes, value, bytes, 1, stream);
-}
-
-polygpuSimError_t polygpuSimMemset2D(void* memory, std::size_t pitch, int value, std::size_t row_bytes,
-                                     std::size_t rows) {
-  return run_fill_call(copy_end_at(memory, pitch), value, {row_bytes, rows, 1}, nullptr,
-                       CopyReturns::when_host_is_done);
-}
-
-polygpuSimError_t polygpuSimMemset2DAsync(void* memory, std::size_t pitch, int value, std::size_t row_bytes,
-                                          std::size_t rows, polygpuSimStream_t stream) {
-  return run_fill_call(copy_end_at(memory, pitch), value, {row_bytes, rows, 1}, stream, CopyReturns::at_once);
-}
-
-polygpuSimError_t polygpuSimMemset3D(polygpuSimPitchedPtr memory, int value, polygpuSimExtent extent) {
-  return run_fill_call(copy_end_at(memory), value, extent, nullptr, CopyReturns::when_host_is_done);
-}
-
-polygpuSimError_t polygpuSimMemset3DAsync(polygpuSimPitchedPtr memory, int value, polygpuSimExtent extent,
-                                          polygpuSimStream_t stream) {
-  return run_fill_call(copy_end_at(memory), value, extent, stream, CopyReturns::at_once);
 }

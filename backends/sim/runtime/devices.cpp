@@ -22,7 +22,10 @@ polygpuSimDeviceProp properties_of_ordinal(Call& call, int device) {
 }
 
 std::size_t& context_limit_of(Call& call, polygpuSimLimit limit) {
-  auto& limits = call.current_device().context.limits;
+  Context& context = call.current_device().context;
+  if (limit == polygpuSimLimitMaxL2FetchGranularity) return context.fetch_bytes;
+  if (limit == polygpuSimLimitPersistingL2CacheSize) return context.persisting_bytes;
+  auto& limits = context.limits;
   require(limit >= 0, polygpuSimErrorUnsupportedLimit);
   require(limit < std::ssize(limits),
           call.by_vendor(polygpuSimErrorUnsupportedLimit, polygpuSimErrorInvalidValue));
@@ -164,6 +167,8 @@ polygpuSimError_t polygpuSimDeviceSetLimit(polygpuSimLimit limit, std::size_t va
             value <= (call.is_amd() ? max_amd_stack_bytes : max_nvidia_stack_bytes));
     require(limit != polygpuSimLimitMallocHeapSize || !call.is_amd() ||
             value < call.current_device().config.memory_bytes);
+    require(limit != polygpuSimLimitMaxL2FetchGranularity || value <= max_fetch_bytes);
+    require(limit != polygpuSimLimitPersistingL2CacheSize || call.is_amd() || value <= max_persisting_bytes);
     context_limit_of(call, limit) = value;
   });
 }

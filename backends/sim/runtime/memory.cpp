@@ -8,6 +8,7 @@
 
 #include "sim/check/runtime.hpp"
 #include "sim/runtime/allocating.hpp"
+#include "sim/runtime/graphs/memory.hpp"
 
 using namespace polygpu::sim;
 
@@ -64,6 +65,7 @@ polygpuSimError_t free_allocation(void* memory, std::initializer_list<Allocation
     const auto allocation = call.machine.memory.find(memory);
     require(allocation && allocation->data == memory && std::ranges::count(kinds, allocation->kind) != 0,
             otherwise);
+    if (free_graph_memory(call, memory, nullptr)) return;
     for (const Device& device : call.machine.devices) {
       const bool has_it_mapped = &device == &allocation->device || !allocation->is_on_device() ||
                                  device.context.peers.contains(allocation->device.ordinal);

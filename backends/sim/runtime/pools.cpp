@@ -15,7 +15,7 @@ namespace {
 polygpuSimMemPool_t create_pool(Call& call, Device& device) {
   auto pool = std::make_shared<MemoryPool>();
   pool->device = &device;
-  pool->set_access(device, polygpuSimMemAccessFlagsProtReadWrite);
+  pool->grants.set(device.ordinal, polygpuSimMemAccessFlagsProtReadWrite);
   return call.machine.pools.add(std::move(pool));
 }
 
@@ -211,10 +211,7 @@ polygpuSimError_t polygpuSimMemPoolGetAccess(polygpuSimMemAccessFlags* access, p
   return api([&](Call& call) {
     const MemoryPool& asked = *pool_at(call, pool);
     const int accessor = pool_device(call, ordinal_at(output(location))).ordinal;
-    const std::uint64_t may_read = asked.readers >> accessor & 1;
-    const std::uint64_t may_write = asked.writers >> accessor & 1;
-    // In the flags, bit 0 allows reading and bit 1 writing.
-    output(access) = static_cast<polygpuSimMemAccessFlags>(may_read | may_write << 1);
+    output(access) = asked.grants.of(accessor);
   });
 }
 
@@ -235,7 +232,7 @@ polygpuSimError_t polygpuSimMemPoolSetAccess(polygpuSimMemPool_t pool, const pol
       } else if (grant.flags != polygpuSimMemAccessFlagsProtNone) {
         require(call.machine.have_direct_link(accessor, *opened.device), polygpuSimErrorInvalidDevice);
       }
-      opened.set_access(accessor, grant.flags);
+      opened.grants.set(accessor.ordinal, grant.flags);
     }
   });
 }

@@ -1,29 +1,14 @@
-// HIP's virtual memory, on NVIDIA's driver or on ours. The two number their errors and enums alike.
-#include <cuda.h>
-#include <hip/hip_runtime_api.h>
-
+// HIP's virtual memory, from the driver API. The two number their enums alike.
 #include <polygpu/port/hip_mappings.hpp>
 
 #include <bit>
 #include <span>
 #include <vector>
 
-// By name, so that a program which links the library needs no libcuda.so.
-#define POLYGPU_CALL_DRIVER(name, ...) call_driver<decltype(name)>(#name, __VA_ARGS__)
+#include "compat/driver/from_hip.hpp"
 
 namespace polygpu::port::hip_dialect {
 namespace {
-
-template <class Function, class... Arguments>
-Error_t call_driver(const char* name, Arguments... arguments) {
-  constexpr unsigned version_of_signatures = 12000;
-  void* function = nullptr;
-  const Error_t error =
-      cudaGetDriverEntryPointByVersion(name, &function, version_of_signatures, cudaEnableDefault, nullptr);
-  if (error != hipSuccess) return error;
-  if (function == nullptr) return hipErrorNotSupported;
-  return static_cast<Error_t>(reinterpret_cast<Function*>(function)(arguments...));
-}
 
 CUdeviceptr as_address(void* pointer) { return std::bit_cast<CUdeviceptr>(pointer); }
 
@@ -50,22 +35,22 @@ CUmemAllocationProp as_properties(const hipMemAllocationProp* properties) {
 Error_t hipMemGetAllocationGranularity(std::size_t* bytes, const hipMemAllocationProp* properties,
                                        hipMemAllocationGranularity_flags which) {
   const CUmemAllocationProp converted = as_properties(properties);
-  return POLYGPU_CALL_DRIVER(cuMemGetAllocationGranularity, bytes, &converted,
-                             static_cast<CUmemAllocationGranularity_flags>(which));
+  return call_driver(POLYGPU_DRIVER_FUNCTION(cuMemGetAllocationGranularity), bytes, &converted,
+                     static_cast<CUmemAllocationGranularity_flags>(which));
 }
 
 Error_t hipMemAddressReserve(void** range, std::size_t bytes, std::size_t alignment, void* wanted,
                              unsigned long long flags) {
   if (range == nullptr) return hipErrorInvalidValue;
   CUdeviceptr reserved = 0;
-  const Error_t error =
-      POLYGPU_CALL_DRIVER(cuMemAddressReserve, &reserved, bytes, alignment, as_address(wanted), flags);
+  const Error_t error = call_driver(POLYGPU_DRIVER_FUNCTION(cuMemAddressReserve), &reserved, bytes, alignment,
+                                    as_address(wanted), flags);
   *range = std::bit_cast<void*>(reserved);
   return error;
 }
 
 Error_t hipMemAddressFree(void* range, std::size_t bytes) {
-  return POLYGPU_CALL_DRIVER(cuMemAddressFree, as_address(range), bytes);
+  return call_driver(POLYGPU_DRIVER_FUNCTION(cuMemAddressFree), as_address(range), bytes);
 }
 
 Error_t hipMemCreate(hipMemGenericAllocationHandle_t* memory, std::size_t bytes,
@@ -73,7 +58,7 @@ Error_t hipMemCreate(hipMemGenericAllocationHandle_t* memory, std::size_t bytes,
   if (memory == nullptr) return hipErrorInvalidValue;
   const CUmemAllocationProp converted = as_properties(properties);
   CUmemGenericAllocationHandle created = 0;
-  const Error_t error = POLYGPU_CALL_DRIVER(cuMemCreate, &created, bytes, &converted, flags);
+  const Error_t error = call_driver(POLYGPU_DRIVER_FUNCTION(cuMemCreate), &created, bytes, &converted, flags);
   *memory = std::bit_cast<hipMemGenericAllocationHandle_t>(created);
   return error;
 }
@@ -81,20 +66,21 @@ Error_t hipMemCreate(hipMemGenericAllocationHandle_t* memory, std::size_t bytes,
 Error_t hipMemRetainAllocationHandle(hipMemGenericAllocationHandle_t* memory, void* address) {
   if (memory == nullptr) return hipErrorInvalidValue;
   CUmemGenericAllocationHandle retained = 0;
-  const Error_t error = POLYGPU_CALL_DRIVER(cuMemRetainAllocationHandle, &retained, address);
+  const Error_t error = call_driver(POLYGPU_DRIVER_FUNCTION(cuMemRetainAllocationHandle), &retained, address);
   *memory = std::bit_cast<hipMemGenericAllocationHandle_t>(retained);
   return error;
 }
 
 Error_t hipMemRelease(hipMemGenericAllocationHandle_t memory) {
-  return POLYGPU_CALL_DRIVER(cuMemRelease, as_handle(memory));
+  return call_driver(POLYGPU_DRIVER_FUNCTION(cuMemRelease), as_handle(memory));
 }
 
 Error_t hipMemGetAllocationPropertiesFromHandle(hipMemAllocationProp* properties,
                                                 hipMemGenericAllocationHandle_t memory) {
   if (properties == nullptr) return hipErrorInvalidValue;
   CUmemAllocationProp read{};
-  const Error_t error = POLYGPU_CALL_DRIVER(cuMemGetAllocationPropertiesFromHandle, &read, as_handle(memory));
+  const Error_t error =
+      call_driver(POLYGPU_DRIVER_FUNCTION(cuMemGetAllocationPropertiesFromHandle), &read, as_handle(memory));
   *properties = {};
   properties->type = static_cast<MemAllocationType>(read.type);
   properties->requestedHandleType = static_cast<MemAllocationHandleType>(read.requestedHandleTypes);
@@ -104,11 +90,12 @@ Error_t hipMemGetAllocationPropertiesFromHandle(hipMemAllocationProp* properties
 
 Error_t hipMemMap(void* first, std::size_t bytes, std::size_t offset, hipMemGenericAllocationHandle_t memory,
                   unsigned long long flags) {
-  return POLYGPU_CALL_DRIVER(cuMemMap, as_address(first), bytes, offset, as_handle(memory), flags);
+  return call_driver(POLYGPU_DRIVER_FUNCTION(cuMemMap), as_address(first), bytes, offset, as_handle(memory),
+                     flags);
 }
 
 Error_t hipMemUnmap(void* first, std::size_t bytes) {
-  return POLYGPU_CALL_DRIVER(cuMemUnmap, as_address(first), bytes);
+  return call_driver(POLYGPU_DRIVER_FUNCTION(cuMemUnmap), as_address(first), bytes);
 }
 
 Error_t hipMemSetAccess(void* first, std::size_t bytes, const MemAccessDesc* grants, std::size_t count) {
@@ -116,18 +103,20 @@ Error_t hipMemSetAccess(void* first, std::size_t bytes, const MemAccessDesc* gra
   std::vector<CUmemAccessDesc> converted;
   for (const MemAccessDesc& grant : std::span(grants, count))
     converted.push_back({as_location(grant.location), static_cast<CUmemAccess_flags>(grant.flags)});
-  return POLYGPU_CALL_DRIVER(cuMemSetAccess, as_address(first), bytes, converted.data(), count);
+  return call_driver(POLYGPU_DRIVER_FUNCTION(cuMemSetAccess), as_address(first), bytes, converted.data(),
+                     count);
 }
 
 Error_t hipMemGetAccess(unsigned long long* flags, const MemLocation* location, void* address) {
   if (location == nullptr) return hipErrorInvalidValue;
   const CUmemLocation converted = as_location(*location);
-  return POLYGPU_CALL_DRIVER(cuMemGetAccess, flags, &converted, as_address(address));
+  return call_driver(POLYGPU_DRIVER_FUNCTION(cuMemGetAccess), flags, &converted, as_address(address));
 }
 
 Error_t hipMemGetAddressRange(void** first, std::size_t* bytes, void* address) {
   CUdeviceptr found = 0;
-  const Error_t error = POLYGPU_CALL_DRIVER(cuMemGetAddressRange, &found, bytes, as_address(address));
+  const Error_t error =
+      call_driver(POLYGPU_DRIVER_FUNCTION(cuMemGetAddressRange), &found, bytes, as_address(address));
   if (first != nullptr) *first = std::bit_cast<void*>(found);
   return error;
 }

@@ -1,35 +1,12 @@
-// HIP's modules, from the driver API: NVIDIA's own, or ours on the simulator. The handles are the driver's,
-// and its results have the numbers of HIP's errors.
-#include <cuda.h>
-#include <hip/hip_runtime.h>
-
+// HIP's modules, from the driver API. The handles are the driver's.
 #include <polygpu/port/hip_modules.hpp>
 
 #include <array>
 
-#ifdef POLYGPU_PORT_ON_SIM
-#include <polygpu/port/function_by_symbol.hpp>
-#define POLYGPU_DRIVER_FUNCTION(name) (&(name))
-#else
-#include "cuda/driver.hpp"
-#endif
+#include "compat/driver/from_hip.hpp"
 
 namespace polygpu::port::hip_dialect {
 namespace {
-
-/// HIP has no contexts, so the current device's is made current first.
-template <class Function, class... Arguments>
-Error_t call_driver(Function* function, Arguments... arguments) {
-  int device = 0;
-  Error_t error = hipGetDevice(&device);
-  if (error == hipSuccess) error = hipSetDevice(device);
-#ifdef POLYGPU_PORT_ON_SIM
-  // As AMD's, the simulator starts a device only at its first use.
-  if (hipFuncCache_t unused{}; error == hipSuccess) error = hipDeviceGetCacheConfig(&unused);
-#endif
-  if (error != hipSuccess) return error;
-  return function != nullptr ? static_cast<Error_t>(function(arguments...)) : hipErrorNotSupported;
-}
 
 CUmodule in_driver(hipModule_t module) { return reinterpret_cast<CUmodule>(module); }
 CUmodule* in_driver(hipModule_t* module) { return reinterpret_cast<CUmodule*>(module); }

@@ -52,13 +52,6 @@ std::size_t locate_box(const void* handle, cudaPos& corner, cudaExtent size, cud
   return array.format.texel_bytes;
 }
 
-cudaMemcpy3DParms without_devices(const cudaMemcpy3DPeerParms& given) {
-  require_device(given.srcDevice);
-  require_device(given.dstDevice);
-  return {given.srcArray, given.srcPos, given.srcPtr, given.dstArray,
-          given.dstPos,   given.dstPtr, given.extent, cudaMemcpyDeviceToDevice};
-}
-
 }  // namespace
 
 Error_t replace_arrays(RowsCopy& copy) noexcept {
@@ -85,28 +78,9 @@ Error_t replace_arrays(Memcpy3DParms& copy) noexcept {
   });
 }
 
-Error_t replace_devices(const cudaMemcpy3DPeerParms* between_devices, Memcpy3DParms& copy) noexcept {
-  return run("cudaMemcpy3DPeerAsync", [&] { copy = without_devices(required(between_devices)); });
-}
-
 cudaError_t find_box(cudaArray_const_t array, cudaPos corner, cudaExtent size,
                      cudaPitchedPtr& memory) noexcept {
   return run(copy_with_array, [&] { memory = memory_with_box(array_of(array).memory, corner, size); });
 }
 
 }  // namespace polygpu::port::textures
-
-polygpu::port::Error_t polygpu::port::cuda_dialect::cudaMemcpy3DPeer(
-    const cudaMemcpy3DPeerParms* between_devices) {
-  using namespace textures;
-  return run(__func__, [&] {
-    const cudaMemcpy3DParms copy = without_devices(required(between_devices));
-    // The current device comes last, and so stays current.
-    for (const int device : {between_devices->srcDevice, between_devices->dstDevice, current_device()}) {
-      check(POLYGPU_PORT_NAME(SetDevice)(device));
-      static_cast<void>(POLYGPU_PORT_NAME(DeviceSynchronize)());  // The copy fails too if this does.
-    }
-    check(port::POLYGPU_PORT_NAME(Memcpy3D)(&copy));
-    check(POLYGPU_PORT_NAME(DeviceSynchronize)());
-  });
-}

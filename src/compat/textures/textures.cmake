@@ -5,7 +5,7 @@ list(TRANSFORM names_by_hand APPEND "=")
 set(families
   AddressMode Array BoundaryMode ChannelFormat Create Destroy DeviceGetTexture FilterMode FormatMode FreeArray FreeMipmapped
   GetChannel GetMipmapped GetSurface GetTexture Malloc3DArray MallocArray MallocMipmapped Memcpy2DArray Memcpy2DFromArray
-  Memcpy2DToArray Memcpy3DPeer MemcpyArray MemcpyFromArray MemcpyToArray MipmappedArray ReadMode Res Surface Texture)
+  Memcpy2DToArray MemcpyArray MemcpyFromArray MemcpyToArray MipmappedArray ReadMode Res Surface Texture)
 list(TRANSFORM families REPLACE "^.+$" "cuda\\0=hip\\0")
 rename_library(textures
   HEADERS include/polygpu/port/textures/calls.hpp include/polygpu/port/textures/channels.hpp include/polygpu/port/textures/types.hpp

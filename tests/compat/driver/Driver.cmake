@@ -9,6 +9,10 @@ add_library_test(ported-driver driver/main.cpp)
 polygpu_add_test(compat/ported-driver KERNELS sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
   $<TARGET_FILE:ported-driver> "${CMAKE_CURRENT_LIST_DIR}/expected.txt" ${machines})
 
+if(CMAKE_CUDA_COMPILER AND POLYGPU_BACKEND STREQUAL "hip") # HIP 5.2 has none for NVIDIA GPUs.
+  polygpu_add_skipped_test(compat/ported-mappings "it needs HIP's own virtual memory")
+  return()
+endif()
 add_executable(ported-mappings)
 polygpu_add_sources(ported-mappings driver/mappings.cu)
 target_compile_options(ported-mappings PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)

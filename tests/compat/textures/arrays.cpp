@@ -72,6 +72,19 @@ void show_arrays() {
   show("limits", widest, height);
 }
 
+void copy_in_graph(const cudaMemcpy3DParms& box) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphNode_t node = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  CHECK(cudaGraphCreate(&graph, 0));
+  CHECK(cudaGraphAddMemcpyNode(&node, graph, nullptr, 0, &box));
+  CHECK(cudaGraphInstantiate(&executable, graph));
+  CHECK(cudaGraphLaunch(executable, nullptr));
+  CHECK(cudaStreamSynchronize(nullptr));
+  CHECK(cudaGraphExecDestroy(executable));
+  CHECK(cudaGraphDestroy(graph));
+}
+
 void show_copies() {
   cudaArray_t bytes = make_array(one_byte, {6, 3, 0});
   cudaArray_t pairs = make_array(two_bytes, {3, 3, 0});
@@ -94,7 +107,7 @@ void show_copies() {
   cudaMemcpy3DParms box = upload_to(volume, letters);
   CHECK(cudaMemcpy3DAsync(&box));
   box = {volume, {1, 0, 1}, {}, pairs, {0, 1, 0}, {}, {2, 2, 1}, cudaMemcpyDeviceToDevice};
-  CHECK(cudaMemcpy3D(&box));
+  copy_in_graph(box);
   const cudaMemcpy3DPeerParms between{volume, {0, 2, 1}, {}, 0, pairs, {2, 0, 0}, {}, 0, {1, 1, 1}};
   CHECK(cudaMemcpy3DPeer(&between));
   show("boxes", text_of(pairs));

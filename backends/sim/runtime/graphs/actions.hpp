@@ -23,7 +23,7 @@ Work kernel_work(Call& call, Device& device, const KernelCall& launch, bool is_c
 NodeAction kernel_action(Call& call, Device& device, const polygpuSimKernelNodeParams& kernel,
                          const KernelAttributes& attributes);
 
-// ---- copies.cpp
+// ---- copies.cpp and fills.cpp
 
 NodeAction copy_action(Call& call, Device& device, const polygpuSimMemcpy3DParms& box);
 NodeAction fill_action(Call& call, Device& device, const polygpuSimMemsetParams& fill);

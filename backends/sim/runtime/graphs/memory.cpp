@@ -64,13 +64,13 @@ std::shared_ptr<MemoryPool> pool_with_grants(Call& call, Device& owner,
                                              const std::vector<polygpuSimMemAccessDesc>& grants) {
   auto pool = std::make_shared<MemoryPool>();
   pool->device = &owner;
-  pool->set_access(owner, polygpuSimMemAccessFlagsProtReadWrite);
+  pool->grants.set(owner.ordinal, polygpuSimMemAccessFlagsProtReadWrite);
   for (const auto& [location, access] : grants) {
     require(location.type == polygpuSimMemLocationTypeDevice &&
             access == polygpuSimMemAccessFlagsProtReadWrite);
     const Device& accessor = call.device(location.id, polygpuSimErrorInvalidValue);
     require(&accessor == &owner || call.machine.have_direct_link(accessor, owner));
-    pool->set_access(accessor, access);
+    pool->grants.set(accessor.ordinal, access);
   }
   return pool;
 }
@@ -92,9 +92,8 @@ std::uint64_t allocated_by_graphs(const Device& device) {
 
 void resize_graph_heap(Device& device, std::uint64_t bytes) {
   GraphHeap& heap = device.context.graph_heap;
-  const std::size_t others = device.context.allocated_bytes - heap.reserved;
-  require(bytes <= device.config.memory_bytes - others, polygpuSimErrorMemoryAllocation);
-  device.context.allocated_bytes = others + bytes;
+  require(bytes <= device.free_bytes() + heap.reserved, polygpuSimErrorMemoryAllocation);
+  device.context.allocated_bytes += bytes - heap.reserved;
   heap.reserved = bytes;
   heap.most_used = std::max(heap.most_used, bytes);
   heap.most_reserved = std::max(heap.most_reserved, bytes);
@@ -158,7 +157,7 @@ NodeAction free_action(Call& call, const Graph& graph, void* memory) {
 void* capture_allocation(Call& call, Stream& stream, const MemoryPool& pool, std::size_t bytes) {
   std::vector<polygpuSimMemAccessDesc> grants;
   for (const Device& device : call.machine.devices) {
-    if (&device != pool.device && (pool.readers >> device.ordinal & 1) != 0)
+    if (&device != pool.device && pool.grants.of(device.ordinal) != polygpuSimMemAccessFlagsProtNone)
       grants.push_back(
           {{polygpuSimMemLocationTypeDevice, device.ordinal}, polygpuSimMemAccessFlagsProtReadWrite});
   }

@@ -275,6 +275,7 @@ PG_HIP_ONLY(PG_ATTRIBUTE(DevAttrCooperativeMultiDeviceLaunch, DeviceAttributeCoo
 PG_HIP_ONLY(PG_ATTRIBUTE(DevAttrImageSupport, DeviceAttributeImageSupport, 243, imageSupport))
 PG_HIP_ONLY(PG_ATTRIBUTE(DevAttrIsLargeBar, DeviceAttributeIsLargeBar, 244, isLargeBar))
 PG_HIP_ONLY(PG_ATTRIBUTE(DevAttrAsicRevision, DeviceAttributeAsicRevision, 245, asicRevision))
+PG_HIP_ONLY(PG_ATTRIBUTE(DevAttrVirtualMemoryManagementSupported, DeviceAttributeVirtualMemoryManagementSupported, 246, unifiedAddressing))
 PG_CUDA_ONLY(PG_BY_HAND(EnableDefault, EnableDefault))
 PG_CUDA_ONLY(PG_BY_HAND(DriverEntryPointQueryResult, DriverEntryPointQueryResult))
 PG_CUDA_ONLY(PG_BY_HAND(DriverEntryPointSuccess, DriverEntryPointSuccess))

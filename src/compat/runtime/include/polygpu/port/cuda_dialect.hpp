@@ -46,12 +46,7 @@ namespace polygpu::port::cuda_dialect {
 using cudaError = Error_t;
 using cudaUUID_t = Uuid;
 
-// What a program may compare a device's attributes with, or hint at.
-enum cudaAccessProperty {
-  cudaAccessPropertyNormal,
-  cudaAccessPropertyStreaming,
-  cudaAccessPropertyPersisting
-};
+// What a program may compare a device's attributes with.
 enum cudaFlushGPUDirectRDMAWritesOptions {
   cudaFlushGPUDirectRDMAWritesOptionHost = 1,
   cudaFlushGPUDirectRDMAWritesOptionMemOps
@@ -74,7 +69,8 @@ enum cudaDriverEntryPointQueryResult {
 };
 
 // In percent.
-inline constexpr int cudaSharedmemCarveoutMaxL1 = 0, cudaSharedmemCarveoutMaxShared = 100;
+inline constexpr int cudaSharedmemCarveoutDefault = -1, cudaSharedmemCarveoutMaxL1 = 0,
+                     cudaSharedmemCarveoutMaxShared = 100;
 
 template <class Call>
 static inline Error_t polygpu_call(Call target) {
@@ -102,12 +98,15 @@ inline const char* cudaGetErrorName(Error_t error) {
   }
 }
 
-// The parentheses keep the vendor's function from being found beside one that takes its place.
+// The parentheses keep the vendor's function from being found beside one that takes its place. It does what
+// polygpu_call() does, because a lambda for each row would be slow to compile.
 #define PG_T(name) name
-#define PG_CALL(c, h, parameters, arguments)                                                      \
-  static inline Error_t cuda##c parameters {                                                      \
-    using namespace as_cuda_allows;                                                               \
-    return polygpu_call([&] { return (POLYGPU_PORT_TARGET(, hip##h, polygpuSim##c))arguments; }); \
+#define PG_CALL(c, h, parameters, arguments)                                    \
+  static inline Error_t cuda##c parameters {                                    \
+    using namespace as_cuda_allows;                                             \
+    [[maybe_unused]] const DefaultStreamRule rule;                              \
+    static_cast<void>(cudaPeekAtLastError());                                   \
+    return keep_error((POLYGPU_PORT_TARGET(, hip##h, polygpuSim##c))arguments); \
   }
 #include <polygpu/backend/names.inc>
 
@@ -146,6 +145,7 @@ static inline Error_t cudaGetDriverEntryPointByVersion(const char* name, void** 
 
 static inline Error_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 
+#include <polygpu/port/cuda_graph_calls.inc>
 #include <polygpu/port/extended_launch.inc>
 
 }  // namespace polygpu::port::cuda_dialect

@@ -31,6 +31,10 @@ template <class Give>
 static inline Error_t polygpu_give_copy_to_node(const Memcpy3DParms* given, Give give) {
   if (given == nullptr) return polygpu_invalid_value();
   Memcpy3DParms copy = *given;
+#if defined(POLYGPU_PORT_ON_SIM) || defined(POLYGPU_PORT_ON_HIP)
+  const Error_t error = textures::replace_arrays(copy);
+  if (error != 0) return error;
+#endif
   return polygpu_call([&] { return give(&copy); });
 }
 

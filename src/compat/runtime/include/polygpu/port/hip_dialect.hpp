@@ -58,9 +58,10 @@ inline const char* hipGetErrorName(Error_t error) {
 
 // The parentheses keep the vendor's function from being found beside one that takes its place.
 #define PG_T(name) name
-#define PG_CALL(c, h, parameters, arguments)                                                       \
-  static inline Error_t hip##h parameters {                                                        \
-    return polygpu_call([&] { return (POLYGPU_PORT_TARGET(cuda##c, , polygpuSim##c))arguments; }); \
+#define PG_CALL(c, h, parameters, arguments)                         \
+  static inline Error_t hip##h parameters {                          \
+    [[maybe_unused]] const DefaultStreamRule rule;                   \
+    return (POLYGPU_PORT_TARGET(cuda##c, , polygpuSim##c))arguments; \
   }
 #define PG_CUDA_ONLY(...)
 #define PG_HIP_ONLY(...) __VA_ARGS__

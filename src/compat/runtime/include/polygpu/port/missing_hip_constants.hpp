@@ -52,6 +52,8 @@
 
 // No attribute has this number, so hipDeviceGetAttribute returns an error.
 inline constexpr auto hipDeviceAttributeWallClockRate = hipDeviceAttributeCudaCompatibleEnd;
+inline constexpr auto hipDeviceAttributeVirtualMemoryManagementSupported =
+    hipDeviceAttributeCudaCompatibleEnd;
 inline constexpr auto hipDeviceAttributeHostRegisterSupported = hipDeviceAttributeCudaCompatibleEnd;
 inline constexpr auto hipDeviceAttributeMemoryPoolSupportedHandleTypes = hipDeviceAttributeCudaCompatibleEnd;
 

@@ -38,7 +38,6 @@ inline RowsCopy run_of_bytes(RowsEnd to, RowsEnd from, MemcpyKind kind, std::siz
 
 /// Gives each end its `first` and its `pitch`. A failure also becomes the last error.
 Error_t replace_arrays(RowsCopy& copy) noexcept;
-Error_t replace_devices(const cudaMemcpy3DPeerParms* between_devices, Memcpy3DParms& copy) noexcept;
 
 }  // namespace polygpu::port::textures
 
@@ -105,15 +104,5 @@ static inline Error_t cudaMemcpyArrayToArray(cudaArray_t to, std::size_t to_x_by
   return polygpu_copy_rows(textures::run_of_bytes(textures::in_array(to, to_x_bytes, to_y), textures::in_array(from, from_x_bytes, from_y), kind, bytes));
 }
 // clang-format on
-
-static inline Error_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms* between_devices,
-                                            Stream_t stream = nullptr) {
-  Memcpy3DParms copy{};
-  const Error_t error = textures::replace_devices(between_devices, copy);
-  return error != cudaSuccess ? error : cudaMemcpy3DAsync(&copy, stream);
-}
-
-/// It is in line with all work on both devices, as cudaMemcpyPeer is.
-Error_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms* between_devices);
 
 }  // namespace polygpu::port::cuda_dialect

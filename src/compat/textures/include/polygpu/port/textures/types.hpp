@@ -48,18 +48,6 @@ struct cudaChannelFormatDesc {
   cudaChannelFormatKind f;
 };
 
-struct cudaMemcpy3DPeerParms {
-  cudaArray_t srcArray;
-  polygpu::port::Pos srcPos;
-  polygpu::port::PitchedPtr srcPtr;
-  int srcDevice;
-  cudaArray_t dstArray;
-  polygpu::port::Pos dstPos;
-  polygpu::port::PitchedPtr dstPtr;
-  int dstDevice;
-  polygpu::port::Extent extent;
-};
-
 // ---- What an object reads
 
 enum cudaResourceType : int {
