@@ -3,10 +3,13 @@
 #include <list>
 #include <map>
 #include <mutex>
-#include <string_view>
 #include <vector>
 
 #include "seam/backend.hpp"
+
+#ifdef POLYGPU_PORT_ON_SIM
+#include <polygpu/sim/device_facts.hpp>
+#endif
 
 /// Never changes its device. Contexts::mutex guards the rest.
 struct CUctx_st {
@@ -47,17 +50,15 @@ CUdevice selected_device() {
   return device;
 }
 
-bool is_started(CUdevice device) {
-  int started = 0;
+/// HIP starts all devices at once.
+bool is_started([[maybe_unused]] CUdevice device) {
 #ifdef POLYGPU_PORT_ON_SIM
+  int started = 0;
   check(polygpuSimDeviceIsStarted(&started, device));
-  cudaDeviceProp properties{};
-  if (started == 0) check(cudaGetDeviceProperties(&properties, device));
-  if (std::string_view(properties.gcnArchName).starts_with("gfx")) return true;  // as under HIP
+  return started != 0 || sim::is_amd_machine();
 #else
-  started = device >= 0;  // HIP starts all devices at once.
+  return true;
 #endif
-  return started != 0;
 }
 
 /// Without starting it.
