@@ -11,7 +11,6 @@
 #include <polygpu/sim/modules.hpp>
 
 #include <cstdlib>
-#include <cstring>
 #include <list>
 
 #include "common/program_files.hpp"
@@ -99,13 +98,6 @@ int capability_of(const DeviceProperties& device) {
   return 10 * device.compute_capability.major + device.compute_capability.minor;
 }
 
-/// A linker puts the table of sections last.
-std::string library_at(const char* start) {
-  Elf64_Ehdr header{};
-  std::memcpy(&header, start, sizeof header);
-  return {start, header.e_shoff + header.e_shnum * sizeof(Elf64_Shdr)};
-}
-
 /// Where polygpu is itself in a library that was loaded privately, as by Python.
 void share_own_symbols() {
   if (Dl_info own{}; dladdr(image_target, &own) != 0)
@@ -170,10 +162,6 @@ Status compile(const Program& program, const DeviceProperties& device, CompiledP
 
 Status load_module(const char* image, Module& module, std::string& log) try {
   const Unobserved unobserved;  // The library's initializers are no accesses of this thread's.
-  if (image_starts_with(image, first_image_mark)) {
-    module = load_library(library_at(image + first_image_mark.size()));
-    return {};
-  }
   if (!image_starts_with(image, module_image_mark))
     return unsupported(
         "simulated devices cannot run PTX or a GPU's machine code; give Module::compile the source");

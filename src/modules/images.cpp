@@ -77,7 +77,7 @@ bool is_ptx(std::string_view text) {
 
 ImageFormat format_of(const char* image) {
   const auto has = [&](std::string_view magic) { return os::image_starts_with(image, magic); };
-  if (has(os::module_image_mark) || has(os::first_image_mark)) return ImageFormat::polygpu;
+  if (has(os::module_image_mark)) return ImageFormat::polygpu;
   if (has(fatbin_magic)) return ImageFormat::nvidia_code;
   if (has(bundle_magic) || has(compressed_bundle_magic)) return ImageFormat::amd_code;
   if (!has(ELFMAG)) return is_ptx(image) ? ImageFormat::ptx : ImageFormat::unknown;
@@ -91,12 +91,6 @@ ImageVendor check_image(std::string_view bytes, std::string_view name) {
   const ImageView image{bytes, name};
   // Ours is text, whose loader stops at the end of the string.
   if (bytes.starts_with(os::module_image_mark)) return ImageVendor::polygpu;
-  if (bytes.starts_with(os::first_image_mark)) {
-    const ImageView library{bytes.substr(os::first_image_mark.size()), name};
-    const auto header = library.at<Elf64_Ehdr>(0);
-    library.require(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
-    return ImageVendor::polygpu;
-  }
   if (bytes.starts_with(ELFMAG)) return check_elf(image);
   if (bytes.starts_with(fatbin_magic)) {
     image.require(image.at<std::uint16_t>(fatbin_header_size_offset),

@@ -12,8 +12,6 @@
 namespace polygpu::os {
 
 inline constexpr std::string_view module_image_mark = "// polygpu module ";
-/// In release 0.1 the simulator's image was this, and then a shared library as it is.
-inline constexpr std::string_view first_image_mark = "polygpu sim module\n";
 
 struct ModuleImage {
   std::string target;  ///< The package that runs it: sim, check or hip.
