@@ -20,11 +20,11 @@ if(POLYGPU_BACKEND STREQUAL "sim")
   polygpu_add_test(compat/nvtx-timeline sh "${CMAKE_CURRENT_LIST_DIR}/timeline_test.sh"
     $<TARGET_FILE:ported-nvtx> $<TARGET_FILE:ported-nvtx-edges> $<TARGET_FILE:gpu-info> $<BOOL:${POLYGPU_CHECK}>)
 
-  set(compat "${PROJECT_SOURCE_DIR}/src/compat")
+  set(folders ${compat_headers} src/compat/dialects/cuda src/compat/dialects/hip)
+  list(TRANSFORM folders PREPEND "-I${PROJECT_SOURCE_DIR}/")
   foreach(setting IN ITEMS -UNVTX_DISABLE -DNVTX_DISABLE)
     polygpu_add_test(compat/nvtx-and-nvml-in-c${setting}
       "${CMAKE_CXX_COMPILER}" -x c -std=c99 -Wall -Wextra -Wpedantic -Werror -fsyntax-only ${setting}
-      "-I${compat}/dialects/cuda" "-I${compat}/dialects/hip" "-I${compat}/driver/include" "-I${compat}/nvml/include"
-      "-I${compat}/nvtx/include" "${CMAKE_CURRENT_LIST_DIR}/in_c.c")
+      ${folders} "${CMAKE_CURRENT_LIST_DIR}/in_c.c")
   endforeach()
 endif()
