@@ -1,6 +1,7 @@
 #include "sim/check/findings.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <sstream>
 #include <utility>
 
@@ -31,6 +32,12 @@ bool is_on_lost_device(AccessRecord record) {
 bool has_dropped_work() {
   return std::ranges::any_of(Machine::instance().devices,
                              [](const Device& device) { return device.lost != polygpuSimSuccess; });
+}
+
+bool is_only_reserved(std::uintptr_t address) {
+  Machine& machine = Machine::instance();
+  const Lock lock(machine.mutex);
+  return machine.memory.reservation_around(std::bit_cast<const void*>(address)) != nullptr;
 }
 
 /// Accesses count as the same if one instruction made them, in work that was queued from one call stack.
@@ -198,6 +205,10 @@ void report_wrong_space(const MemoryAccess& access) {
   if (access.address < null_pointer_reach)
     return report_one(Kind::wrong_space, access, "a kernel uses a null pointer",
                       [] { return remedy_for_null; });
+  if (is_only_reserved(access.address))
+    return report_one(Kind::out_of_bounds, access,
+                      "a kernel touches addresses that are reserved, but not mapped",
+                      [] { return "check the index, or map memory there with cuMemMap before the launch"; });
   report_one(Kind::wrong_space, access, "a kernel touches pageable host memory", [] {
     return "copy it to the device, or use managed or pinned memory; capture by value in lambdas";
   });

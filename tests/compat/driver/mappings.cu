@@ -248,9 +248,11 @@ void make_mistake(std::string_view mistake) {
     CHECK(cudaSetDevice(1));
     CHECK(cudaDeviceEnablePeerAccess(0, 0));
   }
-  add_indices<<<1, 1>>>(ints_at(mistake == "past-the-mapping" ? range + granule() : range), 1, 1);
+  add_indices<<<1, 1>>>(ints_at(mistake.ends_with("past-the-mapping") ? range + granule() : range), 1, 1);
   if (mistake == "early-unmap") SUCCEED(cuMemUnmap(range, granule()));
-  if (cudaDeviceSynchronize() != cudaSuccess) std::exit(1);
+  const bool has_faulted = cudaDeviceSynchronize() != cudaSuccess;
+  // At once, or the checker would set a status of its own.
+  if (has_faulted && !mistake.starts_with("checked-")) std::_Exit(1);
 }
 
 }  // namespace
