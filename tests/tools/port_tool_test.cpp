@@ -87,6 +87,7 @@ TEST_CASE("polygpu-port says nothing of portable code", "[tools]") {
     #define cudaCheck(call) call  // cudaIpcGetMemHandle
     cudaError_t cudaStatus = cudaMalloc(&p, size / 32);
     const char* text = "asm(\"mov.b32\") cudaBindTexture";
+    typedef struct CUlinkState_st* Link; enum Limits { CU_LIMIT_SHMEM_SIZE };
     cudaCheckFromElsewhere(any(all), __builtin_expect(1, 1));
     float* hipData; int tile = 32; unsigned color_mask = 0xff;
     void f() { cudaCheck(cudaStatus); asm volatile("pause"); use(hipData, hipThreadIdx_x); }

@@ -3,12 +3,18 @@
 #include <cctype>
 
 #include "compiler/source/outline.hpp"
+#include "compiler/source/scopes.hpp"
 #include "gaps.hpp"
 
 namespace port {
 namespace {
 
 using namespace polygpu::source;
+
+bool is_in_enum(const Code& code, Index index) {
+  const Index brace = code.enclosing_brace(index);
+  return brace >= 0 && code.has({start_of_clause(code, brace), brace}, "enum");
+}
 
 /// Whether the word at `index` looks like the name in a declaration, or like a member.
 bool is_declared_at(const Code& code, Index index) {
@@ -21,8 +27,9 @@ bool is_declared_at(const Code& code, Index index) {
                                is_any_of(code[index + 1], {"=", ";", ",", ")", "[", "("}) &&
                                (code[index - 2].is_word() || code[index - 2] == "*");
   const bool is_new_type =
-      is_any_of(before, {"struct", "enum", "using"}) && is_any_of(code[index + 1], {"{", ":", "="});
-  return follows_type || follows_pointer || is_new_type || is_any_of(before, {".", "->"}) ||
+      is_any_of(before, {"struct", "enum", "using"}) && is_any_of(code[index + 1], {"{", ":", "=", ";", "*"});
+  const bool is_enumerator = is_any_of(before, {"{", ","}) && is_in_enum(code, index);
+  return follows_type || follows_pointer || is_new_type || is_enumerator || is_any_of(before, {".", "->"}) ||
          (before == "}" && code[index + 1] == ";");
 }
 
