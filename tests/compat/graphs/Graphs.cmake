@@ -7,6 +7,8 @@ if(platform STREQUAL "hip-nvidia") # There HIP's headers show their graphs to nv
 endif()
 polygpu_enable_warnings(ported-graphs)
 target_compile_options(ported-graphs PRIVATE $<$<NOT:$<COMPILE_LANGUAGE:CUDA>>:-O0>)
+# With it, g++ refuses some ways of taking the address of a __restrict__ argument.
+set_property(SOURCE graphs/kernels.cu APPEND PROPERTY COMPILE_OPTIONS $<$<COMPILE_LANGUAGE:CXX>:-Wcast-qual>)
 
 function(add_graphs_test part)
   if(part STREQUAL "rules")

@@ -115,7 +115,8 @@ void name_running_kernel(const char* name);
 
 template <class T>
 [[gnu::always_inline]] inline const void* argument_at(const T& argument) noexcept {
-  return (const void*)__builtin_addressof(argument);  // Only such a cast drops __restrict__ too.
+  // No conversion drops __restrict__, and g++ refuses a cast that does under -Wcast-qual.
+  return __builtin_bit_cast(const void*, __builtin_addressof(argument));
 }
 
 /// `arguments` has the address of each, for a graph to copy. It is null for a parameter without a name.
