@@ -4,6 +4,7 @@
 
 #include "common/program_files.hpp"
 #include "compiler/ptx/translation.hpp"
+#include "compiler/ptx/vector_operators.hpp"
 #include "compiler/rewrite/run_time_source.hpp"
 
 namespace polygpu::backend {
@@ -29,6 +30,7 @@ std::string build_code_object(const Program& program, const std::string& archite
     return "";
   std::string adapted = rewrite::with_own_library_apart(read_file(text));
   if (program.options.has_device_as_default) adapted = rewrite::with_device_as_default_for_clang(adapted);
+  if (ptx::defines_vector_operators(adapted)) adapted = ptx::with_own_vector_operators_first(adapted);
   write_file(text, has_ptx ? ptx::translated(adapted, ptx::Target::amd) : adapted);
   // As hip-cpp-output, the text would pass for the host's. So it is source, which has its headers already.
   const auto header = std::ranges::find(clang, "-include");

@@ -29,12 +29,12 @@ __device__ inline void try_special_registers(Column& column, const Operands& giv
              "mov.u32 a, %clock_hi; }");
 #ifndef POLYGPU_PORT_ON_HIP
   PREDICATES(WORDS, "{ .reg .u32 a, b; mov.u32 a, %smid; mov.u32 b, %nsmid; setp.lt.u32 p, a, b; }");
+#endif
   PREDICATES(WORDS,
              "{ .reg .u64 a, b; mov.u64 a, %globaltimer; mov.u64 b, %globaltimer; setp.le.u64 p, a, b; }");
   PREDICATES(WORDS,
              "{ .reg .u32 a, b; mov.u32 a, %globaltimer_hi; mov.u32 b, %globaltimer_lo; mov.u32 b, "
              "%globaltimer_hi; setp.le.u32 p, a, b; }");
-#endif
 }
 
 // The row holds the value, with its low bit changed by the predicate p.

@@ -81,8 +81,7 @@ TEST_CASE("PTX that is not translated is refused with its line and the reason", 
 }
 
 TEST_CASE("some PTX is translated for the simulator alone", "[tools]") {
-  const std::string text =
-      GENERATE("exit;", "bar.arrive 1, 64;", "bar.sync 1, 64;", "mov.u64 %0, %globaltimer;");
+  const std::string text = GENERATE("exit;", "bar.arrive 1, 64;", "bar.sync 1, 64;", "mov.u32 %0, %nsmid;");
   INFO(text);
   CHECK(
       test::contains(ptx::translated(with_operands(text), ptx::Target::amd), "is not supported on AMD GPUs"));

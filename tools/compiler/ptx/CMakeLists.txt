@@ -1,5 +1,6 @@
 # Translates inline PTX, for the simulator's rewriter, for AMD GPUs and for polygpu-port.
-add_library(polygpu_ptx OBJECT asm_statement.cpp matching.cpp operands.cpp reader.cpp table.cpp translation.cpp)
+add_library(polygpu_ptx OBJECT asm_statement.cpp matching.cpp operands.cpp reader.cpp table.cpp translation.cpp
+  vector_operators.cpp)
 set_target_properties(polygpu_ptx PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(polygpu_ptx PUBLIC polygpu_source)
 target_compile_options(polygpu_ptx PRIVATE -O1)

@@ -1,7 +1,8 @@
 // polygpu-ptx COMPILER ARGUMENT...
 //
-// The compiler launcher that translates inline PTX for AMD GPUs. A file that has none is compiled as it is.
-// Otherwise clang compiles its preprocessed text, in which each architecture has a part, after translation.
+// The compiler launcher that translates inline PTX for AMD GPUs, and lets a file's own operators on vectors
+// come first. A file that has neither is compiled as it is. Otherwise clang compiles its preprocessed text,
+// in which each architecture has a part, after those changes.
 #include <algorithm>
 #include <cstdio>
 #include <exception>
@@ -9,6 +10,7 @@
 
 #include "compiler/os/commands.hpp"
 #include "compiler/ptx/translation.hpp"
+#include "compiler/ptx/vector_operators.hpp"
 
 namespace polygpu::ptx {
 namespace {
@@ -28,25 +30,31 @@ Command with_value(Command command, std::string_view option, const std::string& 
 
 /// It must have `-x hip`, `-c FILE` and `-o OBJECT`. HIP files get their header by -include, and are AMD's
 /// own code.
-bool may_have_ptx(Command& command) {
+bool may_be_cuda(Command& command) {
   const auto has = [&](std::string_view option) { return value_of(command, option) != command.end(); };
   return has("-x") && has("-c") && has("-o") && std::ranges::count(command, "-DPOLYGPU_DEVICE_SOURCE") != 0 &&
          std::ranges::count(command, "hip/hip_runtime.h") == 0;
 }
 
 int compile(Command command) {
-  if (!may_have_ptx(command)) return run(command);
+  if (!may_be_cuda(command)) return run(command);
   const Scratch scratch;
   const std::string text = scratch / "preprocessed.hipi";
   Command preprocess = with_value(command, "-o", text) + Command{"-E", "-Qunused-arguments"};
   std::erase(preprocess, "--cuda-device-only");  // clang takes such text back only with the host's part
   // If this fails, so does the command itself, which says why.
-  if (run(preprocess, scratch / "log") != 0 || !has_ptx(read_file(text))) return run(command);
+  if (run(preprocess, scratch / "log") != 0) return run(command);
+  std::string source = read_file(text);
+  const bool needs_translation = has_ptx(source), has_operators = defines_vector_operators(source);
+  if (!needs_translation && !has_operators) return run(command);
 
-  if (const int status = run(with_library_header(preprocess))) return status;
+  // This time its warnings are shown.
+  if (const int status = run(needs_translation ? with_library_header(preprocess) : preprocess)) return status;
+  if (needs_translation) source = translated(read_file(text), Target::amd);
+  if (has_operators) source = with_own_vector_operators_first(source);
   // With separable compilation, clang tells files apart by their paths, so it must not be a random one.
   const std::string translation = *value_of(command, "-o") + ".hipi";
-  write_file(translation, translated(read_file(text), Target::amd));
+  write_file(translation, source);
   const int status = run(with_value(with_value(command, "-c", translation), "-x", "hip-cpp-output") +
                          options_for_preprocessed_text());
   std::remove(translation.c_str());

@@ -283,10 +283,9 @@ constexpr SpecialRegister all_special_registers[] = {
     {"%clock",             "low_word_of_clock"},
     {"%clock_hi",          "high_word_of_clock"},
     {"%clock64",           "whole_clock"},
-    // A simulated device's clock counts nanoseconds.
-    {"%globaltimer",       "whole_clock",        without_axes, simulator_only},
-    {"%globaltimer_lo",    "low_word_of_clock",  without_axes, simulator_only},
-    {"%globaltimer_hi",    "high_word_of_clock", without_axes, simulator_only},
+    {"%globaltimer",       "nanoseconds"},
+    {"%globaltimer_lo",    "low_word_of_time"},
+    {"%globaltimer_hi",    "high_word_of_time"},
 };
 // clang-format on
 

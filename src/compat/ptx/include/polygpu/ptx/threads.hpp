@@ -36,6 +36,18 @@ __device__ inline u64 whole_clock() { return static_cast<u64>(clock64()); }
 __device__ inline u32 low_word_of_clock() { return static_cast<u32>(whole_clock()); }
 __device__ inline u32 high_word_of_clock() { return static_cast<u32>(whole_clock() >> 32); }
 
+__device__ inline u64 nanoseconds() {
+#if defined(POLYGPU_PORT_ON_SIM)
+  return whole_clock();
+#elif defined(__gfx900__) || defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__)
+  return 40 * static_cast<u64>(wall_clock64());  // 25 MHz
+#else
+  return 10 * static_cast<u64>(wall_clock64());  // 100 MHz
+#endif
+}
+__device__ inline u32 low_word_of_time() { return static_cast<u32>(nanoseconds()); }
+__device__ inline u32 high_word_of_time() { return static_cast<u32>(nanoseconds() >> 32); }
+
 __device__ inline void sleep_for(u32 nanoseconds) { __nanosleep(nanoseconds); }
 __device__ inline void trap() { __trap(); }
 
