@@ -25,12 +25,14 @@ std::string build_code_object(const Program& program, const std::string& archite
 
   const Command preprocess{"-E", "-x", "hip", source, "-o", text};
   if (run(clang + preprocess, scratch / "log") != 0) return "";
-  const bool has_ptx = ptx::has_ptx(read_file(text));
+  const std::string preprocessed = read_file(text);
+  const polygpu::source::Code tokens(preprocessed);
+  const bool has_ptx = ptx::has_ptx(tokens);
   if (has_ptx && run(ptx::with_library_header(clang) + Command{"-w"} + preprocess, scratch / "log") != 0)
     return "";
   std::string adapted = rewrite::with_own_library_apart(read_file(text));
   if (program.options.has_device_as_default) adapted = rewrite::with_device_as_default_for_clang(adapted);
-  if (ptx::defines_vector_operators(adapted)) adapted = ptx::with_own_vector_operators_first(adapted);
+  if (ptx::defines_vector_operators(tokens)) adapted = ptx::with_own_vector_operators_first(adapted);
   write_file(text, has_ptx ? ptx::translated(adapted, ptx::Target::amd) : adapted);
   // As hip-cpp-output, the text would pass for the host's. So it is source, which has its headers already.
   const auto header = std::ranges::find(clang, "-include");

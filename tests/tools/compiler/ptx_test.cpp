@@ -106,7 +106,7 @@ TEST_CASE("assembly that is not PTX stays as it is", "[tools]") {
       R"(asm("s_waitcnt vmcnt(0); v_add_f32 %0, %1, 1.0" : "=v"(x) : "v"(y));)",
       R"(unsigned g(unsigned*) __asm("llvm.amdgcn.atomic.inc.i32");)",
       R"(asm goto("jmp %l0;" : : : : away);)"));
-  CHECK(!ptx::has_ptx(text));
+  CHECK(!ptx::has_ptx(polygpu::source::Code(text)));
   CHECK(ptx::translated(text, ptx::Target::amd) == text);
 }
 

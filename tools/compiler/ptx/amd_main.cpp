@@ -44,17 +44,18 @@ int compile(Command command) {
   std::erase(preprocess, "--cuda-device-only");  // clang takes such text back only with the host's part
   // If this fails, so does the command itself, which says why.
   if (run(preprocess, scratch / "log") != 0) return run(command);
-  std::string source = read_file(text);
-  const bool needs_translation = has_ptx(source), has_operators = defines_vector_operators(source);
+  const std::string preprocessed = read_file(text);
+  const source::Code code(preprocessed);
+  const bool needs_translation = has_ptx(code), has_operators = defines_vector_operators(code);
   if (!needs_translation && !has_operators) return run(command);
 
   // This time its warnings are shown.
   if (const int status = run(needs_translation ? with_library_header(preprocess) : preprocess)) return status;
-  if (needs_translation) source = translated(read_file(text), Target::amd);
-  if (has_operators) source = with_own_vector_operators_first(source);
+  std::string changed = needs_translation ? translated(read_file(text), Target::amd) : preprocessed;
+  if (has_operators) changed = with_own_vector_operators_first(changed);
   // With separable compilation, clang tells files apart by their paths, so it must not be a random one.
   const std::string translation = *value_of(command, "-o") + ".hipi";
-  write_file(translation, source);
+  write_file(translation, changed);
   const int status = run(with_value(with_value(command, "-c", translation), "-x", "hip-cpp-output") +
                          options_for_preprocessed_text());
   std::remove(translation.c_str());

@@ -283,7 +283,7 @@ bool is_ptx(const AsmStatement& statement) {
          std::ranges::any_of(statement.bindings, is_nvidias);
 }
 
-bool has_ptx(std::string_view preprocessed) { return !ptx_statements_of(Code(preprocessed)).empty(); }
+bool has_ptx(const Code& preprocessed) { return !ptx_statements_of(preprocessed).empty(); }
 
 std::string translated(std::string_view preprocessed, Target target) {
   const Code code(preprocessed);

@@ -27,7 +27,7 @@ os::Command options_for_preprocessed_text();
 
 /// Whether it is PTX, and not the assembly of an AMD GPU or of the host.
 bool is_ptx(const AsmStatement& statement);
-bool has_ptx(std::string_view preprocessed);
+bool has_ptx(const source::Code& preprocessed);
 
 /// Every line keeps its number. It never fails: a statement that cannot be translated becomes a call that the
 /// compiler refuses, with the reason, unless that code is never used.

@@ -34,8 +34,7 @@ bool has_vector_parameter(const Code& code, Index name) {
 
 }  // namespace
 
-bool defines_vector_operators(std::string_view preprocessed) {
-  const Code code(preprocessed);
+bool defines_vector_operators(const Code& code) {
   for (Index index = 0; index < code.size(); ++index) {
     if (names_arithmetic_operator(code, index) && has_vector_parameter(code, index) &&
         !has_any_of(code.place(index).file, {"/hip/amd_detail/", "/polygpu/port/"}))

@@ -5,9 +5,11 @@
 #include <string>
 #include <string_view>
 
+#include "compiler/source/code.hpp"
+
 namespace polygpu::ptx {
 
-bool defines_vector_operators(std::string_view preprocessed);
+bool defines_vector_operators(const source::Code& code);
 /// Every line keeps its number.
 std::string with_own_vector_operators_first(std::string_view preprocessed);
 

@@ -240,7 +240,7 @@ Outcome compile_passes(Compilation compilation, std::optional<std::string> host)
   }
   if (compilation.has_ptx_header) {
     host = ptx::translated(*host, ptx::Target::simulator);
-  } else if (ptx::has_ptx(*host)) {
+  } else if (ptx::has_ptx(source::Code(*host))) {
     // Only now is it known that the file needs that header, which others should not pay for.
     compilation.include_ptx_header();
     return compile_passes(compilation, std::nullopt);
