@@ -1,5 +1,7 @@
 // Graphs whose nodes need no kernel of the program's, so that they run on a stand-in for AMD's GPUs too.
+#include <algorithm>
 #include <cstring>
+#include <limits>
 
 #include "fixtures.hpp"
 
@@ -89,6 +91,36 @@ void show_copies_and_fills() {
   show("and from a larger one", cudaGetErrorName(error),
        outcome.result == cudaGraphExecUpdateErrorTopologyChanged, cudaGetLastError() == error);
   CHECK(cudaGraphExecDestroy(executable));
+}
+
+/// Whether a node fills two rows of 40 elements up to that width, and nothing else.
+template <class Element>
+bool fills_rows(Element value, std::size_t width) {
+  constexpr std::size_t pitch = 40, bytes = 2 * pitch * sizeof(Element);
+  const Results<Element> rows(2 * pitch);
+  CHECK(cudaMemset(rows, 1, bytes));
+  std::vector<Element> expected(2 * pitch), found(2 * pitch);
+  CHECK(cudaMemcpy(expected.data(), rows, bytes, cudaMemcpyDeviceToHost));
+  std::fill_n(expected.data(), width, value);
+  std::fill_n(expected.data() + pitch, width, value);
+
+  const cudaMemsetParams fill{rows.data(), pitch * sizeof(Element), value, sizeof(Element), width, 2};
+  cudaGraph_t graph = new_graph();
+  Node node = nullptr;
+  const cudaError_t error = cudaGraphAddMemsetNode(&node, graph, nullptr, 0, &fill);
+#ifdef __HIP_PLATFORM_AMD__
+  if (value == 3 && width == 3) return error == cudaErrorNotSupported && cudaGetLastError() == error;
+#endif
+  CHECK(error);
+  run(instance_of(graph));
+  CHECK(cudaMemcpy(found.data(), rows, bytes, cudaMemcpyDeviceToHost));
+  return found == expected;
+}
+
+template <class Element>
+void show_pitched_fills(const char* title) {
+  show(title, fills_rows<Element>(0, 3), fills_rows(std::numeric_limits<Element>::max(), 17),
+       fills_rows<Element>(3, 16), fills_rows<Element>(3, 40), fills_rows<Element>(3, 3));
 }
 
 void show_any_type_and_children() {
@@ -190,6 +222,8 @@ int main(int count, char** arguments) {
   } else {
     show_structure();
     show_copies_and_fills();
+    show_pitched_fills<unsigned short>("rows of 16-bit elements");
+    show_pitched_fills<unsigned>("rows of 32-bit elements");
     show_any_type_and_children();
     show_editing_of_captures();
     show_small_calls();

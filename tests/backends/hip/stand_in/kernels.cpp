@@ -2,6 +2,7 @@
 
 #include <hsa/hsa_ven_amd_loader.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <string>
@@ -91,11 +92,13 @@ struct HipFillRectangle {
   std::uint32_t pattern_elements;
   std::uint64_t start, width, rows, pitch;
 
-  void run(const AddressSpace& memory) const {
+  /// A thread fills one element.
+  void run(const AddressSpace& memory, std::uint64_t threads_in_row) const {
     for (std::size_t kind = 0; kind < to.size(); ++kind) {
       const std::size_t element_bytes = std::size_t{1} << kind;
       for (std::uint64_t row = 0; to[kind] != 0 && row < rows; ++row) {
-        memory.fill(to[kind] + (start + row * pitch) * element_bytes, width * element_bytes,
+        memory.fill(to[kind] + (start + row * pitch) * element_bytes,
+                    std::min(width, threads_in_row) * element_bytes,
                     memory.bytes_at(pattern, pattern_elements * element_bytes));
       }
     }
@@ -165,7 +168,8 @@ void run_kernel(const AddressSpace& memory, const hsa_kernel_dispatch_packet_t& 
   if (name.starts_with("__amd_rocclr_copyBufferRect"))
     return memory.at<HipCopyRectangle>(arguments).run(memory);
   if (name == "__amd_rocclr_fillBufferAligned") return memory.at<HipFill>(arguments).run(memory);
-  if (name == "__amd_rocclr_fillBufferAligned2D") return memory.at<HipFillRectangle>(arguments).run(memory);
+  if (name == "__amd_rocclr_fillBufferAligned2D")
+    return memory.at<HipFillRectangle>(arguments).run(memory, dispatch.grid_size_x);
   // Only kernels use the heap.
   if (name.starts_with("__amd_rocclr_") && name != "__amd_rocclr_initHeap")
     give_up("HIP's kernel " + name + " is missing");

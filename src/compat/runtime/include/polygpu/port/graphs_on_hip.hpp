@@ -5,6 +5,7 @@
 #include <polygpu/port/unlike_types_on_hip.hpp>
 
 #include <cstddef>
+#include <cstdio>
 #include <cstring>
 
 namespace polygpu::port {
@@ -35,32 +36,72 @@ To as_memset_node(const From& from) {
   return to;
 }
 
+// Each give_converted() calls `give` with HIP's form of the parameters.
+
+template <class Give>
+hipError_t give_converted(const hipKernelNodeParams* ours, Give give) {
+  if (ours == nullptr) return hipErrorInvalidValue;
+  const auto theirs = as_kernel_node<::hipKernelNodeParams>(*ours);
+  return give(&theirs);
+}
+
+/// ROCm's kernel for rows with gaps between them takes their width in bytes for a number of elements. So it
+/// stops only where its threads do, which come in groups of 16.
+inline bool rocm_overruns_rows(const hipMemsetParams& fill) {
+  return (fill.elementSize == 2 || fill.elementSize == 4) && fill.height > 1 &&
+         fill.pitch > fill.width * fill.elementSize && fill.width % 16 != 0;
+}
+
+inline bool repeats_one_byte(const hipMemsetParams& fill) {
+  const unsigned differences = fill.value ^ ((fill.value & 0xffU) * 0x01010101U);
+  return (fill.elementSize == 2 ? differences & 0xffffU : differences) == 0;
+}
+
+template <class Give>
+hipError_t give_converted(const hipMemsetParams* ours, Give give) {
+  if (ours == nullptr) return hipErrorInvalidValue;
+  auto theirs = as_memset_node<::hipMemsetParams>(*ours);
+  if (rocm_overruns_rows(*ours)) {
+    if (!repeats_one_byte(*ours)) {
+      std::fprintf(
+          stderr,
+          "polygpu: a memset node is refused, because ROCm would write past its rows of %zu elements. "
+          "Make the width a multiple of 16, or fill them with a kernel.\n",
+          ours->width);
+      return hipErrorNotSupported;
+    }
+    theirs.width *= ours->elementSize;
+    theirs.elementSize = 1;
+    theirs.value &= 0xffU;
+  }
+  return give(&theirs);
+}
+
 // The four calls that take the parameters of one type of node.
-#define POLYGPU_CONVERTING_CALLS(Type, Parameters, convert)                                           \
-  inline hipError_t hipGraphAdd##Type##Node(hipGraphNode_t* node, hipGraph_t graph,                   \
-                                            const hipGraphNode_t* dependencies, std::size_t count,    \
-                                            const Parameters* ours) {                                 \
-    if (ours == nullptr) return hipErrorInvalidValue;                                                 \
-    const auto theirs = convert<::Parameters>(*ours);                                                 \
-    return ::hipGraphAdd##Type##Node(node, graph, dependencies, count, &theirs);                      \
-  }                                                                                                   \
-  inline hipError_t hipGraph##Type##NodeGetParams(hipGraphNode_t node, Parameters* ours) {            \
-    if (ours == nullptr) return hipErrorInvalidValue;                                                 \
-    ::Parameters theirs{};                                                                            \
-    const hipError_t error = ::hipGraph##Type##NodeGetParams(node, &theirs);                          \
-    if (error == hipSuccess) *ours = convert<Parameters>(theirs);                                     \
-    return error;                                                                                     \
-  }                                                                                                   \
-  inline hipError_t hipGraph##Type##NodeSetParams(hipGraphNode_t node, const Parameters* ours) {      \
-    if (ours == nullptr) return hipErrorInvalidValue;                                                 \
-    const auto theirs = convert<::Parameters>(*ours);                                                 \
-    return ::hipGraph##Type##NodeSetParams(node, &theirs);                                            \
-  }                                                                                                   \
-  inline hipError_t hipGraphExec##Type##NodeSetParams(hipGraphExec_t executable, hipGraphNode_t node, \
-                                                      const Parameters* ours) {                       \
-    if (ours == nullptr) return hipErrorInvalidValue;                                                 \
-    const auto theirs = convert<::Parameters>(*ours);                                                 \
-    return ::hipGraphExec##Type##NodeSetParams(executable, node, &theirs);                            \
+#define POLYGPU_CONVERTING_CALLS(Type, Parameters, convert)                                               \
+  inline hipError_t hipGraphAdd##Type##Node(hipGraphNode_t* node, hipGraph_t graph,                       \
+                                            const hipGraphNode_t* dependencies, std::size_t count,        \
+                                            const Parameters* ours) {                                     \
+    return give_converted(ours, [&](const ::Parameters* theirs) {                                         \
+      return ::hipGraphAdd##Type##Node(node, graph, dependencies, count, theirs);                         \
+    });                                                                                                   \
+  }                                                                                                       \
+  inline hipError_t hipGraph##Type##NodeGetParams(hipGraphNode_t node, Parameters* ours) {                \
+    if (ours == nullptr) return hipErrorInvalidValue;                                                     \
+    ::Parameters theirs{};                                                                                \
+    const hipError_t error = ::hipGraph##Type##NodeGetParams(node, &theirs);                              \
+    if (error == hipSuccess) *ours = convert<Parameters>(theirs);                                         \
+    return error;                                                                                         \
+  }                                                                                                       \
+  inline hipError_t hipGraph##Type##NodeSetParams(hipGraphNode_t node, const Parameters* ours) {          \
+    return give_converted(                                                                                \
+        ours, [&](const ::Parameters* theirs) { return ::hipGraph##Type##NodeSetParams(node, theirs); }); \
+  }                                                                                                       \
+  inline hipError_t hipGraphExec##Type##NodeSetParams(hipGraphExec_t executable, hipGraphNode_t node,     \
+                                                      const Parameters* ours) {                           \
+    return give_converted(ours, [&](const ::Parameters* theirs) {                                         \
+      return ::hipGraphExec##Type##NodeSetParams(executable, node, theirs);                               \
+    });                                                                                                   \
   }
 POLYGPU_CONVERTING_CALLS(Kernel, hipKernelNodeParams, as_kernel_node)
 POLYGPU_CONVERTING_CALLS(Memset, hipMemsetParams, as_memset_node)
@@ -68,7 +109,6 @@ POLYGPU_CONVERTING_CALLS(Memset, hipMemsetParams, as_memset_node)
 
 // ---- Nodes of any type
 
-/// Calls `give` with HIP's form of the parameters, which differs from ours for two types of node.
 template <class Give>
 hipError_t give_converted(hipGraphNodeParams* ours, Give give) {
   if (ours == nullptr) return hipErrorInvalidValue;
@@ -77,7 +117,12 @@ hipError_t give_converted(hipGraphNodeParams* ours, Give give) {
   std::memcpy(static_cast<void*>(&theirs), ours, sizeof theirs);
   if (ours->type == hipGraphNodeTypeKernel)
     theirs.kernel = as_kernel_node<::hipKernelNodeParams>(ours->kernel);
-  if (ours->type == hipGraphNodeTypeMemset) theirs.memset = as_memset_node<::hipMemsetParams>(ours->memset);
+  if (ours->type == hipGraphNodeTypeMemset) {
+    return give_converted(&ours->memset, [&](const ::hipMemsetParams* fill) {
+      theirs.memset = *fill;
+      return give(&theirs);
+    });
+  }
   const hipError_t error = give(&theirs);
   if (ours->type == hipGraphNodeTypeMemAlloc) ours->alloc.dptr = theirs.alloc.dptr;
   return error;
