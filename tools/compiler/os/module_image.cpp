@@ -36,13 +36,6 @@ std::uint64_t checksum_of(std::string_view text) {
 
 }  // namespace
 
-bool image_starts_with(const char* image, std::string_view mark) {
-  for (const char letter : mark) {
-    if (*image++ != letter) return false;
-  }
-  return true;
-}
-
 std::string pack(const ModuleImage& image) {
   std::string digits = regrouped(image.code + '\0', byte_bits, digit_bits);  // the NUL fills the last digit
   digits.resize((image.code.size() * byte_bits + digit_bits - 1) / digit_bits);

@@ -22,8 +22,14 @@ struct DamagedImage : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// It reads no further than the first byte that differs.
-bool image_starts_with(const char* image, std::string_view mark);
+/// It reads no further than the first byte that differs. It is inline because the library for NVIDIA's GPUs
+/// calls it, and has none of this folder's sources.
+inline bool image_starts_with(const char* image, std::string_view mark) {
+  for (const char letter : mark) {
+    if (*image++ != letter) return false;
+  }
+  return true;
+}
 
 std::string pack(const ModuleImage& image);
 /// For an image that starts with the mark. It reads neither past a NUL, nor past the length that the image
