@@ -16,5 +16,6 @@ if(CMAKE_CUDA_COMPILER AND NOT CUDA_cuda_driver_LIBRARY)
   return()
 endif()
 add_library_test(ported-arrays textures/arrays.cpp)
+target_compile_definitions(ported-arrays PRIVATE CUDA_ENABLE_DEPRECATED) # for cudaMemcpyToArray and its kin
 polygpu_add_test(compat/ported-arrays sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
   $<TARGET_FILE:ported-arrays> "${CMAKE_CURRENT_LIST_DIR}/expected_arrays.txt" ${machines})

@@ -1,5 +1,4 @@
 // Arrays, their copies and the making of objects, through the runtime and through the driver API.
-#define CUDA_ENABLE_DEPRECATED  // for cudaMemcpyToArray and its kin
 #include <cuda.h>
 
 #include <string>
