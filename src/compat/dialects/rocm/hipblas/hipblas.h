@@ -3,7 +3,9 @@
 
 #include_next <hipblas/hipblas.h>
 
-#if defined(hipblasVersionMajor) && hipblasVersionMajor >= 3
+#if !defined(hipblasVersionMajor)
+// hipBLAS is not installed, so that header was ours, which lacks none.
+#elif hipblasVersionMajor >= 3
 typedef hipDataType hipblasDatatype_t;
 #elif defined(__cplusplus)
 /// Before hipBLAS 3, a handle always has a workspace of its own.
