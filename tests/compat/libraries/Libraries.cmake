@@ -29,6 +29,7 @@ if(POLYGPU_BUILD_STAND_IN)
   build_for_two_architectures(ported-libraries) # It cannot run there anyway.
 elseif(POLYGPU_BACKEND STREQUAL "sim")
   target_compile_options(ported-libraries PRIVATE -O0) # As in a user's Debug build, and in half the time.
+  target_compile_options(ported-libraries PRIVATE -fno-sanitize=null) # Thrust binds references to null pointers.
 endif()
 polygpu_add_test(compat/ported-libraries SLOW KERNELS sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
   $<TARGET_FILE:ported-libraries> "${CMAKE_CURRENT_SOURCE_DIR}/libraries/expected.txt" ${machines})

@@ -19,7 +19,13 @@ int main() {
                           curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT),
                           cusparseCreate(&sparse),
                           ncclCommInitAll(&comm, 1, nullptr),
-                          nvmlInit()};
+                          nvmlInit(),
+                          nvmlShutdown(),
+                          ncclCommDestroy(comm),
+                          cusparseDestroy(sparse),
+                          curandDestroyGenerator(generator),
+                          cufftDestroy(plan),
+                          cublasLtDestroy(products)};
   for (const int status : statuses) {
     if (status != 0) return 1;
   }

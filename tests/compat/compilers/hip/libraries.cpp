@@ -13,9 +13,16 @@ int main() {
   hipsparseHandle_t sparse = nullptr;
   ncclComm_t comm = nullptr;
   roctxMarkA("starting");
-  const int statuses[] = {hipblasLtCreate(&products), hipfftPlan1d(&plan, 8, HIPFFT_C2C, 1),
+  const int statuses[] = {hipblasLtCreate(&products),
+                          hipfftPlan1d(&plan, 8, HIPFFT_C2C, 1),
                           hiprandCreateGenerator(&generator, HIPRAND_RNG_PSEUDO_DEFAULT),
-                          hipsparseCreate(&sparse), ncclCommInitAll(&comm, 1, nullptr)};
+                          hipsparseCreate(&sparse),
+                          ncclCommInitAll(&comm, 1, nullptr),
+                          ncclCommDestroy(comm),
+                          hipsparseDestroy(sparse),
+                          hiprandDestroyGenerator(generator),
+                          hipfftDestroy(plan),
+                          hipblasLtDestroy(products)};
   for (const int status : statuses) {
     if (status != 0) return 1;
   }
