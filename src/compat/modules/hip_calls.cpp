@@ -1,5 +1,5 @@
 // HIP's modules, from the driver API. The handles are the driver's.
-#include <polygpu/port/hip_modules.hpp>
+#include <hip/hip_runtime.h>
 
 #include <array>
 
