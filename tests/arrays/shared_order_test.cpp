@@ -40,6 +40,9 @@ TEST_CASE("a kernel on one array's shard may use another's without a wait", "[ar
   // Made by another thread, and dropped while the kernels still read it.
   std::optional<IntArray> b =
       std::async(std::launch::async, [&] { return IntArray(pg::DeviceGroup::all(), shape); }).get();
+  // CUDA loads a kernel at its first launch, and would then wait for the gate.
+  fill_shards(*b, 2);
+  add_without_waiting(*b, a, 1);
   {
     const test::Gate gate(b->shards()[0].stream());
     fill_shards(*b, 5);

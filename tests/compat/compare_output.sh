@@ -10,7 +10,7 @@ for machine in "$@"; do
   output=$(POLYGPU_SIM=$machine "$program")
   status=$?
   [ $status != 77 ] || { echo "$output" && exit 77; }
-  printf '%s\n' "$output" | diff "$expected" - && [ $status = 0 ] && continue
+  { [ -z "$output" ] || printf '%s\n' "$output"; } | diff "$expected" - && [ $status = 0 ] && continue
   echo "on $machine, with status $status"
   exit 1
 done

@@ -189,6 +189,7 @@ void show_refused_mappings() {
   SUCCEED(cuMemGetAddressRange(&first, &bytes, range + unit));
   show("in use", access_at(range), copy_to(range), copy_to(range + 2 * unit - 4), first == range,
        bytes / unit);
+  SUCCEED(cuCtxSynchronize());  // A copy from pageable memory returns before it has landed.
   show("undo", name_of(cuMemUnmap(range, unit)), name_of(cuMemAddressFree(range, 4 * unit)),
        name_of(cuMemFree(range)));
   const CUresult beyond = cuMemUnmap(range, 4 * unit);
