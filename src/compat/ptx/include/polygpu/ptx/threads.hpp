@@ -36,15 +36,22 @@ __device__ inline u64 whole_clock() { return static_cast<u64>(clock64()); }
 __device__ inline u32 low_word_of_clock() { return static_cast<u32>(whole_clock()); }
 __device__ inline u32 high_word_of_clock() { return static_cast<u32>(whole_clock() >> 32); }
 
-__device__ inline u64 nanoseconds() {
-#if defined(POLYGPU_PORT_ON_SIM)
-  return whole_clock();
-#elif defined(__gfx900__) || defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__)
-  return 40 * static_cast<u64>(wall_clock64());  // 25 MHz
+#ifdef POLYGPU_PORT_ON_SIM
+__device__ inline u64 nanoseconds() { return whole_clock(); }
 #else
-  return 10 * static_cast<u64>(wall_clock64());  // 100 MHz
+__device__ inline u64 nanoseconds() {
+#if HIP_VERSION < 50300000
+  const u64 ticks = __builtin_amdgcn_s_memrealtime();
+#else
+  const auto ticks = static_cast<u64>(wall_clock64());
+#endif
+#if defined(__gfx900__) || defined(__gfx906__) || defined(__gfx908__) || defined(__gfx90a__)
+  return 40 * ticks;  // 25 MHz
+#else
+  return 10 * ticks;  // 100 MHz
 #endif
 }
+#endif
 __device__ inline u32 low_word_of_time() { return static_cast<u32>(nanoseconds()); }
 __device__ inline u32 high_word_of_time() { return static_cast<u32>(nanoseconds() >> 32); }
 
