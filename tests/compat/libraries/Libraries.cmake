@@ -29,7 +29,8 @@ if(POLYGPU_BUILD_STAND_IN)
   build_for_two_architectures(ported-libraries) # It cannot run there anyway.
 elseif(POLYGPU_BACKEND STREQUAL "sim")
   target_compile_options(ported-libraries PRIVATE -O0) # As in a user's Debug build, and in half the time.
-  target_compile_options(ported-libraries PRIVATE -fno-sanitize=null) # Thrust binds references to null pointers.
+  # Thrust binds references to null pointers, and CUB to storage that is aligned less than they ask.
+  target_compile_options(ported-libraries PRIVATE -fno-sanitize=null,alignment)
 endif()
 polygpu_add_test(compat/ported-libraries SLOW KERNELS sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
   $<TARGET_FILE:ported-libraries> "${CMAKE_CURRENT_SOURCE_DIR}/libraries/expected.txt" ${machines})
