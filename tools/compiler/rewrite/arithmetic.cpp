@@ -173,7 +173,10 @@ class ArithmeticMarker {
   }
 
   void mark_assignment(Span left, Span right) {
-    if (may_name_function(right)) return;
+    // A marker asks how its type is copied. Asked within that class, this would instantiate what its
+    // constructors take, which may not have been specialized yet, as in the complex of libcu++ 2.1.
+    const bool assigns_own_object = code_.reads(left.first, {"*", "this"}) && left.last == left.first + 1;
+    if (assigns_own_object || may_name_function(right)) return;
     mark_access("Loading", right, ", " + type_of(left));
     mark_access("Storing", left, ", " + type_of(right));
     if (!is_literal(right))
