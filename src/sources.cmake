@@ -15,10 +15,16 @@ target_sources(polygpu PRIVATE
   src/bindings/groups.cpp
   src/bindings/work.cpp
   src/collectives/built_in/built_in_engine.cpp
+  src/collectives/built_in/messages.cpp
+  src/collectives/built_in/rank_links.cpp
+  src/collectives/call_events.cpp
   src/collectives/communicator.cpp
   src/collectives/communicator_state.cpp
+  src/collectives/local_messages.cpp
   src/collectives/operands.cpp
   src/collectives/shape.cpp
+  src/collectives/split.cpp
+  src/collectives/varying_counts.cpp
   src/collectives/vendor/trial.cpp
   src/collectives/vendor/vendor_engine.cpp
   src/collectives/work_log.cpp
@@ -87,6 +93,7 @@ target_sources(polygpu PRIVATE
 target_include_directories(polygpu PRIVATE tools) # For what modules share with the compiler drivers.
 
 set(device_sources
+  src/collectives/built_in/copy_kernel.cpp
   src/collectives/built_in/reduce_kernel.cpp
   src/diagnostics/patterns.cpp
   src/groups/speed.cpp

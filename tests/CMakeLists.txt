@@ -43,6 +43,7 @@ add_executable(polygpu-tests
   backends/monitor_test.cpp
   bindings/capi_test.cpp
   collectives/communicator_test.cpp
+  collectives/composing_test.cpp
   common/planted_skips_test.cpp
   diagnostics/system_test.cpp
   diagnostics/trace_test.cpp
@@ -91,6 +92,7 @@ polygpu_add_sources(polygpu-tests common/array_kernels.cpp common/kernels.cpp)
 if(POLYGPU_BACKEND STREQUAL "sim")
   target_sources(polygpu-tests PRIVATE backends/sim/sim_test.cpp collectives/vendor/vendor_rules_test.cpp tools/compiler/rewrite_test.cpp)
   target_sources(polygpu-tests PRIVATE tools/compiler/driver_test.cpp tools/compiler/ptx_test.cpp)
+  polygpu_add_sources(polygpu-tests collectives/vendor/simulated_nccl.cpp)
   target_compile_definitions(polygpu-tests PRIVATE "POLYGPU_PTX_TRIALS=\"${CMAKE_CURRENT_SOURCE_DIR}/compat/ptx\"")
   target_link_libraries(polygpu-tests PRIVATE polygpu_driver)
   add_library(polygpu_fuzz_target OBJECT tools/compiler/fuzz_ptx.cpp tools/compiler/fuzz_rewriter.cpp)

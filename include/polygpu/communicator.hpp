@@ -55,8 +55,9 @@ struct Receive : detail::Message {
 ///
 /// An operand is a range, such as a std::vector, with one device buffer or span for each of this process's
 /// devices, in the group's order. With one device it may be that buffer or span itself. A collective is
-/// queued on the communicator's own streams, one for each device: see stream(). All processes must make the
-/// same calls in the same order, each from one thread at a time.
+/// queued on the communicator's own streams, one for each device, or on yours: see on(). It can be captured
+/// into a Graph if all those streams are in the capture, unless MPI carries its data. All processes must make
+/// the same calls in the same order, each from one thread at a time.
 ///
 /// A communicator does not recover. After a timeout has been thrown, a device has been lost or abandon() has
 /// been called, every later collective and wait throws that same error. Make a new communicator to go on.
@@ -64,10 +65,34 @@ class Communicator {
   using Kind = detail::Collective::Kind;
 
  public:
+  /// Numbers of elements. counts[place][rank] is for this process's device at `place`, and the rank that it
+  /// sends to or receives from.
+  using Counts = std::vector<std::vector<std::size_t>>;
+
   explicit Communicator(const DeviceGroup& group, const CommunicatorOptions& options = {});
   Communicator(Communicator&& other) noexcept;
   Communicator& operator=(Communicator&& other) noexcept;
   ~Communicator();
+
+  /// Returns another handle to this communicator, whose calls are queued on `streams`, and whose stream(),
+  /// wait_for() and synchronize() concern those. There must be one for each device, in the group's order. It
+  /// is cheap enough for every call. The communicator lasts as long as any handle, and a failure ends all.
+  [[nodiscard]] Communicator on(std::vector<Stream> streams,
+                                SourceLocation where = SourceLocation::current()) const;
+  /// The same for any range of streams, or of things with a stream(), such as buffers or shards. With one
+  /// device it may be that stream or thing itself.
+  template <detail::HasStreams Things>
+  [[nodiscard]] Communicator on(Things&& things, SourceLocation where = SourceLocation::current()) const {
+    return on(detail::streams_in(things), where);
+  }
+
+  /// Divides the ranks into new communicators, one for each colour, and returns those that this process has
+  /// ranks in, by rising colour. `colours` has one for each of this process's devices, and a negative one
+  /// leaves that rank out. The new ranks are in the order of `keys`, if given, and then in their present
+  /// order. Each new communicator has streams of its own, and this one's timeout and choice of transport.
+  [[nodiscard]] std::vector<Communicator> split(const std::vector<int>& colours,
+                                                const std::vector<int>& keys = {},
+                                                SourceLocation where = SourceLocation::current());
 
   /// The number of ranks in all processes.
   [[nodiscard]] std::size_t size() const;
@@ -139,6 +164,18 @@ class Communicator {
     run(detail::collective_of<Kind::all_to_all>(inputs, outputs), where);
   }
 
+  /// The same with parts of any sizes, which lie one after another from the start of each operand. An operand
+  /// may be longer than its parts, and may not overlap another. Each receive count must equal the send count
+  /// at its other end: see exchange_counts().
+  template <detail::OnDevices Inputs, detail::OnDevices Outputs>
+  void all_to_all(const Inputs& inputs, const Counts& send_counts, Outputs&& outputs,
+                  const Counts& receive_counts, SourceLocation where = SourceLocation::current()) {
+    run(detail::collective_of<Kind::all_to_all>(inputs, outputs), send_counts, receive_counts, where);
+  }
+  /// Returns the receive counts that match all ranks' send counts. It waits for the other processes, but for
+  /// no stream.
+  [[nodiscard]] Counts exchange_counts(const Counts& send_counts);
+
   /// Makes each rank's stream wait until all of them have reached this point.
   void barrier(SourceLocation where = SourceLocation::current()) { run({Kind::barrier}, where); }
 
@@ -166,7 +203,8 @@ class Communicator {
 
   /// Gives up on the queued work, which may then never finish or may finish later, so its outputs are
   /// unspecified. The destructor, Device::synchronize() and the memory pools no longer wait for the
-  /// communicator's streams. Later collectives and waits throw an Error of kind `bad_state`. Other processes
+  /// communicator's own streams, nor for this handle's if they are busy, nor for any that has an unfinished
+  /// collective. Later collectives and waits throw an Error of kind `bad_state`. Other processes
   /// are not told. On a communicator that has already been given up, it does nothing.
   void abandon();
 
@@ -180,12 +218,21 @@ class Communicator {
 
  private:
   friend detail::Access;
-  explicit Communicator(detail::CommunicatorState* state) noexcept;
+  Communicator(std::shared_ptr<detail::CommunicatorState> state, std::vector<Stream> streams) noexcept;
 
   [[nodiscard]] detail::CommunicatorState& state() const;
   void run(detail::Collective collective, SourceLocation where);
+  void run(const detail::Collective& operands, const Counts& send_counts, const Counts& receive_counts,
+           SourceLocation where);
 
-  std::unique_ptr<detail::CommunicatorState> state_;
+  std::shared_ptr<detail::CommunicatorState> state_;
+  std::vector<Stream> streams_;
 };
+
+namespace detail {
+/// Takes any bytes for each of this process's devices, and returns those of every rank. It waits for the
+/// other processes, but for no stream.
+std::vector<std::string> all_gather_on_host(Communicator& communicator, const std::vector<std::string>& own);
+}  // namespace detail
 
 }  // namespace polygpu

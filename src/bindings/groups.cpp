@@ -116,7 +116,8 @@ int polygpu_all_reduce(polygpu_communicator communicator, const polygpu_stream* 
 
     const std::scoped_lock lock(*ranks->mutex);
     for (std::size_t place = 0; place < size; ++place) ranks->communicator.stream(place).wait(own[place], {});
-    detail::Access::state(ranks->communicator)->run(std::move(collective), {});
+    detail::CommunicatorState& state = detail::state_of(ranks->communicator);
+    state.run(state.members.streams, std::move(collective), {});
     for (std::size_t place = 0; place < size; ++place) own[place].wait(ranks->communicator.stream(place), {});
   });
 }

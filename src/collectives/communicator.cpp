@@ -1,4 +1,5 @@
 #include "collectives/communicator_state.hpp"
+#include "collectives/operands.hpp"
 #include "collectives/vendor/trial.hpp"
 #include "collectives/vendor/vendor_engine.hpp"
 #include "support/errors.hpp"
@@ -11,7 +12,7 @@ namespace polygpu {
 Communicator detail::make_communicator(const DeviceGroup& group, const CommunicatorOptions& options,
                                        const backend::nccl::Library& library) {
   const auto make_state = [&] {
-    auto made = std::make_unique<CommunicatorState>(Members(group.size(), 0, group, options.timeout));
+    auto made = std::make_shared<CommunicatorState>(Members(group.size(), 0, group, options.timeout));
     made->portable = make_built_in_engine(made->members);
     return made;
   };
@@ -32,7 +33,7 @@ Communicator detail::make_communicator(const DeviceGroup& group, const Communica
       run_trial_all_reduce(*state);
     }
   } catch (const Error& error) {
-    state->abandon();
+    state->abandon({});
     if (is_forced) throw;
     log(LogLevel::warn, "using the built-in collectives: ", error.what());
     obstacle = error.what();
@@ -40,19 +41,46 @@ Communicator detail::make_communicator(const DeviceGroup& group, const Communica
   }
   state->transport_reason =
       obstacle.value_or("the devices are distinct GPUs, and a trial gave the right sums");
-  return Access::make<Communicator>(state.release());
+  const CommunicatorOptions for_parts{state->vendor ? options.transport : Transport::portable,
+                                      options.timeout};
+  state->make_part = [for_parts, &library](const DeviceGroup& part) {
+    return make_communicator(part, for_parts, library);
+  };
+  return Access::make<Communicator>(state, state->members.streams);
+}
+
+detail::CommunicatorState& detail::state_of(const Communicator& communicator) {
+  if (!Access::state(communicator)) reject("the communicator was moved from");
+  return *Access::state(communicator);
+}
+
+std::vector<std::string> detail::all_gather_on_host(Communicator& communicator,
+                                                    const std::vector<std::string>& own) {
+  constexpr const char* name = "all_gather_on_host";
+  CommunicatorState& state = state_of(communicator);
+  std::vector<std::string> all;
+  state.abandon_on_failure({}, [&] {
+    state.check_and_agree(name,
+                          [&] { check_one_for_each_device(name, "a string", state.members, own.size()); });
+    all = state.processes != nullptr ? state.processes->all_gather(name, own[0]) : own;
+  });
+  return all;
 }
 
 Communicator::Communicator(const DeviceGroup& group, const CommunicatorOptions& options)
     : Communicator(detail::make_communicator(group, options, backend::nccl::library())) {}
-Communicator::Communicator(detail::CommunicatorState* state) noexcept : state_(state) {}
+Communicator::Communicator(std::shared_ptr<detail::CommunicatorState> state,
+                           std::vector<Stream> streams) noexcept
+    : state_(std::move(state)), streams_(std::move(streams)) {}
 Communicator::Communicator(Communicator&&) noexcept = default;
 Communicator& Communicator::operator=(Communicator&&) noexcept = default;
 Communicator::~Communicator() = default;
 
-detail::CommunicatorState& Communicator::state() const {
-  if (!state_) detail::reject("the communicator was moved from");
-  return *state_;
+detail::CommunicatorState& Communicator::state() const { return detail::state_of(*this); }
+
+Communicator Communicator::on(std::vector<Stream> streams, SourceLocation where) const {
+  detail::check_streams("Communicator::on", state().members, streams, where);
+  return {state_, std::move(streams)};
 }
 
 std::size_t Communicator::size() const { return state().members.all_ranks; }
@@ -66,7 +94,7 @@ std::size_t Communicator::rank(std::size_t place) const {
 
 const Stream& Communicator::stream(std::size_t place) const {
   static_cast<void>(group()[place]);  // Throws if there is no such place.
-  return state().members.streams[place];
+  return streams_[place];
 }
 
 Transport Communicator::transport() const { return state().vendor ? Transport::vendor : Transport::portable; }
@@ -76,24 +104,24 @@ std::string_view Communicator::transport_name() const { return state().engine().
 const std::string& Communicator::transport_reason() const { return state().transport_reason; }
 
 void Communicator::run(detail::Collective collective, SourceLocation where) {
-  state().run(std::move(collective), where);
+  state().run(streams_, std::move(collective), where);
 }
 
 void Communicator::send_and_receive(const std::vector<Send>& sends, const std::vector<Receive>& receives,
                                     SourceLocation where) {
-  state().run(sends, receives, where);
+  state().run(streams_, sends, receives, where);
 }
 
 bool Communicator::wait_for(std::chrono::nanoseconds timeout, SourceLocation where) {
-  return state().wait_for(timeout, where);
+  return state().wait_for(streams_, timeout, where);
 }
 
-void Communicator::abandon() { state().abandon(); }
+void Communicator::abandon() { state().abandon(streams_); }
 
 void Communicator::synchronize(SourceLocation where) { synchronize(state().members.timeout, where); }
 
 void Communicator::synchronize(std::chrono::nanoseconds timeout, SourceLocation where) {
-  state().synchronize(timeout, where);
+  state().synchronize(streams_, timeout, where);
 }
 
 }  // namespace polygpu

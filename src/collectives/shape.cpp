@@ -33,14 +33,17 @@ std::size_t CollectiveShape::output_parts(std::size_t rank) const noexcept {
   return kind == Kind::all_gather || kind == Kind::all_to_all ? ranks : 1;
 }
 
-std::string describe(std::size_t count, ElementType type) {
+std::string describe(ElementType type) {
   constexpr std::array names{"int8",   "int16",  "int32",   "int64",    "uint8",   "uint16",
                              "uint32", "uint64", "float16", "bfloat16", "float32", "float64"};
-  if (type.number == Number::none) return text::concat(count, " elements of ", type.bytes, " bytes");
-  return text::concat(count, ' ', names.at(static_cast<std::size_t>(type.number)));
+  if (type.number == Number::none) return text::concat("elements of ", type.bytes, " bytes");
+  return names.at(static_cast<std::size_t>(type.number));
 }
 
-std::string describe(const CollectiveShape& shape, ElementType type, Reduction reduction) {
+std::string describe(std::size_t count, ElementType type) { return text::concat(count, ' ', describe(type)); }
+
+std::string describe(const CallSignature& call) {
+  const auto& [shape, type, reduction] = call;
   constexpr std::array reductions{"sum", "product", "min", "max", "average"};
   std::string words = shape.name();
   if (shape.reduces()) words += text::concat(" (", reductions.at(static_cast<std::size_t>(reduction)), ')');
@@ -78,6 +81,13 @@ std::vector<Move> plan_moves(const CollectiveShape& shape, std::size_t granule) 
     }
   }
   std::erase_if(moves, [](const Move& move) { return move.count == 0; });
+  return moves;
+}
+
+std::vector<Move> plan_moves_on_first(const CollectiveShape& shape) {
+  // With a granule of the whole, the first slice leaves nothing for the others.
+  std::vector<Move> moves = plan_moves(shape, std::max<std::size_t>(shape.count, 1));
+  for (Move& move : moves) move.worker = 0;
   return moves;
 }
 

@@ -25,7 +25,8 @@ TEST_CASE("collectives agree with the host", "[collectives][device]") {
   NEEDS_DEVICES(1);
   NEEDS_KERNELS();
   pg::Communicator ranks(pg::DeviceGroup::all());
-  for (const std::size_t count : {0, 1, 1031, 4096}) test::check_all_collectives(ranks, count);
+  // The last is too long for one device to do it all.
+  for (const std::size_t count : {0, 1, 1031, 33'000}) test::check_all_collectives(ranks, count);
   test::check_all_reductions(ranks, 37);
 }
 

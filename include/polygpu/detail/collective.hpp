@@ -4,7 +4,9 @@
 #include <polygpu/detail/element_type.hpp>
 #include <polygpu/detail/region.hpp>
 #include <polygpu/reduction.hpp>
+#include <polygpu/stream.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -61,8 +63,40 @@ std::vector<Region> regions_of(Operands& operands) {
     return {region_of(operands)};
   } else {
     std::vector<Region> regions;
+    if constexpr (requires { std::size(operands); }) regions.reserve(std::size(operands));
     for (auto&& memory : operands) regions.push_back(region_of(memory));
     return regions;
+  }
+}
+
+/// A Stream, or something that has one, such as a buffer or a shard.
+template <class Thing>
+concept HasStream = std::same_as<std::remove_cvref_t<Thing>, Stream> || requires(Thing& thing) {
+  { thing.stream() } -> std::convertible_to<Stream>;
+};
+
+/// One of those, or a range of them.
+template <class Things>
+concept HasStreams = HasStream<Things> || HasStream<FirstOf<Things>>;
+
+template <HasStream Thing>
+decltype(auto) stream_in(Thing& thing) {
+  if constexpr (std::same_as<std::remove_const_t<Thing>, Stream>) {
+    return thing;
+  } else {
+    return thing.stream();
+  }
+}
+
+template <HasStreams Things>
+std::vector<Stream> streams_in(Things& things) {
+  if constexpr (HasStream<Things>) {
+    return {stream_in(things)};
+  } else {
+    std::vector<Stream> streams;
+    if constexpr (requires { std::size(things); }) streams.reserve(std::size(things));
+    for (auto&& thing : things) streams.push_back(stream_in(thing));
+    return streams;
   }
 }
 

@@ -92,13 +92,13 @@ std::optional<std::string> start_vendor_library(Ranks& ranks, CommunicatorState&
   return obstacle;
 }
 
-std::unique_ptr<CommunicatorState> make_state_of_rank(const std::shared_ptr<Ranks>& ranks, Device device,
+std::shared_ptr<CommunicatorState> make_state_of_rank(const std::shared_ptr<Ranks>& ranks, Device device,
                                                       std::chrono::nanoseconds timeout) {
-  auto state = std::make_unique<CommunicatorState>(Members(
+  auto state = std::make_shared<CommunicatorState>(Members(
       static_cast<std::size_t>(ranks->size()), static_cast<std::size_t>(ranks->rank()), {device}, timeout));
   state->processes = ranks.get();
-  state->portable = make_mpi_engine(ranks, state->members.streams[0],
-                                    [own = state.get()] { own->await_streams(own->members.timeout, {}); });
+  state->portable = make_mpi_engine(
+      ranks, [own = state.get()](Streams streams) { own->await_streams(streams, own->members.timeout, {}); });
   return state;
 }
 
@@ -110,7 +110,7 @@ Communicator connect_ranks(const std::shared_ptr<Ranks>& ranks, std::optional<De
   constexpr std::array transports{"automatic", "vendor", "portable"};
   ranks->agree_on(text::concat("make_communicator with Transport::",
                                transports.at(static_cast<std::size_t>(options.transport))));
-  std::unique_ptr<CommunicatorState> state;
+  std::shared_ptr<CommunicatorState> state;
   const auto renew_state = [&] {
     const auto failure = first_failure_of_any_rank(*ranks, [&] {
       if (!device) throw Error(ErrorKind::no_device, "no device: " + discover().problem);
@@ -124,14 +124,19 @@ Communicator connect_ranks(const std::shared_ptr<Ranks>& ranks, std::optional<De
   if (options.transport != Transport::portable) {
     obstacle = start_vendor_library(*ranks, *state, load_library());
     if (obstacle) {
-      state->abandon();
+      state->abandon({});
       if (options.transport == Transport::vendor) throw Error(ErrorKind::unsupported, *obstacle);
       renew_state();  // A trial may have left the first one's stream stuck.
     }
   }
   state->transport_reason =
       obstacle.value_or("the ranks have distinct GPUs, and a trial gave the right sums");
-  return Access::make<Communicator>(state.release());
+  const CommunicatorOptions for_parts{state->vendor ? options.transport : Transport::portable,
+                                      options.timeout};
+  ranks->connect_part = [for_parts, load_library](const std::shared_ptr<Ranks>& part, Device its_device) {
+    return connect_ranks(part, its_device, for_parts, load_library);
+  };
+  return Access::make<Communicator>(state, state->members.streams);
 }
 
 }  // namespace detail

@@ -10,7 +10,8 @@ if(NOT POLYGPU_MPI OR NOT MPI_CXX_FOUND)
   return()
 endif()
 
-add_library(polygpu_mpi STATIC src/collectives/mpi/connect.cpp src/collectives/mpi/mpi_engine.cpp src/collectives/mpi/ranks.cpp)
+add_library(polygpu_mpi STATIC
+  src/collectives/mpi/connect.cpp src/collectives/mpi/host_data.cpp src/collectives/mpi/mpi_engine.cpp src/collectives/mpi/ranks.cpp)
 add_library(polygpu::mpi ALIAS polygpu_mpi)
 set_target_properties(polygpu_mpi PROPERTIES EXPORT_NAME mpi POSITION_INDEPENDENT_CODE ON)
 target_include_directories(polygpu_mpi PRIVATE src backends)

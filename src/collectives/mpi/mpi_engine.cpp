@@ -35,19 +35,20 @@ MPI_Op mpi_operator_of(Reduction reduction) {
 /// the communicator touches it, so it has no lock.
 class MpiEngine final : public Engine {
  public:
-  MpiEngine(std::shared_ptr<Ranks> ranks, const Stream& stream, std::function<void()> await_stream)
-      : ranks_(std::move(ranks)), stream_(stream), await_stream_(std::move(await_stream)) {}
+  MpiEngine(std::shared_ptr<Ranks> ranks, std::function<void(Streams)> await_streams)
+      : ranks_(std::move(ranks)), await_streams_(std::move(await_streams)) {}
 
   [[nodiscard]] std::string_view name() const override { return "MPI"; }
+  [[nodiscard]] bool can_be_captured() const override { return false; }
 
-  void run(const CheckedCollective& collective) override {
+  void run(const CheckedCollective& collective, CallEvents& events) override {
     const CollectiveShape& shape = collective.shape;
     const auto rank = static_cast<std::size_t>(ranks_->rank());
     // The root has the most parts, so going by it gives every rank the same chunks.
     const std::size_t most_parts =
         std::max({shape.input_parts(shape.root), shape.output_parts(shape.root), 1UL});
     const std::size_t chunk = divide_up(mpi_chunk_bytes, most_parts * collective.type.bytes);
-    const StreamAt stream(stream_, collective.where);
+    const StreamAt stream(collective.streams[0], collective.where);
     std::size_t first = 0;
     // At least once, since a barrier has no elements.
     do {
@@ -64,7 +65,7 @@ class MpiEngine final : public Engine {
       Pinned& output = requests.keep(Pinned(stream, shape.output_parts(rank) * bytes));
       for (std::size_t part = 0; part < shape.input_parts(rank); ++part)
         copy(stream, on_device(collective.inputs[0], part), on_host(input, part));
-      await_stream_();
+      await_streams_(collective.streams);
       if (shape.reduces()) {
         visit(collective.type.number,
               [&](auto zero) { reduce<decltype(zero)>(collective, count, input, output, requests); });
@@ -75,18 +76,19 @@ class MpiEngine final : public Engine {
         copy(stream, on_host(output, part), on_device(collective.outputs[0], part));
       first += count;
     } while (first < shape.count);
+    events.end_separately(collective.streams);
   }
 
   // In rounds, each with the next chunk of every message.
-  void run(const Exchange& exchange) override {
-    const StreamAt stream(stream_, exchange.where);
+  void run(const Exchange& exchange, CallEvents& events) override {
+    const StreamAt stream(exchange.streams[0], exchange.where);
     for (std::size_t first = 0;; first += mpi_chunk_bytes) {
       Ranks::Requests requests(*ranks_);
-      const std::vector<Chunk> sends = chunks_at(first, exchange.sends, requests);
-      const std::vector<Chunk> receives = chunks_at(first, exchange.receives, requests);
-      if (sends.empty() && receives.empty()) return;
+      const std::vector<Chunk> sends = chunks_at(stream, first, exchange.sends, requests);
+      const std::vector<Chunk> receives = chunks_at(stream, first, exchange.receives, requests);
+      if (sends.empty() && receives.empty()) return events.end_separately(exchange.streams);
       for (const Chunk& chunk : sends) copy(stream, chunk.on_device, chunk.on_host);
-      await_stream_();
+      await_streams_(exchange.streams);
       for (const auto& [on_device, on_host, peer] : receives) {
         check_mpi(MPI_Irecv(on_host.data, static_cast<int>(on_host.bytes()), MPI_BYTE, peer, Ranks::data,
                             ranks_->comm(), requests.add(peer)));
@@ -95,7 +97,7 @@ class MpiEngine final : public Engine {
         check_mpi(MPI_Isend(on_host.data, static_cast<int>(on_host.bytes()), MPI_BYTE, peer, Ranks::data,
                             ranks_->comm(), requests.add(peer)));
       }
-      requests.finish("send_and_receive");
+      requests.finish(exchange.name);
       for (const Chunk& chunk : receives) copy(stream, chunk.on_host, chunk.on_device);
     }
   }
@@ -107,15 +109,14 @@ class MpiEngine final : public Engine {
     int peer;
   };
 
-  std::vector<Chunk> chunks_at(std::size_t first, const std::vector<LocalMessage>& messages,
-                               Ranks::Requests& requests) {
+  static std::vector<Chunk> chunks_at(const StreamAt& stream, std::size_t first,
+                                      const std::vector<LocalMessage>& messages, Ranks::Requests& requests) {
     std::vector<Chunk> chunks;
     for (const LocalMessage& message : messages) {
       if (message.memory.bytes() <= first) continue;
       const std::size_t bytes = std::min(mpi_chunk_bytes, message.memory.bytes() - first);
       chunks.push_back({elements_of(message.memory, element_type<std::byte>(), first, bytes),
-                        region_of(requests.keep(Pinned({stream_, {}}, bytes))),
-                        static_cast<int>(message.peer)});
+                        region_of(requests.keep(Pinned(stream, bytes))), static_cast<int>(message.peer)});
     }
     return chunks;
   }
@@ -162,15 +163,14 @@ class MpiEngine final : public Engine {
   }
 
   std::shared_ptr<Ranks> ranks_;
-  Stream stream_;
-  std::function<void()> await_stream_;
+  std::function<void(Streams)> await_streams_;
 };
 
 }  // namespace
 
-std::unique_ptr<Engine> make_mpi_engine(std::shared_ptr<Ranks> ranks, Stream stream,
-                                        std::function<void()> await_stream) {
-  return std::make_unique<MpiEngine>(std::move(ranks), std::move(stream), std::move(await_stream));
+std::unique_ptr<Engine> make_mpi_engine(std::shared_ptr<Ranks> ranks,
+                                        std::function<void(Streams)> await_streams) {
+  return std::make_unique<MpiEngine>(std::move(ranks), std::move(await_streams));
 }
 
 }  // namespace polygpu::detail

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <map>
 
+#include "collectives/communicator_state.hpp"
 #include "collectives/operands.hpp"
 #include "support/deadline.hpp"
 
@@ -47,18 +49,35 @@ const char* receive_text(Ranks& ranks, Ranks::Requests& requests, int peer, Rank
 }
 
 /// The sizes and types of the messages with one peer. A long list ends in a checksum.
-std::string describe_messages(const std::vector<LocalMessage>& messages, std::size_t peer) {
+std::string describe_messages(const std::vector<LocalMessage>& messages, std::size_t peer, bool is_captured) {
   constexpr std::size_t room = 100;  // in characters, so that two lists fit a TextMessage
   constexpr std::size_t checksum_digits = 10;
   std::vector<std::string> amounts;
   for (const LocalMessage& message : messages) {
-    if (message.peer == peer)
-      amounts.push_back(describe(message.memory.bytes() / message.type.bytes, message.type));
+    if (message.peer == peer) amounts.push_back(describe_amount(message));
   }
   std::string list = amounts.empty() ? "nothing" : text::join(amounts, " and ");
-  if (list.size() <= room) return list;
+  if (list.size() <= room) return list + describe_capture(is_captured);
   return text::concat(list.substr(0, room - checksum_digits), "... #",
-                      static_cast<std::uint32_t>(std::hash<std::string>()(list)));
+                      static_cast<std::uint32_t>(std::hash<std::string>()(list)),
+                      describe_capture(is_captured));
+}
+
+/// Stands for describe_messages(), and takes no text to work out.
+std::uint64_t checksum_of_messages(const std::vector<LocalMessage>& messages, std::size_t peer,
+                                   bool is_captured) {
+  std::uint64_t checksum = is_captured ? 1 : 0;
+  const auto stir_in = [&](std::uint64_t number) {
+    constexpr std::uint64_t scrambler = 0x9e3779b97f4a7c15U;  // 2^64 over the golden ratio
+    checksum = std::rotl((checksum + number + 1) * scrambler, 32);
+  };
+  for (const LocalMessage& message : messages) {
+    if (message.peer != peer) continue;
+    stir_in(message.type.bytes);
+    stir_in(static_cast<std::uint64_t>(message.type.number));
+    stir_in(message.memory.bytes());
+  }
+  return checksum;
 }
 
 }  // namespace
@@ -173,42 +192,65 @@ void Ranks::agree_on(const std::string& description) {
   if (!outcome.empty()) reject(outcome);
 }
 
-void Ranks::agree_on(const Exchange& exchange) {
+void Ranks::agree_on(const Exchange& exchange, bool is_captured) {
+  struct Checksums {
+    std::array<std::uint64_t, 2> own;    // of what we send, and of what we expect
+    std::array<std::uint64_t, 2> heard;  // the same of the peer
+  };
+  Requests requests(*this);
+  auto& peers = requests.keep(std::map<std::size_t, Checksums>());
+  for (const auto* messages : {&exchange.sends, &exchange.receives}) {
+    for (const LocalMessage& message : *messages) peers.try_emplace(message.peer);
+  }
+  for (auto& [peer, sums] : peers) {
+    sums.own = {checksum_of_messages(exchange.sends, peer, is_captured),
+                checksum_of_messages(exchange.receives, peer, is_captured)};
+    const auto rank = static_cast<int>(peer);
+    check_mpi(
+        MPI_Isend(sums.own.data(), 2, MPI_UINT64_T, rank, message_checksums, comm_, requests.add(rank)));
+    check_mpi(
+        MPI_Irecv(sums.heard.data(), 2, MPI_UINT64_T, rank, message_checksums, comm_, requests.add(rank)));
+  }
+  requests.finish(exchange.name);
+  std::vector<std::size_t> differing;
+  for (const auto& [peer, sums] : peers) {
+    if (sums.own[0] != sums.heard[1] || sums.own[1] != sums.heard[0]) differing.push_back(peer);
+  }
+  if (!differing.empty()) explain_mismatch(exchange, is_captured, differing);
+}
+
+void Ranks::explain_mismatch(const Exchange& exchange, bool is_captured,
+                             const std::vector<std::size_t>& peers) {
+  const auto sent_to = [&](std::size_t peer) { return describe_messages(exchange.sends, peer, is_captured); };
+  const auto expected_from = [&](std::size_t peer) {
+    return describe_messages(exchange.receives, peer, is_captured);
+  };
   Requests requests(*this);
   // From each peer: "what it sends us|what it expects from us".
   std::map<std::size_t, const char*> heard;
-  for (const auto* messages : {&exchange.sends, &exchange.receives}) {
-    for (const LocalMessage& message : *messages) heard.emplace(message.peer, nullptr);
+  for (const std::size_t peer : peers) {
+    send_text(*this, requests, sent_to(peer) + '|' + expected_from(peer), static_cast<int>(peer),
+              message_sizes);
+    heard[peer] = receive_text(*this, requests, static_cast<int>(peer), message_sizes);
   }
-  for (auto& [peer, words] : heard) {
-    const std::string own =
-        describe_messages(exchange.sends, peer) + '|' + describe_messages(exchange.receives, peer);
-    send_text(*this, requests, own, static_cast<int>(peer), message_sizes);
-    words = receive_text(*this, requests, static_cast<int>(peer), message_sizes);
-  }
-  requests.finish("send_and_receive");
+  requests.finish(exchange.name);
 
-  const auto check = [](std::size_t from, const std::string& sent, std::size_t to,
-                        const std::string& expected) {
-    if (sent != expected) reject("send_and_receive: ", describe_mismatch(from, sent, to, expected));
-  };
   const auto self = static_cast<std::size_t>(rank_);
-  for (const auto& [peer, words] : heard) {
-    const auto theirs = text::split(words, '|');
-    check(self, describe_messages(exchange.sends, peer), peer, std::string(theirs.at(1)));
-    check(peer, std::string(theirs.at(0)), self, describe_messages(exchange.receives, peer));
-  }
+  const std::size_t peer = peers.front();
+  const auto theirs = text::split(heard[peer], '|');
+  if (sent_to(peer) != theirs.at(1))
+    reject(exchange.name, ": ", describe_mismatch(self, sent_to(peer), peer, std::string(theirs.at(1))));
+  reject(exchange.name, ": ", describe_mismatch(peer, std::string(theirs.at(0)), self, expected_from(peer)));
 }
 
-std::vector<std::string> Ranks::gather(const std::string& own) {
-  Requests requests(*this);
-  auto& messages = requests.keep(std::vector<TextMessage>(static_cast<std::size_t>(size_)));
-  check_mpi(MPI_Iallgather(requests.keep(text_message_of(own)).data(), sizeof(TextMessage), MPI_CHAR,
-                           messages.data(), sizeof(TextMessage), MPI_CHAR, comm_, requests.add()));
-  requests.finish("making a communicator");
-  std::vector<std::string> all;
-  for (const TextMessage& message : messages) all.emplace_back(message.data());
-  return all;
+std::optional<Communicator> Ranks::split(int colour, int key, Device device) {
+  // MPI has no such call that does not block, but every rank is known to have come.
+  MPI_Comm made = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split(comm_, colour < 0 ? MPI_UNDEFINED : colour, key, &made));
+  if (made == MPI_COMM_NULL) return std::nullopt;
+  std::shared_ptr<Ranks> part = std::make_shared<Ranks>(made, timeout_);
+  check_mpi(MPI_Comm_free(&made));
+  return connect_part(part, device);
 }
 
 }  // namespace polygpu::detail

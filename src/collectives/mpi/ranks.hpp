@@ -22,9 +22,10 @@ class Ranks final : public Processes {
  public:
   /// The tags of our point-to-point messages.
   enum Tag : int {
-    call_description,  ///< To rank 0: which collective a rank has called.
-    agreement,         ///< From rank 0: empty if all have called the same, and otherwise the error.
-    message_sizes,     ///< Between the two sides of a send: what each sends and expects.
+    call_description,   ///< To rank 0: which collective a rank has called.
+    agreement,          ///< From rank 0: empty if all have called the same, and otherwise the error.
+    message_checksums,  ///< Between the two sides of a send: a checksum of what each sends and expects.
+    message_sizes,      ///< The same in words, if the checksums differ.
     data,
   };
 
@@ -74,19 +75,29 @@ class Ranks final : public Processes {
   ~Ranks();
 
   void agree_on(const std::string& description) override;
-  void agree_on(const Exchange& exchange) override;
+  void agree_on(const Exchange& exchange, bool is_captured) override;
+  std::vector<std::string> all_gather(const char* what, const std::string& own) override;
+  std::vector<std::size_t> all_to_all(const char* what, const std::vector<std::size_t>& numbers) override;
+  std::vector<std::vector<std::size_t>> all_to_all(
+      const char* what, const std::vector<std::vector<std::size_t>>& lists) override;
+  std::optional<Communicator> split(int colour, int key, Device device) override;
 
-  /// Every rank's text, which is cut off after 255 bytes.
-  std::vector<std::string> gather(const std::string& own);
+  /// all_gather(), for the steps of making a communicator.
+  std::vector<std::string> gather(const std::string& own) { return all_gather("making a communicator", own); }
 
   [[nodiscard]] MPI_Comm comm() const noexcept { return comm_; }
   [[nodiscard]] int size() const noexcept { return size_; }
   [[nodiscard]] int rank() const noexcept { return rank_; }
   [[nodiscard]] std::chrono::nanoseconds timeout() const noexcept { return timeout_; }
 
+  /// Makes a communicator with the same transport as ours for some of the ranks.
+  std::function<Communicator(const std::shared_ptr<Ranks>& part, Device device)> connect_part;
+
  private:
   /// Rank 0's part in agree_on(). Returns what is wrong, or an empty text.
   std::string compare_calls(const std::string& description);
+  /// Throws the error for an exchange on which these peers, who are doing the same, differ from this rank.
+  void explain_mismatch(const Exchange& exchange, bool is_captured, const std::vector<std::size_t>& peers);
 
   std::chrono::nanoseconds timeout_;
   MPI_Comm comm_ = MPI_COMM_NULL;
@@ -95,8 +106,8 @@ class Ranks final : public Processes {
   bool has_unfinished_requests_ = false;
 };
 
-/// MPI's own collectives, through pinned memory. `await_stream` waits for the rank's stream, with a deadline.
-std::unique_ptr<Engine> make_mpi_engine(std::shared_ptr<Ranks> ranks, Stream stream,
-                                        std::function<void()> await_stream);
+/// MPI's own collectives, through pinned memory. `await_streams` waits for a call's stream, with a deadline.
+std::unique_ptr<Engine> make_mpi_engine(std::shared_ptr<Ranks> ranks,
+                                        std::function<void(Streams)> await_streams);
 
 }  // namespace polygpu::detail

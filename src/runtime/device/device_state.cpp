@@ -166,7 +166,7 @@ Stream DeviceState::lease_array_stream() {
   lock.unlock();
   // New arrays do not share the fate of those that a fault has ruined. Their host is never given back, since
   // its guests go on naming it.
-  if (!host || state_of(*host).dependencies.is_doomed(call)) {
+  if (!host || state_of(*host).dependencies.is_abandoned() || state_of(*host).dependencies.is_doomed(call)) {
     const Stream fresh = lease(call, Priority::normal, nullptr);
     lock.lock();
     if (host_of_arrays_ == host) {

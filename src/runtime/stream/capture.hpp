@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -19,6 +20,7 @@ class Capture : public std::enable_shared_from_this<Capture> {
   struct Resources {
     std::set<Block*> blocks;
     Needs needs;
+    std::set<std::shared_ptr<void>> kept;
   };
 
   Capture() noexcept;
@@ -31,6 +33,8 @@ class Capture : public std::enable_shared_from_this<Capture> {
   /// Keeps a block from its pool until whoever takes it from end() releases it.
   void hold(Block& block);
   void add(LinkState& link);
+  /// Keeps an object alive until the graph has been destroyed.
+  void keep(std::shared_ptr<void> object);
   /// Takes the streams out of the capture. Call it once, in any case.
   Resources end();
 

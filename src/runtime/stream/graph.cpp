@@ -47,6 +47,11 @@ void Capture::add(LinkState& link) {
   resources_.needs.add(link);
 }
 
+void Capture::keep(std::shared_ptr<void> object) {
+  const std::scoped_lock lock(mutex_);
+  resources_.kept.insert(std::move(object));
+}
+
 Capture::Resources Capture::end() {
   const backend::Unobserved unobserved;
   const std::scoped_lock lock(mutex_);

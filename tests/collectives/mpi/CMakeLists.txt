@@ -6,6 +6,9 @@ endif()
 add_executable(polygpu-mpi-tests ranks_test.cpp)
 target_include_directories(polygpu-mpi-tests PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/backends")
 target_link_libraries(polygpu-mpi-tests PRIVATE polygpu_test_support polygpu::mpi)
+if(POLYGPU_BACKEND STREQUAL "sim")
+  polygpu_add_sources(polygpu-mpi-tests ../vendor/simulated_nccl.cpp)
+endif()
 polygpu_enable_warnings(polygpu-mpi-tests)
 
 polygpu_add_test(collectives/mpi SLOW

@@ -1,6 +1,7 @@
 // Runs on every rank of an mpiexec. POLYGPU_TEST_TRANSPORT names what must carry the data.
 #include <polygpu/mpi.hpp>
 
+#include "../vendor/simulated_nccl.hpp"
 #include "collective_checks.hpp"
 #include "collectives/mpi/connect.hpp"
 
@@ -23,6 +24,18 @@ pg::Communicator connect(const pg::CommunicatorOptions& options = {.timeout = 12
   own_rank();
   MPI_Barrier(MPI_COMM_WORLD);
   return pg::make_communicator(MPI_COMM_WORLD, options);
+}
+
+/// With the vendor's library if it works here, which on the simulator is the one for ported programs.
+pg::Communicator connect_with_any_nccl() {
+#ifdef POLYGPU_PORT_ON_SIM
+  const pg::Device device = connect().group().primary();
+  const pg::CommunicatorOptions options{pg::Transport::vendor, 120s};
+  return connect_ranks(std::make_shared<pg::detail::Ranks>(MPI_COMM_WORLD, options.timeout), device, options,
+                       test::simulated_nccl);
+#else
+  return connect();
+#endif
 }
 
 /// Holds up the streams that it is put on, until it is released.
@@ -68,6 +81,68 @@ TEST_CASE("collectives across ranks agree with the host") {
     for (const std::size_t count : {0, 1, 1031}) test::check_all_collectives(ranks, count);
     test::check_all_reductions(ranks, 37);
   }
+}
+
+TEST_CASE("collectives across ranks compose") {
+  NEEDS_DEVICES(1);
+  const auto check = [](pg::Communicator ranks) {
+    INFO(ranks.transport_name());
+    for (const std::size_t scale : {0, 1, 301}) test::check_varying_counts(ranks, scale);
+    test::check_on_callers_streams(ranks);
+    test::check_splitting(ranks);
+    if (ranks.transport() == pg::Transport::vendor) test::check_captured_collectives(ranks, 3);
+  };
+  check(connect({pg::Transport::portable, 120s}));
+  if (pg::Communicator ranks = connect_with_any_nccl(); ranks.transport() == pg::Transport::vendor)
+    check(std::move(ranks));
+}
+
+TEST_CASE("MPI refuses a capture by itself, and NCCL one that not all ranks make") {
+  NEEDS_DEVICES(1);
+  pg::Communicator ranks = connect({pg::Transport::portable, 120s});
+  const auto capture_fails = [&](const std::function<void()>& call) {
+    CHECK_FAILS(unsupported, "MPI carries its data", pg::Graph::capture(ranks.stream(), call));
+  };
+  pg::DeviceBuffer<int> value(ranks.stream(), 1);
+  const pg::Communicator::Counts nothing{std::vector<std::size_t>(ranks.size())};
+  if (ranks.rank() == 1) {
+    capture_fails([&] { ranks.all_reduce(value); });
+    capture_fails([&] { ranks.send(value, 0); });
+    capture_fails([&] { ranks.all_to_all(value, nothing, value, nothing); });
+  }
+  test::check_all_collectives(ranks, 3);
+
+  ranks = connect_with_any_nccl();
+  if (ranks.transport() != pg::Transport::vendor) return;
+  const auto capture_on_rank_1 = [&] {
+    if (ranks.rank() != 1) return ranks.barrier();
+    pg::Graph::capture(ranks.stream(), [&] { ranks.barrier(); });
+  };
+  CHECK_FAILS(invalid_argument, "rank 1 called barrier in a graph capture", capture_on_rank_1());
+  test::check_all_collectives(ranks, 3);
+}
+
+TEST_CASE("bad counts on one rank are refused on all") {
+  NEEDS_DEVICES(1);
+  pg::Communicator ranks = connect();
+  const auto in = test::upload(ranks.stream(), std::vector<int>(ranks.size()));
+  pg::DeviceBuffer<int> out(ranks.stream(), ranks.size());
+  const pg::Communicator::Counts ones{std::vector<std::size_t>(ranks.size(), 1)};
+  const auto ones_but_on_rank_1 = [&](std::size_t for_rank_0) {
+    pg::Communicator::Counts counts = ones;
+    if (ranks.rank() == 1) counts[0][0] = for_rank_0;
+    return counts;
+  };
+  CHECK_FAILS(invalid_argument, "rank 0 sends 1 int32 to rank 1, which expects 0 int32",
+              ranks.all_to_all(in, ones, out, ones_but_on_rank_1(0)));
+  CHECK_FAILS(invalid_argument, "less than the sum of its counts",
+              ranks.all_to_all(in, ones_but_on_rank_1(2), out, ones));
+  CHECK_FAILS(invalid_argument, "a colour for each of 1",
+              ranks.split(std::vector<int>(ranks.rank() == 1 ? 2 : 1)));
+  CHECK_FAILS(invalid_argument, "rank 1 called exchange_counts",
+              ranks.rank() == 1 ? ranks.exchange_counts(ones).size()
+                                : pg::detail::all_gather_on_host(ranks, {""}).size());
+  test::check_varying_counts(ranks, 1);
 }
 
 TEST_CASE("what is longer than a chunk arrives whole", "[long]") {
