@@ -20,6 +20,9 @@ target_sources(polygpu PRIVATE
   src/collectives/call_events.cpp
   src/collectives/communicator.cpp
   src/collectives/communicator_state.cpp
+  src/collectives/ghosts/ghost_exchange.cpp
+  src/collectives/ghosts/ghost_part.cpp
+  src/collectives/ghosts/ghost_plan.cpp
   src/collectives/local_messages.cpp
   src/collectives/operands.cpp
   src/collectives/shape.cpp
@@ -95,6 +98,7 @@ target_include_directories(polygpu PRIVATE tools) # For what modules share with 
 set(device_sources
   src/collectives/built_in/copy_kernel.cpp
   src/collectives/built_in/reduce_kernel.cpp
+  src/collectives/ghosts/ghost_kernels.cpp
   src/diagnostics/patterns.cpp
   src/groups/speed.cpp
   src/matmul/portable_gemm.cpp

@@ -9,7 +9,7 @@ polygpu_enable_warnings(polygpu_test_suppressions)
 target_link_libraries(images PRIVATE polygpu_test_suppressions) # This sample reads failures from futures.
 
 add_library(polygpu_test_support STATIC
-  common/collective_checks.cpp common/device_data.cpp common/products.cpp common/shell.cpp common/support.cpp common/test_case.cpp)
+  common/collective_checks.cpp common/device_data.cpp common/ghost_checks.cpp common/products.cpp common/shell.cpp common/support.cpp common/test_case.cpp)
 target_include_directories(polygpu_test_support PUBLIC common)
 target_link_libraries(polygpu_test_support PUBLIC polygpu::polygpu PRIVATE polygpu_test_skips ${CMAKE_DL_LIBS})
 target_link_libraries(polygpu_test_support INTERFACE $<TARGET_OBJECTS:polygpu_test_suppressions>)
@@ -44,6 +44,7 @@ add_executable(polygpu-tests
   bindings/capi_test.cpp
   collectives/communicator_test.cpp
   collectives/composing_test.cpp
+  collectives/ghost_exchange_test.cpp
   common/planted_skips_test.cpp
   diagnostics/system_test.cpp
   diagnostics/trace_test.cpp

@@ -16,6 +16,7 @@
 #include <polygpu/error.hpp>
 #include <polygpu/event.hpp>
 #include <polygpu/gemm.hpp>
+#include <polygpu/ghost_exchange.hpp>
 #include <polygpu/graph.hpp>
 #include <polygpu/half.hpp>
 #include <polygpu/health.hpp>

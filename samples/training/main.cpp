@@ -135,8 +135,8 @@ void backward(Replica& net) {
     const auto next_errors = net.delta_matrix(next);
     pg::gemm(net.stream, net.activation_matrix(layer).transposed(), next_errors, net.gradient_matrix(layer),
              {.alpha = 1.0 / batch});
-    net.gradient_done[layer].record(net.stream);
     if (layer == 0) break;  // the inputs need no errors
+    net.gradient_done[layer].record(net.stream);
 
     const std::size_t width = widths[layer];
     const auto without_biases = net.weight_matrix(layer).block(0, 0, width, widths[next]);
@@ -150,16 +150,19 @@ void backward(Replica& net) {
   }
 }
 
-/// The communicator's streams wait for one layer at a time, and so work beside the backward pass.
-void sum_gradients(pg::Communicator& ranks, std::vector<Replica>& nets) {
-  for (std::size_t next = layers; next > 0; --next) {
-    const std::size_t layer = next - 1;
-    std::vector<pg::DeviceSpan<float>> gradients;
-    for (std::size_t place = 0; place < nets.size(); ++place) {
+std::vector<pg::DeviceSpan<float>> gradients_of(std::vector<Replica>& nets, std::size_t layer) {
+  std::vector<pg::DeviceSpan<float>> gradients;
+  for (Replica& net : nets) gradients.push_back(net.gradients[layer]);
+  return gradients;
+}
+
+/// For all layers but the first. The communicator's own streams wait for one layer at a time, and so work
+/// beside the backward pass.
+void sum_gradients_beside(pg::Communicator& ranks, std::vector<Replica>& nets) {
+  for (std::size_t layer = layers - 1; layer > 0; --layer) {
+    for (std::size_t place = 0; place < nets.size(); ++place)
       ranks.stream(place).wait(nets[place].gradient_done[layer]);
-      gradients.push_back(nets[place].gradients[layer]);
-    }
-    ranks.all_reduce(gradients);
+    ranks.all_reduce(gradients_of(nets, layer));
   }
 }
 
@@ -175,10 +178,14 @@ std::vector<double> train(pg::Communicator& ranks, std::size_t steps) {
   const std::vector<pg::Share> shares = pg::Distribution::block().split(batch, ranks.size());
   // One for each device of this process: all the ranks, or under mpiexec one of them.
   std::vector<Replica> nets;
+  std::vector<pg::Stream> streams;
   for (std::size_t place = 0; place < ranks.group().size(); ++place) {
     nets.emplace_back(ranks.group()[place], shares[ranks.rank(place)], steps);
     initialize(nets.back());
+    streams.push_back(nets.back().stream);
   }
+  // This handle queues on the replicas' own streams, so its collectives need no waits around them.
+  pg::Communicator in_order = ranks.on(streams);
   for (std::size_t step = 0; step < steps; ++step) {
     for (Replica& net : nets) {
       make_samples(net, step);
@@ -186,7 +193,8 @@ std::vector<double> train(pg::Communicator& ranks, std::size_t steps) {
       compute_loss(net, step);
     }
     for (Replica& net : nets) backward(net);
-    sum_gradients(ranks, nets);
+    sum_gradients_beside(ranks, nets);
+    in_order.all_reduce(gradients_of(nets, 0));  // It comes last, and has nothing left to overlap.
     for (std::size_t place = 0; place < nets.size(); ++place) {
       nets[place].stream.wait(ranks.stream(place));
       descend(nets[place]);
@@ -195,10 +203,10 @@ std::vector<double> train(pg::Communicator& ranks, std::size_t steps) {
 
   std::vector<pg::DeviceSpan<float>> parts;
   for (Replica& net : nets) parts.push_back(net.losses);
-  ranks.all_reduce(parts);
-  ranks.synchronize();
+  in_order.all_reduce(parts);
+  in_order.synchronize();
   std::vector<float> losses(steps);
-  pg::copy(ranks.stream(), parts[0], losses);
+  pg::copy(nets[0].stream, parts[0], losses);
   return {losses.begin(), losses.end()};
 }
 

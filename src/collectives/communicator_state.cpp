@@ -91,8 +91,11 @@ void CommunicatorState::note_failure(const Error& error, Streams streams) {
 // They take it for a disagreement, and so hear the cause at once.
 void CommunicatorState::tell_others_of_refusal(const std::string& description, const Error& error) const {
   if (processes == nullptr || error.kind() != ErrorKind::invalid_argument) return;
-  ignoring_errors(
-      [&] { processes->agree_on(text::concat(description, " with bad arguments (", error.what(), ')')); });
+  try {
+    processes->agree_on(text::concat(description, " with bad arguments (", error.what(), ')'));
+  } catch (const Error& outcome) {
+    if (outcome.kind() != ErrorKind::invalid_argument) throw;
+  }
 }
 
 bool CommunicatorState::check_capture(const char* name, Streams streams, const Engine& used,
@@ -119,11 +122,13 @@ bool CommunicatorState::check_capture(const char* name, Streams streams, const E
   return true;
 }
 
-/// The vendor's library runs a communicator's calls one after another, whichever streams they are on. That
-/// order is made with waits of ours as well, so that a stream knows which links it may be stuck behind. Among
-/// graphs, the library alone keeps the order.
-void CommunicatorState::prepare_vendor(Streams streams, SourceLocation where) {
+void CommunicatorState::begin_call(Streams streams, SourceLocation where) {
+  // Half a call does no harm in a capture, where nothing runs, unless the vendor's library has seen it.
+  has_call_begun_ = vendor || !state_of(streams[0]).is_capturing();
   if (!vendor) return;
+  // That library runs a communicator's calls one after another, whichever streams they are on. The order is
+  // made with waits of ours as well, so that a stream knows which links it may be stuck behind. Among graphs,
+  // the library alone keeps it.
   if (const auto capture = state_of(streams[0]).capture()) {
     capture->keep(shared_from_this());  // The library cannot be closed while a graph has its kernels.
   } else {
@@ -162,8 +167,7 @@ void CommunicatorState::run(Streams streams, Collective collective, SourceLocati
     if (shape.count == 0 && shape.kind != Collective::Kind::barrier) return;
 
     chosen.reserve(checked);
-    has_call_begun_ = true;
-    prepare_vendor(streams, where);
+    begin_call(streams, where);
     chosen.run(checked, log_.begin(checked));
   });
 }
@@ -191,8 +195,7 @@ void CommunicatorState::queue(const Exchange& exchange) {
       note_operand(exchange.name, {exchange.streams[message.place], exchange.where}, message.memory);
   }
   engine().reserve(exchange);
-  has_call_begun_ = true;
-  prepare_vendor(exchange.streams, exchange.where);
+  begin_call(exchange.streams, exchange.where);
   engine().run(exchange, log_.begin(exchange));
 }
 

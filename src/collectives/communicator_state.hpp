@@ -74,7 +74,7 @@ class CommunicatorState : public std::enable_shared_from_this<CommunicatorState>
   void tell_others_of_refusal(const std::string& description, const Error& error) const;
   void abandon_queued_work() noexcept;
   void abandon_callers_streams(Streams streams) noexcept;
-  void prepare_vendor(Streams streams, SourceLocation where);
+  void begin_call(Streams streams, SourceLocation where);
   bool are_streams_idle(Streams streams, SourceLocation where);
 
   WorkLog log_{members};

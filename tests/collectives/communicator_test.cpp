@@ -179,6 +179,10 @@ TEST_CASE("the vendor's library serves one device when it is asked for", "[colle
   CHECK(ranks->transport() == pg::Transport::vendor);
   for (const std::size_t count : {0, 1, 1031}) test::check_all_collectives(*ranks, count);
   test::check_all_reductions(*ranks, 37);
+  test::check_varying_counts(*ranks, 5);
+  test::check_on_callers_streams(*ranks);
+  test::check_captured_collectives(*ranks, 5);
+  test::check_splitting(*ranks);
 }
 
 TEST_CASE("a collective that finds no memory changes nothing, and can be called again", "[collectives]") {

@@ -153,12 +153,7 @@ TEST_CASE("messages may share what they send, but not what they receive", "[coll
 TEST_CASE("collectives can be captured into a graph", "[collectives][device]") {
   NEEDS_DEVICES(1);
   NEEDS_KERNELS();
-  // Only the partitions of one GPU can share a graph on every vendor's.
-  std::vector<pg::Device> devices = pg::discover().devices;
-  std::erase_if(devices, [](pg::Device device) {
-    return device.properties().uuid != test::first_device().properties().uuid;
-  });
-  pg::Communicator ranks{pg::DeviceGroup(devices)};
+  pg::Communicator ranks(test::devices_of_first_gpu());
   for (const std::size_t count : {3, 9001}) test::check_captured_collectives(ranks, count);
 }
 

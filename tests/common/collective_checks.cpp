@@ -243,6 +243,14 @@ void check_gathering_on_host(pg::Communicator& ranks, std::size_t scale) {
 
 }  // namespace
 
+pg::DeviceGroup devices_of_first_gpu() {
+  std::vector<pg::Device> devices = pg::discover().devices;
+  std::erase_if(devices, [](pg::Device device) {
+    return device.properties().uuid != first_device().properties().uuid;
+  });
+  return pg::DeviceGroup(devices);
+}
+
 std::vector<pg::Stream> new_streams(const pg::Communicator& ranks) {
   std::vector<pg::Stream> streams;
   for (const pg::Device device : ranks.group()) streams.emplace_back(device);

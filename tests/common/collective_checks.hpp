@@ -18,6 +18,8 @@ void check_captured_collectives(pg::Communicator& ranks, std::size_t count);
 /// Splits the ranks in several ways, and runs collectives on the parts.
 void check_splitting(pg::Communicator& ranks);
 
+/// Its partitions, or itself. Only those can share a graph on every vendor's GPUs.
+pg::DeviceGroup devices_of_first_gpu();
 /// A new stream on each of this process's devices.
 std::vector<pg::Stream> new_streams(const pg::Communicator& ranks);
 /// Captures what `enqueue` puts on all of those streams. The graph is for the first one's device.

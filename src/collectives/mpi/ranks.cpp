@@ -20,15 +20,9 @@ constexpr std::size_t most_ranks_named = 8;
 /// Starts an error from rank 0 that is a timeout, and not a disagreement.
 constexpr char timeout_mark = '!';
 
-/// It has a fixed size, so that a receiver need not ask for one. It ends in a zero; what is longer is cut
+/// Its room is fixed, so that a receiver need not ask for a size. It ends in a zero; what is longer is cut
 /// off.
-using TextMessage = std::array<char, 256>;
-
-TextMessage text_message_of(const std::string& words) {
-  TextMessage message{};
-  words.copy(message.data(), message.size() - 1);
-  return message;
-}
+using TextMessage = std::array<char, 1024>;
 
 std::string name_ranks(std::vector<int> ranks) {
   const std::size_t count = ranks.size();
@@ -38,8 +32,9 @@ std::string name_ranks(std::vector<int> ranks) {
 }
 
 void send_text(Ranks& ranks, Ranks::Requests& requests, const std::string& words, int peer, Ranks::Tag tag) {
-  check_mpi(MPI_Isend(requests.keep(text_message_of(words)).data(), sizeof(TextMessage), MPI_CHAR, peer, tag,
-                      ranks.comm(), requests.add(peer)));
+  const std::string& sent = requests.keep(words.substr(0, sizeof(TextMessage) - 1));
+  check_mpi(MPI_Isend(sent.data(), static_cast<int>(sent.size()), MPI_CHAR, peer, tag, ranks.comm(),
+                      requests.add(peer)));
 }
 
 const char* receive_text(Ranks& ranks, Ranks::Requests& requests, int peer, Ranks::Tag tag) {
@@ -50,7 +45,7 @@ const char* receive_text(Ranks& ranks, Ranks::Requests& requests, int peer, Rank
 
 /// The sizes and types of the messages with one peer. A long list ends in a checksum.
 std::string describe_messages(const std::vector<LocalMessage>& messages, std::size_t peer, bool is_captured) {
-  constexpr std::size_t room = 100;  // in characters, so that two lists fit a TextMessage
+  constexpr std::size_t room = 100;  // in characters
   constexpr std::size_t checksum_digits = 10;
   std::vector<std::string> amounts;
   for (const LocalMessage& message : messages) {
@@ -248,7 +243,7 @@ std::optional<Communicator> Ranks::split(int colour, int key, Device device) {
   MPI_Comm made = MPI_COMM_NULL;
   check_mpi(MPI_Comm_split(comm_, colour < 0 ? MPI_UNDEFINED : colour, key, &made));
   if (made == MPI_COMM_NULL) return std::nullopt;
-  std::shared_ptr<Ranks> part = std::make_shared<Ranks>(made, timeout_);
+  const auto part = std::make_shared<Ranks>(made, timeout_);
   check_mpi(MPI_Comm_free(&made));
   return connect_part(part, device);
 }

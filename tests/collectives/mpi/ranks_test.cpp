@@ -4,6 +4,7 @@
 #include "../vendor/simulated_nccl.hpp"
 #include "collective_checks.hpp"
 #include "collectives/mpi/connect.hpp"
+#include "ghost_checks.hpp"
 
 namespace {
 
@@ -90,7 +91,10 @@ TEST_CASE("collectives across ranks compose") {
     for (const std::size_t scale : {0, 1, 301}) test::check_varying_counts(ranks, scale);
     test::check_on_callers_streams(ranks);
     test::check_splitting(ranks);
-    if (ranks.transport() == pg::Transport::vendor) test::check_captured_collectives(ranks, 3);
+    for (const std::size_t ghosts : {0, 37}) test::check_ghost_exchanges(ranks, ghosts);
+    if (ranks.transport() != pg::Transport::vendor) return;
+    test::check_captured_collectives(ranks, 3);
+    test::check_ghost_exchanges(ranks, 37, true);
   };
   check(connect({pg::Transport::portable, 120s}));
   if (pg::Communicator ranks = connect_with_any_nccl(); ranks.transport() == pg::Transport::vendor)
@@ -105,7 +109,9 @@ TEST_CASE("MPI refuses a capture by itself, and NCCL one that not all ranks make
   };
   pg::DeviceBuffer<int> value(ranks.stream(), 1);
   const pg::Communicator::Counts nothing{std::vector<std::size_t>(ranks.size())};
+  pg::GhostExchange ghosts(ranks, {{ranks.rank(), ranks.rank() + 1}}, {{}});
   if (ranks.rank() == 1) {
+    capture_fails([&] { ghosts.update(value); });
     capture_fails([&] { ranks.all_reduce(value); });
     capture_fails([&] { ranks.send(value, 0); });
     capture_fails([&] { ranks.all_to_all(value, nothing, value, nothing); });
@@ -143,6 +149,27 @@ TEST_CASE("bad counts on one rank are refused on all") {
               ranks.rank() == 1 ? ranks.exchange_counts(ones).size()
                                 : pg::detail::all_gather_on_host(ranks, {""}).size());
   test::check_varying_counts(ranks, 1);
+}
+
+TEST_CASE("a ghost exchange that is wrong on one rank is refused on all") {
+  NEEDS_DEVICES(1);
+  pg::Communicator ranks = connect();
+  const bool is_odd_one = ranks.rank() == 1;
+  const pg::Range own{ranks.rank(), ranks.rank() + 1};
+  const std::vector<std::size_t> first{0};
+  CHECK_FAILS(invalid_argument, "rank 1 needs index 99, which no rank owns",
+              pg::GhostExchange(ranks, {own}, {is_odd_one ? std::vector<std::size_t>{99} : first}));
+  CHECK_FAILS(invalid_argument, "ranks 0 and 1 both own index 0",
+              pg::GhostExchange(ranks, {is_odd_one ? pg::Range{0, 2} : own}, {first}));
+  pg::GhostExchange one(ranks, {own}, {first});
+  pg::GhostExchange other(ranks, {own}, {first});
+  auto values = test::upload(ranks.stream(), std::vector{static_cast<int>(ranks.rank()) + 5, 0});
+  CHECK_FAILS(invalid_argument, "has 1 elements but needs 2",
+              one.update(values.subspan(0, is_odd_one ? 1 : 2)));
+  CHECK_FAILS(invalid_argument, "rank 1 called GhostExchange::update of int32 by plan 2",
+              (is_odd_one ? other : one).update(values));
+  one.update(values);
+  CHECK(test::download(ranks.stream(), values).at(1) == 5);
 }
 
 TEST_CASE("what is longer than a chunk arrives whole", "[long]") {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <polygpu/copy.hpp>
+#include <polygpu/graph.hpp>
 
 #include <array>
 #include <optional>
@@ -46,6 +47,17 @@ inline void copy_between_buffers(const pg::Stream& stream, const Memory& from, c
 /// The address of a range that a lambda on `stream` will use.
 inline Value* declare_use(const pg::Stream& stream, const Memory& memory, const Slice& slice) {
   return std::visit([&](const auto& span) { return row_of(span, slice).used_on(stream).data(); }, memory);
+}
+
+/// ROCm cannot run a graph that spans GPUs, so there the library refuses to capture one.
+inline pg::Graph capture_or_skip(Executor& executor, const pg::Stream& origin,
+                                 const std::function<void()>& enqueue) {
+  try {
+    return pg::Graph::capture(origin, enqueue);
+  } catch (const pg::Error& error) {
+    if (std::string_view(error.what()).find("must be on one GPU") == std::string_view::npos) throw;
+    executor.skip();
+  }
 }
 
 inline Choices::BufferTest other_than(const BufferName& taken) {

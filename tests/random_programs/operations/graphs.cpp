@@ -35,17 +35,6 @@ void queue_node(const GraphNode& node, const pg::Stream& stream, const Memory& f
   mix_by_lambda(stream, added, declare_use(stream, to, node.to), node.to.size());
 }
 
-/// ROCm cannot run a graph that spans GPUs, so there the library refuses to capture one.
-pg::Graph capture_or_skip(Executor& executor, const pg::Stream& origin,
-                          const std::function<void()>& enqueue) {
-  try {
-    return pg::Graph::capture(origin, enqueue);
-  } catch (const pg::Error& error) {
-    if (std::string_view(error.what()).find("must be on one GPU") == std::string_view::npos) throw;
-    executor.skip();
-  }
-}
-
 /// Captures a graph, launches it one or more times, and drops it while it is queued.
 struct RunGraph {
   static RunGraph choose(Choices& choices) {
