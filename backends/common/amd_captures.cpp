@@ -159,7 +159,7 @@ Status AmdCaptures::record_proxy(Event proxy, Event event, Stream stream) {
 
   Ordinal device{};
   Status status = current_device(device);
-  Stream& beside = proxy_streams_[{stream, device}];
+  Stream& beside = proxy_streams_[{stream, device, is_reached}];
   if (status.ok() && beside == nullptr) status = create_stream(0, beside);
   if (status.ok()) status = vendor_wait(beside, event);
   if (status.ok()) status = vendor_record(proxy, beside);

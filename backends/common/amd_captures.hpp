@@ -13,7 +13,7 @@
 #include <cstdint>
 #include <map>
 #include <shared_mutex>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "seam/backend.hpp"
@@ -83,7 +83,8 @@ class AmdCaptures {
   std::map<Event, Record> records_;
   std::map<Stream, Member> members_;
   /// Where a stream's proxies are recorded. A destroyed stream's address may come back on another device.
-  std::map<std::pair<Stream, Ordinal>, Stream> proxy_streams_;
+  /// Those of reached events, which the host waits for, are kept apart from those that may be stuck.
+  std::map<std::tuple<Stream, Ordinal, bool>, Stream> proxy_streams_;
   std::uint64_t last_number_ = 0;
 };
 
