@@ -40,6 +40,22 @@ TEST_CASE("a ghost exchange outlives its communicator, and allocates only at fir
   CHECK(test::download(streams[1], values[1]) == std::vector{12, 26, 22});
 }
 
+TEST_CASE("a ghost exchange moves elements whose padding was never written", "[collectives]") {
+  ON_SIMULATED("POLYGPU_SIM=devices=1");
+  struct Padded {
+    std::int8_t small;
+    std::int64_t large;
+    std::int64_t other;
+  };
+  const pg::Communicator ranks(pg::DeviceGroup::all());
+  pg::DeviceBuffer<Padded> values(ranks.stream(), 2);
+  pg::fill(ranks.stream(), pg::detail::retype<std::int8_t>(values.span()).subspan(0, 1), std::int8_t{5});
+  pg::fill(ranks.stream(), pg::detail::retype<std::int64_t>(values.span()).subspan(1, 2), std::int64_t{7});
+  pg::GhostExchange(ranks, {{0, 1}}, {{0}}).update(values);
+  const Padded ghost = test::download(ranks.stream(), values).at(1);
+  CHECK((ghost.small == 5 && ghost.large == 7 && ghost.other == 7));
+}
+
 TEST_CASE("a ghost exchange refuses bad indices and operands", "[collectives]") {
   ON_SIMULATED("POLYGPU_SIM=devices=2");
   pg::Communicator ranks(pg::DeviceGroup::all());
