@@ -3,13 +3,29 @@ target_sources(polygpu PRIVATE
   backends/common/checker_names.cpp
   backends/common/events_and_graphs.cpp
   backends/common/runtime.cpp
+  src/algorithms/operands.cpp
+  src/algorithms/run_primitive.cpp
   src/arrays/array_core.cpp
   src/arrays/host_tiles.cpp
+  src/arrays/nd/box.cpp
+  src/arrays/nd/box_moves.cpp
+  src/arrays/nd/grid.cpp
+  src/arrays/nd/nd_core.cpp
+  src/arrays/nd/point_launches.cpp
+  src/arrays/nd/point_pass.cpp
+  src/arrays/nd/slabs.cpp
+  src/arrays/npy/array_files.cpp
+  src/arrays/npy/elements.cpp
   src/arrays/npy/header.cpp
+  src/arrays/npy/input_file.cpp
   src/arrays/npy/reader.cpp
   src/arrays/npy/writer.cpp
+  src/arrays/recording.cpp
   src/arrays/row_moves.cpp
+  src/arrays/sequence.cpp
   src/arrays/stencil.cpp
+  src/arrays/team.cpp
+  src/arrays/team_partials.cpp
   src/bindings/boundary.cpp
   src/bindings/devices.cpp
   src/bindings/groups.cpp
@@ -59,6 +75,7 @@ target_sources(polygpu PRIVATE
   src/runtime/device/discovery.cpp
   src/runtime/device/operation.cpp
   src/runtime/launch/launch.cpp
+  src/runtime/launch/partials.cpp
   src/runtime/memory/foreign_blocks.cpp
   src/runtime/memory/matrix.cpp
   src/runtime/memory/memory.cpp
@@ -69,6 +86,7 @@ target_sources(polygpu PRIVATE
   src/runtime/stream/dependencies.cpp
   src/runtime/stream/event.cpp
   src/runtime/stream/graph.cpp
+  src/runtime/stream/join.cpp
   src/runtime/stream/stream.cpp
   src/runtime/stream/stream_state.cpp
   src/runtime/trace/host_events.cpp
@@ -96,6 +114,7 @@ target_sources(polygpu PRIVATE
 target_include_directories(polygpu PRIVATE tools) # For what modules share with the compiler drivers.
 
 set(device_sources
+  src/arrays/nd/box_kernel.cpp
   src/collectives/built_in/copy_kernel.cpp
   src/collectives/built_in/reduce_kernel.cpp
   src/collectives/ghosts/ghost_kernels.cpp

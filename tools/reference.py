@@ -40,8 +40,8 @@ C++ names are in the namespace `polygpu`. To learn the library, begin with [Gett
 
 Pass a `Stream` where a function takes a `StreamAt`, and leave out a last `SourceLocation` argument. Both only record
 the line of your call, for error messages. Names in `detail` are not public, but some constrain templates: `Located`
-stands for a buffer or a span, `OnDevice` for one in device memory, `OnDevices` for one or a range of those, and
-`Contiguous` for a buffer, a span or a host range."""
+stands for a buffer or a span, `OnDevice` for one in device memory, `OnDevices` for one or a range of those,
+`Contiguous` for a buffer, a span or a host range, and `Distributed` for a `DistributedArray` or an `NdArray`."""
 
 
 class Place(NamedTuple):

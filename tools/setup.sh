@@ -54,7 +54,7 @@ install_dependencies() {
   has_recent_cmake || packages+=(cmake)
   have ninja || packages+=(ninja-build)
   [[ $1 == cuda || $1 == hip* ]] || packages+=(libboost-context-dev libkissfft-dev libopenblas-dev)
-  [[ $1 != hip* ]] || has_rocm || packages+=(hipcc libamdhip64-dev rocm-device-libs)
+  [[ $1 != hip* ]] || has_rocm || packages+=(hipcc libamdhip64-dev librocprim-dev rocm-device-libs)
   install_packages "${packages[@]}" "${@:2}"
 
   have "${CXX:-c++}" || die "there is no C++ compiler. Install or load g++ 11 or later, or set CXX."
@@ -100,7 +100,7 @@ choose_preset() {
   elif [[ -e $machine/dev/kfd ]] || has_card_of 0x1002; then
     [[ -e $machine/dev/kfd ]] || die "there is an AMD GPU, but no /dev/kfd. Load the amdgpu driver; in a container, pass /dev/kfd and /dev/dri in. $instead"
     [[ -w $machine/dev/kfd ]] || die "there is an AMD GPU, but you may not open /dev/kfd. Join the render group and log in again. $instead"
-    has_rocm || install_packages hipcc libamdhip64-dev rocm-device-libs
+    has_rocm || install_packages hipcc libamdhip64-dev librocprim-dev rocm-device-libs
     has_rocm || die "there is an AMD GPU, but no HIP compiler. Install or load ROCm, or set ROCM_PATH. $instead"
     say "found an AMD GPU: using the hip backend"
     echo hip

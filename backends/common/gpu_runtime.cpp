@@ -9,7 +9,7 @@ void exempt_from_checks(std::byte*) noexcept {}
 bool may_reissue(Stream) noexcept { return true; }
 void wait_briefly(Event) noexcept {}
 void kernel_crosses_link(Stream, Ordinal, Ordinal) noexcept {}
-bool graphs_may_span_gpus() noexcept { return !vendor::rocm_release(); }
+bool graphs_may_span_gpus() noexcept { return graphs_keep_to_their_gpus(); }
 
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,
               Stream stream) noexcept {

@@ -36,6 +36,8 @@ Status failure_of(POLYGPU_VENDOR(Error_t) error) noexcept {
   return {classify_error(error), static_cast<int>(error), vendor::name_of(error)};
 }
 
+Status status_of_code(int code) noexcept { return status_of(static_cast<POLYGPU_VENDOR(Error_t)>(code)); }
+
 // CUDA and HIP number these alike: a bad address, a watchdog's timeout and an assertion; then, under CUDA, a
 // stack overflow and four kinds of bad instruction or access. "Launch failure" is left out, since failing
 // hardware gives that too.
@@ -45,6 +47,8 @@ bool is_kernel_fault(const Status& loss) noexcept {
 }
 
 bool kernel_fault_loses_all_devices() noexcept { return vendor::rocm_release().has_value(); }
+
+bool graphs_keep_to_their_gpus() noexcept { return !vendor::rocm_release(); }
 
 std::string_view name() noexcept { return vendor::name; }
 

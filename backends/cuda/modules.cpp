@@ -1,6 +1,8 @@
 // Modules through the driver API, and NVRTC. Shared with the hip backend on an NVIDIA GPU.
 #include "seam/modules.hpp"
 
+#include <cuda_runtime_api.h>
+
 #include <array>
 
 #include "common/run_time_compiler.hpp"
@@ -92,6 +94,15 @@ std::optional<std::vector<std::size_t>> parameter_sizes(Function function) {
   // The call fails after the last parameter.
   while (describe(native(function), sizes.size(), &offset, &size) == CUDA_SUCCESS) sizes.push_back(size);
   return sizes;
+}
+
+// The runtime's own launch takes longer the longer the kernel's name is, and a lambda's has hundreds of
+// letters.
+Function find_function(const detail::KernelEntry& kernel) noexcept {
+  cudaFunction_t found = nullptr;
+  if (cudaGetFuncBySymbol(&found, kernel.function) == cudaSuccess) return reinterpret_cast<Function>(found);
+  static_cast<void>(cudaGetLastError());
+  return nullptr;
 }
 
 Status launch(Function function, const LaunchShape& shape, void** arguments, Stream stream) noexcept {

@@ -25,7 +25,7 @@ find_path(POLYGPU_ROCM_ROOT include/hip/hip_version.h
 if(NOT POLYGPU_ROCM_ROOT AND polygpu_rocm_is_optional)
   return()
 elseif(NOT POLYGPU_ROCM_ROOT)
-  message(FATAL_ERROR "HIP was not found. Install ROCm, 5.2 to 7 (Debian and Ubuntu: hipcc libamdhip64-dev rocm-device-libs), or set ROCM_PATH.")
+  message(FATAL_ERROR "HIP was not found. Install ROCm, 5.2 to 7 (Debian and Ubuntu: hipcc libamdhip64-dev librocprim-dev rocm-device-libs), or set ROCM_PATH.")
 endif()
 
 file(STRINGS "${POLYGPU_ROCM_ROOT}/include/hip/hip_version.h" polygpu_hip_lines REGEX "#define HIP_VERSION_(MAJOR|MINOR|PATCH) ")

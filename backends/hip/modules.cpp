@@ -63,6 +63,8 @@ Function find_function(Module module, const char* name) noexcept {
 
 std::optional<std::vector<std::size_t>> parameter_sizes(Function) { return std::nullopt; }
 
+Function find_function(const detail::KernelEntry& /*kernel*/) noexcept { return nullptr; }
+
 Status launch(Function function, const LaunchShape& shape, void** arguments, Stream stream) noexcept {
   const dim3 grid = native(shape.grid);
   const dim3 block = native(shape.block);

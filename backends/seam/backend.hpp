@@ -142,7 +142,12 @@ Status allow_shared_memory(const detail::KernelEntry& kernel, std::size_t bytes)
 Status launch(const detail::KernelEntry& kernel, const LaunchShape& shape, void** arguments,
               Stream stream) noexcept;
 
+/// For an error code of the runtime that one of the vendor's header libraries has returned.
+Status status_of_code(int code) noexcept;
+
 /// Whether the parts of a graph that was captured on several GPUs run where they were captured.
+bool graphs_keep_to_their_gpus() noexcept;
+/// Whether such a graph is allowed. It differs on the simulator as AMD, which warns of one and runs it.
 bool graphs_may_span_gpus() noexcept;
 Status begin_capture(Stream stream) noexcept;
 /// Ends the capture, for all its streams and even if it fails, and makes what was captured ready to launch.

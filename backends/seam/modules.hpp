@@ -30,6 +30,9 @@ Status load_module(const char* image, Module& module, std::string& log);
 Status unload(Module module) noexcept;
 /// Null if there is none.
 Function find_function(Module module, const char* name) noexcept;
+/// A kernel of the program as the current device has loaded it, where that is quicker to launch. Otherwise
+/// null.
+Function find_function(const detail::KernelEntry& kernel) noexcept;
 /// The size in bytes of each of the kernel's parameters, if the runtime can tell.
 std::optional<std::vector<std::size_t>> parameter_sizes(Function function);
 Status launch(Function function, const LaunchShape& shape, void** arguments, Stream stream) noexcept;

@@ -190,6 +190,8 @@ std::optional<std::vector<std::size_t>> parameter_sizes(Function function) {
   return sizes;
 }
 
+Function find_function(const detail::KernelEntry& /*kernel*/) noexcept { return nullptr; }
+
 Status launch(Function function, const LaunchShape& shape, void** arguments, Stream stream) noexcept {
   if (shape.shared_bytes != 0) static_cast<void>(allow_shared_memory({function}, shape.shared_bytes));
   return status_of(polygpuSimLaunchKernel(function, native(shape.grid), native(shape.block), arguments,

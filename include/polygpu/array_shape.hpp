@@ -29,10 +29,12 @@ struct ArrayShape {
   friend bool operator==(const ArrayShape&, const ArrayShape&) = default;
 };
 
-/// What a halo exchange puts into the halos before the array's first row and after its last.
+/// What lies in the halos beyond the ends of an axis. For the points a b c d and a halo of 2:
 enum class Boundary : std::uint8_t {
-  fixed,     ///< Nothing: those halos keep their contents, which start as zero bytes.
-  periodic,  ///< The rows at the array's other end.
+  fixed,     ///< Whatever you have put there. It starts as zero bytes.
+  periodic,  ///< The other end: c d | a b c d | a b.
+  clamped,   ///< The nearest point: a a | a b c d | d d.
+  mirrored,  ///< The image in the last point: c b | a b c d | c b.
 };
 
 }  // namespace polygpu

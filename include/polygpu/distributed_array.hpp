@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polygpu/detail/array_core.hpp>
+#include <polygpu/detail/assignment_watch.hpp>
 #include <polygpu/detail/element_mismatch.hpp>
 #include <polygpu/matrix.hpp>
 
@@ -50,6 +51,8 @@ class DistributedArray {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T>, "elements are moved as bytes");
 
  public:
+  using value_type = T;
+
   /// Allocates uninitialized elements. With a halo, the distribution must give each device consecutive rows.
   DistributedArray(const DeviceGroup& group, ArrayShape shape,
                    const Distribution& distribution = Distribution::block())
@@ -156,6 +159,7 @@ class DistributedArray {
 
   std::unique_ptr<detail::ArrayCore> state_;
   std::vector<Shard<T>> shards_;
+  detail::AssignmentWatch watch_;
 };
 
 }  // namespace polygpu

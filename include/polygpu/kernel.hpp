@@ -4,7 +4,9 @@
 #pragma once
 
 #include <polygpu/kernel/arrays.hpp>
+#include <polygpu/kernel/block.hpp>
 #include <polygpu/kernel/launch.hpp>
 #include <polygpu/kernel/parallel_for.hpp>
+#include <polygpu/kernel/points.hpp>
 #include <polygpu/kernel/transform.hpp>
 #include <polygpu/kernel/warp.hpp>

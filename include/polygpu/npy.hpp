@@ -8,6 +8,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace polygpu {
 
@@ -44,6 +45,10 @@ class NpyReader {
  private:
   std::shared_ptr<const detail::NpyState> state_;
 };
+
+/// The extents of the array in a file, of however many dimensions, so that you can make an NdArray to load it
+/// into.
+std::vector<std::size_t> npy_extents(const std::string& path);
 
 /// Writes a host matrix. The file appears whole or not at all, and an earlier one stays until then.
 void write_npy(const std::string& path, const MatrixView<const float>& matrix);

@@ -10,6 +10,7 @@
 #include <polygpu/device.hpp>
 #include <polygpu/device_group.hpp>
 #include <polygpu/device_guard.hpp>
+#include <polygpu/device_scalar.hpp>
 #include <polygpu/distributed_array.hpp>
 #include <polygpu/distribution.hpp>
 #include <polygpu/dlpack.hpp>
@@ -26,9 +27,13 @@
 #include <polygpu/memory_pool.hpp>
 #include <polygpu/module.hpp>
 #include <polygpu/monitor.hpp>
+#include <polygpu/nd_array.hpp>
 #include <polygpu/npy.hpp>
 #include <polygpu/pipeline.hpp>
+#include <polygpu/random.hpp>
+#include <polygpu/recording.hpp>
 #include <polygpu/replica_exchange.hpp>
+#include <polygpu/reproducible_sum.hpp>
 #include <polygpu/scheduler.hpp>
 #include <polygpu/span.hpp>
 #include <polygpu/stream.hpp>

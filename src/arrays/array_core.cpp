@@ -1,5 +1,6 @@
 #include <polygpu/copy.hpp>
 #include <polygpu/detail/array_core.hpp>
+#include <polygpu/detail/team.hpp>
 
 #include <algorithm>
 #include <functional>
@@ -138,6 +139,26 @@ void ArrayCore::gather(const RawMatrix& whole) const {
   move_with_host(*this, whole, [&](const Part& part, HostTiles& tiles, Range places, const RawMatrix& tile) {
     tiles.download({part.stream, {}}, tile, places, {0, shape.columns});
   });
+}
+
+const std::shared_ptr<Team>& ArrayCore::team() const {
+  if (team_) return team_;
+  std::vector<Stream> streams;
+  for (const Part& part : parts) streams.push_back(part.stream);
+  return team_ = std::make_shared<Team>(std::move(streams));
+}
+
+std::vector<std::size_t> ArrayCore::starts(const char* operation) const {
+  std::vector<std::size_t> found{0};
+  for (std::size_t row = 0; const Part& part : parts) {
+    if (!part.share.empty() && part.share.ranges() != std::vector{Range{row, row + part.share.size()}})
+      reject(
+          operation,
+          ": the shards must hold consecutive rows, in the group's order; redistribute the array in blocks");
+    row += part.share.size();
+    found.push_back(row * shape.columns);
+  }
+  return found;
 }
 
 void ArrayCore::mark_ready() const {

@@ -6,6 +6,18 @@
 #include <algorithm>
 
 namespace polygpu::detail {
+namespace {
+
+/// For a row so far beyond an end of the array: how far from that end is the row that it repeats. A wide halo
+/// is mirrored at both ends in turn.
+std::size_t distance_inside(std::size_t beyond, std::size_t rows, Boundary boundary) {
+  if (boundary == Boundary::clamped || rows == 1) return 0;
+  const std::size_t there_and_back = 2 * (rows - 1);
+  const std::size_t travelled = beyond % there_and_back;
+  return std::min(travelled, there_and_back - travelled);
+}
+
+}  // namespace
 
 RowMap::RowMap(std::span<const Share> shares) {
   for (std::size_t part = 0; part < shares.size(); ++part) {
@@ -33,10 +45,17 @@ std::vector<RowMove> RowMap::halos(Range own, std::size_t width, Boundary bounda
   std::vector<RowMove> moves;
   if (own.size() == 0) return moves;
   const std::size_t second_halo = width + own.size();
-  if (boundary == Boundary::fixed) {
+  if (boundary != Boundary::periodic) {
     const std::size_t before = std::min(width, own.begin);
+    const std::size_t after = std::min(width, rows_ - own.end);
     locate({own.begin - before, own.begin}, width - before, moves);
-    locate({own.end, std::min(own.end + width, rows_)}, second_halo, moves);
+    locate({own.end, own.end + after}, second_halo, moves);
+    if (boundary == Boundary::fixed) return moves;
+    const auto locate_row = [&](std::size_t row, std::size_t to) { locate({row, row + 1}, to, moves); };
+    for (std::size_t beyond = 1; beyond <= width - before; ++beyond)
+      locate_row(distance_inside(beyond, rows_, boundary), width - before - beyond);
+    for (std::size_t beyond = 1; beyond <= width - after; ++beyond)
+      locate_row(rows_ - 1 - distance_inside(beyond, rows_, boundary), second_halo + after + beyond - 1);
     return moves;
   }
   // A halo that is wider than the array goes round it more than once.

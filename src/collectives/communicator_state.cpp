@@ -102,7 +102,10 @@ bool CommunicatorState::check_capture(const char* name, Streams streams, const E
                                       SourceLocation where) const {
   const auto captured =
       std::ranges::find_if(streams, [](const Stream& stream) { return state_of(stream).is_capturing(); });
-  if (captured == streams.end()) return false;
+  if (captured == streams.end()) {
+    state_of(streams[0]).require_recorded_if_due({name, state_of(streams[0]).device, where});
+    return false;
+  }
   const Operation operation(name, {*captured, where});
   const std::shared_ptr<Capture> capture = state_of(*captured).capture();
   for (const Stream& stream : streams) {

@@ -20,11 +20,7 @@ Device device_of_ordinal(int ordinal) {
 
 namespace detail {
 
-void* native_handle(const Stream& stream) noexcept {
-  const backend::Unobserved unobserved;
-  state_of(stream).is_handle_exposed = true;
-  return state_of(stream).handle;
-}
+void* native_handle(const Stream& stream) noexcept { return state_of(stream).expose(); }
 
 // It counts as recorded from here on, since the user may record it through the vendor without our knowing.
 void* native_handle(const Event& event) {

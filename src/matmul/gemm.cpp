@@ -84,6 +84,7 @@ void fused_split_gemm(const StreamAt& stream, const backend::SplitProduct& produ
 
 void gemm(const StreamAt& stream, const Product& product, const GemmOptions& options) {
   const Operation operation("gemm", stream);
+  state_of(stream.stream).require_recorded_if_due(operation);
   check_product("gemm", product, options.precision);
   for (const auto& [name, matrix] : {std::pair{"a", &product.a}, {"b", &product.b}, {"c", &product.c}}) {
     if (matrix->region().bytes() == 0) continue;

@@ -165,6 +165,7 @@ void check_kernel_arguments(const Operation& operation, const KernelState& kerne
 void launch(const StreamAt& stream, const LaunchShape& shape, const ModuleKernel& kernel,
             std::span<const RawArgument> arguments) {
   const Call call("launch", stream);
+  state_of(stream.stream).require_recorded_if_due(call);
   if (!Access::state(kernel)) call.reject("the kernel was moved from");
   const KernelState& state = *Access::state(kernel);
   const auto function = state.functions.find(&call.device());

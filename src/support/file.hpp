@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstddef>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -32,6 +34,15 @@ class File {
   ~File() { close(descriptor_); }
 
   [[nodiscard]] int descriptor() const noexcept { return descriptor_; }
+
+  void write_at(std::size_t offset, std::span<const std::byte> bytes) const {
+    for (std::size_t done = 0; done < bytes.size();) {
+      const ssize_t count =
+          pwrite(descriptor_, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
+      if (count < 0 && errno != EINTR) fail_with_errno();
+      if (count > 0) done += static_cast<std::size_t>(count);
+    }
+  }
 
  private:
   int descriptor_;

@@ -13,7 +13,7 @@
 #include <tuple>
 
 #include "common/text.hpp"
-#include "support/file.hpp"
+#include "support/whole_file.hpp"
 
 namespace polygpu::detail {
 namespace {
@@ -26,6 +26,8 @@ using WriteContents = std::function<void(const AppendBytes&)>;
 constexpr std::size_t max_listed_names = 1024;
 std::array<std::atomic<const char*>, max_listed_names> temporary_names;
 std::atomic<bool> are_names_being_read = false;
+
+}  // namespace
 
 /// Owns a name beside a target, and removes the file that has it in the end. One thread uses it.
 class TemporaryName {
@@ -60,6 +62,8 @@ class TemporaryName {
   std::unique_ptr<std::string> path_;
 };
 
+namespace {
+
 void write_into(const File& file, const WriteContents& write_contents) {
   write_contents([&](const void* data, std::size_t bytes) {
     for (std::size_t done = 0; done < bytes;) {
@@ -70,11 +74,15 @@ void write_into(const File& file, const WriteContents& write_contents) {
   });
 }
 
+void take_permissions_of(const fs::path& target, const File& file) {
+  if (struct stat earlier{}; stat(target.c_str(), &earlier) == 0) fchmod(file.descriptor(), earlier.st_mode);
+}
+
 /// Makes `file` ready to take the target's place: with its contents on the disk, and the target's
 /// permissions.
-void fill_replacement(const File& file, const fs::path& target, const WriteContents& write_contents) {
-  write_into(file, write_contents);
-  if (struct stat earlier{}; stat(target.c_str(), &earlier) == 0) fchmod(file.descriptor(), earlier.st_mode);
+void fill_replacement(const File& file, const fs::path& target, const WriteFile& write_contents) {
+  write_contents(file);
+  take_permissions_of(target, file);
   if (fsync(file.descriptor()) != 0) fail_with_errno();
 }
 
@@ -88,7 +96,7 @@ std::unique_ptr<File> open_unnamed_beside(const fs::path& target) {
 }
 
 /// Returns false if the file could not be made without a name, or could not be given one.
-bool replace_with_unnamed_file(const fs::path& target, const WriteContents& write_contents) {
+bool replace_with_unnamed_file(const fs::path& target, const WriteFile& write_contents) {
   const std::unique_ptr<File> file = open_unnamed_beside(target);
   if (!file) return false;
   fill_replacement(*file, target, write_contents);
@@ -104,7 +112,7 @@ bool replace_with_unnamed_file(const fs::path& target, const WriteContents& writ
   return true;
 }
 
-void replace_with_named_file(const fs::path& target, const WriteContents& write_contents) {
+void replace_with_named_file(const fs::path& target, const WriteFile& write_contents) {
   const TemporaryName name(target);
   fill_replacement(File(name.path(), O_WRONLY | O_CREAT | O_EXCL), target, write_contents);
   name.move_to(target);
@@ -135,11 +143,44 @@ void naming_file_in_errors(const std::string& path, Work work) {
 }  // namespace
 
 void write_whole_file(const std::string& path, const WriteContents& write_contents) {
+  write_whole_file_in_any_order(path, [&](const File& file) { write_into(file, write_contents); });
+}
+
+void write_whole_file_in_any_order(const std::string& path, const WriteFile& write_contents) {
   naming_file_in_errors(path, [&] {
     const std::optional<fs::path> target = file_to_replace(path);
-    if (!target) return write_into(File(path, O_WRONLY), write_contents);
+    if (!target) return write_contents(File(path, O_WRONLY));
     if (!replace_with_unnamed_file(*target, write_contents)) replace_with_named_file(*target, write_contents);
   });
+}
+
+SharedFile::SharedFile(std::string path) : path_(std::move(path)) {
+  naming_file_in_errors(path_, [&] {
+    const std::optional<fs::path> target = file_to_replace(path_);
+    if (!target) throw FileError("it is a pipe or a device, which several processes cannot write together");
+    target_ = fs::absolute(*target);  // The others may be in other folders.
+    name_ = std::make_unique<TemporaryName>(target_);
+    take_permissions_of(target_, File(name_->path(), O_WRONLY | O_CREAT | O_EXCL));
+  });
+}
+
+SharedFile::~SharedFile() = default;
+
+std::string SharedFile::unfinished_path() const { return name_->path(); }
+
+void SharedFile::write_part(const std::string& path, const std::string& unfinished_path,
+                            const WriteFile& write) {
+  naming_file_in_errors(path, [&] {
+    if (!fs::exists(unfinished_path))
+      throw FileError("this process does not see the same file system as the first");
+    const File file(unfinished_path, O_WRONLY);
+    write(file);
+    if (fsync(file.descriptor()) != 0) fail_with_errno();
+  });
+}
+
+void SharedFile::finish() const {
+  naming_file_in_errors(path_, [&] { name_->move_to(target_); });
 }
 
 void require_writable_file(const std::string& path) {

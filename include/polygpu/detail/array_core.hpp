@@ -10,10 +10,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
 namespace polygpu::detail {
+
+class Team;
 
 /// Owns a distributed array's memory, streams and events. It has no lock: an array is used by one thread at a
 /// time. The threads that scatter() and gather() start each work on a part of their own, and end before the
@@ -43,6 +46,12 @@ class ArrayCore {
   void finish_halo_exchange();
   void synchronize() const;
 
+  /// The parts' streams, for the algorithms. It is made at the first call.
+  [[nodiscard]] const std::shared_ptr<Team>& team() const;
+  /// Where each part starts among all elements, and then their number. Throws unless the parts follow one
+  /// another.
+  [[nodiscard]] std::vector<std::size_t> starts(const char* operation) const;
+
   /// Records each part's `ready`, for others to wait for before they read it.
   void mark_ready() const;
   /// Throws unless each device has the same rows of both.
@@ -63,6 +72,7 @@ class ArrayCore {
  private:
   /// While an exchange is under way, the other parts that each part has copied from.
   std::optional<std::vector<std::vector<std::size_t>>> halo_sources_;
+  mutable std::shared_ptr<Team> team_;
 };
 
 /// Queues the kernel for some rows of the part at that place, on the input's stream.

@@ -40,9 +40,6 @@ struct Message {
   std::size_t peer;
 };
 
-template <class Memory>
-concept OnDevice = Located<Memory> && (std::remove_cvref_t<Memory>::space == MemorySpace::device);
-
 template <class Operands>
 using FirstOf = decltype(*std::begin(std::declval<Operands&>()));
 

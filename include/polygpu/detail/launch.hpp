@@ -12,6 +12,16 @@ namespace polygpu::detail {
 
 void launch(const StreamAt& stream, const LaunchShape& shape, const KernelEntry& kernel, void** arguments);
 
+/// What a device has made of a kernel. It is good for as long as the device's streams are.
+struct LoadedKernel {
+  bool is_known = false;
+  void* function = nullptr;
+};
+
+/// The same, and quicker where `loaded` is kept from one launch of that kernel on that device to the next.
+void launch_again(const StreamAt& stream, const LaunchShape& shape, const KernelEntry& kernel,
+                  void** arguments, LoadedKernel& loaded);
+
 struct TransformOperand {
   std::size_t size;
   Region region;

@@ -50,7 +50,13 @@ template <class Memory>
 concept Located = requires { std::remove_cvref_t<Memory>::space; };
 
 template <class Memory>
+concept OnDevice = Located<Memory> && (std::remove_cvref_t<Memory>::space == MemorySpace::device);
+
+template <class Memory>
 using ElementOf = std::remove_pointer_t<decltype(std::data(std::declval<Memory&>()))>;
+
+template <class Memory>
+using ValueOf = std::remove_const_t<ElementOf<Memory>>;
 
 /// One of our spans or buffers, or a contiguous host range such as a std::vector or a std::span.
 template <class Memory>

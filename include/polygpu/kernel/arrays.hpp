@@ -4,11 +4,11 @@
 
 #include <polygpu/copy.hpp>
 #include <polygpu/distributed_array.hpp>
+#include <polygpu/kernel/detail/reduce.hpp>
 #include <polygpu/kernel/parallel_for.hpp>
 #include <polygpu/kernel/transform.hpp>
 #include <polygpu/kernel/warp.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <vector>
@@ -32,18 +32,29 @@ struct Neighbourhood {
 
 namespace detail {
 
+/// Turns an element's place in its shard into its index in the whole array.
+struct IndexInWhole {
+  template <class T>
+  IndexInWhole(const DistributedArray<T>& array, const Shard<T>& shard)
+      : row_numbers(Access::state(array)->row_numbers(*Access::state(shard))),
+        columns(array.shape().columns),
+        first(shard.rows().empty() ? 0 : shard.rows()[0] * columns) {}
+
+  POLYGPU_DEVICE std::size_t operator()(std::size_t i) const {
+    return row_numbers != nullptr ? row_numbers[i / columns] * columns + i % columns : first + i;
+  }
+
+  const std::size_t* row_numbers;
+  std::size_t columns, first;
+};
+
 template <class T, class Function>
 struct EachElement {
-  POLYGPU_DEVICE void operator()(std::size_t i) const {
-    const std::size_t index_in_whole =
-        row_numbers != nullptr ? row_numbers[i / columns] * columns + i % columns : first + i;
-    function(values[i], index_in_whole);
-  }
+  POLYGPU_DEVICE void operator()(std::size_t i) const { function(values[i], index_in_whole(i)); }
 
   Function function;
   T* values;
-  const std::size_t* row_numbers;
-  std::size_t columns, first;
+  IndexInWhole index_in_whole;
 };
 
 template <class T, class Out, class Function>
@@ -58,37 +69,15 @@ struct StencilElement {
   std::size_t columns, first_row;
 };
 
-// A reduction's grid has up to 2048 threads for each compute unit, which is enough to fill it. They loop over
-// the rest.
-inline constexpr unsigned reduction_threads = 256;
-inline constexpr std::size_t reduction_blocks_per_unit = 8;
-
-/// Leaves a result for each warp, so that it needs no shared memory, and adds in the same order every time.
-template <class T, class Result, class Reduce, class Transform>
-__global__ void __launch_bounds__(reduction_threads)
-    reduce_by_warp(const T* values, std::size_t size, Result* results, Result identity, Reduce reduce,
-                   Transform transform) {
-  const std::size_t own = std::size_t{blockIdx.x} * reduction_threads + threadIdx.x;
-  Result result = identity;
-  for (std::size_t i = own; i < size; i += std::size_t{gridDim.x} * reduction_threads)
-    result = reduce(result, transform(values[i]));
-  result = warp::reduce(result, reduce);
-  if (warp::lane() == 0) results[own / static_cast<unsigned>(warp::size())] = result;
-}
-
 }  // namespace detail
 
 /// Queues function(element, index) for each element, where the index counts through the whole, row by row.
 template <class T, class Function>
 void for_each(DistributedArray<T>& array, const Function& function) {
-  detail::ArrayCore& core = *detail::Access::state(array);
   for (const Shard<T>& shard : array.shards()) {
     if (shard.span().empty()) continue;
-    const std::size_t columns = array.shape().columns;
     parallel_for(shard.stream(), shard.span().size(),
-                 detail::EachElement<T, Function>{function, shard.span().data(),
-                                                  core.row_numbers(*detail::Access::state(shard)), columns,
-                                                  shard.rows()[0] * columns});
+                 detail::EachElement<T, Function>{function, shard.span().data(), {array, shard}});
   }
 }
 
@@ -112,23 +101,15 @@ void transform(const Function& function, DistributedArray<Out>& output,
 template <class T, class Result, class Reduce, class Transform>
 Result transform_reduce(const DistributedArray<T>& array, Result identity, const Reduce& reduce,
                         const Transform& transform) {
-  std::vector<PinnedBuffer<Result>> partials;
+  std::vector<PinnedBuffer<Result>> results;
   for (const Shard<T>& shard : array.shards()) {
-    const DeviceProperties& device = shard.device().properties();
     const DeviceSpan<T> values = shard.span();
-    const std::size_t blocks =
-        std::min(divide_up(values.size(), detail::reduction_threads),
-                 detail::reduction_blocks_per_unit * static_cast<std::size_t>(device.compute_units));
-    auto& results = partials.emplace_back(
-        shard.stream(), blocks * detail::reduction_threads / static_cast<std::size_t>(device.warp_size));
-    launch(shard.stream(), {blocks, detail::reduction_threads},
-           detail::reduce_by_warp<T, Result, Reduce, Transform>, values.data(), values.size(), results.data(),
-           identity, reduce, transform);
+    detail::reduce_terms(shard.stream(), identity, reduce, detail::WithoutIndex<Transform>{transform},
+                         values.size(), values.data())
+        .into(results.emplace_back(shard.stream(), 1));
   }
   array.synchronize();
-  for (const auto& results : partials) {
-    for (const Result& result : results) identity = reduce(identity, result);
-  }
+  for (const auto& result : results) identity = reduce(identity, result[0]);
   return identity;
 }
 

@@ -103,13 +103,23 @@ POLYGPU_DEVICE T inclusive_scan(T value, Combine combine) {
   return value;
 }
 
+/// Combines `first` with the values of the lanes before the caller's, as inclusive_scan does.
+template <class T, class Combine>
+POLYGPU_DEVICE T exclusive_scan(T value, T first, Combine combine) {
+  const LaneMask below = ballot(true) & ((LaneMask{1} << lane()) - 1);
+  const T earlier =
+      shuffle(warp::inclusive_scan(value, combine), below != 0 ? detail::highest(below) : lane());
+  if (below == 0) return first;
+  return combine(first, earlier);
+}
+
 /// Combines all the lanes' values, as inclusive_scan does, and gives every lane the result.
 template <class T, class Combine>
 POLYGPU_DEVICE T reduce(T value, Combine combine) {
   const LaneMask lanes = ballot(true);
   const LaneMask whole_warp = ~LaneMask{0} >> (detail::lane_mask_bits - size());
   // The butterfly below needs every lane. With gaps, the highest lane's scan is the result.
-  if (lanes != whole_warp) return shuffle(inclusive_scan(value, combine), detail::highest(lanes));
+  if (lanes != whole_warp) return shuffle(warp::inclusive_scan(value, combine), detail::highest(lanes));
   for (int distance = 1; distance < size(); distance *= 2) {
     const T other = shuffle_xor(value, distance);
     value = (lane() & distance) == 0 ? combine(value, other) : combine(other, value);
@@ -120,7 +130,7 @@ POLYGPU_DEVICE T reduce(T value, Combine combine) {
 /// Gives every lane the sum of all the lanes' values.
 template <class T>
 POLYGPU_DEVICE T sum(T value) {
-  return reduce(value, [](const T& left, const T& right) { return left + right; });
+  return warp::reduce(value, [](const T& left, const T& right) { return left + right; });
 }
 
 }  // namespace polygpu::warp

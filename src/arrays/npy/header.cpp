@@ -87,10 +87,14 @@ class HeaderScanner {
 };
 
 /// From a text such as "<f4": the byte order, the kind and the size.
-ElementType parse_element_type(std::string_view descr) {
+ElementType parse_element_type(std::string_view descr, Content wanted) {
   std::string_view code = descr;
   const bool has_order = !code.empty() && std::string_view("<>|=").find(code[0]) != std::string_view::npos;
   if (has_order) code.remove_prefix(1);
+  if (wanted == Content::any && (code.starts_with('V') || code.starts_with('c'))) {
+    if (const auto bytes = text::to_number<std::size_t>(code.substr(1)))
+      return {.kind = code[0], .bytes = *bytes, .is_swapped = descr[0] == swapped_order};
+  }
   constexpr std::array<std::string_view, 12> known{"f2", "f4", "f8", "i1", "i2", "i4",
                                                    "i8", "u1", "u2", "u4", "u8", "b1"};
   if (std::ranges::count(known, code) == 0) {
@@ -109,12 +113,14 @@ ElementType parse_element_type(std::string_view descr) {
 
 std::string ElementType::name() const {
   if (kind == 'b') return "bool";
+  if (kind == 'V') return text::concat(bytes, "-byte");
   const std::size_t bits = bytes * CHAR_BIT;
+  if (kind == 'c') return text::concat("complex", bits);
   if (kind == 'f') return text::concat("float", bits);
   return text::concat(kind == 'i' ? "int" : "uint", bits);
 }
 
-Header parse_header(std::string_view dictionary) {
+Header parse_header(std::string_view dictionary, Content wanted) {
   std::optional<ElementType> type;
   std::optional<Layout> layout;
   std::optional<std::vector<std::size_t>> shape;
@@ -125,7 +131,7 @@ Header parse_header(std::string_view dictionary) {
     scanner.expect(":");
     if (key == "descr") {
       if (scanner.accept("[")) throw FileError("it holds records with named fields, not plain numbers");
-      type = parse_element_type(scanner.string());
+      type = parse_element_type(scanner.string(), wanted);
     } else if (key == "fortran_order") {
       layout = scanner.boolean() ? Layout::column_major : Layout::row_major;
     } else if (key == "shape") {
@@ -141,18 +147,18 @@ Header parse_header(std::string_view dictionary) {
   if (!type) throw FileError("its header lacks 'descr'");
   if (!layout) throw FileError("its header lacks 'fortran_order'");
   if (!shape) throw FileError("its header lacks 'shape'");
-  if (shape->size() != 2) {
+  if (wanted == Content::matrix && shape->size() != 2) {
     throw FileError(text::concat("it has the ", shape->size(), "-dimensional shape (",
                                  text::join(*shape, ", "), "), but a matrix has 2 dimensions"));
   }
-  return {*type, *layout, shape->front(), shape->back()};
+  return {*type, *layout, *shape};
 }
 
 std::string make_preamble(const Header& header) {
-  std::string dictionary =
-      text::concat("{'descr': '", native_order, header.type.kind, header.type.bytes,
-                   "', 'fortran_order': ", header.layout == Layout::row_major ? "False" : "True",
-                   ", 'shape': (", header.rows, ", ", header.columns, "), }");
+  std::string dictionary = text::concat(
+      "{'descr': '", native_order, header.type.kind, header.type.bytes,
+      "', 'fortran_order': ", header.layout == Layout::row_major ? "False" : "True", ", 'shape': (",
+      text::join(header.shape, ", "), header.shape.size() == 1 ? ",), }" : "), }");
   // Spaces fill it up, and a newline ends it.
   while ((version_1_dictionary_offset + dictionary.size() + 1) % data_alignment != 0) dictionary += ' ';
   dictionary += '\n';

@@ -4,8 +4,10 @@
 #include <polygpu/matrix.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/file.hpp"
 
@@ -20,7 +22,7 @@ inline constexpr std::size_t version_1_dictionary_offset = length_offset + 2;
 inline constexpr std::size_t later_dictionary_offset = length_offset + 4;
 
 struct ElementType {
-  char kind;  ///< 'f', 'i', 'u' or 'b'.
+  char kind;  ///< 'f', 'i', 'u' or 'b'; or 'c' or 'V' for what is moved as bytes.
   std::size_t bytes;
   bool is_swapped;  ///< From this machine's byte order.
 
@@ -30,12 +32,16 @@ struct ElementType {
 struct Header {
   ElementType type;
   Layout layout;
-  std::size_t rows;
-  std::size_t columns;
+  std::vector<std::size_t> shape;
+};
+
+enum class Content : std::uint8_t {
+  matrix,  ///< Two dimensions of real numbers.
+  any,
 };
 
 /// Throws a FileError.
-Header parse_header(std::string_view dictionary);
+Header parse_header(std::string_view dictionary, Content wanted);
 
 /// All that comes before the data, in format 1.0.
 std::string make_preamble(const Header& header);

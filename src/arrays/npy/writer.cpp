@@ -10,7 +10,8 @@ namespace {
 
 void write_npy_contents(const detail::AppendBytes& append, const detail::RawMatrix& matrix) {
   const detail::npy::ElementType type{.kind = 'f', .bytes = matrix.element_bytes, .is_swapped = false};
-  const std::string preamble = detail::npy::make_preamble({type, matrix.layout, matrix.rows, matrix.columns});
+  const std::string preamble =
+      detail::npy::make_preamble({type, matrix.layout, {matrix.rows, matrix.columns}});
   append(preamble.data(), preamble.size());
   // Lines without gaps between them become one, and so take one write.
   const detail::Region lines = detail::Transfer{matrix.region(), matrix.region()}.flattened().from;

@@ -138,6 +138,7 @@ Stream DeviceState::lease(const Call& call, Priority priority, StreamState* host
   if (stream != nullptr) {
     if (host == nullptr) stream->dependencies.reset();
     stream->is_handle_exposed = false;
+    stream->is_any_handle_exposed = false;
     stream->callbacks.forget_exceptions();
   } else {
     auto made = host != nullptr
@@ -159,7 +160,7 @@ Stream DeviceState::lease_stream(Priority priority) {
   return lease(Call("creating a stream", *this), priority, nullptr);
 }
 
-Stream DeviceState::lease_array_stream() {
+Stream DeviceState::array_queue() {
   const Call call("creating a stream", *this);
   std::unique_lock lock(streams_mutex_);
   std::optional<Stream> host = host_of_arrays_;
@@ -176,7 +177,11 @@ Stream DeviceState::lease_array_stream() {
     host = host_of_arrays_;
     lock.unlock();
   }
-  return lease(call, Priority::normal, &state_of(*host));  // NOLINT(bugprone-unchecked-optional-access)
+  return *host;  // NOLINT(bugprone-unchecked-optional-access)
+}
+
+Stream DeviceState::lease_array_stream() {
+  return lease(Call("creating a stream", *this), Priority::normal, &state_of(array_queue()));
 }
 
 std::vector<StreamState*> DeviceState::all_streams() {

@@ -90,7 +90,9 @@ class DeviceState {
   /// Leases a spare stream whose work has finished, or else a new one. It becomes spare again when the last
   /// copy goes. Unlike Stream's constructor it destroys no callback, and so may be called under a lock.
   Stream lease_stream(Priority priority);
-  /// Leases a guest of the one stream that holds the work of all distributed arrays on this device.
+  /// The one stream that holds the work of all distributed arrays on this device.
+  Stream array_queue();
+  /// Leases a guest of that stream.
   Stream lease_array_stream();
   std::vector<StreamState*> all_streams();
   backend::Stream create_vendor_stream(const Call& call, Priority priority) const;

@@ -1,5 +1,7 @@
 #include "runtime/device/operation.hpp"
 
+#include <utility>
+
 #include "runtime/device/device_state.hpp"
 #include "runtime/stream/stream_state.hpp"
 #include "support/deadline.hpp"
@@ -9,6 +11,8 @@ namespace polygpu::detail {
 namespace {
 
 using backend::Outcome;
+
+thread_local DeviceMemo* device_memo = nullptr;
 
 struct OutcomeMeaning {
   ErrorKind kind;
@@ -126,11 +130,22 @@ void Operation::fail_with_timeout(std::chrono::nanoseconds waited) const {
   fail(ErrorKind::timeout, "the work had not finished after " + format_duration(waited));
 }
 
+DeviceMemo::DeviceMemo() noexcept : outer_(std::exchange(device_memo, this)) {}
+
+DeviceMemo::~DeviceMemo() {
+  device_memo = outer_;
+  if (outer_ != nullptr) outer_->current = current;
+}
+
 std::optional<backend::Ordinal> enter_device(const Operation& operation) {
   Gpu& gpu = operation.device().gpu;
+  DeviceMemo* const memo = device_memo;
+  if (memo != nullptr && memo->current == gpu.ordinal) return std::nullopt;
   backend::Ordinal previous{};
   operation.check(backend::current_device(previous));
-  if (previous == gpu.ordinal && gpu.is_started()) return std::nullopt;
+  const bool is_current = previous == gpu.ordinal && gpu.is_started();
+  if (memo != nullptr) memo->current = is_current ? std::optional(previous) : std::nullopt;
+  if (is_current) return std::nullopt;
   try {
     operation.check(backend::select_device(gpu.ordinal));
     gpu.start(operation);
@@ -142,6 +157,7 @@ std::optional<backend::Ordinal> enter_device(const Operation& operation) {
 }
 
 void leave_device(backend::Ordinal previous) noexcept {
+  if (device_memo != nullptr) device_memo->current.reset();
   if (is_process_intact()) static_cast<void>(backend::restore_device(previous));
 }
 

@@ -85,6 +85,21 @@ class Call : public Operation {
   std::optional<backend::Ordinal> previous_;
 };
 
+/// While one lives, the thread's Calls ask the vendor for the current device once, and not each time. Nothing
+/// but the library may run on the thread meanwhile.
+class DeviceMemo {
+ public:
+  DeviceMemo() noexcept;
+  DeviceMemo(const DeviceMemo&) = delete;
+  DeviceMemo& operator=(const DeviceMemo&) = delete;
+  ~DeviceMemo();
+
+  std::optional<backend::Ordinal> current;  ///< Forgotten whenever the library selects a device.
+
+ private:
+  DeviceMemo* outer_;
+};
+
 /// Makes the operation's device current. Returns the one to put back, unless it was current already.
 std::optional<backend::Ordinal> enter_device(const Operation& operation);
 void leave_device(backend::Ordinal previous) noexcept;

@@ -11,6 +11,7 @@
 #include "runtime/memory/regions.hpp"
 #include "runtime/stream/stream_state.hpp"
 #include "runtime/trace/trace.hpp"
+#include "seam/modules.hpp"
 
 namespace polygpu::detail {
 namespace {
@@ -48,11 +49,22 @@ bool check_shape(const Operation& operation, const LaunchShape& shape) {
 }
 
 void launch(const StreamAt& stream, const LaunchShape& shape, const KernelEntry& kernel, void** arguments) {
+  LoadedKernel none{.is_known = true};
+  launch_again(stream, shape, kernel, arguments, none);
+}
+
+void launch_again(const StreamAt& stream, const LaunchShape& shape, const KernelEntry& kernel,
+                  void** arguments, LoadedKernel& loaded) {
   const Call call("launch", stream);
   if (!check_shape(call, shape)) return;
   if (shape.shared_bytes != 0) call.check(backend::allow_shared_memory(kernel, shape.shared_bytes));
   StreamState& queue = state_of(stream.stream);
+  queue.require_recorded_if_due(call);
   const trace::Work traced(queue, [&] { return trace::kernel_label(kernel, shape, queue.handle); });
+  if (!loaded.is_known) loaded = {.is_known = true, .function = backend::find_function(kernel)};
+  // After a failure the runtime is asked too. It starts a thread's context, and tells better what is wrong.
+  const auto function = static_cast<backend::Function>(loaded.function);
+  if (function != nullptr && backend::launch(function, shape, arguments, queue.handle).ok()) return;
   call.check(backend::launch(kernel, shape, arguments, queue.handle));
 }
 

@@ -41,6 +41,11 @@ class Capture : public std::enable_shared_from_this<Capture> {
   [[nodiscard]] bool is_by_this_thread() const noexcept { return thread_ == std::this_thread::get_id(); }
   /// Whether any capture of the process has yet to end.
   static bool are_any_open() noexcept;
+  /// Whether this thread is in the step of a Recording that is being made.
+  static bool& is_thread_recording() noexcept {
+    thread_local bool is_recording = false;
+    return is_recording;
+  }
 
  private:
   const std::thread::id thread_ = std::this_thread::get_id();

@@ -184,6 +184,11 @@ Dependencies DependencyTracker::record(const Call& call, backend::Event event, b
 void DependencyTracker::wait(const Call& call, backend::Stream stream, backend::Event event,
                              const Dependencies& awaited, WaitFor purpose) {
   const std::scoped_lock lock(mutex_);
+  add_wait(call, stream, event, awaited, purpose);
+}
+
+void DependencyTracker::add_wait(const Call& call, backend::Stream stream, backend::Event event,
+                                 const Dependencies& awaited, WaitFor purpose) {
   call.check(backend::wait(stream, event));
   const backend::Unobserved unobserved;
   if (purpose == WaitFor::data) merge(awaited.own_);

@@ -107,6 +107,14 @@ class DependencyTracker {
   /// Makes the stream wait for a vendor's event, and takes on that event's dependencies.
   void wait(const Call& call, backend::Stream stream, backend::Event event, const Dependencies& awaited,
             WaitFor purpose);
+  /// The same for the data of several events. `each` calls its argument with each event and its dependencies.
+  template <class Each>
+  void wait_for_all(const Call& call, backend::Stream stream, Each each) {
+    const std::scoped_lock lock(mutex_);
+    each([&](backend::Event event, const Dependencies& awaited) {
+      add_wait(call, stream, event, awaited, WaitFor::data);
+    });
+  }
 
   /// Calls `enqueue`, whose work has these needs. They are noted before it as well as after, since another
   /// thread may wait for the stream at any moment.
@@ -147,7 +155,9 @@ class DependencyTracker {
 
   [[nodiscard]] DependencyTracker& root() const noexcept { return *root_.load(); }
   void fail(const Error& error);
-  // These three are called with mutex_ held.
+  // These four are called with mutex_ held.
+  void add_wait(const Call& call, backend::Stream stream, backend::Event event, const Dependencies& awaited,
+                WaitFor purpose);
   Position advance() noexcept { return Position{++position_}; }
   void merge(const Entry& entry);
   Dependencies take_snapshot();

@@ -1,4 +1,5 @@
 #include <polygpu/buffer.hpp>
+#include <polygpu/detail/assignment_watch.hpp>
 #include <polygpu/graph.hpp>
 
 #include <utility>
@@ -18,6 +19,11 @@ namespace {
 std::atomic<int> open_capture_count = 0;
 
 }  // namespace
+
+std::uint64_t& AssignmentWatch::count_of_this_thread() noexcept {
+  thread_local std::uint64_t count = 0;
+  return count;
+}
 
 Capture::Capture() noexcept {
   const backend::Unobserved unobserved;
@@ -129,6 +135,7 @@ void Graph::launch(StreamAt stream) const {
   const detail::Call call("launching a graph", stream);
   detail::StreamState& queue = detail::state_of(stream.stream);
   queue.refuse_capture(call, "launching a graph");
+  queue.require_recorded_if_due(call);
   for (detail::Block* block : state_->resources.blocks) detail::note_use(call, block, queue);
   const detail::trace::Work traced(queue, [] { return detail::trace::Label{Trace::Kind::compute, "graph"}; });
   const detail::Needs& needs = state_->resources.needs;

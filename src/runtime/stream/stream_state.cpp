@@ -28,12 +28,20 @@ StreamState::StreamState(StreamState* its_host)
 void StreamState::require_usable(const Operation& operation) {
   const backend::Unobserved unobserved;
   dependencies.repeat_failure();
+  mark(nullptr);
   if (host == nullptr || is_capturing_) return;
   if (const auto foreign = host->capture(); foreign && !foreign->is_by_this_thread()) {
     operation.fail(ErrorKind::bad_state,
                    "another thread is capturing the native stream that all distributed arrays share on this "
                    "device; capture on a stream of your own");
   }
+}
+
+backend::Stream StreamState::expose() noexcept {
+  const backend::Unobserved unobserved;
+  is_handle_exposed = true;
+  queue().is_any_handle_exposed = true;
+  return handle;
 }
 
 /// A lost device runs nothing any more, but what its stream has handed to other devices still runs. The parts
@@ -192,6 +200,7 @@ void StreamState::leave_capture() noexcept {
   stand_in.swap(stand_in_);
   capture_ = nullptr;
   is_capturing_ = false;
+  mark(nullptr);  // What was captured has not been queued.
   if (host != nullptr) handle = host->handle.load();
 }
 
@@ -199,6 +208,15 @@ void StreamState::refuse_capture(const Operation& operation, const char* what) c
   if (is_capturing())
     operation.fail(ErrorKind::bad_state,
                    text::concat(what, " is not possible while the stream is captured into a graph"));
+}
+
+void StreamState::require_recorded_if_due(const Operation& operation) const {
+  if (Capture::is_thread_recording() && !is_capturing()) {
+    operation.fail(
+        ErrorKind::bad_state,
+        "the stream is not among those that are being recorded; give it to the Recording, or make it wait "
+        "for one of them");
+  }
 }
 
 Stream StreamState::companion(DeviceState& other) {

@@ -46,6 +46,19 @@ class StreamState {
   /// Throws if the stream has failed, or if the calling thread's work would end up in another thread's graph.
   void require_usable(const Operation& operation);
 
+  /// The stream that holds this one's work: its host, or else itself.
+  [[nodiscard]] StreamState& queue() noexcept { return host != nullptr ? *host : *this; }
+  /// Leaves a mark on queue(), which the library's next call on that takes away.
+  void mark(const void* owner) noexcept { queue().mark_.store(owner, std::memory_order_relaxed); }
+  /// Whether the mark is still there, so that nothing has been queued since. Once the user has had the
+  /// vendor's stream, the library cannot tell.
+  [[nodiscard]] bool has_mark(const void* owner) noexcept {
+    return queue().mark_.load(std::memory_order_relaxed) == owner &&
+           !queue().is_any_handle_exposed.load(std::memory_order_relaxed);
+  }
+  /// Notes that the user has the vendor's stream, and returns it.
+  backend::Stream expose() noexcept;
+
   // ---- How far it has got. These are for reusing memory, and say nothing of whether the work went
   // well.
 
@@ -95,6 +108,9 @@ class StreamState {
   /// Throws if the stream is being captured. Call it before anything that the vendor forbids under capture,
   /// since the vendor's own refusal would spoil the capture.
   void refuse_capture(const Operation& operation, const char* what) const;
+  /// Throws if this thread is making a Recording that the stream is no part of. Its work would run once, now,
+  /// and not at each replay.
+  void require_recorded_if_due(const Operation& operation) const;
 
   /// Marks this stream and its companions as stuck, so that the library no longer waits for them.
   void abandon() const noexcept { dependencies.abandon(); }
@@ -107,7 +123,8 @@ class StreamState {
   StreamState* const host = nullptr;            ///< Null unless this is a guest.
   std::atomic<backend::Stream> handle;          ///< The user's own stream, while it is borrowed or adopted.
   std::atomic<bool> is_handle_exposed = false;  ///< The user has asked for it, and may have kept it.
-  std::atomic<bool> is_former_host = false;     ///< A fault has made new arrays take another host.
+  std::atomic<bool> is_any_handle_exposed = false;  ///< This one's, or a guest's.
+  std::atomic<bool> is_former_host = false;         ///< A fault has made new arrays take another host.
   const Priority priority;
   Callbacks callbacks;
   DependencyTracker& dependencies;  ///< A guest's are its host's.
@@ -138,6 +155,7 @@ class StreamState {
   std::atomic<Stamp> passed_{};  ///< The latest stamp whose work is known to have finished.
   std::atomic<Stamp> last_wide_graph_{};
   std::atomic<bool> is_capturing_ = false;
+  std::atomic<const void*> mark_ = nullptr;
   DependencyTracker own_dependencies_{device};
 
   backend::PrivateMutex own_mutex_;

@@ -81,6 +81,7 @@ void copy(const StreamAt& stream, const Region& source, const Region& destinatio
                      destination.bytes());
   }
   if (source.bytes() == 0) return;
+  queue.require_recorded_if_due(operation);
   if (overlap(source, destination)) operation.reject("the source and the destination overlap");
   for (const Region* side : {&source, &destination}) {
     if (side->space == MemorySpace::host)
@@ -105,6 +106,7 @@ void fill(const StreamAt& stream, const Region& destination, const std::byte* va
           std::size_t value_bytes) {
   const Operation operation("fill", stream);
   if (destination.bytes() == 0) return;
+  state_of(stream.stream).require_recorded_if_due(operation);
   note_use(operation, destination.origin.block, state_of(stream.stream));
   const bool on_a_device = destination.space == MemorySpace::device;
   DeviceState& device = on_a_device ? *destination.origin.device : operation.device();

@@ -184,6 +184,7 @@ void CopyBatch::clear() noexcept {
 
 void copy(StreamAt stream, const CopyBatch& batch) {
   const detail::Operation operation("batched copy", stream);
+  detail::state_of(stream.stream).require_recorded_if_due(operation);
   const detail::BatchState& state = detail::Access::state(batch);
   for (detail::Block* block : state.blocks) note_use(operation, block, detail::state_of(stream.stream));
   for (const auto& direction : state.directions) {

@@ -6,7 +6,7 @@
 
 namespace {
 
-using Random = std::mt19937;
+using TextDice = std::mt19937;
 
 const std::vector<std::string> plain_pieces{"a",
                                             "b1",
@@ -64,11 +64,11 @@ const std::vector<std::string> device_pieces{"<",
                                              "...",
                                              std::string(1, '\0')};
 
-std::string pick(Random& random, const std::vector<std::string>& choices) {
+std::string pick(TextDice& random, const std::vector<std::string>& choices) {
   return choices[random() % choices.size()];
 }
 
-std::string soup(Random& random, bool with_device_code) {
+std::string soup(TextDice& random, bool with_device_code) {
   std::string text;
   for (std::size_t count = random() % 40; count > 0; --count)
     text += pick(random, with_device_code && random() % 2 == 0 ? device_pieces : plain_pieces) + ' ';
@@ -84,7 +84,7 @@ std::string without_blanks(const std::string& text) {
 }  // namespace
 
 TEST_CASE("the rewriter leaves text without a launch unchanged", "[tools]") {
-  Random random(1);
+  TextDice random(1);
   for (int round = 0; round < 3000; ++round) {
     const std::string text = soup(random, false);
     if (polygpu::rewrite::for_simulator(text) != text) FAIL(text);
@@ -94,7 +94,7 @@ TEST_CASE("the rewriter leaves text without a launch unchanged", "[tools]") {
 }
 
 TEST_CASE("the rewriter takes any text, and keeps its lines", "[tools]") {
-  Random random(2);
+  TextDice random(2);
   for (int round = 0; round < 10000; ++round) {
     const std::string text = soup(random, true);
     const auto lines = [](const std::string& some) { return std::ranges::count(some, '\n'); };
@@ -107,7 +107,7 @@ TEST_CASE("the rewriter takes any text, and keeps its lines", "[tools]") {
 }
 
 TEST_CASE("a launch becomes a call beside its configuration, however it is spelled", "[tools]") {
-  Random random(3);
+  TextDice random(3);
   for (int round = 0; round < 2000; ++round) {
     const auto gap = [&] { return pick(random, {"", " ", "\n", " /* >>> */ ", " // (\r\n"}); };
     const std::string before = pick(random, {";", "if (a < b)", "else", "return", "x ? f() :", "case 1:", "{",

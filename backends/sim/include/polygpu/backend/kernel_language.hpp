@@ -15,6 +15,7 @@
 #include <cstdint>
 
 #define POLYGPU_UNROLL
+#define POLYGPU_DO_NOT_UNROLL
 
 using polygpu::sim::blockDim;
 using polygpu::sim::blockIdx;
@@ -35,6 +36,11 @@ namespace polygpu::detail {
 inline constexpr bool launch_bounds_count_blocks = true;
 
 using sim::entry_of;
+
+inline void check_on_simulator(bool holds, const char* rule,
+                               SourceLocation where = SourceLocation::current()) {
+  if (!holds) sim::assertion_failed(rule, where.file, static_cast<unsigned>(where.line), "polygpu");
+}
 
 inline unsigned char* dynamic_shared_bytes() { return sim::dynamic_shared; }
 

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <polygpu/backend/cub_primitives.hpp>
