@@ -26,7 +26,9 @@ endfunction()
 
 polygpu_add_program_for_ranks(matmul matmul/main.cpp matmul/report.cpp matmul/process_group.cpp)
 set_source_files_properties(matmul/report.cpp PROPERTIES COMPILE_OPTIONS -O0) # The JSON library is slow to optimize.
-polygpu_add_program_for_ranks(training DEVICE training/main.cpp)
+foreach(name IN ITEMS particles poisson training)
+  polygpu_add_program_for_ranks(${name} DEVICE ${name}/main.cpp)
+endforeach()
 
 polygpu_find_stb()
 add_library(polygpu_picture STATIC common/picture.cpp)
