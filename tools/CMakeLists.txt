@@ -8,9 +8,10 @@ target_compile_options(gpu-info PRIVATE -O0)
 polygpu_add_program(polygpu-bench
   bench/allocation_rows.cpp bench/chart.cpp bench/collective_rows.cpp bench/copy_rows.cpp bench/main.cpp bench/matmul_rows.cpp
   bench/measure.cpp bench/other_process.cpp bench/raw_blas.cpp
-  DEVICE bench/kernel_rows.cpp bench/pattern_rows.cpp bench/random_data.cpp bench/scattered_copies.cpp)
+  DEVICE bench/algorithm_rows.cpp bench/kernel_rows.cpp bench/pattern_rows.cpp bench/random_data.cpp bench/raw_algorithms.cpp
+  bench/scattered_copies.cpp bench/solver_rows.cpp bench/stencil_rows.cpp)
 if(POLYGPU_BACKEND STREQUAL "cuda" OR (POLYGPU_BACKEND STREQUAL "hip" AND POLYGPU_HIP_PLATFORM STREQUAL "nvidia"))
-  set_property(SOURCE bench/scattered_copies.cpp APPEND PROPERTY COMPILE_DEFINITIONS POLYGPU_BENCH_ON_NVIDIA)
+  set_property(SOURCE bench/raw_algorithms.cpp bench/scattered_copies.cpp APPEND PROPERTY COMPILE_DEFINITIONS POLYGPU_BENCH_ON_NVIDIA)
 endif()
 if(POLYGPU_CHECK)
   polygpu_add_sources(polygpu-bench bench/checker_rows.cpp)

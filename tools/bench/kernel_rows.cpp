@@ -5,8 +5,6 @@
 
 #include <array>
 #include <cmath>
-#include <memory>
-#include <type_traits>
 
 #include "random_data.hpp"
 #include "raw_launch.hpp"
@@ -65,19 +63,6 @@ Measurement launch(const Setting& setting) {
       {.rounds = 61, .calls_per_run = static_cast<double>(calls)});
 }
 
-using RawGraph = std::shared_ptr<std::remove_pointer_t<POLYGPU_VENDOR(GraphExec_t)>>;
-
-RawGraph capture_raw(pg::NativeStream stream, const Work& enqueue) {
-  POLYGPU_VENDOR(Graph_t) captured = nullptr;
-  raw::check(POLYGPU_VENDOR(StreamBeginCapture)(stream, POLYGPU_VENDOR(StreamCaptureModeThreadLocal)));
-  enqueue();
-  raw::check(POLYGPU_VENDOR(StreamEndCapture)(stream, &captured));
-  POLYGPU_VENDOR(GraphExec_t) executable = nullptr;
-  raw::check(POLYGPU_VENDOR(GraphInstantiateWithFlags)(&executable, captured, 0));
-  raw::check(POLYGPU_VENDOR(GraphDestroy)(captured));
-  return {executable, POLYGPU_VENDOR(GraphExecDestroy)};
-}
-
 Measurement graph(const Setting& setting) {
   constexpr std::size_t kernels = 100;
   const pg::Stream stream(setting.group.primary());
@@ -88,10 +73,10 @@ Measurement graph(const Setting& setting) {
     for (std::size_t kernel = 0; kernel < kernels; ++kernel)
       pg::launch(stream, {1, 1}, count, counter.data());
   });
-  const RawGraph baseline = capture_raw(native, [&] {
+  const raw::Graph baseline = raw::capture(native, [&] {
     for (std::size_t kernel = 0; kernel < kernels; ++kernel) raw::launch<count>(1, 1, native, counter.data());
   });
-  const auto replay_raw = [&] { raw::check(POLYGPU_VENDOR(GraphLaunch)(baseline.get(), native)); };
+  const auto replay_raw = [&] { raw::launch(baseline, native); };
   const Output output = counted_to(replays * kernels, counter);
   return measure({repeated(replays, stream, [&] { ours.launch(stream); }), output},
                  {repeated(replays, stream, replay_raw), output},

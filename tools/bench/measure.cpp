@@ -14,6 +14,11 @@ double seconds_of(const Work& work) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+double seconds_of(const Side& side) {
+  side.prepare();
+  return seconds_of(side.run);
+}
+
 Timing summarize(std::vector<double> seconds, const Schedule& schedule) {
   std::ranges::sort(seconds);
   const std::size_t quarter = seconds.size() / 4;
@@ -22,15 +27,15 @@ Timing summarize(std::vector<double> seconds, const Schedule& schedule) {
           (seconds[seconds.size() - 1 - quarter] - seconds[quarter]) / median};
 }
 
-Timing time_alone(const Work& work, const Schedule& schedule) {
+Timing time_alone(const Side& side, const Schedule& schedule) {
   std::vector<double> seconds;
   const auto start = Clock::now();
   while (std::ssize(seconds) < schedule.rounds || Clock::now() - start < schedule.back_to_back)
-    seconds.push_back(seconds_of(work));
+    seconds.push_back(seconds_of(side));
   return summarize(seconds, schedule);
 }
 
-Measurement time_both(const Work& ours, const Work& baseline, const Schedule& schedule) {
+Measurement time_both(const Side& ours, const Side& baseline, const Schedule& schedule) {
   if (schedule.back_to_back.count() > 0) return {time_alone(ours, schedule), time_alone(baseline, schedule)};
   std::vector<double> our_seconds;
   std::vector<double> baseline_seconds;
@@ -46,6 +51,7 @@ void run_and_check(const Side& side, const std::string& whose, const std::string
   side.output.spoil();
   if (side.output.is_right())
     throw std::runtime_error("the check of " + whose + " result passes a spoiled output");
+  side.prepare();
   side.run();
   if (!side.output.is_right())
     throw std::runtime_error(whose + " result is wrong " + when + " the timed runs");
@@ -57,7 +63,7 @@ Measurement measure(const Side& ours, const Side& baseline, const Schedule& sche
   // The first checked runs are the warm-up, too.
   run_and_check(baseline, "the baseline's", "before");
   run_and_check(ours, "polygpu's", "before");
-  Measurement measured = time_both(ours.run, baseline.run, schedule);
+  Measurement measured = time_both(ours, baseline, schedule);
   run_and_check(baseline, "the baseline's", "after");
   run_and_check(ours, "polygpu's", "after");
   return measured;
@@ -87,7 +93,7 @@ Measurement measure_against_fastest(const Side& ours, const std::vector<Variant>
 
 Measurement measure_against_budget(const Side& ours, double seconds, const Schedule& schedule) {
   run_and_check(ours, "polygpu's", "before");
-  const Timing timing = time_alone(ours.run, schedule);
+  const Timing timing = time_alone(ours, schedule);
   run_and_check(ours, "polygpu's", "after");
   return {timing, {seconds, 0}};
 }

@@ -36,6 +36,7 @@ struct Output {
 struct Side {
   Work run;
   Output output;
+  Work prepare = [] {};  ///< Before each run, and not timed: for work that uses up its input.
 };
 
 /// One way of writing a baseline, such as with a certain chunk size.

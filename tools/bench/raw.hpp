@@ -4,8 +4,11 @@
 #include <polygpu/native.hpp>
 
 #include <cstddef>
+#include <functional>
+#include <memory>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 namespace bench::raw {
 
@@ -16,6 +19,14 @@ inline void check(POLYGPU_VENDOR(Error_t) error) {
 
 inline void select(polygpu::Device device) {
   check(POLYGPU_VENDOR(SetDevice)(polygpu::native_ordinal(device)));
+}
+
+/// A stream of the vendor's own making, which has the whole GPU even if the device is a partition.
+inline polygpu::Stream stream_of_whole_gpu(polygpu::Device device) {
+  select(device);
+  polygpu::NativeStream stream = nullptr;
+  check(POLYGPU_VENDOR(StreamCreateWithFlags)(&stream, POLYGPU_VENDOR(StreamNonBlocking)));
+  return polygpu::adopt(device, stream);
 }
 
 inline void synchronize(polygpu::NativeStream stream) { check(POLYGPU_VENDOR(StreamSynchronize)(stream)); }
@@ -30,6 +41,23 @@ template <class T>
 void copy(T* to, const T* from, std::size_t count, POLYGPU_VENDOR(MemcpyKind) kind,
           polygpu::NativeStream stream) {
   check(POLYGPU_VENDOR(MemcpyAsync)(to, from, count * sizeof(T), kind, stream));
+}
+
+using Graph = std::shared_ptr<std::remove_pointer_t<POLYGPU_VENDOR(GraphExec_t)>>;
+
+inline Graph capture(polygpu::NativeStream stream, const std::function<void()>& enqueue) {
+  POLYGPU_VENDOR(Graph_t) captured = nullptr;
+  check(POLYGPU_VENDOR(StreamBeginCapture)(stream, POLYGPU_VENDOR(StreamCaptureModeThreadLocal)));
+  enqueue();
+  check(POLYGPU_VENDOR(StreamEndCapture)(stream, &captured));
+  POLYGPU_VENDOR(GraphExec_t) executable = nullptr;
+  check(POLYGPU_VENDOR(GraphInstantiateWithFlags)(&executable, captured, 0));
+  check(POLYGPU_VENDOR(GraphDestroy)(captured));
+  return {executable, POLYGPU_VENDOR(GraphExecDestroy)};
+}
+
+inline void launch(const Graph& graph, polygpu::NativeStream stream) {
+  check(POLYGPU_VENDOR(GraphLaunch)(graph.get(), stream));
 }
 
 inline constexpr auto upload = POLYGPU_VENDOR(MemcpyHostToDevice);

@@ -9,13 +9,20 @@
 
 namespace bench::raw {
 
+inline dim3 as_dim3(polygpu::Extent sizes) {
+  return {static_cast<unsigned>(sizes.x), static_cast<unsigned>(sizes.y), static_cast<unsigned>(sizes.z)};
+}
+
 template <auto kernel, class... Arguments>
-void launch(std::size_t blocks, unsigned threads, polygpu::NativeStream stream, Arguments... arguments) {
+void launch(polygpu::Extent grid, polygpu::Extent block, polygpu::NativeStream stream,
+            Arguments... arguments) {
+  const dim3 blocks = as_dim3(grid);
+  const dim3 threads = as_dim3(block);
 #ifndef POLYGPU_BACKEND_SIM
-  kernel<<<static_cast<unsigned>(blocks), threads, 0, stream>>>(arguments...);
+  kernel<<<blocks, threads, 0, stream>>>(arguments...);
 #else
   // What that launch becomes on the simulator, in the C++ that the linter can read.
-  const polygpu::sim::Launch pending(static_cast<unsigned>(blocks), threads, 0, stream);
+  const polygpu::sim::Launch pending(blocks, threads, 0, stream);
   kernel(arguments...);
 #endif
 }

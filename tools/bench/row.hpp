@@ -29,6 +29,7 @@ struct Setting {
 
   [[nodiscard]] std::size_t length(std::size_t full) const { return (full + shrink - 1) / shrink; }
   [[nodiscard]] std::size_t amount(std::size_t full) const { return length(length(full)); }
+  [[nodiscard]] int rounds(std::size_t full) const { return static_cast<int>(length(full)); }
   [[nodiscard]] pg::DeviceGroup first(std::size_t devices) const {
     return pg::DeviceGroup(std::vector(group.begin(), group.begin() + static_cast<std::ptrdiff_t>(devices)));
   }
@@ -50,6 +51,9 @@ std::vector<Row> copy_rows();
 std::vector<Row> matmul_rows();
 std::vector<Row> pattern_rows();
 std::vector<Row> collective_rows();
+std::vector<Row> algorithm_rows();
+std::vector<Row> stencil_rows();
+std::vector<Row> solver_rows();
 /// The checker's, where that is on. None on a GPU.
 std::vector<Row> simulator_rows();
 
