@@ -25,6 +25,18 @@ else()
   target_link_libraries(polygpu_test_support PUBLIC Catch2::Catch2)
 endif()
 
+# Compiled once for all programs that test the algorithms and arrays.
+add_library(polygpu_test_algorithms STATIC)
+polygpu_add_sources(polygpu_test_algorithms common/algorithm_kernels.cpp common/point_kernels.cpp)
+set_target_properties(polygpu_test_algorithms PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
+target_include_directories(polygpu_test_algorithms PUBLIC common)
+target_compile_options(polygpu_test_algorithms PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+polygpu_enable_warnings(polygpu_test_algorithms)
+
+add_library(polygpu_test_array_checks STATIC common/array_checks.cpp)
+target_link_libraries(polygpu_test_array_checks PUBLIC polygpu_test_algorithms polygpu_test_support)
+polygpu_enable_warnings(polygpu_test_array_checks)
+
 add_library(interrupted-write MODULE tools/common/interrupted_write.cpp)
 set_target_properties(interrupted-write PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 # It is also loaded into programs that have no sanitizer.
@@ -33,9 +45,15 @@ target_link_options(interrupted-write PRIVATE -fno-sanitize=all)
 polygpu_enable_warnings(interrupted-write)
 
 add_executable(polygpu-tests
+  algorithms/array_algorithms_test.cpp
+  algorithms/odd_types_test.cpp
+  algorithms/span_algorithms_test.cpp
   arrays/array_shape_test.cpp
   arrays/distributed_array_test.cpp
+  arrays/nd_array_test.cpp
+  arrays/npy/array_files_test.cpp
   arrays/npy/npy_test.cpp
+  arrays/recording_test.cpp
   arrays/shared_order_test.cpp
   backends/architectures_test.cpp
   backends/blas_dialect_test.cpp
@@ -89,7 +107,7 @@ add_executable(polygpu-tests
   tools/port_tool_test.cpp
   tools/programs_test.cpp)
 set_target_properties(polygpu-tests PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
-polygpu_add_sources(polygpu-tests common/array_kernels.cpp common/kernels.cpp)
+polygpu_add_sources(polygpu-tests algorithms/odd_kernels.cpp common/array_kernels.cpp common/kernels.cpp)
 if(POLYGPU_BACKEND STREQUAL "sim")
   target_sources(polygpu-tests PRIVATE backends/sim/sim_test.cpp collectives/vendor/vendor_rules_test.cpp tools/compiler/rewrite_test.cpp)
   target_sources(polygpu-tests PRIVATE tools/compiler/driver_test.cpp tools/compiler/ptx_test.cpp)
@@ -101,8 +119,8 @@ if(POLYGPU_BACKEND STREQUAL "sim")
 endif()
 target_include_directories(polygpu-tests PRIVATE ../src ../tools ../backends ../backends/${POLYGPU_BACKEND})
 target_include_directories(polygpu-tests SYSTEM PRIVATE ${dlpack_headers})
-target_link_libraries(polygpu-tests PRIVATE polygpu_test_support nlohmann_json::nlohmann_json)
-add_dependencies(polygpu-tests interrupted-write gpu-info matmul polygpu-bench polygpu-port heat images monte_carlo tempering training video)
+target_link_libraries(polygpu-tests PRIVATE polygpu_test_array_checks nlohmann_json::nlohmann_json)
+add_dependencies(polygpu-tests interrupted-write gpu-info matmul polygpu-bench polygpu-port heat images monte_carlo particles poisson tempering training video)
 target_compile_definitions(polygpu-tests PRIVATE "POLYGPU_NAMES_PAGE=\"${PROJECT_SOURCE_DIR}/docs/porting-names.md\"")
 polygpu_enable_warnings(polygpu-tests)
 polygpu_unite_folders(polygpu-tests)

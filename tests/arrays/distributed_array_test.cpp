@@ -54,7 +54,7 @@ TEST_CASE("a stencil sees its neighbours through halos of any width", "[arrays][
     std::mt19937 random(seed);
     const int rows = static_cast<int>(seed < 6 ? seed : random() % 40), columns = 2,
               reach = static_cast<int>(random() % 8);
-    const auto boundary = seed % 2 == 0 ? pg::Boundary::fixed : pg::Boundary::periodic;
+    const auto boundary = static_cast<pg::Boundary>(seed % 4);
     const pg::ArrayShape shape{static_cast<std::size_t>(rows), columns, static_cast<std::size_t>(reach)};
     const pg::Distribution distribution = any_distribution(random, group.size(), true);
     Array now(group, shape, distribution), next(group, shape, distribution);
@@ -65,6 +65,10 @@ TEST_CASE("a stencil sees its neighbours through halos of any width", "[arrays][
       std::swap(now, next);
       const std::vector<int> before = expected;
       const auto at = [&](int row, int column) {
+        if (boundary == pg::Boundary::clamped || (boundary == pg::Boundary::mirrored && rows == 1))
+          row = std::clamp(row, 0, rows - 1);
+        while (boundary == pg::Boundary::mirrored && (row < 0 || row >= rows))
+          row = row < 0 ? -row : 2 * (rows - 1) - row;
         return boundary == pg::Boundary::periodic || (row >= 0 && row < rows)
                    ? before[(row + 8 * rows) % rows * columns + column]
                    : 0;
@@ -89,4 +93,14 @@ TEST_CASE("arrays refuse what makes no sense", "[arrays][device]") {
   CHECK_FAILS(invalid_argument, "another array", test::differences(array, array, pg::Boundary::fixed, 1));
   CHECK_FAILS(invalid_argument, "overflows", Array(group, {SIZE_MAX / 2, 8}));
   CHECK_FAILS(bad_state, "no halo exchange", array.finish_halo_exchange());
+}
+
+TEST_CASE("transform_reduce takes a large result, and a function whose call is not const",
+          "[arrays][device]") {
+  NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
+  const std::vector<int> values = small_ints(3000, 1);
+  std::vector<int> expected(test::remainders);
+  for (const int value : values) ++expected[static_cast<std::size_t>(value % test::remainders)];
+  CHECK(test::count_remainders(Array(pg::DeviceGroup::all(), values)) == expected);
 }

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime.h>
 
+#include <polygpu/algorithms/reduce.hpp>
 #include <polygpu/kernel.hpp>
 #include <polygpu/native.hpp>
 #include <polygpu/polygpu.hpp>

@@ -1,12 +1,13 @@
 polygpu_add_program(random-programs
   choices.cpp generator.cpp machine.cpp main.cpp model.cpp names.cpp program.cpp
   execution/executor.cpp execution/judge.cpp execution/run_program.cpp execution/verdict.cpp
-  operations/arrays.cpp operations/collectives.cpp operations/copies.cpp operations/graphs.cpp operations/launches.cpp
+  operations/algorithms.cpp operations/arrays.cpp operations/collectives.cpp operations/copies.cpp operations/fields.cpp
+  operations/graphs.cpp operations/launches.cpp
   operations/lifetimes.cpp operations/patterns.cpp operations/products.cpp operations/waits.cpp
   search/child.cpp search/search.cpp search/shrinker.cpp
   DEVICE kernels.cpp)
 target_include_directories(random-programs PRIVATE . ../../backends)
-target_link_libraries(random-programs PRIVATE polygpu_test_suppressions)
+target_link_libraries(random-programs PRIVATE polygpu_test_algorithms polygpu_test_suppressions)
 # Only the model's loops and the kernels see much data.
 target_compile_options(random-programs PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
 set_property(SOURCE kernels.cpp model.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)

@@ -82,3 +82,32 @@ TEST_CASE("training's loss falls, and does not depend on the number of devices",
                              [](double one, double other) { return std::abs(one / other - 1) < 1e-4; }));
   }
 }
+
+TEST_CASE("poisson finds its solution, and goes on from a saved one on other devices", "[samples][device]") {
+  NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
+  const test::TemporaryFolder folder;
+  const std::string file = " '" + folder / "x.npy'";
+  const Json early = json_of(sample("poisson", "--size 12 --iterations 7 --save" + file));
+  CHECK(early["converged"] == false);
+  CHECK(early["iterations"] == 7);
+  const Json resumed =
+      json_of(sample("poisson", "--size 12 --iterations 0 --gpu-devices 0 --restart" + file));
+  CHECK(resumed["error"] == early["error"]);
+  CHECK(json_of(sample("poisson", "--size 12 --restart" + file))["error"] < 1e-6);
+  CHECK(json_of(sample("poisson", "--size 1"))["converged"] == true);
+  CHECK(test::contains(sample("poisson", "--size 19 --restart" + file).err,
+                       "its shape is (12, 12, 12), but the array is 19 x 19 x 19"));
+  CHECK(sample("poisson", "--size 0").status == 2);
+}
+
+TEST_CASE("particles end in the same cells on any number of devices", "[samples][device]") {
+  NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
+  const Json on_all = json_of(sample("particles", "--particles 9000 --steps 3"));
+  Json on_one = json_of(sample("particles", "--particles 9000 --steps 3 --gpu-devices 0"));
+  on_one["ranks"] = on_all["ranks"];
+  CHECK(on_one == on_all);
+  CHECK(on_all["in_fullest_cell"] > 2);
+  CHECK(json_of(sample("particles", "--particles 0"))["in_fullest_cell"] == 0);
+}

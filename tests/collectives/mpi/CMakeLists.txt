@@ -5,7 +5,7 @@ endif()
 
 add_executable(polygpu-mpi-tests ranks_test.cpp)
 target_include_directories(polygpu-mpi-tests PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/backends")
-target_link_libraries(polygpu-mpi-tests PRIVATE polygpu_test_support polygpu::mpi)
+target_link_libraries(polygpu-mpi-tests PRIVATE polygpu_test_array_checks polygpu::mpi)
 if(POLYGPU_BACKEND STREQUAL "sim")
   polygpu_add_sources(polygpu-mpi-tests ../vendor/simulated_nccl.cpp)
 endif()

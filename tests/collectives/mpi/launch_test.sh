@@ -22,7 +22,12 @@ for ranks in "${counts[@]}"; do
   [[ $ranks == "${counts[0]}" ]] && filter='*' || filter='~[long]'
   on "$ranks" "$bin/polygpu-mpi-tests" "$filter"
   expect "\"ranks\":$ranks,\"transport\":\"${POLYGPU_TEST_TRANSPORT:-}.*}$" on "$ranks" "$bin/training" --json --steps 20
+  expect "\"ranks\":$ranks,\"particles\":3000,.*}$" on "$ranks" "$bin/particles" --json --particles 3000 --steps 4
 done
+
+# A run is saved on two ranks, and goes on on three.
+expect '"ranks":2,.*"converged":false.*}$' on 2 "$bin/poisson" --json --size 17 --iterations 12 --save "$work/x.npy"
+expect '"ranks":3,.*"converged":true.*}$' on 3 "$bin/poisson" --json --size 17 --restart "$work/x.npy"
 
 expect '"rows_per_device":\[75,25\].*}$' on 2 "$bin/matmul" --size 100 --weights 3,1 --json
 expect 'cannotread/absent.*status1$' on 2 "$bin/matmul" --a /absent --b /absent

@@ -2,6 +2,7 @@
 #include <polygpu/mpi.hpp>
 
 #include "../vendor/simulated_nccl.hpp"
+#include "array_checks.hpp"
 #include "collective_checks.hpp"
 #include "collectives/mpi/connect.hpp"
 #include "ghost_checks.hpp"
@@ -170,6 +171,45 @@ TEST_CASE("a ghost exchange that is wrong on one rank is refused on all") {
               (is_odd_one ? other : one).update(values));
   one.update(values);
   CHECK(test::download(ranks.stream(), values).at(1) == 5);
+}
+
+TEST_CASE("arrays, their algorithms and recorded steps work across ranks") {
+  NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
+  for (const bool wants_nccl : {false, true}) {
+    const pg::Communicator ranks =
+        wants_nccl ? connect_with_any_nccl() : connect({pg::Transport::portable, 120s});
+    test::check_array_algorithms(ranks);
+    test::check_random_shapes(ranks, 2);
+    CHECK(test::check_recorded_steps(ranks, 2) == (ranks.transport() == pg::Transport::vendor));
+  }
+}
+
+TEST_CASE("ranks save and load one file together, and all hear of one's trouble") {
+  NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
+  pg::Communicator ranks = connect();
+  const test::TemporaryFolder folder;
+  const std::string path = pg::detail::all_gather_on_host(ranks, {folder / "field.npy"})[0];
+  const auto shape = pg::NdShape(5, 6, 7);
+  const test::Words points = test::model::uniform(shape.size(), 1, 0, 1000);
+  test::Field<3> saved(ranks, shape.with_halo(1).cut_along({2}));
+  saved.scatter(points);
+  saved.save(path);
+  test::Field<3> alone(ranks.group(), shape);
+  alone.load(path);
+  CHECK(test::holds(alone, points));
+  test::Field<3> loaded(ranks, shape);
+  loaded.load(path);
+
+  CHECK_FAILS(io, "rank 1: cannot read", loaded.load(ranks.rank() == 1 ? "absent.npy" : path));
+  CHECK(test::holds(loaded, points));
+  CHECK_FAILS(io, "rank 0: cannot write", loaded.save(path + "/below.npy"));
+  CHECK(folder.entries() == (ranks.rank() == 0 ? 1 : 0));
+  test::Words whole(points.size());
+  CHECK_FAILS(unsupported, "no process holds the whole array", loaded.gather(whole));
+  CHECK_FAILS(invalid_argument, "but rank 1 one of 5 x 6 x 8",
+              test::Field<3>(ranks, pg::NdShape(5, 6, ranks.rank() == 1 ? 8 : 7)));
 }
 
 TEST_CASE("what is longer than a chunk arrives whole", "[long]") {

@@ -44,9 +44,11 @@ struct Family {
   std::vector<OperationKind> kinds;
 };
 
+Family algorithm_family();
 Family array_family();
 Family collective_family();
 Family copy_family();
+Family field_family();
 Family graph_family();
 Family launch_family();
 Family lifetime_family();
@@ -57,7 +59,8 @@ Family wait_family();
 inline const std::vector<Family>& catalogue() {
   static const std::vector<Family> all{copy_family(),       launch_family(),  wait_family(),
                                        lifetime_family(),   graph_family(),   array_family(),
-                                       collective_family(), pattern_family(), matmul_family()};
+                                       collective_family(), pattern_family(), matmul_family(),
+                                       algorithm_family(),  field_family()};
   return all;
 }
 
