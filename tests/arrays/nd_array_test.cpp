@@ -133,3 +133,19 @@ TEST_CASE("a stencil waits for work that was queued through a neighbour's stream
   gate.open();
   CHECK(test::holds(next, On::weighed(shape, {0, 0, 0, 0, 1, 1, 1, 1})));
 }
+
+TEST_CASE("a shard is not overwritten before its neighbour's stencil has read it", "[arrays]") {
+  // This schedule runs no work until a wait needs it.
+  ON_SIMULATED("POLYGPU_SIM=devices=2,schedule=lazy");
+  using On = test::OnPoints<1>;
+  const auto shape = pg::NdShape(8).with_halo(1).with_boundary(pg::Boundary::periodic);
+  const test::Words points{1, 2, 3, 4, 5, 6, 7, 8};
+  test::Field<1> now(pg::DeviceGroup::all(), shape);
+  auto next = test::Field<1>::like(now);
+  now.scatter(points);
+  On::weigh_surroundings(now, next);
+  const auto& first = now.shards()[0];
+  pg::fill(first.stream(), first.span(), 0);
+  first.stream().synchronize();
+  CHECK(test::holds(next, On::weighed(shape, points)));
+}
