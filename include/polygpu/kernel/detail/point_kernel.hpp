@@ -244,8 +244,10 @@ POLYGPU_DEVICE void visit_own_points(const Frame<N>& frame, const Function& func
   (operands.finish(), ...);
 }
 
+/// Unless told that one block for each compute unit will do, nvcc saves registers by loading a tile in
+/// several rounds, each of which waits for memory.
 template <class WholeTile, int N, class Function, class... Views>
-__global__ void __launch_bounds__(point_block_threads)
+__global__ void __launch_bounds__(point_block_threads, 1)
     visit_points(Frame<N> frame, Function function, Views... views) {
   visit_own_points<WholeTile>(frame, function, views.start()...);
 }

@@ -19,8 +19,8 @@ struct PointOperand {
   static constexpr int dimensions = 0;  ///< 0 for what is no array.
   static constexpr std::size_t bytes_per_point = 0;
   static constexpr auto width = static_cast<std::size_t>(Grid::max_pack_width);
-  /// Whether a thread gains by taking several rows or planes.
-  static constexpr bool wants_depth = false;
+  static constexpr bool is_stencil = false;
+  static constexpr bool is_reduction = false;
 
   void join(PointPass& /*pass*/) const {}
   void prepare(const PointPass& /*pass*/) const {}
@@ -72,7 +72,7 @@ struct PointsOperand : ArrayOperand<T, N, is_written ? Use::write : Use::read> {
 template <class T, int N>
 struct AroundOperand : ArrayOperand<T, N, Use::read_around> {
   using AroundOperand::ArrayOperand::ArrayOperand;
-  static constexpr bool wants_depth = true;
+  static constexpr bool is_stencil = true;
 
   template <int>
   [[nodiscard]] AroundView<T, N> view(const PointPass& pass, const PointLaunch& launch) const {
@@ -136,7 +136,7 @@ struct ScalarOperand : PointOperand {
 template <class Partial, class Combine>
 struct ReductionOperand : PointOperand {
   using Result = ResultOf<Partial>;
-  static constexpr bool wants_depth = true;
+  static constexpr bool is_reduction = true;
 
   ReductionOperand(DeviceScalar<Result>* its_target, const Partial& its_identity, const Combine& its_combine)
       : target(its_target), identity(its_identity), combine(its_combine) {}
@@ -182,16 +182,26 @@ Operand& as_operand(Operand& operand) {
   return operand;  // NOLINT(bugprone-return-const-ref-from-parameter): it lives through the call that has it
 }
 
-/// The tile for these operands. Its points share loads and a partial result, as long as registers can hold
-/// them. It reaches along the third axis from the end where there is one, since a block's cache already
-/// serves the second.
+/// The tile for these operands, as long as registers can hold it. A stencil's points share loads, most of all
+/// across planes, since a block's cache already serves the rows. A reduction's points share the cost of their
+/// block's partial result.
 template <int N, class... Operands>
 auto choose_tile() {
-  constexpr std::size_t max_bytes_for_depth = 32;
-  constexpr bool is_deep =
-      (Operands::wants_depth || ...) && (Operands::bytes_per_point + ...) <= max_bytes_for_depth;
+  constexpr bool is_stencil = (Operands::is_stencil || ...);
+  constexpr bool is_reduction = (Operands::is_reduction || ...);
   constexpr auto width = static_cast<int>(std::min({Operands::width...}));
-  return Tile<N, (N >= 3 && is_deep ? 4 : 1), (N == 2 && is_deep ? 2 : 1), width>{};
+  constexpr std::size_t bytes_per_point = (Operands::bytes_per_point + ...);
+  constexpr std::size_t max_bytes_per_point = 32;
+  constexpr std::size_t max_bytes_in_largest_tile = 256;
+  if constexpr (N == 1 || bytes_per_point > max_bytes_per_point) {
+    return Tile<N, 1, 1, width>{};
+  } else if constexpr (is_stencil && N >= 3) {
+    using Largest = Tile<N, 4, 2, width>;
+    constexpr bool fits = Largest::size * bytes_per_point <= max_bytes_in_largest_tile;
+    return std::conditional_t<is_reduction && fits, Largest, Tile<N, 4, 1, width>>{};
+  } else {
+    return Tile<N, 1, (is_reduction ? 4 : 2), width>{};
+  }
 }
 
 template <class WholeTile, int N, class Function, class... Views>
