@@ -36,7 +36,7 @@ template <detail::OnDevice Input, detail::OnDevice Output, class Predicate>
 Pending<std::size_t> copy_if(StreamAt stream, const Input& input, Output&& output,
                              const Predicate& predicate) {
   detail::check_compaction({"copy_if", stream}, {"input", input}, {"output", output});
-  const detail::Select<detail::ElementOf<Output>, Predicate> rule{{predicate, true}};
+  const detail::Select<detail::ElementOf<Output>, Predicate> rule{{predicate}};
   return detail::pending_count(
       detail::compact("copy_if", stream, rule, {detail::input_span(stream, input).data(), nullptr},
                       {detail::output_span(stream, output).data(), nullptr}, input.size()));
@@ -51,8 +51,9 @@ Pending<std::size_t> partition(StreamAt stream, Elements&& elements, const Predi
   DeviceBuffer<T> front(stream, elements.size());
   DeviceBuffer<T> back(stream, elements.size());
   const auto select = [&](bool wanted, DeviceBuffer<T>& into) {
-    return detail::compact("partition", stream, detail::Select<T, Predicate>{{predicate, wanted}},
-                           {data, nullptr}, {into.data(), nullptr}, elements.size());
+    const detail::Select<T, detail::Gives<Predicate>> rule{{{predicate, wanted}}};
+    return detail::compact("partition", stream, rule, {data, nullptr}, {into.data(), nullptr},
+                           elements.size());
   };
   DeviceBuffer<std::byte> count = select(true, front);
   select(false, back);

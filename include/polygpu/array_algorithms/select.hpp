@@ -180,7 +180,7 @@ std::size_t copy_into_sequence(const std::vector<DeviceSpan<const T>>& spans,
 template <detail::Distributed Array, class Predicate>
 [[nodiscard]] Array copy_if(const Array& array, const Predicate& predicate) {
   using Rule = detail::Select<typename Array::value_type, Predicate>;
-  const detail::CompactedShards<Rule> kept("copy_if", {{predicate, true}},
+  const detail::CompactedShards<Rule> kept("copy_if", {{predicate}},
                                            detail::sequence_of("copy_if", array, detail::team_of(array)), {});
   return detail::array_of_spans(array, kept.keys());
 }
@@ -189,10 +189,10 @@ template <detail::Distributed Array, class Predicate>
 /// many those are. Both groups keep their order, and each shard its size.
 template <detail::Distributed Array, class Predicate>
 std::size_t partition(Array& array, const Predicate& predicate) {
-  using Rule = detail::Select<typename Array::value_type, Predicate>;
+  using Rule = detail::Select<typename Array::value_type, detail::Gives<Predicate>>;
   const auto elements = detail::sequence_of("partition", array, detail::team_of(array));
-  const detail::CompactedShards<Rule> front("partition", {{predicate, true}}, elements, {});
-  const detail::CompactedShards<Rule> back("partition", {{predicate, false}}, elements, {});
+  const detail::CompactedShards<Rule> front("partition", {{{predicate, true}}}, elements, {});
+  const detail::CompactedShards<Rule> back("partition", {{{predicate, false}}}, elements, {});
   const std::size_t count = detail::copy_into_sequence(front.keys(), front.sizes(), elements, 0);
   detail::copy_into_sequence(back.keys(), back.sizes(), elements, count);
   return count;

@@ -10,29 +10,32 @@
 
 namespace polygpu::detail {
 
-/// Keeps the elements for which the predicate gives `wanted`.
+/// Keeps the elements for which the predicate is true.
 template <class T, class Predicate>
 struct Select {
   using Key = T;
   using Value = NoValue;
   static constexpr bool has_runs = false;
 
-  struct Matches {
-    POLYGPU_DEVICE bool operator()(const T& element) const {
-      return static_cast<bool>(predicate(element)) == wanted;
-    }
-
-    Predicate predicate;
-    bool wanted;
-  };
-
   int run(PrimitiveCall& call, Records<const T, const NoValue> input, Records<T, NoValue> output,
           std::size_t* count, int size) const {
-    return primitives::select(call, input.keys, output.keys, count, size, matches);
+    return primitives::select(call, input.keys, output.keys, count, size, predicate);
   }
   POLYGPU_DEVICE static bool are_one_run(const T& /*earlier*/, const T& /*later*/) { return false; }
 
-  Matches matches;
+  Returning<bool, Predicate> predicate;
+};
+
+/// A predicate or its opposite. They have one type, so that a partition compiles one selection for both.
+template <class Predicate>
+struct Gives {
+  template <class T>
+  POLYGPU_DEVICE bool operator()(const T& element) const {
+    return static_cast<bool>(predicate(element)) == wanted;
+  }
+
+  Predicate predicate;
+  bool wanted;
 };
 
 /// Keeps the first of each run of equal elements.
