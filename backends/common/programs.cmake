@@ -6,7 +6,8 @@ function(polygpu_add_program_files backend language)
   list(JOIN ARGN | dialects)
   list(FILTER headers INCLUDE REGEX "/(include|dialects/(${dialects}))/") # The rest are private to the library.
   list(APPEND headers
-    include/polygpu/annotations.hpp include/polygpu/detail/kernel_entry.hpp include/polygpu/half.hpp include/polygpu/source_location.hpp)
+    include/polygpu/annotations.hpp include/polygpu/detail/kernel_entry.hpp include/polygpu/detail/philox.hpp
+    include/polygpu/half.hpp include/polygpu/source_location.hpp)
   list(JOIN headers , header_list)
   get_property(forwarders GLOBAL PROPERTY POLYGPU_FORWARDERS)
   list(TRANSFORM ARGN PREPEND "${forwarders}/" OUTPUT_VARIABLE forwarder_list)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polygpu/annotations.hpp>
+#include <polygpu/detail/philox.hpp>
 
 #include <cmath>
 #include <cstdint>
@@ -81,24 +82,13 @@ class Random {
     return static_cast<std::uint32_t>(pair >> word_bits);
   }
 
-  /// Encrypts the counter (block, round, index) with the seed as the key. The constants are Philox's own.
+  /// Encrypts the counter (block, round, index) with the seed as the key.
   POLYGPU_HOST_DEVICE void refill() noexcept {
-    constexpr int passes = 10;
-    std::uint32_t key[] = {low_of(seed_), high_of(seed_)};
     words_[0] = block_++;
     words_[1] = round_;
     words_[2] = low_of(index_);
     words_[3] = high_of(index_);
-    for (int pass = 0; pass < passes; ++pass) {
-      const std::uint64_t first = std::uint64_t{0xD2511F53U} * words_[0];
-      const std::uint64_t second = std::uint64_t{0xCD9E8D57U} * words_[2];
-      words_[0] = high_of(second) ^ words_[1] ^ key[0];
-      words_[1] = low_of(second);
-      words_[2] = high_of(first) ^ words_[3] ^ key[1];
-      words_[3] = low_of(first);
-      key[0] += 0x9E3779B9U;
-      key[1] += 0xBB67AE85U;
-    }
+    detail::philox(words_, low_of(seed_), high_of(seed_));
     words_left_ = words_per_block;
   }
 
