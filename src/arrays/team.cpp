@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "collectives/first_failure.hpp"
 #include "runtime/device/device_state.hpp"
 #include "runtime/stream/join.hpp"
 #include "runtime/transfer/links.hpp"
@@ -42,17 +43,14 @@ Team::Team(std::vector<Stream> its_streams, const Communicator& its_communicator
       events_(event_for_each(group)),
       communicator_(its_communicator.on(streams)) {}
 
-bool Team::is_direct() {
-  if (is_direct_) return *is_direct_;
+// The answer is not kept, since a link may die or come back.
+bool Team::is_direct() const {
   const auto reaches_all = [&](const Stream& from) {
     return std::ranges::all_of(group, [&](Device to) {
       return detail::is_direct(state_of(from), state_of(from).device, state_of(to));
     });
   };
-  const bool answer = is_in_one_process() && std::ranges::all_of(streams, reaches_all);
-  // A capture does not trust a link that has yet to be probed, so its "no" may not last.
-  if (answer || !state_of(streams[0]).is_capturing()) is_direct_ = answer;
-  return answer;
+  return is_in_one_process() && std::ranges::all_of(streams, reaches_all);
 }
 
 void Team::reach(std::size_t place, std::size_t other, bool writes) const {
@@ -159,19 +157,11 @@ std::vector<std::size_t> Team::all_gather(const std::vector<std::size_t>& own) {
 
 void Team::succeed_together(const std::function<void()>& work) {
   if (is_in_one_process()) return work();
-  std::string failure;  // The error's kind as one character, and then its message.
-  try {
-    work();
-  } catch (const Error& error) {
-    failure = static_cast<char>(error.kind()) + std::string(error.what());
-  }
-  const std::vector<std::string> all = all_gather(std::vector(places(), failure));
-  const auto first = std::ranges::find_if_not(all, &std::string::empty);
-  if (first == all.end()) return;
-  const std::string message = text::concat("rank ", first - all.begin(), ": ", first->substr(1));
-  const auto kind = static_cast<ErrorKind>(first->front());
-  if (kind == ErrorKind::out_of_memory) throw OutOfMemory(message, {}, {});
-  throw Error(kind, message);
+  const auto failure =
+      first_failure(work, [&](const std::string& own) { return all_gather(std::vector(places(), own)); });
+  if (!failure) return;
+  if (failure->kind == ErrorKind::out_of_memory) throw OutOfMemory(failure->message, {}, {});
+  throw Error(failure->kind, failure->message);
 }
 
 void Team::refuse_capture(const char* operation) const {
@@ -184,8 +174,7 @@ void Team::require_same_queues(const char* operation, const Team& other) const {
   if (&other == this) return;
   if (ranks != other.ranks || first_rank != other.first_rank || !std::ranges::equal(group, other.group))
     reject(operation, ": the arrays must be on the same devices, in the same order");
-  const auto queue_of = [](const Stream& stream) { return &state_of(stream).queue(); };
-  if (std::ranges::equal(streams, other.streams, {}, queue_of, queue_of)) return;
+  if (std::ranges::equal(streams, other.streams, share_a_queue)) return;
   // A fault lies between the two, and the older one's streams can say which.
   for (const Team* team : {this, &other}) {
     for (const Stream& stream : team->streams) stream.synchronize(SourceLocation{});

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "array_checks.hpp"
 
 namespace {
@@ -148,4 +150,30 @@ TEST_CASE("a shard is not overwritten before its neighbour's stencil has read it
   pg::fill(first.stream(), first.span(), 0);
   first.stream().synchronize();
   CHECK(test::holds(next, On::weighed(shape, points)));
+}
+
+TEST_CASE("an array that has used a link goes on with messages once the link has died", "[arrays]") {
+  ON_SIMULATED("POLYGPU_LINK_TIMEOUT=0.5 POLYGPU_SIM=devices=2,hang=0:1@8");
+  const pg::DeviceGroup group = pg::DeviceGroup::all();
+  const auto is_direct = [&] { return pg::probe_link(group[0], group[1]).route == pg::Route::direct; };
+  REQUIRE(is_direct());
+  const auto shape = pg::NdShape(6, 20).with_halo(1).with_boundary(pg::Boundary::periodic);
+  test::Words points(shape.size());
+  std::iota(points.begin(), points.end(), test::Word{1});
+  Plate input(group, shape);
+  Plate output = Plate::like(input);
+  input.scatter(points);
+  test::OnPoints<2>::weigh_surroundings(input, output);
+  output.synchronize();
+
+  const pg::Stream stuck(group[1]);
+  const pg::DeviceBuffer<int> source(pg::Stream(group[0]), 1);
+  pg::DeviceBuffer<int> target(stuck, 1);
+  for (int turn = 0; turn < 8; ++turn) pg::copy(stuck, source, target);
+  CHECK_FAILS(timeout, "the link from device 0 to device 1", stuck.synchronize());
+  REQUIRE(!is_direct());
+
+  output.scatter(points);
+  test::OnPoints<2>::weigh_surroundings(input, output);
+  CHECK(test::holds(output, test::OnPoints<2>::weighed(shape, points)));
 }

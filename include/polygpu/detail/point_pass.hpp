@@ -25,7 +25,6 @@ class PointPass {
   /// Calls `launch` for each launch, and then `finish`, which may join the streams.
   void run(const std::function<void(const PointLaunch&)>& launch, const std::function<void()>& finish) const;
 
-  [[nodiscard]] const char* name() const noexcept { return name_; }
   [[nodiscard]] const NdCore& first_array() const { return *arrays_.front().core; }
   [[nodiscard]] const std::vector<Stream>& streams() const { return first_array().team().streams; }
   [[nodiscard]] std::size_t blocks_at(std::size_t place) const { return plan_->blocks[place]; }

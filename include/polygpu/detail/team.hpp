@@ -32,7 +32,7 @@ class Team {
   [[nodiscard]] bool is_local(std::size_t rank) const noexcept { return rank - first_rank < places(); }
   [[nodiscard]] bool is_in_one_process() const noexcept { return ranks == places(); }
   /// Whether each rank's kernels can reach all others' memory. If not, data goes through the communicator.
-  [[nodiscard]] bool is_direct();
+  [[nodiscard]] bool is_direct() const;
   /// Declares that the next kernel at `place` reads the memory at `other`, and perhaps writes it.
   void reach(std::size_t place, std::size_t other, bool writes = false) const;
   /// The same for each place and its partners.
@@ -89,7 +89,6 @@ class Team {
   std::vector<Stream> side_streams_;
   std::map<const void*, std::vector<LoadedKernel>> loaded_kernels_;  ///< For each place.
   std::optional<Communicator> communicator_;
-  std::optional<bool> is_direct_;
   std::uint64_t full_joins_ = 0;
   std::shared_ptr<const Partners> joined_;  ///< Who took part in the latest join. Null for all.
   bool has_joined_ = false;  ///< An earlier team at the same address may have left marks on the streams.

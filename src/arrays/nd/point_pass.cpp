@@ -83,7 +83,7 @@ void PointPass::run(const std::function<void(const PointLaunch&)>& launch,
 }
 
 void PointPass::require_same_queue(std::size_t copies, std::size_t place, const Stream& of_copy) const {
-  if (copies != streams().size() || &state_of(of_copy).queue() != &state_of(streams()[place]).queue())
+  if (copies != streams().size() || !share_a_queue(of_copy, streams()[place]))
     reject(name_, ": a scalar was made for another stream or other devices than the arrays'");
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "collectives/communicator_state.hpp"
+#include "collectives/first_failure.hpp"
 #include "collectives/vendor/trial.hpp"
 #include "collectives/vendor/vendor_engine.hpp"
 #include "runtime/device/device_state.hpp"
@@ -23,19 +24,10 @@ std::string machine_name() {
   return text::concat(std::hash<std::string>()(name.data()));
 }
 
-/// Runs `work` on every rank. Returns the first rank's failure, the same everywhere.
 template <class Work>
-std::optional<std::string> first_failure_of_any_rank(Ranks& ranks, Work work) {
-  std::string own;
-  try {
-    work();
-  } catch (const Error& error) {
-    own = error.what();
-  }
-  const std::vector<std::string> all = ranks.gather(own);
-  const auto failed = std::ranges::find_if(all, [](const std::string& words) { return !words.empty(); });
-  if (failed == all.end()) return std::nullopt;
-  return text::concat("rank ", failed - all.begin(), ": ", *failed);
+std::optional<std::string> first_failure_of_any_rank(Ranks& ranks, const Work& work) {
+  const auto failure = first_failure(work, [&](const std::string& own) { return ranks.gather(own); });
+  return failure ? std::optional(failure->message) : std::nullopt;
 }
 
 /// Ranks that see the same devices on the same machine take them in turn.

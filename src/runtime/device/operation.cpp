@@ -130,12 +130,9 @@ void Operation::fail_with_timeout(std::chrono::nanoseconds waited) const {
   fail(ErrorKind::timeout, "the work had not finished after " + format_duration(waited));
 }
 
-DeviceMemo::DeviceMemo() noexcept : outer_(std::exchange(device_memo, this)) {}
+DeviceMemo::DeviceMemo() noexcept { device_memo = this; }
 
-DeviceMemo::~DeviceMemo() {
-  device_memo = outer_;
-  if (outer_ != nullptr) outer_->current = current;
-}
+DeviceMemo::~DeviceMemo() { device_memo = nullptr; }
 
 std::optional<backend::Ordinal> enter_device(const Operation& operation) {
   Gpu& gpu = operation.device().gpu;

@@ -86,7 +86,7 @@ class Call : public Operation {
 };
 
 /// While one lives, the thread's Calls ask the vendor for the current device once, and not each time. Nothing
-/// but the library may run on the thread meanwhile.
+/// but the library may run on the thread meanwhile, and a thread has one at a time.
 class DeviceMemo {
  public:
   DeviceMemo() noexcept;
@@ -95,9 +95,6 @@ class DeviceMemo {
   ~DeviceMemo();
 
   std::optional<backend::Ordinal> current;  ///< Forgotten whenever the library selects a device.
-
- private:
-  DeviceMemo* outer_;
 };
 
 /// Makes the operation's device current. Returns the one to put back, unless it was current already.

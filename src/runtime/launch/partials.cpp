@@ -44,8 +44,7 @@ std::byte* prepare_destination(const StreamAt& stream, const Destination& destin
   const Region& memory = destination.memory;
   if (memory.bytes() != fold.result_bytes)
     operation.reject("the destination must have one element, not ", memory.bytes() / fold.result_bytes);
-  if (destination.owner != nullptr &&
-      &state_of(*destination.owner).queue() != &state_of(stream.stream).queue())
+  if (destination.owner != nullptr && !share_a_queue(*destination.owner, stream.stream))
     operation.reject("the scalar was made for another stream or other devices than the result's");
   use_in_kernel(stream, memory.space, memory.origin, true);
   return memory.data;

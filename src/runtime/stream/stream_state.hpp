@@ -174,6 +174,11 @@ class StreamState {
 
 inline StreamState& state_of(const Stream& stream) noexcept { return *Access::state(stream); }
 
+/// Whether the two streams' work is in order without any event.
+inline bool share_a_queue(const Stream& one, const Stream& other) noexcept {
+  return &state_of(one).queue() == &state_of(other).queue();
+}
+
 /// Waits for the stream and ignores any error, for a caller that is already reporting an earlier one.
 void synchronize_quietly(const Stream& stream) noexcept;
 
