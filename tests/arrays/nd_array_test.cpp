@@ -167,7 +167,10 @@ TEST_CASE("an array that has used a link goes on with messages once the link has
   output.synchronize();
 
   const pg::Stream stuck(group[1]);
-  const pg::DeviceBuffer<int> source(pg::Stream(group[0]), 1);
+  const pg::Stream sender(group[0]);
+  pg::DeviceBuffer<int> source(sender, 1);
+  pg::fill(sender, source, 7);
+  stuck.wait(sender);
   pg::DeviceBuffer<int> target(stuck, 1);
   for (int turn = 0; turn < 8; ++turn) pg::copy(stuck, source, target);
   CHECK_FAILS(timeout, "the link from device 0 to device 1", stuck.synchronize());
