@@ -25,7 +25,7 @@ foreach(part IN ITEMS without-a-device on-a-device simulated-machines)
   if(part STREQUAL "on-a-device")
     set(needs KERNELS)
   endif()
-  polygpu_add_test(releases/2f5de18-programs-${part} ${needs}
+  polygpu_add_test(releases/2f5de18-programs-${part} SLOW ${needs}
     sh "${with_python}" "${release}/programs.py" $<TARGET_FILE_DIR:gpu-info> ${part})
 endforeach()
 

@@ -2,7 +2,7 @@
 
 using test::check_refusal, test::Json, test::json_of;
 
-TEST_CASE("the bench runs or skips every row, and draws its chart", "[tools]") {
+TEST_CASE("the bench runs or skips every row, and draws its chart", "[tools][slow]") {
   NEEDS_DEVICES(1);
   NEEDS_KERNELS();
   const std::string bench = test::program("polygpu-bench");

@@ -1,12 +1,24 @@
 #include "running.hpp"
 
-TEST_CASE("every program has help and a version, and refuses unknown flags", "[tools]") {
-  for (const std::string name : {"gpu-info", "matmul", "polygpu-bench", "polygpu-port", "heat", "images",
-                                 "monte_carlo", "tempering", "training", "video"}) {
-    CHECK(test::contains(test::run(test::program(name) + " --help").out, "--json"));
-    CHECK(test::contains(test::run(test::program(name) + " --version").out, std::string(pg::version())));
-    test::check_refusal(test::program(name) + " --nonsense", 2, "--nonsense");
-  }
+namespace {
+
+void check_common_flags(const std::string& name) {
+  INFO(name);
+  CHECK(test::contains(test::run(test::program(name) + " --help").out, "--json"));
+  CHECK(test::contains(test::run(test::program(name) + " --version").out, std::string(pg::version())));
+  test::check_refusal(test::program(name) + " --nonsense", 2, "--nonsense");
+}
+
+}  // namespace
+
+TEST_CASE("the programs have help and a version, and refuse unknown flags", "[tools]") {
+  for (const char* name : {"gpu-info", "matmul", "polygpu-port", "heat", "images", "monte_carlo", "particles",
+                           "poisson", "tempering", "training", "video"})
+    check_common_flags(name);
+}
+
+TEST_CASE("the bench has help and a version, and refuses unknown flags", "[tools][slow]") {
+  check_common_flags("polygpu-bench");
 }
 
 TEST_CASE("under a limit on memory, a program succeeds or says why not", "[tools]") {
