@@ -87,8 +87,8 @@ void write_shard(const NdCore& array, std::size_t place, const Box& dense, bool 
   for (const Box& slab : slabs_of(array.box(place), array.element_bytes, is_last_axis_fastest)) {
     StagedSlab staged(array, place, slab);
     visit_runs(slab, dense, is_last_axis_fastest, staged.on_host, visit);
-    array.team()
-        .synchronize();  // The host fills one slab while the one before travels, and gets no further ahead.
+    // The host fills one slab while the one before travels, and gets no further ahead.
+    array.team().synchronize();
     polygpu::copy(staged.stream, staged.on_host, staged.on_device);
     const BoxCopy unpacking{staged.on_device.data(), Placement::dense(slab.extents(), is_last_axis_fastest),
                             array.use(place), staged.in_shard, slab.extents()};
