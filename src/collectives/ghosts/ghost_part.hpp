@@ -1,6 +1,7 @@
 #pragma once
 
 #include <polygpu/buffer.hpp>
+#include <polygpu/detail/element_type.hpp>
 
 #include "collectives/ghosts/ghost_plan.hpp"
 #include "collectives/recent_values.hpp"
