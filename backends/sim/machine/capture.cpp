@@ -186,18 +186,21 @@ Graph& end_capture(Call& call, Stream& origin) {
   Error result = polygpuSimSuccess;
   if (!is_joined(call, *capture)) result = polygpuSimErrorStreamCaptureUnjoined;
   if (is_spoiled(origin)) result = polygpuSimErrorStreamCaptureInvalidated;
-  if (simulated().is_amd() && result != polygpuSimSuccess) {
+  // HIP keeps the streams until the origin captures again, which a lost one cannot do. No real AMD GPU
+  // outlives another's loss, so those that do here follow CUDA.
+  const bool follows_hip = simulated().is_amd() && origin.device.lost == polygpuSimSuccess;
+  if (follows_hip && result != polygpuSimSuccess) {
     capture->state = Capture::State::failed;
     throw ApiError{result};
   }
-  if (simulated().is_amd() && has_circle_of_waits(*capture)) {
+  if (follows_hip && has_circle_of_waits(*capture)) {
     std::fputs(
         "polygpu: AMD's runtime crashes at the end of this capture, because streams other than its origin "
         "wait for each other in a circle. Let the origin wait, and wait for the origin.\n",
         stderr);
     std::abort();
   }
-  if (simulated().is_amd()) warn_if_on_several_gpus(*capture);
+  if (follows_hip) warn_if_on_several_gpus(*capture);
 
   capture->state = Capture::State::ended;
   for (const auto& member : call.machine.engine.streams()) {

@@ -128,6 +128,25 @@ TEST_CASE("a graph fails when another device that it uses is lost", "[runtime]")
   CHECK_FAILS(device_lost, "depends on device 1", healthy.synchronize());
 }
 
+TEST_CASE("a capture whose device is lost lets the other devices' streams go", "[runtime]") {
+  ON_SIMULATED("POLYGPU_SIM=lose=1@1", "POLYGPU_SIM=lose=1@1,vendor=amd",
+               "POLYGPU_SIM=lose=1@1,vendor=amd,rocm=7");
+  const pg::Stream healthy(pg::Device::at(0));
+  const pg::Stream origin(pg::Device::at(1));
+  const pg::Stream uncaptured(pg::Device::at(1));
+  pg::DeviceBuffer<int> own(healthy, 1);
+  pg::DeviceBuffer<int> theirs(uncaptured, 1);
+  const auto fork_and_lose = [&] {
+    healthy.wait(origin);
+    pg::fill(healthy, own, 0);
+    pg::fill(uncaptured, theirs, 0);
+    uncaptured.synchronize();
+  };
+  CHECK_FAILS(device_lost, "device 1", pg::Graph::capture(origin, fork_and_lose));
+  pg::fill(healthy, own, 7);
+  CHECK(test::download(healthy, own) == std::vector{7});
+}
+
 TEST_CASE("a device reports the failure of a stream that is gone, once", "[runtime]") {
   ON_SIMULATED("POLYGPU_SIM=schedule=lazy");
   CopyFromDoomed();
