@@ -46,6 +46,7 @@ polygpu_enable_warnings(interrupted-write)
 
 add_executable(polygpu-tests
   algorithms/array_algorithms_test.cpp
+  algorithms/lost_device_test.cpp
   algorithms/odd_types_test.cpp
   algorithms/span_algorithms_test.cpp
   arrays/array_shape_test.cpp

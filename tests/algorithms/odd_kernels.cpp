@@ -79,6 +79,13 @@ void view_block(const pg::Stream& stream, pg::Extent block, pg::DeviceSpan<Block
   pg::launch(stream, {1, block}, look_at_block, views);
 }
 
+void merge_halves(pg::DeviceBuffer<std::uint32_t>& runs, pg::DeviceBuffer<std::uint32_t>& merged) {
+  using Keys = pg::detail::Records<std::uint32_t, pg::detail::NoValue>;
+  const std::size_t half = runs.size() / 2;
+  pg::detail::merge_runs(runs.stream(), {half, runs.size() - half}, Keys{runs.data(), nullptr},
+                         Keys{merged.data(), nullptr}, pg::detail::RadixOrder<false>{});
+}
+
 void number_bytes(Bytes& bytes) {
   pg::for_each_point(pg::point_index, pg::writing(bytes),
                      [] POLYGPU_DEVICE(const pg::Point<1>& point, std::uint8_t& byte) {

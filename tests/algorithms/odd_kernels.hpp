@@ -44,6 +44,9 @@ struct BlockView {
 };
 void view_block(const pg::Stream& stream, pg::Extent block, pg::DeviceSpan<BlockView> views);
 
+/// Merges the two halves of `runs`, as a sort does with what it receives.
+void merge_halves(pg::DeviceBuffer<std::uint32_t>& runs, pg::DeviceBuffer<std::uint32_t>& merged);
+
 /// For sizes past 2^32. Element i becomes i % 251.
 void number_bytes(pg::NdArray<std::uint8_t>& bytes);
 std::uint64_t sum_of_bytes(const pg::NdArray<std::uint8_t>& bytes);

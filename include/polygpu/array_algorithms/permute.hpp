@@ -45,7 +45,9 @@ Routes routes_to_owners(const char* name, const Sequence<Index>& indices, const 
 template <class T, class Index, Indexed side>
 struct ServeIndex {
   POLYGPU_DEVICE void operator()(std::size_t place) const {
-    T& element = shard[static_cast<std::size_t>(indices[place]) - first];
+    const std::size_t offset = static_cast<std::size_t>(indices[place]) - first;
+    if (offset >= size) return;  // Its sender is lost, and must not take this device with it.
+    T& element = shard[offset];
     if constexpr (side == Indexed::source) {
       messages[place] = element;
     } else {
@@ -54,7 +56,7 @@ struct ServeIndex {
   }
 
   T* shard;
-  std::size_t first;
+  std::size_t first, size;
   const Index* indices;
   T* messages;
 };
@@ -66,9 +68,9 @@ void serve_indices(const Routes& routes, const Sequence<Index>& indices, const S
   routes.send(indices.spans, arrived);
   for (std::size_t place = 0; place < arrived.size(); ++place) {
     parallel_for({indexed.stream(place), {}}, arrived[place].size(),
-                 ServeIndex<T, Index, side>{indexed.spans[place].data(),
-                                            indexed.starts[indexed.team->first_rank + place],
-                                            arrived[place].data(), messages[place].data()});
+                 ServeIndex<T, Index, side>{
+                     indexed.spans[place].data(), indexed.starts[indexed.team->first_rank + place],
+                     indexed.spans[place].size(), arrived[place].data(), messages[place].data()});
   }
 }
 

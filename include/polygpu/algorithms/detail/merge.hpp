@@ -59,6 +59,15 @@ struct Merge {
         count_from_left(left.records.keys, left.size, right.records.keys, right.size, start_of(tile), less);
   }
 
+  /// How many of a tile's keys come from the left run. What a lost device should have sent is not sorted, and
+  /// the tiles' starts are then in any order. Even so, no tile may reach past its runs.
+  [[nodiscard]] POLYGPU_DEVICE std::size_t taken_from_left(std::size_t tile) const {
+    if (left_starts[tile + 1] < left_starts[tile]) return 0;
+    const std::size_t taken = left_starts[tile + 1] - left_starts[tile];
+    const std::size_t room = start_of(tile + 1) - start_of(tile);
+    return taken < room ? taken : room;
+  }
+
   Run<Key, Value> left, right;
   Records<Key, Value> output;
   std::size_t* left_starts;
@@ -76,7 +85,7 @@ __global__ void __launch_bounds__((Merge<Key, Value, Less>::threads))
   const std::size_t start = merge.start_of(blockIdx.x);
   const std::size_t left_start = merge.left_starts[blockIdx.x];
   const auto size = static_cast<int>(merge.start_of(blockIdx.x + 1) - start);
-  const auto left_size = static_cast<int>(merge.left_starts[blockIdx.x + 1] - left_start);
+  const auto left_size = static_cast<int>(merge.taken_from_left(blockIdx.x));
   const Records<Key, Value> left = merge.left.records.from(left_start);
   const Records<Key, Value> right = merge.right.records.from(start - left_start);
   const Records<Key, Value> output = merge.output.from(start);
