@@ -25,9 +25,13 @@ struct Window {
 
 template <class Key>
 struct Sample {
+  /// The position for a closed window, which has no sample.
+  static constexpr std::size_t nowhere = SIZE_MAX;
+
+  [[nodiscard]] POLYGPU_DEVICE bool exists() const { return position != nowhere; }
+
   Key key;
   std::size_t position;
-  bool exists;  ///< A closed window has none.
 };
 
 /// The first place from `low` to `high` at which is_before() is false.
@@ -53,13 +57,13 @@ struct SplitterSearch {
     Window& window = windows[index % per_rank / per_window];
     if (step == Step::propose) return propose(window, index);
     if (step == Step::narrow) return narrow(window, index);
-    own_counts[index] = samples[index].exists ? count_before(window, samples[index], index / per_rank) : 0;
+    own_counts[index] = samples[index].exists() ? count_before(window, samples[index], index / per_rank) : 0;
   }
 
   POLYGPU_DEVICE void propose(const Window& window, std::size_t index) const {
     Sample<Key>& sample = proposals[index];
-    sample.exists = window.low < window.high;
-    if (!sample.exists) return;
+    sample.position = Sample<Key>::nowhere;
+    if (window.low >= window.high) return;
     sample.position = window.low + (index % per_window + 1) * (window.high - window.low) / (per_window + 1);
     sample.key = keys[sample.position];
   }
@@ -74,7 +78,7 @@ struct SplitterSearch {
   }
 
   POLYGPU_DEVICE void narrow(Window& window, std::size_t index) const {
-    if (!samples[index].exists) return;
+    if (!samples[index].exists()) return;
     const unsigned long long own = own_counts[index];
     if (all_counts[index] < window.boundary) {
       atomicMax(&window.low, index / per_rank == rank ? own + 1 : own);
