@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "random_data.hpp"
+#include "raw_graph.hpp"
 #include "raw_launch.hpp"
 #include "row.hpp"
 

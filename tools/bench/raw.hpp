@@ -4,11 +4,8 @@
 #include <polygpu/native.hpp>
 
 #include <cstddef>
-#include <functional>
-#include <memory>
 #include <stdexcept>
 #include <string>
-#include <type_traits>
 
 namespace bench::raw {
 
@@ -41,23 +38,6 @@ template <class T>
 void copy(T* to, const T* from, std::size_t count, POLYGPU_VENDOR(MemcpyKind) kind,
           polygpu::NativeStream stream) {
   check(POLYGPU_VENDOR(MemcpyAsync)(to, from, count * sizeof(T), kind, stream));
-}
-
-using Graph = std::shared_ptr<std::remove_pointer_t<POLYGPU_VENDOR(GraphExec_t)>>;
-
-inline Graph capture(polygpu::NativeStream stream, const std::function<void()>& enqueue) {
-  POLYGPU_VENDOR(Graph_t) captured = nullptr;
-  check(POLYGPU_VENDOR(StreamBeginCapture)(stream, POLYGPU_VENDOR(StreamCaptureModeThreadLocal)));
-  enqueue();
-  check(POLYGPU_VENDOR(StreamEndCapture)(stream, &captured));
-  POLYGPU_VENDOR(GraphExec_t) executable = nullptr;
-  check(POLYGPU_VENDOR(GraphInstantiateWithFlags)(&executable, captured, 0));
-  check(POLYGPU_VENDOR(GraphDestroy)(captured));
-  return {executable, POLYGPU_VENDOR(GraphExecDestroy)};
-}
-
-inline void launch(const Graph& graph, polygpu::NativeStream stream) {
-  check(POLYGPU_VENDOR(GraphLaunch)(graph.get(), stream));
 }
 
 inline constexpr auto upload = POLYGPU_VENDOR(MemcpyHostToDevice);

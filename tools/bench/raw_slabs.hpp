@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "raw.hpp"
+#include "raw_graph.hpp"
 #include "row.hpp"
 
 namespace bench::raw {
