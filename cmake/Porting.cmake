@@ -123,6 +123,14 @@ function(polygpu_port_target target)
       target_link_options(${target} INTERFACE
         "$<BUILD_INTERFACE:$<$<AND:$<LINK_LANGUAGE:HIP>,${is_separable}>:-L$<TARGET_FILE_DIR:${target}>;-l$<TARGET_FILE_BASE_NAME:${target}>>>")
     endif()
+    # When it links unoptimized code, clang 15 gives each kernel the shared memory of all device functions, which one sort
+    # takes past 64 KiB. This has it inline those functions instead. It passes the option on, but calls it unused.
+    if(clang_version EQUAL 15)
+      set(inline_them "-Xoffload-linker -plugin-opt=-amdgpu-enable-lower-module-lds=false")
+      set(is_affected "$<AND:$<LINK_LANGUAGE:HIP>,${is_separable},$<OR:$<CONFIG:>,$<CONFIG:Debug>>>")
+      target_link_options(${target} PUBLIC
+        "$<${is_affected}:SHELL:--start-no-unused-arguments ${inline_them} --end-no-unused-arguments>")
+    endif()
   endif()
   cmake_language(DEFER CALL polygpu_extend_openmp)
 endfunction()
