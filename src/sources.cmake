@@ -60,10 +60,12 @@ target_sources(polygpu PRIVATE
   src/interop/native.cpp
   src/matmul/array_product.cpp
   src/matmul/blas_gemm.cpp
+  src/matmul/device_product.cpp
   src/matmul/executor.cpp
   src/matmul/gemm.cpp
-  src/matmul/product_streams.cpp
   src/matmul/matmul.cpp
+  src/matmul/methods.cpp
+  src/matmul/product_streams.cpp
   src/matmul/tile_plan.cpp
   src/modules/images.cpp
   src/modules/module.cpp
@@ -78,6 +80,7 @@ target_sources(polygpu PRIVATE
   src/runtime/launch/partials.cpp
   src/runtime/memory/foreign_blocks.cpp
   src/runtime/memory/matrix.cpp
+  src/runtime/memory/matrix_batch.cpp
   src/runtime/memory/memory.cpp
   src/runtime/memory/pool.cpp
   src/runtime/memory/regions.cpp
@@ -120,7 +123,8 @@ set(device_sources
   src/collectives/ghosts/ghost_kernels.cpp
   src/diagnostics/patterns.cpp
   src/groups/speed.cpp
-  src/matmul/portable_gemm.cpp
+  src/matmul/matrix_core_gemm.cpp
+  src/matmul/scalar_gemm.cpp
   src/matmul/split_gemm.cpp
   src/runtime/launch/kernels.cpp)
 target_sources(polygpu PRIVATE ${device_sources})

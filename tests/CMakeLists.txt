@@ -60,6 +60,7 @@ add_executable(polygpu-tests
   backends/blas_dialect_test.cpp
   backends/collectives_test.cpp
   backends/monitor_test.cpp
+  backends/tile_layouts_test.cpp
   bindings/capi_test.cpp
   collectives/communicator_test.cpp
   collectives/composing_test.cpp
@@ -71,6 +72,7 @@ add_executable(polygpu-tests
   groups/distribution_test.cpp
   interop/interop_test.cpp
   matmul/array_product_test.cpp
+  matmul/gemm_epilogue_test.cpp
   matmul/gemm_test.cpp
   matmul/matmul_test.cpp
   matmul/tile_plan_test.cpp
@@ -81,6 +83,7 @@ add_executable(polygpu-tests
   runtime/device/device_test.cpp
   runtime/device/process_test.cpp
   runtime/launch/kernel_test.cpp
+  runtime/launch/tile_test.cpp
   runtime/memory/cache_test.cpp
   runtime/memory/matrix_test.cpp
   runtime/memory/memory_test.cpp
@@ -108,7 +111,7 @@ add_executable(polygpu-tests
   tools/port_tool_test.cpp
   tools/programs_test.cpp)
 set_target_properties(polygpu-tests PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)
-polygpu_add_sources(polygpu-tests algorithms/odd_kernels.cpp common/array_kernels.cpp common/kernels.cpp)
+polygpu_add_sources(polygpu-tests algorithms/odd_kernels.cpp common/array_kernels.cpp common/kernels.cpp runtime/launch/tile_kernels.cpp)
 if(POLYGPU_BACKEND STREQUAL "sim")
   target_sources(polygpu-tests PRIVATE backends/sim/sim_test.cpp collectives/vendor/vendor_rules_test.cpp tools/compiler/rewrite_test.cpp)
   target_sources(polygpu-tests PRIVATE tools/compiler/driver_test.cpp tools/compiler/ptx_test.cpp)
@@ -124,6 +127,7 @@ target_link_libraries(polygpu-tests PRIVATE polygpu_test_array_checks nlohmann_j
 # polygpu-bench takes long to build, so only slow tests run it.
 add_dependencies(polygpu-tests interrupted-write gpu-info matmul polygpu-port heat images monte_carlo particles poisson tempering training video)
 target_compile_definitions(polygpu-tests PRIVATE "POLYGPU_NAMES_PAGE=\"${PROJECT_SOURCE_DIR}/docs/porting-names.md\"")
+target_compile_definitions(polygpu-tests PRIVATE "POLYGPU_AMD_TILE_LAYOUTS=\"${CMAKE_CURRENT_SOURCE_DIR}/backends/amd_tile_layouts.txt\"")
 polygpu_enable_warnings(polygpu-tests)
 polygpu_unite_folders(polygpu-tests)
 # Its folders are small.
@@ -144,6 +148,10 @@ if(NOT POLYGPU_HIP_PLATFORM STREQUAL "nvidia")
 endif()
 add_subdirectory(collectives/mpi)
 add_subdirectory(compat)
+if(CMAKE_HIP_COMPILER)
+  polygpu_add_test(backends/amd-matrix-code sh "${with_python}" "${CMAKE_CURRENT_SOURCE_DIR}/backends/hip/matrix_code_test.py"
+    "${CMAKE_HIP_COMPILER}" $<TARGET_FILE:ported-matrices> "$<TARGET_OBJECTS:polygpu>")
+endif()
 add_subdirectory(random_programs)
 add_subdirectory(runtime/transfer)
 add_subdirectory(releases)

@@ -6,8 +6,8 @@ polygpu_add_program(gpu-info
   gpu-info/trace.cpp gpu-info/watch.cpp)
 target_compile_options(gpu-info PRIVATE -O0)
 polygpu_add_program(polygpu-bench
-  bench/allocation_rows.cpp bench/chart.cpp bench/collective_rows.cpp bench/copy_rows.cpp bench/main.cpp bench/matmul_rows.cpp
-  bench/measure.cpp bench/other_process.cpp bench/raw_blas.cpp
+  bench/allocation_rows.cpp bench/chart.cpp bench/collective_rows.cpp bench/copy_rows.cpp bench/gemm_rows.cpp bench/main.cpp
+  bench/matmul_rows.cpp bench/measure.cpp bench/other_process.cpp bench/raw_blas.cpp bench/raw_blas_lt.cpp
   DEVICE bench/algorithm_rows.cpp bench/kernel_rows.cpp bench/pattern_rows.cpp bench/random_data.cpp bench/raw_algorithms.cpp
   bench/scattered_copies.cpp bench/solver_rows.cpp bench/stencil_rows.cpp)
 if(POLYGPU_BACKEND STREQUAL "cuda" OR (POLYGPU_BACKEND STREQUAL "hip" AND POLYGPU_HIP_PLATFORM STREQUAL "nvidia"))

@@ -23,6 +23,9 @@ inline BlasDialect blas_dialect() {
       .sgemm = "cublasSgemm_v2",
       .dgemm = "cublasDgemm_v2",
       .gemm_ex = "cublasGemmEx",
+      .sgemm_batches = "cublasSgemmStridedBatched",
+      .dgemm_batches = "cublasDgemmStridedBatched",
+      .gemm_ex_batches = "cublasGemmStridedBatchedEx",
       .not_transposed = 0,
       .transposed = 1,
       .float16 = 2,
@@ -32,6 +35,22 @@ inline BlasDialect blas_dialect() {
       .default_algorithm = -1,
       .allocation_failed = 3,
       .not_supported = 15,
+  };
+}
+
+inline BlasLtDialect blas_lt_dialect() {
+  const std::string file = "libcublasLt.so." + std::to_string(CUDART_VERSION / 1000);
+  return {
+      .files = {file, POLYGPU_VENDOR_LIBRARY_DIR "/" + file},
+      .prefix = "cublasLt",
+      .compute_float32 = 68,
+      .a_operation = 3,
+      .b_operation = 4,
+      .epilogue = 7,
+      .bias = 8,
+      .batch_count = 5,
+      .batch_stride = 6,
+      .alignments = {5, 6, 7, 8},
   };
 }
 

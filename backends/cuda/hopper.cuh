@@ -9,6 +9,16 @@ __device__ inline std::uint32_t shared_address(const void* pointer) {
   return static_cast<std::uint32_t>(__cvta_generic_to_shared(pointer));
 }
 
+/// These two set the registers of each thread of the calling warpgroup. What one gives up, another can take.
+template <unsigned count>
+__device__ void give_up_registers() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(count));
+}
+template <unsigned count>
+__device__ void take_registers() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(count));
+}
+
 /// A barrier in shared memory, whose phase ends when enough threads, and all expected bytes, have arrived.
 class Barrier {
  public:

@@ -4,9 +4,12 @@
 // Tensor cores round their running sum toward zero, and that bias would add up over a long sum. So each tile
 // of depth 64 is summed from zero, the small terms first, and is then added to the total by the ordinary
 // units, which round to nearest. While one warpgroup adds, the other keeps the tensor cores busy; a further
-// warp fetches tiles.
+// thread fetches tiles.
+#include <algorithm>
+
 #include "common/runtime.hpp"
 #include "cuda/hopper.cuh"
+#include "seam/block_order.hpp"
 #include "seam/split_product.hpp"
 
 namespace polygpu::backend {
@@ -19,13 +22,18 @@ constexpr unsigned warp_threads = 32;
 constexpr unsigned warpgroup_threads = 128;
 constexpr unsigned warpgroup_lines = 64;
 constexpr unsigned instruction_depth = 16;
-// Two warpgroups multiply, and one more warp fetches.
+// Two warpgroups multiply. A third fetches, and gives most of its registers to them: each of their threads
+// keeps three sets of sums, and an equal share of 168 would not hold those.
 constexpr unsigned multiplying_threads = 2 * warpgroup_threads;
-constexpr unsigned block_threads = multiplying_threads + warp_threads;
+constexpr unsigned block_threads = multiplying_threads + warpgroup_threads;
+constexpr unsigned multiplying_registers = 232;
+constexpr unsigned fetching_registers = 40;
 // Summing in two levels keeps the error of a very deep product as small as that of a shallow one.
 constexpr unsigned tiles_per_subtotal = 16;
-// Blocks that run together cover a patch of this many tiles of rows, so that they share their operands in L2.
-constexpr unsigned patch_rows = 12;
+
+// Blocks share their operands in L2 only while they keep in step, and they drift apart from one wave to the
+// next. A new launch lines them up again, after each unit has gone through about so many tiles.
+constexpr std::size_t tiles_per_launch = 1024;
 
 struct Tile {
   Half high[split_part_halves];
@@ -96,13 +104,21 @@ __device__ void multiply_tiles(Shared& shared, const SplitProduct& product, std:
   // A warp has 16 rows. Of every 8 columns a thread has two neighbours, in two rows that are 8 apart.
   const std::size_t row = first_row + threadIdx.x / warp_threads * 16 + threadIdx.x % warp_threads / 4;
   const std::size_t column = first_column + threadIdx.x % 4 * 2;
+  const auto row_of = [&](int i) { return row + i / 2 % 2 * 8; };
+  const auto column_of = [&](int i) { return column + (i / 4 * 8 + i % 2); };
+  SplitOutput::Loaded loaded[hopper::sums_per_thread];
+#pragma unroll
+  for (int i = 0; i < hopper::sums_per_thread; ++i) {
+    total[i] += subtotal[i];
+    loaded[i] = product.output.load(row_of(i), column_of(i));
+  }
 #pragma unroll
   for (int i = 0; i < hopper::sums_per_thread; ++i)
-    product.output.store(row + i / 2 % 2 * 8, column + i / 4 * 8 + i % 2, total[i] + subtotal[i]);
+    product.output.store(row_of(i), column_of(i), total[i], loaded[i]);
 }
 
 __global__ void __launch_bounds__(block_threads, 1)
-    split_product(const __grid_constant__ SplitProduct product, unsigned row_tiles, unsigned column_tiles) {
+    split_product(const __grid_constant__ SplitProduct product, BlockOrder order, unsigned first_block) {
   if (*product.is_refused != 0) return;
   extern __shared__ unsigned char memory[];
   const std::size_t padding = -hopper::shared_address(memory) % alignof(Shared);  // up to the next multiple
@@ -113,15 +129,15 @@ __global__ void __launch_bounds__(block_threads, 1)
   }
   __syncthreads();
 
-  const unsigned first_in_patch = blockIdx.x / (patch_rows * column_tiles) * patch_rows;
-  const unsigned rows_in_patch = min(patch_rows, row_tiles - first_in_patch);
-  const unsigned in_patch = blockIdx.x % (patch_rows * column_tiles);
-  const std::size_t row_tile = first_in_patch + in_patch % rows_in_patch;
-  const std::size_t column_tile = in_patch / rows_in_patch;
-
+  const BlockOrder::Place place = order.place_of(first_block + blockIdx.x);
+  const std::size_t row_tile = place.row;
+  const std::size_t column_tile = place.column;
   if (threadIdx.x < multiplying_threads) {
+    hopper::take_registers<multiplying_registers>();
     multiply_tiles(shared, product, row_tile * split_tile_lines, column_tile * split_tile_lines);
-  } else if (threadIdx.x == multiplying_threads) {
+  } else {
+    hopper::give_up_registers<fetching_registers>();
+    if (threadIdx.x != multiplying_threads) return;
     fetch_tiles(shared, reinterpret_cast<const Tile*>(product.a) + row_tile * product.depth_tiles,
                 reinterpret_cast<const Tile*>(product.b) + column_tile * product.depth_tiles,
                 static_cast<unsigned>(product.depth_tiles));
@@ -132,16 +148,21 @@ __global__ void __launch_bounds__(block_threads, 1)
 
 bool has_fused_split(const DeviceProperties& device) noexcept { return device.architecture == "sm_90"; }
 
-Status multiply_split(const SplitProduct& product, Stream stream) noexcept {
-  const Status status = status_of(
+Status multiply_split(const SplitProduct& product, int compute_units, Stream stream) noexcept {
+  Status status = status_of(
       cudaFuncSetAttribute(split_product, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
-  if (!status.ok()) return status;
   SplitProduct argument = product;
-  auto row_tiles = static_cast<unsigned>(divide_up(product.output.rows, split_tile_lines));
-  auto column_tiles = static_cast<unsigned>(divide_up(product.output.columns, split_tile_lines));
-  void* arguments[] = {&argument, &row_tiles, &column_tiles};
-  return status_of(cudaLaunchKernel(split_product, row_tiles * column_tiles, block_threads, arguments,
-                                    shared_bytes, native(stream)));
+  BlockOrder order{static_cast<unsigned>(divide_up(product.output.rows, split_tile_lines)),
+                   static_cast<unsigned>(divide_up(product.output.columns, split_tile_lines))};
+  const unsigned blocks = order.rows * order.columns;
+  const auto waves = static_cast<unsigned>(divide_up(tiles_per_launch, product.depth_tiles));
+  const unsigned blocks_per_launch = waves * static_cast<unsigned>(compute_units);
+  for (unsigned first = 0; first < blocks && status.ok(); first += blocks_per_launch) {
+    void* arguments[] = {&argument, &order, &first};
+    status = status_of(cudaLaunchKernel(split_product, std::min(blocks_per_launch, blocks - first),
+                                        block_threads, arguments, shared_bytes, native(stream)));
+  }
+  return status;
 }
 
 }  // namespace polygpu::backend

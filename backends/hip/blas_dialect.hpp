@@ -43,6 +43,9 @@ inline BlasDialect blas_dialect() {
       .sgemm = "hipblasSgemm",
       .dgemm = "hipblasDgemm",
       .gemm_ex = "hipblasGemmEx",
+      .sgemm_batches = "hipblasSgemmStridedBatched",
+      .dgemm_batches = "hipblasDgemmStridedBatched",
+      .gemm_ex_batches = "hipblasGemmStridedBatchedEx",
       .not_transposed = 111,
       .transposed = 112,
       .float16 = has_new_types ? 2 : 150,
@@ -52,6 +55,25 @@ inline BlasDialect blas_dialect() {
       .default_algorithm = 160,
       .allocation_failed = 2,
       .not_supported = 7,
+  };
+}
+
+// These have been checked against ROCm 7's header alone, so no older library is looked for.
+inline BlasLtDialect blas_lt_dialect() {
+  const std::string file = "libhipblaslt.so." + std::to_string(HIP_VERSION_MAJOR - 6);
+  std::vector<std::string> files;
+  if (HIP_VERSION_MAJOR >= 7) files = {file, POLYGPU_VENDOR_LIBRARY_DIR "/" + file};
+  return {
+      .files = files,
+      .prefix = "hipblasLt",
+      .compute_float32 = 2,
+      .a_operation = 0,
+      .b_operation = 1,
+      .epilogue = 2,
+      .bias = 3,
+      .batch_count = 0,
+      .batch_stride = 1,
+      .alignments = {},
   };
 }
 

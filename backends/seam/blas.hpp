@@ -3,6 +3,8 @@
 
 #include <polygpu/matrix.hpp>
 
+#include <cstdint>
+#include <span>
 #include <string_view>
 
 #include "seam/backend.hpp"
@@ -10,6 +12,7 @@
 namespace polygpu::backend {
 
 using Blas = struct OpaqueBlas*;
+using BlasLt = struct OpaqueBlasLt*;
 
 /// C = alpha op(A) op(B) + beta C in BLAS's column-major terms.
 struct BlasProduct {
@@ -17,6 +20,7 @@ struct BlasProduct {
     const void* data;
     int leading_dimension;
     bool transposed;
+    std::int64_t batch_stride = 0;
   };
   detail::Scalar input;
   int m, n, k;
@@ -26,7 +30,22 @@ struct BlasProduct {
   int c_leading_dimension;
   /// C has the inputs' 16-bit type. Otherwise it is float64 for float64 inputs, and float32 for the rest.
   bool is_c_narrow = false;
+  std::int64_t c_batch_stride = 0;
+  int batches = 1;
 };
+
+/// What the library's Lt form does to C before it writes it. It has a bias, an activation or both.
+struct BlasEpilogue {
+  const void* bias;  ///< An element of C's type for each of its m rows, or null.
+  bool applies_relu, applies_gelu;
+  std::span<std::byte> workspace;
+};
+
+/// With an epilogue, the bias and each matrix must begin at a multiple of so many bytes.
+inline constexpr std::size_t epilogue_alignment = 16;
+
+/// Whether <polygpu/kernel/tile.hpp> has instructions for these inputs on that device.
+bool has_matrix_cores(const DeviceProperties& device, detail::Scalar input) noexcept;
 
 std::string_view blas_name() noexcept;
 bool has_blas() noexcept;
@@ -37,5 +56,11 @@ Status create_blas(Blas& blas) noexcept;
 Status set_stream(Blas blas, Stream stream) noexcept;
 void destroy(Blas blas) noexcept;
 Status multiply(Blas blas, const BlasProduct& product) noexcept;
+
+bool has_blas_lt() noexcept;
+Status create_blas_lt(BlasLt& handle) noexcept;
+/// Not for float64. The status is `unsupported`, and nothing is queued, if the library has no kernel for it.
+Status multiply(BlasLt handle, const BlasProduct& product, const BlasEpilogue& epilogue,
+                Stream stream) noexcept;
 
 }  // namespace polygpu::backend

@@ -10,7 +10,7 @@
 
 namespace polygpu::backend {
 
-/// A line is a row of A or a column of B. For the fused kernel, an operand is stored as tiles of this many
+/// A line is a row of A or a column of B. For that kernel, an operand is stored as tiles of this many
 /// lines and this depth, padded with zeros; a tile's high halves come first, and then its low halves.
 inline constexpr std::size_t split_tile_lines = 128;
 inline constexpr std::size_t split_tile_depth = 64;
@@ -38,22 +38,36 @@ POLYGPU_HOST_DEVICE inline float power_of_two(int exponent) {
   return detail::same_bits<float>(static_cast<std::uint32_t>(exponent + exponent_bias) << fraction_bits);
 }
 
-/// Turns sums over scaled lines into elements of a row-major C.
+/// Turns sums over scaled lines into elements of a row-major C. It takes two steps, so that a thread can have
+/// the reads for many elements under way before it writes one. Both ignore places outside C.
 struct SplitOutput {
+  struct Loaded {
+    int exponent;
+    float addend;
+  };
+
   const int* row_exponents;  ///< A line's elements are its halves times two to this power.
   const int* column_exponents;
   float alpha, beta;
   float* c;
   std::size_t rows, columns, leading_dimension;
 
-  POLYGPU_HOST_DEVICE void store(std::size_t row, std::size_t column, float sum) const {
-    if (row >= rows || column >= columns) return;
-    // In two steps, since the power alone may be out of range when the result is not.
-    const int exponent = row_exponents[row] + column_exponents[column];
-    const float product = alpha * (sum * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2));
-    float& element = c[row * leading_dimension + column];
-    element = beta == 0 ? product : product + beta * element;
+  /// The exponents are padded to whole tiles.
+  [[nodiscard]] POLYGPU_HOST_DEVICE Loaded load(std::size_t row, std::size_t column) const {
+    const bool reads_c = beta != 0 && row < rows && column < columns;
+    return {row_exponents[row] + column_exponents[column],
+            reads_c ? beta * c[row * leading_dimension + column] : 0};
   }
+
+  POLYGPU_HOST_DEVICE void store(std::size_t row, std::size_t column, float sum, Loaded loaded) const {
+    // In two steps, since the power alone may be out of range when the result is not.
+    const int half = loaded.exponent / 2;
+    const float product = sum * power_of_two(half) * power_of_two(loaded.exponent - half);
+    if (row < rows && column < columns) c[row * leading_dimension + column] = alpha * product + loaded.addend;
+  }
+
+  /// There is only one.
+  [[nodiscard]] POLYGPU_HOST_DEVICE const SplitOutput& in_batch(std::size_t /*index*/) const { return *this; }
 };
 
 struct SplitProduct {
@@ -65,6 +79,6 @@ struct SplitProduct {
 };
 
 bool has_fused_split(const DeviceProperties& device) noexcept;
-Status multiply_split(const SplitProduct& product, Stream stream) noexcept;
+Status multiply_split(const SplitProduct& product, int compute_units, Stream stream) noexcept;
 
 }  // namespace polygpu::backend

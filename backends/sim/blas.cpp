@@ -2,6 +2,7 @@
 #include "seam/blas.hpp"
 
 #include <polygpu/half.hpp>
+#include <polygpu/sim/tensor_cores.hpp>
 
 #include <algorithm>
 #include <mutex>
@@ -24,7 +25,7 @@ using sim::cblas_column_major, sim::cblas_no_transpose, sim::cblas_transpose, si
 
 template <class Real>
 void call_gemm(CblasGemm<Real>* gemm, const BlasProduct& product) {
-  const auto& [input, m, n, k, alpha, beta, a, b, c, ldc, is_c_narrow] = product;
+  const auto& [input, m, n, k, alpha, beta, a, b, c, ldc, is_c_narrow, c_stride, batches] = product;
   const std::scoped_lock lock(open_blas().mutex);
   gemm(cblas_column_major, a.transposed ? cblas_transpose : cblas_no_transpose,
        b.transposed ? cblas_transpose : cblas_no_transpose, m, n, k, static_cast<Real>(alpha),
@@ -71,6 +72,10 @@ std::size_t blas_scalar_bytes(detail::Scalar scalar) {
   return sizeof(Half);
 }
 
+std::size_t blas_output_bytes(const BlasProduct& product) {
+  return product.is_c_narrow ? sizeof(Half) : std::max(blas_scalar_bytes(product.input), sizeof(float));
+}
+
 /// Tells the checker what the product reads and writes, since OpenBLAS is not compiled with its hooks.
 [[maybe_unused]] void note_matrix_accesses(const BlasProduct& product) {
   using sim::check::AccessKind;
@@ -86,7 +91,7 @@ std::size_t blas_scalar_bytes(detail::Scalar scalar) {
     }
   };
   const std::size_t input_bytes = blas_scalar_bytes(product.input);
-  const std::size_t output_bytes = product.is_c_narrow ? sizeof(Half) : std::max(input_bytes, sizeof(float));
+  const std::size_t output_bytes = blas_output_bytes(product);
   const BlasProduct::Operand c{product.c, product.c_leading_dimension, false};
   note_matrix(product.a, product.m, product.k, input_bytes, AccessKind::read);
   note_matrix(product.b, product.k, product.n, input_bytes, AccessKind::read);
@@ -94,7 +99,7 @@ std::size_t blas_scalar_bytes(detail::Scalar scalar) {
   note_matrix(c, product.m, product.n, output_bytes, AccessKind::write);
 }
 
-sim::Error run_blas_product(const BlasProduct& product) {
+void run_blas_product(const BlasProduct& product) {
   if constexpr (is_checking) note_matrix_accesses(product);
   switch (product.input) {
     case detail::Scalar::float32: call_gemm(open_blas().sgemm, product); break;
@@ -102,10 +107,29 @@ sim::Error run_blas_product(const BlasProduct& product) {
     case detail::Scalar::float16: call_gemm_widened<Half>(product); break;
     case detail::Scalar::bfloat16: call_gemm_widened<BFloat16>(product); break;
   }
+}
+
+sim::Error run_blas_batches(const BlasProduct& product) {
+  const auto input_bytes = static_cast<std::int64_t>(blas_scalar_bytes(product.input));
+  const auto output_bytes = static_cast<std::int64_t>(blas_output_bytes(product));
+  for (int batch = 0; batch < product.batches; ++batch) {
+    BlasProduct one = product;
+    for (BlasProduct::Operand* operand : {&one.a, &one.b})
+      operand->data =
+          static_cast<const std::byte*>(operand->data) + batch * operand->batch_stride * input_bytes;
+    one.c = static_cast<std::byte*>(one.c) + batch * one.c_batch_stride * output_bytes;
+    run_blas_product(one);
+  }
   return polygpuSimSuccess;
 }
 
 }  // namespace
+
+bool has_matrix_cores(const DeviceProperties& device, detail::Scalar input) noexcept {
+  return input != detail::Scalar::float32 &&
+         sim::cores_of_device(device.warp_size, input == detail::Scalar::float64) !=
+             detail::tiles::Cores::none;
+}
 
 std::string_view blas_name() noexcept { return "OpenBLAS"; }
 
@@ -131,8 +155,16 @@ Status multiply(Blas blas, const BlasProduct& product) noexcept {
   return status_of(sim::api([&](sim::Call& call) {
     call.enqueue(
         *call.stream(blas->stream),
-        {sim::Work::Kind::compute, [product] { return run_blas_product(product); }, "matrix product"});
+        {sim::Work::Kind::compute, [product] { return run_blas_batches(product); }, "matrix product"});
   }));
+}
+
+bool has_blas_lt() noexcept { return false; }
+
+Status create_blas_lt(BlasLt&) noexcept { return unsupported("OpenBLAS has no Lt form"); }
+
+Status multiply(BlasLt, const BlasProduct&, const BlasEpilogue&, Stream) noexcept {
+  return unsupported("OpenBLAS has no Lt form");
 }
 
 }  // namespace polygpu::backend

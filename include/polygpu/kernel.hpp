@@ -8,5 +8,6 @@
 #include <polygpu/kernel/launch.hpp>
 #include <polygpu/kernel/parallel_for.hpp>
 #include <polygpu/kernel/points.hpp>
+#include <polygpu/kernel/tile.hpp>
 #include <polygpu/kernel/transform.hpp>
 #include <polygpu/kernel/warp.hpp>

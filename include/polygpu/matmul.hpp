@@ -48,7 +48,8 @@ void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, 
 
 /// Computes C = alpha A B + beta C over a group, from host memory to host memory, and returns when C is
 /// complete. The matrices may be pageable or pinned, and larger than the devices' memory. Their types are as
-/// for gemm(). Arguments are checked before C is touched; after a later failure its contents are unspecified.
+/// for gemm(), but C has no 16-bit type. Arguments are checked before C is touched; after a later failure its
+/// contents are unspecified.
 template <class A, class B, class C>
 MatmulReport matmul(const DeviceGroup& group, const MatrixView<A>& a, const MatrixView<B>& b,
                     const MatrixView<C>& c, const MatmulOptions& options = {}) {
@@ -56,7 +57,7 @@ MatmulReport matmul(const DeviceGroup& group, const MatrixView<A>& a, const Matr
 }
 
 /// Queues C = alpha A B + beta C for arrays that stay on their devices. A and C must have the same rows on
-/// each device; B may be distributed in any way. The types are as for gemm().
+/// each device; B may be distributed in any way. The types are as above.
 template <class Input, class Output>
 void matmul(const DistributedArray<Input>& a, const DistributedArray<Input>& b, DistributedArray<Output>& c,
             const GemmOptions& options = {}) {

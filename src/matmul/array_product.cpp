@@ -53,9 +53,8 @@ void multiply_rows(std::size_t place, Scalar input, const ArrayCore& a, const Ar
     own.copy_stream.wait(multiplied.at(turn), {});
     fetch_rows(own.copy_stream, b, moves, panel);
     own.stream.wait(own.copy_stream, {});
-    gemm({own.stream, {}},
-         {input, own_a.block(0, first, rows, depth), rows_as_matrix(b, panel, depth), own_c},
-         {options.alpha, first == 0 ? options.beta : 1, options.kernel, options.precision});
+    gemm({own.stream, {}}, input, {own_a.block(0, first, rows, depth)}, {rows_as_matrix(b, panel, depth)},
+         {own_c}, {options.alpha, first == 0 ? options.beta : 1, options.kernel, options.precision});
     multiplied.at(turn).record({own.stream, {}});
   }
 }
@@ -77,6 +76,8 @@ void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, 
            b.shape.columns, " and C is ", c.shape.rows, " x ", c.shape.columns,
            ", which do not fit together");
   }
+  if (options.bias || options.activation != Activation::none)
+    reject("matmul: a bias and an activation are for gemm() alone");
   if (&c == &a || &c == &b) reject("matmul: C must be another array than A and B");
   c.require_same_rows("matmul", a);
   const RowMap map = row_map_of(b);

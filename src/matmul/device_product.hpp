@@ -1,9 +1,10 @@
-// One product on one device, and the three ways to compute it.
+// One product on one device, and the ways to compute it.
 #pragma once
 
 #include <polygpu/gemm.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,20 +13,49 @@
 
 namespace polygpu::detail {
 
+/// How many products there are, and the elements from one's matrices to the next one's.
+struct Batches {
+  std::size_t count = 1;
+  std::size_t a_stride = 0;
+  std::size_t b_stride = 0;
+  std::size_t c_stride = 0;
+};
+
+/// What becomes of alpha A B + beta C before it is written.
+struct Epilogue {
+  const std::byte* bias = nullptr;  ///< It has C's type.
+  bool has_bias_for_rows = false;   ///< Or else for the columns.
+  Activation activation = Activation::none;
+
+  [[nodiscard]] bool is_empty() const noexcept { return bias == nullptr && activation == Activation::none; }
+};
+
 /// C = alpha A B + beta C, with a row-major C and matrices that have been checked.
 struct DeviceProduct : Product {
   double alpha;
   double beta;
+  Batches batches;
+  Epilogue epilogue;
 
-  DeviceProduct(const Product& product, double given_alpha, double given_beta);
+  DeviceProduct(const Product& product, double given_alpha, double given_beta, Batches given_batches = {},
+                Epilogue given_epilogue = {});
+
+  /// Whether C has the inputs' 16-bit type.
+  [[nodiscard]] bool is_narrow() const noexcept { return c.element_bytes == sizeof(Half); }
+  [[nodiscard]] DeviceProduct some_batches(std::size_t first, std::size_t count) const noexcept;
 };
+
+/// What multiplies the halves of split precision.
+enum class SplitKernel : std::uint8_t { none, backends_own, portable, blas };
 
 /// Which kernels multiply on a device. choose_method() has checked that the device can run them.
 struct Method {
   bool uses_blas = false;  ///< Or else the portable kernel.
-  bool tries_split =
-      false;  ///< Each product's depth and values decide whether it really gets split precision.
+  /// Each product's depth and values decide whether it really gets split precision.
+  SplitKernel split = SplitKernel::none;
+  bool uses_blas_for_epilogue = false;
 
+  [[nodiscard]] bool tries_split() const noexcept { return split != SplitKernel::none; }
   [[nodiscard]] std::string_view kernel_name() const noexcept;
 };
 
@@ -36,20 +66,39 @@ Method choose_method(Device device, const Product& product, MatmulKernel kernel,
 void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Method method,
                      unsigned* split_count = nullptr);
 
-/// Why the vendor's BLAS cannot be used for these inputs, if it cannot. Tried once for each GPU.
+// ---- The vendor's BLAS
+
+/// Why it cannot be used for these inputs, if it cannot. Tried once for each GPU.
 const std::optional<std::string>& blas_problem(Device device, Scalar input);
+/// Likewise, whether it gets a bias and an activation right.
+bool has_blas_epilogues(Device device, Scalar input);
 /// Whether all sizes fit the `int`s that BLAS takes.
 bool fits_blas(const Product& product) noexcept;
+/// Leaves the epilogue out.
 void blas_gemm(const StreamAt& stream, const DeviceProduct& product);
+/// Queues nothing, and returns false, if the library has no kernel for this product.
+bool blas_gemm_with_epilogue(const StreamAt& stream, const DeviceProduct& product);
 
-/// If `only_if` is not null, the kernel does nothing unless what it points to on the device is not 0.
-void portable_gemm(const StreamAt& stream, const DeviceProduct& product, const int* only_if = nullptr);
+// ---- Our own kernels. They take at most max_kernel_batches at a time.
+
+inline constexpr std::size_t max_kernel_batches = 65535;
+
+/// On the matrix cores, which the device must have for these inputs.
+void matrix_core_gemm(const StreamAt& stream, const DeviceProduct& product);
+/// With ordinary arithmetic, into a C that is not narrow, and without the epilogue. If `only_if` is not null,
+/// the kernel does nothing unless what it points to on the device is not 0.
+void scalar_gemm(const StreamAt& stream, const DeviceProduct& product, const int* only_if = nullptr);
+/// Does all but the multiplying. `sums` has each batch's A B without gaps, or is null if that counts as 0.
+void finish_product(const StreamAt& stream, const DeviceProduct& product, const float* sums);
+
+// ---- Split precision, for one batch and without the epilogue
 
 /// Below this depth, plain float32 makes so few rounding errors that split precision cannot match it.
 inline constexpr std::size_t min_split_depth = 1024;
-void split_gemm(const StreamAt& stream, const DeviceProduct& product, unsigned* split_count);
+void split_gemm(const StreamAt& stream, const DeviceProduct& product, SplitKernel kernel,
+                unsigned* split_count);
 void fused_split_gemm(const StreamAt& stream, const backend::SplitProduct& product);
 /// The device memory that split_gemm() takes while it runs.
-std::size_t split_scratch_bytes(Device device, std::size_t rows, std::size_t columns, std::size_t depth);
+std::size_t split_scratch_bytes(SplitKernel kernel, std::size_t rows, std::size_t columns, std::size_t depth);
 
 }  // namespace polygpu::detail

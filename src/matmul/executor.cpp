@@ -44,7 +44,7 @@ class Workspace {
   Workspace(const Assignment& assignment, std::size_t slot_bytes)
       : streams(lease_streams(assignment.device)),
         memory_({streams->compute[0], {}}, slot_bytes),
-        split_count_({streams->compute[0], {}}, assignment.method.tries_split ? 1 : 0) {
+        split_count_({streams->compute[0], {}}, assignment.method.tries_split() ? 1 : 0) {
     if (split_count_.empty()) return;
     fill({streams->compute[0], {}}, split_count_, 0);
     streams->compute[1].wait(streams->compute[0], {});

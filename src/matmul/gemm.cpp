@@ -1,3 +1,4 @@
+// Checks the arguments of gemm().
 #include <polygpu/gemm.hpp>
 
 #include <utility>
@@ -5,24 +6,12 @@
 #include "matmul/device_product.hpp"
 #include "runtime/device/device_state.hpp"
 #include "runtime/memory/regions.hpp"
-#include "runtime/trace/trace.hpp"
-#include "seam/blas.hpp"
+#include "runtime/stream/stream_state.hpp"
 
 namespace polygpu::detail {
+namespace {
 
-// A column-major C is the row-major transpose of B^T A^T.
-DeviceProduct::DeviceProduct(const Product& product, double given_alpha, double given_beta)
-    : Product(product.c.is_row_major() ? product
-                                       : Product{product.input, product.b.transposed(),
-                                                 product.a.transposed(), product.c.transposed()}),
-      alpha(given_alpha),
-      beta(given_beta) {}
-
-std::string_view Method::kernel_name() const noexcept {
-  return uses_blas ? backend::blas_name() : "portable";
-}
-
-void check_product(const char* operation, const Product& product, Precision precision) {
+void check_shapes(const char* operation, const Product& product, Precision precision) {
   const auto& [input, a, b, c] = product;
   if (a.columns != b.rows) {
     reject(operation, ": A is ", a.rows, " x ", a.columns, " and B is ", b.rows, " x ", b.columns,
@@ -31,72 +20,70 @@ void check_product(const char* operation, const Product& product, Precision prec
   if (c.rows != a.rows || c.columns != b.columns) {
     reject(operation, ": the product is ", a.rows, " x ", b.columns, " but C is ", c.rows, " x ", c.columns);
   }
-  if (overlap(c.region(), a.region()) || overlap(c.region(), b.region()))
-    reject(operation, ": C overlaps A or B");
   if (precision == Precision::split && input != Scalar::float32)
     reject(operation, ": split precision is for float32 alone");
 }
 
-Method choose_method(Device device, const Product& product, MatmulKernel kernel, Precision precision) {
-  Method method;
-  if (kernel != MatmulKernel::portable) {
-    const auto& problem = blas_problem(device, product.input);
-    if (problem && kernel == MatmulKernel::vendor) {
-      Operation("choosing a matmul kernel", state_of(device))
-          .fail(ErrorKind::unsupported, *problem + "; choose the portable kernel");
-    }
-    method.uses_blas = !problem;
+void check_overlap(const char* operation, const Region& a, const Region& b, const Region& c) {
+  if (overlap(c, a) || overlap(c, b)) reject(operation, ": C overlaps A or B");
+}
+
+void check_batches(const RawBatch& a, const RawBatch& b, const RawBatch& c) {
+  if (a.count != c.count || b.count != c.count)
+    reject("gemm: the batches of A, B and C have ", a.count, ", ", b.count, " and ", c.count, " matrices");
+  if (!c.are_apart()) {
+    reject("gemm: with a stride of ", c.stride,
+           ", the matrices of C neither follow one another nor lie side by side");
   }
-  if (precision != Precision::split) return method;
-  // On a small C the vendor divides each sum, and so is both quicker and more accurate than usual. The fused
-  // kernel, with its shorter sums, matches that from a smaller size than the form on BLAS does.
-  const bool is_fused = backend::has_fused_split(device.properties());
-  constexpr std::size_t gpu_fills_without_fused_kernel = 4;
-  const std::size_t elements_to_fill_gpu = backend::elements_to_fill(device.properties()) *
-                                           static_cast<std::size_t>(state_of(device).gpu.partition_count);
-  const std::size_t least_elements = elements_to_fill_gpu * (is_fused ? 1 : gpu_fills_without_fused_kernel);
-  if (product.c.rows * product.c.columns < least_elements) return method;
-  method.tries_split = is_fused || (method.uses_blas && !blas_problem(device, Scalar::float16));
-  return method;
+  check_overlap("gemm", a.region(), b.region(), c.region());
 }
 
-void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Method method,
-                     unsigned* split_count) {
-  if (product.c.rows == 0 || product.c.columns == 0) return;
-  if (product.alpha == 0 || product.a.columns == 0) {
-    // As in BLAS, A and B are then not read.
-    const Product without_depth{product.input, product.a.block(0, 0, product.a.rows, 0),
-                                product.b.block(0, 0, 0, product.b.columns), product.c};
-    return portable_gemm(stream, {without_depth, 0, product.beta});
-  }
-  if (!fits_blas(product)) return portable_gemm(stream, product);
-  if (method.tries_split && product.a.columns >= min_split_depth)
-    return split_gemm(stream, product, split_count);
-  if (method.uses_blas) return blas_gemm(stream, product);
-  portable_gemm(stream, product);
+/// Returns its memory.
+Region check_bias(const Bias& bias, Scalar input, const RawBatch& c) {
+  const auto& [memory, type] = Access::state(bias);
+  const bool is_widened = input != Scalar::float64 && c.first.element_bytes == sizeof(float);
+  if (type != (is_widened ? Scalar::float32 : input)) reject("gemm: the bias must have C's element type");
+  const std::size_t size = memory.bytes() / c.first.element_bytes;
+  if (size != c.first.columns)
+    reject("gemm: the bias has ", size, " elements, but C has ", c.first.columns, " columns");
+  if (overlap(c.region(), memory)) reject("gemm: C overlaps the bias");
+  return memory;
 }
 
-void fused_split_gemm(const StreamAt& stream, const backend::SplitProduct& product) {
-  const trace::Work traced(state_of(stream.stream),
-                           [] { return trace::Label{Trace::Kind::compute, "split product"}; });
-  Call("multiplying", stream).check(backend::multiply_split(product, state_of(stream.stream).handle));
+}  // namespace
+
+void check_product(const char* operation, const Product& product, Precision precision) {
+  check_shapes(operation, product, precision);
+  check_overlap(operation, product.a.region(), product.b.region(), product.c.region());
 }
 
-void gemm(const StreamAt& stream, const Product& product, const GemmOptions& options) {
+void gemm(const StreamAt& stream, Scalar input, const RawBatch& a, const RawBatch& b, const RawBatch& c,
+          const GemmOptions& options) {
   const Operation operation("gemm", stream);
   state_of(stream.stream).require_recorded_if_due(operation);
-  check_product("gemm", product, options.precision);
-  for (const auto& [name, matrix] : {std::pair{"a", &product.a}, {"b", &product.b}, {"c", &product.c}}) {
-    if (matrix->region().bytes() == 0) continue;
-    if (matrix->space != MemorySpace::device)
+  const Product first{input, a.first, b.first, c.first};
+  check_shapes("gemm", first, options.precision);
+  check_batches(a, b, c);
+  const Region bias = options.bias ? check_bias(*options.bias, input, c) : Region{};
+  for (const auto& [name, memory] :
+       {std::pair{"a", a.region()}, {"b", b.region()}, {"c", c.region()}, {"bias", bias}}) {
+    if (memory.bytes() == 0) continue;
+    if (memory.space != MemorySpace::device)
       operation.reject('\'', name, "' is in host memory; use matmul() for that");
-    require_same_device("gemm", {{name, matrix->origin.device->handle()}, {"stream", stream.stream}});
-    note_use(operation, matrix->origin.block, state_of(stream.stream));
+    require_same_device("gemm", {{name, memory.origin.device->handle()}, {"stream", stream.stream}});
+    note_use(operation, memory.origin.block, state_of(stream.stream));
   }
-  if (options.kernel == MatmulKernel::vendor && !fits_blas(product))
+  if (options.kernel == MatmulKernel::vendor && !fits_blas(first))
     operation.reject("the vendor's BLAS takes sizes below 2^31");
-  enqueue_product(stream, {product, options.alpha, options.beta},
-                  choose_method(stream.stream.device(), product, options.kernel, options.precision));
+
+  const Device device = stream.stream.device();
+  const Epilogue epilogue{.bias = bias.data, .activation = options.activation};
+  Method method = choose_method(device, first, options.kernel, options.precision);
+  method.uses_blas_for_epilogue =
+      method.uses_blas && !epilogue.is_empty() && has_blas_epilogues(device, input);
+  enqueue_product(stream,
+                  {first, options.alpha, options.beta, {c.count, a.stride, b.stride, c.stride}, epilogue},
+                  method);
 }
 
 }  // namespace polygpu::detail

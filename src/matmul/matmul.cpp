@@ -19,7 +19,7 @@ constexpr ProductSpeed plain_speed_on_h100{
     .operations_per_byte = 1125, .depth_overhead = 200, .side_overhead = 8};
 constexpr ProductSpeed split_speed_on_h100{
     .operations_per_byte = 3600, .depth_overhead = 2500, .side_overhead = 300};
-constexpr ProductSpeed blas_16_bit_speed_on_h100{
+constexpr ProductSpeed speed_of_16_bits_on_h100{
     .operations_per_byte = 12000, .depth_overhead = 500, .side_overhead = 64};
 /// Tiles from pageable memory are staged, and travel at about half the link's speed.
 constexpr double pageable_link_slowdown = 2;
@@ -39,17 +39,18 @@ void scale_on_host(const RawMatrix& matrix, double beta) {
 
 std::size_t matmul_memory_bytes(const Assignment& assignment, std::size_t slot_bytes, const TileShape& tile) {
   const std::size_t slots = Pool::round_up(slot_bytes);
-  if (!assignment.method.tries_split) return slots;
+  if (!assignment.method.tries_split()) return slots;
   // Scratch for each of the two compute streams, and a counter.
   return slots +
-         2 * Pool::round_up(split_scratch_bytes(assignment.device, tile.rows, tile.columns, tile.depth)) +
+         2 * Pool::round_up(
+                 split_scratch_bytes(assignment.method.split, tile.rows, tile.columns, tile.depth)) +
          Pool::round_up(1);
 }
 
 ProductSpeed speed_from_pinned_memory(Scalar input, Method method) {
-  if (method.tries_split) return split_speed_on_h100;
+  if (method.tries_split()) return split_speed_on_h100;
   const bool is_16_bit = input == Scalar::float16 || input == Scalar::bfloat16;
-  if (is_16_bit && method.uses_blas) return blas_16_bit_speed_on_h100;
+  if (is_16_bit) return speed_of_16_bits_on_h100;
   return plain_speed_on_h100;
 }
 

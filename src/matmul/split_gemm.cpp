@@ -4,10 +4,12 @@
 #include <polygpu/kernel/parallel_for.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 
 #include "matmul/device_product.hpp"
+#include "matmul/matrix_core_kernel.hpp"
 #include "matmul/split_kernels.hpp"
 
 namespace polygpu::detail {
@@ -22,7 +24,7 @@ struct ScratchLayout {
     std::size_t statistics, exponents, halves;
   };
 
-  ScratchLayout(std::size_t rows, std::size_t columns, std::size_t depth, bool fused)
+  ScratchLayout(std::size_t rows, std::size_t columns, std::size_t depth, SplitKernel kernel)
       : padded_depth(divide_up(depth, backend::split_tile_depth) * backend::split_tile_depth) {
     a.padded_count = divide_up(rows, backend::split_tile_lines) * backend::split_tile_lines;
     b.padded_count = divide_up(columns, backend::split_tile_lines) * backend::split_tile_lines;
@@ -33,7 +35,7 @@ struct ScratchLayout {
       operand->exponents = reserve(operand->padded_count * sizeof(int));
       operand->halves = reserve(2 * operand->padded_count * padded_depth * sizeof(Half));
     }
-    sums = reserve(fused ? 0 : a.padded_count * b.padded_count * sizeof(float));
+    sums = reserve(kernel == SplitKernel::blas ? a.padded_count * b.padded_count * sizeof(float) : 0);
   }
 
   /// Adds room for `size` bytes at the end, and returns its offset.
@@ -50,7 +52,8 @@ struct ScratchLayout {
 };
 
 split::Operand split_into_halves(const StreamAt& stream, const Lines<float>& lines, std::byte* scratch,
-                                 const ScratchLayout::Operand& place, std::size_t padded_depth, bool fused) {
+                                 const ScratchLayout::Operand& place, std::size_t padded_depth,
+                                 SplitKernel kernel) {
   const split::Operand operand{
       .lines = lines,
       .padded_count = place.padded_count,
@@ -61,12 +64,77 @@ split::Operand split_into_halves(const StreamAt& stream, const Lines<float>& lin
   const LaunchShape squares{place.padded_count / split::square_size * (padded_depth / split::square_size),
                             split::block_threads};
   launch(stream, squares, split::find_largest, operand);
-  if (fused) {
+  if (kernel == SplitKernel::backends_own) {
     launch(stream, squares, split::write_halves<true>, operand);
   } else {
     launch(stream, squares, split::write_halves<false>, operand);
   }
   return operand;
+}
+
+/// The high and the low halves, with a row for each line.
+std::array<RawMatrix, 2> matrices_of(const split::Operand& operand) {
+  const auto starting_at = [&](Half* halves) {
+    return RawMatrix{reinterpret_cast<std::byte*>(halves), sizeof(Half), operand.padded_count,
+                     operand.padded_depth, operand.padded_depth};
+  };
+  return {starting_at(operand.halves),
+          starting_at(operand.halves + operand.padded_count * operand.padded_depth)};
+}
+
+/// For the portable kernel. Matrix cores round their sum toward zero, and that bias would add up. So each
+/// step of the large term starts from zero, and is added by the ordinary units, which round to nearest. In
+/// the small terms the bias does not matter, and low times low does not at all.
+struct SplitSum {
+  using Input = Half;
+  using Real = float;
+  static constexpr unsigned parts = 2;
+  static constexpr unsigned high = 0;
+  static constexpr unsigned low = 1;
+
+  POLYGPU_DEVICE void multiply_add(const tile::A<Half> (&a)[parts], const tile::B<Half> (&b)[parts]) {
+    tile::Sums<float> step;
+    step.multiply_add(a[high], b[high]);
+    small.multiply_add(a[high], b[low]);
+    small.multiply_add(a[low], b[high]);
+    large.add(step);
+  }
+
+  [[nodiscard]] POLYGPU_DEVICE tile::Sums<float> total() const {
+    tile::Sums<float> all = large;
+    all.add(small, 1 / split::low_scale);
+    return all;
+  }
+
+  tile::Sums<float> large, small;
+};
+
+// NVIDIA's were tuned on an H100. The others fit AMD's 64 KiB of shared memory and 256 registers.
+struct SplitTiles {
+  static constexpr on_cores::Tiling value = has_deep_pipelines ? on_cores::Tiling{.rows = 128,
+                                                                                  .columns = 128,
+                                                                                  .patch_columns = 32,
+                                                                                  .slab_depth = 32,
+                                                                                  .stages = 3,
+                                                                                  .threads = 256}
+                                                               : on_cores::Tiling{.rows = 128,
+                                                                                  .columns = 64,
+                                                                                  .patch_columns = 32,
+                                                                                  .slab_depth = 32,
+                                                                                  .stages = 2,
+                                                                                  .threads = 256};
+};
+
+void sum_with_portable_kernel(const StreamAt& stream, const split::Operand& a, const split::Operand& b,
+                              const backend::SplitOutput& output, const int* is_refused) {
+  const auto [a_high, a_low] = matrices_of(a);
+  const auto [b_high, b_low] = matrices_of(b);
+  const on_cores::Problem<SplitSum, backend::SplitOutput> problem{
+      .a = {Lines<Half>::rows_of(a_high), Lines<Half>::rows_of(a_low)},
+      .b = {Lines<Half>::rows_of(b_high), Lines<Half>::rows_of(b_low)},
+      .output = output,
+      .is_refused = is_refused};
+  on_cores::launch_product<SplitTiles, on_cores::InChunks<true, true>>(stream, problem, 1);
 }
 
 /// Scales BLAS's sums back and writes them to C, unless split precision was refused.
@@ -77,7 +145,10 @@ struct StoreSums {
   const int* is_refused;
 
   POLYGPU_DEVICE void operator()(std::size_t index) const {
-    if (*is_refused == 0) output.store(index / leading_dimension, index % leading_dimension, sums[index]);
+    if (*is_refused != 0) return;
+    const std::size_t row = index / leading_dimension;
+    const std::size_t column = index % leading_dimension;
+    output.store(row, column, sums[index], output.load(row, column));
   }
 };
 
@@ -90,14 +161,8 @@ std::size_t piece_depth(std::size_t depth) {
 
 void sum_with_blas(const StreamAt& stream, const split::Operand& a, const split::Operand& b, float* sums) {
   const std::size_t depth = a.padded_depth;
-  const auto part = [&](const split::Operand& operand, bool low) {
-    Half* halves = operand.halves + (low ? operand.padded_count * depth : 0);
-    return RawMatrix{reinterpret_cast<std::byte*>(halves), sizeof(Half), operand.padded_count, depth, depth};
-  };
-  const RawMatrix a_high = part(a, false);
-  const RawMatrix a_low = part(a, true);
-  const RawMatrix b_high = part(b, false);
-  const RawMatrix b_low = part(b, true);
+  const auto [a_high, a_low] = matrices_of(a);
+  const auto [b_high, b_low] = matrices_of(b);
   const RawMatrix c{reinterpret_cast<std::byte*>(sums), sizeof(float), a.padded_count, b.padded_count,
                     b.padded_count};
   const auto add = [&](const RawMatrix& rows, const RawMatrix& columns, double alpha, double beta) {
@@ -115,22 +180,23 @@ void sum_with_blas(const StreamAt& stream, const split::Operand& a, const split:
 
 }  // namespace
 
-std::size_t split_scratch_bytes(Device device, std::size_t rows, std::size_t columns, std::size_t depth) {
+std::size_t split_scratch_bytes(SplitKernel kernel, std::size_t rows, std::size_t columns,
+                                std::size_t depth) {
   if (depth < min_split_depth) return 0;
-  return ScratchLayout(rows, columns, depth, backend::has_fused_split(device.properties())).bytes;
+  return ScratchLayout(rows, columns, depth, kernel).bytes;
 }
 
-void split_gemm(const StreamAt& stream, const DeviceProduct& product, unsigned* split_count) {
+void split_gemm(const StreamAt& stream, const DeviceProduct& product, SplitKernel kernel,
+                unsigned* split_count) {
   const RawMatrix& c = product.c;
-  const bool fused = backend::has_fused_split(stream.stream.device().properties());
-  const ScratchLayout layout(c.rows, c.columns, product.a.columns, fused);
+  const ScratchLayout layout(c.rows, c.columns, product.a.columns, kernel);
   DeviceBuffer<std::byte> scratch(stream, layout.bytes);
   fill(stream, scratch.subspan(0, layout.is_refused), std::byte{0});
 
   const auto a = split_into_halves(stream, Lines<float>::rows_of(product.a), scratch.data(), layout.a,
-                                   layout.padded_depth, fused);
+                                   layout.padded_depth, kernel);
   const auto b = split_into_halves(stream, Lines<float>::columns_of(product.b), scratch.data(), layout.b,
-                                   layout.padded_depth, fused);
+                                   layout.padded_depth, kernel);
   auto* is_refused = reinterpret_cast<int*>(scratch.data() + layout.is_refused);
   launch(stream, {1, split::check_threads}, split::check_accuracy, a, b, is_refused, split_count);
 
@@ -142,15 +208,17 @@ void split_gemm(const StreamAt& stream, const DeviceProduct& product, unsigned* 
                                     c.rows,
                                     c.columns,
                                     c.leading_dimension};
-  if (fused) {
+  if (kernel == SplitKernel::backends_own) {
     fused_split_gemm(
         stream, {a.halves, b.halves, layout.padded_depth / backend::split_tile_depth, output, is_refused});
+  } else if (kernel == SplitKernel::portable) {
+    sum_with_portable_kernel(stream, a, b, output, is_refused);
   } else {
     auto* sums = reinterpret_cast<float*>(scratch.data() + layout.sums);
     sum_with_blas(stream, a, b, sums);
     parallel_for(stream, c.rows * b.padded_count, StoreSums{sums, b.padded_count, output, is_refused});
   }
-  portable_gemm(stream, product, is_refused);
+  scalar_gemm(stream, product, is_refused);
 }
 
 }  // namespace polygpu::detail

@@ -34,8 +34,8 @@ constexpr std::size_t large_places_per_lossy = 4;
 constexpr int least_scalable_exponent = -100;
 
 constexpr float least_normal_half = 0x1p-14F;
-/// For the BLAS form, low halves are stored times 2^11, which keeps them normal: some tensor cores flush
-/// subnormals.
+/// But for a backend's own kernel, low halves are stored times 2^11, which keeps them normal: some tensor
+/// cores flush subnormals.
 constexpr float low_scale = 0x1p11F;
 
 // The bits of a float32.
@@ -144,9 +144,9 @@ static __global__ void __launch_bounds__(block_threads) find_largest(Operand ope
   });
 }
 
-/// For the fused kernel the halves go into its tiles; for BLAS, into a matrix of high halves and one of low
-/// halves.
-template <bool fused>
+/// For a backend's own kernel the halves go into its tiles; otherwise into a matrix of high halves and one of
+/// low halves.
+template <bool in_tiles>
 __global__ void __launch_bounds__(block_threads) write_halves(Operand operand) {
   visit_square(operand, [&](std::size_t line, std::size_t depth, const float* elements) {
     LineStatistics& statistics = operand.statistics[line];
@@ -159,18 +159,18 @@ __global__ void __launch_bounds__(block_threads) write_halves(Operand operand) {
     for (int i = 0; i < 8; ++i) {
       const float scaled = elements[i] * scale;
       const float magnitude = fabsf(scaled);
-      high.values[i] = Half(fused || magnitude >= least_normal_half ? scaled : 0);
-      low.values[i] = Half((scaled - static_cast<float>(high.values[i])) * (fused ? 1 : low_scale));
+      high.values[i] = Half(in_tiles || magnitude >= least_normal_half ? scaled : 0);
+      low.values[i] = Half((scaled - static_cast<float>(high.values[i])) * (in_tiles ? 1 : low_scale));
       counts += (magnitude < least_large ? 1U : 0U) +
                 (magnitude < least_exact && elements[i] != 0 ? 1U << lossy_shift : 0U);
     }
     const std::size_t at =
-        fused ? backend::split_offset(line, depth, operand.padded_depth / backend::split_tile_depth)
-              : line * operand.padded_depth + depth;
+        in_tiles ? backend::split_offset(line, depth, operand.padded_depth / backend::split_tile_depth)
+                 : line * operand.padded_depth + depth;
     *reinterpret_cast<Half8*>(operand.halves + at) = high;
     *reinterpret_cast<Half8*>(
         operand.halves + at +
-        (fused ? backend::split_part_halves : operand.padded_count * operand.padded_depth)) = low;
+        (in_tiles ? backend::split_part_halves : operand.padded_count * operand.padded_depth)) = low;
 
     counts = reduce_over_line(counts, [](unsigned one, unsigned other) { return one + other; });
     if (threadIdx.x % threads_per_line != 0) return;
@@ -199,7 +199,7 @@ POLYGPU_DEVICE inline void reduce_worst(const Operand& operand, LineStatistics& 
 /// One block applies the bound to the worst line of A and the worst of B, and so decides for the whole
 /// product.
 static __global__ void __launch_bounds__(check_threads)
-    check_accuracy(Operand a, Operand b, int* is_refused, unsigned* split_count) {
+    check_accuracy(Operand a, Operand b, int* is_rein_tiles, unsigned* split_count) {
   __shared__ LineStatistics worst[2];
   if (threadIdx.x < 2) worst[threadIdx.x] = {};
   __syncthreads();
@@ -212,7 +212,7 @@ static __global__ void __launch_bounds__(check_threads)
   const std::size_t not_both_large = std::size_t{worst[0].not_large} + worst[1].not_large;
   const bool is_accurate = lossy == 0 || not_both_large + large_places_per_lossy * lossy <= a.padded_depth;
   const bool is_served = is_accurate && worst[0].largest_bits == 0 && worst[1].largest_bits == 0;
-  *is_refused = is_served ? 0 : 1;
+  *is_rein_tiles = is_served ? 0 : 1;
   if (is_served && split_count != nullptr) atomicAdd(split_count, 1U);
 }
 

@@ -1,10 +1,11 @@
-#include "matmul/device_product.hpp"
+#include "matmul/methods.hpp"
 #include "products.hpp"
 #include "seam/blas.hpp"
 #include "support.hpp"
 
 namespace {
 
+using pg::detail::SplitKernel;
 using test::Matrix;
 
 template <class Input, class Real>
@@ -25,8 +26,8 @@ Matrix<Real> on_device(const Matrix<Input>& a, const Matrix<Input>& b, Matrix<Re
   SKIP_UNLESS(pg::backend::has_blas(), "it needs the vendor's BLAS")
 
 /// Offers a product to split precision however small it is, and says whether that served.
-bool is_served(const Matrix<float>& a, const Matrix<float>& b, Matrix<float>& c, double alpha = 1,
-               double beta = 0) {
+bool is_served(SplitKernel kernel, const Matrix<float>& a, const Matrix<float>& b, Matrix<float>& c,
+               double alpha = 1, double beta = 0) {
   const pg::Stream stream(test::last_device());
   const auto left = test::upload(stream, a.values);
   const auto right = test::upload(stream, b.values);
@@ -34,17 +35,25 @@ bool is_served(const Matrix<float>& a, const Matrix<float>& b, Matrix<float>& c,
   auto count = test::upload(stream, std::vector{0U});
   pg::detail::enqueue_product(
       stream, {pg::detail::product_of(a.view_of(left), b.view_of(right), c.view_of(result)), alpha, beta},
-      {.uses_blas = true, .tries_split = true}, count.data());
+      {.uses_blas = true, .split = kernel}, count.data());
   pg::copy(stream, result, c.values);
   return test::download(stream, count)[0] == 1;
 }
 
-/// Whether gemm() offers a C of that size to split precision, and does not find it too small for the GPU.
-bool is_large_enough_to_split(std::size_t rows, std::size_t columns) {
-  pg::detail::Product product{pg::detail::Scalar::float32, {}, {}, {.rows = rows, .columns = columns}};
-  return pg::detail::choose_method(test::last_device(), product, pg::MatmulKernel::automatic,
-                                   pg::Precision::split)
-      .tries_split;
+/// What gemm() offers a C of that size to. It is none if that is too small for the GPU.
+SplitKernel split_kernel_for(pg::MatmulKernel kernel, std::size_t rows, std::size_t columns) {
+  const pg::detail::Product product{pg::detail::Scalar::float32, {}, {}, {.rows = rows, .columns = columns}};
+  return pg::detail::choose_method(test::last_device(), product, kernel, pg::Precision::split).split;
+}
+
+/// All that the device can run.
+std::vector<SplitKernel> split_kernels() {
+  const pg::DeviceProperties& device = test::last_device().properties();
+  std::vector kernels{SplitKernel::blas};
+  if (pg::backend::has_matrix_cores(device, pg::detail::Scalar::float16))
+    kernels.push_back(SplitKernel::portable);
+  if (pg::backend::has_fused_split(device)) kernels.push_back(SplitKernel::backends_own);
+  return kernels;
 }
 
 struct ProductShape {
@@ -57,7 +66,8 @@ std::vector<ProductShape> shapes_around_split_limits() {
   if (pg::backend_name() == "sim") return {{70, 45, 1100}};
   std::vector<ProductShape> shapes{
       {130, 257, 8192}, {1801, 1921, 1024}, {2176, 2048, 4099}, {3648, 3585, 4099}, {3648, 3585, 1024}};
-  if (!is_large_enough_to_split(shapes.back().m, shapes.back().n)) shapes.push_back({7296, 7169, 1024});
+  if (split_kernel_for(pg::MatmulKernel::vendor, shapes.back().m, shapes.back().n) == SplitKernel::none)
+    shapes.push_back({7296, 7169, 1024});
   return shapes;
 }
 
@@ -70,8 +80,8 @@ void scale_lines(pg::MatrixView<float> lines) {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("gemm is right for any shape, layout and leading dimension", "[matmul][device]", float,
-                   double, pg::Half, pg::BFloat16) {
+TEMPLATE_TEST_CASE("gemm is right for any shape, layout and leading dimension", "[matmul][device][cores]",
+                   float, double, pg::Half, pg::BFloat16) {
   NEEDS_DEVICES(1);
   NEEDS_KERNELS();
   using Real = std::conditional_t<std::is_same_v<TestType, double>, double, float>;
@@ -86,7 +96,7 @@ TEMPLATE_TEST_CASE("gemm is right for any shape, layout and leading dimension", 
     const auto layout = [&](unsigned bit) {
       return (trial >> bit) % 2 == 0 ? pg::Layout::row_major : pg::Layout::column_major;
     };
-    const std::size_t m = size(132), n = size(136), k = size(44), gap = is_aligned ? 4 : random() % 3;
+    const std::size_t m = size(144), n = size(136), k = size(72), gap = is_aligned ? 8 : random() % 3;
     const double alpha = trial % 5 == 4 ? 0 : 1.5, beta = trial % 3 == 0 ? 0 : -0.5;
     const Matrix<TestType> a(m, k, 1, layout(0), gap), b(k, n, 2, layout(1), gap);
     Matrix<Real> c(m, n, 3, layout(2), gap);
@@ -135,7 +145,8 @@ TEST_CASE("matmul passes split precision on to its tiles, and counts them", "[ma
   const Matrix<float> a(side, depth, 1), b(depth, side, 2), before(side, side, 3);
   Matrix<float> c = before;
   const auto split_tiles = [&](pg::Precision precision) {
-    return pg::matmul({test::last_device()}, a.view(), b.view(), c.view(), {.precision = precision})
+    return pg::matmul({test::last_device()}, a.view(), b.view(), c.view(),
+                      {.kernel = pg::MatmulKernel::vendor, .precision = precision})
         .devices[0]
         .split_tile_products;
   };
@@ -149,7 +160,13 @@ TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][de
   NEEDS_BLAS();
   NEEDS_KERNELS();
   const std::vector<ProductShape> shapes = shapes_around_split_limits();
-  REQUIRE(is_large_enough_to_split(shapes.back().m, shapes.back().n));
+  using enum pg::MatmulKernel;
+  const pg::MatmulKernel kernel = GENERATE(automatic, vendor, portable);
+  const auto& device = test::last_device().properties();
+  // Unless it is told whose kernel to take, gemm() may find plain float32 the quickest.
+  if (kernel == vendor ||
+      (kernel == portable && pg::backend::has_matrix_cores(device, pg::detail::Scalar::float16)))
+    REQUIRE(split_kernel_for(kernel, shapes.back().m, shapes.back().n) != SplitKernel::none);
   for (const ProductShape& shape : shapes) {
     const auto [m, n, k] = shape;
     for (const std::string_view inputs : {"signed", "positive", "scaled"}) {
@@ -162,17 +179,19 @@ TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][de
       }
       const Matrix<float> c(m, n, 3);
       const Matrix<float> plain = on_device(a, b, c, {.kernel = pg::MatmulKernel::vendor});
-      const Matrix<float> split = on_device(a, b, c, {.precision = pg::Precision::split});
+      const Matrix<float> split = on_device(a, b, c, {.kernel = kernel, .precision = pg::Precision::split});
       const auto error_of = [&](const Matrix<float>& result) {
         return test::product_error(a, b, c, result, 1, 0, c.values.size() / 3000 | 1);
       };
       const test::ProductError ours = error_of(split), theirs = error_of(plain);
-      CAPTURE(shape.m, shape.n, shape.k, inputs);
-      if (is_large_enough_to_split(m, n)) {
+      CAPTURE(kernel, shape.m, shape.n, shape.k, inputs);
+      const SplitKernel chosen = split_kernel_for(kernel, m, n);
+      if (chosen == SplitKernel::none && kernel == portable) continue;
+      if (chosen != SplitKernel::none) {
         // The plain path would meet the bounds below, too. gemm() does not say which path it took, but its
         // result has the very bits of one that the device counted as split.
         Matrix<float> counted = c;
-        CHECK(is_served(a, b, counted));
+        CHECK(is_served(chosen, a, b, counted));
         CHECK(test::same(split.values, counted.values));
         CHECK(!test::same(split.values, plain.values));
       }
@@ -182,14 +201,17 @@ TEST_CASE("split precision is as accurate as the vendor's float32", "[matmul][de
   }
 }
 
-TEST_CASE("split precision takes alpha, beta and any layout of C", "[matmul][device]") {
+TEST_CASE("split precision takes alpha, beta and any layout of C", "[matmul][device][cores]") {
   NEEDS_BLAS();
   NEEDS_KERNELS();
   const Matrix<float> a(33, 1030, 1, pg::Layout::column_major, 3), b(1030, 130, 2, pg::Layout::row_major, 1),
       c(33, 130, 3, pg::Layout::column_major, 2);
-  Matrix<float> result = c;
-  CHECK(is_served(a, b, result, -2, 30));
-  CHECK(test::product_error(a, b, c, result, -2, 30).largest < 3e-7);
+  for (const SplitKernel kernel : split_kernels()) {
+    Matrix<float> result = c;
+    CAPTURE(kernel);
+    CHECK(is_served(kernel, a, b, result, -2, 30));
+    CHECK(test::product_error(a, b, c, result, -2, 30).largest < 3e-7);
+  }
 }
 
 TEST_CASE("inputs that split precision cannot serve take the plain path", "[matmul][device]") {
@@ -218,6 +240,34 @@ TEST_CASE("inputs that split precision cannot serve take the plain path", "[matm
     std::ranges::fill(b.values, 0.0F);
     b.view()(5, 0) = 1;
   }
-  CHECK(is_served(a, b, c) == should_be_served);
-  CHECK(test::product_error(a, b, before, c).largest < 5e-7);
+  for (const SplitKernel kernel : split_kernels()) {
+    c = before;
+    CAPTURE(kernel);
+    CHECK(is_served(kernel, a, b, c) == should_be_served);
+    CHECK(test::product_error(a, b, before, c).largest < 5e-7);
+  }
+}
+
+TEST_CASE("a timing changes the choice of kernel only for a clear gain", "[matmul]") {
+  using pg::detail::clearly_quickest, pg::detail::Seconds;
+  CHECK(clearly_quickest(std::vector{Seconds(1), Seconds(0.95), Seconds(2)}) == 0);
+  CHECK(clearly_quickest(std::vector{Seconds(1), Seconds(0.8), Seconds(0.75)}) == 1);
+  CHECK(clearly_quickest(std::vector{Seconds(1), Seconds(0.8), Seconds(0.5)}) == 2);
+}
+
+TEST_CASE("every kernel can be timed", "[matmul]") {
+  NEEDS_BLAS();
+  NEEDS_KERNELS();
+  using enum pg::detail::Scalar;
+  for (const pg::detail::Scalar input : {float16, bfloat16, float32, float64}) {
+    std::vector<pg::detail::Method> methods{{.uses_blas = true}, {}};
+    if (input == float32) {
+      for (const SplitKernel kernel : split_kernels())
+        methods.push_back({.uses_blas = true, .split = kernel});
+    }
+    const auto times =
+        pg::detail::time_methods(test::last_device(), input, methods, 16, input == float32 ? 1024 : 32);
+    CHECK(times.size() == methods.size());
+    CHECK(std::ranges::min(times).count() > 0);
+  }
 }

@@ -22,8 +22,8 @@ constexpr std::size_t partitions = 8;
 std::vector<Row> all_rows() {
   std::vector<Row> rows;
   for (const auto& family :
-       {kernel_rows(), allocation_rows(), copy_rows(), matmul_rows(), pattern_rows(), collective_rows(),
-        algorithm_rows(), stencil_rows(), solver_rows(), simulator_rows()})
+       {kernel_rows(), allocation_rows(), copy_rows(), gemm_rows(), matmul_rows(), pattern_rows(),
+        collective_rows(), algorithm_rows(), stencil_rows(), solver_rows(), simulator_rows()})
     rows.insert(rows.end(), family.begin(), family.end());
   return rows;
 }

@@ -1,8 +1,7 @@
-// Matrix products.
+// Matrix products from host memory to host memory.
 #include <polygpu/polygpu.hpp>
 
 #include <algorithm>
-#include <chrono>
 
 #include "common/sampled_error.hpp"
 #include "random_data.hpp"
@@ -15,8 +14,6 @@ namespace {
 
 constexpr std::size_t large = 16384;
 constexpr double tolerance = 1e-6;
-/// Long enough for a GPU to settle at the clock that its power limit allows.
-constexpr std::chrono::seconds sustained{3};
 
 enum class Host : std::uint8_t { pageable, pinned };
 
@@ -100,21 +97,6 @@ auto host_to_host(Host host, std::optional<std::size_t> memory_limit = std::null
   };
 }
 
-auto device_to_device(std::size_t size, pg::GemmOptions options,
-                      std::chrono::duration<double> back_to_back = {}) {
-  return [=](const Setting& setting) {
-    Matrices m(setting, cube(setting, size), Host::pinned);
-    const raw::Blas blas(m.stream);
-    const auto ours = [&, side = m.shape.rows] {
-      pg::gemm(m.stream, pg::MatrixView(m.device_a, side, side), pg::MatrixView(m.device_b, side, side),
-               pg::MatrixView(m.device_c, side, side), options);
-      m.stream.synchronize();
-    };
-    return measure({ours, m.c_on_device()}, {[&] { m.multiply_on_device(blas); }, m.c_on_device()},
-                   {.rounds = 7, .back_to_back = back_to_back / setting.shrink});
-  };
-}
-
 Measurement against_xt(const Setting& setting) {
   raw::BlasXt xt(setting.group.primary());
   Matrices m(setting, cube(setting, large), Host::pinned);
@@ -166,15 +148,13 @@ Row small(const std::string& name, raw::Shape full) {
 
 std::vector<Row> matmul_rows() {
   std::vector<Row> rows{
-      {"matmul_pinned", 0.92, host_to_host(Host::pinned)},
-      {"matmul_pageable", 0.87, host_to_host(Host::pageable)},
+      {"matmul_pinned", 0.95, host_to_host(Host::pinned)},
+      {"matmul_pageable", 0.92, host_to_host(Host::pageable)},
       {"matmul_out_of_core", 0.85, host_to_host(Host::pinned, std::size_t{1} << 30)},
-      {"matmul_portable", 0.80, device_to_device(large / 2, {.kernel = pg::MatmulKernel::portable})},
-      {"matmul_split", 3.5, device_to_device(large, {.precision = pg::Precision::split}, sustained)},
       {"matmul_vs_xt", 1.1, against_xt},
       scaling(2, 1.95),
       scaling(4, 3.8),
-      scaling(8, 7.3),
+      scaling(8, 7.5),
   };
   for (const std::size_t size : {64, 128, 160, 256, 512, 1024, 2048, 4096})
     rows.push_back(small(std::to_string(size), {size, size, size}));

@@ -2,82 +2,89 @@
 
 #include <polygpu/version.hpp>
 
-#include <dlfcn.h>
-
 #include <string>
 #include <utility>
 
 #include "raw.hpp"
-#include "row.hpp"
+#include "raw_library.hpp"
 
 namespace bench::raw {
 namespace {
 
+// The numbers are from the libraries' headers.
 #if defined(CUDART_VERSION)
 std::string library_file() { return "libcublas.so." + std::to_string(CUDART_VERSION / 1000); }
 std::string symbol_for(const char* function) { return std::string("cublas") + function + "_v2"; }
-constexpr int not_transposed = 0;
+constexpr const char* gemm_ex = "cublasGemmEx";
+constexpr int not_transposed = 0, compute_32f = 68, default_algorithm = -1;
 #else
 std::string library_file() { return pg::backend_name() == "hip" ? "libhipblas.so" : "a GPU's BLAS"; }
 std::string symbol_for(const char* function) { return std::string("hipblas") + function; }
-constexpr int not_transposed = 111;
+#if HIP_VERSION_MAJOR + 0 >= 7
+constexpr const char* gemm_ex = "hipblasGemmEx";
+#else
+constexpr const char* gemm_ex = "hipblasGemmEx_v2";
 #endif
+constexpr int not_transposed = 111, compute_32f = 2, default_algorithm = 160;
+#endif
+constexpr int r_32f = 0, r_16f = 2;
 
-constexpr float one = 1;
-constexpr float zero = 0;
+template <class Real>
+constexpr Real one = 1;
+template <class Real>
+constexpr Real zero = 0;
 
-template <class... Arguments>
-auto find(const std::string& symbol) {
-  static void* const library = dlopen(library_file().c_str(), RTLD_NOW);
-  void* function = library != nullptr ? dlsym(library, symbol.c_str()) : nullptr;
-  if (function == nullptr)
-    throw Skipped("its baseline needs " + (library != nullptr ? symbol : library_file()));
-  return reinterpret_cast<int (*)(Arguments...)>(function);
+const Library& blas_library() {
+  static const Library loaded(library_file());
+  return loaded;
 }
 
-void check_blas(int status) {
-  if (status != 0)
-    throw std::runtime_error("a baseline's BLAS call failed with status " + std::to_string(status));
-}
-
-std::shared_ptr<void> create(const std::string& create_symbol, const std::string& destroy_symbol) {
-  void* handle = nullptr;
-  check_blas(find<void**>(create_symbol)(&handle));
-  return {handle, find<void*>(destroy_symbol)};
-}
-
-template <class Size>
-auto find_gemm(const std::string& symbol) {
-  return find<void*, int, int, Size, Size, Size, const float*, const float*, Size, const float*, Size,
-              const float*, float*, Size>(symbol);
+/// `Size` is the type that the function takes sizes in.
+template <class Size, class Real>
+void call_gemm(const std::string& symbol, void* handle, Shape shape, const Real* a, const Real* b, Real* c) {
+  const auto m = static_cast<Size>(shape.rows);
+  const auto n = static_cast<Size>(shape.columns);
+  const auto k = static_cast<Size>(shape.depth);
+  // Found once, since the smallest products would feel the search.
+  static const auto gemm = blas_library()
+                               .find<void*, int, int, Size, Size, Size, const Real*, const Real*, Size,
+                                     const Real*, Size, const Real*, Real*, Size>(symbol);
+  check_status(symbol, gemm(handle, not_transposed, not_transposed, n, m, k, &one<Real>, b, n, a, k,
+                            &zero<Real>, c, n));
 }
 
 }  // namespace
 
-Blas::Blas(const pg::Stream& stream) : handle_(create(symbol_for("Create"), symbol_for("Destroy"))) {
-  check_blas(
-      find<void*, pg::NativeStream>(symbol_for("SetStream"))(handle_.get(), pg::native_handle(stream)));
+Blas::Blas(const pg::Stream& stream)
+    : handle_(blas_library().create(symbol_for("Create"), symbol_for("Destroy"))) {
+  blas_library().call(symbol_for("SetStream"), handle_.get(), pg::native_handle(stream));
 }
 
 void Blas::multiply(Shape shape, const float* a, const float* b, float* c) const {
-  static const auto gemm = find_gemm<int>(symbol_for("Sgemm"));
+  call_gemm<int>(symbol_for("Sgemm"), handle_.get(), shape, a, b, c);
+}
+
+void Blas::multiply(Shape shape, const double* a, const double* b, double* c) const {
+  call_gemm<int>(symbol_for("Dgemm"), handle_.get(), shape, a, b, c);
+}
+
+void Blas::multiply(Shape shape, const pg::Half* a, const pg::Half* b, float* c) const {
   const auto m = static_cast<int>(shape.rows);
   const auto n = static_cast<int>(shape.columns);
   const auto k = static_cast<int>(shape.depth);
-  check_blas(gemm(handle_.get(), not_transposed, not_transposed, n, m, k, &one, b, n, a, k, &zero, c, n));
+  blas_library().call(gemm_ex, handle_.get(), not_transposed, not_transposed, n, m, k, &one<float>, b, r_16f,
+                      n, a, r_16f, k, &zero<float>, c, r_32f, n, compute_32f, default_algorithm);
 }
 
-BlasXt::BlasXt(pg::Device device) : handle_(create("cublasXtCreate", "cublasXtDestroy")) {
+BlasXt::BlasXt(pg::Device device) : handle_(blas_library().create("cublasXtCreate", "cublasXtDestroy")) {
   int ordinal = pg::native_ordinal(device);
-  check_blas(find<void*, int, int*>("cublasXtDeviceSelect")(handle_.get(), 1, &ordinal));
+  blas_library().call("cublasXtDeviceSelect", handle_.get(), 1, &ordinal);
 }
 
 void BlasXt::multiply(Shape shape, const float* a, const float* b, float* c, std::size_t tile) {
-  const auto [m, n, k] = shape;
   if (std::exchange(tile_, tile) != tile)
-    check_blas(find<void*, int>("cublasXtSetBlockDim")(handle_.get(), static_cast<int>(tile)));
-  check_blas(find_gemm<std::size_t>("cublasXtSgemm")(handle_.get(), not_transposed, not_transposed, n, m, k,
-                                                     &one, b, n, a, k, &zero, c, n));
+    blas_library().call("cublasXtSetBlockDim", handle_.get(), static_cast<int>(tile));
+  call_gemm<std::size_t>("cublasXtSgemm", handle_.get(), shape, a, b, c);
 }
 
 }  // namespace bench::raw

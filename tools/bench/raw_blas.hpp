@@ -1,7 +1,8 @@
 // cuBLAS or hipBLAS for the baselines. They are loaded at run time, so the bench builds and starts without
-// them. All matrices are row-major float32, and a constructor throws Skipped if its library is missing.
+// them. All matrices are row-major, and a constructor throws Skipped if its library is missing.
 #pragma once
 
+#include <polygpu/half.hpp>
 #include <polygpu/stream.hpp>
 
 #include <cstddef>
@@ -19,6 +20,8 @@ class Blas {
   explicit Blas(const polygpu::Stream& stream);
   /// Queues the product of matrices on the device.
   void multiply(Shape shape, const float* a, const float* b, float* c) const;
+  void multiply(Shape shape, const double* a, const double* b, double* c) const;
+  void multiply(Shape shape, const polygpu::Half* a, const polygpu::Half* b, float* c) const;
 
  private:
   std::shared_ptr<void> handle_;

@@ -48,6 +48,7 @@ struct Row {
 std::vector<Row> kernel_rows();
 std::vector<Row> allocation_rows();
 std::vector<Row> copy_rows();
+std::vector<Row> gemm_rows();
 std::vector<Row> matmul_rows();
 std::vector<Row> pattern_rows();
 std::vector<Row> collective_rows();

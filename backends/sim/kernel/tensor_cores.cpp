@@ -12,6 +12,7 @@
 #include "sim/check/runtime.hpp"
 #include "sim/faults/explanations.hpp"
 #include "sim/kernel/block_runner.hpp"
+#include "sim/machine/machine.hpp"
 
 namespace polygpu::sim {
 namespace {
@@ -27,6 +28,15 @@ void report_matrix(const std::string& headline) {
 }
 
 }  // namespace
+
+detail::tiles::Cores cores_of_device(int lanes, bool for_doubles) noexcept {
+  using enum detail::tiles::Cores;
+  const Config& machine = Machine::instance().config;
+  if (lanes == 64) return cdna;
+  if (!machine.is_amd()) return nvidia;
+  if (for_doubles || machine.rdna == Rdna::two) return none;
+  return machine.rdna == Rdna::three ? rdna3 : rdna4;
+}
 
 WarpMatrices& matrices_of_warp(unsigned warp) {
   const backend::Unobserved unobserved;

@@ -115,6 +115,12 @@ void set_rocm(Config& config, const ConfigSetting& setting) {
   config.aborts_on_kernel_fault = config.is_rocm_6();
 }
 
+void set_rdna(Config& config, const ConfigSetting& setting) {
+  config.rdna = setting.choice<Rdna>({"2", "3", "4"});
+  if (!config.is_amd()) setting.reject("2, 3 or 4, together with vendor=amd");
+  for (DeviceConfig& device : config.devices) device.warp_size = 32;
+}
+
 template <LinkFault::Kind kind>
 void add_link_faults(Config& config, const ConfigSetting& setting) {
   constexpr std::string_view form = "FROM:TO or FROM:TO@TRANSFERS for two different devices";
@@ -170,6 +176,7 @@ constexpr auto config_keys = std::to_array<ConfigKey>({
      }},
     {"vendor", set_vendor},
     {"rocm", set_rocm},
+    {"rdna", set_rdna},
     {"memory", set_memory},
     {"fill", set_fill},
     {"warp", set_warp},

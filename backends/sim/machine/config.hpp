@@ -13,6 +13,7 @@ namespace polygpu::sim {
 
 enum class Vendor : std::uint8_t { nvidia, amd };
 enum class Rocm : std::uint8_t { six, seven };
+enum class Rdna : std::uint8_t { two, three, four };
 enum class Peers : std::uint8_t { all, pairs, none };
 enum class Schedule : std::uint8_t { threads, lazy, random };
 enum class Driver : std::uint8_t { ok, missing, old };
@@ -54,7 +55,8 @@ struct Config {
   /// The compute capability, as 10 * major + minor. It is no key: it is what the program was compiled for.
   int architecture = 0;
   Vendor vendor = Vendor::nvidia;
-  Rocm rocm = Rocm::six;  ///< Whose rules AMD's devices follow, where the releases differ.
+  Rocm rocm = Rocm::six;    ///< Whose rules AMD's devices follow, where the releases differ.
+  Rdna rdna = Rdna::three;  ///< Whose matrix cores AMD's devices with 32 lanes have.
   /// As ROCm 6 does, but only where that was asked for by name: programs for `vendor=amd` count on an error.
   bool aborts_on_kernel_fault = false;
   std::size_t hardware_queues = 4;  ///< Those of an AMD device, as GPU_MAX_HW_QUEUES says.

@@ -80,7 +80,7 @@ void built_in_gemm(Context& context, const Gemm& gemm) {
   detail::state_of(*context.wrapper).handle = context.stream;
   const StreamAt stream(*context.wrapper, {});
   const detail::Method method{.uses_blas = !detail::blas_problem(context.wrapper->device(), input)};
-  // The portable kernel writes no 16-bit numbers.
+  // Without matrix cores, the portable kernel would need memory for a 16-bit result.
   const bool is_c_narrow = bytes_of(c.array.type) == sizeof(Half);
   if (is_c_narrow && !method.uses_blas) refuse_without_library();
   for (int batch = 0; batch < batches; ++batch) {
@@ -88,11 +88,7 @@ void built_in_gemm(Context& context, const Gemm& gemm) {
         {input, matrix_of_batch(a, op_a, m, k, batch), matrix_of_batch(b, op_b, k, n, batch),
          matrix_of_batch(c, plain, m, n, batch)},
         read_host_scalar(alpha), read_host_scalar(beta));
-    if (is_c_narrow) {
-      detail::blas_gemm(stream, product);
-    } else {
-      detail::enqueue_product(stream, product, method);
-    }
+    detail::enqueue_product(stream, product, method);
   }
 }
 

@@ -17,6 +17,7 @@
 
 namespace polygpu::backend {
 struct OpaqueBlas;
+struct OpaqueBlasLt;
 }  // namespace polygpu::backend
 
 namespace polygpu::detail {
@@ -35,8 +36,8 @@ enum class Stamp : std::uint64_t {};
 /// guests of one host is therefore in order, yet each can be captured into a graph while the others go on.
 ///
 /// Any thread may use it. mutex_, which guests share with their host, guards the members from fence_ to
-/// stand_in_; companions_mutex_ guards companions_; and blas_mutex guards blas and blas_stream. `callbacks`
-/// and `dependencies` have their own locks, and the rest is atomic or constant.
+/// stand_in_; companions_mutex_ guards companions_; and blas_mutex guards the BLAS handles and blas_stream.
+/// `callbacks` and `dependencies` have their own locks, and the rest is atomic or constant.
 class StreamState {
  public:
   StreamState(DeviceState& owner, backend::Stream vendor_stream, Priority level);
@@ -131,6 +132,7 @@ class StreamState {
 
   backend::PrivateMutex blas_mutex;
   backend::OpaqueBlas* blas = nullptr;
+  backend::OpaqueBlasLt* blas_lt = nullptr;
   backend::Stream blas_stream = nullptr;  ///< The vendor stream that `blas` is set to.
 
  private:

@@ -5,7 +5,7 @@ polygpu_enable_warnings(ported-matrices)
 set_property(TARGET ported-matrices PROPERTY CUDA_ARCHITECTURES 90)
 target_compile_options(ported-matrices PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0> $<$<COMPILE_LANGUAGE:HIP>:-O1>)
 polygpu_add_test(compat/ported-matrices KERNELS sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_output.sh"
-  $<TARGET_FILE:ported-matrices> "${CMAKE_CURRENT_LIST_DIR}/expected.txt" devices=1 vendor=amd,warp=64)
+  $<TARGET_FILE:ported-matrices> "${CMAKE_CURRENT_LIST_DIR}/expected.txt" devices=1 vendor=amd,warp=64 vendor=amd,rdna=3 vendor=amd,rdna=4)
 add_reports_test(ported-matrices matrices/reports.txt)
 if(CMAKE_HIP_COMPILER)
   build_for_two_architectures(ported-matrices)

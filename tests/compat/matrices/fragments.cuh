@@ -32,12 +32,12 @@ using Stored = typename Fragment::storage_element_type;
 #ifdef POLYGPU_PORT_ON_SIM
 /// AMD GPUs multiply in another way, which this tries.
 template <int m, int n, int k, class T, class A, class B>
-__device__ bool do_shuffles_agree(const A& a, const B& b) {
+__device__ bool does_amds_way_agree(const A& a, const B& b) {
   namespace port = polygpu::port::fragments;
   using Product = port::Product<m, n, k, port::NumberOf<T>>;
   typename Product::Sum usual[Product::C::elements] = {}, shuffled[Product::C::elements] = {};
   Product::add_to(usual, port::registers_of(a), port::registers_of(b));
-  Product::add_by_shuffles(shuffled, port::registers_of(a), port::registers_of(b));
+  Product::add_as_on_amd(shuffled, port::registers_of(a), port::registers_of(b));
   bool agree = true;
   for (unsigned i = 0; i < Product::C::elements; ++i) agree = agree && usual[i] == shuffled[i];
   return agree;
@@ -74,7 +74,7 @@ __global__ void multiply(Matrices* all, Variant variant) {
   wmma::store_matrix_sync(reinterpret_cast<D*>(all->d[warp]), d, stride, layout);
 #ifdef POLYGPU_PORT_ON_SIM
   if constexpr (k != 128) {
-    if (!do_shuffles_agree<m, n, k, T>(a, b)) atomicAdd(&all->mismatches, 1);
+    if (!does_amds_way_agree<m, n, k, T>(a, b)) atomicAdd(&all->mismatches, 1);
   }
 #endif
 
@@ -119,7 +119,7 @@ void try_product(const char* types, Matrices& all, Variant variant = Variant::pl
   finish_kernel();
   std::printf("%dx%dx%d, %s: fragments %08x, result %08x\n", m, n, k, types,
               hash_of(all.held, sizeof all.held), hash_of(all.d, sizeof all.d));
-  if (all.mismatches != 0) std::printf("shuffles give another result in %d lanes\n", all.mismatches);
+  if (all.mismatches != 0) std::printf("AMD's way gives another result in %d lanes\n", all.mismatches);
 }
 
 /// With any numbers, each sum is as near to the true one as a float's additions would leave it.

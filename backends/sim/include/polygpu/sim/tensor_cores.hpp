@@ -1,11 +1,15 @@
-// What the functions of mma.h need of the simulator.
+// What tiles, and the functions of mma.h, need of the simulator.
 #pragma once
 
+#include <polygpu/backend/tile_layouts.hpp>
 #include <polygpu/sim/kernel.hpp>
 
 #include <cstddef>
 
 namespace polygpu::sim {
+
+/// Whose matrix cores the simulated devices with warps of that size have.
+detail::tiles::Cores cores_of_device(int lanes, bool for_doubles) noexcept;
 
 /// Where a warp's lanes put their fragments together, row by row. A double holds any element exactly.
 struct WarpMatrices {

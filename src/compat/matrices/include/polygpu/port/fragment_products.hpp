@@ -1,8 +1,10 @@
-// How a warp multiplies the fragments of mma.h. The lanes of an AMD GPU pass their registers round, as they
-// do for PTX's mma.sync. Those of the simulator meet only once, and one of them makes the whole product.
+// How a warp multiplies the fragments of mma.h. An AMD GPU uses its matrix cores where it can. Otherwise its
+// lanes pass their registers round, as they do for PTX's mma.sync. Those of the simulator meet only once, and
+// one of them makes the whole product.
 #pragma once
 
 #include <polygpu/port/fragment_layouts.hpp>
+#include <polygpu/port/fragments_on_tiles.hpp>
 
 #ifdef POLYGPU_PORT_ON_SIM
 #include <polygpu/sim/tensor_cores.hpp>
@@ -63,6 +65,14 @@ struct Product {
     });
   }
 
+  __device__ static void add_as_on_amd(Sum* sums, const Registers<A>& a, const Registers<B>& b) {
+    using T = std::conditional_t<std::is_same_v<Number, ptx::f16>, Half, BFloat16>;
+    if constexpr (m == n && ptx::width_of<Number> == 16 && tiles::may_have_cores<T>) {
+      if (TileProduct<T>::is_possible()) return TileProduct<T>::add_to(sums, a.at, b.at);
+    }
+    add_by_shuffles(sums, a, b);
+  }
+
 #ifdef POLYGPU_PORT_ON_SIM
   static void add_to(Sum* sums, const Registers<A>& a, const Registers<B>& b) {
     const u32 lane = ptx::own_lane();
@@ -94,7 +104,7 @@ struct Product {
   }
 #else
   __device__ static void add_to(Sum* sums, const Registers<A>& a, const Registers<B>& b) {
-    add_by_shuffles(sums, a, b);
+    add_as_on_amd(sums, a, b);
   }
 #endif
 };

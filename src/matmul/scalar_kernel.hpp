@@ -1,6 +1,6 @@
-// The portable matmul kernel. A block computes a tile of C, and each thread a patch of that in registers.
-// Thin slabs of A and B pass through two buffers of shared memory: while one is multiplied, the next is on
-// its way. Nothing here depends on the width of a warp.
+// The portable kernel for float32, and for GPUs without matrix cores. A block computes a tile of C, and each
+// thread a patch of that in registers. Thin slabs of A and B pass through two buffers of shared memory: while
+// one is multiplied, the next is on its way. Nothing here depends on the width of a warp.
 #pragma once
 
 #include <polygpu/kernel/launch.hpp>
@@ -10,7 +10,7 @@
 
 #include "matmul/lines.hpp"
 
-namespace polygpu::detail::portable {
+namespace polygpu::detail::scalar {
 
 /// Loads and stores move four elements at once, aligned to the 16 bytes of the widest instruction.
 template <class T>
@@ -39,6 +39,7 @@ struct Problem {
   Real alpha, beta;
   Real* c;
   std::size_t c_leading_dimension;
+  std::size_t c_batch_stride;
   const int* only_if;  ///< Unless it is null, the kernel does nothing if this points to 0.
 };
 
@@ -115,7 +116,7 @@ class SlabLoader {
     return depth_contiguous ? along_run() : which_run(load);
   }
 
-  const Lines<Input>& operand_;
+  Lines<Input> operand_;
   std::size_t first_line_;
   std::size_t whole_slabs_end_;  ///< Up to this depth, vectors can be read without a check of the bounds.
   std::size_t next_;             ///< The element at which this thread's next such vector starts.
@@ -156,6 +157,7 @@ class Patch {
   template <class Input>
   POLYGPU_DEVICE void write(const Problem<Input, Real>& problem, std::size_t first_row,
                             std::size_t first_column) const {
+    Real* const c = problem.c + blockIdx.y * problem.c_batch_stride;
     POLYGPU_UNROLL
     for (int i = 0; i < Tiles::patch_rows; ++i) {
       const std::size_t row = first_row + ((down_ + i / 4 * Tiles::threads_down) * 4 + i % 4);
@@ -163,7 +165,7 @@ class Patch {
       for (int j = 0; j < Tiles::patch_columns; ++j) {
         const std::size_t column = first_column + ((across_ + j / 4 * Tiles::threads_across) * 4 + j % 4);
         if (row >= problem.a.count || column >= problem.b.count) continue;
-        Real& element = problem.c[row * problem.c_leading_dimension + column];
+        Real& element = c[row * problem.c_leading_dimension + column];
         element = problem.beta == 0 ? problem.alpha * sums_[i][j]
                                     : problem.alpha * sums_[i][j] + problem.beta * element;
       }
@@ -196,10 +198,10 @@ __global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks)
 
   const std::size_t first_row = std::size_t{blockIdx.x / column_tiles} * Tiles::tile_rows;
   const std::size_t first_column = std::size_t{blockIdx.x % column_tiles} * Tiles::tile_columns;
-  SlabLoader<Input, Real, Tiles::tile_rows, depth, Tiles::threads, a_depth_contiguous> a_loader(problem.a,
-                                                                                                first_row);
+  SlabLoader<Input, Real, Tiles::tile_rows, depth, Tiles::threads, a_depth_contiguous> a_loader(
+      problem.a.in_batch(blockIdx.y), first_row);
   SlabLoader<Input, Real, Tiles::tile_columns, depth, Tiles::threads, b_depth_contiguous> b_loader(
-      problem.b, first_column);
+      problem.b.in_batch(blockIdx.y), first_column);
   ThreadPatch patch;
   typename ThreadPatch::Factors factors[2];
 
@@ -231,4 +233,4 @@ __global__ void __launch_bounds__(Tiles::threads, Tiles::resident_blocks)
   patch.write(problem, first_row, first_column);
 }
 
-}  // namespace polygpu::detail::portable
+}  // namespace polygpu::detail::scalar
