@@ -177,7 +177,7 @@ class DeviceWorker {
   void drain(TaskGroup& tasks) {
     HostTiles host(job_.product.c, assignment_.rows);
     for (std::size_t tile = 0; tile < job_.plan.c_tiles(); ++tile) {
-      const Step step = job_.plan.step(tile * job_.plan.depth_tiles());
+      const Step step = job_.plan.last_step_of(tile);
       const Range rows = job_.plan.rows(number_, step.row_tile);
       TileSlot& slot = c_[step.c];
       tasks.await(c_tiles_queued_, tile + 1);

@@ -14,7 +14,8 @@ struct TilesOf16Bits {
                                                                                   .slab_depth = 32,
                                                                                   .stages = 4,
                                                                                   .threads = 128,
-                                                                                  .resident_blocks = 2}
+                                                                                  .resident_blocks = 2,
+                                                                                  .reads_ahead = true}
                                                                : on_cores::Tiling{.rows = 128,
                                                                                   .columns = 128,
                                                                                   .patch_columns = 64,
@@ -30,7 +31,8 @@ struct TilesOfDoubles {
                                                                                   .slab_depth = 16,
                                                                                   .stages = 3,
                                                                                   .threads = 128,
-                                                                                  .resident_blocks = 2}
+                                                                                  .resident_blocks = 2,
+                                                                                  .reads_ahead = true}
                                                                : on_cores::Tiling{.rows = 128,
                                                                                   .columns = 64,
                                                                                   .patch_columns = 32,
@@ -44,19 +46,19 @@ void launch_on_cores(const StreamAt& stream, const DeviceProduct& product) {
   using Real = SumOf<Input>;
   using Sum = on_cores::PlainSum<Input>;
   const on_cores::Problem<Sum, Output<Real>> problem{
-      .a = {Lines<Input>::rows_of(product.a, product.batches.a_stride)},
-      .b = {Lines<Input>::columns_of(product.b, product.batches.b_stride)},
+      .a = Lines<Input>::rows_of(product.a, product.batches.a_stride),
+      .b = Lines<Input>::columns_of(product.b, product.batches.b_stride),
       .output = Output<Real>::of(product),
       .is_refused = nullptr};
   using on_cores::InChunks, on_cores::launch_product;
   const std::size_t batches = product.batches.count;
-  if (!on_cores::has_whole_chunks(problem.a[0]) || !on_cores::has_whole_chunks(problem.b[0]))
+  if (!on_cores::has_whole_chunks(problem.a) || !on_cores::has_whole_chunks(problem.b))
     return launch_product<Tiles, on_cores::ByElements>(stream, problem, batches);
   // By whether A, and then B, is contiguous along the depth.
   void (*const launches[2][2])(const StreamAt&, decltype(problem)&, std::size_t) = {
       {launch_product<Tiles, InChunks<false, false>>, launch_product<Tiles, InChunks<false, true>>},
       {launch_product<Tiles, InChunks<true, false>>, launch_product<Tiles, InChunks<true, true>>}};
-  launches[problem.a[0].is_depth_contiguous][problem.b[0].is_depth_contiguous](stream, problem, batches);
+  launches[problem.a.is_depth_contiguous][problem.b.is_depth_contiguous](stream, problem, batches);
 }
 
 }  // namespace

@@ -2,8 +2,9 @@
 // each warp a patch of that, as tiles in its registers. Slabs of A and B pass through a ring of stages in
 // shared memory: while one is multiplied, the next ones are on their way.
 //
-// A *Sum* says what a warp keeps for one tile of C, and in how many `parts` each operand comes. It has the
-// members of PlainSum, below. Split precision brings its own.
+// A *Sum* says what a warp keeps for one tile of C, in how many `parts` each operand comes, and how many
+// tiles along the depth (`steps`) it takes at once. It has the members of PlainSum, below. Split precision
+// brings its own.
 #pragma once
 
 #include <polygpu/backend/shared_copies.hpp>
@@ -24,9 +25,10 @@ struct PlainSum {
   using Input = T;
   using Real = tiles::Sum<T>;
   static constexpr unsigned parts = 1;
+  static constexpr unsigned steps = 1;
 
-  POLYGPU_DEVICE void multiply_add(const tile::A<T> (&a)[parts], const tile::B<T> (&b)[parts]) {
-    sums.multiply_add(a[0], b[0]);
+  POLYGPU_DEVICE void multiply_add(const tile::A<T> (&a)[steps][parts], const tile::B<T> (&b)[steps][parts]) {
+    sums.multiply_add(a[0][0], b[0][0]);
   }
   [[nodiscard]] POLYGPU_DEVICE tile::Sums<Real> total() const { return sums; }
 
@@ -42,6 +44,9 @@ struct Tiling {
   unsigned stages;
   unsigned threads;
   unsigned resident_blocks = 1;  ///< How many should fit on a compute unit together.
+  /// Whether factors are read a round ahead, across the barrier too. The cores then never wait for shared
+  /// memory, but it takes twice the registers.
+  bool reads_ahead = false;
 
   [[nodiscard]] POLYGPU_HOST_DEVICE constexpr unsigned warps_across() const {
     return columns / patch_columns;
@@ -53,8 +58,8 @@ struct Tiling {
 
 template <class Sum, class Output>
 struct Problem {
-  Lines<typename Sum::Input> a[Sum::parts];
-  Lines<typename Sum::Input> b[Sum::parts];
+  /// An operand's parts follow one another as batches do. With several parts there is one batch.
+  Lines<typename Sum::Input> a, b;
   Output output;
   const int* is_refused;  ///< Unless it is null, the kernel does nothing if this does not point to 0.
 };
@@ -85,15 +90,12 @@ class BlockProduct {
   static constexpr unsigned slab_depth = Tiles::value.slab_depth;
   static constexpr unsigned patch_columns = Tiles::value.patch_columns;
   static constexpr unsigned warps_across = Tiles::value.warps_across();
-  static constexpr unsigned steps = slab_depth / tile::depth<Input>;
+  static constexpr unsigned round_depth = Sum::steps * tile::depth<Input>;
+  static constexpr unsigned rounds = slab_depth / round_depth;
+  static constexpr bool reads_ahead = Tiles::value.reads_ahead;
+  static_assert(!reads_ahead || rounds % 2 == 0, "two sets of factors take turns");
   static constexpr unsigned tiles_across = patch_columns / tile::side;
   static constexpr unsigned most_tiles_down = Tiles::value.patch_rows(tiles::most_lanes) / tile::side;
-  /// Copies that go by themselves are spread over the steps. Those that wait in registers start at once.
-  static constexpr unsigned fetching_steps = has_deep_pipelines ? steps - 1 : 1;
-  /// With two sets, factors are read one step ahead, so that the cores never wait for shared memory. AMD's
-  /// GPUs lack the registers for that, and run another warp meanwhile.
-  static constexpr unsigned factor_sets = has_deep_pipelines ? 2 : 1;
-  static_assert(steps % factor_sets == 0);
 
   using SlabOfA = Slab<Input, Tiles::value.rows, slab_depth, Fetching::is_a_depth_contiguous>;
   using SlabOfB = Slab<Input, Tiles::value.columns, slab_depth, Fetching::is_b_depth_contiguous>;
@@ -115,38 +117,42 @@ class BlockProduct {
       : first_row_(first_row), first_column_(first_column) {}
 
   // The slabs past the end are all zeros, and are never multiplied.
-  POLYGPU_DEVICE void multiply(const Lines<Input> (&a)[parts], const Lines<Input> (&b)[parts]) {
+  POLYGPU_DEVICE void multiply(const Lines<Input>& a, const Lines<Input>& b) {
     auto* const ring = dynamic_shared<Stage>();
     Fetchers fetchers(a, b, first_row_, first_column_);
     POLYGPU_DO_NOT_UNROLL
     for (unsigned stage = 0; stage + 1 < stages; ++stage) {
-      fetchers.start(ring[stage], 0, 1);
+      fetchers.start(ring[stage]);
       fetchers.finish(ring[stage]);
     }
-    wait_for_oldest_stage();
-    Factors factors[factor_sets];
-    read(factors[0], ring[0], 0);
 
     unsigned current = 0;
     unsigned vacant = stages - 1;
+    const auto move_to_next_stage = [&] {
+      fetchers.finish(ring[vacant]);
+      vacant = current;
+      current = current + 1 == stages ? 0 : current + 1;
+    };
+    Factors factors[2];
+    if constexpr (reads_ahead) {
+      wait_for_oldest_stage();
+      read(factors[0], ring[0], 0);
+    }
     POLYGPU_DO_NOT_UNROLL
-    for (std::size_t first = 0; first < a[0].depth; first += slab_depth) {
+    for (std::size_t first = 0; first < a.depth; first += slab_depth) {
+      if constexpr (!reads_ahead) wait_for_oldest_stage();
       POLYGPU_UNROLL
-      for (unsigned step = 0; step < steps; ++step) {
-        const auto fetch_and_multiply = [&] {
-          if (step < fetching_steps) fetchers.start(ring[vacant], step, fetching_steps);
-          add_products(factors[step % factor_sets]);
-        };
-        if constexpr (factor_sets == 1) fetch_and_multiply();
-        if (step == steps - 1) {
-          fetchers.finish(ring[vacant]);
+      for (unsigned round = 0; round < rounds; ++round) {
+        if (reads_ahead && round == rounds - 1) {
+          move_to_next_stage();
           wait_for_oldest_stage();
-          vacant = current;
-          current = current + 1 == stages ? 0 : current + 1;
         }
-        read(factors[(step + 1) % factor_sets], ring[current], (step + 1) % steps);
-        if constexpr (factor_sets == 2) fetch_and_multiply();
+        const unsigned next = reads_ahead ? (round + 1) % rounds : round;
+        read(factors[next % 2], ring[current], next);
+        if (round == 0) fetchers.start(ring[vacant]);
+        add_products(factors[round % 2]);
       }
+      if constexpr (!reads_ahead) move_to_next_stage();
     }
     wait_for_copy_groups<0>();
     __syncthreads();
@@ -176,21 +182,21 @@ class BlockProduct {
  private:
   class Fetchers {
    public:
-    POLYGPU_DEVICE Fetchers(const Lines<Input> (&a)[parts], const Lines<Input> (&b)[parts],
-                            std::size_t first_row, std::size_t first_column)
-        : depth_left_(a[0].depth) {
+    POLYGPU_DEVICE Fetchers(const Lines<Input>& a, const Lines<Input>& b, std::size_t first_row,
+                            std::size_t first_column)
+        : depth_left_(a.depth) {
       POLYGPU_UNROLL
       for (unsigned part = 0; part < parts; ++part) {
-        a_[part] = {a[part], first_row};
-        b_[part] = {b[part], first_column};
+        a_[part] = {a.in_batch(part), first_row};
+        b_[part] = {b.in_batch(part), first_column};
       }
     }
 
-    POLYGPU_DEVICE void start(Stage& stage, unsigned portion, unsigned portions) {
+    POLYGPU_DEVICE void start(Stage& stage) {
       POLYGPU_UNROLL
       for (unsigned part = 0; part < parts; ++part) {
-        a_[part].start(stage.a[part], depth_inside(), portion, portions);
-        b_[part].start(stage.b[part], depth_inside(), portion, portions);
+        a_[part].start(stage.a[part], depth_inside());
+        b_[part].start(stage.b[part], depth_inside());
       }
     }
 
@@ -214,9 +220,10 @@ class BlockProduct {
     std::size_t depth_left_;
   };
 
+  /// What a warp multiplies in one round.
   struct Factors {
-    tile::A<Input> a[most_tiles_down][parts];
-    tile::B<Input> b[tiles_across][parts];
+    tile::A<Input> a[most_tiles_down][Sum::steps][parts];
+    tile::B<Input> b[tiles_across][Sum::steps][parts];
   };
 
   POLYGPU_DEVICE static unsigned lanes() { return tiles::layout<Input>().lanes; }
@@ -233,27 +240,31 @@ class BlockProduct {
     __syncthreads();
   }
 
-  POLYGPU_DEVICE static void read(Factors& factors, const Stage& stage, unsigned step) {
-    constexpr Layout a_layout = SlabOfA::is_depth_contiguous ? Layout::row_major : Layout::column_major;
-    constexpr Layout b_layout = SlabOfB::is_depth_contiguous ? Layout::column_major : Layout::row_major;
-    const unsigned k = step * tile::depth<Input>;
+  /// Reads the tiles of A or B for some lines, from `k` on.
+  template <bool is_a, class Tile, class SlabOfOperand>
+  POLYGPU_DEVICE static void read_tiles(Tile (&tiles)[Sum::steps][parts], const SlabOfOperand (&slabs)[parts],
+                                        unsigned first_line, unsigned k) {
+    constexpr Layout layout =
+        SlabOfOperand::is_depth_contiguous == is_a ? Layout::row_major : Layout::column_major;
     POLYGPU_UNROLL
-    for (unsigned part = 0; part < parts; ++part) {
-      POLYGPU_UNROLL
-      for (unsigned i = 0; i < tiles_down(); ++i) {
-        const unsigned first_row = patch_row() + i * tile::side;
-        factors.a[i][part].load_shared(
-            [&](unsigned row, unsigned column) { return stage.a[part].at(first_row + row, k + column); },
-            a_layout);
-      }
-      POLYGPU_UNROLL
-      for (unsigned j = 0; j < tiles_across; ++j) {
-        const unsigned first_column = patch_column() + j * tile::side;
-        factors.b[j][part].load_shared(
-            [&](unsigned row, unsigned column) { return stage.b[part].at(first_column + column, k + row); },
-            b_layout);
-      }
+    for (unsigned i = 0; i < Sum::steps * parts; ++i) {
+      const SlabOfOperand& slab = slabs[i % parts];
+      const unsigned first_k = k + i / parts * tile::depth<Input>;
+      const auto locate = [&](unsigned row, unsigned column) {
+        return is_a ? slab.at(first_line + row, first_k + column)
+                    : slab.at(first_line + column, first_k + row);
+      };
+      tiles[i / parts][i % parts].load_shared(locate, layout);
     }
+  }
+
+  POLYGPU_DEVICE static void read(Factors& factors, const Stage& stage, unsigned round) {
+    POLYGPU_UNROLL
+    for (unsigned j = 0; j < tiles_across; ++j)
+      read_tiles<false>(factors.b[j], stage.b, patch_column() + j * tile::side, round * round_depth);
+    POLYGPU_UNROLL
+    for (unsigned i = 0; i < tiles_down(); ++i)
+      read_tiles<true>(factors.a[i], stage.a, patch_row() + i * tile::side, round * round_depth);
   }
 
   POLYGPU_DEVICE void add_products(const Factors& factors) {
@@ -294,16 +305,11 @@ __global__ void __launch_bounds__(Tiles::value.threads,
                                   launch_bounds_count_blocks ? Tiles::value.resident_blocks : 1)
     multiply_on_matrix_cores(Problem<Sum, Output> problem, backend::BlockOrder order) {
   if (problem.is_refused != nullptr && *problem.is_refused != 0) return;
-  POLYGPU_UNROLL
-  for (unsigned part = 0; part < Sum::parts; ++part) {
-    problem.a[part] = problem.a[part].in_batch(blockIdx.y);
-    problem.b[part] = problem.b[part].in_batch(blockIdx.y);
-  }
   constexpr Tiling tiling = Tiles::value;
   const auto [row, column] = order.place_of(blockIdx.x);
   BlockProduct<Sum, Tiles, Fetching> block(std::size_t{row} * tiling.rows,
                                            std::size_t{column} * tiling.columns);
-  block.multiply(problem.a, problem.b);
+  block.multiply(problem.a.in_batch(blockIdx.y), problem.b.in_batch(blockIdx.y));
   block.write(problem.output.in_batch(blockIdx.y));
 }
 
@@ -311,8 +317,8 @@ __global__ void __launch_bounds__(Tiles::value.threads,
 template <class Tiles, class Fetching, class Sum, class Output>
 void launch_product(const StreamAt& stream, const Problem<Sum, Output>& problem, std::size_t batches) {
   using Block = BlockProduct<Sum, Tiles, Fetching>;
-  const std::size_t rows = divide_up(problem.a[0].count, Tiles::value.rows);
-  const std::size_t columns = divide_up(problem.b[0].count, Tiles::value.columns);
+  const std::size_t rows = divide_up(problem.a.count, Tiles::value.rows);
+  const std::size_t columns = divide_up(problem.b.count, Tiles::value.columns);
   launch(stream, {{rows * columns, batches}, Block::threads, Block::shared_bytes},
          multiply_on_matrix_cores<Sum, Output, Tiles, Fetching>, problem,
          backend::BlockOrder{static_cast<unsigned>(rows), static_cast<unsigned>(columns)});

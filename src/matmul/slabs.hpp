@@ -71,11 +71,10 @@ class ChunkFetcher {
         leading_dimension_(operand.leading_dimension),
         lines_inside_(static_cast<unsigned>(lesser(Slab::lines, operand.count - first_line))) {}
 
-  /// Starts one of several equal portions of the copies. The operand ends after `depth_inside`.
-  POLYGPU_DEVICE void start(Slab& slab, unsigned depth_inside, unsigned portion, unsigned portions) {
+  /// The operand ends after `depth_inside`.
+  POLYGPU_DEVICE void start(Slab& slab, unsigned depth_inside) {
     POLYGPU_UNROLL
     for (unsigned copy = 0; copy < copies; ++copy) {
-      if (copy * portions / copies != portion) continue;
       copies_[copy].start(slab.at(line_of(copy), k_of(copy)), next_ + leading_dimension_ * (copy * jump),
                           line_of(copy) < lines_inside_ && k_of(copy) < depth_inside);
     }
@@ -120,9 +119,7 @@ class ElementFetcher {
   POLYGPU_DEVICE ElementFetcher(const Lines<T>& operand, std::size_t first_line)
       : operand_(operand), first_line_(first_line), first_k_(0) {}
 
-  POLYGPU_DEVICE void start(Slab& slab, unsigned depth_inside, unsigned portion,
-                            unsigned /*portions*/) const {
-    if (portion != 0) return;
+  POLYGPU_DEVICE void start(Slab& slab, unsigned depth_inside) const {
     constexpr unsigned at_once = 4;
     const bool by_depth = operand_.is_depth_contiguous;
     POLYGPU_DO_NOT_UNROLL

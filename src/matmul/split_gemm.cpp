@@ -82,22 +82,27 @@ std::array<RawMatrix, 2> matrices_of(const split::Operand& operand) {
           starting_at(operand.halves + operand.padded_count * operand.padded_depth)};
 }
 
-/// For the portable kernel. Matrix cores round their sum toward zero, and that bias would add up. So each
-/// step of the large term starts from zero, and is added by the ordinary units, which round to nearest. In
-/// the small terms the bias does not matter, and low times low does not at all.
+/// For the portable kernel. Matrix cores round their sum toward zero, and that bias would add up. So the
+/// large term is summed in short pieces, each from zero, and those are added by the ordinary units, which
+/// round to nearest. In the small terms the bias does not matter, and low times low does not at all.
 struct SplitSum {
   using Input = Half;
   using Real = float;
   static constexpr unsigned parts = 2;
+  static constexpr unsigned steps = 2;
   static constexpr unsigned high = 0;
   static constexpr unsigned low = 1;
 
-  POLYGPU_DEVICE void multiply_add(const tile::A<Half> (&a)[parts], const tile::B<Half> (&b)[parts]) {
-    tile::Sums<float> step;
-    step.multiply_add(a[high], b[high]);
-    small.multiply_add(a[high], b[low]);
-    small.multiply_add(a[low], b[high]);
-    large.add(step);
+  POLYGPU_DEVICE void multiply_add(const tile::A<Half> (&a)[steps][parts],
+                                   const tile::B<Half> (&b)[steps][parts]) {
+    tile::Sums<float> piece;
+    POLYGPU_UNROLL
+    for (unsigned step = 0; step < steps; ++step) {
+      piece.multiply_add(a[step][high], b[step][high]);
+      small.multiply_add(a[step][high], b[step][low]);
+      small.multiply_add(a[step][low], b[step][high]);
+    }
+    large.add(piece);
   }
 
   [[nodiscard]] POLYGPU_DEVICE tile::Sums<float> total() const {
@@ -113,7 +118,7 @@ struct SplitSum {
 struct SplitTiles {
   static constexpr on_cores::Tiling value = has_deep_pipelines ? on_cores::Tiling{.rows = 128,
                                                                                   .columns = 128,
-                                                                                  .patch_columns = 32,
+                                                                                  .patch_columns = 64,
                                                                                   .slab_depth = 32,
                                                                                   .stages = 3,
                                                                                   .threads = 256}
@@ -127,13 +132,12 @@ struct SplitTiles {
 
 void sum_with_portable_kernel(const StreamAt& stream, const split::Operand& a, const split::Operand& b,
                               const backend::SplitOutput& output, const int* is_refused) {
-  const auto [a_high, a_low] = matrices_of(a);
-  const auto [b_high, b_low] = matrices_of(b);
+  const auto lines_of = [](const split::Operand& operand) {
+    return Lines<Half>::rows_of(matrices_of(operand)[SplitSum::high],
+                                operand.padded_count * operand.padded_depth);
+  };
   const on_cores::Problem<SplitSum, backend::SplitOutput> problem{
-      .a = {Lines<Half>::rows_of(a_high), Lines<Half>::rows_of(a_low)},
-      .b = {Lines<Half>::rows_of(b_high), Lines<Half>::rows_of(b_low)},
-      .output = output,
-      .is_refused = is_refused};
+      .a = lines_of(a), .b = lines_of(b), .output = output, .is_refused = is_refused};
   on_cores::launch_product<SplitTiles, on_cores::InChunks<true, true>>(stream, problem, 1);
 }
 

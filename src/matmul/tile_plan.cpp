@@ -162,11 +162,14 @@ std::optional<std::size_t> TilePlan::worker_over_budget() const {
 
 std::size_t TilePlan::column_tiles() const noexcept { return divide_up(problem_.columns, tiling_.columns); }
 
-std::size_t TilePlan::depth_tiles() const noexcept { return divide_up(problem_.depth, tiling_.depth); }
+std::size_t TilePlan::depth_tiles() const noexcept {
+  return divide_up(problem_.depth - tiling_.lead_in_depth, tiling_.depth);
+}
 
-Step TilePlan::step(std::size_t index) const noexcept {
-  const std::size_t depth = index % depth_tiles();
-  const std::size_t c_tile = index / depth_tiles();
+Step TilePlan::step_of_pass(std::size_t index, Range depth, std::size_t side) const noexcept {
+  const std::size_t layers = divide_up(depth.size(), side);
+  const std::size_t layer = index % layers;
+  const std::size_t c_tile = index / layers;
   const std::size_t panel = c_tile / (tiling_.row_tiles * tiling_.panel_columns);
   const std::size_t first_column = panel * tiling_.panel_columns;
   const std::size_t width = std::min(tiling_.panel_columns, column_tiles() - first_column);
@@ -176,16 +179,32 @@ Step TilePlan::step(std::size_t index) const noexcept {
   const std::size_t row_load = tiling_.keeps_a ? row : panel * tiling_.row_tiles + row;
   const std::size_t column_that_loads_a = tiling_.keeps_a ? 0 : first_column;
   Step::Tile b{.number = index, .is_new = true};
-  if (tiling_.keeps_b) b = {.number = column * depth_tiles() + depth, .is_new = row == 0};
+  if (tiling_.keeps_b) b = {.number = column * layers + layer, .is_new = row == 0};
+  const Range in_pass = tile_range(depth.size(), side, layer);
+  const Range in_depth{depth.begin + in_pass.begin, depth.begin + in_pass.end};
   return {
       .row_tile = row,
       .columns = tile_range(problem_.columns, tiling_.columns, column),
-      .depth = tile_range(problem_.depth, tiling_.depth, depth),
-      .a = {.number = row_load * depth_tiles() + depth, .is_new = column == column_that_loads_a},
+      .depth = in_depth,
+      .a = {.number = row_load * layers + layer, .is_new = column == column_that_loads_a},
       .b = b,
-      .c = {.number = c_tile, .is_new = depth == 0},
-      .completes_c = depth + 1 == depth_tiles(),
+      .c = {.number = c_tile, .is_new = in_depth.begin == 0},
+      .completes_c = in_depth.end == problem_.depth,
   };
+}
+
+Step TilePlan::step(std::size_t index) const noexcept {
+  const std::size_t lead_in = tiling_.lead_in_depth;
+  if (index < lead_in_steps()) return step_of_pass(index, {0, lead_in}, lead_in);
+  Step later = step_of_pass(index - lead_in_steps(), {lead_in, problem_.depth}, tiling_.depth);
+  if (lead_in == 0) return later;
+  later.a.number += tiling_.row_tiles;
+  later.b.number += column_tiles();
+  return later;
+}
+
+Step TilePlan::last_step_of(std::size_t c_tile) const noexcept {
+  return step(lead_in_steps() + (c_tile + 1) * depth_tiles() - 1);
 }
 
 Range TilePlan::rows(std::size_t worker, std::size_t row_tile) const noexcept {
@@ -199,7 +218,7 @@ TileShape TilePlan::tile(std::size_t worker) const noexcept {
 TilePlan::Ring TilePlan::a_ring(std::size_t worker) const noexcept {
   const std::size_t kept = tiling_.panel_columns > 1 ? depth_tiles() : 1;
   const bool keeps_all = tiling_.keeps_a && column_tiles() > 1;
-  const std::size_t all_tiles = tiling_.row_tiles * depth_tiles();
+  const std::size_t all_tiles = tiling_.row_tiles * (depth_tiles() + (tiling_.lead_in_depth != 0 ? 1 : 0));
   return {.slots = keeps_all ? all_tiles : std::min(kept + ring_slots - 1, steps()),
           .slot_bytes =
               round_up_to_multiple(tile(worker).rows * tiling_.depth * problem_.input_bytes, slot_alignment)};
@@ -208,14 +227,14 @@ TilePlan::Ring TilePlan::a_ring(std::size_t worker) const noexcept {
 TilePlan::Ring TilePlan::b_ring() const noexcept {
   const bool is_reused = tiling_.keeps_b && tiling_.row_tiles > 1;
   const std::size_t kept = is_reused ? tiling_.panel_columns * depth_tiles() : 1;
-  const std::size_t loads = is_reused ? depth_tiles() * column_tiles() : steps();
+  const std::size_t loads = is_reused ? steps() / tiling_.row_tiles : steps();
   return {.slots = std::min(kept + ring_slots - 1, loads),
           .slot_bytes =
               round_up_to_multiple(tiling_.depth * tiling_.columns * problem_.input_bytes, slot_alignment)};
 }
 
 TilePlan::Ring TilePlan::c_ring(std::size_t worker) const noexcept {
-  return {.slots = std::min(tiling_.c_slots, c_tiles()),
+  return {.slots = tiling_.lead_in_depth != 0 ? c_tiles() : std::min(tiling_.c_slots, c_tiles()),
           .slot_bytes = round_up_to_multiple(tile(worker).rows * tiling_.columns * problem_.output_bytes,
                                              slot_alignment)};
 }

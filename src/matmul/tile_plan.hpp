@@ -5,6 +5,9 @@
 // across the panel, along the depth. A panel makes each upload of A last for several products, while the
 // first product still needs only a narrow tile of B. A device with more rows has taller tiles, not more of
 // them. Tiles pass through rings of slots, each load taking the next slot.
+//
+// At first the device waits for uploads, and the longer the deeper its tiles are. So where all of A and C
+// fit, a plan may begin with a *lead-in*: one shallow pass over all of C, during which the deep tiles arrive.
 #pragma once
 
 #include <polygpu/share.hpp>
@@ -79,10 +82,11 @@ class TilePlan {
   [[nodiscard]] std::optional<std::size_t> worker_over_budget() const;
 
   [[nodiscard]] std::size_t workers() const noexcept { return problem_.workers.size(); }
-  [[nodiscard]] std::size_t steps() const noexcept { return c_tiles() * depth_tiles(); }
+  [[nodiscard]] std::size_t steps() const noexcept { return lead_in_steps() + c_tiles() * depth_tiles(); }
   [[nodiscard]] std::size_t c_tiles() const noexcept { return tiling_.row_tiles * column_tiles(); }
-  [[nodiscard]] std::size_t depth_tiles() const noexcept;
   [[nodiscard]] Step step(std::size_t index) const noexcept;
+  /// The step that completes that tile of C.
+  [[nodiscard]] Step last_step_of(std::size_t c_tile) const noexcept;
   /// Places among the worker's own rows. The last ones may be empty.
   [[nodiscard]] Range rows(std::size_t worker, std::size_t row_tile) const noexcept;
 
@@ -102,6 +106,7 @@ class TilePlan {
     bool keeps_b = false;  ///< A panel of B's tiles stays until it has met every row of tiles.
     std::size_t c_slots = 2;
     std::size_t panel_columns = 1;  ///< More than one only with keeps_b.
+    std::size_t lead_in_depth = 0;  ///< Only with keeps_a and keeps_b, and no more than `depth`.
   };
 
   struct Candidate {
@@ -114,6 +119,13 @@ class TilePlan {
   void try_ways_to_keep_tiles(std::size_t busiest, Candidate& best);
 
   [[nodiscard]] std::size_t column_tiles() const noexcept;
+  /// After the lead-in.
+  [[nodiscard]] std::size_t depth_tiles() const noexcept;
+  [[nodiscard]] std::size_t lead_in_steps() const noexcept {
+    return tiling_.lead_in_depth != 0 ? c_tiles() : 0;
+  }
+  /// A step of a pass over all of C that goes through `depth` in tiles of that side.
+  [[nodiscard]] Step step_of_pass(std::size_t index, Range depth, std::size_t side) const noexcept;
   [[nodiscard]] double product_cost(std::size_t worker) const noexcept;
   [[nodiscard]] double estimated_cost(std::size_t worker) const noexcept;
 
