@@ -15,10 +15,12 @@ target_sources(polygpu PRIVATE
   src/arrays/nd/point_pass.cpp
   src/arrays/nd/slabs.cpp
   src/arrays/npy/array_files.cpp
+  src/arrays/npy/block_writer.cpp
   src/arrays/npy/elements.cpp
   src/arrays/npy/header.cpp
   src/arrays/npy/input_file.cpp
   src/arrays/npy/reader.cpp
+  src/arrays/npy/team_file.cpp
   src/arrays/npy/writer.cpp
   src/arrays/recording.cpp
   src/arrays/row_moves.cpp
@@ -60,12 +62,19 @@ target_sources(polygpu PRIVATE
   src/interop/native.cpp
   src/matmul/array_product.cpp
   src/matmul/blas_gemm.cpp
+  src/matmul/blocks/block_plan.cpp
+  src/matmul/blocks/over_group.cpp
+  src/matmul/blocks/sources.cpp
   src/matmul/device_product.cpp
   src/matmul/executor.cpp
   src/matmul/gemm.cpp
   src/matmul/matmul.cpp
   src/matmul/methods.cpp
   src/matmul/product_streams.cpp
+  src/matmul/summa/of_arrays.cpp
+  src/matmul/summa/of_sources.cpp
+  src/matmul/summa/source_panels.cpp
+  src/matmul/summa/summa.cpp
   src/matmul/tile_plan.cpp
   src/modules/images.cpp
   src/modules/module.cpp
@@ -106,6 +115,7 @@ target_sources(polygpu PRIVATE
   src/runtime/transfer/peer_slots.cpp
   src/runtime/transfer/peer_transfers.cpp
   src/runtime/transfer/staging_slots.cpp
+  src/support/host_memory.cpp
   src/support/host_workers.cpp
   src/support/log.cpp
   src/support/process.cpp

@@ -74,6 +74,7 @@ add_executable(polygpu-tests
   matmul/array_product_test.cpp
   matmul/gemm_epilogue_test.cpp
   matmul/gemm_test.cpp
+  matmul/matmul_in_blocks_test.cpp
   matmul/matmul_test.cpp
   matmul/tile_plan_test.cpp
   modules/module_test.cpp
@@ -139,6 +140,12 @@ polygpu_add_test(common/unexpected-skips-fail
   bash "${CMAKE_CURRENT_SOURCE_DIR}/common/judge_skips_test.sh" $<TARGET_FILE:judge-skips> $<TARGET_FILE:polygpu-tests>)
 polygpu_add_test(samples/matmul-against-numpy SLOW KERNELS
   sh "${with_python}" --numpy "${CMAKE_CURRENT_SOURCE_DIR}/samples/numpy_test.py" $<TARGET_FILE:matmul>)
+# Sanitizers and the checker add to a process's memory, and so do the staging slots of a GPU.
+set(measures_memory POLYGPU_TEST_MEASURES_MEMORY=0)
+if(POLYGPU_BACKEND STREQUAL "sim" AND NOT POLYGPU_CHECK AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  set(measures_memory POLYGPU_TEST_MEASURES_MEMORY=1)
+endif()
+set_tests_properties(samples/matmul-against-numpy PROPERTIES ENVIRONMENT ${measures_memory})
 polygpu_add_test(tools/setup bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/setup_test.sh")
 polygpu_add_test(tools/setup-without-permission bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/setup_test.sh" without-permission)
 polygpu_add_test(tools/report bash "${CMAKE_CURRENT_SOURCE_DIR}/tools/report_test.sh")

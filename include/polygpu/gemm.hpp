@@ -46,7 +46,7 @@ template <>
 inline constexpr Scalar scalar_of<BFloat16> = Scalar::bfloat16;
 
 template <class T>
-concept Factor = scalar_of<T> != Scalar::float64 || std::is_same_v<T, double>;
+concept Multipliable = scalar_of<T> != Scalar::float64 || std::is_same_v<T, double>;
 
 }  // namespace detail
 
@@ -54,7 +54,7 @@ concept Factor = scalar_of<T> != Scalar::float64 || std::is_same_v<T, double>;
 class Bias {
  public:
   template <detail::OnDevice Memory>
-    requires detail::Factor<detail::ValueOf<const Memory>>
+    requires detail::Multipliable<detail::ValueOf<const Memory>>
   Bias(const Memory& values) noexcept
       : state_{detail::region_of(values), detail::scalar_of<detail::ValueOf<const Memory>>} {}
 
@@ -88,7 +88,7 @@ template <class A, class B>
 constexpr Scalar input_of() noexcept {
   using Input = std::remove_const_t<A>;
   static_assert(std::is_same_v<Input, std::remove_const_t<B>>, "A and B must have the same element type");
-  static_assert(Factor<Input>, "A and B must hold float, double, Half or BFloat16");
+  static_assert(Multipliable<Input>, "A and B must hold float, double, Half or BFloat16");
   return scalar_of<Input>;
 }
 

@@ -3,6 +3,7 @@
 #include <polygpu/distributed_array.hpp>
 #include <polygpu/distribution.hpp>
 #include <polygpu/gemm.hpp>
+#include <polygpu/nd_array.hpp>
 
 #include <cstddef>
 #include <functional>
@@ -44,6 +45,7 @@ struct MatmulReport {
 namespace detail {
 MatmulReport matmul(const DeviceGroup& group, const Product& product, const MatmulOptions& options);
 void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, const GemmOptions& options);
+void matmul(Scalar input, const NdCore& a, const NdCore& b, NdCore& c, const GemmOptions& options);
 }  // namespace detail
 
 /// Computes C = alpha A B + beta C over a group, from host memory to host memory, and returns when C is
@@ -65,6 +67,17 @@ void matmul(const DistributedArray<Input>& a, const DistributedArray<Input>& b, 
       detail::product_of(a.shards()[0].matrix(), b.shards()[0].matrix(), c.shards()[0].matrix());
   detail::matmul(types.input, *detail::Access::state(a), *detail::Access::state(b), *detail::Access::state(c),
                  options);
+}
+
+/// The same for arrays that are cut into a grid of blocks, over devices or over a communicator's ranks. All
+/// three must be on the same ranks. If A or B is cut into other numbers of blocks than C, it is copied first.
+template <class Input, class Output>
+void matmul(const NdArray<Input, 2>& a, const NdArray<Input, 2>& b, NdArray<Output, 2>& c,
+            const GemmOptions& options = {}) {
+  static_assert(std::is_same_v<Output, detail::SumOf<Input>>,
+                "C must hold double for double inputs and float for the others");
+  detail::matmul(detail::input_of<Input, Input>(), *detail::Access::state(a), *detail::Access::state(b),
+                 *detail::Access::state(c), options);
 }
 
 }  // namespace polygpu

@@ -23,7 +23,10 @@
 #include <polygpu/health.hpp>
 #include <polygpu/link.hpp>
 #include <polygpu/matmul.hpp>
+#include <polygpu/matmul_in_blocks.hpp>
 #include <polygpu/matrix.hpp>
+#include <polygpu/matrix_batch.hpp>
+#include <polygpu/matrix_source.hpp>
 #include <polygpu/memory_pool.hpp>
 #include <polygpu/module.hpp>
 #include <polygpu/monitor.hpp>

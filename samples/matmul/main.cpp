@@ -1,18 +1,18 @@
-// Multiplies two matrices over several devices. The call that does it is pg::matmul, in multiply().
+// Multiplies two matrices over several devices or machines, from file to file. The call that does it is
+// pg::matmul_in_blocks, in process_group.hpp.
 #include <polygpu/polygpu.hpp>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
-#include <vector>
+#include <functional>
 
 #include "common/progress.hpp"
-#include "common/sampled_error.hpp"
-#include "counter_random.hpp"
+#include "error_sample.hpp"
 #include "process_group.hpp"
 #include "range_checks.hpp"
 #include "ranks.hpp"
 #include "report.hpp"
+#include "sources.hpp"
 
 namespace pg = polygpu;
 
@@ -26,57 +26,97 @@ struct Request {
   std::size_t size = 0;
   std::size_t repeat = 1;
   Arithmetic arithmetic = Arithmetic::plain;
-  pg::MatmulOptions options;
+  pg::BlockMatmulOptions options;
   pg::Communicator* ranks = nullptr;  ///< Under mpiexec.
 };
 
-/// Multiplies as often as was asked, keeps the best time, and checks some elements of the result.
+/// A and B as they were given, and as they are multiplied.
 template <class Input, class Real>
-Outcome multiply(const pg::DeviceGroup& group, pg::MatrixView<Input> a, pg::MatrixView<Input> b,
-                 pg::MatrixView<Real> c, Request request) {
-  Outcome outcome{.columns = c.columns(), .depth = a.columns()};
+struct Operands {
+  const pg::MatrixSource<Real>& given_a;
+  const pg::MatrixSource<Real>& given_b;
+  pg::MatrixSource<Input> a, b;
+  std::function<void()> check_rounding = [] {};  ///< Once all of both has been read.
+};
+
+/// Multiplies, gives C to `write`, and throws unless it passes the checks.
+template <class Input, class Real>
+Outcome multiply_and_check(const ProcessGroup& processes, const Operands<Input, Real>& operands,
+                           const pg::MatrixSink<Real>& write, const pg::BlockMatmulOptions& options) {
+  ErrorSample<Input, Real> sample(operands.given_a, operands.given_b, processes.own_part());
+  RangeCheck<Real> range(operands.given_a, operands.given_b);
+  const pg::MatrixSink<Real> look_and_write = [&](std::size_t row, std::size_t column,
+                                                  const pg::MatrixView<const Real>& block) {
+    write(row, column, block);
+    sample.look_at(row, column, block);
+    range.look_at(row, column, block);
+  };
+  const pg::BlockMatmulReport report = processes.multiply(operands.a, operands.b, look_and_write, options);
+
+  operands.check_rounding();
+  range.require_in_range(processes);
+  const auto errors = sample.errors();
+  Outcome outcome{.rows = operands.a.rows,
+                  .columns = operands.b.columns,
+                  .depth = operands.a.columns,
+                  .seconds = processes.largest_of_all_ranks(report.seconds),
+                  .sampled_error = processes.largest_of_all_ranks(errors.as_multiplied),
+                  .sampled_error_with_rounding = processes.largest_of_all_ranks(errors.as_given)};
+  if (std::isinf(outcome.sampled_error))
+    throw std::runtime_error("the product differs without bound from the host's; try gpu-info check");
+  processes.describe_work(report, outcome);
+  return outcome;
+}
+
+/// Multiplies as often as was asked, and keeps the best time. Only the last product is written.
+template <class Input, class Real>
+Outcome multiply(const ProcessGroup& processes, const Operands<Input, Real>& operands, Request request) {
   Progress progress("multiplying");
   request.options.progress = [&](double fraction) { progress.show(fraction); };
-  for (std::size_t run = 0; run < request.repeat; ++run) {
-    const auto start = std::chrono::steady_clock::now();
-    const pg::MatmulReport report = pg::matmul(group, a, b, c, request.options);
-    outcome.describe_devices(group, report);
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    outcome.seconds = std::min(outcome.seconds, time.count());
+  const pg::MatrixSink<Real> discard = [](std::size_t, std::size_t, const pg::MatrixView<const Real>&) {};
+  double best_seconds = HUGE_VAL;
+  for (std::size_t run = 1; run < request.repeat; ++run) {
+    const double seconds = processes.multiply(operands.a, operands.b, discard, request.options).seconds;
+    best_seconds = std::min(best_seconds, processes.largest_of_all_ranks(seconds));
   }
-  outcome.sampled_error = sampled_error(a, b, c);
-  outcome.sampled_error_with_rounding = outcome.sampled_error;
+
+  Outcome outcome;
+  const auto produce = [&](const pg::MatrixSink<Real>& write) {
+    outcome = multiply_and_check(processes, operands, write, request.options);
+  };
+  if (request.out_path.empty()) {
+    produce(discard);
+  } else {
+    processes.write_c<Real>(request.out_path, produce);
+  }
+  outcome.seconds = std::min(outcome.seconds, best_seconds);
   return outcome;
 }
 
 /// Rounds A and B to a 16-bit type first. The sums, and C, stay float32.
 template <class Narrow>
-Outcome multiply_rounded(const ProcessGroup& processes, pg::MatrixView<float> a, pg::MatrixView<float> b,
-                         pg::MatrixView<float> c, const Request& request) {
-  require_roundable<Narrow>(processes, "A", a);
-  require_roundable<Narrow>(processes, "B", b);
-  const auto round = [](pg::MatrixView<float> wide, std::vector<Narrow>& narrow) {
-    narrow = std::vector<Narrow>(wide.data(), wide.data() + wide.rows() * wide.columns());
-    return pg::MatrixView(narrow, wide.rows(), wide.columns(), wide.layout());
+Outcome multiply_rounded(const ProcessGroup& processes, const pg::MatrixSource<float>& a,
+                         const pg::MatrixSource<float>& b, const Request& request) {
+  RoundedMatrix<Narrow> narrow_a(a);
+  RoundedMatrix<Narrow> narrow_b(b);
+  const auto check_rounding = [&] {
+    require_roundable(processes, "A", narrow_a);
+    require_roundable(processes, "B", narrow_b);
   };
-  std::vector<Narrow> narrow_a;
-  std::vector<Narrow> narrow_b;
-  Outcome outcome = multiply(processes.devices(), round(a, narrow_a), round(b, narrow_b), c, request);
-  outcome.sampled_error_with_rounding = sampled_error(a, b, c);
-  return outcome;
+  return multiply<Narrow, float>(processes, {a, b, narrow_a.source(), narrow_b.source(), check_rounding},
+                                 request);
 }
 
 template <class Real>
-Outcome multiply_as_requested(const ProcessGroup& processes, pg::MatrixView<Real> a, pg::MatrixView<Real> b,
-                              pg::MatrixView<Real> c, Request request) {
+Outcome multiply_as_requested(const ProcessGroup& processes, const pg::MatrixSource<Real>& a,
+                              const pg::MatrixSource<Real>& b, Request request) {
   if constexpr (std::is_same_v<Real, float>) {
-    if (request.arithmetic == Arithmetic::fp16)
-      return multiply_rounded<pg::Half>(processes, a, b, c, request);
+    if (request.arithmetic == Arithmetic::fp16) return multiply_rounded<pg::Half>(processes, a, b, request);
     if (request.arithmetic == Arithmetic::bf16)
-      return multiply_rounded<pg::BFloat16>(processes, a, b, c, request);
+      return multiply_rounded<pg::BFloat16>(processes, a, b, request);
   }
   if (request.arithmetic == Arithmetic::split) request.options.precision = pg::Precision::split;
-  return multiply(processes.devices(), a, b, c, request);
+  return multiply<Real, Real>(processes, {a, b, a, b}, request);
 }
 
 template <class Real>
@@ -86,35 +126,14 @@ const char* input_type_name(Arithmetic arithmetic) {
   return std::is_same_v<Real, float> ? "float32" : "float64";
 }
 
-/// Reads A and B, multiplies them, writes C and prints the report.
+/// Multiplies, writes C and prints the report.
 template <class Real>
-void run(const Program& program, Request request, const MatrixSource<Real>& left,
-         const MatrixSource<Real>& right) {
-  const ProcessGroup processes(program, request.ranks, left.rows, request.options);
-  const std::size_t rows_held = processes.is_root() ? left.rows : processes.own_rows();
-  require_host_memory(rows_held, right.columns, left.columns, sizeof(Real));
-  std::vector<Real> a_values;
-  std::vector<Real> b_values;
-  std::vector<Real> c_values(processes.own_rows() * right.columns);
-  const pg::MatrixView a = processes.read_own_rows(left, a_values);
-  const pg::MatrixView b = processes.read_and_share(right, b_values);
-  const pg::MatrixView c(c_values, a.rows(), b.columns());
-
-  // An empty product has nothing to check, and its other sides may be far too long to go through.
-  const bool is_empty = left.rows == 0 || right.columns == 0;
-  if (!is_empty) require_no_total_underflow(processes, a, b);
-  Outcome outcome = multiply_as_requested(processes, a, b, c, request);
-  if (!is_empty) require_no_overflow(processes, a, b, c);
-  if (std::isinf(processes.largest_of_all_ranks(outcome.sampled_error)))
-    throw std::runtime_error("the product differs without bound from the host's; try gpu-info check");
+void run(const Program& program, const Request& request, const pg::MatrixSource<Real>& a,
+         const pg::MatrixSource<Real>& b) {
+  const ProcessGroup processes(program, request.ranks, a.rows, b.columns, request.options.distribution);
+  Outcome outcome = multiply_as_requested(processes, a, b, request);
   outcome.type = input_type_name<Real>(request.arithmetic);
-  outcome.rows = left.rows;
-
-  const bool writes_c = program.was_given("--out");
-  processes.gather_outcome(outcome);
-  if (writes_c) processes.gather_rows(c_values, left.rows, right.columns);
   if (!processes.is_root()) return;
-  if (writes_c) pg::write_npy(request.out_path, pg::MatrixView(c_values, left.rows, right.columns));
   if (program.wants_json()) {
     print_as_json(outcome);
   } else {
@@ -122,27 +141,12 @@ void run(const Program& program, Request request, const MatrixSource<Real>& left
   }
 }
 
-template <class Real>
-MatrixSource<Real> source_of(const pg::NpyReader& file) {
-  const auto read = [&file](std::size_t row, std::size_t column, const pg::MatrixView<Real>& block) {
-    file.read_block(row, column, block);
-  };
-  return {.rows = file.rows(), .columns = file.columns(), .layout = file.layout(), .read = read};
-}
-
-/// Elements from -1 to 1. Each depends on its place alone, so all ranks see the same matrix.
-MatrixSource<float> random_source(std::size_t size, std::uint64_t seed) {
-  // It is row-major, so it is only ever asked for whole rows.
-  const auto read = [=](std::size_t first_row, std::size_t /*column*/, const pg::MatrixView<float>& rows) {
-    for (std::size_t i = 0; i < rows.rows() * size; ++i)
-      rows.data()[i] = static_cast<float>(2 * random_uniform(seed, first_row * size + i) - 1);
-  };
-  return {.rows = size, .columns = size, .layout = pg::Layout::row_major, .read = read};
-}
-
-void run_on_random_matrices(const Program& program, const Request& request) {
+void run_on_random_matrices(const Program& program, Request request) {
   constexpr std::uint64_t seed_of_a = 1;
   constexpr std::uint64_t seed_of_b = 2;
+  if (!request.options.host_memory_limit)
+    require_room_for_random_matrices(request.size, request.ranks != nullptr ? request.ranks->size() : 1);
+  request.options.overlaps = !request.out_path.empty();
   run(program, request, random_source(request.size, seed_of_a), random_source(request.size, seed_of_b));
 }
 
@@ -150,20 +154,19 @@ void run_on_files(const Program& program, const Request& request) {
   const pg::NpyReader a(request.a_path);
   const pg::NpyReader b(request.b_path);
   require_matching_shapes(request.a_path, a, request.b_path, b);
-  if (a.fits_float() && b.fits_float())
-    return run(program, request, source_of<float>(a), source_of<float>(b));
+  if (a.fits_float() && b.fits_float()) return run(program, request, a.source<float>(), b.source<float>());
   if (request.arithmetic != Arithmetic::plain) {
     throw UsageError("this --precision is for float32 input, but the files hold " + a.type_name() + " and " +
                      b.type_name());
   }
-  run(program, request, source_of<double>(a), source_of<double>(b));
+  run(program, request, a.source<double>(), b.source<double>());
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
   Request request;
-  pg::MatmulOptions& options = request.options;
+  pg::BlockMatmulOptions& options = request.options;
   Program program("matmul", "Multiplies two matrices over several GPUs.");
   program.option("--a", request.a_path, "The left matrix, an .npy file");
   program.option("--b", request.b_path, "The right matrix, an .npy file");
@@ -180,6 +183,10 @@ int main(int argc, char** argv) {
   program.option(
       "--memory-limit", "SIZE", [&](const auto& size) { options.memory_limit = pg::parse_bytes(size); },
       "The most memory to use on each device, such as 512MiB");
+  program.option(
+      "--host-memory-limit", "SIZE",
+      [&](const auto& size) { options.host_memory_limit = pg::parse_bytes(size); },
+      "The most host memory for blocks of the matrices, in each process (default: half of all)");
   program.choice("--kernel", options.kernel,
                  {{"auto", pg::MatmulKernel::automatic},
                   {"vendor", pg::MatmulKernel::vendor},

@@ -5,156 +5,115 @@
 
 #include <algorithm>
 #include <array>
+#include <fstream>
+#include <vector>
 
 namespace pg = polygpu;
 
 namespace {
 
-/// Bounds the device memory that a message takes.
-constexpr std::size_t chunk_bytes = std::size_t{16} << 20;
-constexpr std::size_t root = 0;
-
-enum class Role : std::uint8_t { sender, receiver };
-
-/// A communicator moves device memory, so host bytes pass through the device, a chunk at a time.
-/// `communicate(chunk)` queues the send, receive or broadcast.
-template <class Communicate>
-void stage_through_device(pg::Communicator& ranks, std::span<std::byte> bytes, Role role,
-                          Communicate communicate) {
-  for (std::size_t first = 0; first < bytes.size(); first += chunk_bytes) {
-    const auto part = bytes.subspan(first, std::min(chunk_bytes, bytes.size() - first));
-    pg::DeviceBuffer<std::byte> chunk(ranks.stream(), part.size());
-    if (role == Role::sender) pg::copy(ranks.stream(), part, chunk);
-    communicate(chunk);
-    ranks.synchronize();
-    if (role == Role::receiver) pg::copy(ranks.stream(), chunk, part);
-  }
+/// Every rank's value, by rank. A communicator moves device memory, so they pass through the device.
+template <class T>
+std::vector<T> gather_from_all(pg::Communicator& ranks, const T& own) {
+  pg::DeviceBuffer<T> on_device(ranks.stream(), ranks.size());
+  const auto own_place = on_device.subspan(ranks.rank(), 1);
+  pg::copy(ranks.stream(), std::array{own}, own_place);
+  ranks.all_gather(own_place, on_device);
+  ranks.synchronize();
+  std::vector<T> all(ranks.size());
+  pg::copy(ranks.stream(), on_device, all);
+  return all;
 }
 
-void send_to_root(pg::Communicator& ranks, std::span<std::byte> bytes) {
-  stage_through_device(ranks, bytes, Role::sender, [&](auto& chunk) { ranks.send(chunk, root); });
-}
-
-void receive_from(pg::Communicator& ranks, std::size_t rank, std::span<std::byte> bytes) {
-  stage_through_device(ranks, bytes, Role::receiver, [&](auto& chunk) { ranks.receive(chunk, rank); });
-}
-
-/// One rank's Outcome, without pointers, so that it can be sent as bytes.
-struct RankSummary {
+/// A DeviceLine without pointers, so that it can be sent as bytes.
+struct PackedLine {
   using Text = std::array<char, 128>;  ///< Ends in a zero; what is longer is cut off.
 
-  double seconds;
-  double sampled_error;
-  double sampled_error_with_rounding;
-  int device_index;
-  Text device_name{};
+  int index;
+  Text name{};
   Text kernel{};
-  std::size_t rows;
-  std::size_t memory_bytes;
-  std::size_t uploaded_bytes;
-  std::size_t tile_products;
-  std::size_t split_tile_products;
+  std::size_t rows, columns;
+  std::size_t memory_bytes, uploaded_bytes, bytes_from_peers;
+  std::size_t tile_products, split_tile_products;
 };
 
-RankSummary summary_of(const Outcome& outcome) {
-  const auto& [index, name, work] = outcome.devices.at(0);
-  RankSummary summary{.seconds = outcome.seconds,
-                      .sampled_error = outcome.sampled_error,
-                      .sampled_error_with_rounding = outcome.sampled_error_with_rounding,
-                      .device_index = index,
-                      .rows = work.rows,
-                      .memory_bytes = work.memory_bytes,
-                      .uploaded_bytes = work.uploaded_bytes,
-                      .tile_products = work.tile_products,
-                      .split_tile_products = work.split_tile_products};
-  name.copy(summary.device_name.data(), summary.device_name.size() - 1);
-  work.kernel.copy(summary.kernel.data(), summary.kernel.size() - 1);
-  return summary;
+PackedLine pack(const Outcome::DeviceLine& line) {
+  const auto& work = line.work;
+  PackedLine packed{.index = line.index,
+                    .rows = work.rows,
+                    .columns = work.columns,
+                    .memory_bytes = work.memory_bytes,
+                    .uploaded_bytes = work.uploaded_bytes,
+                    .bytes_from_peers = work.bytes_from_peers,
+                    .tile_products = work.tile_products,
+                    .split_tile_products = work.split_tile_products};
+  line.name.copy(packed.name.data(), packed.name.size() - 1);
+  work.kernel.copy(packed.kernel.data(), packed.kernel.size() - 1);
+  return packed;
 }
 
-Outcome::DeviceLine device_line_of(const RankSummary& summary) {
-  return {.index = summary.device_index,
-          .name = summary.device_name.data(),
-          .work = {.rows = summary.rows,
-                   .kernel = summary.kernel.data(),
-                   .memory_bytes = summary.memory_bytes,
-                   .uploaded_bytes = summary.uploaded_bytes,
-                   .tile_products = summary.tile_products,
-                   .split_tile_products = summary.split_tile_products}};
+Outcome::DeviceLine unpack(const PackedLine& packed) {
+  const pg::MatmulReport::DeviceWork work{.rows = packed.rows,
+                                          .kernel = packed.kernel.data(),
+                                          .memory_bytes = packed.memory_bytes,
+                                          .uploaded_bytes = packed.uploaded_bytes,
+                                          .bytes_from_peers = packed.bytes_from_peers,
+                                          .tile_products = packed.tile_products,
+                                          .split_tile_products = packed.split_tile_products};
+  return {.index = packed.index, .name = packed.name.data(), .work = {work, packed.columns}};
+}
+
+/// Not getrusage(), which also counts the program that started this one.
+std::size_t peak_resident_bytes() {
+  std::ifstream status("/proc/self/status");
+  std::size_t kibibytes = 0;
+  for (std::string word; status >> word;) {
+    if (word == "VmHWM:") status >> kibibytes;
+  }
+  return kibibytes * 1024;
 }
 
 }  // namespace
 
 ProcessGroup::ProcessGroup(const Program& program, pg::Communicator* ranks, std::size_t rows,
-                           pg::MatmulOptions& options)
+                           std::size_t columns, const pg::Distribution& distribution)
     : ranks_(ranks),
       group_(ranks != nullptr ? ranks->group() : program.group()),
-      rank_(ranks != nullptr ? ranks->rank() : 0) {
+      rows_(rows),
+      columns_(columns) {
   if (program.was_given("--weights"))
-    require_weight_for_each(options.distribution, ranks != nullptr ? ranks->size() : group_.size());
+    require_weight_for_each(distribution, ranks != nullptr ? ranks->size() : group_.size());
   if (ranks == nullptr) {
-    shares_ = pg::Distribution::block().split(rows, 1);
+    own_ = {pg::Distribution::block().split(rows, 1)[0], {0, columns}};
     return;
   }
-  shares_ = options.distribution.split(rows, ranks->size());
-  options.distribution = pg::Distribution::block();
-}
-
-void ProcessGroup::broadcast_lines(std::span<std::byte> matrix, std::size_t line_bytes,
-                                   const std::vector<pg::Share>& parts) const {
-  if (ranks_ == nullptr) return;
-  for (std::size_t owner = 0; owner < parts.size(); ++owner) {
-    const Role role = owner == rank_ ? Role::sender : Role::receiver;
-    for (const pg::Range lines : parts[owner].ranges()) {
-      const auto bytes = matrix.subspan(lines.begin * line_bytes, lines.size() * line_bytes);
-      stage_through_device(*ranks_, bytes, role, [&](auto& chunk) { ranks_->broadcast(chunk, owner); });
-    }
-  }
-}
-
-void ProcessGroup::gather_row_bytes(std::span<std::byte> own, std::span<std::byte> all,
-                                    std::size_t row_bytes) const {
-  if (!is_root()) return send_to_root(*ranks_, own);
-  std::vector<std::byte> received;
-  for (std::size_t rank = 0; rank < shares_.size(); ++rank) {
-    std::span<std::byte> rest = own;
-    if (rank != root) {
-      received.resize(shares_[rank].size() * row_bytes);
-      receive_from(*ranks_, rank, received);
-      rest = received;
-    }
-    // A rank keeps its rows packed. Each range of them goes to its place in the whole.
-    for (const pg::Range rows : shares_[rank].ranges()) {
-      std::ranges::copy(rest.first(rows.size() * row_bytes), all.subspan(rows.begin * row_bytes).begin());
-      rest = rest.subspan(rows.size() * row_bytes);
-    }
-  }
+  // Those two options deal whole rows out to the ranks.
+  const bool divides_rows = program.was_given("--weights") || program.was_given("--distribution");
+  grid_ = divides_rows ? pg::ProcessGrid{ranks->size(), 1}
+                       : pg::ProcessGrid::for_product(rows, columns, ranks->size());
+  own_.rows = distribution.split(rows, grid_.rows)[ranks->rank() / grid_.columns];
+  const pg::Share own_columns =
+      pg::Distribution::block().split(columns, grid_.columns)[ranks->rank() % grid_.columns];
+  if (!own_columns.empty()) own_.columns = own_columns.ranges()[0];
 }
 
 double ProcessGroup::largest_of_all_ranks(double own) const {
-  if (ranks_ == nullptr) return own;
-  std::array value{own};
-  pg::DeviceBuffer<double> on_device(ranks_->stream(), 1);
-  pg::copy(ranks_->stream(), value, on_device);
-  ranks_->all_reduce(on_device, pg::Reduction::max);
-  ranks_->synchronize();
-  pg::copy(ranks_->stream(), on_device, value);
-  return value[0];
+  return ranks_ == nullptr ? own : std::ranges::max(gather_from_all(*ranks_, own));
 }
 
-void ProcessGroup::gather_outcome(Outcome& outcome) const {
+void ProcessGroup::describe_work(const pg::BlockMatmulReport& own, Outcome& outcome) const {
+  const auto most_bytes = [&](std::size_t bytes) {
+    return static_cast<std::size_t>(largest_of_all_ranks(static_cast<double>(bytes)));
+  };
+  outcome.grid = grid_;
+  outcome.block_bytes = most_bytes(own.host_bytes);
+  outcome.peak_resident_bytes = most_bytes(peak_resident_bytes());
+  for (std::size_t place = 0; place < group_.size(); ++place)
+    outcome.devices.push_back({.index = group_[place].index(),
+                               .name = group_[place].properties().name,
+                               .work = own.devices[place]});
   if (ranks_ == nullptr) return;
-  RankSummary summary = summary_of(outcome);
-  const auto bytes = std::as_writable_bytes(std::span(&summary, 1));
-  if (!is_root()) return send_to_root(*ranks_, bytes);
-
-  outcome.ranks = shares_.size();
-  for (std::size_t rank = 1; rank < shares_.size(); ++rank) {
-    receive_from(*ranks_, rank, bytes);
-    outcome.seconds = std::max(outcome.seconds, summary.seconds);
-    outcome.sampled_error = std::max(outcome.sampled_error, summary.sampled_error);
-    outcome.sampled_error_with_rounding =
-        std::max(outcome.sampled_error_with_rounding, summary.sampled_error_with_rounding);
-    outcome.devices.push_back(device_line_of(summary));
-  }
+  const std::vector<PackedLine> all = gather_from_all(*ranks_, pack(outcome.devices.at(0)));
+  outcome.devices.clear();
+  for (const PackedLine& line : all) outcome.devices.push_back(unpack(line));
 }

@@ -2,16 +2,17 @@
 // as nothing but zeros. NaN and infinity in the input are the user's own, and pass through as they do in
 // NumPy.
 //
-// Each check gets this rank's part of the matrices. All ranks must call it, and all reach the same verdict.
+// All ranks must call each require_ function, and all reach the same verdict.
 #pragma once
 
 #include <polygpu/half.hpp>
-#include <polygpu/matrix.hpp>
+#include <polygpu/matrix_source.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <span>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -19,46 +20,13 @@
 #include <vector>
 
 #include "process_group.hpp"
+#include "sources.hpp"
 
-/// Calls visit(row, column, value) for each element, in the order of memory.
-template <class Real, class Visit>
-void for_each_element(polygpu::MatrixView<Real> matrix, Visit visit) {
-  const bool by_rows = matrix.layout() == polygpu::Layout::row_major;
-  const auto lines = by_rows ? matrix : matrix.transposed();
-  for (std::size_t line = 0; line < lines.rows() && lines.columns() != 0; ++line) {
-    for (std::size_t at = 0; at < lines.columns(); ++at)
-      visit(by_rows ? line : at, by_rows ? at : line, lines(line, at));
-  }
-}
-
-/// The largest finite magnitude in each column.
-template <class Real>
-std::vector<Real> column_maxima(polygpu::MatrixView<Real> matrix) {
-  std::vector<Real> maxima(matrix.columns());
-  for_each_element(matrix, [&](std::size_t /*row*/, std::size_t column, Real value) {
-    if (std::isfinite(value)) maxima[column] = std::max(maxima[column], std::abs(value));
-  });
-  return maxima;
-}
-
-template <class Real>
-std::vector<bool> which_rows_are_finite(polygpu::MatrixView<Real> matrix) {
-  std::vector<bool> is_finite(matrix.rows(), true);
-  for_each_element(matrix, [&](std::size_t row, std::size_t /*column*/, Real value) {
-    if (!std::isfinite(value)) is_finite[row] = false;
-  });
-  return is_finite;
-}
-
-/// Throws if rounding to `Narrow` would make a number infinite, or would make all of them zero.
+/// Throws if rounding has made a number infinite, or has made all of them zero.
 template <class Narrow>
 void require_roundable(const ProcessGroup& processes, const std::string& name,
-                       polygpu::MatrixView<float> matrix) {
-  float largest = 0;
-  for_each_element(matrix, [&](std::size_t /*row*/, std::size_t /*column*/, float value) {
-    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
-  });
-  largest = static_cast<float>(processes.largest_of_all_ranks(largest));
+                       RoundedMatrix<Narrow>& matrix) {
+  const auto largest = static_cast<float>(processes.largest_of_all_ranks(matrix.largest()));
   const auto rounded = static_cast<float>(Narrow(largest));
   if (largest == 0 || (rounded != 0 && std::isfinite(rounded))) return;
 
@@ -74,39 +42,107 @@ void require_roundable(const ProcessGroup& processes, const std::string& name,
   throw std::runtime_error(message.str() + "; scale the input, or use --precision plain");
 }
 
+/// Looks at this process's blocks of C as they pass, on one thread at a time. Only where they give cause does
+/// it read A and B again.
 template <class Real>
-[[noreturn]] void refuse_product(const std::string& problem) {
-  throw std::runtime_error(problem +
-                           (std::is_same_v<Real, float> ? " float32; scale the input, or save it as float64"
-                                                        : " float64; scale the input"));
-}
+class RangeCheck {
+ public:
+  RangeCheck(const polygpu::MatrixSource<Real>& a, const polygpu::MatrixSource<Real>& b)
+      : a_(a), b_transposed_(transposed(b)) {}
 
-/// Throws if the sums have terms other than 0, but every one of them would round to 0.
-template <class Real>
-void require_no_total_underflow(const ProcessGroup& processes, polygpu::MatrixView<Real> a,
-                                polygpu::MatrixView<Real> b) {
-  const std::vector<Real> of_a = column_maxima(a);
-  const std::vector<Real> of_b = column_maxima(b.transposed());
-  // The largest term's logarithm, since the term itself may be too small for any type. That of 0 is
-  // -infinity.
-  double exponent = -HUGE_VAL;
-  for (std::size_t k = 0; k < of_a.size(); ++k)
-    exponent = std::max<double>(exponent, std::log2(of_a[k]) + std::log2(of_b[k]));
-  exponent = processes.largest_of_all_ranks(exponent);
-  // What is under half of the least number rounds to 0.
-  if (std::isfinite(exponent) && exponent < std::log2(std::numeric_limits<Real>::denorm_min()) - 1)
-    refuse_product<Real>("the product would be all zeros, since every term of it underflows");
-}
+  void look_at(std::size_t first_row, std::size_t first_column,
+               const polygpu::MatrixView<const Real>& block) {
+    // With ints, the compiler makes this loop one of vectors.
+    int has_nonzero = 0;
+    int has_nonfinite = 0;
+    for (std::size_t row = 0; row < block.rows(); ++row) {
+      for (const Real value : std::span(&block(row, 0), block.columns())) {
+        has_nonzero |= static_cast<int>(value != 0);
+        has_nonfinite |= static_cast<int>(!std::isfinite(value));
+      }
+    }
+    is_all_zero_ = is_all_zero_ && has_nonzero == 0;
+    if (has_nonfinite != 0 && !overflows_) overflows_ = has_overflowed(first_row, first_column, block);
+  }
 
-/// Throws if an element of C is infinite or NaN, although its row of A and its column of B are finite.
-template <class Real>
-void require_no_overflow(const ProcessGroup& processes, polygpu::MatrixView<Real> a,
-                         polygpu::MatrixView<Real> b, polygpu::MatrixView<Real> c) {
-  const std::vector<bool> is_row_finite = which_rows_are_finite(a);
-  const std::vector<bool> is_column_finite = which_rows_are_finite(b.transposed());
-  double overflows = 0;
-  for_each_element(c, [&](std::size_t row, std::size_t column, Real value) {
-    if (!std::isfinite(value) && is_row_finite[row] && is_column_finite[column]) ++overflows;
-  });
-  if (processes.largest_of_all_ranks(overflows) != 0) refuse_product<Real>("the product overflows");
-}
+  /// Throws if an element of C is infinite or NaN, although its row of A and its column of B are finite.
+  /// Throws too if the sums have terms other than 0, but every one of them has rounded to 0.
+  void require_in_range(const ProcessGroup& processes) const {
+    if (processes.largest_of_all_ranks(overflows_ ? 1 : 0) != 0) refuse("the product overflows");
+    if (processes.largest_of_all_ranks(is_all_zero_ ? 0 : 1) != 0) return;
+    const double exponent = processes.largest_of_all_ranks(largest_exponent_of_terms(processes.own_part()));
+    // What is under half of the least number rounds to 0.
+    if (std::isfinite(exponent) && exponent < std::log2(std::numeric_limits<Real>::denorm_min()) - 1)
+      refuse("the product would be all zeros, since every term of it underflows");
+  }
+
+ private:
+  [[noreturn]] static void refuse(const std::string& problem) {
+    throw std::runtime_error(problem +
+                             (std::is_same_v<Real, float> ? " float32; scale the input, or save it as float64"
+                                                          : " float64; scale the input"));
+  }
+
+  static std::vector<bool> which_rows_are_finite(const polygpu::MatrixSource<Real>& source,
+                                                 polygpu::Range rows) {
+    std::vector<bool> is_finite(rows.size(), true);
+    for_each_element(source, rows, {0, source.columns},
+                     [&](std::size_t row, std::size_t /*column*/, Real value) {
+                       if (!std::isfinite(value)) is_finite[row - rows.begin] = false;
+                     });
+    return is_finite;
+  }
+
+  bool has_overflowed(std::size_t first_row, std::size_t first_column,
+                      const polygpu::MatrixView<const Real>& block) {
+    // The blocks of the same columns follow one another.
+    if (const polygpu::Range columns{first_column, first_column + block.columns()};
+        columns != known_columns_) {
+      is_column_finite_ = which_rows_are_finite(b_transposed_, columns);
+      known_columns_ = columns;
+    }
+    const std::vector<bool> is_row_finite = which_rows_are_finite(a_, {first_row, first_row + block.rows()});
+    for (std::size_t row = 0; row < block.rows(); ++row) {
+      for (std::size_t column = 0; column < block.columns() && is_row_finite[row]; ++column) {
+        if (!std::isfinite(block(row, column)) && is_column_finite_[column]) return true;
+      }
+    }
+    return false;
+  }
+
+  /// The largest finite magnitude in each of some columns, among some rows.
+  static std::vector<Real> column_maxima(const polygpu::MatrixSource<Real>& source,
+                                         const std::vector<polygpu::Range>& rows, polygpu::Range columns) {
+    std::vector<Real> maxima(columns.size());
+    for (const polygpu::Range run : rows) {
+      for_each_element(source, run, columns, [&](std::size_t /*row*/, std::size_t column, Real value) {
+        Real& largest = maxima[column - columns.begin];
+        if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+      });
+    }
+    return maxima;
+  }
+
+  /// A logarithm, since the term itself may be too small for any type. That of 0 is -infinity.
+  [[nodiscard]] double largest_exponent_of_terms(const OwnPart& own) const {
+    constexpr std::size_t stretch = 4096;
+    double exponent = -HUGE_VAL;
+    // An empty part has no terms, and its depth may be far too long to go through.
+    if (own.rows.empty() || own.columns.size() == 0) return exponent;
+    for (std::size_t first = 0; first < a_.columns; first += stretch) {
+      const polygpu::Range depth{first, std::min(a_.columns, first + stretch)};
+      const std::vector<Real> of_a = column_maxima(a_, own.rows.ranges(), depth);
+      const std::vector<Real> of_b = column_maxima(b_transposed_, {own.columns}, depth);
+      for (std::size_t k = 0; k < depth.size(); ++k)
+        exponent = std::max<double>(exponent, std::log2(of_a[k]) + std::log2(of_b[k]));
+    }
+    return exponent;
+  }
+
+  const polygpu::MatrixSource<Real>& a_;
+  const polygpu::MatrixSource<Real> b_transposed_;
+  bool is_all_zero_ = true;
+  bool overflows_ = false;
+  polygpu::Range known_columns_;
+  std::vector<bool> is_column_finite_;
+};

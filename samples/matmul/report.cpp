@@ -20,8 +20,13 @@ std::string shape_text(std::size_t rows, std::size_t columns) {
   return std::to_string(rows) + " x " + std::to_string(columns);
 }
 
+double fraction(std::size_t part, std::size_t whole) {
+  return static_cast<double>(part) / static_cast<double>(std::max<std::size_t>(whole, 1));
+}
+
 /// A multiplication and an addition for each term of each sum.
 double gigaflops(const Outcome& outcome) {
+  if (outcome.seconds == 0) return 0;  // The product is empty.
   return 2e-9 * static_cast<double>(outcome.rows) * static_cast<double>(outcome.columns) *
          static_cast<double>(outcome.depth) / outcome.seconds;
 }
@@ -44,36 +49,25 @@ void require_weight_for_each(const pg::Distribution& weighted, std::size_t devic
   }
 }
 
-void require_host_memory(std::size_t rows, std::size_t columns, std::size_t depth,
-                         std::size_t element_bytes) {
-  const auto bytes = [&](std::size_t height, std::size_t width) {
-    return static_cast<double>(height) * static_cast<double>(width) * static_cast<double>(element_bytes);
-  };
-  const double needed = bytes(rows, depth) + bytes(depth, columns) + bytes(rows, columns);
+void require_room_for_random_matrices(std::size_t size, std::size_t ranks) {
+  const double needed = 3.0 * sizeof(float) * static_cast<double>(size) * static_cast<double>(size) /
+                        static_cast<double>(ranks);
   const auto present = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   if (needed <= static_cast<double>(present)) return;
   constexpr double eight_exbibytes = 0x1p63;  // up to which the conversion to size_t is safe
   const std::string amount =
       needed < eight_exbibytes ? pg::format_bytes(static_cast<std::size_t>(needed)) : "over 8 EiB";
-  throw std::runtime_error("multiplying " + shape_text(rows, depth) + " by " + shape_text(depth, columns) +
-                           " needs " + amount + " of host memory, but this machine has " +
-                           pg::format_bytes(present));
-}
-
-void Outcome::describe_devices(const pg::DeviceGroup& group, const pg::MatmulReport& report) {
-  devices.clear();
-  for (std::size_t place = 0; place < group.size(); ++place) {
-    const pg::Device device = group[place];
-    devices.push_back(
-        {.index = device.index(), .name = device.properties().name, .work = report.devices[place]});
-  }
+  throw std::runtime_error("three matrices of " + shape_text(size, size) + " come to " + amount +
+                           " for each process, but this machine has " + pg::format_bytes(present) +
+                           " of host memory; give --host-memory-limit to multiply them all the same");
 }
 
 void print_as_table(const Outcome& outcome) {
   std::printf("%s times %s, %s, on the %s backend\n\n", shape_text(outcome.rows, outcome.depth).c_str(),
               shape_text(outcome.depth, outcome.columns).c_str(), outcome.type,
               std::string(pg::backend_name()).c_str());
-  if (outcome.ranks > 1) std::printf("Each of %zu ranks has one device.\n", outcome.ranks);
+  if (const auto [down, across] = outcome.grid; down * across > 1)
+    std::printf("Each of %zu ranks has one device, in a grid of %zu x %zu.\n", down * across, down, across);
   std::printf("device %9s %7s %11s %11s  %s\n", "rows", "share", "uploaded", "from peers", "kernel");
   for (const auto& [index, name, work] : outcome.devices) {
     std::string kernel = work.kernel.empty() ? "-" : work.kernel;
@@ -81,8 +75,8 @@ void print_as_table(const Outcome& outcome) {
       kernel = "split precision for " + std::to_string(work.split_tile_products) + " of " +
                std::to_string(work.tile_products) + " tiles";
     }
-    const double percent =
-        100.0 * static_cast<double>(work.rows) / static_cast<double>(std::max<std::size_t>(outcome.rows, 1));
+    const double percent = 100 * fraction(work.rows, outcome.rows) *
+                           (outcome.columns == 0 ? 1 : fraction(work.columns, outcome.columns));
     std::printf("%6d %9zu %6.1f%% %11s %11s  %s\n", index, work.rows, percent,
                 pg::format_bytes(work.uploaded_bytes).c_str(),
                 pg::format_bytes(work.bytes_from_peers).c_str(), kernel.c_str());
@@ -98,7 +92,8 @@ void print_as_table(const Outcome& outcome) {
 void print_as_json(const Outcome& outcome) {
   Json json{{"version", 1},
             {"backend", pg::backend_name()},
-            {"ranks", outcome.ranks},
+            {"ranks", outcome.grid.rows * outcome.grid.columns},
+            {"grid", {outcome.grid.rows, outcome.grid.columns}},
             {"m", outcome.rows},
             {"n", outcome.columns},
             {"k", outcome.depth},
@@ -106,9 +101,12 @@ void print_as_json(const Outcome& outcome) {
             {"seconds", outcome.seconds},
             {"gflops", gigaflops(outcome)},
             {"sampled_error", outcome.sampled_error},
-            {"sampled_error_with_rounding", outcome.sampled_error_with_rounding}};
+            {"sampled_error_with_rounding", outcome.sampled_error_with_rounding},
+            {"block_bytes", outcome.block_bytes},
+            {"peak_resident_bytes", outcome.peak_resident_bytes}};
   for (const auto& [index, name, work] : outcome.devices) {
     json["rows_per_device"].push_back(work.rows);
+    json["columns_per_device"].push_back(work.columns);
     json["devices"].push_back({{"index", index},
                                {"name", name},
                                {"kernel", work.kernel},

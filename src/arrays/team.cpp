@@ -164,6 +164,14 @@ void Team::succeed_together(const std::function<void()>& work) {
   throw Error(failure->kind, failure->message);
 }
 
+void Team::require_agreement(const char* verb, const std::string& words) {
+  const std::vector<std::string> all = all_gather(std::vector(places(), words));
+  const auto odd = std::ranges::find_if(all, [&](const std::string& theirs) { return theirs != all[0]; });
+  if (odd != all.end())
+    reject("the ranks disagree: rank 0 ", verb, ' ', all[0], ", but rank ", odd - all.begin(), ' ', verb, ' ',
+           *odd);
+}
+
 void Team::refuse_capture(const char* operation) const {
   if (std::ranges::any_of(streams, [](const Stream& stream) { return state_of(stream).is_capturing(); }))
     throw Error(ErrorKind::unsupported,

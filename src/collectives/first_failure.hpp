@@ -30,8 +30,11 @@ std::optional<RankFailure> first_failure(const Work& work, const AllGather& all_
   const std::vector<std::string> all = all_gather(own);
   const auto first = std::ranges::find_if_not(all, &std::string::empty);
   if (first == all.end()) return std::nullopt;
-  return RankFailure{static_cast<ErrorKind>(first->front()),
-                     text::concat("rank ", first - all.begin(), ": ", first->substr(1))};
+  const std::string message = first->substr(1);
+  // An inner call has already named the rank.
+  const std::string rank =
+      message.starts_with("rank ") ? "" : text::concat("rank ", first - all.begin(), ": ");
+  return RankFailure{static_cast<ErrorKind>(first->front()), rank + message};
 }
 
 }  // namespace polygpu::detail

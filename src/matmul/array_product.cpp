@@ -5,6 +5,7 @@
 #include <array>
 
 #include "arrays/row_moves.hpp"
+#include "matmul/device_product.hpp"
 #include "runtime/device/operation.hpp"
 #include "runtime/stream/event_state.hpp"
 
@@ -70,15 +71,18 @@ void release_operands(const ArrayCore::Part& own, const ArrayCore::Part& of_a, c
 
 }  // namespace
 
-void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, const GemmOptions& options) {
-  if (a.shape.columns != b.shape.rows || c.shape.rows != a.shape.rows || c.shape.columns != b.shape.columns) {
-    reject("matmul: A is ", a.shape.rows, " x ", a.shape.columns, ", B is ", b.shape.rows, " x ",
-           b.shape.columns, " and C is ", c.shape.rows, " x ", c.shape.columns,
-           ", which do not fit together");
-  }
+void check_array_product(const Product& shapes, bool is_c_an_operand, const GemmOptions& options) {
+  check_product_shapes("matmul", shapes, options.precision);
+  if (is_c_an_operand) reject("matmul: C must be another array than A and B");
   if (options.bias || options.activation != Activation::none)
     reject("matmul: a bias and an activation are for gemm() alone");
-  if (&c == &a || &c == &b) reject("matmul: C must be another array than A and B");
+}
+
+void matmul(Scalar input, const ArrayCore& a, const ArrayCore& b, ArrayCore& c, const GemmOptions& options) {
+  const auto shape_of = [](const ArrayCore& array) {
+    return RawMatrix{.rows = array.shape.rows, .columns = array.shape.columns};
+  };
+  check_array_product({input, shape_of(a), shape_of(b), shape_of(c)}, &c == &a || &c == &b, options);
   c.require_same_rows("matmul", a);
   const RowMap map = row_map_of(b);
   b.mark_ready();

@@ -59,8 +59,18 @@ struct Method {
   [[nodiscard]] std::string_view kernel_name() const noexcept;
 };
 
-/// Throws an error that starts with `operation` unless the shapes agree and C overlaps neither A nor B.
+/// Throws an error that starts with `operation` unless the shapes agree.
+void check_product_shapes(const char* operation, const Product& product, Precision precision);
+/// The same, and C must overlap neither A nor B.
 void check_product(const char* operation, const Product& product, Precision precision);
+/// For the products of arrays.
+void check_array_product(const Product& shapes, bool is_c_an_operand, const GemmOptions& options);
+/// How much of a device's memory a product may take.
+std::size_t usable_device_bytes(Device device);
+/// Blames the caller's limit if that is too small, and otherwise the device's memory.
+[[noreturn]] void report_no_room_for_tiles(Device device, std::size_t needed, std::size_t limit,
+                                           std::size_t budget);
+
 Method choose_method(Device device, const Product& product, MatmulKernel kernel, Precision precision);
 /// `split_count`, on the device, counts the products that split precision served. It may be null.
 void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Method method,

@@ -1,4 +1,4 @@
-// Checks the arguments of gemm().
+// Checks the arguments of gemm(), and what the other products have in common with those.
 #include <polygpu/gemm.hpp>
 
 #include <utility>
@@ -10,19 +10,6 @@
 
 namespace polygpu::detail {
 namespace {
-
-void check_shapes(const char* operation, const Product& product, Precision precision) {
-  const auto& [input, a, b, c] = product;
-  if (a.columns != b.rows) {
-    reject(operation, ": A is ", a.rows, " x ", a.columns, " and B is ", b.rows, " x ", b.columns,
-           ", but A needs as many columns as B has rows");
-  }
-  if (c.rows != a.rows || c.columns != b.columns) {
-    reject(operation, ": the product is ", a.rows, " x ", b.columns, " but C is ", c.rows, " x ", c.columns);
-  }
-  if (precision == Precision::split && input != Scalar::float32)
-    reject(operation, ": split precision is for float32 alone");
-}
 
 void check_overlap(const char* operation, const Region& a, const Region& b, const Region& c) {
   if (overlap(c, a) || overlap(c, b)) reject(operation, ": C overlaps A or B");
@@ -52,8 +39,21 @@ Region check_bias(const Bias& bias, Scalar input, const RawBatch& c) {
 
 }  // namespace
 
+void check_product_shapes(const char* operation, const Product& product, Precision precision) {
+  const auto& [input, a, b, c] = product;
+  if (a.columns != b.rows) {
+    reject(operation, ": A is ", a.rows, " x ", a.columns, " and B is ", b.rows, " x ", b.columns,
+           ", but A needs as many columns as B has rows");
+  }
+  if (c.rows != a.rows || c.columns != b.columns) {
+    reject(operation, ": the product is ", a.rows, " x ", b.columns, " but C is ", c.rows, " x ", c.columns);
+  }
+  if (precision == Precision::split && input != Scalar::float32)
+    reject(operation, ": split precision is for float32 alone");
+}
+
 void check_product(const char* operation, const Product& product, Precision precision) {
-  check_shapes(operation, product, precision);
+  check_product_shapes(operation, product, precision);
   check_overlap(operation, product.a.region(), product.b.region(), product.c.region());
 }
 
@@ -62,7 +62,7 @@ void gemm(const StreamAt& stream, Scalar input, const RawBatch& a, const RawBatc
   const Operation operation("gemm", stream);
   state_of(stream.stream).require_recorded_if_due(operation);
   const Product first{input, a.first, b.first, c.first};
-  check_shapes("gemm", first, options.precision);
+  check_product_shapes("gemm", first, options.precision);
   check_batches(a, b, c);
   const Region bias = options.bias ? check_bias(*options.bias, input, c) : Region{};
   for (const auto& [name, memory] :

@@ -61,14 +61,14 @@ ProductSpeed product_speed(const Product& product, Method method) {
   return speed;
 }
 
-/// Blames the caller's limit if that is too small, and otherwise the device's memory.
-[[noreturn]] void report_no_room_for_tiles(const Assignment& assignment, std::size_t needed,
-                                           std::size_t limit, std::size_t budget) {
-  const Operation operation("matmul", state_of(assignment.device));
-  const std::string cause = "the smallest tiles need " + format_bytes(needed) + " of device memory, but ";
-  if (needed > limit) operation.reject(cause, "the memory limit is ", format_bytes(limit));
-  operation.fail(cause + "only " + format_bytes(budget) + " is free",
-                 {needed, budget, operation.device().memory.statistics().held_bytes});
+std::optional<Layout> layout_if_pinned(const RawMatrix& matrix) {
+  return matrix.space == MemorySpace::pinned ? std::optional(matrix.layout) : std::nullopt;
+}
+
+bool are_on_one_gpu(const std::vector<Assignment>& assignments) {
+  return std::ranges::all_of(assignments, [&](const Assignment& other) {
+    return &state_of(other.device).gpu == &state_of(assignments[0].device).gpu;
+  });
 }
 
 TilePlan make_tile_plan(const std::vector<Assignment>& assignments, const Product& product,
@@ -82,7 +82,11 @@ TilePlan make_tile_plan(const std::vector<Assignment>& assignments, const Produc
                         .input_bytes = product.a.element_bytes,
                         .output_bytes = product.c.element_bytes,
                         .speed = product_speed(product, assignments[0].method),
-                        .memory_for = memory_for};
+                        .memory_for = memory_for,
+                        .pitched_a = layout_if_pinned(product.a),
+                        .pitched_b = layout_if_pinned(product.b),
+                        .pitched_c = layout_if_pinned(product.c),
+                        .share_one_link = are_on_one_gpu(assignments)};
   for (const Assignment& assignment : assignments)
     problem.workers.push_back({.rows = assignment.rows.size(), .memory_bytes = limit});
   TilePlan plan(problem);
@@ -94,13 +98,13 @@ TilePlan make_tile_plan(const std::vector<Assignment>& assignments, const Produc
     Pool& pool = state_of(assignments[worker].device).memory;
     const bool is_cached = plan.memory_bytes(worker) <= pool.cached_bytes();
     const std::size_t room =
-        is_cached ? pool.cached_bytes() : pool.available_bytes() / 10 * usable_tenths_of_memory;
+        is_cached ? pool.cached_bytes() : usable_device_bytes(assignments[worker].device);
     problem.workers[worker].memory_bytes = std::min(limit, room);
     is_short = is_short || plan.memory_bytes(worker) > room;
   }
   if (is_short) plan = TilePlan(problem);
   if (const auto worker = plan.worker_over_budget()) {
-    report_no_room_for_tiles(assignments[*worker], plan.memory_bytes(*worker), limit,
+    report_no_room_for_tiles(assignments[*worker].device, plan.memory_bytes(*worker), limit,
                              problem.workers[*worker].memory_bytes);
   }
   const TileShape tile = plan.tile(0);
@@ -110,6 +114,18 @@ TilePlan make_tile_plan(const std::vector<Assignment>& assignments, const Produc
 }
 
 }  // namespace
+
+void report_no_room_for_tiles(Device device, std::size_t needed, std::size_t limit, std::size_t budget) {
+  const Operation operation("matmul", state_of(device));
+  const std::string cause = "the smallest tiles need " + format_bytes(needed) + " of device memory, but ";
+  if (needed > limit) operation.reject(cause, "the memory limit is ", format_bytes(limit));
+  operation.fail(cause + "only " + format_bytes(budget) + " is free",
+                 {needed, budget, operation.device().memory.statistics().held_bytes});
+}
+
+std::size_t usable_device_bytes(Device device) {
+  return state_of(device).memory.available_bytes() / 10 * usable_tenths_of_memory;
+}
 
 MatmulReport matmul(const DeviceGroup& group, const Product& product, const MatmulOptions& options) {
   const TraceRange range("matmul");

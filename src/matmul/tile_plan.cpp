@@ -13,9 +13,13 @@ constexpr std::size_t slot_alignment = 256;  // bytes
 // One slot is being multiplied, one filled, and one takes up the slack.
 constexpr std::size_t ring_slots = 3;
 constexpr std::size_t widest_panel = 4;  // columns of tiles
+// A lead-in takes an eighth of the depth.
+constexpr std::size_t lead_in_fraction = 8;
+constexpr std::size_t least_depth_for_lead_in = 8192;
 
 // Costs are counted in the bytes that a device's link would move in that time. These were fitted on an H100.
 constexpr double step_cost = 3e6;     // the calls and events of a step
+constexpr double line_cost = 4096;    // each line of a pitched copy
 constexpr double threads_cost = 8e6;  // starting the threads, which a product of one step does without
 // What nothing overlaps counts for more, so that a plan still holds on a link that is slow or shared.
 constexpr double exposed_weight = 1.5;
@@ -47,6 +51,15 @@ std::vector<std::size_t> halved_sides(std::size_t whole) {
   return sides;
 }
 
+/// Of a tile of a matrix with so many rows and columns. Whole lines make one long run.
+double copy_cost(std::size_t rows, std::size_t columns, std::size_t all_rows, std::size_t all_columns,
+                 std::size_t element_bytes, std::optional<Layout> pitched) {
+  std::size_t lines = 0;
+  if (pitched == Layout::row_major && columns < all_columns) lines = rows;
+  if (pitched == Layout::column_major && rows < all_rows) lines = columns;
+  return as_double(rows * columns * element_bytes) + as_double(lines) * line_cost;
+}
+
 Range tile_range(std::size_t whole, std::size_t side, std::size_t index) {
   return {std::min(whole, index * side), std::min(whole, (index + 1) * side)};
 }
@@ -67,28 +80,42 @@ TilePlan::TilePlan(TilingProblem problem)
   constexpr double least_cost_of_two_steps = threads_cost + 2 * step_cost;
   if (best.cost < least_cost_of_two_steps) return;
 
-  const std::size_t row_halvings = halved_sides(workers[busiest].rows).size() - 1;
-  const std::vector<std::size_t> widths = halved_sides(problem_.columns);
-  const std::vector<std::size_t> depths = halved_sides(problem_.depth);
   // If nothing fits, the smallest tiles are what is left.
-  if (!one_tile_fits)
-    best.tiling = {
-        .row_tiles = std::size_t{1} << row_halvings, .columns = widths.back(), .depth = depths.back()};
+  if (!one_tile_fits) {
+    best.tiling = {.row_tiles = std::size_t{1} << (halved_sides(workers[busiest].rows).size() - 1),
+                   .columns = halved_sides(problem_.columns).back(),
+                   .depth = halved_sides(problem_.depth).back()};
+  }
+  try_tiles(0, busiest, best);
+  if (problem_.depth >= least_depth_for_lead_in)
+    try_tiles(tile_side(problem_.depth, lead_in_fraction), busiest, best);
+  tiling_ = best.tiling;
+}
+
+void TilePlan::try_tiles(std::size_t lead_in_depth, std::size_t busiest, Candidate& best) {
+  const std::size_t row_halvings = halved_sides(problem_.workers[busiest].rows).size() - 1;
+  const std::vector<std::size_t> widths = halved_sides(problem_.columns);
+  const std::vector<std::size_t> depths = halved_sides(problem_.depth - lead_in_depth);
   for (std::size_t halved = 0; halved <= row_halvings; ++halved) {
     for (const std::size_t width : widths) {
       for (const std::size_t depth : depths) {
-        tiling_ = {.row_tiles = std::size_t{1} << halved, .columns = width, .depth = depth};
-        if (as_double(steps()) * step_cost >= best.cost) break;  // shallower tiles only add steps
-        if (as_double(steps()) * product_cost(busiest) < best.cost) try_ways_to_keep_tiles(busiest, best);
+        tiling_ = {.row_tiles = std::size_t{1} << halved,
+                   .columns = width,
+                   .depth = depth,
+                   .lead_in_depth = lead_in_depth};
+        // Shallower tiles only add steps.
+        if (depth < lead_in_depth || as_double(steps()) * step_cost >= best.cost) break;
+        if (as_double(c_tiles() * depth_tiles()) * product_cost(tile(busiest)) < best.cost)
+          try_ways_to_keep_tiles(busiest, best);
       }
     }
   }
-  tiling_ = best.tiling;
 }
 
 void TilePlan::try_ways_to_keep_tiles(std::size_t busiest, Candidate& best) {
   for (const auto& [keeps_a, keeps_b] :
        {std::pair{true, true}, {false, true}, {true, false}, {false, false}}) {
+    if (tiling_.lead_in_depth != 0 && !(keeps_a && keeps_b)) break;
     tiling_.keeps_a = keeps_a;
     tiling_.keeps_b = keeps_b;
     const bool has_panels = keeps_b && tiling_.row_tiles > 1;
@@ -107,8 +134,7 @@ void TilePlan::try_ways_to_keep_tiles(std::size_t busiest, Candidate& best) {
 }
 
 // A multiplication and an addition for each term.
-double TilePlan::product_cost(std::size_t worker) const noexcept {
-  const TileShape shape = tile(worker);
+double TilePlan::product_cost(TileShape shape) const noexcept {
   const auto [operations_per_byte, depth_overhead, side_overhead] = problem_.speed;
   const bool is_small = as_double(shape.rows) * as_double(shape.columns) < elements_of_full_speed_tile;
   const double area = (as_double(shape.rows) + side_overhead) * (as_double(shape.columns) + side_overhead) *
@@ -117,32 +143,36 @@ double TilePlan::product_cost(std::size_t worker) const noexcept {
 }
 
 // Each tile of C takes as long as the slowest of its uploads, its products and a download. Nothing overlaps
-// the first step's uploads or the last download.
-double TilePlan::estimated_cost(std::size_t worker) const noexcept {
-  const double a = as_double(a_ring(worker).slot_bytes);
-  // The workers take turns at uploading B, but all wait for the whole of its first tile.
-  const double first_b = as_double(b_ring().slot_bytes);
-  const double b = first_b / as_double(problem_.workers.size());
-  const double download = as_double(c_ring(worker).slot_bytes);
-  const double product = product_cost(worker);
-  const double depth = as_double(depth_tiles());
+// the first step's uploads.
+TilePlan::PassCost TilePlan::pass_cost(std::size_t worker, std::size_t depth, std::size_t layers,
+                                       double download) const noexcept {
+  const TileShape shape{tile(worker).rows, tiling_.columns, depth};
+  const double a = copy_cost(shape.rows, depth, problem_.workers[worker].rows, problem_.depth,
+                             problem_.input_bytes, problem_.pitched_a);
+  // The workers take turns at uploading B, but all wait for the whole of its first tile. That has a shared
+  // link to itself.
+  const double whole_b = copy_cost(depth, shape.columns, problem_.depth, problem_.columns,
+                                   problem_.input_bytes, problem_.pitched_b);
+  const double b = whole_b / as_double(problem_.workers.size());
+  const double first_b = problem_.share_one_link ? b : whole_b;
+  const double product = product_cost(shape);
+  const double steps_in_tile = as_double(layers);
   const double panel = as_double(tiling_.panel_columns);
 
   // A panel's tiles in one row share their upload of A.
   const auto later_tile = [&](bool loads_a, bool loads_b) {
     const double uploads = (loads_a ? a / panel : 0) + (loads_b ? b : 0) + step_cost;
-    return std::max({depth * uploads, depth * product, download});
+    return std::max({steps_in_tile * uploads, steps_in_tile * product, download});
   };
   const double other_rows = as_double(tiling_.row_tiles - 1);
   const double other_columns = as_double(column_tiles()) - panel;
   const bool reloads_a = !tiling_.keeps_a;
   const bool reloads_b = !tiling_.keeps_b;
 
-  double cost = steps() > 1 ? threads_cost : 0;
-  cost += exposed_weight * (a + b + step_cost + download);
+  double cost = exposed_weight * (a + b + step_cost);
   // The first tile of C.
   cost += first_b - b;
-  cost += (depth - 1) * std::max(a + b + step_cost, product);
+  cost += (steps_in_tile - 1) * std::max(a + b + step_cost, product);
   cost += product;
   // The rest of the first panel: its first row of tiles, and its other rows.
   cost += (panel - 1) * later_tile(/*loads_a=*/false, /*loads_b=*/true);
@@ -150,7 +180,20 @@ double TilePlan::estimated_cost(std::size_t worker) const noexcept {
   // The other panels: their first row of tiles, and their other rows.
   cost += other_columns * later_tile(reloads_a, /*loads_b=*/true);
   cost += other_rows * other_columns * later_tile(reloads_a, reloads_b);
-  return cost;
+  return {.all = cost,
+          .steady = as_double(c_tiles()) * later_tile(/*loads_a=*/false, /*loads_b=*/false),
+          .uploads = steps_in_tile * (as_double(tiling_.row_tiles) * a + as_double(column_tiles()) * b)};
+}
+
+double TilePlan::estimated_cost(std::size_t worker) const noexcept {
+  const double download = copy_cost(tile(worker).rows, tiling_.columns, problem_.workers[worker].rows,
+                                    problem_.columns, problem_.output_bytes, problem_.pitched_c);
+  const double ends = (steps() > 1 ? threads_cost : 0) + exposed_weight * download;
+  const PassCost main = pass_cost(worker, tiling_.depth, depth_tiles(), download);
+  if (tiling_.lead_in_depth == 0) return ends + main.all;
+  // The link's spare time during the lead-in goes to the main pass.
+  const PassCost lead_in = pass_cost(worker, tiling_.lead_in_depth, 1, 0);
+  return ends + lead_in.all + std::max(main.steady, main.all - (lead_in.all - lead_in.uploads));
 }
 
 std::optional<std::size_t> TilePlan::worker_over_budget() const {

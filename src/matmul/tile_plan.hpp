@@ -10,6 +10,7 @@
 // fit, a plan may begin with a *lead-in*: one shallow pass over all of C, during which the deep tiles arrive.
 #pragma once
 
+#include <polygpu/matrix.hpp>
 #include <polygpu/share.hpp>
 
 #include <cstddef>
@@ -50,6 +51,11 @@ struct TilingProblem {
   ProductSpeed speed;
   /// The memory that a worker needs for slots of so many bytes and for multiplying such tiles.
   std::function<std::size_t(std::size_t worker, std::size_t slot_bytes, const TileShape&)> memory_for;
+  /// The layouts of those of A, B and C that the device copies by itself, as it does pinned ones. It is slow
+  /// at short lines. The host packs the others.
+  std::optional<Layout> pitched_a{}, pitched_b{}, pitched_c{};
+  /// Partitions of one GPU have one link. A speed is then that of one partition on its share of it.
+  bool share_one_link = false;
 };
 
 /// One product of a tile of A and a tile of B, added to a tile of C.
@@ -114,6 +120,15 @@ class TilePlan {
     double cost;
   };
 
+  /// The estimate for one pass over all of C.
+  struct PassCost {
+    double all;      ///< But for the last download.
+    double steady;   ///< If no product had to wait for an upload.
+    double uploads;  ///< How long the link is busy with them.
+  };
+
+  /// Tries each size of tile after a lead-in of that depth, which may be 0.
+  void try_tiles(std::size_t lead_in_depth, std::size_t busiest, Candidate& best);
   /// Tries each way to keep tiles on the device with the sizes in tiling_, and updates `best` if one beats
   /// it.
   void try_ways_to_keep_tiles(std::size_t busiest, Candidate& best);
@@ -126,7 +141,9 @@ class TilePlan {
   }
   /// A step of a pass over all of C that goes through `depth` in tiles of that side.
   [[nodiscard]] Step step_of_pass(std::size_t index, Range depth, std::size_t side) const noexcept;
-  [[nodiscard]] double product_cost(std::size_t worker) const noexcept;
+  [[nodiscard]] double product_cost(TileShape shape) const noexcept;
+  [[nodiscard]] PassCost pass_cost(std::size_t worker, std::size_t depth, std::size_t layers,
+                                   double download) const noexcept;
   [[nodiscard]] double estimated_cost(std::size_t worker) const noexcept;
 
   TilingProblem problem_;

@@ -134,13 +134,17 @@ void naming_file_in_errors(const std::string& path, Work work) {
   try {
     work();
   } catch (const fs::filesystem_error& error) {
-    throw Error(ErrorKind::io, text::concat("cannot write ", path, ": ", error.code().message()));
+    fail_to_write(path, FileError(error.code().message()));
   } catch (const FileError& problem) {
-    throw Error(ErrorKind::io, text::concat("cannot write ", path, ": ", problem.what()));
+    fail_to_write(path, problem);
   }
 }
 
 }  // namespace
+
+void fail_to_write(const std::string& path, const FileError& problem) {
+  throw Error(ErrorKind::io, text::concat("cannot write ", path, ": ", problem.what()));
+}
 
 void write_whole_file(const std::string& path, const WriteContents& write_contents) {
   write_whole_file_in_any_order(path, [&](const File& file) { write_into(file, write_contents); });

@@ -14,6 +14,8 @@ using WriteFile = std::function<void(const File&)>;
 /// Like write_whole_file(), for contents that are written at offsets.
 void write_whole_file_in_any_order(const std::string& path, const WriteFile& write_contents);
 
+[[noreturn]] void fail_to_write(const std::string& path, const FileError& problem);
+
 class TemporaryName;
 
 /// A file that several processes write. One of them owns this, which makes the file under a temporary name,

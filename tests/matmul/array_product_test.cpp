@@ -1,4 +1,4 @@
-#include "support.hpp"
+#include "grid_products.hpp"
 
 TEST_CASE("matmul takes arrays that stay on their devices", "[matmul][device]") {
   NEEDS_DEVICES(1);
@@ -26,4 +26,33 @@ TEST_CASE("a product whose B is larger than a device goes panel by panel", "[mat
   pg::DistributedArray<float> c(group, {8, 500});
   pg::matmul(a, b, c);
   CHECK(test::same(test::gathered(c), std::vector<float>(c.size(), 600)));
+}
+
+TEST_CASE("matmul takes arrays that are cut into a grid", "[matmul][device]") {
+  NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
+  const auto group = pg::DeviceGroup::all();
+  test::check_products_of_arrays(group);
+
+  const pg::NdArray<float, 2> tall(group, pg::NdShape(9, 8));
+  pg::NdArray<float, 2> square(group, pg::NdShape(8, 8)), c(group, pg::NdShape(9, 8));
+  CHECK_FAILS(invalid_argument, "A needs as many columns", pg::matmul(tall, tall, c));
+  CHECK_FAILS(invalid_argument, "another array", pg::matmul(square, square, square));
+  CHECK_FAILS(invalid_argument, "for gemm() alone",
+              pg::matmul(tall, square, c, {.activation = pg::Activation::relu}));
+}
+
+TEST_CASE("a product of arrays on a grid can be recorded", "[matmul][device]") {
+  NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
+  const auto group = pg::DeviceGroup::all();
+  pg::NdArray<pg::Half, 2> a(group, pg::NdShape(16, 600).cut_along({0, 1})), b(group, pg::NdShape(600, 16));
+  pg::NdArray<float, 2> c(group, pg::NdShape(16, 16).cut_along({0, 1}));
+  const std::vector ones(a.size(), pg::Half(1));
+  a.scatter(ones);
+  b.scatter(ones);
+  pg::Recording(group, [&] { pg::matmul(a, b, c, {.beta = 1}); }).replay(3);
+  std::vector<float> found(c.size());
+  c.gather(found);
+  CHECK(test::same(found, std::vector<float>(c.size(), 1800)));
 }

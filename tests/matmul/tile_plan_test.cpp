@@ -25,6 +25,7 @@ std::size_t play(const TilePlan& plan, std::size_t worker) {
   std::array<std::map<std::size_t, std::pair<std::size_t, std::size_t>>, 3> slots;
   const std::array rings{plan.a_ring(worker), plan.b_ring(), plan.c_ring(worker)};
   std::size_t multiplications = 0;
+  std::size_t completed = 0;
   for (std::size_t index = 0; index < plan.steps(); ++index) {
     const Step step = plan.step(index);
     const pg::Range rows = plan.rows(worker, step.row_tile);
@@ -36,6 +37,10 @@ std::size_t play(const TilePlan& plan, std::size_t worker) {
     };
     if (!holds(0, step.a, rows, step.depth) || !holds(1, step.b, step.depth, step.columns) ||
         !holds(2, step.c, rows, step.columns))
+      return 0;
+    // The download of a tile waits for the step that is said to be its last.
+    if (step.completes_c &&
+        (step.c.number != completed++ || plan.last_step_of(step.c.number).b.number != step.b.number))
       return 0;
     multiplications += rows.size() * step.columns.size() * step.depth.size();
   }
@@ -60,20 +65,23 @@ TEST_CASE("plans fit their budgets, and find each tile in its slot", "[matmul]")
   }
 }
 
-TEST_CASE("so do the plans of large products, some of which have panels", "[matmul]") {
+TEST_CASE("so do the plans of large products, some of which have panels or a lead-in", "[matmul]") {
   std::mt19937 random(2);
-  int with_panels = 0;
+  int with_panels = 0, with_lead_in = 0;
   for (int trial = 0; trial < 200; ++trial) {
     const std::size_t rows = 4000 + random() % 30000;
     const std::size_t columns = 4000 + random() % 30000;
     const std::size_t depth = 4000 + random() % 30000;
-    const TilePlan plan(problem_of({{rows, (200 + random() % 4000) << 20}}, columns, depth));
+    const TilePlan plan(
+        problem_of({{rows, (200 + random() % (trial % 2 == 0 ? 4000 : 40000)) << 20}}, columns, depth));
     CAPTURE(trial);
     REQUIRE_FALSE(plan.worker_over_budget());
     REQUIRE(play(plan, 0) == rows * columns * depth);
-    if (plan.rows(0, 1).size() != 0 && plan.step(plan.depth_tiles()).row_tile == 0) ++with_panels;
+    if (plan.rows(0, 1).size() != 0 && plan.last_step_of(1).row_tile == 0) ++with_panels;
+    if (plan.step(1).c.is_new && !plan.step(0).completes_c) ++with_lead_in;
   }
   CHECK(with_panels > 20);
+  CHECK(with_lead_in > 20);
 }
 
 TEST_CASE("small products take one step, and large ones many", "[matmul]") {

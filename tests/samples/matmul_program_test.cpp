@@ -48,3 +48,11 @@ TEST_CASE("matmul leaves an earlier output alone when it fails", "[samples]") {
   CHECK(folder.read("c.npy") == "earlier");
   CHECK(folder.entries() == 1);
 }
+
+TEST_CASE("matmul writes the same to a pipe as to a file, whatever its blocks", "[samples]") {
+  NEEDS_SIMULATOR();
+  const test::TemporaryFolder folder;
+  const std::string command = matmul_command("--size 150 --json --host-memory-limit 32KiB --out ");
+  CHECK(json_of(test::run(command + "'" + (folder / "file.npy") + "'"))["block_bytes"] <= 32768);
+  CHECK(test::run(command + "/dev/fd/3 3>&1 >/dev/null | cmp - '" + (folder / "file.npy") + "'").status == 0);
+}

@@ -1,6 +1,7 @@
 """The matmul program against NumPy, on files that NumPy wrote. Takes the program's path."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 MATMUL = Path(sys.argv.pop(1))
+MEASURES_MEMORY = os.environ.get("POLYGPU_TEST_MEASURES_MEMORY") == "1"
 
 
 class AgreesWithNumpy(unittest.TestCase):
@@ -61,6 +63,31 @@ class AgreesWithNumpy(unittest.TestCase):
         self.check(a, b, "f4", "--memory-limit", "256KiB")
         self.check(a, b, "f4", "--precision", "split")
         self.check(a.astype("f2"), b.astype("f2"), "f4", "--precision", "fp16")
+
+    def test_blocks(self):
+        for order in "CF":
+            a, b = np.asarray(self.matrix(201, 310), order=order), np.asarray(self.matrix(310, 131), order=order)
+            self.check(a, b, "f4", "--host-memory-limit", "40KiB")
+            self.check(a.astype("f2"), b.astype("f2"), "f4", "--host-memory-limit", "16KiB", "--precision", "fp16")
+
+    def test_files_larger_than_the_limit(self):
+        """Each file is four times the limit. On the simulator, the device's memory is the process's too."""
+        side, limit = (4096, 16 << 20) if MEASURES_MEMORY else (512, 256 << 10)
+        options = ["--host-memory-limit", str(limit), "--memory-limit", str(limit // 4), "--gpu-devices", "0", "--json"]
+        peaks = []
+        for size in (side // 2, side):
+            a, b = (self.random.integers(-3, 4, (size, size), "i1").astype("f4") for _ in range(2))
+            np.save(self.folder / "a.npy", a)
+            np.save(self.folder / "b.npy", b)
+            report = json.loads(self.run_matmul(*options).stdout)
+            peaks.append(report["peak_resident_bytes"])
+        probe = self.random.integers(1, 9, side).astype("f8")
+        np.testing.assert_array_equal(np.load(self.folder / "c.npy") @ probe, a @ (b @ probe))
+        self.assertLessEqual(report["block_bytes"], limit)
+        if MEASURES_MEMORY:
+            # Both products are past the limit. The files grow by nine times the limit from one to the other.
+            self.assertLess(peaks[1] - peaks[0], limit, peaks)
+            self.assertLess(peaks[1], (self.folder / "a.npy").stat().st_size)
 
     def run_on(self, a, b, precision):
         np.save(self.folder / "a.npy", a)

@@ -68,6 +68,8 @@ class Team {
   [[nodiscard]] std::vector<std::size_t> all_gather(const std::vector<std::size_t>& own);
   /// Runs `work` in every process. If it throws an Error in any, all throw the first of those.
   void succeed_together(const std::function<void()>& work);
+  /// Throws in every process unless all give the same words, which follow `verb` in the message.
+  void require_agreement(const char* verb, const std::string& words);
 
   /// For an operation that waits on the host: throws an Error of kind `unsupported` during a capture.
   void refuse_capture(const char* operation) const;

@@ -97,11 +97,7 @@ std::shared_ptr<const Decomposition> decompose(std::shared_ptr<Team> team, const
   std::optional<Grid> grid;
   team->succeed_together([&] { grid.emplace(shape, team->ranks); });
   const Grid& own = grid.value();  // NOLINT(bugprone-unchecked-optional-access)
-  const std::vector<std::string> all = team->all_gather(std::vector(team->places(), describe_grid(own)));
-  if (const auto odd = std::ranges::find_if(all, [&](const std::string& words) { return words != all[0]; });
-      odd != all.end())
-    reject("the ranks disagree: rank 0 makes an array of ", all[0], ", but rank ", odd - all.begin(),
-           " one of ", *odd);
+  team->require_agreement("makes", "an array of " + describe_grid(own));
   return std::make_shared<Decomposition>(std::move(team), own);
 }
 

@@ -5,8 +5,8 @@
 
 #include "arrays/nd/slabs.hpp"
 #include "arrays/npy/elements.hpp"
+#include "arrays/npy/team_file.hpp"
 #include "support/errors.hpp"
-#include "support/whole_file.hpp"
 
 namespace polygpu::detail {
 namespace {
@@ -16,7 +16,6 @@ std::vector<std::size_t> extents_in_file(const GridShape& shape) {
 }
 
 void write_own_shards(const NdCore& array, const File& file, const std::string& preamble) {
-  if (array.team().first_rank == 0) file.write_at(0, std::as_bytes(std::span(preamble)));
   for (std::size_t place = 0; place < array.team().places(); ++place) {
     read_shard(array, place, array.grid().whole(), [&](std::size_t first, std::span<std::byte> run) {
       file.write_at(preamble.size() + first * array.element_bytes, run);
@@ -49,19 +48,9 @@ void NdCore::save(const std::string& path, NpyElement element) const {
   team().refuse_capture("save");
   const std::string preamble =
       npy::make_preamble({npy::stored_type_of(element), Layout::row_major, extents_in_file(grid().shape())});
-  const auto write = [&](const File& file) { write_own_shards(*this, file, preamble); };
-  if (team().is_in_one_process()) return write_whole_file_in_any_order(path, write);
-
-  std::optional<SharedFile> shared;
-  team().succeed_together([&] {
-    if (team().first_rank == 0) shared.emplace(path);
-  });
-  const std::string unfinished =
-      team().all_gather(std::vector(team().places(), shared ? shared->unfinished_path() : "")).front();
-  team().succeed_together([&] { SharedFile::write_part(path, unfinished, write); });
-  team().succeed_together([&] {
-    if (shared) shared->finish();
-  });
+  write_file_together(
+      team(), path, [&](const File& file) { file.write_at(0, std::as_bytes(std::span(preamble))); },
+      [&](const File& file) { write_own_shards(*this, file, preamble); });
 }
 
 // By way of a second array, since a fault in the file may show only at its end, or on another rank.

@@ -102,3 +102,32 @@ TEST_CASE("what is written reads back, and nothing else is left", "[arrays]") {
   CHECK_FAILS(io, "No such file", pg::require_writable(folder / "absent/c.npy"));
   CHECK_FAILS(io, "directory", pg::require_writable(folder / ""));
 }
+
+TEST_CASE("a file is written in blocks, in any order, whole or not at all", "[arrays]") {
+  const test::TemporaryFolder folder;
+  const std::string path = folder.write("c.npy", "earlier");
+  const std::vector<float> values{1, 2, 3, 4, 5, 6, 7, 8, 9};
+  const pg::MatrixView whole(values, 3, 3);
+  using Sink = pg::MatrixSink<float>;
+  const auto write = [&](const std::function<void(const Sink&)>& produce) {
+    pg::write_npy_in_blocks<float>(path, 3, 3, produce);
+  };
+
+  CHECK_FAILS(invalid_argument, "it has 9 elements, but the blocks had 3",
+              write([&](const Sink& sink) { sink(0, 0, whole.block(0, 0, 1, 3)); }));
+  CHECK_FAILS(invalid_argument, "does not lie inside", write([&](const Sink& sink) { sink(1, 0, whole); }));
+  CHECK_FAILS(invalid_argument, "row-major",
+              write([&](const Sink& sink) { sink(0, 0, whole.transposed()); }));
+  CHECK_FAILS(invalid_argument, "2^48", pg::write_npy_in_blocks<float>(path, SIZE_MAX, 2, {}));
+  CHECK_FAILS(io, "No space left", pg::write_npy_in_blocks<float>("/dev/full", 3, 3, {}));
+  CHECK(folder.read("c.npy") == "earlier");
+  CHECK(folder.entries() == 1);
+
+  write([&](const Sink& sink) {
+    sink(1, 0, whole.block(1, 0, 2, 3));
+    sink(0, 2, whole.block(0, 2, 1, 1));
+    sink(0, 0, whole.block(0, 0, 1, 2));
+  });
+  pg::write_npy(folder / "at_once.npy", whole);
+  CHECK(folder.read("c.npy") == folder.read("at_once.npy"));
+}

@@ -13,4 +13,4 @@ polygpu_enable_warnings(polygpu-mpi-tests)
 
 polygpu_add_test(collectives/mpi SLOW
   bash "${CMAKE_CURRENT_SOURCE_DIR}/launch_test.sh" "${MPIEXEC_EXECUTABLE}" "$<TARGET_FILE_DIR:matmul>")
-set_tests_properties(collectives/mpi PROPERTIES PROCESSORS 2)
+set_tests_properties(collectives/mpi PROPERTIES PROCESSORS 2 ENVIRONMENT "${measures_memory}")

@@ -25,6 +25,8 @@ for ranks in "${counts[@]}"; do
   expect "\"ranks\":$ranks,\"particles\":3000,.*}$" on "$ranks" "$bin/particles" --json --particles 3000 --steps 4
 done
 
+on 6 "$bin/polygpu-mpi-tests" '[grid]'
+
 # A run is saved on two ranks, and goes on on three.
 expect '"ranks":2,.*"converged":false.*}$' on 2 "$bin/poisson" --json --size 17 --iterations 12 --save "$work/x.npy"
 expect '"ranks":3,.*"converged":true.*}$' on 3 "$bin/poisson" --json --size 17 --restart "$work/x.npy"

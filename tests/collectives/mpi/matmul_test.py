@@ -1,12 +1,19 @@
 """matmul on several ranks against NumPy. Usage: matmul_test.py MPIEXEC MATMUL"""
 
+import importlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+
+source = Path(__file__).parents[3]
+sys.path.append(str(source / "tools"))
+sys.dont_write_bytecode = True
+grid_cost = importlib.import_module("grid_cost")
 
 mpiexec, matmul = sys.argv[1:]
 random = np.random.default_rng(1)
@@ -45,3 +52,51 @@ for others, last_row, precision, cause in [
             assert cause in result.stderr, result
         else:
             assert json.loads(result.stdout)["sampled_error_with_rounding"] > 0.99, result
+
+
+def multiply_on(ranks, folder, *options):
+    command = [mpiexec, "-n", str(ranks), matmul, *files, "--json", *options]
+    return json.loads(subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE).stdout)
+
+
+def save_whole_numbers(folder, side, order="C"):
+    """Returns a vector and its product with A B, which is exact."""
+    a, b = (np.asarray(random.integers(-3, 4, (side, side), "i1"), "f4", order) for _ in range(2))
+    np.save(Path(folder, "a.npy"), a)
+    np.save(Path(folder, "b.npy"), b)
+    probe = random.integers(1, 9, side).astype(float)
+    return probe, a @ (b @ probe)
+
+
+# The model's bytes are those of a run. And a rank's memory grows by little more than its share of the three files,
+# although on the simulator that includes its device's. Sanitizers and the checker add their own.
+measures_memory = os.environ.get("POLYGPU_TEST_MEASURES_MEMORY") == "1"
+side = 6144 if measures_memory else 768
+mpi_staging_bytes = 6 * (8 << 20)  # A chunk for each message to or from three other ranks.
+for ranks, order in [(4, "C"), (6, "F")]:
+    with tempfile.TemporaryDirectory() as folder:
+        save_whole_numbers(folder, 48)
+        idle_bytes = multiply_on(ranks, folder)["peak_resident_bytes"]
+        probe, expected = save_whole_numbers(folder, side, order)
+        report = multiply_on(ranks, folder)
+        np.testing.assert_array_equal(np.load(Path(folder, "c.npy")) @ probe, expected)
+        model = grid_cost.Product(side, ranks)
+        assert tuple(report["grid"]) == model.grid, report
+        for field, modelled in [("uploaded_bytes", model.read_bytes), ("bytes_from_peers", model.received_bytes)]:
+            assert sum(device[field] for device in report["devices"]) == modelled * ranks, report
+            assert all(abs(device[field] / modelled - 1) < 0.02 for device in report["devices"]), report
+        # The pool rounds each allocation up.
+        assert all(1 <= device["memory_bytes"] / model.device_bytes < 1.5 for device in report["devices"]), report
+        share = 3 * side * side * 4 / ranks
+        grown = report["peak_resident_bytes"] - idle_bytes
+        print(f"on {ranks} ranks, the largest grew by {grown / share:.2f} of its share")
+        assert not measures_memory or grown < share + mpi_staging_bytes, report
+
+        # With little room, each rank goes through its block in passes.
+        probe, expected = save_whole_numbers(folder, 301, order)
+        report = multiply_on(ranks, folder, "--memory-limit", "64KiB", "--host-memory-limit", "16KiB")
+        np.testing.assert_array_equal(np.load(Path(folder, "c.npy")) @ probe, expected)
+        assert report["block_bytes"] <= 16384 and all(device["memory_bytes"] <= 65536 for device in report["devices"])
+
+manual = source / "docs/large-products.md"
+assert grid_cost.table() in manual.read_text(), f"{manual} lacks what tools/grid_cost.py prints"

@@ -6,6 +6,7 @@
 #include "collective_checks.hpp"
 #include "collectives/mpi/connect.hpp"
 #include "ghost_checks.hpp"
+#include "grid_products.hpp"
 
 namespace {
 
@@ -208,7 +209,7 @@ TEST_CASE("ranks save and load one file together, and all hear of one's trouble"
   CHECK(folder.entries() == (ranks.rank() == 0 ? 1 : 0));
   test::Words whole(points.size());
   CHECK_FAILS(unsupported, "no process holds the whole array", loaded.gather(whole));
-  CHECK_FAILS(invalid_argument, "but rank 1 one of 5 x 6 x 8",
+  CHECK_FAILS(invalid_argument, "but rank 1 makes an array of 5 x 6 x 8",
               test::Field<3>(ranks, pg::NdShape(5, 6, ranks.rank() == 1 ? 8 : 7)));
 }
 
@@ -277,4 +278,36 @@ TEST_CASE("after a trial of NCCL that hangs, MPI has a working stream", "[long]"
   CHECK(ranks.wait_for(20s));
   blockage.is_released = true;
   test::check_all_collectives(ranks, 5);
+}
+
+TEST_CASE("ranks multiply arrays on a grid", "[grid]") { test::check_products_of_arrays(connect()); }
+
+TEST_CASE("all ranks hear of one's failure in a product, and can go on", "[grid]") {
+  const pg::Communicator ranks = connect();
+  const bool is_last = ranks.rank() + 1 == ranks.size();
+  const std::string last = "rank " + std::to_string(ranks.size() - 1);
+  bool reading_fails = is_last;
+  const auto read_ones = [&](std::size_t, std::size_t, const pg::MatrixView<float>& block) {
+    if (reading_fails) throw pg::Error(pg::ErrorKind::io, "the disk is gone");
+    for (std::size_t i = 0; i < block.rows() * block.columns(); ++i)
+      block(i / block.columns(), i % block.columns()) = 1;
+  };
+  const pg::MatrixSource<float> ones{40, 40, pg::Layout::row_major, read_ones};
+  bool writing_fails = is_last;
+  std::size_t right = 0;
+  const auto write = [&](std::size_t, std::size_t, const pg::MatrixView<const float>& block) {
+    if (writing_fails) throw pg::Error(pg::ErrorKind::io, "the disk is full");
+    for (std::size_t row = 0; row < block.rows(); ++row)
+      right += static_cast<std::size_t>(std::count(&block(row, 0), &block(row, 0) + block.columns(), 40));
+  };
+  CHECK_FAILS(io, last + ": the disk is gone", pg::matmul_in_blocks(ranks, ones, ones, write));
+  reading_fails = false;
+  CHECK_FAILS(io, last + ": the disk is full", pg::matmul_in_blocks(ranks, ones, ones, write));
+  writing_fails = false;
+  pg::MatrixSource<float> odd = ones;
+  odd.rows += is_last ? 1 : 0;
+  CHECK_FAILS(invalid_argument, last + " multiplies 41 x 40", pg::matmul_in_blocks(ranks, odd, ones, write));
+  right = 0;
+  const auto work = pg::matmul_in_blocks(ranks, ones, ones, write).devices[0];
+  CHECK(right == work.rows * work.columns);
 }
