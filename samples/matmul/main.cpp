@@ -199,7 +199,7 @@ int main(int argc, char** argv) {
                   {"bf16", Arithmetic::bf16}},
                  "split: float32 accuracy from tensor cores; fp16, bf16: round the input to that first");
   program.option("--repeat", request.repeat,
-                 "Multiply N times and report the fastest; the first time includes loading the BLAS");
+                 "Multiply N times and report the fastest; the first time includes pinning memory");
 
   return run_on_ranks(program, argc, argv, {}, [&](pg::Communicator* ranks) {
     request.ranks = ranks;

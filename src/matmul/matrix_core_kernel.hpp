@@ -7,7 +7,6 @@
 // brings its own.
 #pragma once
 
-#include <polygpu/backend/shared_copies.hpp>
 #include <polygpu/kernel/launch.hpp>
 #include <polygpu/kernel/tile.hpp>
 
@@ -44,9 +43,7 @@ struct Tiling {
   unsigned stages;
   unsigned threads;
   unsigned resident_blocks = 1;  ///< How many should fit on a compute unit together.
-  /// Whether factors are read a round ahead, across the barrier too. The cores then never wait for shared
-  /// memory, but it takes twice the registers.
-  bool reads_ahead = false;
+  bool reads_ahead = false;      ///< It is quicker, but takes twice the registers for the factors.
 
   [[nodiscard]] POLYGPU_HOST_DEVICE constexpr unsigned warps_across() const {
     return columns / patch_columns;
@@ -64,46 +61,25 @@ struct Problem {
   const int* is_refused;  ///< Unless it is null, the kernel does nothing if this does not point to 0.
 };
 
-/// How the operands lie in shared memory, and how they get there.
-template <bool a_by_depth, bool b_by_depth>
-struct InChunks {
-  static constexpr bool is_a_depth_contiguous = a_by_depth;
-  static constexpr bool is_b_depth_contiguous = b_by_depth;
-  template <class Slab, unsigned threads>
-  using Fetcher = ChunkFetcher<Slab, threads>;
-};
-
-struct ByElements {
-  static constexpr bool is_a_depth_contiguous = true;
-  static constexpr bool is_b_depth_contiguous = true;
-  template <class Slab, unsigned threads>
-  using Fetcher = ElementFetcher<Slab, threads>;
-};
-
 /// One block's work. Everything but the sums is the same in all lanes of a warp.
 template <class Sum, class Tiles, class Fetching>
-class BlockProduct {
+class RectangleProduct {
   using Input = typename Sum::Input;
   using Real = typename Sum::Real;
   static constexpr unsigned parts = Sum::parts;
-  static constexpr unsigned stages = Tiles::value.stages;
   static constexpr unsigned slab_depth = Tiles::value.slab_depth;
   static constexpr unsigned patch_columns = Tiles::value.patch_columns;
   static constexpr unsigned warps_across = Tiles::value.warps_across();
   static constexpr unsigned round_depth = Sum::steps * tile::depth<Input>;
   static constexpr unsigned rounds = slab_depth / round_depth;
-  static constexpr bool reads_ahead = Tiles::value.reads_ahead;
-  static_assert(!reads_ahead || rounds % 2 == 0, "two sets of factors take turns");
   static constexpr unsigned tiles_across = patch_columns / tile::side;
   static constexpr unsigned most_tiles_down = Tiles::value.patch_rows(tiles::most_lanes) / tile::side;
 
   using SlabOfA = Slab<Input, Tiles::value.rows, slab_depth, Fetching::is_a_depth_contiguous>;
   using SlabOfB = Slab<Input, Tiles::value.columns, slab_depth, Fetching::is_b_depth_contiguous>;
 
-  struct Stage {
-    SlabOfA a[parts];
-    SlabOfB b[parts];
-  };
+  using Ring = StageRing<SlabOfA, SlabOfB, Fetching, parts, Tiles::value.stages, Tiles::value.threads>;
+  using Stage = typename Ring::Stage;
 
   /// One row of a warp's tiles, on its way out. The padding spreads the lanes' writes over the banks.
   static constexpr unsigned band_pitch = patch_columns + 8;
@@ -111,51 +87,20 @@ class BlockProduct {
 
  public:
   static constexpr unsigned threads = Tiles::value.threads;
-  static constexpr std::size_t shared_bytes = std::max(stages * sizeof(Stage), threads / 32 * sizeof(Band));
+  static constexpr std::size_t shared_bytes =
+      std::max(Tiles::value.stages * sizeof(Stage), threads / 32 * sizeof(Band));
 
-  POLYGPU_DEVICE BlockProduct(std::size_t first_row, std::size_t first_column)
+  POLYGPU_DEVICE RectangleProduct(std::size_t first_row, std::size_t first_column)
       : first_row_(first_row), first_column_(first_column) {}
 
-  // The slabs past the end are all zeros, and are never multiplied.
   POLYGPU_DEVICE void multiply(const Lines<Input>& a, const Lines<Input>& b) {
-    auto* const ring = dynamic_shared<Stage>();
-    Fetchers fetchers(a, b, first_row_, first_column_);
-    POLYGPU_DO_NOT_UNROLL
-    for (unsigned stage = 0; stage + 1 < stages; ++stage) {
-      fetchers.start(ring[stage]);
-      fetchers.finish(ring[stage]);
+    Ring ring(a, b, first_row_, first_column_);
+    if constexpr (Tiles::value.reads_ahead) {
+      multiply_reading_ahead(ring, a.depth);
+    } else {
+      multiply_as_read(ring, a.depth);
     }
-
-    unsigned current = 0;
-    unsigned vacant = stages - 1;
-    const auto move_to_next_stage = [&] {
-      fetchers.finish(ring[vacant]);
-      vacant = current;
-      current = current + 1 == stages ? 0 : current + 1;
-    };
-    Factors factors[2];
-    if constexpr (reads_ahead) {
-      wait_for_oldest_stage();
-      read(factors[0], ring[0], 0);
-    }
-    POLYGPU_DO_NOT_UNROLL
-    for (std::size_t first = 0; first < a.depth; first += slab_depth) {
-      if constexpr (!reads_ahead) wait_for_oldest_stage();
-      POLYGPU_UNROLL
-      for (unsigned round = 0; round < rounds; ++round) {
-        if (reads_ahead && round == rounds - 1) {
-          move_to_next_stage();
-          wait_for_oldest_stage();
-        }
-        const unsigned next = reads_ahead ? (round + 1) % rounds : round;
-        read(factors[next % 2], ring[current], next);
-        if (round == 0) fetchers.start(ring[vacant]);
-        add_products(factors[round % 2]);
-      }
-      if constexpr (!reads_ahead) move_to_next_stage();
-    }
-    wait_for_copy_groups<0>();
-    __syncthreads();
+    ring.drain();
   }
 
   /// The sums pass through shared memory, so that neighbouring lanes write neighbouring elements, and so that
@@ -180,46 +125,6 @@ class BlockProduct {
   }
 
  private:
-  class Fetchers {
-   public:
-    POLYGPU_DEVICE Fetchers(const Lines<Input>& a, const Lines<Input>& b, std::size_t first_row,
-                            std::size_t first_column)
-        : depth_left_(a.depth) {
-      POLYGPU_UNROLL
-      for (unsigned part = 0; part < parts; ++part) {
-        a_[part] = {a.in_batch(part), first_row};
-        b_[part] = {b.in_batch(part), first_column};
-      }
-    }
-
-    POLYGPU_DEVICE void start(Stage& stage) {
-      POLYGPU_UNROLL
-      for (unsigned part = 0; part < parts; ++part) {
-        a_[part].start(stage.a[part], depth_inside());
-        b_[part].start(stage.b[part], depth_inside());
-      }
-    }
-
-    POLYGPU_DEVICE void finish(Stage& stage) {
-      POLYGPU_UNROLL
-      for (unsigned part = 0; part < parts; ++part) {
-        a_[part].finish(stage.a[part]);
-        b_[part].finish(stage.b[part]);
-      }
-      close_copy_group();
-      depth_left_ -= depth_inside();
-    }
-
-   private:
-    [[nodiscard]] POLYGPU_DEVICE unsigned depth_inside() const {
-      return static_cast<unsigned>(lesser(slab_depth, depth_left_));
-    }
-
-    typename Fetching::template Fetcher<SlabOfA, threads> a_[parts];
-    typename Fetching::template Fetcher<SlabOfB, threads> b_[parts];
-    std::size_t depth_left_;
-  };
-
   /// What a warp multiplies in one round.
   struct Factors {
     tile::A<Input> a[most_tiles_down][Sum::steps][parts];
@@ -233,11 +138,6 @@ class BlockProduct {
   }
   POLYGPU_DEVICE static unsigned patch_column() {
     return threadIdx.x / lanes() % warps_across * patch_columns;
-  }
-
-  POLYGPU_DEVICE static void wait_for_oldest_stage() {
-    wait_for_copy_groups<stages - 2>();
-    __syncthreads();
   }
 
   /// Reads the tiles of A or B for some lines, from `k` on.
@@ -258,20 +158,66 @@ class BlockProduct {
     }
   }
 
-  POLYGPU_DEVICE static void read(Factors& factors, const Stage& stage, unsigned round) {
+  POLYGPU_DEVICE static void read_b(Factors& factors, const Stage& stage, unsigned round) {
     POLYGPU_UNROLL
     for (unsigned j = 0; j < tiles_across; ++j)
       read_tiles<false>(factors.b[j], stage.b, patch_column() + j * tile::side, round * round_depth);
-    POLYGPU_UNROLL
-    for (unsigned i = 0; i < tiles_down(); ++i)
-      read_tiles<true>(factors.a[i], stage.a, patch_row() + i * tile::side, round * round_depth);
   }
 
-  POLYGPU_DEVICE void add_products(const Factors& factors) {
+  POLYGPU_DEVICE static void read_row_of_a(Factors& factors, const Stage& stage, unsigned round, unsigned i) {
+    read_tiles<true>(factors.a[i], stage.a, patch_row() + i * tile::side, round * round_depth);
+  }
+
+  POLYGPU_DEVICE static void read_all(Factors& factors, const Stage& stage, unsigned round) {
+    read_b(factors, stage, round);
     POLYGPU_UNROLL
-    for (unsigned i = 0; i < tiles_down(); ++i) {
+    for (unsigned i = 0; i < tiles_down(); ++i) read_row_of_a(factors, stage, round, i);
+  }
+
+  POLYGPU_DEVICE void add_row_of_products(const Factors& factors, unsigned i) {
+    POLYGPU_UNROLL
+    for (unsigned j = 0; j < tiles_across; ++j) sums_[i][j].multiply_add(factors.a[i], factors.b[j]);
+  }
+
+  /// Each row of A's tiles is read just before its use, which takes the fewest registers.
+  POLYGPU_DEVICE void multiply_as_read(Ring& ring, std::size_t depth) {
+    POLYGPU_DO_NOT_UNROLL
+    for (std::size_t first = 0; first < depth; first += slab_depth) {
+      ring.wait_for_current();
+      ring.start_fetching();
       POLYGPU_UNROLL
-      for (unsigned j = 0; j < tiles_across; ++j) sums_[i][j].multiply_add(factors.a[i], factors.b[j]);
+      for (unsigned round = 0; round < rounds; ++round) {
+        Factors factors;
+        read_b(factors, ring.current(), round);
+        POLYGPU_UNROLL
+        for (unsigned i = 0; i < tiles_down(); ++i) {
+          read_row_of_a(factors, ring.current(), round, i);
+          add_row_of_products(factors, i);
+        }
+      }
+      ring.advance();
+    }
+  }
+
+  /// Factors are read a round ahead, across the barrier too, so the cores never wait for shared memory.
+  POLYGPU_DEVICE void multiply_reading_ahead(Ring& ring, std::size_t depth) {
+    static_assert(rounds % 2 == 0, "two sets of factors take turns");
+    Factors factors[2];
+    ring.wait_for_current();
+    read_all(factors[0], ring.current(), 0);
+    POLYGPU_DO_NOT_UNROLL
+    for (std::size_t first = 0; first < depth; first += slab_depth) {
+      POLYGPU_UNROLL
+      for (unsigned round = 0; round < rounds; ++round) {
+        if (round == rounds - 1) {
+          ring.advance();
+          ring.wait_for_current();
+        }
+        read_all(factors[(round + 1) % 2], ring.current(), (round + 1) % rounds);
+        if (round == 0) ring.start_fetching();
+        POLYGPU_UNROLL
+        for (unsigned i = 0; i < tiles_down(); ++i) add_row_of_products(factors[round % 2], i);
+      }
     }
   }
 
@@ -307,8 +253,8 @@ __global__ void __launch_bounds__(Tiles::value.threads,
   if (problem.is_refused != nullptr && *problem.is_refused != 0) return;
   constexpr Tiling tiling = Tiles::value;
   const auto [row, column] = order.place_of(blockIdx.x);
-  BlockProduct<Sum, Tiles, Fetching> block(std::size_t{row} * tiling.rows,
-                                           std::size_t{column} * tiling.columns);
+  RectangleProduct<Sum, Tiles, Fetching> block(std::size_t{row} * tiling.rows,
+                                               std::size_t{column} * tiling.columns);
   block.multiply(problem.a.in_batch(blockIdx.y), problem.b.in_batch(blockIdx.y));
   block.write(problem.output.in_batch(blockIdx.y));
 }
@@ -316,7 +262,7 @@ __global__ void __launch_bounds__(Tiles::value.threads,
 /// `Tiles::value` is a Tiling.
 template <class Tiles, class Fetching, class Sum, class Output>
 void launch_product(const StreamAt& stream, const Problem<Sum, Output>& problem, std::size_t batches) {
-  using Block = BlockProduct<Sum, Tiles, Fetching>;
+  using Block = RectangleProduct<Sum, Tiles, Fetching>;
   const std::size_t rows = divide_up(problem.a.count, Tiles::value.rows);
   const std::size_t columns = divide_up(problem.b.count, Tiles::value.columns);
   launch(stream, {{rows * columns, batches}, Block::threads, Block::shared_bytes},

@@ -148,4 +148,100 @@ class ElementFetcher {
   std::size_t first_k_;
 };
 
+/// How the operands lie in shared memory, and how they get there.
+template <bool a_by_depth, bool b_by_depth>
+struct InChunks {
+  static constexpr bool is_a_depth_contiguous = a_by_depth;
+  static constexpr bool is_b_depth_contiguous = b_by_depth;
+  template <class Slab, unsigned threads>
+  using Fetcher = ChunkFetcher<Slab, threads>;
+};
+
+struct ByElements {
+  static constexpr bool is_a_depth_contiguous = true;
+  static constexpr bool is_b_depth_contiguous = true;
+  template <class Slab, unsigned threads>
+  using Fetcher = ElementFetcher<Slab, threads>;
+};
+
+/// A thread's view of its block's stages in shared memory. One stage is current, one is vacant or being
+/// fetched into, and the others hold the slabs in between. The slabs past the operands' end are all zeros.
+template <class SlabOfA, class SlabOfB, class Fetching, unsigned parts, unsigned stages, unsigned threads>
+class StageRing {
+  using T = typename SlabOfA::Element;
+
+ public:
+  struct Stage {
+    SlabOfA a[parts];
+    SlabOfB b[parts];
+  };
+
+  /// Starts to fetch into all stages but one.
+  POLYGPU_DEVICE StageRing(const Lines<T>& a, const Lines<T>& b, std::size_t first_row,
+                           std::size_t first_column)
+      : depth_left_(a.depth) {
+    POLYGPU_UNROLL
+    for (unsigned part = 0; part < parts; ++part) {
+      a_[part] = {a.in_batch(part), first_row};
+      b_[part] = {b.in_batch(part), first_column};
+    }
+    POLYGPU_DO_NOT_UNROLL
+    for (; vacant_ + 1 < stages; ++vacant_) {
+      start_fetching();
+      finish_fetching();
+    }
+  }
+
+  [[nodiscard]] POLYGPU_DEVICE const Stage& current() const { return dynamic_shared<Stage>()[current_]; }
+
+  /// Afterwards no thread reads the vacant stage any more, either.
+  POLYGPU_DEVICE void wait_for_current() const {
+    wait_for_copy_groups<stages - 2>();
+    __syncthreads();
+  }
+
+  POLYGPU_DEVICE void start_fetching() {
+    POLYGPU_UNROLL
+    for (unsigned part = 0; part < parts; ++part) {
+      a_[part].start(vacant().a[part], depth_inside());
+      b_[part].start(vacant().b[part], depth_inside());
+    }
+  }
+
+  /// Call it when the thread has read all that it needs of the current stage, and has started fetching.
+  POLYGPU_DEVICE void advance() {
+    finish_fetching();
+    vacant_ = current_;
+    current_ = current_ + 1 == stages ? 0 : current_ + 1;
+  }
+
+  /// Afterwards the shared memory is free for other uses.
+  POLYGPU_DEVICE void drain() const {
+    wait_for_copy_groups<0>();
+    __syncthreads();
+  }
+
+ private:
+  [[nodiscard]] POLYGPU_DEVICE Stage& vacant() const { return dynamic_shared<Stage>()[vacant_]; }
+  [[nodiscard]] POLYGPU_DEVICE unsigned depth_inside() const {
+    return static_cast<unsigned>(lesser(SlabOfA::depth, depth_left_));
+  }
+
+  POLYGPU_DEVICE void finish_fetching() {
+    POLYGPU_UNROLL
+    for (unsigned part = 0; part < parts; ++part) {
+      a_[part].finish(vacant().a[part]);
+      b_[part].finish(vacant().b[part]);
+    }
+    close_copy_group();
+    depth_left_ -= depth_inside();
+  }
+
+  typename Fetching::template Fetcher<SlabOfA, threads> a_[parts];
+  typename Fetching::template Fetcher<SlabOfB, threads> b_[parts];
+  std::size_t depth_left_;
+  unsigned current_ = 0;
+  unsigned vacant_ = 0;
+};
+
 }  // namespace polygpu::detail::on_cores

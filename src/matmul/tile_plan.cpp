@@ -23,6 +23,11 @@ constexpr double line_cost = 4096;    // each line of a pitched copy
 constexpr double threads_cost = 8e6;  // starting the threads, which a product of one step does without
 // What nothing overlaps counts for more, so that a plan still holds on a link that is slow or shared.
 constexpr double exposed_weight = 1.5;
+// A copy that is hidden still slows the products beside it, by this much of its own time.
+constexpr double hidden_copy_weight = 0.1;
+// Partitions share the copy engines, where a copy that waits for a product holds up the others' copies. That
+// costs about so many products.
+constexpr double held_up_products = 1;
 // Where C has too few elements to fill a large GPU, BLAS turns to kernels that do less for each load.
 constexpr double elements_of_full_speed_tile = 4e6;
 constexpr double small_tile_penalty = 1.15;
@@ -188,12 +193,15 @@ TilePlan::PassCost TilePlan::pass_cost(std::size_t worker, std::size_t depth, st
 double TilePlan::estimated_cost(std::size_t worker) const noexcept {
   const double download = copy_cost(tile(worker).rows, tiling_.columns, problem_.workers[worker].rows,
                                     problem_.columns, problem_.output_bytes, problem_.pitched_c);
-  const double ends = (steps() > 1 ? threads_cost : 0) + exposed_weight * download;
   const PassCost main = pass_cost(worker, tiling_.depth, depth_tiles(), download);
-  if (tiling_.lead_in_depth == 0) return ends + main.all;
+  double cost = (steps() > 1 ? threads_cost : 0) + exposed_weight * download;
+  cost += hidden_copy_weight * (main.uploads + as_double(c_tiles()) * download);
+  if (problem_.share_one_link && workers() > 1) cost += held_up_products * product_cost(tile(worker));
+  if (tiling_.lead_in_depth == 0) return cost + main.all;
   // The link's spare time during the lead-in goes to the main pass.
   const PassCost lead_in = pass_cost(worker, tiling_.lead_in_depth, 1, 0);
-  return ends + lead_in.all + std::max(main.steady, main.all - (lead_in.all - lead_in.uploads));
+  cost += lead_in.all + hidden_copy_weight * lead_in.uploads;
+  return cost + std::max(main.steady, main.all - (lead_in.all - lead_in.uploads));
 }
 
 std::optional<std::size_t> TilePlan::worker_over_budget() const {
