@@ -40,7 +40,8 @@ class Product:
     def device_bytes(self) -> float:
         """A block of C, and two panels each of A and B."""
         rows, columns = self.grid
-        return (self.side**2 / self.ranks + 2 * (self.side / rows + self.side / columns) * self.side / self.rounds) * ELEMENT_BYTES
+        panels = 2 * (self.side / rows + self.side / columns) * self.side / self.rounds
+        return (self.side**2 / self.ranks + panels) * ELEMENT_BYTES
 
     @property
     def rounds(self) -> float:
@@ -64,7 +65,9 @@ def table() -> str:
     ]
     for ranks in (8, 32, 128, 512):
         product = Product(131072, ranks)
-        sizes = [f"{size / 2**30:.2f} GiB" for size in (product.read_bytes, product.received_bytes, product.device_bytes)]
+        sizes = [
+            f"{size / 2**30:.2f} GiB" for size in (product.read_bytes, product.received_bytes, product.device_bytes)
+        ]
         times = [product.describe_time(flops) for flops in (PLAIN_FLOPS, SPLIT_FLOPS)]
         lines.append("| " + " | ".join([str(ranks), "{} × {}".format(*product.grid), *sizes, *times]) + " |")
     return "\n".join(lines)

@@ -5,7 +5,7 @@ namespace polygpu::backend {
 
 bool has_fused_split(const DeviceProperties&) noexcept { return false; }
 
-Status multiply_split(const SplitProduct&, int, Stream) noexcept {
+Status multiply_split(const SplitProduct&, std::optional<int>, Stream) noexcept {
   return unsupported("this build has no fused split-precision kernel");
 }
 

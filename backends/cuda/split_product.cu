@@ -148,7 +148,7 @@ __global__ void __launch_bounds__(block_threads, 1)
 
 bool has_fused_split(const DeviceProperties& device) noexcept { return device.architecture == "sm_90"; }
 
-Status multiply_split(const SplitProduct& product, int compute_units, Stream stream) noexcept {
+Status multiply_split(const SplitProduct& product, std::optional<int> compute_units, Stream stream) noexcept {
   Status status = status_of(
       cudaFuncSetAttribute(split_product, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
   SplitProduct argument = product;
@@ -156,7 +156,7 @@ Status multiply_split(const SplitProduct& product, int compute_units, Stream str
                    static_cast<unsigned>(divide_up(product.output.columns, split_tile_lines))};
   const unsigned blocks = order.rows * order.columns;
   const auto waves = static_cast<unsigned>(divide_up(tiles_per_launch, product.depth_tiles));
-  const unsigned blocks_per_launch = waves * static_cast<unsigned>(compute_units);
+  const unsigned blocks_per_launch = compute_units ? waves * static_cast<unsigned>(*compute_units) : blocks;
   for (unsigned first = 0; first < blocks && status.ok(); first += blocks_per_launch) {
     void* arguments[] = {&argument, &order, &first};
     status = status_of(cudaLaunchKernel(split_product, std::min(blocks_per_launch, blocks - first),

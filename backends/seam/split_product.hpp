@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "seam/backend.hpp"
 
@@ -79,6 +80,7 @@ struct SplitProduct {
 };
 
 bool has_fused_split(const DeviceProperties& device) noexcept;
-Status multiply_split(const SplitProduct& product, int compute_units, Stream stream) noexcept;
+/// `compute_units` are those that the stream's kernels run on, where that is known.
+Status multiply_split(const SplitProduct& product, std::optional<int> compute_units, Stream stream) noexcept;
 
 }  // namespace polygpu::backend

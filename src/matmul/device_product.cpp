@@ -97,7 +97,10 @@ void enqueue_product(const StreamAt& stream, const DeviceProduct& product, Metho
 void fused_split_gemm(const StreamAt& stream, const backend::SplitProduct& product) {
   const trace::Work traced(state_of(stream.stream),
                            [] { return trace::Label{Trace::Kind::compute, "split product"}; });
-  const int compute_units = stream.stream.device().properties().compute_units;
+  // The vendor may give a partition fewer than its share.
+  const Device device = stream.stream.device();
+  std::optional<int> compute_units;
+  if (state_of(device).gpu.partition_count == 1) compute_units = device.properties().compute_units;
   Call("multiplying", stream)
       .check(backend::multiply_split(product, compute_units, state_of(stream.stream).handle));
 }

@@ -38,7 +38,7 @@ std::size_t timed_side(Device device) {
 template <class Input>
 DeviceBuffer<Input> random_operand(const StreamAt& stream, std::size_t size) {
   constexpr std::size_t period = 10007;
-  std::minstd_rand random(1);  // NOLINT(bugprone-random-generator-seed): every run times the same product
+  std::minstd_rand random(1);  // Every run times the same product.
   std::uniform_real_distribution<float> uniform(-1, 1);
   std::vector<Input> pattern;
   while (pattern.size() < std::min(period, size)) pattern.emplace_back(uniform(random));

@@ -10,18 +10,20 @@ namespace test {
 /// Over a DeviceGroup or a Communicator. The numbers are whole, so that the results are exact.
 template <class Ranks>
 void check_products_of_arrays(const Ranks& ranks) {
-  for (const auto& [m, n, k] : {std::array<std::size_t, 3>{37, 41, 700}, {2, 1, 3}, {5, 9, 0}, {0, 4, 4}}) {
+  for (const auto& [m, n, k] :
+       {std::array<std::size_t, 3>{37, 41, 700}, {2, 1, 3}, {5, 4, 9}, {5, 9, 0}, {0, 4, 4}}) {
     const pg::ProcessGrid grid = pg::ProcessGrid::for_product(m, n, ranks.size());
     const auto numbers = [](std::size_t count, unsigned seed) {
       const std::vector<int> whole = small_ints(count, seed);
       return std::vector<double>(whole.begin(), whole.end());
     };
     const std::vector<double> of_a = numbers(m * k, 1), of_b = numbers(k * n, 2), of_c = numbers(m * n, 3);
-    // A is on C's grid, and B is not.
+    // In the small products, C's halo leaves some of its blocks empty. Otherwise A is on C's grid, and B is
+    // not.
     pg::NdArray<double, 2> a(ranks, pg::NdShape(m, k).cut_into({grid.rows, grid.columns}));
     pg::NdArray<double, 2> b(ranks, pg::NdShape(k, n).cut_into({grid.columns, grid.rows}));
     pg::NdArray<double, 2> c(ranks,
-                             pg::NdShape(m, n).with_halo(m > 30 ? 1 : 0).cut_into({grid.rows, grid.columns}));
+                             pg::NdShape(m, n).with_halo(n < 4 ? 0 : 3).cut_into({grid.rows, grid.columns}));
     a.scatter(of_a);
     b.scatter(of_b);
     c.scatter(of_c);

@@ -195,6 +195,20 @@ TEST_CASE("gemm's first call may be one that is recorded", "[matmul][device]") {
   CHECK((uses_recording ? replay_twice(pg::Half(1)) : replay_twice(pg::BFloat16(1))) == 512);
 }
 
+TEST_CASE("so may the first that is large enough to time the kernels", "[matmul]") {
+  NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
+  const std::size_t side = pg::backend_name() == "sim" ? 16 : 6144;
+  const pg::Stream stream(test::last_device());
+  const auto ones = test::upload(stream, std::vector(side * side, pg::Half(1)));
+  pg::DeviceBuffer<float> sums(stream, side * side);
+  const pg::MatrixView operand(ones, side, side);
+  pg::Graph::capture(stream, [&] {
+    pg::gemm(stream, operand, operand, pg::MatrixView(sums, side, side));
+  }).launch(stream);
+  CHECK(test::same(test::download(stream, sums), std::vector(side * side, static_cast<float>(side))));
+}
+
 TEST_CASE("the vendor's library applies the epilogue where it has the Lt form", "[matmul]") {
   NEEDS_DEVICES(1);
   NEEDS_KERNELS();

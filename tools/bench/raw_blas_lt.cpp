@@ -16,12 +16,10 @@ const Library& cublas_lt() {
 }
 
 // From cublasLt.h.
-namespace lt {
-constexpr int r_32f = 0, r_16bf = 14, compute_32f = 68;
-constexpr int desc_epilogue = 7, desc_bias_pointer = 8, epilogue_bias = 4;
-constexpr int layout_batch_count = 5, layout_batch_offset = 6;
-constexpr int preference_max_workspace_bytes = 1;
-}  // namespace lt
+constexpr int lt_r_32f = 0, lt_r_16bf = 14, lt_compute_32f = 68;
+constexpr int lt_desc_epilogue = 7, lt_desc_bias_pointer = 8, lt_epilogue_bias = 4;
+constexpr int lt_layout_batch_count = 5, lt_layout_batch_offset = 6;
+constexpr int lt_preference_max_workspace_bytes = 1;
 
 template <class... Arguments>
 std::shared_ptr<void> create_lt(const std::string& kind, Arguments... arguments) {
@@ -39,16 +37,16 @@ void set_attribute(const std::string& kind, const std::shared_ptr<void>& descrip
 BiasedBatches::BiasedBatches(const pg::Stream& stream, std::size_t batches, std::size_t side,
                              const pg::BFloat16* bias)
     : handle_(create_lt("")),
-      operation_(create_lt("MatmulDesc", lt::compute_32f, lt::r_32f)),
-      layout_(create_lt("MatrixLayout", lt::r_16bf, side, side, side)),
+      operation_(create_lt("MatmulDesc", lt_compute_32f, lt_r_32f)),
+      layout_(create_lt("MatrixLayout", lt_r_16bf, side, side, side)),
       workspace_(stream, 32 * mebibyte),
       proposals_(8) {
-  set_attribute("MatmulDesc", operation_, lt::desc_epilogue, lt::epilogue_bias);
-  set_attribute("MatmulDesc", operation_, lt::desc_bias_pointer, static_cast<const void*>(bias));
-  set_attribute("MatrixLayout", layout_, lt::layout_batch_count, static_cast<int>(batches));
-  set_attribute("MatrixLayout", layout_, lt::layout_batch_offset, side * side);
+  set_attribute("MatmulDesc", operation_, lt_desc_epilogue, lt_epilogue_bias);
+  set_attribute("MatmulDesc", operation_, lt_desc_bias_pointer, static_cast<const void*>(bias));
+  set_attribute("MatrixLayout", layout_, lt_layout_batch_count, static_cast<int>(batches));
+  set_attribute("MatrixLayout", layout_, lt_layout_batch_offset, side * side);
   const auto preference = create_lt("MatmulPreference");
-  set_attribute("MatmulPreference", preference, lt::preference_max_workspace_bytes, workspace_.size());
+  set_attribute("MatmulPreference", preference, lt_preference_max_workspace_bytes, workspace_.size());
   int found = 0;
   cublas_lt().call("cublasLtMatmulAlgoGetHeuristic", handle_.get(), operation_.get(), layout_.get(),
                    layout_.get(), layout_.get(), layout_.get(), preference.get(),

@@ -27,7 +27,7 @@ class Sums;
 
 namespace detail {
 
-using namespace polygpu::detail::tiles;  // NOLINT(google-build-using-namespace)
+using namespace polygpu::detail::tiles;
 using polygpu::detail::check_on_simulator;
 using polygpu::detail::same_bits;
 

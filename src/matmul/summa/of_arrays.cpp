@@ -20,14 +20,18 @@ ProcessGrid process_grid_of(const NdCore& array) {
   return {array.grid().cuts(row_slot).size() - 1, array.grid().cuts(column_slot).size() - 1};
 }
 
-/// An operand on C's grid: the array itself, or else a copy, which this owns.
+/// An operand that is cut as C is along the axis that they share, and into as many blocks along the other. It
+/// is the array itself, or else a copy, which this owns.
 class OnGrid {
  public:
-  OnGrid(const NdCore& array, const NdCore& c) : array_(array) {
+  OnGrid(const NdCore& array, std::size_t shared_slot, const NdCore& c) : array_(array) {
     const ProcessGrid grid = process_grid_of(c);
-    if (process_grid_of(array) == grid) return;
+    if (process_grid_of(array) == grid && array.grid().cuts(shared_slot) == c.grid().cuts(shared_slot))
+      return;
     GridShape shape{.dimensions = 2, .extents = array.grid().shape().extents};
     shape.blocks = {1, 1, grid.rows, grid.columns};
+    // A wide halo leaves some blocks empty, and so changes the cuts.
+    shape.halos[shared_slot] = c.grid().shape().halos[shared_slot];
     const auto decomposition = decompose(c.decomposition->team, shape);
     c.team().succeed_together(
         [&] { copy_.emplace(decomposition, array.element_bytes, NdCore::Contents::uninitialized); });
@@ -140,8 +144,8 @@ void matmul(Scalar input, const NdCore& a, const NdCore& b, NdCore& c, const Gem
 
   const std::size_t depth = shapes.a.columns;
   const ProcessGrid grid = process_grid_of(c);
-  const OnGrid left(a, c);
-  const OnGrid right(b, c);
+  const OnGrid left(a, row_slot, c);
+  const OnGrid right(b, column_slot, c);
   ArrayPanels panels(left.get(), right.get(), preferred_panel_depth(depth, grid, options.precision));
   std::vector<SummaPlace> places;
   team.succeed_together([&] {

@@ -34,7 +34,7 @@ def code_objects(path):
 
 def instruction_for(architecture, numbers):
     if re.match("gfx9(0a|4|5)", architecture):
-        return {"f16": r"v_mfma_f32_16x16x16_?f16", "bf16": r"v_mfma_f32_16x16x16_?bf16", "f64": "v_mfma_f64_16x16x4"}[numbers]
+        return "v_mfma_f64_16x16x4" if numbers == "f64" else f"v_mfma_f32_16x16x16_?{numbers}"
     if re.match("gfx1(1|20)", architecture) and numbers != "f64":
         return f"v_wmma_f32_16x16x16_{numbers}"
     return None
@@ -42,6 +42,11 @@ def instruction_for(architecture, numbers):
 
 def numbers_of(kernel):
     return "bf16" if "BFloat16" in kernel else "f64" if "PlainSumId" in kernel else "f16"
+
+
+def fact_about(kernel, key, notes):
+    """A kernel's keys are in alphabetical order, so these follow its name."""
+    return int(re.findall(rf"\.name: +{kernel}\n.*?\.{key}: +(\d+)", notes, re.DOTALL)[0])
 
 
 checked = 0
@@ -55,10 +60,8 @@ for path in library.split(";"):
             if not (instruction := instruction_for(architecture, numbers_of(kernel))):
                 continue
             assert re.search(instruction, body), f"{kernel} has no {instruction} on {architecture}"
-            note = notes[re.search(rf"\.name: +{kernel}\n", notes).end() :]  # type: ignore[union-attr]
-            facts = {key: int(re.findall(rf"\.{key}: +(\d+)", note)[0]) for key in ("vgpr_count", "vgpr_spill_count", "private_segment_fixed_size")}
-            print(architecture, numbers_of(kernel), facts)
-            assert facts["vgpr_spill_count"] == facts["private_segment_fixed_size"] == 0, f"{kernel} spills"
+            for key in ("vgpr_spill_count", "private_segment_fixed_size"):
+                assert fact_about(kernel, key, notes) == 0, f"{kernel} has a {key} on {architecture}"
             checked += 1
 
 for architecture, assembly, _ in code_objects(ported):

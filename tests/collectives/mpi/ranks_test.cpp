@@ -280,7 +280,10 @@ TEST_CASE("after a trial of NCCL that hangs, MPI has a working stream", "[long]"
   test::check_all_collectives(ranks, 5);
 }
 
-TEST_CASE("ranks multiply arrays on a grid", "[grid]") { test::check_products_of_arrays(connect()); }
+TEST_CASE("ranks multiply arrays on a grid", "[grid]") {
+  test::check_products_of_arrays(connect());
+  test::check_products_of_arrays(connect_with_any_nccl());
+}
 
 TEST_CASE("all ranks hear of one's failure in a product, and can go on", "[grid]") {
   const pg::Communicator ranks = connect();

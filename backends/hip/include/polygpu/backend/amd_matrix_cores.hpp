@@ -35,7 +35,7 @@ template <class T>
 inline constexpr bool may_have_cores = layout<T>().cores != Cores::none;
 
 template <class T, unsigned size>
-using Vector [[clang::ext_vector_type(size)]] = T;
+using Vector = T __attribute__((ext_vector_type(size)));
 
 template <class T>
 __device__ void multiply_on_cores(Sum<T>* sums, const Word<T>* a, const Word<T>* b) {
