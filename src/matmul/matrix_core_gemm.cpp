@@ -6,39 +6,34 @@
 namespace polygpu::detail {
 namespace {
 
-// NVIDIA's were tuned on an H100. The others fit AMD's 64 KiB of shared memory and 256 registers.
+// The deep tilings were tuned on an H100. The compact ones fit AMD's 64 KiB of shared memory and 256
+// registers.
 struct TilesOf16Bits {
-  static constexpr on_cores::Tiling value = has_deep_pipelines ? on_cores::Tiling{.rows = 128,
-                                                                                  .columns = 128,
-                                                                                  .patch_columns = 64,
-                                                                                  .slab_depth = 32,
-                                                                                  .stages = 4,
-                                                                                  .threads = 128,
-                                                                                  .resident_blocks = 2,
-                                                                                  .reads_ahead = true}
-                                                               : on_cores::Tiling{.rows = 128,
-                                                                                  .columns = 128,
-                                                                                  .patch_columns = 64,
-                                                                                  .slab_depth = 32,
-                                                                                  .stages = 2,
-                                                                                  .threads = 256};
+  static constexpr on_cores::Tiling deep{.rows = 128,
+                                         .columns = 128,
+                                         .patch_columns = 64,
+                                         .slab_depth = 32,
+                                         .stages = 4,
+                                         .threads = 128,
+                                         .resident_blocks = 2,
+                                         .reads_ahead = true};
+  static constexpr on_cores::Tiling compact{
+      .rows = 128, .columns = 128, .patch_columns = 64, .slab_depth = 32, .stages = 2, .threads = 256};
+  static constexpr on_cores::Tiling value = has_deep_pipelines ? deep : compact;
 };
 
 struct TilesOfDoubles {
-  static constexpr on_cores::Tiling value = has_deep_pipelines ? on_cores::Tiling{.rows = 128,
-                                                                                  .columns = 64,
-                                                                                  .patch_columns = 32,
-                                                                                  .slab_depth = 16,
-                                                                                  .stages = 3,
-                                                                                  .threads = 128,
-                                                                                  .resident_blocks = 2,
-                                                                                  .reads_ahead = true}
-                                                               : on_cores::Tiling{.rows = 128,
-                                                                                  .columns = 64,
-                                                                                  .patch_columns = 32,
-                                                                                  .slab_depth = 16,
-                                                                                  .stages = 2,
-                                                                                  .threads = 256};
+  static constexpr on_cores::Tiling deep{.rows = 128,
+                                         .columns = 64,
+                                         .patch_columns = 32,
+                                         .slab_depth = 16,
+                                         .stages = 3,
+                                         .threads = 128,
+                                         .resident_blocks = 2,
+                                         .reads_ahead = true};
+  static constexpr on_cores::Tiling compact{
+      .rows = 128, .columns = 64, .patch_columns = 32, .slab_depth = 16, .stages = 2, .threads = 256};
+  static constexpr on_cores::Tiling value = has_deep_pipelines ? deep : compact;
 };
 
 template <class Input, class Tiles>

@@ -114,20 +114,13 @@ struct SplitSum {
   tile::Sums<float> large, small;
 };
 
-// NVIDIA's were tuned on an H100. The others fit AMD's 64 KiB of shared memory and 256 registers.
+// The deep tiling was tuned on an H100. The compact one fits AMD's 64 KiB of shared memory and 256 registers.
 struct SplitTiles {
-  static constexpr on_cores::Tiling value = has_deep_pipelines ? on_cores::Tiling{.rows = 128,
-                                                                                  .columns = 128,
-                                                                                  .patch_columns = 64,
-                                                                                  .slab_depth = 32,
-                                                                                  .stages = 3,
-                                                                                  .threads = 256}
-                                                               : on_cores::Tiling{.rows = 128,
-                                                                                  .columns = 64,
-                                                                                  .patch_columns = 32,
-                                                                                  .slab_depth = 32,
-                                                                                  .stages = 2,
-                                                                                  .threads = 256};
+  static constexpr on_cores::Tiling deep{
+      .rows = 128, .columns = 128, .patch_columns = 64, .slab_depth = 32, .stages = 3, .threads = 256};
+  static constexpr on_cores::Tiling compact{
+      .rows = 128, .columns = 64, .patch_columns = 32, .slab_depth = 32, .stages = 2, .threads = 256};
+  static constexpr on_cores::Tiling value = has_deep_pipelines ? deep : compact;
 };
 
 void sum_with_portable_kernel(const StreamAt& stream, const split::Operand& a, const split::Operand& b,
