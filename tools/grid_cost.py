@@ -6,9 +6,9 @@ Its counts of bytes are compared with runs by tests/collectives/mpi/matmul_test.
 from dataclasses import dataclass
 
 ELEMENT_BYTES = 4
-# Sustained on one H100, from docs/performance.md.
-PLAIN_FLOPS = 52e12
-SPLIT_FLOPS = 200e12
+# Measured on one H100, for NdArrays of 16384 x 16384 in panels of 2048.
+PLAIN_FLOPS = 51e12
+SPLIT_FLOPS = 133e12
 # Assumed: a card of 200 Gbit/s for each GPU, on a network that carries all of them at once.
 LINK_BYTES_PER_SECOND = 25e9
 SECONDS_PER_MESSAGE = 20e-6

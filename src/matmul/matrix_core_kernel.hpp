@@ -184,7 +184,8 @@ class RectangleProduct {
     POLYGPU_DO_NOT_UNROLL
     for (std::size_t first = 0; first < depth; first += slab_depth) {
       ring.wait_for_current();
-      ring.start_fetching();
+      // Copies that wait in registers need the time. Asynchronous ones would only hold up the first products.
+      if constexpr (!has_deep_pipelines) ring.start_fetching();
       POLYGPU_UNROLL
       for (unsigned round = 0; round < rounds; ++round) {
         Factors factors;
@@ -195,6 +196,7 @@ class RectangleProduct {
           add_row_of_products(factors, i);
         }
       }
+      if constexpr (has_deep_pipelines) ring.start_fetching();
       ring.advance();
     }
   }

@@ -117,7 +117,7 @@ struct SplitSum {
 // The deep tiling was tuned on an H100. The compact one fits AMD's 64 KiB of shared memory and 256 registers.
 struct SplitTiles {
   static constexpr on_cores::Tiling deep{
-      .rows = 128, .columns = 128, .patch_columns = 64, .slab_depth = 32, .stages = 3, .threads = 256};
+      .rows = 128, .columns = 128, .patch_columns = 32, .slab_depth = 32, .stages = 3, .threads = 256};
   static constexpr on_cores::Tiling compact{
       .rows = 128, .columns = 64, .patch_columns = 32, .slab_depth = 32, .stages = 2, .threads = 256};
   static constexpr on_cores::Tiling value = has_deep_pipelines ? deep : compact;
