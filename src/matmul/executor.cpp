@@ -24,7 +24,7 @@ namespace {
 // How many steps the host may run ahead of a device. It is fewer in a group: partitions share the GPU's
 // hardware queues, where a wait that is queued early holds up the others' work, and the devices wait for each
 // other's tiles of B anyway.
-constexpr std::size_t steps_ahead_alone = 16;
+constexpr std::size_t steps_ahead_alone = 64;
 constexpr std::size_t steps_ahead_in_group = 2;
 /// Up to this size, A and B are packed on the host and uploaded in one copy.
 constexpr std::size_t joint_upload_bytes = std::size_t{64} << 10;

@@ -279,7 +279,10 @@ TilePlan::Ring TilePlan::b_ring() const noexcept {
   const bool is_reused = tiling_.keeps_b && tiling_.row_tiles > 1;
   const std::size_t kept = is_reused ? tiling_.panel_columns * depth_tiles() : 1;
   const std::size_t loads = is_reused ? steps() / tiling_.row_tiles : steps();
-  return {.slots = std::min(kept + ring_slots - 1, loads),
+  // The first deep tile takes long to come, so it should not have to wait for a late tile of the lead-in to
+  // leave.
+  const std::size_t spare = tiling_.lead_in_depth != 0 ? ring_slots : ring_slots - 1;
+  return {.slots = std::min(kept + spare, loads),
           .slot_bytes =
               round_up_to_multiple(tiling_.depth * tiling_.columns * problem_.input_bytes, slot_alignment)};
 }
