@@ -59,11 +59,11 @@ __global__ void misuse_tile_kernel(TileMistake mistake) {
 
 }  // namespace
 
-template <class T>
-void multiply_tiles(const pg::Stream& stream, const T* a, const T* b, pg::detail::SumOf<T>* c,
-                    pg::Layout layout, TileLoad load) {
+template <class T, class Real>
+void multiply_tiles(const pg::Stream& stream, const T* a, const T* b, Real* c, pg::Layout layout,
+                    TileLoad load) {
   pg::launch(stream, {1, 2 * stream.device().properties().warp_size, operand_size * sizeof(T)},
-             multiply_tiles_kernel<T, pg::detail::SumOf<T>>, a, b, c, layout, load);
+             multiply_tiles_kernel<T, Real>, a, b, c, layout, load);
 }
 
 template void multiply_tiles(const pg::Stream&, const pg::Half*, const pg::Half*, float*, pg::Layout,

@@ -12,9 +12,9 @@ enum class TileLoad : std::uint8_t { global, shared, shared_reversed };
 
 /// Two warps each make C = A B + 3 C + (16 row + column) for one tile of C. Both have the same A and B, each
 /// with a leading dimension of 24. Their Cs follow one another, with one of 16.
-template <class T>
-void multiply_tiles(const polygpu::Stream& stream, const T* a, const T* b, polygpu::detail::SumOf<T>* c,
-                    polygpu::Layout layout, TileLoad load);
+template <class T, class Real>
+void multiply_tiles(const polygpu::Stream& stream, const T* a, const T* b, Real* c, polygpu::Layout layout,
+                    TileLoad load);
 
 enum class TileMistake : std::uint8_t { half_a_warp, misaligned };
 
