@@ -102,6 +102,7 @@ add_executable(polygpu-tests
   samples/matmul_program_test.cpp
   samples/samples_test.cpp
   support/half_test.cpp
+  support/host_memory_test.cpp
   support/units_test.cpp
   tools/bench_test.cpp
   tools/bench/measure_test.cpp

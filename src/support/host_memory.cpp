@@ -4,26 +4,38 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <cstdint>
 #include <fstream>
 #include <new>
 #include <string>
 
 namespace polygpu::detail {
+namespace {
 
-std::size_t usable_host_bytes() {
+/// A batch system sets its limit on a group above the process's own, so all on the way count. A group without
+/// a limit has "max" or a huge number.
+std::size_t least_limit(std::filesystem::path folder, const std::filesystem::path& group, const char* file) {
+  std::size_t least = SIZE_MAX;
+  for (const std::filesystem::path& name : group) {
+    folder /= name.relative_path();
+    if (std::size_t limit = 0; std::ifstream(folder / file) >> limit) least = std::min(least, limit);
+  }
+  return least;
+}
+
+}  // namespace
+
+std::size_t usable_host_bytes(const std::filesystem::path& root) {
   auto bytes = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    constexpr std::string_view of_version_2 = "0::";
-    if (!line.starts_with(of_version_2)) continue;
-    // A batch system sets the limit on a group above the process's own. Where there is none, the file says
-    // "max".
-    std::filesystem::path group = "/sys/fs/cgroup";
-    for (const auto& name : std::filesystem::path(line.substr(of_version_2.size()))) {
-      group /= name.relative_path();
-      if (std::size_t limit = 0; std::ifstream(group / "memory.max") >> limit) bytes = std::min(bytes, limit);
-    }
+  const std::filesystem::path mounts = root / "sys/fs/cgroup";
+  std::ifstream groups(root / "proc/self/cgroup");
+  // Version 1 has a line for each controller, and version 2 a single line that names none.
+  for (std::string id, controller, group; std::getline(groups, id, ':') &&
+                                          std::getline(groups, controller, ':') &&
+                                          std::getline(groups, group);) {
+    if (controller.empty()) bytes = std::min(bytes, least_limit(mounts, group, "memory.max"));
+    if (controller == "memory")
+      bytes = std::min(bytes, least_limit(mounts / controller, group, "memory.limit_in_bytes"));
   }
   return bytes;
 }

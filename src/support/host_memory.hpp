@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <span>
 
 namespace polygpu::detail {
 
-/// The machine's memory, or less where the process's control group (of version 2) has a limit.
-std::size_t usable_host_bytes();
+/// The machine's memory, or less where the process's control group has a limit. /proc and /sys are in `root`.
+std::size_t usable_host_bytes(const std::filesystem::path& root = "/");
 
 /// Owns a large stretch of host memory that nothing has touched yet. It asks for huge pages, with which a
 /// gigabyte is filled and freed several times sooner.
