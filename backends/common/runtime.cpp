@@ -78,7 +78,7 @@ Status read_properties(Ordinal device, DeviceProperties& properties) {
   properties.max_block_threads = static_cast<std::size_t>(raw.maxThreadsPerBlock);
   properties.max_block = extent(raw.maxThreadsDim);
   properties.max_grid = extent(raw.maxGridSize);
-  properties.max_shared_bytes = vendor::max_shared_bytes_of(raw);
+  properties.max_shared_bytes = vendor::max_shared_bytes_of(static_cast<int>(device));
   properties.integrated = raw.integrated != 0;
   return status;
 }

@@ -4,6 +4,7 @@
 #include <cuda_runtime_api.h>
 
 #include <array>
+#include <cstddef>
 #include <optional>
 #include <string>
 
@@ -23,6 +24,13 @@ inline std::string uuid_of(int device) {
   cudaDeviceProp properties{};
   if (cudaGetDeviceProperties(&properties, device) != cudaSuccess) return "";
   return format_uuid(properties.uuid.bytes);
+}
+
+/// With what a kernel must ask for beyond the usual 48 KiB.
+inline std::size_t max_shared_bytes_of(int device) {
+  int bytes = 0;
+  cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+  return static_cast<std::size_t>(bytes);
 }
 
 inline std::string architecture(int major, int minor) { return "sm_" + std::to_string(major * 10 + minor); }

@@ -14,6 +14,7 @@ inline constexpr std::string_view name = "cuda";
 using nvidia::collectives_file;
 using nvidia::collectives_name;
 using nvidia::is_pageable;
+using nvidia::max_shared_bytes_of;
 using nvidia::outcome_of;
 using nvidia::rocm_release;
 using nvidia::uuid_of;
@@ -29,7 +30,6 @@ inline const char* name_of(cudaError_t error) { return cudaGetErrorName(error); 
 inline std::string architecture_of(const DeviceProp& device) {
   return nvidia::architecture(device.major, device.minor);
 }
-inline std::size_t max_shared_bytes_of(const DeviceProp& device) { return device.sharedMemPerBlockOptin; }
 inline cudaError_t describe(const void* memory, PointerAttributes& pointer) {
   return cudaPointerGetAttributes(&pointer, memory);
 }

@@ -36,6 +36,7 @@ inline const char* name_of(hipError_t error) { return hipGetErrorName(error); }
 using nvidia::collectives_file;
 using nvidia::collectives_name;
 using nvidia::is_pageable;
+using nvidia::max_shared_bytes_of;
 using nvidia::rocm_release;
 using nvidia::uuid_of;
 using nvidia::visibility_variables;
@@ -100,8 +101,11 @@ inline std::string architecture_of(const DeviceProp& device) {
   return std::string(with_features.substr(0, with_features.find(':')));
 }
 
-#endif
+inline std::size_t max_shared_bytes_of(int device) {
+  DeviceProp properties{};
+  return hipGetDeviceProperties(&properties, device) == hipSuccess ? properties.sharedMemPerBlock : 0;
+}
 
-inline std::size_t max_shared_bytes_of(const DeviceProp& device) { return device.sharedMemPerBlock; }
+#endif
 
 }  // namespace polygpu::backend::vendor

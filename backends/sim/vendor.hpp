@@ -52,8 +52,13 @@ inline std::string uuid_of(int device) {
   return format_uuid(properties.uuid.bytes);
 }
 
+inline std::size_t max_shared_bytes_of(int device) {
+  DeviceProp properties{};
+  polygpuSimGetDeviceProperties(&properties, device);
+  return properties.sharedMemPerBlockOptin;
+}
+
 inline std::string architecture_of(const DeviceProp& device) { return device.gcnArchName; }
-inline std::size_t max_shared_bytes_of(const DeviceProp& device) { return device.sharedMemPerBlockOptin; }
 inline polygpuSimError_t describe(const void* memory, PointerAttributes& pointer) {
   return polygpuSimPointerGetAttributes(&pointer, memory);
 }
