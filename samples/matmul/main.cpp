@@ -191,7 +191,7 @@ int main(int argc, char** argv) {
                  {{"auto", pg::MatmulKernel::automatic},
                   {"vendor", pg::MatmulKernel::vendor},
                   {"portable", pg::MatmulKernel::portable}},
-                 "The vendor's BLAS or polygpu's own kernel (default: the vendor's if it works)");
+                 "The vendor's BLAS or polygpu's own kernel (default: the quicker of those that work)");
   program.choice("--precision", request.arithmetic,
                  {{"plain", Arithmetic::plain},
                   {"split", Arithmetic::split},
