@@ -36,7 +36,7 @@ __device__ void multiply_on_cores(Sum<T>* sums, const Word<T>* a, const Word<T>*
 #pragma unroll
   for (unsigned band = 0; band < 2; ++band) {
     Sum<T>* d = sums + 4 * band;
-    if constexpr (std::is_same_v<T, Half>) {
+    if constexpr (std::is_same_v<T, Half>) {  // NOLINT(bugprone-branch-clone): their PTX differs
       POLYGPU_MMA_16_BITS("f16");
     } else if constexpr (std::is_same_v<T, BFloat16>) {
       POLYGPU_MMA_16_BITS("bf16");
