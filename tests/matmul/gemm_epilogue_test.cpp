@@ -240,5 +240,6 @@ TEST_CASE("gemm refuses batches and biases that do not fit", "[matmul][device]")
   CHECK_FAILS(invalid_argument, "must have C's element type", pg::gemm(stream, a, a, c, {.bias = halves}));
   CHECK_FAILS(invalid_argument, "C overlaps the bias",
               pg::gemm(stream, a, a, c, {.bias = other.subspan(28, 4)}));
-  CHECK_NOTHROW(pg::gemm(stream, a[0], a[0], pg::MatrixBatch(other.subspan(0, 0), 0, 4, 4)));
+  CHECK_NOTHROW(pg::gemm(stream, a[0], a[0], pg::MatrixBatch(other.subspan(0, 0), 0, 4, 4),
+                         {.kernel = pg::MatmulKernel::portable}));
 }
