@@ -67,13 +67,14 @@ TEST_CASE("a timeline has the work and its waits and memory and ranges", "[diagn
 
 TEST_CASE("a long run is traced in flat memory and opens after it is killed", "[diagnostics]") {
   NEEDS_DEVICES(1);
-  constexpr std::size_t rounds = 400, fills = 100;
+  constexpr std::size_t rounds = 800, fills = 100;
   if (test::is_child()) {
     const pg::Stream stream(test::first_device());
     pg::DeviceBuffer<int> value(stream, 1);
     std::size_t peak = 0;
     for (std::size_t round = 0; round < rounds; ++round) {
-      if (round == rounds / 10) peak = test::peak_memory_bytes();
+      // Until then the recorder may still be making the events that it reuses, and AMD's are large.
+      if (round == rounds / 2) peak = test::peak_memory_bytes();
       for (std::size_t fill = 0; fill < fills; ++fill) pg::fill(stream, value, 0);
       stream.synchronize();
     }
