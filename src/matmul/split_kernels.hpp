@@ -34,7 +34,7 @@ constexpr std::size_t large_places_per_lossy = 4;
 constexpr int least_scalable_exponent = -100;
 
 constexpr float least_normal_half = 0x1p-14F;
-/// But for a backend's own kernel, low halves are stored times 2^11, which keeps them normal: some tensor
+/// Except for a backend's own kernel, low halves are stored times 2^11, which keeps them normal: some tensor
 /// cores flush subnormals.
 constexpr float low_scale = 0x1p11F;
 
@@ -199,7 +199,7 @@ POLYGPU_DEVICE inline void reduce_worst(const Operand& operand, LineStatistics& 
 /// One block applies the bound to the worst line of A and the worst of B, and so decides for the whole
 /// product.
 static __global__ void __launch_bounds__(check_threads)
-    check_accuracy(Operand a, Operand b, int* is_rein_tiles, unsigned* split_count) {
+    check_accuracy(Operand a, Operand b, int* is_refused, unsigned* split_count) {
   __shared__ LineStatistics worst[2];
   if (threadIdx.x < 2) worst[threadIdx.x] = {};
   __syncthreads();
@@ -212,7 +212,7 @@ static __global__ void __launch_bounds__(check_threads)
   const std::size_t not_both_large = std::size_t{worst[0].not_large} + worst[1].not_large;
   const bool is_accurate = lossy == 0 || not_both_large + large_places_per_lossy * lossy <= a.padded_depth;
   const bool is_served = is_accurate && worst[0].largest_bits == 0 && worst[1].largest_bits == 0;
-  *is_rein_tiles = is_served ? 0 : 1;
+  *is_refused = is_served ? 0 : 1;
   if (is_served && split_count != nullptr) atomicAdd(split_count, 1U);
 }
 

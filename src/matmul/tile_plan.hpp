@@ -122,7 +122,7 @@ class TilePlan {
 
   /// The estimate for one pass over all of C.
   struct PassCost {
-    double all;      ///< But for the last download.
+    double all;      ///< Without the last download.
     double steady;   ///< If no product had to wait for an upload.
     double uploads;  ///< How long the link is busy with them.
   };
