@@ -11,6 +11,7 @@
 #include <cmath>
 #include <random>
 
+#include "matmul/ranges.hpp"
 #include "matmul/trials.hpp"
 #include "seam/blas.hpp"
 #include "support/log.hpp"
@@ -31,7 +32,7 @@ std::size_t elements_to_fill_gpu(Device device) {
 std::size_t timed_side(Device device) {
   constexpr std::size_t multiple = 256;
   const double side = std::sqrt(2 * static_cast<double>(elements_to_fill_gpu(device)));
-  return divide_up(static_cast<std::size_t>(side), multiple) * multiple;
+  return round_up_to_multiple(static_cast<std::size_t>(side), multiple);
 }
 
 /// Zeros would draw less power than real data, and so run quicker.

@@ -9,6 +9,10 @@
 
 namespace polygpu::detail {
 
+inline std::size_t round_up_to_multiple(std::size_t size, std::size_t multiple) {
+  return divide_up(size, multiple) * multiple;
+}
+
 /// One of so many parts of a range, as Distribution::block() with that granule would deal them out.
 inline Range part_of(Range whole, std::size_t parts, std::size_t index, std::size_t granule = 1) {
   const std::size_t granules = divide_up(whole.size(), granule);

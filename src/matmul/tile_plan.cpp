@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "matmul/ranges.hpp"
+
 namespace polygpu::detail {
 namespace {
 
@@ -33,10 +35,6 @@ constexpr double elements_of_full_speed_tile = 4e6;
 constexpr double small_tile_penalty = 1.15;
 
 double as_double(std::size_t count) { return static_cast<double>(count); }
-
-std::size_t round_up_to_multiple(std::size_t size, std::size_t multiple) {
-  return divide_up(size, multiple) * multiple;
-}
 
 /// A side that cuts `whole` into so many tiles, rounded up to what BLAS kernels work in.
 std::size_t tile_side(std::size_t whole, std::size_t tiles) {

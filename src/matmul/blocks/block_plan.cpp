@@ -29,7 +29,7 @@ std::size_t more_blocks(std::size_t count, std::size_t side) {
 
 TilePlan::Ring ring_for(std::size_t blocks, std::size_t block_bytes) {
   return {.slots = std::min<std::size_t>(blocks, 2),
-          .slot_bytes = divide_up(block_bytes, block_alignment) * block_alignment};
+          .slot_bytes = round_up_to_multiple(block_bytes, block_alignment)};
 }
 
 }  // namespace

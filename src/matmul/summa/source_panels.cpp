@@ -15,7 +15,7 @@ std::size_t piece_bytes(std::size_t rows, std::size_t columns, Layout layout, st
                         std::size_t element_bytes) {
   const std::size_t elements =
       layout == Layout::row_major ? divide_up(rows, ranks) * columns : rows * divide_up(columns, ranks);
-  return divide_up(elements * element_bytes, sizeof(double)) * sizeof(double);
+  return round_up_to_multiple(elements * element_bytes, sizeof(double));
 }
 
 std::size_t a_piece_bytes(const BlockProduct& product, ProcessGrid grid, TileShape pass) {
