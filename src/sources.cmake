@@ -76,6 +76,7 @@ target_sources(polygpu PRIVATE
   src/matmul/summa/source_panels.cpp
   src/matmul/summa/summa.cpp
   src/matmul/tile_plan.cpp
+  src/matmul/timings.cpp
   src/modules/images.cpp
   src/modules/module.cpp
   src/patterns/pipeline.cpp

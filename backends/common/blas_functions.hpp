@@ -46,6 +46,7 @@ struct BlasLtDialect {
   int a_operation, b_operation, epilogue, bias;
   int batch_count, batch_stride;
   std::vector<int> alignments;  ///< The preferences that say how well A, B, C and D are aligned.
+  std::size_t candidate_words;  ///< The size of one result of a search, which begins with its algorithm.
 };
 
 namespace blas {
@@ -84,10 +85,7 @@ inline constexpr int max_workspace_bytes = 1;
 
 using Descriptor = struct OpaqueDescriptor*;
 
-/// Room for either library's result of a search, which begins with the algorithm.
-struct Candidate {
-  std::uint64_t words[16];
-};
+using CandidateWord = std::uint64_t;
 
 using Create = int(BlasLt*);
 using CreateLayout = int(Descriptor*, int type, std::uint64_t rows, std::uint64_t columns, std::int64_t ld);
@@ -96,11 +94,11 @@ using CreatePreference = int(Descriptor*);
 using SetAttribute = int(Descriptor, int attribute, const void* value, std::size_t bytes);
 using DestroyDescriptor = int(Descriptor);
 using FindAlgorithms = int(BlasLt, Descriptor operation, Descriptor a, Descriptor b, Descriptor c,
-                           Descriptor d, Descriptor preference, int wanted, Candidate* candidates,
+                           Descriptor d, Descriptor preference, int wanted, CandidateWord* candidates,
                            int* found);
 using Matmul = int(BlasLt, Descriptor operation, const void* alpha, const void* a, Descriptor a_layout,
                    const void* b, Descriptor b_layout, const void* beta, const void* c, Descriptor c_layout,
-                   void* d, Descriptor d_layout, const Candidate* algorithm, void* workspace,
+                   void* d, Descriptor d_layout, const CandidateWord* algorithm, void* workspace,
                    std::size_t workspace_bytes, Stream);
 
 }  // namespace blas_lt

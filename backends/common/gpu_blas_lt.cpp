@@ -1,5 +1,7 @@
 // cuBLASLt and hipBLASLt, for the products that end in a bias or an activation.
+#include <algorithm>
 #include <memory>
+#include <vector>
 
 #include "blas_dialect.hpp"
 #include "common/blas_functions.hpp"
@@ -105,6 +107,21 @@ LtDescriptor describe_operation(int& code, const BlasProduct& product, const Bla
   return operation;
 }
 
+/// All that the library needs to know of a product. `code` is as for LtDescriptor.
+struct LtProduct {
+  LtProduct(int& code, const BlasProduct& product, const BlasEpilogue& epilogue)
+      : operation(describe_operation(code, product, epilogue)),
+        a(describe_operand(code, lt_type_of(product.input), product.a, product.m, product.k,
+                           product.batches)),
+        b(describe_operand(code, lt_type_of(product.input), product.b, product.k, product.n,
+                           product.batches)),
+        c(describe_operand(code, product.is_c_narrow ? lt_type_of(product.input) : lt::float32,
+                           {product.c, product.c_leading_dimension, false, product.c_batch_stride}, product.m,
+                           product.n, product.batches)) {}
+
+  LtDescriptor operation, a, b, c;
+};
+
 }  // namespace
 
 bool has_blas_lt() noexcept { return blas_lt_library().is_complete; }
@@ -113,35 +130,42 @@ Status create_blas_lt(BlasLt& handle) noexcept {
   return blas_lt_library().blas.status_of(blas_lt_library().create(&handle));
 }
 
-Status multiply(BlasLt handle, const BlasProduct& product, const BlasEpilogue& epilogue,
-                Stream stream) noexcept {
+std::vector<BlasAlgorithm> propose_algorithms(BlasLt handle, const BlasProduct& product,
+                                              const BlasEpilogue& epilogue, std::size_t wanted) {
   const BlasLtLibrary& loaded = blas_lt_library();
-  const int input = lt_type_of(product.input);
   int code = 0;
-  const LtDescriptor operation = describe_operation(code, product, epilogue);
-  const LtDescriptor a = describe_operand(code, input, product.a, product.m, product.k, product.batches);
-  const LtDescriptor b = describe_operand(code, input, product.b, product.k, product.n, product.batches);
-  const LtDescriptor c =
-      describe_operand(code, product.is_c_narrow ? input : lt::float32,
-                       {product.c, product.c_leading_dimension, false, product.c_batch_stride}, product.m,
-                       product.n, product.batches);
+  const auto [operation, a, b, c] = LtProduct(code, product, epilogue);
   LtDescriptor preference(code, loaded.preferences);
   preference.set(lt::max_workspace_bytes, std::uint64_t{epilogue.workspace.size()});
   for (const int attribute : loaded.dialect.alignments)
     preference.set(attribute, std::uint32_t{epilogue_alignment});
 
-  lt::Candidate best{};
+  const std::size_t words = loaded.dialect.candidate_words;
+  std::vector<lt::CandidateWord> candidates(wanted * words);
   int found = 0;
   if (code == 0) {
     code = loaded.find_algorithms(handle, operation.get(), a.get(), b.get(), c.get(), c.get(),
-                                  preference.get(), 1, &best, &found);
+                                  preference.get(), static_cast<int>(wanted), candidates.data(), &found);
   }
-  if (code != 0 || found == 0) return unsupported("the library has no kernel for this product");
+  std::vector<BlasAlgorithm> algorithms(code == 0 ? static_cast<std::size_t>(found) : 0);
+  for (std::size_t i = 0; i < algorithms.size(); ++i)
+    std::copy_n(&candidates[i * words], words, algorithms[i].words.begin());
+  return algorithms;
+}
+
+Status multiply(BlasLt handle, const BlasProduct& product, const BlasEpilogue& epilogue,
+                const BlasAlgorithm& algorithm, Stream stream) noexcept {
+  const BlasLtLibrary& loaded = blas_lt_library();
+  int code = 0;
+  const auto [operation, a, b, c] = LtProduct(code, product, epilogue);
   const auto alpha = static_cast<float>(product.alpha);
   const auto beta = static_cast<float>(product.beta);
-  return loaded.blas.status_of(loaded.matmul(
-      handle, operation.get(), &alpha, product.a.data, a.get(), product.b.data, b.get(), &beta, product.c,
-      c.get(), product.c, c.get(), &best, epilogue.workspace.data(), epilogue.workspace.size(), stream));
+  if (code == 0) {
+    code = loaded.matmul(handle, operation.get(), &alpha, product.a.data, a.get(), product.b.data, b.get(),
+                         &beta, product.c, c.get(), product.c, c.get(), algorithm.words.data(),
+                         epilogue.workspace.data(), epilogue.workspace.size(), stream);
+  }
+  return loaded.blas.status_of(code);
 }
 
 }  // namespace polygpu::backend

@@ -51,6 +51,7 @@ inline BlasLtDialect blas_lt_dialect() {
       .batch_count = 5,
       .batch_stride = 6,
       .alignments = {5, 6, 7, 8},
+      .candidate_words = 12,
   };
 }
 

@@ -74,6 +74,7 @@ inline BlasLtDialect blas_lt_dialect() {
       .batch_count = 0,
       .batch_stride = 1,
       .alignments = {},
+      .candidate_words = 7,
   };
 }
 

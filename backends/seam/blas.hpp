@@ -3,9 +3,11 @@
 
 #include <polygpu/matrix.hpp>
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "seam/backend.hpp"
 
@@ -41,6 +43,11 @@ struct BlasEpilogue {
   std::span<std::byte> workspace;
 };
 
+/// One of the Lt form's kernels, as its search describes it.
+struct BlasAlgorithm {
+  std::array<std::uint64_t, 12> words;
+};
+
 /// With an epilogue, the bias and each matrix must begin at a multiple of so many bytes.
 inline constexpr std::size_t epilogue_alignment = 16;
 
@@ -59,8 +66,10 @@ Status multiply(Blas blas, const BlasProduct& product) noexcept;
 
 bool has_blas_lt() noexcept;
 Status create_blas_lt(BlasLt& handle) noexcept;
-/// Not for float64. The status is `unsupported`, and nothing is queued, if the library has no kernel for it.
+/// Up to `wanted` kernels for the product, which is not of float64. The library's favourite comes first.
+std::vector<BlasAlgorithm> propose_algorithms(BlasLt handle, const BlasProduct& product,
+                                              const BlasEpilogue& epilogue, std::size_t wanted);
 Status multiply(BlasLt handle, const BlasProduct& product, const BlasEpilogue& epilogue,
-                Stream stream) noexcept;
+                const BlasAlgorithm& algorithm, Stream stream) noexcept;
 
 }  // namespace polygpu::backend

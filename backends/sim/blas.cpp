@@ -163,7 +163,11 @@ bool has_blas_lt() noexcept { return false; }
 
 Status create_blas_lt(BlasLt&) noexcept { return unsupported("OpenBLAS has no Lt form"); }
 
-Status multiply(BlasLt, const BlasProduct&, const BlasEpilogue&, Stream) noexcept {
+std::vector<BlasAlgorithm> propose_algorithms(BlasLt, const BlasProduct&, const BlasEpilogue&, std::size_t) {
+  return {};
+}
+
+Status multiply(BlasLt, const BlasProduct&, const BlasEpilogue&, const BlasAlgorithm&, Stream) noexcept {
   return unsupported("OpenBLAS has no Lt form");
 }
 

@@ -74,6 +74,9 @@ struct GemmOptions {
   Precision precision = Precision::plain;
   std::optional<Bias> bias{};  ///< For gemm() alone, like the activation.
   Activation activation = Activation::none;
+  /// For a product with a bias or an activation that runs many times. The first call with each shape waits
+  /// while the kernels that the vendor's library proposes are timed, and all calls take the quickest.
+  bool tunes = false;
 };
 
 namespace detail {

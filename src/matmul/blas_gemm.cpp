@@ -21,6 +21,7 @@ namespace {
 
 /// What NVIDIA advises for Hopper, which is the most that any of its GPUs wants.
 constexpr std::size_t epilogue_workspace_bytes = std::size_t{32} << 20;
+constexpr std::size_t most_proposals = 8;
 
 /// Small whole numbers, so that every type gets the product exactly; three sizes and mixed layouts, so that
 /// no confusion of arguments goes unnoticed. With an epilogue there are two batches, which share B and the
@@ -138,16 +139,47 @@ trace::Label blas_label(const DeviceProduct& product) {
       text::concat(R"(,"m":)", product.c.rows, R"(,"n":)", product.c.columns, R"(,"k":)", product.a.columns)};
 }
 
-bool is_aligned_for_epilogue(const DeviceProduct& product) {
-  const auto is_aligned = [](const std::byte* first, std::size_t stride_bytes) {
-    return (reinterpret_cast<std::uintptr_t>(first) | stride_bytes) % backend::epilogue_alignment == 0;
-  };
-  const auto& [count, a_stride, b_stride, c_stride] = product.batches;
-  return is_aligned(product.a.data, a_stride * product.a.element_bytes) &&
-         is_aligned(product.b.data, b_stride * product.b.element_bytes) &&
-         is_aligned(product.c.data, c_stride * product.c.element_bytes) &&
-         is_aligned(product.epilogue.bias, 0);
-}
+/// Holds a stream's Lt handle and a workspace, for one product.
+class LtCall {
+ public:
+  LtCall(const StreamAt& stream, const DeviceProduct& product)
+      : product_(product),
+        workspace_(stream, epilogue_workspace_bytes),
+        call_("multiplying", stream),
+        queue_(state_of(stream.stream)),
+        lock_(queue_.blas_mutex),
+        epilogue_{.bias = product.epilogue.bias,
+                  .applies_relu = product.epilogue.activation == Activation::relu,
+                  .applies_gelu = product.epilogue.activation == Activation::gelu,
+                  .workspace = {workspace_.data(), workspace_.size()}} {
+    if (queue_.blas_lt != nullptr) return;
+    backend::BlasLt created = nullptr;
+    call_.check(backend::create_blas_lt(created));
+    queue_.blas_lt = created;
+  }
+
+  [[nodiscard]] std::vector<backend::BlasAlgorithm> propose(std::size_t wanted) const {
+    return backend::propose_algorithms(queue_.blas_lt, blas_product_of(product_), epilogue_, wanted);
+  }
+
+  /// Returns false if the library refuses.
+  [[nodiscard]] bool multiply(const backend::BlasAlgorithm& algorithm) const {
+    const trace::Work traced(queue_, [&] { return blas_label(product_); });
+    const backend::Status status =
+        backend::multiply(queue_.blas_lt, blas_product_of(product_), epilogue_, algorithm, queue_.handle);
+    if (status.outcome == backend::Outcome::unsupported) return false;
+    call_.check(status);
+    return true;
+  }
+
+ private:
+  const DeviceProduct& product_;
+  DeviceBuffer<std::byte> workspace_;
+  Call call_;
+  StreamState& queue_;
+  std::scoped_lock<backend::PrivateMutex> lock_;
+  backend::BlasEpilogue epilogue_;
+};
 
 }  // namespace
 
@@ -185,28 +217,29 @@ void blas_gemm(const StreamAt& stream, const DeviceProduct& product) {
   call.check(backend::multiply(queue.blas, blas_product_of(product)));
 }
 
-bool blas_gemm_with_epilogue(const StreamAt& stream, const DeviceProduct& product) {
-  const auto& [bias, has_bias_for_rows, activation] = product.epilogue;
-  if ((bias != nullptr && has_bias_for_rows) || !is_aligned_for_epilogue(product)) return false;
-  DeviceBuffer<std::byte> workspace(stream, epilogue_workspace_bytes);
-  const Call call("multiplying", stream);
-  StreamState& queue = state_of(stream.stream);
-  const std::scoped_lock lock(queue.blas_mutex);
-  if (queue.blas_lt == nullptr) {
-    backend::BlasLt created = nullptr;
-    call.check(backend::create_blas_lt(created));
-    queue.blas_lt = created;
-  }
-  const trace::Work traced(queue, [&] { return blas_label(product); });
-  const backend::Status status = backend::multiply(queue.blas_lt, blas_product_of(product),
-                                                   {.bias = bias,
-                                                    .applies_relu = activation == Activation::relu,
-                                                    .applies_gelu = activation == Activation::gelu,
-                                                    .workspace = {workspace.data(), workspace.size()}},
-                                                   queue.handle);
-  if (status.outcome == backend::Outcome::unsupported) return false;
-  call.check(status);
-  return true;
+bool suits_blas_epilogue(const DeviceProduct& product) {
+  if (product.epilogue.bias != nullptr && product.epilogue.has_bias_for_rows) return false;
+  const auto is_aligned = [](const std::byte* first, std::size_t stride_bytes) {
+    return (reinterpret_cast<std::uintptr_t>(first) | stride_bytes) % backend::epilogue_alignment == 0;
+  };
+  const auto& [count, a_stride, b_stride, c_stride] = product.batches;
+  return is_aligned(product.a.data, a_stride * product.a.element_bytes) &&
+         is_aligned(product.b.data, b_stride * product.b.element_bytes) &&
+         is_aligned(product.c.data, c_stride * product.c.element_bytes) &&
+         is_aligned(product.epilogue.bias, 0);
+}
+
+std::vector<backend::BlasAlgorithm> blas_algorithms(const StreamAt& stream, const DeviceProduct& product) {
+  return LtCall(stream, product).propose(most_proposals);
+}
+
+bool blas_gemm_with_epilogue(const StreamAt& stream, const DeviceProduct& product,
+                             const backend::BlasAlgorithm* algorithm) {
+  if (!suits_blas_epilogue(product)) return false;
+  const LtCall call(stream, product);
+  if (algorithm != nullptr) return call.multiply(*algorithm);
+  const std::vector<backend::BlasAlgorithm> favourite = call.propose(1);
+  return !favourite.empty() && call.multiply(favourite.front());
 }
 
 }  // namespace polygpu::detail

@@ -46,7 +46,7 @@ void enqueue_batches(const StreamAt& stream, const DeviceProduct& product, Metho
 
   const bool has_epilogue = !product.epilogue.is_empty();
   if (has_epilogue && method.uses_blas_for_epilogue && !method.tries_split() &&
-      blas_gemm_with_epilogue(stream, product))
+      blas_gemm_with_epilogue(stream, product, method.algorithm))
     return;
   if (product.is_narrow() && (has_epilogue || !method.uses_blas))
     return multiply_by_way_of_floats(stream, product, method);

@@ -8,7 +8,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "seam/blas.hpp"
 #include "seam/split_product.hpp"
 
 namespace polygpu::detail {
@@ -54,6 +56,7 @@ struct Method {
   /// Each product's depth and values decide whether it really gets split precision.
   SplitKernel split = SplitKernel::none;
   bool uses_blas_for_epilogue = false;
+  const backend::BlasAlgorithm* algorithm = nullptr;  ///< For that, in place of the library's favourite.
 
   [[nodiscard]] bool tries_split() const noexcept { return split != SplitKernel::none; }
   [[nodiscard]] std::string_view kernel_name() const noexcept;
@@ -86,8 +89,13 @@ bool has_blas_epilogues(Device device, Scalar input);
 bool fits_blas(const Product& product) noexcept;
 /// Leaves the epilogue out.
 void blas_gemm(const StreamAt& stream, const DeviceProduct& product);
+/// The library takes no bias for the rows, and needs all to be aligned.
+bool suits_blas_epilogue(const DeviceProduct& product);
+/// The kernels that it proposes for such a product, its favourite first. There may be none.
+std::vector<backend::BlasAlgorithm> blas_algorithms(const StreamAt& stream, const DeviceProduct& product);
 /// Queues nothing, and returns false, if the library has no kernel for this product.
-bool blas_gemm_with_epilogue(const StreamAt& stream, const DeviceProduct& product);
+bool blas_gemm_with_epilogue(const StreamAt& stream, const DeviceProduct& product,
+                             const backend::BlasAlgorithm* algorithm = nullptr);
 
 // ---- Our own kernels. They take at most max_kernel_batches at a time.
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "matmul/device_product.hpp"
+#include "matmul/timings.hpp"
 #include "runtime/device/device_state.hpp"
 #include "runtime/memory/regions.hpp"
 #include "runtime/stream/stream_state.hpp"
@@ -81,9 +82,11 @@ void gemm(const StreamAt& stream, Scalar input, const RawBatch& a, const RawBatc
   Method method = choose_method(device, first, options.kernel, options.precision);
   method.uses_blas_for_epilogue =
       method.uses_blas && !epilogue.is_empty() && has_blas_epilogues(device, input);
-  enqueue_product(stream,
-                  {first, options.alpha, options.beta, {c.count, a.stride, b.stride, c.stride}, epilogue},
-                  method);
+  const DeviceProduct product(first, options.alpha, options.beta, {c.count, a.stride, b.stride, c.stride},
+                              epilogue);
+  if (options.tunes && method.uses_blas_for_epilogue && !method.tries_split())
+    method.algorithm = quickest_algorithm(device, product);
+  enqueue_product(stream, product, method);
 }
 
 }  // namespace polygpu::detail

@@ -1,17 +1,10 @@
 // Chooses the kernels for a product. How ours compare with the vendor's differs from one GPU to the next, and
 // has been measured on few, so for large products each GPU is timed once.
-#include "matmul/methods.hpp"
-
-#include <polygpu/buffer.hpp>
-#include <polygpu/copy.hpp>
-#include <polygpu/event.hpp>
-
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <random>
 
 #include "matmul/ranges.hpp"
+#include "matmul/timings.hpp"
 #include "matmul/trials.hpp"
 #include "seam/blas.hpp"
 #include "support/log.hpp"
@@ -20,8 +13,6 @@ namespace polygpu::detail {
 namespace {
 
 constexpr std::size_t timed_depth = 2048;
-constexpr std::size_t timed_runs = 3;
-constexpr double clear_gain = 1.1;
 
 /// The elements of a C that keeps the whole GPU busy. It is 0 on the simulator, which is never timed.
 std::size_t elements_to_fill_gpu(Device device) {
@@ -33,51 +24,6 @@ std::size_t timed_side(Device device) {
   constexpr std::size_t multiple = 256;
   const double side = std::sqrt(2 * static_cast<double>(elements_to_fill_gpu(device)));
   return round_up_to_multiple(static_cast<std::size_t>(side), multiple);
-}
-
-/// Zeros would draw less power than real data, and so run quicker.
-template <class Input>
-DeviceBuffer<Input> random_operand(const StreamAt& stream, std::size_t size) {
-  constexpr std::size_t period = 10007;
-  std::minstd_rand random(1);  // Every run times the same product.
-  std::uniform_real_distribution<float> uniform(-1, 1);
-  std::vector<Input> pattern;
-  while (pattern.size() < std::min(period, size)) pattern.emplace_back(uniform(random));
-
-  DeviceBuffer<Input> values(stream, size);
-  copy(stream, pattern, values.subspan(0, pattern.size()));
-  for (std::size_t filled = pattern.size(); filled < size; filled *= 2) {
-    const std::size_t more = std::min(filled, size - filled);
-    copy(stream, values.subspan(0, more), values.subspan(filled, more));
-  }
-  return values;
-}
-
-template <class Input>
-std::vector<Seconds> time_methods_for(Device device, std::span<const Method> methods, std::size_t side,
-                                      std::size_t depth) {
-  const Stream stream(device);
-  const StreamAt at(stream, {});
-  const DeviceBuffer<Input> operand = random_operand<Input>(at, side * depth);
-  DeviceBuffer<SumOf<Input>> c(at, side * side);
-  const DeviceProduct product(product_of(MatrixView(operand, side, depth), MatrixView(operand, depth, side),
-                                         MatrixView(c, side, side)),
-                              1, 0);
-  Event start(device, Timing::on);
-  Event stop(device, Timing::on);
-  std::vector<Seconds> times;
-  for (const Method method : methods) {
-    // The first run also loads the kernel.
-    Seconds best = Seconds::max();
-    for (std::size_t run = 0; run <= timed_runs; ++run) {
-      start.record(at);
-      enqueue_product(at, product, method);
-      stop.record(at);
-      best = std::min(best, elapsed(start, stop));
-    }
-    times.push_back(best);
-  }
-  return times;
 }
 
 std::string describe_method(Method method) {
@@ -150,22 +96,6 @@ SplitKernel choose_split_kernel(Device device, const Product& product, MatmulKer
 }
 
 }  // namespace
-
-std::vector<Seconds> time_methods(Device device, Scalar input, std::span<const Method> methods,
-                                  std::size_t side, std::size_t depth) {
-  // In the order of Scalar.
-  constexpr std::array timings{time_methods_for<Half>, time_methods_for<BFloat16>, time_methods_for<float>,
-                               time_methods_for<double>};
-  return timings.at(static_cast<std::size_t>(input))(device, methods, side, depth);
-}
-
-std::size_t clearly_quickest(std::span<const Seconds> times) {
-  std::size_t best = 0;
-  for (std::size_t i = 1; i < times.size(); ++i) {
-    if (times[i] * clear_gain < times[best]) best = i;
-  }
-  return best;
-}
 
 Method choose_method(Device device, const Product& product, MatmulKernel kernel, Precision precision) {
   Method method = choose_plain_method(device, product, kernel);

@@ -14,6 +14,12 @@
 
 namespace polygpu::detail {
 
+/// A thread that makes a Recording may queue no work that is not recorded, so another thread runs its trials.
+template <class Trial>
+auto run_trial(Trial trial) {
+  return std::async(Capture::is_thread_recording() ? std::launch::async : std::launch::deferred, trial).get();
+}
+
 /// Keeps what a trial has found for each GPU and each type of input. Any thread may ask. The first runs the
 /// trial while it holds that entry's mutex, and the others wait for it. A result never changes, so it is read
 /// without the lock. If the trial throws, the next to ask runs it again.
@@ -25,11 +31,7 @@ class TrialResults {
     const auto gpu = static_cast<std::size_t>(state_of(device).gpu.ordinal);
     Entry& entry = entries_[gpu].at(static_cast<std::size_t>(input));
     const std::scoped_lock lock(entry.mutex);
-    if (!entry.result) {
-      // A thread that makes a Recording may queue no work that is not recorded.
-      const auto policy = Capture::is_thread_recording() ? std::launch::async : std::launch::deferred;
-      entry.result.emplace(std::async(policy, trial, device, input).get());
-    }
+    if (!entry.result) entry.result.emplace(run_trial([&] { return trial(device, input); }));
     return *entry.result;
   }
 

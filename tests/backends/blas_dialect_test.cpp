@@ -17,9 +17,10 @@
   STATIC_REQUIRE(test::is_called_alike<ours_lt::DestroyDescriptor, decltype(lt##MatmulDescDestroy)>);       \
   STATIC_REQUIRE(test::is_called_alike<ours_lt::FindAlgorithms, decltype(lt##MatmulAlgoGetHeuristic)>);     \
   STATIC_REQUIRE(test::is_called_alike<ours_lt::Matmul, decltype(lt##Matmul)>);                             \
-  STATIC_REQUIRE(sizeof(ours_lt::Candidate) >= sizeof(lt##MatmulHeuristicResult_t));                        \
   STATIC_REQUIRE(offsetof(lt##MatmulHeuristicResult_t, algo) == 0);                                         \
   const pg::backend::BlasLtDialect dialect = pg::backend::blas_lt_dialect();                                \
+  CHECK(dialect.candidate_words * sizeof(ours_lt::CandidateWord) == sizeof(lt##MatmulHeuristicResult_t));   \
+  CHECK(sizeof(pg::backend::BlasAlgorithm) >= sizeof(lt##MatmulHeuristicResult_t));                         \
   CHECK(dialect.prefix == #lt);                                                                             \
   CHECK(std::vector{ours_lt::float32, ours_lt::float16, ours_lt::bfloat16, dialect.compute_float32} ==      \
         std::vector<int>{float32_type, float16_type, bfloat16_type, compute_type});                         \

@@ -68,7 +68,8 @@ std::size_t count_wrong_elements(unsigned trial, pg::MatmulKernel kernel) {
   pg::GemmOptions options{.alpha = trial % 7 == 6 ? 0 : 1.5,
                           .beta = random() % 2 == 0 ? 0 : -0.5,
                           .kernel = kernel,
-                          .activation = static_cast<pg::Activation>(trial / 2 % 3)};
+                          .activation = static_cast<pg::Activation>(trial / 2 % 3),
+                          .tunes = trial % 4 == 0};
   if (has_bias) options.bias = device_bias;
   if (shares_b) {
     pg::gemm(stream, a.view_of(left), b.view_of(right)[0], c.view_of(result), options);
@@ -181,7 +182,7 @@ TEST_CASE("gemm's first call may be one that is recorded", "[matmul][device]") {
     const auto step = [&] {
       pg::gemm(stream, pg::MatrixBatch(ones, 2, 16, 16), pg::MatrixView(ones, 16, 16),
                pg::MatrixBatch(sums, 2, 16, 16),
-               {.beta = 1, .bias = ones.subspan(0, 16), .activation = pg::Activation::relu});
+               {.beta = 1, .bias = ones.subspan(0, 16), .activation = pg::Activation::relu, .tunes = true});
     };
     if (uses_recording) {
       pg::Recording(std::vector{stream}, step).replay(2);
@@ -215,6 +216,21 @@ TEST_CASE("the vendor's library applies the epilogue where it has the Lt form", 
   using enum pg::detail::Scalar;
   for (const pg::detail::Scalar input : {float16, bfloat16, float32})
     CHECK(pg::detail::has_blas_epilogues(test::last_device(), input) == pg::backend::has_blas_lt());
+}
+
+TEST_CASE("a tuned product may be followed by one of its shape that is not aligned", "[matmul]") {
+  NEEDS_DEVICES(1);
+  NEEDS_KERNELS();
+  constexpr std::size_t side = 128;
+  const pg::Stream stream(test::last_device());
+  const auto ones = test::upload(stream, std::vector(side * side + 1, pg::Half(1)));
+  auto c = test::upload(stream, std::vector(side * side, pg::Half(0)));
+  for (const std::size_t offset : {0, 1, 0}) {
+    const pg::MatrixView operand(ones.subspan(offset, side * side), side, side);
+    pg::gemm(stream, operand, operand, pg::MatrixView(c, side, side),
+             {.beta = 1, .bias = ones.subspan(0, side), .tunes = true});
+  }
+  CHECK(std::ranges::count(test::download(stream, c), 3 * (side + 1.0), as_number<pg::Half>) == side * side);
 }
 
 TEST_CASE("gemm refuses batches and biases that do not fit", "[matmul][device]") {

@@ -1,4 +1,4 @@
-#include "matmul/methods.hpp"
+#include "matmul/timings.hpp"
 #include "products.hpp"
 #include "seam/blas.hpp"
 #include "support.hpp"

@@ -113,10 +113,11 @@ Measurement batches_with_bias(const Setting& setting) {
                         }});
   }
   const auto ours = [&] {
-    pg::gemm(stream, a.on_device(), b.on_device(), c.on_device(), {.bias = bias});
+    pg::gemm(stream, a.on_device(), b.on_device(), c.on_device(), {.bias = bias, .tunes = true});
     stream.synchronize();
   };
-  return measure_against_fastest({ours, output}, variants, output, {.rounds = 101});
+  // So many that the GPU is at its power limit for nearly all of the trials. It would favour the first.
+  return measure_against_fastest({ours, output}, variants, output, {.rounds = setting.rounds(1500)});
 }
 
 }  // namespace
