@@ -61,7 +61,7 @@ set(device_compiler "${CMAKE_${language}_COMPILER}")
 set(device_architectures "${CMAKE_${language}_ARCHITECTURES}")
 include(cmake/compilers/Compilers.cmake)
 
-foreach(program IN ITEMS gpu-info matmul matmul-mpi polygpu-bench polygpu-hipcc polygpu-nvcc polygpu-port polygpu-ptx polygpu-rewrite)
+foreach(program IN ITEMS gpu-info gpu-info-mpi matmul matmul-mpi polygpu-bench polygpu-hipcc polygpu-nvcc polygpu-port polygpu-ptx polygpu-rewrite)
   if(NOT TARGET ${program})
     continue()
   endif()

@@ -1,33 +1,11 @@
 include_directories(common)
 
-set(launches alone)
-if(TARGET polygpu::mpi)
-  list(APPEND launches mpi)
-endif()
-foreach(launch IN LISTS launches)
-  add_library(polygpu_ranks_${launch} OBJECT common/ranks_${launch}.cpp)
-  target_link_libraries(polygpu_ranks_${launch} PUBLIC polygpu_program $<$<STREQUAL:${launch},mpi>:polygpu::mpi>)
-  polygpu_enable_warnings(polygpu_ranks_${launch})
-endforeach()
+polygpu_add_launch_code(polygpu_ranks common/ranks)
 
-# The same for a program that also runs under mpiexec. common/ranks.hpp says why it is linked twice.
-function(polygpu_add_program_for_ranks name)
-  add_library(${name}_code OBJECT)
-  polygpu_give_program_sources(${name}_code ${ARGN})
-  foreach(launch IN LISTS launches)
-    string(REPLACE -alone "" program ${name}-${launch})
-    add_executable(${program})
-    target_link_libraries(${program} PRIVATE ${name}_code polygpu_ranks_${launch})
-  endforeach()
-  if(TARGET ${name}-mpi)
-    add_dependencies(${name} ${name}-mpi)
-  endif()
-endfunction()
-
-polygpu_add_program_for_ranks(matmul matmul/main.cpp matmul/report.cpp matmul/process_group.cpp)
+polygpu_add_program_for_ranks(matmul polygpu_ranks matmul/main.cpp matmul/report.cpp matmul/process_group.cpp)
 set_source_files_properties(matmul/report.cpp PROPERTIES COMPILE_OPTIONS -O0) # The JSON library is slow to optimize.
 foreach(name IN ITEMS particles poisson training)
-  polygpu_add_program_for_ranks(${name} DEVICE ${name}/main.cpp)
+  polygpu_add_program_for_ranks(${name} polygpu_ranks DEVICE ${name}/main.cpp)
 endforeach()
 
 polygpu_find_stb()

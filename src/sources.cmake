@@ -50,7 +50,11 @@ target_sources(polygpu PRIVATE
   src/collectives/vendor/vendor_engine.cpp
   src/collectives/work_log.cpp
   src/diagnostics/bandwidth.cpp
+  src/diagnostics/card_status.cpp
+  src/diagnostics/cards.cpp
   src/diagnostics/health.cpp
+  src/diagnostics/inventory.cpp
+  src/diagnostics/pci_facts.cpp
   src/diagnostics/system.cpp
   src/diagnostics/trace_reader.cpp
   src/diagnostics/trace_summary.cpp
@@ -119,6 +123,7 @@ target_sources(polygpu PRIVATE
   src/support/host_memory.cpp
   src/support/host_workers.cpp
   src/support/log.cpp
+  src/support/pci.cpp
   src/support/process.cpp
   src/support/settings.cpp
   src/support/task_group.cpp
@@ -132,7 +137,7 @@ set(device_sources
   src/collectives/built_in/copy_kernel.cpp
   src/collectives/built_in/reduce_kernel.cpp
   src/collectives/ghosts/ghost_kernels.cpp
-  src/diagnostics/patterns.cpp
+  src/diagnostics/test_kernels.cpp
   src/groups/speed.cpp
   src/matmul/matrix_core_gemm.cpp
   src/matmul/scalar_gemm.cpp

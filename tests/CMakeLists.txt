@@ -66,6 +66,7 @@ add_executable(polygpu-tests
   collectives/composing_test.cpp
   collectives/ghost_exchange_test.cpp
   common/planted_skips_test.cpp
+  diagnostics/card_status_test.cpp
   diagnostics/system_test.cpp
   diagnostics/trace_test.cpp
   groups/device_group_test.cpp
@@ -109,7 +110,10 @@ add_executable(polygpu-tests
   ../tools/bench/measure.cpp
   tools/common/output_file_test.cpp
   tools/common/sampled_error_test.cpp
-  tools/gpu_info_test.cpp
+  tools/gpu-info/check_test.cpp
+  tools/gpu-info/collectives_test.cpp
+  tools/gpu-info/commands_test.cpp
+  tools/gpu-info/status_test.cpp
   tools/port_tool_test.cpp
   tools/programs_test.cpp)
 set_target_properties(polygpu-tests PROPERTIES CUDA_SEPARABLE_COMPILATION OFF)

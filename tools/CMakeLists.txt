@@ -1,10 +1,8 @@
 add_subdirectory(common)
 
+add_subdirectory(gpu-info)
+
 # The JSON library is slow to optimize, so code that only formats is built with -O0.
-polygpu_add_program(gpu-info
-  gpu-info/bandwidth.cpp gpu-info/check.cpp gpu-info/list.cpp gpu-info/main.cpp gpu-info/terminal.cpp gpu-info/topology.cpp
-  gpu-info/trace.cpp gpu-info/watch.cpp)
-target_compile_options(gpu-info PRIVATE -O0)
 polygpu_add_program(polygpu-bench
   bench/allocation_rows.cpp bench/chart.cpp bench/collective_rows.cpp bench/copy_rows.cpp bench/gemm_rows.cpp bench/main.cpp
   bench/matmul_rows.cpp bench/measure.cpp bench/other_process.cpp bench/raw_blas.cpp bench/raw_blas_lt.cpp

@@ -83,16 +83,25 @@ Status read_properties(Ordinal device, DeviceProperties& properties) {
   return status;
 }
 
-void read_clocks(Ordinal device, int& core, int& memory) noexcept {
-  const auto read_clock = [&](auto attribute) {
-    int kilohertz = 0;
-    const Status status =
-        status_of(POLYGPU_VENDOR(DeviceGetAttribute)(&kilohertz, attribute, static_cast<int>(device)));
-    return status.ok() ? kilohertz : 0;
-  };
-  core = read_clock(vendor::core_clock);
-  memory = read_clock(vendor::memory_clock);
+namespace {
+
+/// 0 if the runtime does not say.
+template <class Attribute>
+int read_attribute(Ordinal device, Attribute attribute) noexcept {
+  int value = 0;
+  const Status status =
+      status_of(POLYGPU_VENDOR(DeviceGetAttribute)(&value, attribute, static_cast<int>(device)));
+  return status.ok() ? value : 0;
 }
+
+}  // namespace
+
+void read_clocks(Ordinal device, int& core, int& memory) noexcept {
+  core = read_attribute(device, vendor::core_clock);
+  memory = read_attribute(device, vendor::memory_clock);
+}
+
+int memory_bus_width(Ordinal device) noexcept { return read_attribute(device, vendor::memory_bus_width); }
 
 Status read_memory(std::size_t& free_bytes, std::size_t& total_bytes) noexcept {
   return status_of(POLYGPU_VENDOR(MemGetInfo)(&free_bytes, &total_bytes));

@@ -39,7 +39,13 @@ class OptionalCall {
 
   template <class... Arguments>
   bool operator()(Arguments... arguments) const noexcept {
-    return function_ != nullptr && function_(arguments...) == 0;
+    return code(arguments...) == 0;
+  }
+
+  /// Calls it, and returns its own code, or -1 if it is missing.
+  template <class... Arguments>
+  [[nodiscard]] int code(Arguments... arguments) const noexcept {
+    return function_ != nullptr ? function_(arguments...) : -1;
   }
 
  private:

@@ -4,10 +4,11 @@
 #include <cuda_runtime_api.h>
 
 #include <array>
+#include <fstream>
 
 #include "common/architectures.hpp"
 #include "common/shared_library.hpp"
-#include "cuda/nvml.hpp"
+#include "cuda/nvml_status.hpp"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
@@ -49,7 +50,13 @@ MonitoredCard monitored_card_of(Card card) {
   PciInfo place{};
   nvml_library().uuid(card, uuid.data(), static_cast<unsigned>(uuid.size()));
   nvml_library().pci_info(card, &place);
-  return {uuid.data(), place.address, [card] { return read_nvml_card(card); }};
+  Card whole = card;
+  if (Card parent = nullptr; nvml_library().whole_card(card, &parent)) whole = parent;
+  return {.uuid = uuid.data(),
+          .pci_address = place.address,
+          .read = [card] { return read_nvml_card(card); },
+          .read_status = [whole] { return read_card_status(nvml_library(), whole); },
+          .list_processes = [card] { return read_processes(nvml_library(), card); }};
 }
 
 Card nvml_card_of(Ordinal device) {
@@ -58,6 +65,15 @@ Card nvml_card_of(Ordinal device) {
   if (cudaDeviceGetPCIBusId(address.data(), address.size(), static_cast<int>(device)) == cudaSuccess)
     nvml_library().by_address(address.data(), &card);
   return card;
+}
+
+std::optional<std::string> nvidia_device_file(const std::string& pci_address) {
+  std::ifstream information("/proc/driver/nvidia/gpus/" + pci_address + "/information");
+  constexpr std::string_view label = "Device Minor:";
+  for (std::string line; std::getline(information, line);) {
+    if (line.starts_with(label)) return text::concat("/dev/nvidia", text::trim(line.substr(label.size())));
+  }
+  return std::nullopt;
 }
 
 /// CUDA writes a version as 1000 * major + 10 * minor.
@@ -83,6 +99,19 @@ std::vector<MonitoredCard> monitored_cards() {
     }
   }
   return cards;
+}
+
+std::variant<BusIdentity, std::vector<detail::BusCard>> pci_bus() {
+  return BusIdentity{.pci_vendor = 0x10de,
+                     .driver = "nvidia",
+                     .container_variable = "NVIDIA_VISIBLE_DEVICES",
+                     .device_file = nvidia_device_file};
+}
+
+// From the table of instruction throughput in CUDA's programming guide.
+int float32_lanes_per_unit(const DeviceProperties& properties) noexcept {
+  const auto [major, minor] = properties.compute_capability;
+  return major > 8 || (major == 8 && minor > 0) ? 128 : 64;
 }
 
 std::optional<Wiring> read_wiring(Ordinal from, Ordinal to) {

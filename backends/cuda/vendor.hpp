@@ -22,6 +22,7 @@ using nvidia::visibility_variables;
 
 inline constexpr auto core_clock = cudaDevAttrClockRate;
 inline constexpr auto memory_clock = cudaDevAttrMemoryClockRate;
+inline constexpr auto memory_bus_width = cudaDevAttrGlobalMemoryBusWidth;
 
 using DeviceProp = cudaDeviceProp;
 using PointerAttributes = cudaPointerAttributes;

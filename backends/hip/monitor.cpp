@@ -3,12 +3,14 @@
 
 #include <array>
 #include <cstdio>
+#include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "common/architectures.hpp"
 #include "common/runtime.hpp"
 #include "common/shared_library.hpp"
-#include "hip/smi.hpp"
+#include "hip/smi_status.hpp"
 
 namespace polygpu::backend {
 namespace {
@@ -40,9 +42,7 @@ struct RocmSmi {
   SharedLibrary file = open_rocm_library({"librocm_smi64.so", "librocm_smi64.so.7", "librocm_smi64.so.6",
                                           "librocm_smi64.so.5", "librocm_smi64.so.1"});
   POLYGPU_ROCM_SMI_FUNCTIONS(POLYGPU_SMI_FIND)
-  /// From ROCm 6, for the cards that have no average.
-  OptionalCall<int(std::uint32_t, std::uint64_t*)> present_microwatts{file,
-                                                                      "rsmi_dev_current_socket_power_get"};
+  POLYGPU_NEWER_ROCM_SMI_FUNCTIONS(POLYGPU_SMI_FIND)
   bool is_ready = is_driver_loaded() && init(0U);
 };
 
@@ -126,6 +126,48 @@ std::optional<double> read_memory_activity_from_rocm_smi(std::uint32_t card) {
   return std::nullopt;
 }
 
+/// The driver's table of the card's state. Empty if it has none.
+std::string read_metrics_table(const std::string& pci_address) {
+  std::ifstream file("/sys/bus/pci/devices/" + pci_address + "/gpu_metrics", std::ios::binary);
+  std::ostringstream table;
+  table << file.rdbuf();
+  return table.str();
+}
+
+MonitoredCard amd_smi_card(Handle card, const std::string& address) {
+  constexpr Release release{HIP_VERSION_MAJOR, HIP_VERSION_MINOR};
+  const auto& library = loaded_library<AmdSmi>();
+  return {
+      .uuid = "",
+      .pci_address = address,
+      .read = [card] { return read_from_amd_smi(card); },
+      .read_memory_utilization_percent = [card] { return read_memory_activity_from_amd_smi(card); },
+      .read_status =
+          [=, &library] { return read_amd_smi_status(library, card, release, read_metrics_table(address)); },
+      .list_processes = [=, &library] { return read_amd_smi_processes(library, card, release); }};
+}
+
+MonitoredCard rocm_smi_card(std::uint32_t card, const std::string& address) {
+  const auto& library = loaded_library<RocmSmi>();
+  return {.uuid = "",
+          .pci_address = address,
+          .read = [card] { return read_from_rocm_smi(card); },
+          .read_memory_utilization_percent = [card] { return read_memory_activity_from_rocm_smi(card); },
+          .read_status =
+              [=, &library] { return read_rocm_smi_status(library, card, read_metrics_table(address)); },
+          .list_processes = [=, &library] { return read_rocm_smi_processes(library, card); }};
+}
+
+std::optional<std::string> amd_device_file(const std::string& pci_address) {
+  std::error_code missing;
+  for (const auto& entry :
+       std::filesystem::directory_iterator("/sys/bus/pci/devices/" + pci_address + "/drm", missing)) {
+    if (const std::string name = entry.path().filename(); name.starts_with("renderD"))
+      return "/dev/dri/" + name;
+  }
+  return std::nullopt;
+}
+
 /// For AMD SMI's calls that first give a count, and then the handles.
 template <class List>
 std::vector<Handle> handles_from(List list) {
@@ -146,9 +188,7 @@ std::vector<MonitoredCard> monitored_cards() {
     for (Handle socket : handles_from(library.sockets)) {
       for (Handle card : handles_from([&](auto... list) { return library.processors(socket, list...); })) {
         if (std::uint64_t bits = 0; library.address(card, &bits))
-          cards.push_back({"", format_pci_address(bits >> 16, bits),
-                           [card] { return read_from_amd_smi(card); },
-                           [card] { return read_memory_activity_from_amd_smi(card); }});
+          cards.push_back(amd_smi_card(card, format_pci_address(bits >> 16, bits)));
       }
     }
   }
@@ -157,13 +197,21 @@ std::vector<MonitoredCard> monitored_cards() {
     library.count(&count);
     for (std::uint32_t card = 0; card < count; ++card) {
       if (std::uint64_t bits = 0; library.address(card, &bits))
-        cards.push_back({"", format_pci_address(bits >> 32, bits),
-                         [card] { return read_from_rocm_smi(card); },
-                         [card] { return read_memory_activity_from_rocm_smi(card); }});
+        cards.push_back(rocm_smi_card(card, format_pci_address(bits >> 32, bits)));
     }
   }
   return cards;
 }
+
+std::variant<BusIdentity, std::vector<detail::BusCard>> pci_bus() {
+  return BusIdentity{.pci_vendor = 0x1002,
+                     .driver = "amdgpu",
+                     .container_variable = "AMD_VISIBLE_DEVICES",
+                     .device_file = amd_device_file};
+}
+
+// Newer cards can do two or four times as much, but only with instructions that work on pairs.
+int float32_lanes_per_unit(const DeviceProperties&) noexcept { return 64; }
 
 std::optional<Wiring> read_wiring(Ordinal from, Ordinal to) {
   constexpr std::uint32_t xgmi = 4;  // HSA's code for that type of link

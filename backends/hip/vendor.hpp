@@ -20,6 +20,7 @@ inline constexpr std::string_view name = "hip";
 
 inline constexpr auto core_clock = hipDeviceAttributeClockRate;
 inline constexpr auto memory_clock = hipDeviceAttributeMemoryClockRate;
+inline constexpr auto memory_bus_width = hipDeviceAttributeMemoryBusWidth;
 
 using DeviceProp = hipDeviceProp_t;
 

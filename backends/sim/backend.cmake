@@ -6,6 +6,7 @@ set_property(GLOBAL PROPERTY POLYGPU_FIND_ROCM "${PROJECT_SOURCE_DIR}/backends/h
 target_sources(polygpu PRIVATE
   backends/common/no_fused_split.cpp
   backends/sim/blas.cpp
+  backends/sim/card_status.cpp
   backends/sim/faults/explanations.cpp
   backends/sim/faults/registers.cpp
   backends/sim/faults/signals.cpp
@@ -28,12 +29,14 @@ target_sources(polygpu PRIVATE
   backends/sim/library_work.cpp
   backends/sim/machine/address_space.cpp
   backends/sim/machine/capture.cpp
+  backends/sim/machine/card_faults.cpp
   backends/sim/machine/config.cpp
   backends/sim/machine/engine.cpp
   backends/sim/machine/graph.cpp
   backends/sim/machine/machine.cpp
   backends/sim/machine/memory_pool.cpp
   backends/sim/machine/properties.cpp
+  backends/sim/machine/silent_errors.cpp
   backends/sim/monitor.cpp
   backends/sim/open_blas.cpp
   backends/sim/runtime/copies.cpp

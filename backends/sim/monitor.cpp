@@ -2,12 +2,12 @@
 // addresses differently from the runtime.
 #include "seam/monitor.hpp"
 
-#include <algorithm>
 #include <array>
 #include <cstdio>
 
 #include "common/identity.hpp"
 #include "common/text.hpp"
+#include "sim/card_status.hpp"
 #include "sim/machine/machine.hpp"
 
 namespace polygpu::backend {
@@ -25,26 +25,6 @@ const sim::Config& monitored_config() {
   return config;
 }
 
-/// A simulated card has no temperature and draws no power. Its cores and its memory are fully used while it
-/// has work queued.
-DeviceReading read_simulated_card(const sim::DeviceConfig& card) {
-  DeviceReading reading{.memory_used_bytes = 0, .memory_total_bytes = card.memory_bytes};
-  if (!card.is_mig_slice) reading.utilization_percent = 0;
-  if (sim::Machine::if_made() == nullptr) return reading;
-  sim::Machine& machine = sim::Machine::instance();
-  const Unobserved unobserved;
-  const std::scoped_lock lock(machine.mutex);
-  for (const sim::Device& device : machine.devices) {
-    if (device.config.number == card.number)
-      reading.memory_used_bytes = card.memory_bytes - device.free_bytes();
-  }
-  const bool is_busy = std::ranges::any_of(machine.engine.streams(), [&](const auto& stream) {
-    return stream->device.config.number == card.number && !stream->queue.empty();
-  });
-  if (is_busy && !card.is_mig_slice) reading.utilization_percent = 100;
-  return reading;
-}
-
 std::string monitored_address_of(const sim::DeviceConfig& card, const sim::Config& config) {
   std::array<char, 32> address{};
   std::snprintf(address.data(), address.size(), "00000000:%02X:00.0",
@@ -59,9 +39,11 @@ SimulatedCard describe_simulated_card(const sim::DeviceConfig& card, const sim::
                           .compute_capability = {properties.major, properties.minor},
                           .kilohertz = properties.clockRate,
                           .memory_bus_bits = properties.memoryBusWidth,
-                          .linked_cards = {}};
+                          .linked_cards = {},
+                          .model = card.name.empty() ? sim::usual_model_name(config.vendor) : card.name,
+                          .neighbours = sim::neighbours_of_card(card)};
   for (const sim::DeviceConfig& other : config.devices) {
-    if (config.has_direct_link(card, other))
+    if (config.has_direct_link(card, other) && !other.faults.is_off_bus)
       described.linked_cards.push_back(monitored_address_of(other, config));
   }
   return described;
@@ -77,6 +59,7 @@ std::vector<MonitoredCard> monitored_cards() {
   const sim::Config& config = monitored_config();
   std::vector<MonitoredCard> cards;
   for (const sim::DeviceConfig& card : config.devices) {
+    if (card.faults.is_off_bus) continue;
     const SimulatedCard described = describe_simulated_card(card, config);
     const std::string address = monitored_address_of(card, config);
     std::string uuid = config.is_amd() ? "" : described.uuid;
@@ -86,11 +69,34 @@ std::vector<MonitoredCard> monitored_cards() {
           {text::concat("GPU-of-slice-", card.number), address, [whole] { return whole; }, {}, described});
       uuid = "MIG" + described.uuid.substr(std::string_view("GPU").size());
     }
-    cards.push_back({uuid, address, [&card] { return read_simulated_card(card); },
-                     [&card] { return read_simulated_card(card).utilization_percent; }, described});
+    cards.push_back({.uuid = uuid,
+                     .pci_address = address,
+                     .read = [&card] { return sim::read_card_sensors(card); },
+                     .read_memory_utilization_percent =
+                         [&card] { return sim::read_card_sensors(card).utilization_percent; },
+                     .simulated = described,
+                     .read_status = [&card, &config] { return sim::read_card_status(card, config); },
+                     .list_processes = [&card] { return sim::list_card_processes(card); }});
   }
   return cards;
 }
+
+std::variant<BusIdentity, std::vector<detail::BusCard>> pci_bus() {
+  using enum detail::BusCard::State;
+  const sim::Config& config = monitored_config();
+  std::vector<detail::BusCard> cards;
+  for (const sim::DeviceConfig& card : config.devices) {
+    std::array<char, 32> address{};
+    std::snprintf(address.data(), address.size(), "0000:%02x:00.0",
+                  static_cast<unsigned>(sim::properties_of(card, config).pciBusID));
+    const auto if_it_answers = config.driver == sim::Driver::missing ? no_driver : usable;
+    cards.push_back(
+        {.pci_address = address.data(), .state = card.faults.is_off_bus ? silent : if_it_answers});
+  }
+  return cards;
+}
+
+int float32_lanes_per_unit(const DeviceProperties&) noexcept { return 0; }
 
 std::optional<Wiring> read_wiring(Ordinal from, Ordinal to) {
   const sim::Machine& machine = sim::Machine::instance();

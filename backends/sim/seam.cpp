@@ -47,6 +47,7 @@ std::byte* block_handed_out(std::byte* memory, std::size_t bytes, std::optional<
       sim::limit_pending_frees(call, allocation->device);
       const auto fresh = std::make_shared<sim::Allocation>(allocation->kind, allocation->device, bytes);
       call.machine.memory.add(fresh);
+      allocation->device.silent_errors.follow_stand_in(*allocation, fresh);
       usable = fresh->data;
       return;
     }

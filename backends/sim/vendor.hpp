@@ -20,6 +20,7 @@ inline constexpr std::array<const char*, 4> visibility_variables{
 
 inline constexpr auto core_clock = polygpuSimDevAttrClockRate;
 inline constexpr auto memory_clock = polygpuSimDevAttrMemoryClockRate;
+inline constexpr auto memory_bus_width = polygpuSimDevAttrGlobalMemoryBusWidth;
 
 using DeviceProp = polygpuSimDeviceProp;
 using PointerAttributes = polygpuSimPointerAttributes;

@@ -3,6 +3,7 @@
 
 #include <polygpu/bandwidth.hpp>
 #include <polygpu/buffer.hpp>
+#include <polygpu/card_status.hpp>
 #include <polygpu/checker.hpp>
 #include <polygpu/communicator.hpp>
 #include <polygpu/copy.hpp>

@@ -1,5 +1,4 @@
-// For programs that also run under mpiexec. Each is built twice: NAME needs no MPI to start, and hands over
-// to NAME-mpi when it finds that a launcher has started several of it.
+// For samples that also run under mpiexec. tools/common/launcher.hpp says how.
 #pragma once
 
 #include <polygpu/communicator.hpp>

@@ -1,10 +1,10 @@
 #include "diagnostics/trial.hpp"
 
 #include <polygpu/copy.hpp>
+#include <polygpu/detail/test_kernels.hpp>
 #include <polygpu/launch_shape.hpp>
 #include <polygpu/link.hpp>
 
-#include "diagnostics/patterns.hpp"
 #include "runtime/stream/stream_state.hpp"
 #include "support/deadline.hpp"
 
@@ -45,8 +45,8 @@ void Trial::wait_or_abandon(const Stream& stream) const {
 
 void Trial::prepare() {
   seed_ += 2;  // Each round takes two new seeds, so that no word of the target starts out right.
-  write_pattern(source_.stream, source_.words(), words_, seed_);
-  write_pattern(target_.stream, target_.words(), words_, seed_ + 1);
+  write_pattern(source_.stream, source_.words(), words_, {.seed = seed_});
+  write_pattern(target_.stream, target_.words(), words_, {.seed = seed_ + 1});
   wait_or_abandon(source_.stream);
   wait_or_abandon(target_.stream);
 }
@@ -56,13 +56,13 @@ void Trial::start() const { copy({source_.stream, {}}, source_.memory, target_.m
 void Trial::verify() {
   finish();
   const StreamAt stream(target_.stream, {});
-  DeviceBuffer<int> differs(stream, 1);
-  PinnedBuffer<int> answer(stream, 1);
-  fill(stream, differs, 0);
-  check_pattern(target_.stream, target_.words(), words_, seed_, differs.data());
-  copy(stream, differs, answer);
+  DeviceBuffer<Mismatches> tally(stream, 1);
+  PinnedBuffer<Mismatches> answer(stream, 1);
+  fill(stream, tally, Mismatches{});
+  check_pattern(target_.stream, target_.words(), words_, {.seed = seed_}, tally.data());
+  copy(stream, tally, answer);
   wait_or_abandon(target_.stream);
-  if (answer[0] != 0)
+  if (answer[0].words != 0)
     throw Error(ErrorKind::vendor, name_ + " delivered corrupt data; suspect the IOMMU or ACS");
 }
 

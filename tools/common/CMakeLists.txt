@@ -1,5 +1,5 @@
 # The command line and the output that the tools and the samples share.
-add_library(polygpu_program STATIC memory_limits.cpp output_file.cpp program.cpp progress.cpp)
+add_library(polygpu_program STATIC launcher.cpp memory_limits.cpp output_file.cpp program.cpp progress.cpp)
 target_include_directories(polygpu_program PUBLIC ..)
 target_link_libraries(polygpu_program PUBLIC polygpu::polygpu nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11)
 # Parsing and reporting need no speed, and CLI11 and the JSON library are slow to optimize.
@@ -22,4 +22,29 @@ endfunction()
 function(polygpu_add_program name)
   add_executable(${name})
   polygpu_give_program_sources(${name} ${ARGN})
+endfunction()
+
+# polygpu_add_launch_code(<name> <stem>): what differs between a program's two forms, from <stem>_alone.cpp and
+# <stem>_mpi.cpp. launcher.hpp says why there are two.
+function(polygpu_add_launch_code name stem)
+  foreach(launch IN ITEMS alone mpi)
+    if(launch STREQUAL "alone" OR TARGET polygpu::mpi)
+      add_library(${name}_${launch} OBJECT ${stem}_${launch}.cpp)
+      target_link_libraries(${name}_${launch} PUBLIC polygpu_program $<$<STREQUAL:${launch},mpi>:polygpu::mpi>)
+      polygpu_enable_warnings(${name}_${launch})
+    endif()
+  endforeach()
+endfunction()
+
+# Like polygpu_add_program, for one that also runs under mpiexec. Its sources belong to the target <name>_code.
+function(polygpu_add_program_for_ranks name launch_code)
+  add_library(${name}_code OBJECT)
+  polygpu_give_program_sources(${name}_code ${ARGN})
+  add_executable(${name})
+  target_link_libraries(${name} PRIVATE ${name}_code ${launch_code}_alone)
+  if(TARGET polygpu::mpi)
+    add_executable(${name}-mpi)
+    target_link_libraries(${name}-mpi PRIVATE ${name}_code ${launch_code}_mpi)
+    add_dependencies(${name} ${name}-mpi)
+  endif()
 endfunction()

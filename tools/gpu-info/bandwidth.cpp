@@ -1,8 +1,6 @@
 #include <polygpu/bandwidth.hpp>
 #include <polygpu/error.hpp>
 #include <polygpu/memory_pool.hpp>
-#include <polygpu/units.hpp>
-#include <polygpu/version.hpp>
 
 #include <algorithm>
 #include <map>
@@ -133,21 +131,14 @@ Json bandwidth_json(const std::vector<pg::Device>& devices, const BandwidthResul
 }  // namespace
 
 Action bandwidth_command(Program& program) {
-  const bool is_simulated = pg::backend_name() == "sim";
   const auto options =
-      std::make_shared<pg::BandwidthOptions>(pg::BandwidthOptions{is_simulated ? simulated_bytes : 0});
-  const auto parse_size = [options](const std::string& size) {
-    options->bytes = pg::parse_bytes(size);
-    if (options->bytes < 4) throw UsageError("a transfer needs at least 4 bytes");
-  };
-  program.option("--size", "SIZE", parse_size,
-                 "Of one transfer (default: 1GiB, or a sixteenth of the free memory)");
+      std::make_shared<pg::BandwidthOptions>(pg::BandwidthOptions{is_simulated() ? simulated_bytes : 0});
+  size_option(program, "--size", options->bytes,
+              "Of one transfer (default: 1GiB, or a sixteenth of the free memory)");
   seconds_option(program, "--timeout", options->timeout, "For one transfer (default: 10)");
-  return [&program, options, is_simulated] {
+  return [&program, options] {
     const std::vector<pg::Device> devices = require_devices(program, new_report());
-    if (is_simulated)
-      std::fputs("The devices are simulated: these are a CPU's speeds, and say nothing about a GPU.\n",
-                 stderr);
+    mention_simulated_speeds();
     const BandwidthResults results = measure_all_transfers(devices, *options);
     if (program.wants_json()) {
       print_json(bandwidth_json(devices, results));

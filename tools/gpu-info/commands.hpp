@@ -18,8 +18,10 @@ namespace pg = polygpu;
 using Action = std::function<int()>;
 
 Action list_command(Program& program);
+Action processes_command(Program& program);
 Action topology_command(Program& program);
 Action bandwidth_command(Program& program);
+Action collectives_command(Program& program);
 Action check_command(Program& program);
 Action watch_command(Program& program);
 Action trace_command(Program& program);
@@ -37,11 +39,15 @@ std::vector<pg::Link> links_among(const std::vector<pg::Device>& devices,
                                   pg::Link (*find)(pg::Device, pg::Device));
 void print_link_matrix(const std::vector<pg::Device>& devices, const std::vector<pg::Link>& links);
 
-template <class T>
-Json or_null(const std::optional<T>& value) {
-  return value ? Json(*value) : Json();
-}
+/// "NVLink1"
+std::string wiring_label(const pg::Wiring& wiring);
+
+bool is_simulated();
+/// On standard error, if the devices are simulated.
+void mention_simulated_speeds();
 
 /// An option in seconds, such as 0.5.
 void seconds_option(Program& program, const std::string& name, std::chrono::nanoseconds& value,
                     const std::string& help);
+/// An option for the size of a transfer, such as 64MiB.
+void size_option(Program& program, const std::string& name, std::size_t& bytes, const std::string& help);

@@ -3,11 +3,10 @@
 #include <polygpu/version.hpp>
 
 #include "commands.hpp"
+#include "status.hpp"
 #include "terminal.hpp"
 
 namespace {
-
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 void print_system(const pg::SystemDetails& system) {
   std::printf("polygpu %s, %s backend\n", std::string(pg::version()).c_str(),
@@ -42,13 +41,10 @@ void print_devices(const std::vector<pg::Device>& devices) {
               "kernels in this build");
   for (const pg::Device device : devices) {
     const auto [clock, memory_clock, numa_node, has_kernels] = pg::describe_device(device);
-    const auto megahertz = [](std::optional<double> hertz) {
-      return hertz ? format_number(*hertz / 1e6, 0, " MHz") : "n/a";
-    };
     const std::string kernels = yes_or_no(has_kernels);
     std::printf("%6d  %-13s %4s %9s %13s  %s\n", device.index(), device.properties().pci_address.c_str(),
-                format_number(numa_node, 0).c_str(), megahertz(clock).c_str(),
-                megahertz(memory_clock).c_str(), kernels.c_str());
+                format_number(numa_node, 0).c_str(), format_megahertz(clock).c_str(),
+                format_megahertz(memory_clock).c_str(), kernels.c_str());
   }
   std::printf("\ndevice  UUID\n");
   for (const pg::Device device : devices)
@@ -61,19 +57,22 @@ void print_devices(const std::vector<pg::Device>& devices) {
 Json to_json(pg::Device device) {
   const pg::DeviceProperties& facts = device.properties();
   const pg::DeviceDetails details = pg::describe_device(device);
-  return {{"index", device.index()},
-          {"name", facts.name},
-          {"architecture", facts.architecture},
-          {"uuid", text_or_null(facts.uuid)},
-          {"pci_address", text_or_null(facts.pci_address)},
-          {"memory_bytes", facts.memory_bytes},
-          {"compute_units", facts.compute_units},
-          {"warp_size", facts.warp_size},
-          {"integrated", facts.integrated},
-          {"clock_hertz", or_null(details.clock_hertz)},
-          {"memory_clock_hertz", or_null(details.memory_clock_hertz)},
-          {"numa_node", or_null(details.numa_node)},
-          {"has_kernels", or_null(details.has_kernels)}};
+  Json json{{"index", device.index()},
+            {"name", facts.name},
+            {"architecture", facts.architecture},
+            {"uuid", text_or_null(facts.uuid)},
+            {"pci_address", text_or_null(facts.pci_address)},
+            {"memory_bytes", facts.memory_bytes},
+            {"compute_units", facts.compute_units},
+            {"warp_size", facts.warp_size},
+            {"integrated", facts.integrated},
+            {"clock_hertz", or_null(details.clock_hertz)},
+            {"memory_clock_hertz", or_null(details.memory_clock_hertz)},
+            {"numa_node", or_null(details.numa_node)},
+            {"has_kernels", or_null(details.has_kernels)}};
+  json.update(to_json(pg::find_neighbours(device)));
+  json.update(to_json(pg::read_status(device)));
+  return json;
 }
 
 Action list_command(Program& program) {
@@ -97,6 +96,7 @@ Action list_command(Program& program) {
     } else {
       print_system(system);
       print_devices(devices);
+      print_status_tables(devices);
       if (!links.empty()) print_link_matrix(devices, links);
     }
     return 0;

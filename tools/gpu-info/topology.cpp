@@ -19,12 +19,6 @@ pg::Link try_link(pg::Device from, pg::Device to) {
   }
 }
 
-/// "NVLink1"
-std::string wiring_label(const pg::Wiring& wiring) {
-  if (wiring.interconnect == pg::Interconnect::same_gpu) return "same";
-  return std::string(to_string(wiring.interconnect)) + (wiring.hops ? std::to_string(*wiring.hops) : "");
-}
-
 void print_wiring(const std::vector<pg::Device>& devices) {
   std::printf("Links, each with its number of hops:\n\n");
   print_matrix(devices, [&](std::size_t from, std::size_t to) {
@@ -69,6 +63,11 @@ void print_dot(const std::vector<pg::Device>& devices, const std::vector<pg::Lin
 }
 
 }  // namespace
+
+std::string wiring_label(const pg::Wiring& wiring) {
+  if (wiring.interconnect == pg::Interconnect::same_gpu) return "same";
+  return std::string(to_string(wiring.interconnect)) + (wiring.hops ? std::to_string(*wiring.hops) : "");
+}
 
 std::vector<pg::Link> links_among(const std::vector<pg::Device>& devices,
                                   pg::Link (*find)(pg::Device, pg::Device)) {

@@ -126,6 +126,14 @@ bool AddressSpace::is_granted(const void* first, std::size_t size, bool is_write
   return true;
 }
 
+std::vector<AddressSpace::Entry> AddressSpace::owned_by(const Device& device) const {
+  std::vector<Entry> owned;
+  for (const auto& [start, allocation] : by_start_) {
+    if (&allocation->device == &device) owned.push_back(allocation);
+  }
+  return owned;
+}
+
 bool AddressSpace::knows_any_of(const void* first, std::size_t size) const {
   return find(first) || !starting_in(first, size).empty();
 }

@@ -93,6 +93,7 @@ class AddressSpace {
   [[nodiscard]] Entry reservation_around(const void* address) const;
   /// Without the reservations.
   [[nodiscard]] std::vector<Entry> starting_in(const void* first, std::size_t size) const;
+  [[nodiscard]] std::vector<Entry> owned_by(const Device& device) const;
   [[nodiscard]] bool knows_any_of(const void* first, std::size_t size) const;
   /// Whether the range is mapped with no gap, and the device may use all of it so. With no device, any will
   /// do.

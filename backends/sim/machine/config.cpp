@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <initializer_list>
-#include <limits>
 #include <stdexcept>
 #include <string>
 
 #include "common/text.hpp"
 #include "seam/observation.hpp"
+#include "sim/machine/config_keys.hpp"
 
 namespace polygpu::sim {
 namespace {
@@ -20,62 +19,6 @@ constexpr int default_device_count = 4;
 
 // An H100's, which polygpu-rewrite compiles for by default, unless a file has said otherwise.
 constinit std::atomic<int> oldest_architecture = 90;
-
-/// One KEY=VALUE of POLYGPU_SIM, with the parsers for its value. Each throws std::invalid_argument, whose
-/// message ends in `allowed` or `form`.
-struct ConfigSetting {
-  std::string_view key;
-  std::string_view value;
-
-  [[noreturn]] void reject(std::string_view allowed) const {
-    throw std::invalid_argument(
-        text::concat("POLYGPU_SIM: '", value, "' is not a value for '", key, "', which takes ", allowed));
-  }
-
-  template <class Number>
-  [[nodiscard]] Number number(std::string_view digits, Number least, Number most,
-                              std::string_view allowed) const {
-    const auto parsed = text::to_number<Number>(digits);
-    if (!parsed || !(*parsed >= least && *parsed <= most)) reject(allowed);
-    return *parsed;
-  }
-
-  [[nodiscard]] std::uint64_t count(std::string_view digits, std::uint64_t least,
-                                    std::string_view allowed) const {
-    return number(digits, least, std::numeric_limits<std::uint64_t>::max(), allowed);
-  }
-
-  /// The enumerator in the place that the value has among `names`.
-  template <class Enum>
-  [[nodiscard]] Enum choice(std::initializer_list<std::string_view> names) const {
-    const auto* found = std::ranges::find(names, value);
-    if (found == names.end()) reject("one of " + text::join(names, ", "));
-    return static_cast<Enum>(found - names.begin());
-  }
-
-  DeviceConfig& device(Config& config, std::string_view digits, std::string_view form) const {
-    const std::size_t last = config.devices.size() - 1;
-    const auto index =
-        number<std::size_t>(digits, 0, last, text::concat(form, ", with devices from 0 to ", last));
-    return config.devices[index];
-  }
-
-  /// Calls set(device, text) with the one value, or with each device's own of those separated by '/'.
-  template <class Set>
-  void for_each_device(Config& config, Set set) const {
-    const auto values = text::split(value, '/');
-    if (values.size() != 1 && values.size() != config.devices.size()) {
-      reject(text::concat("one value, or one for each of the ", config.devices.size(),
-                          " devices, separated by '/'"));
-    }
-    for (std::size_t i = 0; i < config.devices.size(); ++i) set(config.devices[i], values[i % values.size()]);
-  }
-
-  void mark_devices(Config& config, bool DeviceConfig::* flag, bool state) const {
-    for (const auto digits : text::split(value, '/'))
-      device(config, digits, "DEVICE or DEVICE/DEVICE/...").*flag = state;
-  }
-};
 
 void set_memory(Config& config, const ConfigSetting& setting) {
   setting.for_each_device(config, [&](DeviceConfig& device, std::string_view size) {
@@ -162,13 +105,8 @@ void set_device_count(Config& config, int count) {
   for (int number = 0; number < count; ++number) config.devices.emplace_back().number = number;
 }
 
-struct ConfigKey {
-  std::string_view name;
-  void (*apply)(Config&, const ConfigSetting&);
-};
-
 // Applied in this order, whatever the order in the text: later keys depend on the first two.
-constexpr auto config_keys = std::to_array<ConfigKey>({
+constexpr auto machine_keys = std::to_array<ConfigKey>({
     {"devices",
      [](Config& config, const ConfigSetting& setting) {
        set_device_count(config,
@@ -241,7 +179,13 @@ constexpr auto config_keys = std::to_array<ConfigKey>({
      }},
 });
 
-ConfigSetting parse_setting(std::string_view entry) {
+std::vector<ConfigKey> all_config_keys() {
+  std::vector keys(machine_keys.begin(), machine_keys.end());
+  keys.insert(keys.end(), card_fault_keys().begin(), card_fault_keys().end());
+  return keys;
+}
+
+ConfigSetting parse_setting(std::string_view entry, const std::vector<ConfigKey>& config_keys) {
   const std::size_t equals = entry.find('=');
   const auto key = text::trim(entry.substr(0, equals));
   if (equals != std::string_view::npos && std::ranges::count(config_keys, key, &ConfigKey::name) != 0) {
@@ -279,9 +223,10 @@ void note_architecture(int architecture) {
 }
 
 Config parse_config(std::string_view settings) {
+  const std::vector<ConfigKey> config_keys = all_config_keys();
   std::vector<ConfigSetting> given;
   for (const auto entry : text::split(settings, ',')) {
-    if (!entry.empty()) given.push_back(parse_setting(entry));
+    if (!entry.empty()) given.push_back(parse_setting(entry, config_keys));
   }
   Config config;
   config.architecture = oldest_architecture;
@@ -297,6 +242,7 @@ Config parse_config(std::string_view settings) {
 
 std::vector<DeviceConfig> visible_devices(const Config& config) {
   std::vector<DeviceConfig> devices = config.devices;
+  std::erase_if(devices, [](const DeviceConfig& device) { return device.faults.is_off_bus; });
   auto list = text::environment("CUDA_VISIBLE_DEVICES");
   if (config.vendor == Vendor::amd) {
     if (const auto first = text::environment("ROCR_VISIBLE_DEVICES"))

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/machine/card_faults.hpp"
+
 namespace polygpu::sim {
 
 enum class Vendor : std::uint8_t { nvidia, amd };
@@ -34,6 +36,10 @@ struct DeviceConfig {
   bool is_mig_slice = false;
   std::string name;  ///< Empty for the usual one.
   std::optional<std::uint64_t> lost_at_operation;
+  CardFaults faults;
+
+  /// What the job of another process has taken.
+  [[nodiscard]] std::size_t job_bytes() const { return faults.job ? memory_bytes / 2 : 0; }
 };
 
 struct LinkFault {

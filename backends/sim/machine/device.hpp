@@ -15,6 +15,7 @@
 #include "sim/machine/address_space.hpp"
 #include "sim/machine/config.hpp"
 #include "sim/machine/memory_pool.hpp"
+#include "sim/machine/silent_errors.hpp"
 #include "sim/machine/stream.hpp"
 
 namespace polygpu::sim {
@@ -65,7 +66,7 @@ struct Device {
   Device(int place, const DeviceConfig& settings) : ordinal(place), config(settings) {}
 
   [[nodiscard]] std::size_t free_bytes() const {
-    return config.memory_bytes - context.allocated_bytes - physical_bytes;
+    return config.memory_bytes - config.job_bytes() - context.allocated_bytes - physical_bytes;
   }
 
   int ordinal;
@@ -73,6 +74,8 @@ struct Device {
   bool started = false;
   std::atomic<Error> lost = polygpuSimSuccess;  ///< Once set, every call on the device returns it.
   std::uint64_t operations = 0;  ///< Transfers and kernels queued so far, which `lose=` counts.
+  std::uint64_t kernels = 0;     ///< Those run so far, which heat a card, and which `bad_math=` counts.
+  SilentErrors silent_errors;
   Context context;
   std::size_t physical_bytes = 0;                    ///< Created for mappings, which outlast the context.
   std::atomic<std::size_t> bytes_awaiting_free = 0;  ///< Freed in a stream that has not got there yet.
@@ -118,6 +121,11 @@ constexpr Limits limits_of(Vendor vendor) {
           .shared_bytes_on_request = 227 << 10,
           .lowest_priority = 0,
           .highest_priority = -5};
+}
+
+/// A device that `name=` does not name is called this, and its number.
+constexpr const char* usual_model_name(Vendor vendor) {
+  return vendor == Vendor::amd ? "Simulated AMD GPU" : "Simulated NVIDIA GPU";
 }
 
 polygpuSimDeviceProp properties_of(const DeviceConfig& device, const Config& machine);

@@ -35,11 +35,12 @@ std::chrono::nanoseconds thread_cpu_time() {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
-/// A slow device sleeps after a kernel, in proportion to the CPU time that the kernel took.
-Error run_at_speed(const Work& work, double speed) try {
+/// Slow work sleeps afterwards, in proportion to the CPU time that it took.
+Error run_at_speed(const Work& work, double kernel_speed) try {
   if (work.is_ping) return work.run();
   const Working working;
-  if (work.kind != Work::Kind::compute || speed >= 1) return work.run();
+  const double speed = work.kind == Work::Kind::compute ? kernel_speed : work.transfer_speed;
+  if (speed >= 1) return work.run();
   const auto start = thread_cpu_time();
   const Error error = work.run();
   std::this_thread::sleep_for((thread_cpu_time() - start) * (1 / speed - 1));
@@ -225,10 +226,15 @@ void Engine::run_front(Lock& lock, Stream& stream) {
   ++running_;
   if (config_.is_amd() && operation.work.kind == Work::Kind::callback) in_callback_ = &stream;
   Work work = std::move(operation.work);
+  if (work.kind == Work::Kind::compute) {
+    ++device.kernels;
+    if (is_due_to_miscompute(device)) make_miscompute(work, device);
+  }
   lock.unlock();
   const Error error = run_at_speed(work, device.config.speed);
   work = {};  // destroys what the work has captured, outside the lock
   lock.lock();
+  device.silent_errors.spoil_bad_cell();
   if (in_callback_ == &stream) {
     in_callback_ = nullptr;
     callback_ended_.notify_all();

@@ -27,8 +27,7 @@ polygpuSimDeviceProp properties_of(const DeviceConfig& device, const Config& mac
   const Vendor vendor = machine.vendor;
   const Limits limits = limits_of(vendor);
   polygpuSimDeviceProp out{};
-  std::snprintf(out.name, sizeof out.name, "Simulated %s GPU %d", vendor == Vendor::amd ? "AMD" : "NVIDIA",
-                device.number);
+  std::snprintf(out.name, sizeof out.name, "%s %d", usual_model_name(vendor), device.number);
   if (!device.name.empty()) std::snprintf(out.name, sizeof out.name, "%s", device.name.c_str());
   std::snprintf(out.gcnArchName, sizeof out.gcnArchName, "sim");
   std::memcpy(out.uuid.bytes, "polygpu sim GPU", sizeof out.uuid.bytes);

@@ -61,6 +61,7 @@ struct Work {
   check::Trace queued_at{};
   bool is_ping =
       false;  ///< A few bytes between devices. A waiting host sends those, so they show no progress.
+  double transfer_speed = 1;  ///< Below 1 if the memory or the link that a transfer uses is slow.
 };
 
 /// Work in a stream's queue.

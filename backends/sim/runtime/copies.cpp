@@ -81,6 +81,18 @@ std::optional<LinkFault::Kind> fault_on_link(Machine& machine, const CopyEnd& fr
   return machine.count_link_transfer(source, target);
 }
 
+double speed_of_transfer(const CopyEnd& to, const CopyEnd& from) {
+  const Device* source = from.owner();
+  const Device* target = to.owner();
+  if (source == nullptr && target == nullptr) return 1;
+  if (source == nullptr || target == nullptr)
+    return (source != nullptr ? source : target)->config.faults.pcie_speed();
+  const CardFaults& faults = source->config.faults;
+  const bool is_slow =
+      source == target ? faults.has_slow_memory : faults.slow_links_to.contains(target->config.number);
+  return is_slow ? speed_of_slow_parts : 1;
+}
+
 Work transfer_work(const CopyEnd& to, const CopyEnd& from, CopyExtent shape,
                    std::optional<LinkFault::Kind> fault) {
   if (fault == LinkFault::Kind::hang) return {Work::Kind::hang, nullptr};
@@ -98,7 +110,8 @@ Work transfer_work(const CopyEnd& to, const CopyEnd& from, CopyExtent shape,
           },
           "copy",
           {},
-          is_ping};
+          is_ping,
+          speed_of_transfer(to, from)};
 }
 
 /// The end as a node shows it. A plain range has no pitch there.
@@ -118,7 +131,10 @@ Work upload_of_snapshot(const CopyEnd& to, const CopyEnd& from, CopyExtent shape
             move_copy_rows(to, packed, shape);
             return polygpuSimSuccess;
           },
-          "copy"};
+          "copy",
+          {},
+          false,
+          speed_of_transfer(to, packed)};
 }
 
 /// HIP moves a copy between pageable memory and another device than the stream's to that device's default

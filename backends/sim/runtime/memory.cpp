@@ -100,7 +100,10 @@ void require_room(Call& call, Allocation::Kind kind, const Device& device, std::
 AddressSpace::Entry allocate(Call& call, Allocation::Kind kind, Device& device, std::size_t bytes) {
   require_room(call, kind, device, bytes);
   auto allocation = call.machine.memory.add(std::make_shared<Allocation>(kind, device, bytes));
-  if (kind == Allocation::Kind::device) device.context.allocated_bytes += bytes;
+  if (kind != Allocation::Kind::device) return allocation;
+  if (const auto cell = device.config.faults.bad_cell)
+    device.silent_errors.place_bad_cell(allocation, *cell, device.context.allocated_bytes);
+  device.context.allocated_bytes += bytes;
   return allocation;
 }
 

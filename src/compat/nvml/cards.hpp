@@ -2,13 +2,13 @@
 #pragma once
 
 #include "compat/nvml/calls.hpp"
-#include "compat/nvml/pci.hpp"
 #include "seam/monitor.hpp"
+#include "support/pci.hpp"
 
 /// What a handle points to: a card, or a MIG slice of one. It never changes, and lasts as long as the
 /// process.
 struct nvmlDevice_st {
-  polygpu::port::nvml::PciAddress address;
+  polygpu::detail::PciAddress address;
   /// Its entry in each monitoring library that knows it, the preferred one's first. There may be none.
   std::vector<polygpu::backend::MonitoredCard> monitors{};
   nvmlDevice_t whole = nullptr;  ///< For a slice, its card.
@@ -18,6 +18,7 @@ struct nvmlDevice_st {
 namespace polygpu::port::nvml {
 
 using Card = nvmlDevice_st;
+using detail::parse_pci_address, detail::PciAddress, detail::PciFolder;
 
 /// The whole cards, in the order of their PCI addresses. Throws a Failure if the machine has no driver.
 const std::vector<nvmlDevice_t>& all_cards();

@@ -1,4 +1,4 @@
 # NVML, where the toolchain lacks it.
 if(platform MATCHES "^(sim|hip)$")
-  add_ported_sources(nvml cards.cpp identities.cpp pci.cpp readings.cpp system.cpp topology.cpp unreported.cpp)
+  add_ported_sources(nvml cards.cpp identities.cpp readings.cpp system.cpp topology.cpp unreported.cpp)
 endif()

@@ -6,8 +6,8 @@
 #include <atomic>
 #include <thread>
 
-#include "compat/nvml/pci.hpp"
 #include "succeed.hpp"
+#include "support/pci.hpp"
 
 namespace {
 
@@ -86,7 +86,7 @@ void show_work_on_last_card(unsigned count) {
 
 /// The cards are on the buses from 0x0a on.
 void show_sysfs(const char* sysfs) {
-  using polygpu::port::nvml::PciFolder;
+  using polygpu::detail::PciFolder;
   constexpr unsigned absent = 999;
   const PciFolder card({0, 0x0a, 0, 0}, sysfs);
   std::string processors;

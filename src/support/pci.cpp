@@ -1,15 +1,14 @@
-#include "compat/nvml/pci.hpp"
+#include "support/pci.hpp"
 
 #include <algorithm>
 #include <array>
-#include <climits>
 #include <cstdio>
-#include <cstdlib>
+#include <filesystem>
 #include <fstream>
 
 #include "common/text.hpp"
 
-namespace polygpu::port::nvml {
+namespace polygpu::detail {
 namespace {
 
 std::optional<unsigned> parse_hexadecimal(std::string_view digits) {
@@ -19,6 +18,16 @@ std::optional<unsigned> parse_hexadecimal(std::string_view digits) {
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number, base);
   if (error != std::errc{} || end != digits.data() + digits.size()) return std::nullopt;
   return number;
+}
+
+/// Sorted. A folder that is missing has none.
+std::vector<std::string> names_in_folder(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::error_code missing;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, missing))
+    names.push_back(entry.path().filename());
+  std::ranges::sort(names);
+  return names;
 }
 
 }  // namespace
@@ -36,13 +45,67 @@ std::optional<PciAddress> parse_pci_address(const std::string& text) {
   return PciAddress{*domain, *bus, *device, *function};
 }
 
-PciFolder::PciFolder(PciAddress address, const std::string& sysfs) {
+std::string format_pci_address(PciAddress address) {
   std::array<char, 40> name{};
   std::snprintf(name.data(), name.size(), "%04x:%02x:%02x.%x", address.domain, address.bus, address.device,
                 address.function);
-  std::array<char, PATH_MAX> resolved{};
-  if (realpath((sysfs + "/bus/pci/devices/" + name.data()).c_str(), resolved.data()) != nullptr)
-    path_ = resolved.data();
+  return name.data();
+}
+
+PciFolder::PciFolder(PciAddress address, const std::string& sysfs) {
+  std::error_code missing;
+  path_ = std::filesystem::canonical(sysfs + "/bus/pci/devices/" + format_pci_address(address), missing);
+}
+
+std::optional<std::vector<PciFolder>> PciFolder::all(const std::string& sysfs) {
+  std::vector<PciFolder> folders;
+  for (const std::string& name : names_in_folder(sysfs + "/bus/pci/devices")) {
+    if (const auto address = parse_pci_address(name)) folders.emplace_back(*address, sysfs);
+  }
+  return folders.empty() ? std::nullopt : std::optional(folders);
+}
+
+std::optional<PciAddress> PciFolder::address() const {
+  return parse_pci_address(std::filesystem::path(path_).filename());
+}
+
+PciFolder PciFolder::parent() const {
+  PciFolder port;
+  port.path_ = std::filesystem::path(path_).parent_path();
+  return port.address() ? port : PciFolder();
+}
+
+// The file also has the programming interface, in its lowest byte.
+std::optional<unsigned> PciFolder::kind() const {
+  const auto code = parse_hexadecimal(first_word_of("class"));
+  return code ? std::optional(*code >> 8) : std::nullopt;
+}
+
+std::string PciFolder::driver() const {
+  if (path_.empty()) return "";
+  std::error_code none;
+  return std::filesystem::read_symlink(path_ + "/driver", none).filename();
+}
+
+// A virtual function has all ones for its vendor and its device even so, but not in the rest of the header.
+bool PciFolder::is_silent() const {
+  std::array<char, 12> header{};
+  return !path_.empty() && std::ifstream(path_ + "/config").read(header.data(), header.size()) &&
+         std::ranges::all_of(header, [](char byte) { return byte == '\xff'; });
+}
+
+std::vector<std::string> PciFolder::network_names() const {
+  if (path_.empty()) return {};
+  const std::filesystem::path own = path_;
+  std::vector places{own / "infiniband", own / "net"};
+  // A virtual machine's card has its interfaces one folder further down.
+  for (const std::string& name : names_in_folder(own)) {
+    if (name.starts_with("virtio")) places.push_back(own / name / "net");
+  }
+  for (const std::filesystem::path& place : places) {
+    if (auto names = names_in_folder(place); !names.empty()) return names;
+  }
+  return {};
 }
 
 std::string PciFolder::first_word_of(const char* file) const {
@@ -103,7 +166,7 @@ std::optional<unsigned> PciFolder::generation(Link link) const {
 
 // A path is "/sys/devices", then a host bridge such as "pci0000:00", one of its ports, two ports for each
 // switch, and the device.
-std::optional<nvmlGpuTopologyLevel_t> PciFolder::common_ancestor(const PciFolder& other) const {
+std::optional<PciAncestor> PciFolder::common_ancestor(const PciFolder& other) const {
   if (path_.empty() || other.path_.empty()) return std::nullopt;
   const auto own = text::split(path_, '/');
   const auto others = text::split(other.path_, '/');
@@ -112,11 +175,20 @@ std::optional<nvmlGpuTopologyLevel_t> PciFolder::common_ancestor(const PciFolder
     return name.starts_with("pci") && name.find(':') != std::string_view::npos;
   });
   if (host_bridge == own_rest)
-    return numa_node() == other.numa_node() ? NVML_TOPOLOGY_NODE : NVML_TOPOLOGY_SYSTEM;
-  if (host_bridge + 1 == own_rest) return NVML_TOPOLOGY_HOSTBRIDGE;
+    return numa_node() == other.numa_node() ? PciAncestor::numa_node : PciAncestor::machine;
+  if (host_bridge + 1 == own_rest) return PciAncestor::host_bridge;
   const auto folders_below = std::max(own.end() - own_rest, others.end() - others_rest);
-  if (folders_below <= 1) return NVML_TOPOLOGY_INTERNAL;
-  return folders_below == 2 ? NVML_TOPOLOGY_SINGLE : NVML_TOPOLOGY_MULTIPLE;
+  if (folders_below <= 1) return PciAncestor::board;
+  return folders_below == 2 ? PciAncestor::one_switch : PciAncestor::several_switches;
 }
 
-}  // namespace polygpu::port::nvml
+// A link has a port at each end, and each port is one folder.
+std::optional<int> PciFolder::hops_to(const PciFolder& other) const {
+  if (path_.empty() || other.path_.empty()) return std::nullopt;
+  const auto own = text::split(path_, '/');
+  const auto others = text::split(other.path_, '/');
+  const auto [own_rest, others_rest] = std::ranges::mismatch(own, others);
+  return static_cast<int>((own.end() - own_rest + (others.end() - others_rest)) / 2);
+}
+
+}  // namespace polygpu::detail

@@ -1,16 +1,8 @@
 #include <sstream>
 
-#include "running.hpp"
+#include "gpu_info.hpp"
 
-using test::check_refusal, test::Json, test::json_of;
-
-namespace {
-
-std::string gpu_info(const std::string& arguments = "") {
-  return " " + test::program("gpu-info") + " " + arguments;
-}
-
-}  // namespace
+using test::check_refusal, test::gpu_info, test::Json, test::json_of;
 
 TEST_CASE("gpu-info lists the devices and links without probing, or says why there are none",
           "[tools][device]") {

@@ -1,5 +1,4 @@
 #include <polygpu/monitor.hpp>
-#include <polygpu/units.hpp>
 
 #include <atomic>
 #include <csignal>
@@ -7,7 +6,10 @@
 #include <thread>
 
 #include "commands.hpp"
+#include "common/output_file.hpp"
+#include "status.hpp"
 #include "terminal.hpp"
+#include "watch/views.hpp"
 
 namespace {
 
@@ -17,6 +19,8 @@ struct WatchOptions {
   std::chrono::nanoseconds interval = 1s;
   std::size_t count = 0;
   bool as_csv = false;
+  bool for_prometheus = false;
+  std::string output;
 };
 
 /// Set by the handler of SIGINT and SIGTERM.
@@ -59,24 +63,28 @@ void print_readings_csv(const Json& round, bool is_first) {
   }
 }
 
-/// In a terminal, each round takes the last one's place.
-void print_readings_table(const Json& round, bool is_first) {
-  if (is_first) std::printf("device %5s %21s %6s %8s  %s\n", "use", "memory", "temp", "power", "name");
-  constexpr std::size_t name_columns = 27;  // what is left of the line
-  // Moves the cursor up a line for each device, and erases from there on.
-  if (!is_first && is_terminal()) std::printf("\033[%zuF\033[J", round["devices"].size());
-  for (const Json& device : round["devices"]) {
-    const auto figure = [&](const char* name, const char* unit) {
-      return device[name].is_null() ? "n/a" : format_number(device[name].get<double>(), 0, unit);
-    };
-    const auto size = [&](const char* name) {
-      return device[name].is_null() ? "n/a" : pg::format_bytes(device[name]);
-    };
-    std::printf("%6d %5s %9s / %9s %6s %8s  %s\n", device["index"].get<int>(),
-                figure("utilization_percent", "%").c_str(), size("memory_used_bytes").c_str(),
-                size("memory_total_bytes").c_str(), figure("temperature_celsius", " C").c_str(),
-                figure("power_watts", " W").c_str(), printable(device["name"], name_columns).c_str());
+Json read_round(const std::vector<pg::Device>& devices, bool with_status) {
+  Json round = new_report();
+  round["time"] = std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
+  for (const pg::Device device : devices) {
+    Json fields = read_device(device);
+    if (with_status) fields.update(to_json(pg::read_status(device)));
+    round["devices"].push_back(fields);
   }
+  return round;
+}
+
+/// How many rounds there are to be, or 0 for no end.
+std::size_t count_rounds(const Program& program, const WatchOptions& options) {
+  if (int{options.as_csv} + int{options.for_prometheus} + int{program.wants_json()} > 1)
+    throw UsageError("give either --csv or --json or --prometheus");
+  if (program.was_given("--count") && options.count == 0) throw UsageError("--count must be at least 1");
+  const bool has_file = program.was_given("--output");
+  if (has_file && !options.for_prometheus) throw UsageError("--output goes with --prometheus");
+  if (has_file || !options.for_prometheus) return options.count;
+  if (options.count > 1)
+    throw UsageError("Prometheus's format holds one reading; with --output FILE, each replaces the last");
+  return 1;
 }
 
 void sleep_unless_interrupted(std::chrono::steady_clock::time_point until) {
@@ -89,25 +97,25 @@ void sleep_unless_interrupted(std::chrono::steady_clock::time_point until) {
 }
 
 int watch(const Program& program, const WatchOptions& options) {
-  if (options.as_csv && program.wants_json()) throw UsageError("give either --csv or --json");
-  if (program.was_given("--count") && options.count == 0) throw UsageError("--count must be at least 1");
+  const std::size_t rounds = count_rounds(program, options);
   for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, [](int) { is_interrupted = true; });
   const std::vector<pg::Device> devices = require_devices(program, new_report());
+  Screen screen(devices);
   auto next = std::chrono::steady_clock::now();
   for (std::size_t done = 0; !is_interrupted;) {
-    Json round = new_report();
-    round["time"] =
-        std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
-    for (const pg::Device device : devices) round["devices"].push_back(read_device(device));
-    if (program.wants_json()) {
-      std::puts(json_line(round).c_str());
+    if (program.was_given("--output")) {
+      write_output_file(options.output, read_prometheus_page(devices));
+    } else if (options.for_prometheus) {
+      std::fputs(read_prometheus_page(devices).c_str(), stdout);
+    } else if (program.wants_json()) {
+      std::puts(json_line(read_round(devices, /*with_status=*/true)).c_str());
     } else if (options.as_csv) {
-      print_readings_csv(round, done == 0);
+      print_readings_csv(read_round(devices, /*with_status=*/false), done == 0);
     } else {
-      print_readings_table(round, done == 0);
+      screen.show_round();
     }
     ++done;
-    if (std::fflush(stdout) != 0 || done == options.count) break;
+    if (std::fflush(stdout) != 0 || done == rounds) break;
     next = std::max(next + options.interval, std::chrono::steady_clock::now());
     sleep_unless_interrupted(next);
   }
@@ -121,5 +129,7 @@ Action watch_command(Program& program) {
   seconds_option(program, "--interval", options->interval, "Between readings (default: 1)");
   program.option("--count", options->count, "Stop after N readings (default: at Ctrl-C)");
   program.flag("--csv", options->as_csv, "Print a line of CSV for each device and reading");
+  program.flag("--prometheus", options->for_prometheus, "Print one reading in Prometheus's text format");
+  program.option("--output", options->output, "With --prometheus, keep replacing this file instead");
   return [&program, options] { return watch(program, *options); };
 }
