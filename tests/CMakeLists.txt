@@ -59,6 +59,7 @@ add_executable(polygpu-tests
   backends/architectures_test.cpp
   backends/blas_dialect_test.cpp
   backends/collectives_test.cpp
+  backends/monitor_status_test.cpp
   backends/monitor_test.cpp
   backends/tile_layouts_test.cpp
   bindings/capi_test.cpp
@@ -113,6 +114,7 @@ add_executable(polygpu-tests
   tools/gpu-info/check_test.cpp
   tools/gpu-info/collectives_test.cpp
   tools/gpu-info/commands_test.cpp
+  tools/gpu-info/judge_test.cpp
   tools/gpu-info/status_test.cpp
   tools/port_tool_test.cpp
   tools/programs_test.cpp)
@@ -129,11 +131,13 @@ if(POLYGPU_BACKEND STREQUAL "sim")
 endif()
 target_include_directories(polygpu-tests PRIVATE ../src ../tools ../backends ../backends/${POLYGPU_BACKEND})
 target_include_directories(polygpu-tests SYSTEM PRIVATE ${dlpack_headers})
-target_link_libraries(polygpu-tests PRIVATE polygpu_test_array_checks nlohmann_json::nlohmann_json)
+target_link_libraries(polygpu-tests PRIVATE gpu-info_judging polygpu_test_array_checks nlohmann_json::nlohmann_json)
 # polygpu-bench takes long to build, so only slow tests run it.
 add_dependencies(polygpu-tests interrupted-write gpu-info matmul polygpu-port heat images monte_carlo particles poisson tempering training video)
 target_compile_definitions(polygpu-tests PRIVATE "POLYGPU_NAMES_PAGE=\"${PROJECT_SOURCE_DIR}/docs/porting-names.md\"")
 target_compile_definitions(polygpu-tests PRIVATE "POLYGPU_AMD_TILE_LAYOUTS=\"${CMAKE_CURRENT_SOURCE_DIR}/backends/amd_tile_layouts.txt\"")
+# It sees gpu-info's own names, which the other tests use for other things.
+set_source_files_properties(tools/gpu-info/judge_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 polygpu_enable_warnings(polygpu-tests)
 polygpu_unite_folders(polygpu-tests)
 # Its folders are small.
@@ -167,6 +171,7 @@ endif()
 add_subdirectory(random_programs)
 add_subdirectory(runtime/transfer)
 add_subdirectory(releases)
+add_subdirectory(tools/gpu-info)
 if(POLYGPU_BUILD_STAND_IN)
   add_subdirectory(backends/hip/stand_in)
 endif()

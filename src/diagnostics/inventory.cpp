@@ -71,7 +71,7 @@ Specification specification_of(Device device) {
   if (const backend::SimulatedCard* card = simulated_card_of(device)) return {card->model};
   const DeviceProperties& facts = device.properties();
   const DeviceDetails details = describe_device(device);
-  Specification specification{facts.name};
+  Specification specification{facts.name.substr(0, facts.name.rfind(" (partition "))};
   constexpr double operations_per_multiply_add = 2;
   if (const int lanes = backend::float32_lanes_per_unit(facts); lanes > 0 && details.clock_hertz) {
     specification.float32_operations_per_second =

@@ -4,15 +4,28 @@
 namespace polygpu::detail {
 namespace {
 
-POLYGPU_DEVICE std::uint32_t pattern_word(TestPattern pattern, std::size_t index) {
-  constexpr std::uint64_t index_multiplier = 0x9e3779b97f4a7c15U;  // 2^64 divided by the golden ratio
-  constexpr std::uint32_t seed_multiplier = 0x85ebca6bU;           // Odd, so no two seeds give the same term.
-  std::uint32_t word = pattern.seed;
-  if (pattern.kind == TestPattern::Kind::hashed)
-    word = static_cast<std::uint32_t>((index + 1) * index_multiplier >> 32) + pattern.seed * seed_multiplier;
-  if (pattern.kind == TestPattern::Kind::walking_bit) word = 1U << ((index + pattern.seed) % 32);
-  return pattern.is_inverted ? ~word : word;
-}
+/// Every kind of pattern is one formula with no branch, which is quicker on a simulated device.
+struct PatternWords {
+  explicit PatternWords(TestPattern pattern) : inverted_bits(pattern.is_inverted ? UINT32_MAX : 0) {
+    // Both are odd, so no two indices or seeds give the same term. The first is 2^32 over the golden ratio.
+    constexpr std::uint32_t index_hash = 0x9e3779b1U;
+    constexpr std::uint32_t seed_hash = 0x85ebca6bU;
+    using enum TestPattern::Kind;
+    if (pattern.kind == hashed) index_multiplier = index_hash;
+    if (pattern.kind == walking_bit) walker = 1;
+    if (pattern.kind != walking_bit) offset = pattern.seed * (pattern.kind == hashed ? seed_hash : 1);
+    first_step = pattern.seed;
+  }
+
+  POLYGPU_DEVICE std::uint32_t operator()(std::size_t index) const {
+    const auto place = static_cast<std::uint32_t>(index);
+    return ((place + 1) * index_multiplier + offset + (walker << ((place + first_step) % 32))) ^
+           inverted_bits;
+  }
+
+  std::uint32_t index_multiplier = 0, offset = 0, walker = 0, first_step = 0;
+  std::uint32_t inverted_bits;
+};
 
 POLYGPU_DEVICE void tally_mismatch(Mismatches* tally, std::size_t index, std::uint32_t wrong_bits) {
   if (wrong_bits == 0) return;
@@ -23,18 +36,18 @@ POLYGPU_DEVICE void tally_mismatch(Mismatches* tally, std::size_t index, std::ui
 
 struct WritePattern {
   std::uint32_t* words;
-  TestPattern pattern;
+  PatternWords pattern;
 
-  POLYGPU_DEVICE void operator()(std::size_t index) const { words[index] = pattern_word(pattern, index); }
+  POLYGPU_DEVICE void operator()(std::size_t index) const { words[index] = pattern(index); }
 };
 
 struct CheckPattern {
   const std::uint32_t* words;
-  TestPattern pattern;
+  PatternWords pattern;
   Mismatches* tally;
 
   POLYGPU_DEVICE void operator()(std::size_t index) const {
-    tally_mismatch(tally, index, words[index] ^ pattern_word(pattern, index));
+    tally_mismatch(tally, index, words[index] ^ pattern(index));
   }
 };
 
@@ -69,12 +82,12 @@ struct CountByMultiplyAdds {
 }  // namespace
 
 void write_pattern(const Stream& stream, std::uint32_t* words, std::size_t count, TestPattern pattern) {
-  parallel_for({stream, {}}, count, WritePattern{words, pattern});
+  parallel_for({stream, {}}, count, WritePattern{words, PatternWords(pattern)});
 }
 
 void check_pattern(const Stream& stream, const std::uint32_t* words, std::size_t count, TestPattern pattern,
                    Mismatches* tally) {
-  parallel_for({stream, {}}, count, CheckPattern{words, pattern, tally});
+  parallel_for({stream, {}}, count, CheckPattern{words, PatternWords(pattern), tally});
 }
 
 void compare_floats(const Stream& stream, const float* values, const float* expected, std::size_t count,

@@ -61,25 +61,6 @@ TEST_CASE("topology says which route is taken, and why", "[tools]") {
   CHECK(test::contains(test::run("POLYGPU_SIM=busy=1" + gpu_info("topology")).out, "could not be tried"));
 }
 
-TEST_CASE("check names what is faulty, and its remedy", "[tools]") {
-  NEEDS_SIMULATOR();
-  CHECK(json_of(test::run("POLYGPU_SIM=peer=pairs" + gpu_info("check --json")))["healthy"] == true);
-  for (const auto& [fault, subject, remedy] :
-       std::vector<std::array<std::string, 3>>{{"corrupt=0:1", "link 0 -> 1", "iommu=pt"},
-                                               {"hang=0:1", "link 0 -> 1", "ACS"},
-                                               {"drop=2:1@2", "link 2 -> 1", "corrupt"},
-                                               {"no_image=3", "device 3", "CMAKE_HIP_ARCHITECTURES"},
-                                               {"lose=1@3", "device 1", "lost"}}) {
-    const test::Finished finished = test::run("POLYGPU_SIM=" + fault + gpu_info("check"));
-    CAPTURE(fault, finished.out);
-    CHECK(finished.status == 1);
-    CHECK(test::contains(finished.out, "FAILED " + subject));
-    CHECK(finished.out.find("FAILED") == finished.out.rfind("FAILED"));
-    CHECK(test::contains(finished.out, remedy));
-  }
-  check_refusal("POLYGPU_SIM=driver=old" + gpu_info("check"), 1, "too old");
-}
-
 TEST_CASE("bandwidth gives no figure for a transfer that went wrong", "[tools]") {
   NEEDS_SIMULATOR();
   for (const std::string fault : {"corrupt=0:1@5", "hang=0:1@5"}) {
@@ -125,8 +106,10 @@ TEST_CASE("names stay text, and what is not reported is not 0", "[tools]") {
 
 TEST_CASE("tables for 8 devices fit 80 columns, and have no colour in a pipe", "[tools]") {
   NEEDS_SIMULATOR();
-  const std::string machine = "POLYGPU_SIM=devices=8,peer=pairs,corrupt=0:1,name=" + std::string(44, 'x');
-  for (const char* command : {"", "topology", "bandwidth --size 64", "check", "watch --count 1"}) {
+  const std::string machine =
+      "POLYGPU_SIM=devices=8,peer=pairs,corrupt=0:1,job=2,ecc=3,name=" + std::string(44, 'x');
+  for (const char* command : {"", "topology", "bandwidth --size 64", "check", "watch --count 1", "processes",
+                              "collectives --max-size 64"}) {
     const std::string out = test::run(machine + gpu_info(command)).out;
     std::istringstream lines(out);
     std::size_t widest = 0;

@@ -107,7 +107,12 @@ void add_findings(Findings& known, const Findings& further) {
       return earlier.cause == finding.cause && earlier.subject == finding.subject &&
              (is_fault(earlier) || !is_fault(finding));
     };
-    if (std::ranges::none_of(known, says_the_same)) known.push_back(finding);
+    if (std::ranges::any_of(known, says_the_same)) continue;
+    // A fault takes the place of a warning.
+    std::erase_if(known, [&](const Finding& earlier) {
+      return earlier.cause == finding.cause && earlier.subject == finding.subject;
+    });
+    known.push_back(finding);
   }
 }
 

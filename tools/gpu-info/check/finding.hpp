@@ -71,7 +71,7 @@ Finding finding_for_exception(const Subject& subject);
 
 bool is_fault(const Finding& finding);
 bool is_about_speed(const Finding& finding);
-/// Leaves out those whose cause is already known, as gravely, for their subject.
+/// Of those that have the same cause and subject, the first of the gravest is kept.
 void add_findings(Findings& known, const Findings& further);
 
 /// The name that scripts see.

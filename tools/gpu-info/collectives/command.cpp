@@ -85,7 +85,8 @@ void measure_collectives(pg::Communicator& communicator, const CollectivesOption
       throw UsageError("two buffers of " + pg::format_bytes(most) + " do not fit in the memory of device " +
                        std::to_string(device.index()));
   }
-  const std::vector<std::size_t> sizes = message_sizes(std::max(options.least_bytes, smallest), most);
+  const std::vector<std::size_t> sizes =
+      message_sizes(std::max(options.least_bytes, smallest), most - most % smallest);
   Progress progress("measuring");
   try {
     for (const std::size_t bytes : sizes) {
@@ -127,9 +128,8 @@ Json collectives_json(const CollectivesReport& report) {
 }
 
 void print_collectives(const CollectivesReport& report) {
-  print_wrapped(report.name() + " of float32 among " + std::to_string(report.ranks) + " rank(s), by " +
-                    report.transport + ':',
-                report.transport_reason);
+  std::printf("%s of float32 among %zu rank(s)\n", report.name().c_str(), report.ranks);
+  print_wrapped("transport:", report.transport + " (" + report.transport_reason + ")");
   std::printf("\n%10s %14s %20s %16s\n", "size", "latency", "algorithm bandwidth", "bus bandwidth");
   for (const CollectiveTime& time : report.times) {
     std::printf("%10s %14s %20s %16s\n", pg::format_bytes(time.bytes).c_str(),

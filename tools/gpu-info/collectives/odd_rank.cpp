@@ -14,8 +14,9 @@ constexpr int exchanges_with_a_partner = 6;
 // The ranks of a simulated job compete for the CPU, and so need more room.
 constexpr double least_share_of_median = 0.6;
 constexpr double least_simulated_share = 0.35;
-// All is timed again while a rank seems slow, so that only one which stays slow is blamed.
-constexpr int most_sweeps = 5;
+// The best of several sweeps counts, and they go on while a rank seems slow.
+constexpr int least_sweeps = 3;
+constexpr int most_sweeps = 8;
 
 /// The best speed of this rank with any of some partners. In round r, two ranks are partners if their numbers
 /// add up to r, so each has at most one, and the rounds are spread so that some are on other hosts.
@@ -72,14 +73,14 @@ std::vector<RankSpeed> compare_ranks(pg::Communicator& communicator, std::size_t
   std::vector<RankSpeed> ranks;
   for (std::size_t rank = 0; rank < hosts.size(); ++rank)
     ranks.push_back({hosts[rank], std::stoi(devices[rank]), 0, 0, false});
-  for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+  for (int sweep = 1; sweep <= most_sweeps; ++sweep) {
     const std::vector<std::string> speeds =
         job::all_gather(Json(sweep_partners(communicator, bytes, hosts)).dump());
     for (std::size_t rank = 0; rank < ranks.size(); ++rank)
       ranks[rank].bytes_per_second =
           std::max(ranks[rank].bytes_per_second, Json::parse(speeds[rank]).get<double>());
     mark_odd_ranks(ranks);
-    if (std::ranges::none_of(ranks, &RankSpeed::is_odd)) break;
+    if (sweep >= least_sweeps && std::ranges::none_of(ranks, &RankSpeed::is_odd)) break;
   }
   return ranks;
 }
