@@ -34,6 +34,30 @@ POLYGPU_DEVICE void tally_mismatch(Mismatches* tally, std::size_t index, std::ui
   atomicOr(&tally->bits, static_cast<unsigned long long>(wrong_bits));
 }
 
+// A thread takes many words, since starting one costs a simulated device far more than a word does. Threads
+// that run together take neighbouring words, as a GPU's memory wants.
+constexpr std::size_t threads_of_a_tile = 32;
+constexpr std::size_t words_of_a_tile = 32 * threads_of_a_tile;
+
+template <class Visit>
+struct VisitWords {
+  Visit visit;
+  std::size_t count;
+
+  POLYGPU_DEVICE void operator()(std::size_t thread) const {
+    const std::size_t tile = thread / threads_of_a_tile * words_of_a_tile;
+    const std::size_t end = count - tile < words_of_a_tile ? count : tile + words_of_a_tile;
+    for (std::size_t index = tile + thread % threads_of_a_tile; index < end; index += threads_of_a_tile)
+      visit(index);
+  }
+};
+
+template <class Visit>
+void for_each_word(const Stream& stream, std::size_t count, Visit visit) {
+  parallel_for({stream, {}}, divide_up(count, words_of_a_tile) * threads_of_a_tile,
+               VisitWords<Visit>{visit, count});
+}
+
 struct WritePattern {
   std::uint32_t* words;
   PatternWords pattern;
@@ -82,17 +106,17 @@ struct CountByMultiplyAdds {
 }  // namespace
 
 void write_pattern(const Stream& stream, std::uint32_t* words, std::size_t count, TestPattern pattern) {
-  parallel_for({stream, {}}, count, WritePattern{words, PatternWords(pattern)});
+  for_each_word(stream, count, WritePattern{words, PatternWords(pattern)});
 }
 
 void check_pattern(const Stream& stream, const std::uint32_t* words, std::size_t count, TestPattern pattern,
                    Mismatches* tally) {
-  parallel_for({stream, {}}, count, CheckPattern{words, PatternWords(pattern), tally});
+  for_each_word(stream, count, CheckPattern{words, PatternWords(pattern), tally});
 }
 
 void compare_floats(const Stream& stream, const float* values, const float* expected, std::size_t count,
                     Mismatches* tally) {
-  parallel_for({stream, {}}, count, CompareFloats{values, expected, tally});
+  for_each_word(stream, count, CompareFloats{values, expected, tally});
 }
 
 void count_by_multiply_adds(const Stream& stream, float* results, std::size_t threads, int steps) {

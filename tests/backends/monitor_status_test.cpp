@@ -27,6 +27,11 @@ struct MockCall {
   }
 };
 
+// The lists of functions use these names as they stand.
+using nvml::Card, nvml::Field, nvml::Memory, nvml::PciInfo, nvml::Process, nvml::Utilization;
+using smi::AmdSmiProcess, smi::BadPage, smi::ClockRates, smi::ErrorCount, smi::Handle, smi::PowerLimits,
+    smi::RocmSmiProcess, smi::Violations, smi::Words, smi::XgmiLinks;
+
 #define MOCK_CALL(ours, theirs, parameters) MockCall<int parameters> ours;
 struct MockNvml {
   POLYGPU_NVML_FUNCTIONS(MOCK_CALL)

@@ -25,7 +25,7 @@
   CHECK(offsetof(Ours, our_member) == offsetof(Theirs, their_member))
 
 TEST_CASE("our NVML declarations agree with nvml.h", "[backends]") {
-#if __has_include(<nvml.h>)
+#ifdef NVML_FI_MAX  // NVIDIA's own header has it, and the one for ported code does not.
   using namespace pg::backend::nvml;
   POLYGPU_NVML_FUNCTIONS(AGREES)
   CHECK(Memory().version == nvmlMemory_v2);

@@ -1,5 +1,6 @@
 #include "compat/nvml/cards.hpp"
 
+#include <array>
 #include <cstdio>
 #include <deque>
 
@@ -119,6 +120,13 @@ std::vector<nvmlDevice_t> linked_cards(const Card& card) {
   std::vector<nvmlDevice_t> linked = all_cards();
   std::erase_if(linked, [&](nvmlDevice_t other) { return !has_direct_link(card, *other); });
   return linked;
+}
+
+nvmlGpuTopologyLevel_t topology_level_of(detail::PciAncestor ancestor) {
+  // In the order of PciAncestor.
+  constexpr std::array levels{NVML_TOPOLOGY_INTERNAL,   NVML_TOPOLOGY_SINGLE, NVML_TOPOLOGY_MULTIPLE,
+                              NVML_TOPOLOGY_HOSTBRIDGE, NVML_TOPOLOGY_NODE,   NVML_TOPOLOGY_SYSTEM};
+  return levels.at(static_cast<std::size_t>(ancestor));
 }
 
 PciFolder pci_folder_of(const Card& card) {

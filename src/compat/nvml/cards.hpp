@@ -43,6 +43,7 @@ const VisibleCard& visible(const Card& card);
 std::vector<nvmlDevice_t> linked_cards(const Card& card);
 /// Empty for a simulated card, whose address may be that of some real device.
 PciFolder pci_folder_of(const Card& card);
+nvmlGpuTopologyLevel_t topology_level_of(detail::PciAncestor ancestor);
 nvmlPciInfo_t pci_info_of(const Card& card);
 
 /// Runs a call that has one output, for which `read` is given the card.

@@ -1,5 +1,4 @@
 // How the cards are joined to each other and to the host. AMD's xGMI counts as NVLink.
-#include <array>
 #include <climits>
 
 #include "compat/nvml/cards.hpp"
@@ -44,11 +43,8 @@ const Card& other_end_of(const Card& card, unsigned link) {
 nvmlGpuTopologyLevel_t common_ancestor_of(const Card& card, const Card& other) {
   require(&card != &other, NVML_ERROR_NOT_SUPPORTED);
   if (simulated(card) != nullptr) return NVML_TOPOLOGY_SINGLE;
-  // In the order of PciAncestor.
-  constexpr std::array levels{NVML_TOPOLOGY_INTERNAL,   NVML_TOPOLOGY_SINGLE, NVML_TOPOLOGY_MULTIPLE,
-                              NVML_TOPOLOGY_HOSTBRIDGE, NVML_TOPOLOGY_NODE,   NVML_TOPOLOGY_SYSTEM};
   const auto ancestor = pci_folder_of(card).common_ancestor(pci_folder_of(other));
-  return levels.at(static_cast<std::size_t>(reported(ancestor, "place in the machine")));
+  return topology_level_of(reported(ancestor, "place in the machine"));
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ polygpu_add_test(compat/ported-nvml sh "${CMAKE_CURRENT_SOURCE_DIR}/compare_outp
 
 if(POLYGPU_BACKEND STREQUAL "sim")
   add_executable(ported-nvml-machines nvml/machines.cpp)
-  target_include_directories(ported-nvml-machines PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_include_directories(ported-nvml-machines PRIVATE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/backends")
   target_link_libraries(ported-nvml-machines PRIVATE polygpu::porting)
   polygpu_enable_warnings(ported-nvml-machines)
   polygpu_add_test(compat/nvml-machines sh "${CMAKE_CURRENT_LIST_DIR}/machines_test.sh" $<TARGET_FILE:ported-nvml-machines>)

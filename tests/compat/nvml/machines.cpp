@@ -6,8 +6,8 @@
 #include <atomic>
 #include <thread>
 
+#include "compat/nvml/cards.hpp"
 #include "succeed.hpp"
-#include "support/pci.hpp"
 
 namespace {
 
@@ -101,7 +101,7 @@ void show_sysfs(const char* sysfs) {
     const PciFolder other({0, bus, 0, 0}, sysfs);
     const auto level = card.common_ancestor(other);
     show("node and ancestor", other.numa_node().value_or(absent),
-         level ? static_cast<unsigned>(*level) : absent);
+         level ? static_cast<unsigned>(polygpu::port::nvml::topology_level_of(*level)) : absent);
   }
 }
 

@@ -7,7 +7,7 @@ using test::check_refusal, test::gpu_info, test::Json, test::json_of;
 namespace {
 
 /// "cause@device", "cause@from:to" or "cause" for each finding, with a ? before a warning.
-std::string findings_in(const Json& report) {
+std::string causes_in(const Json& report) {
   std::string all;
   for (const Json& finding : report["findings"]) {
     CHECK(!finding["evidence"].get<std::string>().empty());
@@ -30,7 +30,7 @@ Json expect_findings(const std::string& environment, const std::string& argument
   Json report = Json::parse(finished.out);
   const bool passes = std::ranges::all_of(
       report["findings"], [](const Json& finding) { return finding["severity"] == "warning"; });
-  CHECK(findings_in(report) == expected);
+  CHECK(causes_in(report) == expected);
   CHECK(report["healthy"] == passes);
   CHECK(finished.status == (passes ? 0 : 1));
   return report;
@@ -121,11 +121,12 @@ TEST_CASE("check finds what is missing, and allows for what is hidden", "[tools]
 
 TEST_CASE("a busy device is not called slow, nor are unlike ones", "[tools]") {
   NEEDS_SIMULATOR();
-  const Json report = expect_findings("devices=2,memory=4MiB,job=1@render", "--level memory", "?busy@1");
-  CHECK(test::contains(report["findings"][0]["evidence"], "(render) has 2 MiB"));
+  const Json report = expect_findings("devices=2,memory=8MiB,job=1@render", "--level memory", "?busy@1");
+  CHECK(test::contains(report["findings"][0]["evidence"], "(render) has 4 MiB"));
   CHECK(report["devices"][1]["tested_memory_bytes"].is_null());
   expect_findings("devices=2,job=0,mig=0", "", "?busy@0");
   expect_findings("devices=2,busy=1", "", "busy@1");
+  expect_findings("devices=1,memory=1MiB,job=0", "", "busy@0");
   expect_findings("devices=2,job=1,ecc=1", "", "ecc_uncorrected@1 ?busy@1");
   for (const std::string difference : {"name=new/old", "warp=32/64", "memory=512MiB/256MiB"})
     expect_findings("devices=2,speed=1/0.1," + difference, "", "");

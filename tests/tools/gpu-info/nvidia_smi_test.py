@@ -91,7 +91,10 @@ def read_both(uuid):
     pairs["pcie.replays"] = (device["pcie"]["replays"], value_of([page.findtext("gpu/pci/replay_counter")], 1))
     listed = {(process["id"], process["memory_bytes"] // MEBIBYTE) for process in ours("processes")["processes"]}
     processes = page.findall("gpu/processes/process_info")
-    pairs["processes"] = (listed, {(int(p.findtext("pid")), int(p.findtext("used_memory").split()[0])) for p in processes})
+    pairs["processes"] = (
+        listed,
+        {(int(p.findtext("pid")), int(p.findtext("used_memory").split()[0])) for p in processes},
+    )
 
     links = [link for link in (device["fabric"] or {"links": []})["links"] if link["up"]]
     speeds = re.findall(r"Link (\d+): ([\d.]+) GB/s", output_of("nvidia-smi", "nvlink", "-i", uuid, "-s"))
@@ -100,9 +103,16 @@ def read_both(uuid):
     counts = re.findall(r"Errors: (\d+)", output_of("nvidia-smi", "nvlink", "-i", uuid, "-e"))
     pairs["fabric.errors"] = (sum(link["errors"] or 0 for link in links), sum(map(int, counts)))
 
-    row = next(line for line in output_of("nvidia-smi", "topo", "-m").splitlines() if line.startswith(f"GPU{query(uuid, ['index'])['index']}\t"))
+    row = next(
+        line
+        for line in output_of("nvidia-smi", "topo", "-m").splitlines()
+        if line.startswith(f"GPU{query(uuid, ['index'])['index']}\t")
+    )
     ranges = next(cell for cell in row.split("\t") if re.fullmatch(r"[\d,-]+", cell)).split(",")
-    pairs["cpus"] = (device["cpus"], [cpu for part in ranges for cpu in range(int(part.split("-")[0]), int(part.split("-")[-1]) + 1)])
+    pairs["cpus"] = (
+        device["cpus"],
+        [cpu for part in ranges for cpu in range(int(part.split("-")[0]), int(part.split("-")[-1]) + 1)],
+    )
     return pairs
 
 
@@ -113,7 +123,10 @@ def agree(path, own, theirs):
 
 
 def main():
-    if not shutil.which("nvidia-smi") or subprocess.run([sys.argv[1]], capture_output=True, check=False).returncode != 0:
+    if (
+        not shutil.which("nvidia-smi")
+        or subprocess.run([sys.argv[1]], capture_output=True, check=False).returncode != 0
+    ):
         print(f"skipped: {NAME}: it needs a device")
         return 77
     uuid = ours()["uuid"]

@@ -68,7 +68,7 @@ constexpr auto cause_texts = std::to_array<CauseText>({
      "Look with lspci -vv for a narrow link between the card and the CPU, and for other traffic on the same "
      "switch."},
     {Cause::broken_link, "broken_link", "it does not work",
-     "If that does not help, read dmesg, and reseat both cards."},
+     "If nothing above helps, read dmesg, and reseat both cards."},
     {Cause::slow_link, "slow_link", "slow link",
      "Look for NVLinks or xGMI links that are down or have errors. On PCIe, turn ACS off on the bridges."},
     {Cause::link_down, "link_down", "a link to other GPUs is down",

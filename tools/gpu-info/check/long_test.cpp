@@ -69,7 +69,8 @@ std::vector<TestOutcome> run_long_test(const std::vector<polygpu::Device>& devic
   auto next_sample = Clock::now();
   for (std::size_t started = 0;; std::this_thread::sleep_for(time_between_glances)) {
     const auto is_any_running = [&] { return std::ranges::any_of(runs, &TestRun::is_running); };
-    for (; started < runs.size() && !was_interrupted() && (options.runs_all_at_once || !is_any_running());
+    for (;
+         started < runs.size() && !was_interrupted() && (options.pace == Pace::at_once || !is_any_running());
          ++started)
       runs[started].start(devices[started], test);
     if (!is_any_running()) break;

@@ -31,9 +31,12 @@ struct TestOutcome {
   std::exception_ptr failure;  ///< Null if the device has passed.
 };
 
+/// How work on several devices is arranged.
+enum class Pace : std::uint8_t { in_turn, at_once };
+
 struct LongTestOptions {
   std::string label;
-  bool runs_all_at_once;
+  Pace pace;
   std::chrono::nanoseconds timeout;  ///< For one step of a test.
   /// Called now and then, on the calling thread, with the place of each device that is under load.
   std::function<void(std::size_t)> watch;

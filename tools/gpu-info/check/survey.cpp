@@ -65,7 +65,7 @@ class Survey {
     }
     for (std::size_t place = 0; place < devices.size(); ++place)
       candidates_.push_back({devices[place], node_.devices[place]});
-    are_independent_ = !is_simulated() && addresses.size() == devices.size();
+    if (!is_simulated() && addresses.size() == devices.size()) pace_of_heavy_work_ = Pace::at_once;
   }
   Survey(const Survey&) = delete;
   Survey& operator=(const Survey&) = delete;
@@ -118,8 +118,8 @@ class Survey {
   /// Runs work(device, probe) for each, and then use(candidate, answer) on this thread. One whose work throws
   /// or hangs is dropped.
   template <class Work, class Use>
-  void on_each(const Candidates& chosen, bool at_once, Work work, Use use) {
-    const std::size_t batch = at_once ? chosen.size() : 1;
+  void on_each(const Candidates& chosen, Pace pace, Work work, Use use) {
+    const std::size_t batch = pace == Pace::at_once ? chosen.size() : 1;
     for (std::size_t first = 0; first < chosen.size(); first += batch) {
       const auto start = Clock::now();
       std::vector<std::future<std::invoke_result_t<Work, pg::Device, SpeedProbe*>>> answers;
@@ -141,7 +141,7 @@ class Survey {
 
   void sample(const Candidates& chosen, Load load) {
     on_each(
-        chosen, true, [](pg::Device device, SpeedProbe*) { return sample_card(device); },
+        chosen, Pace::at_once, [](pg::Device device, SpeedProbe*) { return sample_card(device); },
         [&](Candidate& candidate, const CardSample& now) {
           candidate.history.add(now.status, now.reading, load);
         });
@@ -177,7 +177,7 @@ class Survey {
   void look_before_starting() {
     sample(candidates_that(&Candidate::may_run), Load::none);
     on_each(
-        candidates_that(&Candidate::may_run), true,
+        candidates_that(&Candidate::may_run), Pace::at_once,
         [](pg::Device device, SpeedProbe*) { return find_occupancy(device); }, note_occupancy);
   }
 
@@ -192,36 +192,37 @@ class Survey {
       if (!candidate.is_dropped) devices.push_back(candidate.device);
     }
     for (const auto& [device, to, problem] : pg::check_health(devices, options_.timeout)) {
+      Subject subject{device.index()};
       if (to) {
+        subject.to = to->index();
         const bool is_direct = problem.empty() && pg::describe_link(device, *to).route == pg::Route::direct;
         node_.links.push_back(
             {device.index(), to->index(), is_direct, wiring_label(pg::describe_wiring(device, *to))});
-        if (!problem.empty())
-          findings_.push_back({Severity::fault, Cause::broken_link, {device.index(), to->index()}, problem});
-      } else if (!problem.empty()) {
-        note_failed_start(candidate_at(device.index()), problem);
       }
+      if (problem.empty()) continue;
+      Finding finding{Severity::fault, to ? Cause::broken_link : Cause::unusable, subject, problem};
+      for (const pg::Device end : {device, to.value_or(device)})
+        blame_job_if_shut_out(candidate_at(end.index()), finding);
+      add_findings(findings_, {finding});
+      if (!to) candidate_at(device.index()).is_dropped = true;
     }
   }
 
-  void note_failed_start(Candidate& candidate, const std::string& problem) {
-    Finding finding{Severity::fault, Cause::unusable, {candidate.record.index}, problem};
-    const auto blame_job = [&](Candidate&, bool is_jobs_doing) {
-      if (is_jobs_doing)
-        finding = {Severity::fault, Cause::busy, finding.subject,
-                   candidate.occupancy.evidence + ", and shuts others out: " + problem};
-    };
-    if (candidate.record.is_busy)
-      on_each(
-          {&candidate}, true, [](pg::Device device, SpeedProbe*) { return is_shut_out(device); }, blame_job);
-    add_findings(findings_, {finding});
-    candidate.is_dropped = true;
+  void blame_job_if_shut_out(Candidate& candidate, Finding& finding) {
+    if (!candidate.record.is_busy || finding.cause == Cause::busy) return;
+    on_each(
+        {&candidate}, Pace::in_turn, [](pg::Device device, SpeedProbe*) { return is_shut_out(device); },
+        [&](Candidate&, bool is_jobs_doing) {
+          if (!is_jobs_doing) return;
+          finding.cause = Cause::busy;
+          finding.evidence = candidate.occupancy.evidence + ", and shuts others out: " + finding.evidence;
+        });
   }
 
   void measure_devices(const Candidates& chosen) {
     // One at a time, since they may share a PCIe switch.
     on_each(
-        chosen, false, [](pg::Device, SpeedProbe* probe) { return probe->measure(); },
+        chosen, Pace::in_turn, [](pg::Device, SpeedProbe* probe) { return probe->measure(); },
         [](Candidate& candidate, const Rates& rates) {
           for (const auto& [rate, speed] : rates)
             candidate.record.measured[rate] = std::max(candidate.record.measured[rate], speed);
@@ -250,7 +251,8 @@ class Survey {
 
   void make_probes(const Candidates& chosen) {
     on_each(
-        chosen, true, [](pg::Device device, SpeedProbe*) { return std::make_shared<SpeedProbe>(device); },
+        chosen, Pace::at_once,
+        [](pg::Device device, SpeedProbe*) { return std::make_shared<SpeedProbe>(device); },
         [&](Candidate& candidate, std::shared_ptr<SpeedProbe> probe) { candidate.probe = std::move(probe); });
   }
 
@@ -264,7 +266,7 @@ class Survey {
   void measure_speeds() {
     make_probes(candidates_that(&Candidate::may_run));
     on_each(
-        candidates_that(&Candidate::may_run), are_independent_,
+        candidates_that(&Candidate::may_run), pace_of_heavy_work_,
         [](pg::Device, SpeedProbe* probe) { return probe->warm_up(); },
         [](Candidate& candidate, const std::vector<CardSample>& samples) {
           for (const CardSample& now : samples) candidate.history.add(now.status, now.reading, Load::ours);
@@ -318,7 +320,7 @@ class Survey {
       run_long(candidates_that([&](const Candidate& candidate) {
                  return candidate.may_run() && candidate.record.is_busy == is_busy;
                }),
-               memory_test(is_busy ? 0.5 : 1), {"testing memory", are_independent_, options_.timeout, {}},
+               memory_test(is_busy ? 0.5 : 1), {"testing memory", pace_of_heavy_work_, options_.timeout, {}},
                [](DeviceRecord& record, const TestOutcome& outcome) {
                  record.tested_memory_bytes = outcome.amount;
                });
@@ -327,7 +329,7 @@ class Survey {
 
   void test_under_stress() {
     run_long(candidates_that(&Candidate::may_run), stress_test(options_.stress_duration),
-             {"stress test", true, options_.timeout, {}},
+             {"stress test", Pace::at_once, options_.timeout, {}},
              [](DeviceRecord& record, const TestOutcome& outcome) {
                record.verified_products = outcome.amount;
                if (!was_interrupted()) record.measured[Rate::products] = outcome.operations_per_second;
@@ -352,7 +354,7 @@ class Survey {
     on_each(
         candidates_that(
             [](const Candidate& candidate) { return candidate.may_run() && !candidate.record.is_busy; }),
-        true, [](pg::Device device, SpeedProbe*) { return find_newcomers(device); }, note_occupancy);
+        Pace::at_once, [](pg::Device device, SpeedProbe*) { return find_newcomers(device); }, note_occupancy);
     for (const Candidate& candidate : candidates_) {
       add_findings(findings_, judge_card(candidate.record, candidate.history, node_));
       if (!candidate.record.is_busy) continue;
@@ -373,7 +375,8 @@ class Survey {
   const CheckOptions& options_;
   NodeRecord node_;
   std::vector<Candidate> candidates_;  ///< They refer to the devices of node_.
-  bool are_independent_ = false;       ///< Whether work on one device leaves the speed of the others alone.
+  /// Partitions and simulated devices would slow each other down.
+  Pace pace_of_heavy_work_ = Pace::in_turn;
   Findings findings_;
 };
 
