@@ -9,7 +9,6 @@ polygpu_give_program_sources(gpu-info_judging
   check/node.cpp
   status.cpp
   terminal.cpp)
-target_include_directories(gpu-info_judging PUBLIC .)
 
 polygpu_add_launch_code(gpu-info_job job)
 polygpu_add_program_for_ranks(gpu-info gpu-info_job

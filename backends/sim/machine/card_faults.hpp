@@ -10,7 +10,7 @@
 namespace polygpu::sim {
 
 /// Relative to a sound memory or link.
-inline constexpr double speed_of_slow_parts = 0.05;
+inline constexpr double speed_of_slow_parts = 0.02;
 /// Of the clock rate, and so of the speed of kernels.
 inline constexpr double throttled_share = 0.25;
 inline constexpr int full_pcie_width = 16;

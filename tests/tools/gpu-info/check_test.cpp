@@ -134,12 +134,12 @@ TEST_CASE("a busy device is not called slow, nor are unlike ones", "[tools]") {
 
 TEST_CASE("the memory level finds a bad cell anywhere", "[tools]") {
   NEEDS_SIMULATOR();
-  const Json sound = expect_findings("devices=1,memory=3MiB", "--level memory", "");
-  CHECK(sound["devices"][0]["tested_memory_bytes"] > (3 << 20) - (64 << 10));
+  const Json sound = expect_findings("devices=1,memory=7MiB", "--level memory", "");
+  CHECK(sound["devices"][0]["tested_memory_bytes"] > (7 << 20) - (64 << 10));
   expect_findings("devices=2,memory=6MiB,bad_cell=1", "", "");
   const Json report = expect_findings("devices=2,memory=6MiB,bad_cell=1", "--level memory", "bad_memory@1");
   CHECK(test::contains(report["findings"][0]["evidence"], "1 word(s)"));
-  expect_findings("devices=1,memory=4MiB,bad_cell=0@4000001", "--level memory", "bad_memory@0");
+  expect_findings("devices=1,memory=8MiB,bad_cell=0@8000001", "--level memory", "bad_memory@0");
 }
 
 TEST_CASE("the stress level finds rare wrong results, and a card that overheats", "[tools][slow]") {

@@ -1,5 +1,5 @@
 // Verdicts on machines that the simulator cannot be, from plain values.
-#include "check/judge.hpp"
+#include "gpu-info/check/judge.hpp"
 
 #include <filesystem>
 #include <fstream>

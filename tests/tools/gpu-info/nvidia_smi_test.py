@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 import time
-import xml.etree.ElementTree as ElementTree
+from xml.etree import ElementTree
 
 NAME = "tools/gpu-info-against-nvidia-smi"
 MEBIBYTE = 1 << 20

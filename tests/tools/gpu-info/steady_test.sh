@@ -5,12 +5,6 @@
 # check, and one with a slow card must fail every one.
 set -euo pipefail
 gpu_info=$1 runs=$2
-loops=()
-trap 'kill "${loops[@]}"' EXIT
-for ((count = 0; count < 4 * $(nproc); ++count)); do
-  while :; do :; done &
-  loops+=($!)
-done
 
 # expect STATUS RUNS MACHINE
 expect() {
@@ -22,6 +16,16 @@ expect() {
   done
   echo "$3: $2 of $2 runs ended with $1"
 }
+
+# An idle host has its own noise: threads wake each other at once.
+expect 0 "$runs" devices=4
+
+loops=()
+trap 'kill "${loops[@]}"' EXIT
+for ((count = 0; count < 4 * $(nproc); ++count)); do
+  while :; do :; done &
+  loops+=($!)
+done
 
 expect 0 "$runs" devices=4
 expect 0 "$runs" name=big/big/small/old,speed=1/1/0.3/0.1,warp=32/32/64/32,memory=1GiB/1GiB/256MiB/128MiB,peer=pairs

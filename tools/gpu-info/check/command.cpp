@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <memory>
 
-#include "check/judge.hpp"
-#include "check/long_test.hpp"
-#include "check/report.hpp"
-#include "commands.hpp"
 #include "common/memory_limits.hpp"
 #include "common/output_file.hpp"
-#include "job.hpp"
+#include "gpu-info/check/judge.hpp"
+#include "gpu-info/check/long_test.hpp"
+#include "gpu-info/check/report.hpp"
+#include "gpu-info/commands.hpp"
+#include "gpu-info/job.hpp"
 
 namespace {
 

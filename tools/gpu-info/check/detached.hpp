@@ -4,15 +4,22 @@
 
 #include <chrono>
 #include <future>
+#include <memory>
 #include <stdexcept>
 #include <thread>
 #include <utility>
 
-#include "terminal.hpp"
+#include "gpu-info/terminal.hpp"
+
+using Clock = std::chrono::steady_clock;
 
 template <class Work>
 auto start_detached(Work work) {
-  std::packaged_task task(std::move(work));
+  // What the work owns is gone before its answer comes, and not whenever the thread gets round to ending.
+  std::packaged_task task([held = std::make_unique<Work>(std::move(work))]() mutable {
+    const std::unique_ptr<Work> own = std::move(held);
+    return (*own)();
+  });
   auto answer = task.get_future();
   std::thread(std::move(task)).detach();
   return answer;
@@ -25,8 +32,7 @@ inline std::runtime_error no_answer_within(std::chrono::duration<double> timeout
 
 /// Throws what the work has thrown, or an error once `timeout` has passed since `start`.
 template <class T>
-T await_answer(std::future<T>& answer, std::chrono::steady_clock::time_point start,
-               std::chrono::nanoseconds timeout) {
+T await_answer(std::future<T>& answer, Clock::time_point start, std::chrono::nanoseconds timeout) {
   if (answer.wait_until(start + timeout) != std::future_status::ready) throw no_answer_within(timeout);
   return answer.get();
 }

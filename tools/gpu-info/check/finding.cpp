@@ -1,4 +1,4 @@
-#include "check/finding.hpp"
+#include "gpu-info/check/finding.hpp"
 
 #include <polygpu/error.hpp>
 

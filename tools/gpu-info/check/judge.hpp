@@ -8,8 +8,8 @@
 #include <map>
 #include <set>
 
-#include "check/finding.hpp"
-#include "check/node.hpp"
+#include "gpu-info/check/finding.hpp"
+#include "gpu-info/check/node.hpp"
 
 /// Holds the cards on the PCI bus against the addresses of those that the runtime shows. `named_cards` is how
 /// many the visibility variables ask for, if any is set.

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "check/judge.hpp"
+#include "gpu-info/check/judge.hpp"
 
 namespace {
 

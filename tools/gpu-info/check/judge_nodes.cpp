@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "check/judge.hpp"
-#include "status.hpp"
-#include "terminal.hpp"
+#include "gpu-info/check/judge.hpp"
+#include "gpu-info/status.hpp"
+#include "gpu-info/terminal.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "check/judge.hpp"
-#include "terminal.hpp"
+#include "gpu-info/check/judge.hpp"
+#include "gpu-info/terminal.hpp"
 
 namespace {
 
@@ -19,8 +19,11 @@ struct SpeedRule {
   Tolerance tolerance;
 };
 
+// A CPU's copies also depend on what its caches hold.
+constexpr double simulated_share_for_copies = 0.15;
 // Transfers with the host get much room, since they may share a switch or cross to another socket.
-constexpr Tolerance for_host_transfers{.of_like = 0.4, .of_specification = 0.25, .of_simulated_like = 0.35};
+constexpr Tolerance for_host_transfers{
+    .of_like = 0.4, .of_specification = 0.25, .of_simulated_like = simulated_share_for_copies};
 /// In the order of Rate.
 constexpr std::array<SpeedRule, all_rates.size()> device_speed_rules{{
     {"arithmetic",
@@ -30,7 +33,7 @@ constexpr std::array<SpeedRule, all_rates.size()> device_speed_rules{{
     {"copies in its memory",
      Cause::slow_memory,
      " GB/s",
-     {.of_like = 0.75, .of_specification = 0.45, .of_simulated_like = 0.35}},
+     {.of_like = 0.75, .of_specification = 0.45, .of_simulated_like = simulated_share_for_copies}},
     {"uploads", Cause::slow_host_link, " GB/s", for_host_transfers},
     {"downloads", Cause::slow_host_link, " GB/s", for_host_transfers},
     {"matrix products",
@@ -38,14 +41,16 @@ constexpr std::array<SpeedRule, all_rates.size()> device_speed_rules{{
      " GFLOP/s",
      {.of_like = 0.75, .of_specification = 0, .of_simulated_like = 0}},
 }};
-constexpr SpeedRule link_speed_rule{"copies",
-                                    Cause::slow_link,
-                                    " GB/s",
-                                    {.of_like = 0.5, .of_specification = 0.3, .of_simulated_like = 0.35}};
-// Two GPUs that are wired to each other may have four times as many links as another two, by design.
-constexpr double of_like_wired_directly = 0.2;
+constexpr SpeedRule link_speed_rule{
+    "copies",
+    Cause::slow_link,
+    " GB/s",
+    {.of_like = 0.5, .of_specification = 0.3, .of_simulated_like = simulated_share_for_copies}};
+// Only a switch treats all pairs of GPUs alike. Otherwise one pair may have four times the links of another,
+// or a path that crosses to another socket.
+constexpr double of_like_without_switch = 0.2;
 // A simulated figure from another run or process was measured beside other work.
-constexpr double simulated_share_across_runs = 0.5;
+constexpr double most_simulated_share_across_runs = 0.3;
 
 const SpeedRule& rule_for(Rate rate) { return device_speed_rules.at(static_cast<std::size_t>(rate)); }
 
@@ -125,12 +130,11 @@ void judge_link_speeds(const NodeRecord& node, Findings& findings) {
   const double share = share_of_like(node, link_speed_rule);
   for (const LinkRecord& link : node.links) {
     const LinkRecord& fastest = *fastest_of_kind.at(kind_of_link(node, link));
-    const bool is_wired_directly =
-        !is_simulated_node(node) && (link.wiring == "NVLink1" || link.wiring.starts_with("xGMI"));
+    const bool has_one_switch = link.wiring == "NVLink2" || link.wiring == "PCIe2";
     const bool is_symmetric = are_alike(*node.device(link.from), *node.device(link.to));
     hold_to(node, {link.from, link.to}, link_speed_rule, link.measured,
             {{speeds[{link.to, link.from}], is_symmetric ? share : 0, "the other direction"},
-             {fastest.measured, is_wired_directly ? of_like_wired_directly : share,
+             {fastest.measured, has_one_switch ? share : std::min(share, of_like_without_switch),
               name_of(Subject{fastest.from, fastest.to})},
              {link.specified, link_speed_rule.tolerance.of_specification, "its specification"}},
             findings);
@@ -155,7 +159,7 @@ Findings judge_speeds(const NodeRecord& node) {
 }
 
 Findings judge_speeds_against(const NodeRecord& node, const NodeRecord& good, const std::string& name) {
-  const double across_runs = is_simulated_node(node) ? simulated_share_across_runs : 1;
+  const double most_share = is_simulated_node(node) ? most_simulated_share_across_runs : 1;
   Findings findings;
   std::map<int, int> counterparts;
   for (std::size_t place = 0; place < node.devices.size(); ++place) {
@@ -165,7 +169,7 @@ Findings judge_speeds_against(const NodeRecord& node, const NodeRecord& good, co
     for (const auto& [rate, speed] : device.measured) {
       hold_to(node, {device.index}, rule_for(rate), speed,
               {{rate_in(good.devices[place].measured, rate),
-                across_runs * share_of_like(node, rule_for(rate)), name}},
+                std::min(most_share, share_of_like(node, rule_for(rate))), name}},
               findings);
     }
   }
@@ -174,7 +178,8 @@ Findings judge_speeds_against(const NodeRecord& node, const NodeRecord& good, co
     const LinkRecord* good_link = good.link(counterparts[link.from], counterparts[link.to]);
     if (good_link == nullptr || good_link->wiring != link.wiring) continue;
     hold_to(node, {link.from, link.to}, link_speed_rule, link.measured,
-            {{good_link->measured, across_runs * share_of_like(node, link_speed_rule), name}}, findings);
+            {{good_link->measured, std::min(most_share, share_of_like(node, link_speed_rule)), name}},
+            findings);
   }
   return findings;
 }

@@ -1,8 +1,8 @@
 // The result as JUnit's XML: a suite for each node, and a case for the machine, each device and each link.
 #include <algorithm>
 
-#include "check/report.hpp"
-#include "terminal.hpp"
+#include "gpu-info/check/report.hpp"
+#include "gpu-info/terminal.hpp"
 
 namespace {
 

@@ -1,15 +1,13 @@
-#include "check/long_test.hpp"
+#include "gpu-info/check/long_test.hpp"
 
 #include <algorithm>
 #include <csignal>
 #include <memory>
 
-#include "check/detached.hpp"
 #include "common/progress.hpp"
+#include "gpu-info/check/detached.hpp"
 
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 constexpr std::chrono::milliseconds time_between_glances{20};
 constexpr std::chrono::milliseconds time_between_samples{250};

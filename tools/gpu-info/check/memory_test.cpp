@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "check/long_test.hpp"
-#include "check/speed_probe.hpp"
-#include "commands.hpp"
+#include "gpu-info/check/long_test.hpp"
+#include "gpu-info/check/speed_probe.hpp"
+#include "gpu-info/commands.hpp"
 
 namespace {
 

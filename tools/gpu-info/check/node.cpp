@@ -1,4 +1,4 @@
-#include "check/node.hpp"
+#include "gpu-info/check/node.hpp"
 
 #include <algorithm>
 #include <cerrno>

@@ -1,4 +1,4 @@
-#include "check/occupancy.hpp"
+#include "gpu-info/check/occupancy.hpp"
 
 #include <polygpu/card_status.hpp>
 #include <polygpu/monitor.hpp>
@@ -7,8 +7,8 @@
 
 #include <thread>
 
-#include "commands.hpp"
-#include "terminal.hpp"
+#include "gpu-info/commands.hpp"
+#include "gpu-info/terminal.hpp"
 
 namespace {
 

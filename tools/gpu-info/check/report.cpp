@@ -1,9 +1,9 @@
-#include "check/report.hpp"
+#include "gpu-info/check/report.hpp"
 
 #include <algorithm>
 
-#include "commands.hpp"
-#include "terminal.hpp"
+#include "gpu-info/commands.hpp"
+#include "gpu-info/terminal.hpp"
 
 namespace {
 

@@ -2,7 +2,7 @@
 // least one.
 #pragma once
 
-#include "check/survey.hpp"
+#include "gpu-info/check/survey.hpp"
 
 /// A check that was interrupted has not passed.
 bool has_passed(const NodeReport& report);

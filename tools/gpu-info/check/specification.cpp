@@ -1,9 +1,9 @@
-#include "check/specification.hpp"
+#include "gpu-info/check/specification.hpp"
 
 #include <algorithm>
 #include <climits>
 
-#include "commands.hpp"
+#include "gpu-info/commands.hpp"
 
 namespace {
 

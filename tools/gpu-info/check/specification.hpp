@@ -3,7 +3,7 @@
 
 #include <polygpu/card_status.hpp>
 
-#include "check/judge.hpp"
+#include "gpu-info/check/judge.hpp"
 
 Rates specified_rates(polygpu::Device device, const CardHistory& history);
 /// In bytes a second, for NVLink. Between cards on PCIe, too much depends on the bridges.

@@ -1,4 +1,4 @@
-#include "check/speed_probe.hpp"
+#include "gpu-info/check/speed_probe.hpp"
 
 #include <polygpu/copy.hpp>
 #include <polygpu/event.hpp>
@@ -9,7 +9,7 @@
 #include <bit>
 #include <future>
 
-#include "commands.hpp"
+#include "gpu-info/commands.hpp"
 
 namespace {
 
@@ -27,10 +27,11 @@ constexpr ProbeSizes sizes_on_gpu{.memory_bytes = 256 << 20,
                                   .transfer_bytes = 32 << 20,
                                   .steps = 16384,
                                   .warm_up = 100ms};
-// These are so short that a CPU with other work often gets through one undisturbed.
-constexpr ProbeSizes simulated_sizes{.memory_bytes = 512 << 10,
-                                     .least_memory_bytes = 512 << 10,
-                                     .transfer_bytes = 512 << 10,
+// These are so short that a CPU with other work often gets through one undisturbed, but take much longer than
+// waking a stream's thread, which may happen between any two.
+constexpr ProbeSizes simulated_sizes{.memory_bytes = 2 << 20,
+                                     .least_memory_bytes = 1 << 20,
+                                     .transfer_bytes = 2 << 20,
                                      .steps = 512,
                                      .warm_up = 0ms};
 constexpr std::size_t timed_runs = 5;
@@ -94,7 +95,7 @@ SpeedProbe::SpeedProbe(pg::Device device)
     : stream_(device),
       source_(stream_, words_for_probe(device)),
       target_(stream_, source_.size()),
-      on_host_(stream_, probe_sizes().transfer_bytes / sizeof(std::uint32_t)),
+      on_host_(stream_, std::min(source_.size(), probe_sizes().transfer_bytes / sizeof(std::uint32_t))),
       counts_(stream_, threads_for_probe(device)),
       counts_on_host_(stream_, counts_.size()),
       tally_(stream_) {
@@ -157,21 +158,20 @@ double SpeedProbe::measure_copy(const pg::Stream& stream, std::size_t words,
 Rates SpeedProbe::measure() {
   const std::size_t words = on_host_.size();
   Rates rates{{Rate::arithmetic, measure_arithmetic()}};
+  const auto copy_within = [&] { pg::copy(stream_, source_, target_); };
+  const auto download = [&] { pg::copy(stream_, source_.subspan(0, words), on_host_); };
+  const auto upload = [&] { pg::copy(stream_, on_host_, target_.subspan(0, words)); };
   // Each byte is read and written, and both count.
-  rates[Rate::memory] =
-      2 *
-      measure_copy(stream_, source_.size(), [&] { pg::copy(stream_, source_, target_); }, Cause::bad_memory);
+  rates[Rate::memory] = 2 * measure_copy(stream_, source_.size(), copy_within, Cause::bad_memory);
   // The upload takes back what the download has brought, and so verifies that too.
-  rates[Rate::download] = static_cast<double>(on_host_.size_bytes()) / best_seconds(stream_, [&] {
-                            pg::copy(stream_, source_.subspan(0, words), on_host_);
-                          });
-  rates[Rate::upload] = measure_copy(
-      stream_, words, [&] { pg::copy(stream_, on_host_, target_.subspan(0, words)); }, Cause::pcie_errors);
+  rates[Rate::download] = static_cast<double>(on_host_.size_bytes()) / best_seconds(stream_, download);
+  rates[Rate::upload] = measure_copy(stream_, words, upload, Cause::pcie_errors);
   return rates;
 }
 
 double SpeedProbe::measure_link_to(SpeedProbe& other) {
-  const std::size_t words = std::min(source_.size(), other.target_.size()) / (is_simulated() ? 1 : 2);
+  // NVLink needs longer copies than PCIe does to reach its speed.
+  const std::size_t words = std::min({source_.size(), other.target_.size(), 2 * on_host_.size()});
   const auto copy = [&] { pg::copy(stream_, source_.subspan(0, words), other.target_.subspan(0, words)); };
   return other.measure_copy(stream_, words, copy, Cause::broken_link);
 }

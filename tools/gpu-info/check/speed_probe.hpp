@@ -8,8 +8,8 @@
 
 #include <functional>
 
-#include "check/finding.hpp"
-#include "check/node.hpp"
+#include "gpu-info/check/finding.hpp"
+#include "gpu-info/check/node.hpp"
 
 /// A tally of wrong words on a device.
 class Tally {

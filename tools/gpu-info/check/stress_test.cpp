@@ -9,8 +9,8 @@
 #include <numeric>
 #include <random>
 
-#include "check/long_test.hpp"
-#include "check/speed_probe.hpp"
+#include "gpu-info/check/long_test.hpp"
+#include "gpu-info/check/speed_probe.hpp"
 
 namespace {
 

@@ -1,4 +1,4 @@
-#include "check/survey.hpp"
+#include "gpu-info/check/survey.hpp"
 
 #include <polygpu/error.hpp>
 #include <polygpu/health.hpp>
@@ -7,19 +7,18 @@
 #include <algorithm>
 #include <memory>
 
-#include "check/detached.hpp"
-#include "check/judge.hpp"
-#include "check/long_test.hpp"
-#include "check/occupancy.hpp"
-#include "check/specification.hpp"
-#include "check/speed_probe.hpp"
-#include "commands.hpp"
-#include "job.hpp"
-#include "status.hpp"
+#include "gpu-info/check/detached.hpp"
+#include "gpu-info/check/judge.hpp"
+#include "gpu-info/check/long_test.hpp"
+#include "gpu-info/check/occupancy.hpp"
+#include "gpu-info/check/specification.hpp"
+#include "gpu-info/check/speed_probe.hpp"
+#include "gpu-info/commands.hpp"
+#include "gpu-info/job.hpp"
+#include "gpu-info/status.hpp"
 
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using Load = CardHistory::Load;
 
 // Whatever seems slow is measured again, so that only what stays slow is blamed.

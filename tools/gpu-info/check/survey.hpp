@@ -5,8 +5,8 @@
 
 #include <chrono>
 
-#include "check/finding.hpp"
-#include "check/node.hpp"
+#include "gpu-info/check/finding.hpp"
+#include "gpu-info/check/node.hpp"
 
 enum class Level : std::uint8_t { quick, memory, stress };
 

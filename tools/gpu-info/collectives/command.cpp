@@ -6,11 +6,11 @@
 #include <bit>
 #include <memory>
 
-#include "collectives/timing.hpp"
-#include "commands.hpp"
 #include "common/progress.hpp"
-#include "job.hpp"
-#include "terminal.hpp"
+#include "gpu-info/collectives/timing.hpp"
+#include "gpu-info/commands.hpp"
+#include "gpu-info/job.hpp"
+#include "gpu-info/terminal.hpp"
 
 namespace {
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "collectives/timing.hpp"
-#include "commands.hpp"
-#include "job.hpp"
+#include "gpu-info/collectives/timing.hpp"
+#include "gpu-info/commands.hpp"
+#include "gpu-info/job.hpp"
 
 namespace {
 

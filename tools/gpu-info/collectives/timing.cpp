@@ -1,4 +1,4 @@
-#include "collectives/timing.hpp"
+#include "gpu-info/collectives/timing.hpp"
 
 #include <polygpu/buffer.hpp>
 #include <polygpu/copy.hpp>
@@ -8,7 +8,7 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "job.hpp"
+#include "gpu-info/job.hpp"
 
 namespace {
 

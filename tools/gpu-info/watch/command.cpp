@@ -5,11 +5,11 @@
 #include <memory>
 #include <thread>
 
-#include "commands.hpp"
 #include "common/output_file.hpp"
-#include "status.hpp"
-#include "terminal.hpp"
-#include "watch/views.hpp"
+#include "gpu-info/commands.hpp"
+#include "gpu-info/status.hpp"
+#include "gpu-info/terminal.hpp"
+#include "gpu-info/watch/views.hpp"
 
 namespace {
 

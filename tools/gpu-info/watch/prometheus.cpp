@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "commands.hpp"
-#include "status.hpp"
-#include "terminal.hpp"
-#include "watch/views.hpp"
+#include "gpu-info/commands.hpp"
+#include "gpu-info/status.hpp"
+#include "gpu-info/terminal.hpp"
+#include "gpu-info/watch/views.hpp"
 
 namespace {
 

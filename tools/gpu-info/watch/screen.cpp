@@ -9,9 +9,9 @@
 
 #include <langinfo.h>
 
-#include "commands.hpp"
-#include "terminal.hpp"
-#include "watch/views.hpp"
+#include "gpu-info/commands.hpp"
+#include "gpu-info/terminal.hpp"
+#include "gpu-info/watch/views.hpp"
 
 namespace {
 
