@@ -139,6 +139,7 @@ TEST_CASE("the memory level finds a bad cell anywhere", "[tools]") {
   expect_findings("devices=2,memory=6MiB,bad_cell=1", "", "");
   const Json report = expect_findings("devices=2,memory=6MiB,bad_cell=1", "--level memory", "bad_memory@1");
   CHECK(test::contains(report["findings"][0]["evidence"], "1 word(s)"));
+  CHECK(test::contains(report["findings"][0]["evidence"], "a second try failed too"));
   expect_findings("devices=1,memory=8MiB,bad_cell=0@8000001", "--level memory", "bad_memory@0");
 }
 

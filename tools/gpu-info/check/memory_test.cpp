@@ -83,17 +83,28 @@ void test_memory(pg::Device device, double share, TestProgress& progress) {
     progress.fraction = progress.fraction + 1 / steps;
     return !was_interrupted();
   };
+  const auto write = [&](std::size_t at, TestPattern pattern) {
+    pg::detail::write_pattern(stream, chunks[at].data(), chunks[at].size(), pattern_for_chunk(pattern, at));
+  };
+  const auto read_back = [&](std::size_t at, TestPattern pattern) {
+    pg::detail::check_pattern(stream, chunks[at].data(), chunks[at].size(), pattern_for_chunk(pattern, at),
+                              tally.on_device());
+    return tally.take();
+  };
   // All is written before any is read, so that no cache can answer in the memory's place.
   for (const TestPattern pattern : patterns) {
     for (std::size_t at = 0; at < chunks.size(); ++at) {
-      pg::detail::write_pattern(stream, chunks[at].data(), chunks[at].size(), pattern_for_chunk(pattern, at));
+      write(at, pattern);
       if (!end_step()) return;
     }
     for (std::size_t at = 0, start = 0; at < chunks.size(); start += chunks[at++].size_bytes()) {
-      pg::detail::check_pattern(stream, chunks[at].data(), chunks[at].size(), pattern_for_chunk(pattern, at),
-                                tally.on_device());
-      if (const auto wrong = tally.take(); wrong.words != 0)
-        throw TestFailure(Cause::bad_memory, describe_wrong_words(wrong, start, all_bytes));
+      if (const auto wrong = read_back(at, pattern); wrong.words != 0) {
+        write(at, pattern);
+        const char* second_try = read_back(at, pattern).words != 0
+                                     ? "; a second try failed too"
+                                     : "; a second try was right, so the cores may be at fault instead";
+        throw TestFailure(Cause::bad_memory, describe_wrong_words(wrong, start, all_bytes) + second_try);
+      }
       if (!end_step()) return;
     }
     progress.is_under_load = true;
