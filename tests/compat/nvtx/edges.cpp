@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <cmath>
+#include <csignal>
 #include <cstdlib>
 #include <thread>
 
@@ -48,14 +49,26 @@ void use_newer_roctx() {
 
 /// Annotations have not started the runtime, so the child of a fork can.
 bool child_has_devices() {
-  const pid_t child = fork();
-  if (child == 0) {
-    nvtxMarkA("in the child");
-    int count = 0;
-    std::exit(cudaGetDeviceCount(&count) == cudaSuccess ? 0 : 1);
-  }
+  // g++ 12's address sanitizer can leave its allocator locked in the child, if the timeline's thread is just
+  // starting. So there a child that hangs gets a second chance.
+  constexpr unsigned patience_seconds = 20;
+#ifdef __SANITIZE_ADDRESS__
+  constexpr int attempts = 2;
+#else
+  constexpr int attempts = 1;
+#endif
   int status = 1;
-  return waitpid(child, &status, 0) == child && status == 0;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    const pid_t child = fork();
+    if (child == 0) {
+      alarm(patience_seconds);
+      nvtxMarkA("in the child");
+      int count = 0;
+      std::exit(cudaGetDeviceCount(&count) == cudaSuccess ? 0 : 1);
+    }
+    if (waitpid(child, &status, 0) != child || !WIFSIGNALED(status) || WTERMSIG(status) != SIGALRM) break;
+  }
+  return status == 0;
 }
 
 /// Only NVTX's own locks stand between the two threads' writes.
